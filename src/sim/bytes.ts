@@ -1,0 +1,160 @@
+import { fail } from "./error.ts";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+const float = /* @__PURE__ */ new Float64Array(1);
+const floatBytes = /* @__PURE__ */ new Uint8Array(float.buffer);
+const encoder = /* @__PURE__ */ new TextEncoder();
+const decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
+
+export const utf8 = (text: string): Bytes => encoder.encode(text);
+
+export function concat(chunks: readonly Uint8Array[]): Bytes {
+  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, at);
+    at += chunk.length;
+  }
+  return whole;
+}
+
+/** Appends little-endian values to a buffer that grows. */
+export class Writer {
+  #bytes = new Uint8Array(64);
+  length = 0;
+
+  u8(value: number): this {
+    this.#reserve(1);
+    this.#bytes[this.length++] = value;
+    return this;
+  }
+
+  u32(value: number): this {
+    for (let shift = 0; shift < 32; shift += 8) this.u8(value >>> shift);
+    return this;
+  }
+
+  /** Any safe integer from 0, seven bits to the byte. */
+  uint(value: number): this {
+    let rest = value;
+    for (; rest > 127; rest = Math.floor(rest / 128)) this.u8((rest % 128) | 128);
+    return this.u8(rest);
+  }
+
+  /** Zigzag, so that small negative numbers stay short. */
+  int(value: number): this {
+    return this.uint(value < 0 ? -2 * value - 1 : 2 * value);
+  }
+
+  f64(value: number): this {
+    float[0] = value;
+    return this.raw(floatBytes);
+  }
+
+  raw(bytes: Uint8Array): this {
+    this.#reserve(bytes.length);
+    this.#bytes.set(bytes, this.length);
+    this.length += bytes.length;
+    return this;
+  }
+
+  blob(bytes: Uint8Array): this {
+    return this.uint(bytes.length).raw(bytes);
+  }
+
+  text(text: string): this {
+    return this.blob(utf8(text));
+  }
+
+  list<T>(items: readonly T[], write: (item: T) => unknown): this {
+    this.uint(items.length);
+    for (const item of items) write(item);
+    return this;
+  }
+
+  finish(): Bytes {
+    return this.#bytes.slice(0, this.length);
+  }
+
+  #reserve(count: number): void {
+    if (this.length + count <= this.#bytes.length) return;
+    const grown = new Uint8Array(Math.max(this.length + count, 2 * this.length));
+    grown.set(this.#bytes);
+    this.#bytes = grown;
+  }
+}
+
+export const malformed = (why: string): never => fail("bad_message", `Malformed data: ${why}.`);
+
+/** Reads what {@link Writer} wrote. No length is trusted beyond the bytes that are left. */
+export class Reader {
+  readonly #bytes: Uint8Array;
+  at = 0;
+
+  constructor(bytes: Uint8Array) {
+    this.#bytes = bytes;
+  }
+
+  get left(): number {
+    return this.#bytes.length - this.at;
+  }
+
+  u8(): number {
+    return this.#bytes[this.at++] ?? malformed("it is cut short");
+  }
+
+  u32(): number {
+    return (this.u8() | (this.u8() << 8) | (this.u8() << 16) | (this.u8() << 24)) >>> 0;
+  }
+
+  uint(): number {
+    for (let value = 0, scale = 1; scale < 1e15; scale *= 128) {
+      const byte = this.u8();
+      value += (byte & 127) * scale;
+      if (byte < 128 && value <= Number.MAX_SAFE_INTEGER) return value;
+    }
+    return malformed("a number is too long");
+  }
+
+  int(): number {
+    const zigzag = this.uint();
+    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+  }
+
+  f64(): number {
+    floatBytes.set(this.raw(8));
+    return float[0] as number;
+  }
+
+  /** A count of things that each take at least a byte. */
+  count(): number {
+    const count = this.uint();
+    return count > this.left ? malformed("it is cut short") : count;
+  }
+
+  /** A view of the input, not a copy. */
+  raw(length: number): Uint8Array {
+    if (length > this.left) malformed("it is cut short");
+    this.at += length;
+    return this.#bytes.subarray(this.at - length, this.at);
+  }
+
+  blob(): Uint8Array {
+    return this.raw(this.uint());
+  }
+
+  text(): string {
+    return decoder.decode(this.blob());
+  }
+
+  list<T>(read: () => T): T[] {
+    const items: T[] = [];
+    for (let left = this.count(); left > 0; left--) items.push(read());
+    return items;
+  }
+
+  end(): void {
+    if (this.left) malformed("bytes are left over");
+  }
+}

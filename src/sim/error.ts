@@ -1,0 +1,67 @@
+/** Every code that a {@link RollroomError} can carry. docs/errors.md gives each one's fix. */
+export type ErrorCode =
+  // A mistake in the caller's code.
+  | "bad_game"
+  | "bad_option"
+  | "bad_input"
+  | "bad_command"
+  | "bad_data"
+  | "bad_payload"
+  | "bad_state"
+  | "bad_room_id"
+  | "bad_url"
+  | "bad_request"
+  // The room's answer to a client or a request.
+  | "protocol_mismatch"
+  | "game_mismatch"
+  | "version_mismatch"
+  | "input_mismatch"
+  | "unauthorized"
+  | "origin_refused"
+  | "room_not_found"
+  | "room_exists"
+  | "room_full"
+  | "room_ended"
+  | "room_deleted"
+  | "room_incompatible"
+  | "room_corrupt"
+  | "seat_expired"
+  | "seat_replaced"
+  | "bad_message"
+  | "rate_limited"
+  | "game_error"
+  // Trouble that passes: a seated client reconnects.
+  | "unreachable"
+  | "timeout"
+  | "too_slow"
+  | "restarting"
+  | "server_full"
+  | "server_error"
+  // The client gave up.
+  | "desync"
+  | "connection_lost"
+  | "closed";
+
+/**
+ * Every failure that Rollroom reports. Branch on `code`; show `message` to a developer.
+ *
+ * @example
+ * if (error instanceof RollroomError && error.code === "room_full") showLobby();
+ */
+export class RollroomError extends Error {
+  override readonly name = "RollroomError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function fail(code: ErrorCode, message: string): never {
+  throw new RollroomError(code, message);
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}

@@ -1,0 +1,110 @@
+import type { Effect } from "./effect.ts";
+import type { InputSchema } from "./input.ts";
+import type { InputLayout } from "./input-layout.ts";
+import type { Parsed, Parser } from "./parser.ts";
+import type { Random } from "./random.ts";
+import type { Store } from "./state/store.ts";
+import type { View } from "./view/view.ts";
+
+/** The types of one game, in one bag. `defineGame` infers them. */
+export interface GameTypes {
+  state: unknown;
+  input: object;
+  /** Each effect's data, by name. */
+  effects: object;
+  /** Each command's parser, by name. */
+  commands: object;
+  payload: unknown;
+  data: unknown;
+}
+
+export interface Player<T extends GameTypes = GameTypes> {
+  /** Never reused in a room. */
+  readonly id: number;
+  /** Below `maxPlayers`, and reused after a player leaves. */
+  readonly slot: number;
+  /** From the join: a name, a team. Frozen. */
+  readonly data: T["data"];
+  readonly input: T["input"];
+  /** False while the room hears nothing from the player, who keeps the seat for a while. */
+  readonly connected: boolean;
+}
+
+export interface SetupContext<Payload = unknown> {
+  /** Seconds per frame. */
+  readonly dt: number;
+  /** The match-start payload. Frozen. */
+  readonly payload: Payload;
+  readonly random: Random;
+}
+
+/** The data argument of a call, which can be left out where it may be `undefined`. */
+export type DataArgument<Data> = undefined extends Data ? [data?: Data] : [data: Data];
+
+export interface Context<T extends GameTypes = GameTypes> extends SetupContext<T["payload"]> {
+  /** The frame being made. The first is 1. */
+  readonly frame: number;
+  /** In id order. */
+  readonly players: readonly Player<T>[];
+  /** Asks the page to show or play something. */
+  emit<Name extends keyof T["effects"]>(
+    name: Name,
+    ...data: DataArgument<T["effects"][Name]>
+  ): void;
+  /** Ends the match after this frame. `result` must be JSON. */
+  end(result?: unknown): void;
+}
+
+/** One of a game's commands, to be told apart by `name`. */
+export type CommandOf<Parsers> = {
+  [Name in keyof Parsers]: { readonly name: Name; readonly data: Parsed<Parsers[Name]> };
+}[keyof Parsers];
+
+/** The fields of a definition that `defineGame` infers nothing from. */
+export interface GameRules<T extends GameTypes> {
+  readonly name: string;
+  /** Raise it when the rules change. Pages and stored rooms of another version are told apart. */
+  readonly version: number;
+  /** Frames per second. */
+  readonly tickRate: number;
+  readonly maxPlayers: number;
+  /** Advances `state` by one frame, in place. */
+  step(state: T["state"], ctx: Context<T>): void;
+  onJoin?(state: T["state"], player: Player<T>, ctx: Context<T>): void;
+  onLeave?(state: T["state"], player: Player<T>, ctx: Context<T>): void;
+  onCommand?(
+    state: T["state"],
+    player: Player<T>,
+    command: CommandOf<T["commands"]>,
+    ctx: Context<T>,
+  ): void;
+  /** What `room.view()` smooths: a call of `blend`. Without it, the view is the predicted state. */
+  readonly view?: View<T["state"]>;
+  /** Runs once, before any other game code: the place to load Wasm. */
+  load?(): Promise<unknown>;
+  /** Rebuilds derived data after `state` was copied or read from a snapshot. */
+  afterRestore?(state: T["state"]): void;
+  /** Turns the state of a room that was stored by an older `version` into today's. */
+  migrate?(state: unknown, fromVersion: number): T["state"];
+}
+
+/** What `defineGame` returns. */
+export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
+  readonly input: InputSchema;
+  readonly effects: Readonly<Record<string, Effect>>;
+  readonly commands: Readonly<Record<string, Parser>>;
+  readonly payload?: Parser | undefined;
+  readonly playerData?: Parser | undefined;
+  setup(ctx: SetupContext<T["payload"]>): T["state"];
+  /** @internal */
+  readonly layout: InputLayout;
+  /** @internal */
+  readonly store: Store;
+  /** Never set: it carries the types. */
+  readonly types?: T;
+}
+
+/** The bag of types of `typeof game`, for `Context<...>` and `Player<...>`. */
+export type TypesOf<G extends { types?: GameTypes }> = NonNullable<G["types"]>;
+export type StateOf<G extends { types?: GameTypes }> = TypesOf<G>["state"];
+export type InputOf<G extends { types?: GameTypes }> = TypesOf<G>["input"];

@@ -1,0 +1,149 @@
+import { loadDigest } from "./digest.ts";
+import type { Effect } from "./effect.ts";
+import { fail, messageOf, RollroomError } from "./error.ts";
+import type { Game, GameRules, GameTypes, SetupContext } from "./game-types.ts";
+import { checkInputField, type InputSchema, type InputValues } from "./input.ts";
+import { InputLayout } from "./input-layout.ts";
+import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
+import { aParser, type Parser } from "./parser.ts";
+import {
+  aFunction,
+  anInteger,
+  anObject,
+  check,
+  checkFields,
+  optional,
+  type Rule,
+} from "./rules.ts";
+import { plainStore } from "./state/plain.ts";
+
+type Nothing = Record<never, never>;
+
+/** The bag of types that a definition's fields add up to. */
+export interface Inferred<
+  State,
+  Input extends InputSchema,
+  Effects,
+  Commands extends object,
+  Payload,
+  Data,
+> {
+  state: State;
+  input: InputValues<Input>;
+  effects: {
+    [Name in keyof Effects]: Effects[Name] extends Effect<infer Carried> ? Carried : never;
+  };
+  commands: Commands;
+  payload: Payload;
+  data: Data;
+}
+
+const aName: Rule = [
+  "a string of 1 to 64 characters",
+  (value) => typeof value === "string" && /^.{1,64}$/.test(value.trim()),
+];
+const aHook: Rule = [
+  "a function, and not an async one or a generator",
+  (value) => Object.prototype.toString.call(value) === "[object Function]",
+];
+const anEffect: Rule = ["a call of effect()", (value) => Object(value).kind === "effect"];
+
+const DEFINITION: Record<string, Rule> = {
+  name: aName,
+  version: anInteger(0),
+  tickRate: anInteger(1, MAX_TICK_RATE),
+  maxPlayers: anInteger(1, MAX_PLAYERS),
+  input: anObject,
+  effects: optional(anObject),
+  commands: optional(anObject),
+  payload: optional(aParser),
+  playerData: optional(aParser),
+  setup: aHook,
+  step: aHook,
+  onJoin: optional(aHook),
+  onLeave: optional(aHook),
+  onCommand: optional(aHook),
+  afterRestore: optional(aHook),
+  migrate: optional(aHook),
+  load: optional(aFunction),
+  view: optional(["a call of blend()", (value) => !!Object(value).smoother]),
+};
+
+/**
+ * Defines a game. The server and the page import the same definition.
+ *
+ * @throws `bad_game`, naming the field, if the definition is not valid.
+ * @example
+ * export default defineGame({
+ *   name: "counter", version: 1, tickRate: 30, maxPlayers: 4,
+ *   input: { add: input.press() },
+ *   setup: () => ({ count: 0 }),
+ *   step(state, ctx) {
+ *     for (const player of ctx.players) if (player.input.add) state.count++;
+ *   },
+ * });
+ */
+export function defineGame<
+  State,
+  Input extends InputSchema,
+  Effects extends Record<string, { kind: "effect" }> = Nothing,
+  Commands extends Record<string, Parser> = Nothing,
+  Payload = unknown,
+  Data = Readonly<Record<string, unknown>>,
+>(
+  definition: {
+    input: Input;
+    effects?: Effects;
+    /** Things a player does once, with data: a parser for each. They reach `onCommand`. */
+    commands?: Commands;
+    /** Validates the match-start payload, which is `undefined` in a room made by joining it. */
+    payload?: Parser<Payload>;
+    /** Validates what a player joins with. Without it, any object is accepted. */
+    playerData?: Parser<Data>;
+    /** Returns the state of frame 0. */
+    setup(ctx: SetupContext<Payload>): State;
+  } & GameRules<
+    Inferred<
+      NoInfer<State>,
+      NoInfer<Input>,
+      NoInfer<Effects>,
+      NoInfer<Commands>,
+      NoInfer<Payload>,
+      NoInfer<Data>
+    >
+  >,
+): Game<Inferred<State, Input, Effects, Commands, Payload, Data>> {
+  checkFields("bad_game", "game", definition, DEFINITION);
+  const { input, effects = {}, commands = {} } = definition;
+  const layout = new InputLayout(input);
+  check("bad_game", "game.input's size", layout.names.length, anInteger(0, MAX_INPUT_FIELDS));
+  for (const name in input) checkInputField(name, input[name]);
+  for (const [name, value] of Object.entries(effects)) {
+    check("bad_game", `game.effects.${name}`, value, anEffect);
+  }
+  for (const [name, value] of Object.entries(commands)) {
+    check("bad_game", `game.commands.${name}`, value, aParser);
+    check("bad_game", "game.onCommand", definition.onCommand, aHook);
+  }
+  return Object.freeze({ ...definition, effects, commands, layout, store: plainStore });
+}
+
+/** Forgets a game's own types, for the code that runs any game. */
+export function anyGame<T extends GameTypes>(game: Game<T>): Game {
+  if (!game?.layout) fail("bad_game", "The first argument must be what defineGame returned.");
+  return game as unknown as Game;
+}
+
+const loads = /* @__PURE__ */ new WeakMap<Game, Promise<unknown>>();
+
+/** Loads what a simulation needs. A game's `load` runs once, or again if it failed. */
+export async function prepare(game: Game): Promise<void> {
+  try {
+    await loadDigest();
+    if (!loads.has(game)) loads.set(game, Promise.resolve(game.load?.()));
+    await loads.get(game);
+  } catch (cause) {
+    loads.delete(game);
+    throw new RollroomError("game_error", `The game did not load: ${messageOf(cause)}`, { cause });
+  }
+}

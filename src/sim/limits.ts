@@ -1,0 +1,16 @@
+// Bounds on what a game may declare and hold. docs/limits.md lists them for users.
+
+export const MAX_TICK_RATE = 1000;
+export const MAX_PLAYERS = 256;
+/** A set of fields travels as the bits of one safe integer. */
+export const MAX_INPUT_FIELDS = 48;
+
+export const MAX_STATE_BYTES = 32 << 20;
+/** The walkers recurse, and every engine must run out of depth at the same place. */
+export const MAX_STATE_DEPTH = 1000;
+
+export const MAX_JSON_DEPTH = 32;
+export const MAX_PAYLOAD_BYTES = 256 << 10;
+export const MAX_RESULT_BYTES = 64 << 10;
+export const MAX_PLAYER_DATA_BYTES = 4 << 10;
+export const MAX_COMMAND_BYTES = 4 << 10;

@@ -1,0 +1,43 @@
+import * as exponential from "./exponential.ts";
+import * as trigonometry from "./trigonometry.ts";
+
+/**
+ * Every `Math` function that engines approximate, in versions that agree on all of them. Game code
+ * gets these as `Math.sin` and so on; import them for work that runs while a module loads.
+ *
+ * @example
+ * const SINES = Array.from({ length: 360 }, (_, degree) => math.sin((degree * Math.PI) / 180));
+ */
+export const math = /* @__PURE__ */ Object.freeze({ ...exponential, ...trigonometry });
+
+type Swapped = Record<string, unknown>;
+
+const names = /* @__PURE__ */ Object.keys(math);
+const theirs: unknown[] = [];
+let active = false;
+
+/** Runs game code with our `Math`, and puts back what was there, also after a throw. */
+export function withGameMath<T>(random: () => number, run: () => T): T {
+  const global = Math as unknown as Swapped;
+  const outerRandom = Math.random;
+  const outermost = !active;
+  if (outermost) {
+    names.forEach((name, i) => {
+      theirs[i] = global[name];
+      global[name] = (math as Swapped)[name];
+    });
+  }
+  active = true;
+  Math.random = random;
+  try {
+    return run();
+  } finally {
+    Math.random = outerRandom;
+    if (outermost) {
+      active = false;
+      names.forEach((name, i) => {
+        global[name] = theirs[i];
+      });
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import { type InputLayout, type Patch, patchBetween, type Values } from "./input-layout.ts";
+import type { Member } from "./roster.ts";
+
+export interface Command {
+  /** The command's place among those that the game declares. */
+  readonly index: number;
+  readonly json: string;
+}
+
+/**
+ * All that goes into one frame, in the order applied. Players are named by slot, and each list is
+ * in id order, so that two records with the same meaning are equal.
+ */
+export interface FrameRecord {
+  readonly leaves: number[];
+  readonly joins: { readonly slot: number; readonly id: number; readonly json: string }[];
+  /** The players whose `connected` flips. */
+  readonly links: number[];
+  readonly commands: ({ readonly slot: number } & Command)[];
+  /** Departures from the missing-input rule. */
+  readonly inputs: { readonly slot: number; readonly patch: Patch }[];
+}
+
+export const emptyRecord = (): FrameRecord => ({
+  leaves: [],
+  joins: [],
+  links: [],
+  commands: [],
+  inputs: [],
+});
+
+/** Adds what a member does on the record's frame. */
+export function recordInput(
+  record: FrameRecord,
+  layout: InputLayout,
+  { player: { slot }, values: previous }: Member,
+  values: Values,
+  commands: readonly Command[] = [],
+): void {
+  const patch = patchBetween(layout.carry(previous), values);
+  if (patch.length) record.inputs.push({ slot, patch });
+  for (const command of commands) record.commands.push({ slot, ...command });
+}
+
+/** Deep equality, for records and their parts. */
+export function same(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
+  const entries = Object.entries(a);
+  return (
+    entries.length === Object.keys(b).length &&
+    entries.every(([key, value]) => same(value, (b as Record<string, unknown>)[key]))
+  );
+}

@@ -1,0 +1,53 @@
+// Who is in the match. A roster is immutable, so a copy of a simulation shares it.
+import { malformed } from "./bytes.ts";
+import { fail } from "./error.ts";
+import type { Game, Player } from "./game-types.ts";
+import type { Values } from "./input-layout.ts";
+import { deepFreeze } from "./json.ts";
+import { parse } from "./parser.ts";
+import { isObject } from "./rules.ts";
+
+export interface Member {
+  /** What game code sees. */
+  readonly player: Player;
+  /** `player.data` as it was sent. */
+  readonly json: string;
+  /** `player.input` as it was sent. */
+  readonly values: Values;
+}
+
+/** In id order. */
+export type Roster = readonly Member[];
+
+export function parsePlayerData({ playerData }: Game, json: string): unknown {
+  const data = parse("bad_data", "the player's data", playerData, json);
+  if (!(playerData || isObject(data))) fail("bad_data", "A player's data must be an object.");
+  return deepFreeze(data);
+}
+
+export function createMember(
+  game: Game,
+  { id, slot, json }: { id: number; slot: number; json: string },
+  connected = true,
+  values = game.layout.neutral,
+): Member {
+  const data = parsePlayerData(game, json);
+  const input = game.layout.toInput(values);
+  return { player: Object.freeze({ id, slot, data, input, connected }), json, values };
+}
+
+export function updateMember(
+  game: Game,
+  member: Member,
+  connected: boolean,
+  values: Values,
+): Member {
+  const { player, json } = member;
+  if (values === member.values && connected === player.connected) return member;
+  const { id, slot, data } = player;
+  const input = game.layout.toInput(values);
+  return { player: Object.freeze({ id, slot, data, input, connected }), json, values };
+}
+
+export const memberAt = (roster: Roster, slot: number): Member =>
+  roster.find(({ player }) => player.slot === slot) ?? malformed(`slot ${slot} is empty`);

@@ -1,0 +1,56 @@
+import { type ErrorCode, fail } from "./error.ts";
+
+/** What a field must be, in words, and the test for it. */
+export type Rule = readonly [wanted: string, test: (value: unknown) => boolean];
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const aString: Rule = ["a string", (value) => typeof value === "string"];
+export const aBoolean: Rule = ["true or false", (value) => typeof value === "boolean"];
+export const aFunction: Rule = ["a function", (value) => typeof value === "function"];
+export const anObject: Rule = ["an object", isObject];
+export const anything: Rule = ["", () => true];
+
+export const anInteger = (min: number, max = Number.MAX_SAFE_INTEGER): Rule => [
+  `an integer from ${min} to ${max}`,
+  (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
+];
+
+export const anAmount = (max: number): Rule => [
+  `a number from 0 to ${max}`,
+  (value) => typeof value === "number" && value >= 0 && value <= max,
+];
+
+export const optional = ([wanted, test]: Rule): Rule => [
+  wanted,
+  (value) => value === undefined || test(value),
+];
+
+export const either = (a: Rule, b: Rule): Rule => [
+  `${a[0]} or ${b[0]}`,
+  (value) => a[1](value) || b[1](value),
+];
+
+export function check(code: ErrorCode, what: string, value: unknown, [wanted, test]: Rule): void {
+  // Strings are not quoted: the one in the wrong place may be a secret.
+  const got = typeof value === "number" || value === null ? value : typeof value;
+  if (!test(value)) fail(code, `${what} must be ${wanted}; got ${got}.`);
+}
+
+/** Checks every field, and refuses unknown ones, so that a misspelt option cannot pass as unset. */
+export function checkFields(
+  code: ErrorCode,
+  what: string,
+  value: unknown,
+  rules: Record<string, Rule>,
+): void {
+  check(code, what, value, anObject);
+  const fields = value as Record<string, unknown>;
+  for (const key in fields) {
+    if (!Object.hasOwn(rules, key)) {
+      fail(code, `${what} has no field "${key}". Use one of: ${Object.keys(rules).join(", ")}.`);
+    }
+  }
+  for (const key in rules) check(code, `${what}.${key}`, fields[key], rules[key] as Rule);
+}

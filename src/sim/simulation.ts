@@ -1,0 +1,187 @@
+import { malformed } from "./bytes.ts";
+import { digest } from "./digest.ts";
+import type { Emission } from "./effect.ts";
+import { fail, messageOf, RollroomError } from "./error.ts";
+import type { Context, Game, Player } from "./game-types.ts";
+import { applyPatch } from "./input-layout.ts";
+import { deepFreeze, toJson } from "./json.ts";
+import { MAX_RESULT_BYTES } from "./limits.ts";
+import { withGameMath } from "./math/scope.ts";
+import { parse } from "./parser.ts";
+import { type Checkpoint, Generator } from "./random.ts";
+import type { Command, FrameRecord } from "./record.ts";
+import { createMember, memberAt, type Roster, updateMember } from "./roster.ts";
+import { plainStore } from "./state/plain.ts";
+
+/** Goes up when the same records would give another state or hash: Math, RNG, inputs, hashing. */
+export const SIMULATION_VERSION = 1;
+
+/** All that a match is on one frame. Only `state` is mutable. */
+export interface Moment {
+  frame: number;
+  state: unknown;
+  checkpoint: Checkpoint;
+  roster: Roster;
+  /** What the game passed to `ctx.end`, as JSON; null while the match goes on. */
+  result: string | null;
+}
+
+export const parsePayload = (game: Game, json: string): unknown =>
+  deepFreeze(parse("bad_payload", "the payload", game.payload, json));
+
+export function parseCommand(
+  game: Game,
+  { index, json }: Command,
+): { name: string; data: unknown } {
+  const [name, parser] = Object.entries(game.commands)[index] ?? malformed("an unknown command");
+  return { name, data: parse("bad_command", `the command "${name}"`, parser, json) };
+}
+
+/** One running copy of a game. This is the only class that calls a game's rules. */
+export class Simulation implements Moment {
+  readonly game: Game;
+  payload: unknown;
+  frame = 0;
+  state: unknown;
+  checkpoint!: Checkpoint;
+  roster: Roster = [];
+  result: string | null = null;
+  readonly #random = new Generator();
+
+  /** Holds no state until `setup` or `restore` gives it one. */
+  constructor(game: Game, payload?: unknown) {
+    this.game = game;
+    this.payload = payload;
+  }
+
+  setup(checkpoint: Checkpoint): this {
+    const { game, payload } = this;
+    this.checkpoint = checkpoint;
+    const state = this.run(() =>
+      game.setup({ dt: 1 / game.tickRate, payload, random: this.#random }),
+    );
+    // The copy frees the state from the frozen payload, and from constants that rooms would share.
+    return this.restore({
+      ...this,
+      state: game.store.copy(state),
+      checkpoint: this.#random.checkpoint,
+    });
+  }
+
+  /** Takes over `moment` and its state. */
+  restore({ frame, state, checkpoint, roster, result }: Moment): this {
+    Object.assign(this, { frame, state, checkpoint, roster, result });
+    if (this.game.afterRestore) this.run(() => this.game.afterRestore?.(state));
+    return this;
+  }
+
+  copyFrom(source: Simulation): this {
+    this.payload = source.payload;
+    return this.restore({ ...source, state: this.game.store.copy(source.state, this.state) });
+  }
+
+  /**
+   * Makes the next frame, and returns the effects that it emitted.
+   *
+   * @throws `game_error`, which leaves the state half made.
+   */
+  step(record: FrameRecord): Emission[] {
+    const emitted: Emission[] = [];
+    this.frame++;
+    this.run(() => this.#apply(record, emitted));
+    this.checkpoint = this.#random.checkpoint;
+    return emitted;
+  }
+
+  /** 32 bits over all that decides later frames. */
+  hash(): number {
+    const lanes = [this.frame, this.game.store.hash(this.state), ...this.checkpoint];
+    for (const { player, values } of this.roster) {
+      lanes.push(player.id, player.slot, +player.connected, ...values);
+    }
+    return digest(Float64Array.from(lanes)) >>> 0;
+  }
+
+  /** Runs game code from this frame's checkpoint, so that what was drawn since does not count. */
+  run<T>(code: () => T): T {
+    try {
+      return withGameMath(this.#random.restore(this.checkpoint).next, code);
+    } catch (cause) {
+      const message = `The game threw on frame ${this.frame}: ${messageOf(cause)}`;
+      throw new RollroomError("game_error", message, { cause });
+    }
+  }
+
+  #apply(record: FrameRecord, emitted: Emission[]): void {
+    const { game, state } = this;
+    const ctx = this.#context(emitted);
+    const seat = (roster: Roster): void => {
+      this.roster = roster;
+      ctx.players = roster.map((member) => member.player);
+    };
+
+    // Last frame's presses end first, so that no hook sees one twice.
+    seat(
+      this.roster.map((member) =>
+        updateMember(game, member, member.player.connected, game.layout.carry(member.values)),
+      ),
+    );
+    for (const slot of record.leaves) {
+      const leaver = memberAt(this.roster, slot);
+      seat(this.roster.filter((member) => member !== leaver));
+      game.onLeave?.(state, leaver.player, ctx);
+    }
+    for (const join of record.joins) {
+      const joiner = createMember(game, join);
+      seat([...this.roster, joiner].sort((a, b) => a.player.id - b.player.id));
+      game.onJoin?.(state, joiner.player, ctx);
+    }
+    if (record.links.length) {
+      seat(
+        this.roster.map((member) => {
+          const { slot, connected } = member.player;
+          return updateMember(
+            game,
+            member,
+            connected !== record.links.includes(slot),
+            member.values,
+          );
+        }),
+      );
+    }
+    for (const command of record.commands) {
+      const { player } = memberAt(this.roster, command.slot);
+      game.onCommand?.(state, player, parseCommand(game, command) as never, ctx);
+    }
+    if (record.inputs.length) {
+      seat(
+        this.roster.map((member) => {
+          const { slot, connected } = member.player;
+          const patch = record.inputs.find((input) => input.slot === slot)?.patch ?? [];
+          return updateMember(game, member, connected, applyPatch(member.values, patch));
+        }),
+      );
+    }
+    game.step(state, ctx);
+  }
+
+  #context(emitted: Emission[]): Context & { players: Player[] } {
+    return {
+      frame: this.frame,
+      dt: 1 / this.game.tickRate,
+      payload: this.payload,
+      random: this.#random,
+      players: [],
+      emit: (name: string, data?: unknown) => {
+        if (!Object.hasOwn(this.game.effects, name)) {
+          fail("bad_game", `Declare "${name}" in game.effects to emit it.`);
+        }
+        // A copy, since `data` may be a part of the state that goes on changing.
+        emitted.push({ name, data: plainStore.copy(data) });
+      },
+      end: (result) => {
+        this.result ??= toJson("bad_game", "result", result, MAX_RESULT_BYTES);
+      },
+    };
+  }
+}

@@ -1,0 +1,64 @@
+import { fail, RollroomError } from "../error.ts";
+import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
+import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./plain-kinds.ts";
+
+/** Thrown by a walker that met something it cannot handle, and does not know the path to it. */
+export class NotPlain extends RollroomError {
+  constructor() {
+    super("bad_state", `The state nests deeper than ${MAX_STATE_DEPTH} levels.`);
+  }
+}
+
+export const tooLarge = (): never =>
+  fail("bad_state", `The state is over its limit of ${MAX_STATE_BYTES} bytes.`);
+
+/** Refuses, with its path, anything that a copy or a snapshot would not bring back as it is. */
+export function assertPlain(state: unknown): void {
+  const seen = new Set<object>();
+  const path: unknown[] = [];
+  const refuse = (what: string): never => {
+    const steps = path.slice(0, 24).map((key) => (/^\d/.test(`${key}`) ? `[${key}]` : `.${key}`));
+    return fail(
+      "bad_state",
+      `state${steps.join("")} is ${what}. Keep to plain objects, arrays, Map, Set, typed arrays and primitives.`,
+    );
+  };
+  const visitChild = (value: unknown, key: unknown): void => {
+    path.push(typeof key === "object" || typeof key === "symbol" ? "(entry)" : key);
+    visit(value);
+    path.pop();
+  };
+
+  function visit(value: unknown): void {
+    if (typeof value === "function" || typeof value === "symbol") refuse(`a ${typeof value}`);
+    if (typeof value !== "object" || !value || seen.has(value)) return;
+    if (path.length > MAX_STATE_DEPTH) refuse(`over ${MAX_STATE_DEPTH} levels deep`);
+    seen.add(value);
+    const kind = kindOf(value) ?? refuse(`an instance of ${value.constructor?.name}`);
+    if (kind >= TYPED_ARRAY) {
+      const { buffer } = value as TypedArray;
+      if (seen.has(buffer)) refuse("a second view of one buffer");
+      seen.add(buffer);
+      return;
+    }
+    if (kind === MAP || kind === SET) {
+      (value as Map<unknown, unknown>).forEach((item, key) => {
+        visitChild(key, "(key)");
+        visitChild(item, key);
+      });
+    }
+    if (kind === ARRAY && (value as unknown[]).length > MAX_STATE_BYTES) tooLarge();
+    for (const key of Reflect.ownKeys(value)) {
+      if (kind === ARRAY && key === "length") continue;
+      const property = Object.getOwnPropertyDescriptor(value, key) as PropertyDescriptor;
+      const kept =
+        typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^\d+$/.test(key)));
+      if (!(kept && property.enumerable && "value" in property)) {
+        path.push(String(key));
+        refuse("an accessor, or a property that a copy would lose");
+      }
+      visitChild(property.value, key);
+    }
+  }
+  visit(state);
+}

@@ -1,0 +1,65 @@
+import { MAX_STATE_DEPTH } from "../limits.ts";
+import { NotPlain } from "./plain-check.ts";
+import {
+  ARRAY,
+  BARE_OBJECT,
+  type Fields,
+  kindOf,
+  MAP,
+  OBJECT,
+  SET,
+  type TypedArray,
+} from "./plain-kinds.ts";
+
+/**
+ * A deep copy that keeps shared references and cycles. It never writes into an old state: a game
+ * may have put a module's constant there.
+ */
+export function copyPlain(state: unknown): unknown {
+  const copies = new Map<object, unknown>();
+  const keep = <T>(original: object, made: T): T => {
+    copies.set(original, made);
+    return made;
+  };
+
+  function copy(value: unknown, depth: number): unknown {
+    if (typeof value !== "object" || !value) return value;
+    const known = copies.get(value);
+    if (known) return known;
+    const kind = kindOf(value);
+    if (!kind || depth > MAX_STATE_DEPTH) throw new NotPlain();
+
+    // A shallow copy first, which engines do in bulk; then only the children that are objects.
+    if (kind === OBJECT || kind === BARE_OBJECT) {
+      const made: Fields =
+        kind === OBJECT ? { ...value } : Object.assign(Object.create(null), value);
+      keep(value, made);
+      for (const key in made) {
+        const child = made[key];
+        if (typeof child === "object") made[key] = copy(child, depth + 1);
+      }
+      return made;
+    }
+    if (kind === ARRAY) {
+      const made = keep(value, (value as unknown[]).slice());
+      for (let i = 0; i < made.length; i++) {
+        if (typeof made[i] === "object") made[i] = copy(made[i], depth + 1);
+      }
+      return made;
+    }
+    if (kind === MAP) {
+      const made = keep(value, new Map());
+      for (const [key, item] of value as Map<unknown, unknown>) {
+        made.set(copy(key, depth + 1), copy(item, depth + 1));
+      }
+      return made;
+    }
+    if (kind === SET) {
+      const made = keep(value, new Set());
+      for (const item of value as Set<unknown>) made.add(copy(item, depth + 1));
+      return made;
+    }
+    return keep(value, (value as TypedArray).slice());
+  }
+  return copy(state, 0);
+}

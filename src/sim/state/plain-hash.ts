@@ -1,0 +1,178 @@
+// Hashes a plain state by value and order. Identity must not count: after a restore, a module's
+// constant and its copy are two objects where the room has one.
+//
+// The state is flattened into doubles ("lanes"). A container that grows long is folded into its
+// digest, and remembered, so a large object that is shared a thousand times is walked once.
+import { digest } from "../digest.ts";
+import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
+import { NotPlain, tooLarge } from "./plain-check.ts";
+import {
+  ARRAY,
+  BIGINT,
+  canonicalBytes,
+  FALSE,
+  type Fields,
+  HOLE,
+  kindOf,
+  MAP,
+  NAN,
+  NULL,
+  REFERENCE,
+  SET,
+  STRING,
+  TRUE,
+  TYPED_ARRAY,
+  type TypedArray,
+  UNDEFINED,
+} from "./plain-kinds.ts";
+
+/** A finished container longer than this is folded and remembered. */
+const REMEMBER_LANES = 64;
+/** An unfinished one is folded at this length, which keeps the lanes in the processor's cache. */
+const FOLD_LANES = 2048;
+/** Numbers stand for themselves, so tags are doubles that no game will compute by chance. */
+const TAG_UNIT = 7.318264918273645e-251;
+
+let lanes = /* @__PURE__ */ new Float64Array(2 * FOLD_LANES);
+let length = 0;
+let foldedLanes = 0;
+/** Folds and back references so far. A container during which this moved is remembered. */
+let marks = 0;
+const remembered = /* @__PURE__ */ new Map<object, number>();
+const buffers = /* @__PURE__ */ new Set<object>();
+const ancestors: object[] = [];
+// Siblings mostly share a shape, so the last key at each position is usually the next one too.
+const lastKeys: string[] = [];
+const lastKeyCodes: number[] = [];
+
+function push(lane: number): void {
+  if (length === lanes.length) {
+    const grown = new Float64Array(2 * length);
+    grown.set(lanes);
+    lanes = grown;
+  }
+  lanes[length++] = lane;
+}
+
+const pushTag = (kind: number): void => push((kind + 1) * TAG_UNIT);
+
+function fold(start: number): number {
+  const folded = digest(lanes.subarray(start, length));
+  foldedLanes += length - start;
+  if (foldedLanes > MAX_STATE_BYTES) tooLarge();
+  length = start;
+  marks++;
+  push(folded);
+  return folded;
+}
+
+function codeOf(text: string): number {
+  let code = text.length;
+  for (let i = 0; i < text.length; i++) {
+    code = Math.imul(code ^ text.charCodeAt(i), 0x9e3779b1);
+    code ^= code >>> 15;
+  }
+  return code;
+}
+
+function visit(value: unknown): void {
+  if (typeof value === "number") {
+    if (Number.isNaN(value)) pushTag(NAN);
+    else push(value);
+  } else if (typeof value === "object" && value) {
+    visitContainer(value);
+  } else if (typeof value === "string" || typeof value === "bigint") {
+    pushTag(typeof value === "string" ? STRING : BIGINT);
+    push(codeOf(`${value}`));
+  } else if (typeof value === "function" || typeof value === "symbol") {
+    throw new NotPlain();
+  } else {
+    pushTag(value ? TRUE : value === false ? FALSE : value === null ? NULL : UNDEFINED);
+  }
+}
+
+function visitFields(fields: Fields, start: number): void {
+  let position = 16 * ancestors.length;
+  let shape = 0;
+  for (const key in fields) {
+    const cached = position++ & 255;
+    if (lastKeys[cached] !== key) {
+      lastKeys[cached] = key;
+      lastKeyCodes[cached] = codeOf(key);
+    }
+    shape = (Math.imul(shape, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
+    visit(fields[key]);
+    if (length - start > FOLD_LANES) fold(start);
+  }
+  push(shape);
+}
+
+function visitItems(items: unknown[], start: number): void {
+  for (let i = 0; i < items.length; i++) {
+    const item = items[i];
+    if (item === undefined && !(i in items)) pushTag(HOLE);
+    else visit(item);
+    if (length - start > FOLD_LANES) fold(start);
+  }
+  push(items.length);
+}
+
+function visitEntries(map: Map<unknown, unknown>, start: number): void {
+  for (const [key, item] of map) {
+    visit(key);
+    visit(item);
+    if (length - start > FOLD_LANES) fold(start);
+  }
+  push(map.size);
+}
+
+function visitContainer(value: object): void {
+  const known = remembered.get(value);
+  if (known !== undefined) {
+    marks++;
+    push(known);
+    return;
+  }
+  const depth = ancestors.length;
+  for (let up = 1; up <= depth; up++) {
+    if (ancestors[depth - up] !== value) continue;
+    marks++;
+    pushTag(REFERENCE);
+    push(up);
+    return;
+  }
+  const kind = kindOf(value);
+  if (!kind || depth > MAX_STATE_DEPTH) throw new NotPlain();
+
+  const start = length;
+  const marksBefore = marks;
+  pushTag(kind);
+  ancestors.push(value);
+  if (kind < ARRAY) visitFields(value as Fields, start);
+  else if (kind === ARRAY) visitItems(value as unknown[], start);
+  else if (kind === MAP) visitEntries(value as Map<unknown, unknown>, start);
+  else if (kind === SET) visitItems([...(value as Set<unknown>)], start);
+  else visitTypedArray(value as TypedArray);
+  ancestors.pop();
+  if (kind >= TYPED_ARRAY || marks !== marksBefore || length - start > REMEMBER_LANES) {
+    remembered.set(value, fold(start));
+  }
+}
+
+function visitTypedArray(array: TypedArray): void {
+  if (buffers.has(array.buffer)) throw new NotPlain();
+  buffers.add(array.buffer);
+  foldedLanes += array.byteLength;
+  push(digest(canonicalBytes(array)));
+}
+
+export function hashPlain(state: unknown): number {
+  try {
+    visit(state);
+    return fold(0);
+  } finally {
+    length = foldedLanes = ancestors.length = 0;
+    remembered.clear();
+    buffers.clear();
+  }
+}

@@ -1,0 +1,65 @@
+// What a plain state may hold. The numbers are the tags of the snapshot format: never renumber.
+
+export const UNDEFINED = 0;
+export const NULL = 1;
+export const FALSE = 2;
+export const TRUE = 3;
+export const INTEGER = 4;
+export const FLOAT = 5;
+export const NAN = 6;
+export const STRING = 7;
+export const BIGINT = 8;
+export const HOLE = 9;
+export const REFERENCE = 10;
+export const OBJECT = 11;
+export const BARE_OBJECT = 12;
+export const ARRAY = 13;
+export const MAP = 14;
+export const SET = 15;
+/** Plus the index in {@link TYPED_ARRAYS}. */
+export const TYPED_ARRAY = 16;
+
+export const TYPED_ARRAYS = [
+  Float64Array,
+  Float32Array,
+  Int8Array,
+  Uint8Array,
+  Uint8ClampedArray,
+  Int16Array,
+  Uint16Array,
+  Int32Array,
+  Uint32Array,
+  BigInt64Array,
+  BigUint64Array,
+] as const;
+
+export type TypedArray = InstanceType<(typeof TYPED_ARRAYS)[number]>;
+export type Fields = Record<string, unknown>;
+
+const KINDS = /* @__PURE__ */ new Map<unknown, number>([
+  [null, BARE_OBJECT],
+  [Array.prototype, ARRAY],
+  [Map.prototype, MAP],
+  [Set.prototype, SET],
+  ...TYPED_ARRAYS.map((type, i): [unknown, number] => [type.prototype, TYPED_ARRAY + i]),
+]);
+
+/** By exact prototype: a subclass would come back from a snapshot without its methods. */
+export function kindOf(value: object): number | undefined {
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype ? OBJECT : KINDS.get(prototype);
+}
+
+/** An array's bytes with one bit pattern for NaN, of which processors make several. */
+export function canonicalBytes(array: TypedArray): Uint8Array {
+  let source = array;
+  if ((array instanceof Float64Array || array instanceof Float32Array) && array.includes(NaN)) {
+    source = array.slice();
+    const bytes = new Uint8Array(source.buffer);
+    const width = array.BYTES_PER_ELEMENT;
+    array.forEach((value, i) => {
+      if (Number.isNaN(value)) bytes.fill(255, i * width, (i + 1) * width);
+    });
+  }
+  return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+}

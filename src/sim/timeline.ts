@@ -1,0 +1,90 @@
+import type { Emission } from "./effect.ts";
+import { type FrameRecord, same } from "./record.ts";
+import { Simulation } from "./simulation.ts";
+
+/** Supplies the records that prediction runs on, and sees what comes of them. */
+export interface Guesser {
+  /** The prediction starts again from the confirmed frame. */
+  rewind(): void;
+  /** The best guess for the frame after `predicted`'s. */
+  guess(predicted: Simulation): FrameRecord;
+  stepped(predicted: Simulation, emitted: Emission[]): void;
+}
+
+/**
+ * A confirmed simulation, the records guessed after it, and the prediction that the two give.
+ *
+ *     confirmed ─ guess ─ guess ─ guess ─▶ predicted
+ *
+ * While guesses prove right, each simulation steps once a frame. A wrong one only marks the
+ * prediction stale: it is rebuilt when next asked for, once, however many corrections came.
+ */
+export class Timeline {
+  readonly confirmed: Simulation;
+  readonly #guesser: Guesser;
+  #predicted: Simulation | undefined;
+  #guesses: FrameRecord[] = [];
+  #stale = true;
+  #wrong = false;
+  rollbacks = 0;
+  resimulatedFrames = 0;
+
+  constructor(confirmed: Simulation, guesser: Guesser) {
+    this.confirmed = confirmed;
+    this.#guesser = guesser;
+  }
+
+  /** Whether the prediction has parted from the truth, and waits to be rebuilt. */
+  get stale(): boolean {
+    return this.#stale;
+  }
+
+  /** Steps the confirmed simulation by the true record of its next frame. */
+  commit(record: FrameRecord): Emission[] {
+    const guess = this.#guesses.shift();
+    if (!same(guess, record)) {
+      this.#stale = true;
+      if (guess) this.#wrong = true;
+    }
+    return this.confirmed.step(record);
+  }
+
+  /** Something was learnt about `frame` that its guess, if it has one yet, did not know. */
+  revise(frame: number): void {
+    if (frame <= this.confirmed.frame + this.#guesses.length) this.#stale = this.#wrong = true;
+  }
+
+  /** The confirmed simulation was replaced, so nothing guessed from it holds. */
+  restart(): void {
+    this.#guesses = [];
+    this.#stale = true;
+  }
+
+  /**
+   * The prediction, brought up to `frame` or to the end of the match.
+   *
+   * @throws `game_error` if a guess makes the game throw. The next call starts afresh.
+   */
+  predict(frame: number): Simulation {
+    const { confirmed } = this;
+    this.#predicted ??= new Simulation(confirmed.game);
+    const predicted = this.#predicted;
+    const stale = this.#stale;
+    this.#stale = true;
+    if (stale) {
+      if (this.#wrong) this.rollbacks++;
+      this.resimulatedFrames += this.#guesses.length;
+      this.#wrong = false;
+      this.#guesses = [];
+      this.#guesser.rewind();
+      predicted.copyFrom(confirmed);
+    }
+    while (predicted.frame < frame && predicted.result === null) {
+      const guess = this.#guesser.guess(predicted);
+      this.#guesses.push(guess);
+      this.#guesser.stepped(predicted, predicted.step(guess));
+    }
+    this.#stale = false;
+    return predicted;
+  }
+}

@@ -1,0 +1,125 @@
+import { anAmount, checkFields, optional } from "../rules.ts";
+import { Delays } from "./delays.ts";
+import { type Draw, drawNode, Memory } from "./drawing.ts";
+import { capture } from "./pose.ts";
+import { type Blend, type BlendOptions, compile, type Node } from "./spec.ts";
+import type { Smoother, View } from "./view.ts";
+
+/** History beyond the longest delay, so that the draw before this one can be looked at again. */
+const SPARE_MS = 150;
+/** e^-3 is a twentieth. */
+const DECAY_RATE = 3;
+
+class Blender implements Smoother {
+  readonly #root: Node;
+  readonly #framesPerMs: number;
+  readonly #decayMs: number;
+  readonly #delays: Delays;
+  /** Frame n is at n modulo the length. */
+  readonly #poses: ({ frame: number; pose: unknown } | undefined)[];
+  #memory = new Memory();
+  #revised = false;
+  #time = -Infinity;
+  #drawnAtMs: number | undefined;
+  #localId: number | null = null;
+
+  constructor(root: Node, { decayMs = 100, maxDelayMs = 350 }: BlendOptions, tickRate: number) {
+    this.#root = root;
+    this.#framesPerMs = tickRate / 1000;
+    this.#decayMs = decayMs;
+    this.#delays = new Delays(maxDelayMs * this.#framesPerMs);
+    const keptMs = SPARE_MS + (root.owned ? maxDelayMs : 0);
+    this.#poses = Array.from({ length: Math.ceil(keptMs * this.#framesPerMs) + 4 });
+  }
+
+  capture(frame: number, state: unknown): void {
+    if (frame <= Math.ceil(this.#time)) this.#revised = true;
+    // Before the last draw, only what is drawn in the past will be looked at again.
+    const pose = capture(this.#root, state, frame < Math.ceil(this.#time) - 1);
+    this.#poses[frame % this.#poses.length] = { frame, pose };
+  }
+
+  heard(playerId: number, lateFrames: number): void {
+    if (playerId !== this.#localId) this.#delays.heard(playerId, lateFrames);
+  }
+
+  delayOf(playerId: number): number {
+    return playerId === this.#localId || this.#localId === null ? 0 : this.#delays.peek(playerId);
+  }
+
+  forget(): void {
+    this.#poses.fill(undefined);
+    this.#memory = new Memory();
+    this.#time = -Infinity;
+  }
+
+  draw(
+    newest: { frame: number; state: unknown },
+    position: number,
+    nowMs: number,
+    localId: number | null,
+  ): unknown {
+    // The clock can stand still or be set back. A little is waited out; a lot starts afresh.
+    if (newest.frame < this.#time) this.forget();
+    const time = Math.max(position, this.#time);
+    if (!this.#find(Math.ceil(time))) this.capture(newest.frame, newest.state);
+    const elapsedMs = nowMs - (this.#drawnAtMs ?? nowMs);
+    this.#delays.advance(elapsedMs * this.#framesPerMs);
+    this.#localId = localId;
+    const draw: Draw = {
+      time,
+      revised: this.#revised,
+      decay: this.#decayMs && Math.exp((-DECAY_RATE * elapsedMs) / this.#decayMs),
+      delays: this.#delays.all,
+      // A spectator predicts nothing, so has nothing to hide.
+      delayOf: (owner) => (owner === localId || localId === null ? 0 : this.#delays.of(owner)),
+    };
+    const known = new Map<number, unknown>();
+    const track = (frame: number): unknown => {
+      if (!known.has(frame)) known.set(frame, this.#nearest(frame, newest.frame));
+      return known.get(frame);
+    };
+    const pose = track(Math.ceil(time));
+    this.#revised = false;
+    this.#time = time;
+    this.#drawnAtMs = nowMs;
+    if (typeof pose !== "object" || !pose) return newest.state;
+    // At the root, what does not blend is the newest there is.
+    const base = "item" in this.#root ? pose : (newest.state as object);
+    return drawNode(this.#root, track, base, 0, this.#memory, draw);
+  }
+
+  #find(frame: number): { pose: unknown } | undefined {
+    const entry = this.#poses[frame % this.#poses.length];
+    return entry?.frame === frame ? entry : undefined;
+  }
+
+  /** Frames are missing before the first draw and across a snapshot. The next one stands in. */
+  #nearest(wanted: number, newest: number): unknown {
+    for (let frame = Math.max(wanted, newest - this.#poses.length); frame <= newest; frame++) {
+      const entry = this.#find(frame);
+      if (entry) return entry.pose;
+    }
+    return undefined;
+  }
+}
+
+/**
+ * Says what `room.view()` smooths. None of it touches the simulation.
+ *
+ * @throws `bad_game`, naming the field.
+ * @example
+ * view: blend<State>({
+ *   ball: { x: "linear", y: "linear" },
+ *   players: { each: { x: "linear", y: "linear", aim: "angle" }, owner: (_, id) => id },
+ * }, { teleport: 100 })
+ */
+export function blend<State>(spec: Blend<State>, options: BlendOptions = {}): View<State> {
+  checkFields("bad_game", "blend's options", options, {
+    teleport: optional(anAmount(Infinity)),
+    decayMs: optional(anAmount(10_000)),
+    maxDelayMs: optional(anAmount(2000)),
+  });
+  const root = compile(spec, "game.view", options.teleport ?? Infinity);
+  return { smoother: (tickRate) => new Blender(root, options, tickRate) as Smoother<State> };
+}

@@ -1,0 +1,69 @@
+/** Inputs remembered for each player, and the share of them that the delay should hide. */
+const SAMPLES = 40;
+const QUANTILE = 0.95;
+const MARGIN_FRAMES = 0.25;
+/** While a delay changes, its player moves this much slower or faster than they really do. */
+const SLEW = 0.06;
+/** Above any room's players. Those who have left are pushed out. */
+const MAX_TRACKED = 512;
+
+interface Track {
+  lateness: number[];
+  target: number;
+  frames: number;
+}
+
+/**
+ * How far in the past each remote player is drawn: far enough that their input is nearly always
+ * known by the time it shows, so there is nothing to correct.
+ */
+export class Delays {
+  readonly #maxFrames: number;
+  readonly #tracks = new Map<number, Track>();
+  /** A newcomer's input most likely comes as late as the last one heard. */
+  #usualTarget = 0;
+
+  constructor(maxFrames: number) {
+    this.#maxFrames = maxFrames;
+  }
+
+  get all(): number[] {
+    return [...this.#tracks.values()].map((track) => track.frames);
+  }
+
+  /** Without starting to track the player. */
+  peek(playerId: number): number {
+    return this.#tracks.get(playerId)?.frames ?? 0;
+  }
+
+  of(playerId: number): number {
+    return this.#track(playerId).frames;
+  }
+
+  heard(playerId: number, lateFrames: number): void {
+    const track = this.#track(playerId);
+    track.lateness = [lateFrames, ...track.lateness].slice(0, SAMPLES);
+    const sorted = Float64Array.from(track.lateness).sort();
+    const late = sorted[Math.floor(QUANTILE * (sorted.length - 1))] as number;
+    track.target = this.#usualTarget = Math.max(0, Math.min(late + MARGIN_FRAMES, this.#maxFrames));
+  }
+
+  advance(elapsedFrames: number): void {
+    const reach = SLEW * elapsedFrames;
+    for (const track of this.#tracks.values()) {
+      const target = track.lateness.length ? track.target : this.#usualTarget;
+      track.frames += Math.max(-reach, Math.min(reach, target - track.frames));
+    }
+  }
+
+  #track(playerId: number): Track {
+    let track = this.#tracks.get(playerId);
+    if (!track) {
+      track = { lateness: [], target: this.#usualTarget, frames: this.#usualTarget };
+      this.#tracks.set(playerId, track);
+      if (this.#tracks.size > MAX_TRACKED)
+        this.#tracks.delete(this.#tracks.keys().next().value as number);
+    }
+    return track;
+  }
+}

@@ -1,0 +1,83 @@
+import { aFunction, anAmount, anObject, check, checkFields, optional } from "../rules.ts";
+
+/** A Map, an array or an object whose items are entities. */
+interface Each<Item, Key> {
+  /** What blends in each entity. */
+  readonly each: Blend<Item>;
+  /** What makes an entity the same one on another frame. Default: its key. */
+  id?(item: Item, key: Key): unknown;
+  /** The id of the player that an entity belongs to, and is drawn as far in the past as. */
+  owner?(item: Item, key: Key): number | null | undefined;
+  /** Overrides the option of this name for these entities. */
+  readonly teleport?: number;
+}
+
+/** What blends in a `T`, in the shape of `T`. What is left out is drawn as it is. */
+export type Blend<T> = [T] extends [number]
+  ? "linear" | "angle"
+  : [T] extends [ReadonlyMap<infer Key, infer Item>]
+    ? Each<Item, Key>
+    : [T] extends [readonly (infer Item)[]]
+      ? Each<Item, number> & Required<Pick<Each<Item, number>, "id">>
+      : [T] extends [object]
+        ? string extends keyof T
+          ? Each<T[keyof T], string>
+          : number extends keyof T
+            ? Each<T[keyof T], string>
+            : { readonly [Field in keyof T]?: Blend<NonNullable<T[Field]>> }
+        : never;
+
+export interface BlendOptions {
+  /** A move in one frame, or a correction, that is longer than this is not smoothed. Default: none. */
+  teleport?: number;
+  /** How long a correction takes to fade, to a twentieth. Default: 100. */
+  decayMs?: number;
+  /** The furthest in the past that another player is drawn. Default: 350. */
+  maxDelayMs?: number;
+}
+
+/** A blend of an object, in the form that drawing walks. */
+export interface ObjectNode {
+  readonly numbers: readonly { readonly name: string; readonly angle: boolean }[];
+  readonly children: readonly (readonly [name: string, node: Node])[];
+  readonly teleport: number;
+  /** Whether anything below belongs to a player, and so needs a history. */
+  readonly owned: boolean;
+}
+
+export interface EachNode extends Pick<Each<unknown, unknown>, "id" | "owner"> {
+  readonly item: ObjectNode;
+  readonly path: string;
+  readonly owned: boolean;
+}
+
+export type Node = ObjectNode | EachNode;
+
+function compileObject(spec: unknown, path: string, teleport: number): ObjectNode {
+  check("bad_game", path, spec, ['"linear", "angle" or an object', anObject[1]]);
+  const fields = Object.entries(spec as object);
+  const isNumber = ([, how]: [string, unknown]): boolean => how === "linear" || how === "angle";
+  const children = fields
+    .filter((field) => !isNumber(field))
+    .map(([name, child]) => [name, compile(child, `${path}.${name}`, teleport)] as const);
+  return {
+    numbers: fields.filter(isNumber).map(([name, how]) => ({ name, angle: how === "angle" })),
+    children,
+    teleport,
+    owned: children.some(([, child]) => child.owned),
+  };
+}
+
+/** @throws `bad_game`, naming the field. */
+export function compile(spec: unknown, path: string, teleport: number): Node {
+  if (!Object(spec).each) return compileObject(spec, path, teleport);
+  checkFields("bad_game", path, spec, {
+    each: anObject,
+    id: optional(aFunction),
+    owner: optional(aFunction),
+    teleport: optional(anAmount(Infinity)),
+  });
+  const { each, id, owner, teleport: own } = spec as Each<unknown, unknown>;
+  const item = compileObject(each, `${path}.each`, own ?? teleport);
+  return { item, id, owner, path, owned: !!owner || item.owned };
+}

@@ -1,0 +1,29 @@
+/**
+ * Turns simulated frames into something to draw. A game brings its own, so that a page whose game
+ * has no `view` does not carry the code.
+ */
+export interface Smoother<State = unknown> {
+  /** `frame` was simulated, perhaps for the second time. */
+  capture(frame: number, state: State): void;
+  /** A player's input became known when the screen was `lateFrames` past it. */
+  heard(playerId: number, lateFrames: number): void;
+  /** What was captured belongs to a timeline that has nothing to do with the next one. */
+  forget(): void;
+  /**
+   * The state to draw at `position`, a fractional frame no later than `newest`'s. That state
+   * supplies all that does not blend.
+   */
+  draw(
+    newest: { frame: number; state: State },
+    position: number,
+    nowMs: number,
+    localId: number | null,
+  ): State;
+  /** How many frames in the past a player is being drawn. */
+  delayOf(playerId: number): number;
+}
+
+/** What `blend` returns. */
+export interface View<State = unknown> {
+  smoother(tickRate: number): Smoother<State>;
+}
