@@ -1,0 +1,140 @@
+// Room to client: a WebSocket message holds one or more of these. A type byte, then:
+//
+//   ERROR     code, message; the socket closes next. This layout never changes
+//   WELCOME   JSON
+//   SNAPSHOT  how many chunks follow this one, bytes
+//   FRAME     see record-codec.ts
+//   APPLIED   sequence number, ms to spare when it arrived (negative: late), frames it was moved by
+//   DROPPED   sequence number
+//   EARLY     player id, frame, patch over the neutral input
+//   PONG      the ping's time, the room's time on its arrival
+//
+// The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
+import { type Bytes, malformed, Reader, Writer } from "../sim/bytes.ts";
+import type { ErrorCode } from "../sim/error.ts";
+import type { Patch } from "../sim/input-layout.ts";
+import { fromJson } from "../sim/json.ts";
+import {
+  type CommittedFrame,
+  readFrame,
+  readPatch,
+  writeFrame,
+  writePatch,
+} from "./record-codec.ts";
+
+export const ERROR = 0;
+export const WELCOME = 1;
+export const SNAPSHOT = 2;
+export const FRAME = 3;
+export const APPLIED = 4;
+export const DROPPED = 5;
+export const EARLY = 6;
+export const PONG = 7;
+
+/** Small enough that a slow link shows signs of life while a large snapshot crosses it. */
+const CHUNK_BYTES = 32 << 10;
+
+export interface Welcome {
+  /** Null for a spectator. */
+  readonly playerId: number | null;
+  readonly epoch: number;
+  /** The client has joined once it has this frame. */
+  readonly frame: number;
+  /** For a relay, which has no game to read it from. */
+  readonly tickRate: number;
+  /** The room's time when the hello arrived. */
+  readonly timeMs: number;
+  /** The match-start payload, as JSON. */
+  readonly payload: string;
+  /** Whether a snapshot follows. If not, frames go on from the one that the hello named. */
+  readonly snapshot: boolean;
+  /** This seat's inputs up to here were applied, except for `dropped`. Later ones must be resent. */
+  readonly settledSeq: number;
+  readonly dropped: readonly number[];
+}
+
+export interface Applied {
+  readonly seq: number;
+  readonly spareMs: number;
+  readonly lateFrames: number;
+}
+
+export interface Early {
+  readonly playerId: number;
+  readonly frame: number;
+  readonly patch: Patch;
+}
+
+export type Downstream =
+  | { readonly type: typeof ERROR; readonly code: ErrorCode; readonly message: string }
+  | { readonly type: typeof WELCOME; readonly welcome: Welcome }
+  | { readonly type: typeof SNAPSHOT; readonly chunksLeft: number; readonly chunk: Uint8Array }
+  | ({ readonly type: typeof FRAME } & CommittedFrame)
+  | ({ readonly type: typeof APPLIED } & Applied)
+  | { readonly type: typeof DROPPED; readonly seq: number }
+  | ({ readonly type: typeof EARLY } & Early)
+  | { readonly type: typeof PONG; readonly sentMs: number; readonly timeMs: number };
+
+const start = (type: number): Writer => new Writer().u8(type);
+
+export const encodeError = ({ code, message }: { code: ErrorCode; message: string }): Bytes =>
+  start(ERROR).text(code).text(message).finish();
+
+export const encodeWelcome = (welcome: Welcome): Bytes =>
+  start(WELCOME).text(JSON.stringify(welcome)).finish();
+
+export function encodeChunks(snapshot: Uint8Array): Bytes[] {
+  const count = Math.ceil(snapshot.length / CHUNK_BYTES);
+  return Array.from({ length: count }, (_, i) =>
+    start(SNAPSHOT)
+      .uint(count - 1 - i)
+      .blob(snapshot.subarray(i * CHUNK_BYTES, (i + 1) * CHUNK_BYTES))
+      .finish(),
+  );
+}
+
+export const encodeFrame = (frame: CommittedFrame): Bytes =>
+  writeFrame(start(FRAME), frame).finish();
+
+export const encodeApplied = ({ seq, spareMs, lateFrames }: Applied): Bytes =>
+  start(APPLIED).uint(seq).int(Math.round(spareMs)).uint(lateFrames).finish();
+
+export const encodeDropped = (seq: number): Bytes => start(DROPPED).uint(seq).finish();
+
+export function encodeEarly({ playerId, frame, patch }: Early): Bytes {
+  const writer = start(EARLY).uint(playerId).uint(frame);
+  writePatch(writer, patch);
+  return writer.finish();
+}
+
+export const encodePong = (sentMs: number, timeMs: number): Bytes =>
+  start(PONG).uint(sentMs).int(Math.round(timeMs)).finish();
+
+function read(reader: Reader): Downstream {
+  const type = reader.u8();
+  switch (type) {
+    case ERROR:
+      return { type, code: reader.text() as ErrorCode, message: reader.text() };
+    case WELCOME:
+      return { type, welcome: fromJson(reader.text()) as Welcome };
+    case SNAPSHOT:
+      return { type, chunksLeft: reader.uint(), chunk: reader.blob() };
+    case FRAME:
+      return { type, ...readFrame(reader) };
+    case APPLIED:
+      return { type, seq: reader.uint(), spareMs: reader.int(), lateFrames: reader.uint() };
+    case DROPPED:
+      return { type, seq: reader.uint() };
+    case EARLY:
+      return { type, playerId: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
+    case PONG:
+      return { type, sentMs: reader.uint(), timeMs: reader.int() };
+    default:
+      return malformed("an unknown message");
+  }
+}
+
+/** @throws `bad_message`, and nothing else, whatever `bytes` holds. */
+export function* decodeDownstream(bytes: Uint8Array): Generator<Downstream> {
+  for (const reader = new Reader(bytes); reader.left; ) yield read(reader);
+}

@@ -1,0 +1,45 @@
+import { utf8 } from "../sim/bytes.ts";
+import { digest, hex } from "../sim/digest.ts";
+import { fail } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
+import { SIMULATION_VERSION } from "../sim/simulation.ts";
+
+/** What two ends must share to compute the same match from the same records. */
+export interface Identity {
+  readonly simulation: number;
+  readonly name: string;
+  readonly version: number;
+  /** Covers the tick rate, the input fields and the command names, each in order. */
+  readonly fingerprint: string;
+}
+
+export function identityOf({ name, version, tickRate, input, commands }: Game): Identity {
+  const fingerprint = hex(digest(utf8(JSON.stringify([tickRate, input, Object.keys(commands)]))));
+  return { simulation: SIMULATION_VERSION, name, version, fingerprint };
+}
+
+/** Refuses a client that could not stay in sync with the room. */
+export function checkIdentity(client: Identity, room: Identity): void {
+  if (client.name !== room.name) {
+    fail("game_mismatch", `This server runs "${room.name}", not "${client.name}". Check the url.`);
+  }
+  if (client.version !== room.version) {
+    const fix = client.version < room.version ? "Reload the page." : "Deploy the server.";
+    fail(
+      "version_mismatch",
+      `The page has version ${client.version} of the game and the server has ${room.version}. ${fix}`,
+    );
+  }
+  if (client.simulation !== room.simulation) {
+    fail(
+      "protocol_mismatch",
+      "The page and the server were built with releases of Rollroom that simulate differently. Reload the page, or build both with one release.",
+    );
+  }
+  if (client.fingerprint !== room.fingerprint) {
+    fail(
+      "input_mismatch",
+      "The page and the server declare different inputs, commands or tickRate. Reload the page, or build both from one game file.",
+    );
+  }
+}

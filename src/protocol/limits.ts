@@ -1,0 +1,25 @@
+// What both ends of a connection must agree on. docs/limits.md lists these for users.
+
+/** The largest message that a client may send. */
+export const MAX_MESSAGE_BYTES = 64 << 10;
+export const MAX_TOKEN_LENGTH = 8192;
+export const MAX_COMMANDS_PER_FRAME = 8;
+/** The pace at which a client lets commands out. The room allows twice this for all messages. */
+export const COMMAND_BYTES_PER_MS = 32;
+
+/** How far past the room's frame an input may be addressed. */
+export const MAX_AHEAD_MS = 4000;
+/** An input that could not be applied for this long is dropped, and its sender told. */
+export const MAX_INPUT_AGE_MS = 2000;
+/** How much play may be sent and not yet applied. */
+export const MAX_UNSETTLED_MS = 8000;
+
+export const HEARTBEAT_MS = 500;
+/** After this silence a player's held fields go neutral and `connected` turns false. */
+export const QUIET_MS = 2000;
+/** After this silence either end gives up the socket. */
+export const SILENCE_MS = 4000;
+/** How long a client keeps trying to reconnect. */
+export const RECONNECT_FOR_MS = 300_000;
+
+export const framesIn = (ms: number, tickRate: number): number => Math.ceil((ms * tickRate) / 1000);

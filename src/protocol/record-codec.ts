@@ -1,0 +1,88 @@
+// A committed frame. It carries no number: frames follow a snapshot, and each other, in order.
+//
+//   sections  varint    a bit for each part that follows, lowest first; higher bits are reserved
+//   hash      4 bytes   of the simulation after this frame
+//   inputs    list of   slot, patch
+//   commands  list of   slot, index, JSON
+//   links     list of   slot
+//   joins     list of   slot, id, JSON
+//   leaves    list of   slot
+//
+//   patch     varint    a bit for each field that follows, then a zigzag varint for each
+//
+// Nothing here needs the game, so a relay can follow a stream without one.
+import { malformed, type Reader, type Writer } from "../sim/bytes.ts";
+import type { Patch } from "../sim/input-layout.ts";
+import type { Command, FrameRecord } from "../sim/record.ts";
+
+export interface CommittedFrame {
+  readonly record: FrameRecord;
+  /** Null on the frames that `hashEveryFrames` skips. */
+  readonly hash: number | null;
+}
+
+const HASH = 1;
+const INPUTS = 2;
+const COMMANDS = 4;
+const LINKS = 8;
+const JOINS = 16;
+const LEAVES = 32;
+
+export function writePatch(writer: Writer, patch: Patch): void {
+  writer.uint(patch.reduceRight<number>((mask, value) => 2 * mask + +(value !== undefined), 0));
+  for (const value of patch) if (value !== undefined) writer.int(value);
+}
+
+export function readPatch(reader: Reader): Patch {
+  const patch: (number | undefined)[] = [];
+  for (let mask = reader.uint(); mask; mask = Math.floor(mask / 2)) {
+    patch.push(mask % 2 ? reader.int() : undefined);
+  }
+  return patch;
+}
+
+export const writeCommand = (writer: Writer, { index, json }: Command): Writer =>
+  writer.uint(index).text(json);
+
+export const readCommand = (reader: Reader): Command => ({
+  index: reader.uint(),
+  json: reader.text(),
+});
+
+export function writeFrame(writer: Writer, { record, hash }: CommittedFrame): Writer {
+  const { inputs, commands, links, joins, leaves } = record;
+  writer.uint(
+    (hash === null ? 0 : HASH) |
+      (inputs.length && INPUTS) |
+      (commands.length && COMMANDS) |
+      (links.length && LINKS) |
+      (joins.length && JOINS) |
+      (leaves.length && LEAVES),
+  );
+  const section = <T>(items: readonly T[], write: (item: T) => unknown): void => {
+    if (items.length) writer.list(items, write);
+  };
+  if (hash !== null) writer.u32(hash);
+  section(inputs, ({ slot, patch }) => writePatch(writer.u8(slot), patch));
+  section(commands, (command) => writeCommand(writer.u8(command.slot), command));
+  section(links, (slot) => writer.u8(slot));
+  section(joins, ({ slot, id, json }) => writer.u8(slot).uint(id).text(json));
+  section(leaves, (slot) => writer.u8(slot));
+  return writer;
+}
+
+export function readFrame(reader: Reader): CommittedFrame {
+  const sections = reader.uint();
+  if (sections >= 2 * LEAVES) malformed("an unknown section");
+  const section = <T>(bit: number, read: () => T): T[] => (sections & bit ? reader.list(read) : []);
+  return {
+    hash: sections & HASH ? reader.u32() : null,
+    record: {
+      inputs: section(INPUTS, () => ({ slot: reader.u8(), patch: readPatch(reader) })),
+      commands: section(COMMANDS, () => ({ slot: reader.u8(), ...readCommand(reader) })),
+      links: section(LINKS, () => reader.u8()),
+      joins: section(JOINS, () => ({ slot: reader.u8(), id: reader.uint(), json: reader.text() })),
+      leaves: section(LEAVES, () => reader.u8()),
+    },
+  };
+}

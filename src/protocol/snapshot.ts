@@ -1,0 +1,50 @@
+// One committed frame, whole.
+//
+//   frame       varint
+//   checkpoint  4 x 4 bytes
+//   result      0, or 1 and JSON
+//   roster      list of: id, slot, connected, data as JSON, list of input values
+//   state       as the game's store writes it
+import { type Bytes, Reader, Writer } from "../sim/bytes.ts";
+import type { Game } from "../sim/game-types.ts";
+import { createMember } from "../sim/roster.ts";
+import type { Moment } from "../sim/simulation.ts";
+
+export function encodeSnapshot(game: Game, moment: Moment): Bytes {
+  const writer = new Writer().uint(moment.frame);
+  for (const word of moment.checkpoint) writer.u32(word);
+  if (moment.result === null) writer.u8(0);
+  else writer.u8(1).text(moment.result);
+  writer.list(moment.roster, ({ player, json, values }) => {
+    writer.uint(player.id).u8(player.slot).u8(+player.connected).text(json);
+    writer.list(values, (value) => writer.int(value));
+  });
+  game.store.write(writer, moment.state);
+  return writer.finish();
+}
+
+export const snapshotFrame = (bytes: Uint8Array): number => new Reader(bytes).uint();
+
+export function decodeSnapshot(game: Game, bytes: Uint8Array): Moment {
+  const reader = new Reader(bytes);
+  const moment: Moment = {
+    frame: reader.uint(),
+    checkpoint: [reader.u32(), reader.u32(), reader.u32(), reader.u32()],
+    result: reader.u8() ? reader.text() : null,
+    roster: reader.list(() => {
+      const id = reader.uint();
+      const slot = reader.u8();
+      const connected = reader.u8() > 0;
+      const json = reader.text();
+      return createMember(
+        game,
+        { id, slot, json },
+        connected,
+        reader.list(() => reader.int()),
+      );
+    }),
+    state: game.store.read(reader),
+  };
+  reader.end();
+  return moment;
+}

@@ -1,0 +1,146 @@
+// Client to room: one message to a WebSocket message. A type byte, then:
+//
+//   HELLO   protocol version, JSON
+//   INPUT   sequence number, frame, patch over the neutral input, and any commands to the end
+//   PING    the client's time in ms, the newest frame that it has received
+//   REPAIR  the frame whose hash differed; asks for a snapshot
+//   LEAVE
+//
+// Numbers are varints. HELLO's first two fields never change, so any room can tell any client
+// that their protocols differ.
+import { type Bytes, malformed, Reader, Writer } from "../sim/bytes.ts";
+import { fail } from "../sim/error.ts";
+import type { Patch } from "../sim/input-layout.ts";
+import { fromJson } from "../sim/json.ts";
+import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
+import type { Command } from "../sim/record.ts";
+import { aBoolean, anInteger, checkFields, optional, type Rule } from "../sim/rules.ts";
+import type { Identity } from "./identity.ts";
+import { MAX_COMMANDS_PER_FRAME, MAX_MESSAGE_BYTES, MAX_TOKEN_LENGTH } from "./limits.ts";
+import { readCommand, readPatch, writeCommand, writePatch } from "./record-codec.ts";
+
+export const PROTOCOL_VERSION = 1;
+
+export const HELLO = 0;
+export const INPUT = 1;
+export const PING = 2;
+export const REPAIR = 3;
+export const LEAVE = 4;
+
+export interface Hello extends Identity {
+  readonly role: "player" | "spectator";
+  readonly mode: "inputs";
+  /** The key to a seat. The client makes it up, so a lost welcome cannot cost a second seat. */
+  readonly secret: string;
+  /** Tells a reloaded page from the one before it, which had the same secret. */
+  readonly instance: string;
+  /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
+  readonly attempt: number;
+  /** This instance was welcomed before: it wants its seat back, not a new one. */
+  readonly returning: boolean;
+  /** The player's data, as JSON. */
+  readonly json: string;
+  readonly token?: string | undefined;
+  /** The last frame that the client holds, if records from there on would do; else epoch 0. */
+  readonly epoch: number;
+  readonly frame: number;
+}
+
+export interface InputMessage {
+  readonly seq: number;
+  readonly frame: number;
+  readonly patch: Patch;
+  readonly commands: readonly Command[];
+}
+
+export type Upstream =
+  | { readonly type: typeof HELLO; readonly hello: Hello }
+  | ({ readonly type: typeof INPUT } & InputMessage)
+  | { readonly type: typeof PING; readonly sentMs: number; readonly frame: number }
+  | { readonly type: typeof REPAIR; readonly frame: number }
+  | { readonly type: typeof LEAVE };
+
+const start = (type: number): Writer => new Writer().u8(type);
+
+export const encodeHello = (hello: Hello): Bytes =>
+  start(HELLO).uint(PROTOCOL_VERSION).text(JSON.stringify(hello)).finish();
+
+export function encodeInput({ seq, frame, patch, commands }: InputMessage): Bytes {
+  const writer = start(INPUT).uint(seq).uint(frame);
+  writePatch(writer, patch);
+  for (const command of commands) writeCommand(writer, command);
+  return writer.finish();
+}
+
+export const encodePing = (sentMs: number, frame: number): Bytes =>
+  start(PING).uint(sentMs).uint(frame).finish();
+
+export const encodeRepair = (frame: number): Bytes => start(REPAIR).uint(frame).finish();
+
+export const encodeLeave = (): Bytes => start(LEAVE).finish();
+
+function readHello(reader: Reader): Hello {
+  const protocol = reader.uint();
+  if (protocol !== PROTOCOL_VERSION) {
+    fail(
+      "protocol_mismatch",
+      `The page speaks protocol ${protocol} and the server ${PROTOCOL_VERSION}. Reload the page, or build both with one release of Rollroom.`,
+    );
+  }
+  const text = (min: number, max: number): Rule => [
+    `a string of ${min} to ${max} characters`,
+    (value) => typeof value === "string" && value.length >= min && value.length <= max,
+  ];
+  const oneOf = (...choices: unknown[]): Rule => [
+    choices.join(" or "),
+    (value) => choices.includes(value),
+  ];
+  const hello = fromJson(reader.text());
+  checkFields("bad_message", "hello", hello, {
+    simulation: anInteger(0),
+    name: text(1, 256),
+    version: anInteger(0),
+    fingerprint: text(0, 64),
+    role: oneOf("player", "spectator"),
+    mode: oneOf("inputs"),
+    secret: text(16, 128),
+    instance: text(1, 128),
+    attempt: anInteger(0),
+    returning: aBoolean,
+    json: text(0, MAX_PLAYER_DATA_BYTES),
+    token: optional(text(0, MAX_TOKEN_LENGTH)),
+    epoch: anInteger(0),
+    frame: anInteger(0),
+  });
+  return hello as Hello;
+}
+
+function readInput(reader: Reader): InputMessage {
+  const head = { seq: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
+  const commands: Command[] = [];
+  while (reader.left) {
+    const command = readCommand(reader);
+    if (command.json.length > MAX_COMMAND_BYTES) malformed("a command is too long");
+    if (commands.push(command) > MAX_COMMANDS_PER_FRAME) malformed("too many commands");
+  }
+  return { ...head, commands };
+}
+
+function read(reader: Reader): Upstream {
+  const type = reader.u8();
+  if (type === HELLO) return { type, hello: readHello(reader) };
+  if (type === INPUT) return { type, ...readInput(reader) };
+  if (type === PING) return { type, sentMs: reader.uint(), frame: reader.uint() };
+  if (type === REPAIR) return { type, frame: reader.uint() };
+  return type === LEAVE ? { type } : malformed("an unknown message");
+}
+
+/** @throws `bad_message` or `protocol_mismatch`, and nothing else, whatever `data` holds. */
+export function decodeUpstream(data: Uint8Array | string): Upstream {
+  if (typeof data === "string") return malformed("Rollroom's messages are binary, not text");
+  if (data.length > MAX_MESSAGE_BYTES) malformed(`a message is over ${MAX_MESSAGE_BYTES} bytes`);
+  const reader = new Reader(data);
+  const message = read(reader);
+  reader.end();
+  return message;
+}

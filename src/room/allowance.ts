@@ -1,0 +1,18 @@
+/** A token bucket that starts full. */
+export class Allowance {
+  readonly #perMs: number;
+  readonly #capacity: number;
+  #left: number;
+  #atMs = -Infinity;
+
+  constructor(perMs: number, burstMs: number) {
+    this.#perMs = perMs;
+    this.#capacity = this.#left = perMs * burstMs;
+  }
+
+  spend(amount: number, nowMs: number): boolean {
+    this.#left = Math.min(this.#capacity, this.#left + (nowMs - this.#atMs) * this.#perMs) - amount;
+    this.#atMs = nowMs;
+    return this.#left >= 0;
+  }
+}

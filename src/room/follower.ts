@@ -1,0 +1,65 @@
+import { encodeWelcome, type Welcome } from "../protocol/downstream.ts";
+import { framesIn } from "../protocol/limits.ts";
+import type { Bytes } from "../sim/bytes.ts";
+import { RollroomError } from "../sim/error.ts";
+import type { FrameLog } from "./frame-log.ts";
+import { MAX_LAG_BYTES, MAX_LAG_MS, MAX_UNSENT_BYTES, SNAPSHOT_BYTES_PER_MS } from "./limits.ts";
+import type { Peer } from "./peer.ts";
+
+/** A snapshot, cut into messages. */
+export interface Keyframe {
+  readonly frame: number;
+  readonly chunks: readonly Bytes[];
+}
+
+export const sizeOf = ({ chunks }: Keyframe): number =>
+  chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+
+/**
+ * A welcomed peer's place in the stream of frames. Joining, reconnecting and repair all come down
+ * to setting that place; from there `follow` sends what the log has after it.
+ */
+export class Follower {
+  readonly peer: Peer;
+  readonly #maxLagFrames: number;
+  #sentFrame = 0;
+  #ackedFrame: number;
+  #downloadsUntilMs = 0;
+
+  constructor(peer: Peer, welcome: Welcome) {
+    this.peer = peer;
+    this.#maxLagFrames = framesIn(MAX_LAG_MS, welcome.tickRate);
+    this.#ackedFrame = welcome.frame;
+    peer.send(encodeWelcome(welcome));
+  }
+
+  startAfter(frame: number): void {
+    this.#sentFrame = frame;
+  }
+
+  startFrom(keyframe: Keyframe, nowMs: number): void {
+    for (const chunk of keyframe.chunks) this.peer.send(chunk);
+    this.#sentFrame = keyframe.frame;
+    this.#downloadsUntilMs = nowMs + sizeOf(keyframe) / SNAPSHOT_BYTES_PER_MS;
+  }
+
+  acknowledge(frame: number): void {
+    this.#ackedFrame = Math.max(this.#ackedFrame, Math.min(frame, this.#sentFrame));
+  }
+
+  follow(log: FrameLog, upTo: number, nowMs: number): void {
+    if (this.#isTooSlow(nowMs)) {
+      this.peer.close(new RollroomError("too_slow", "The client fell too far behind the room."));
+    } else if (upTo > this.#sentFrame) {
+      this.peer.sendWithQueued(log.between(this.#sentFrame, upTo));
+      this.#sentFrame = upTo;
+    }
+  }
+
+  /** Acknowledgements stand in for the send buffer where it cannot be seen, as on workerd. */
+  #isTooSlow(nowMs: number): boolean {
+    const { unsentBytes } = this.peer;
+    if (nowMs < this.#downloadsUntilMs) return unsentBytes > MAX_UNSENT_BYTES;
+    return unsentBytes > MAX_LAG_BYTES || this.#sentFrame - this.#ackedFrame > this.#maxLagFrames;
+  }
+}

@@ -1,0 +1,176 @@
+import { fail, RollroomError } from "../sim/error.ts";
+import { fromJson, toJson } from "../sim/json.ts";
+import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
+import { checkpointOf } from "../sim/random.ts";
+import type { Rule } from "../sim/rules.ts";
+import { parsePayload, Simulation } from "../sim/simulation.ts";
+import type { RoomContext } from "./context.ts";
+import { Match } from "./match.ts";
+import type { Rows } from "./port.ts";
+import { Journal } from "./storage/journal.ts";
+import { restoreSimulation } from "./storage/restore.ts";
+import { readStoredRoom, type StoredRoom } from "./storage/stored-room.ts";
+
+export interface NewRoom {
+  /** The same seed, payload and inputs give the same match. Default: a random one. */
+  readonly seed?: string | number | undefined;
+  readonly payload?: unknown;
+}
+
+export const aSeed: Rule = [
+  "a number, or a string of up to 256 characters",
+  (value) => Number.isFinite(value) || (typeof value === "string" && value.length <= 256),
+];
+
+const FIRST_RETRY_MS = 1000;
+const LAST_RETRY_MS = 3_600_000;
+
+/** A room from creation to deletion: stored, opened, ended, expired. */
+export class Lifecycle {
+  /** Set once the room was created or opened. */
+  match: Match | undefined;
+  readonly #id: string;
+  readonly #room: RoomContext;
+  #journal: Journal | undefined;
+  /** Read, but not opened yet: an alarm has no need to run the game. */
+  #stored: StoredRoom | undefined;
+  #refusal: RollroomError | undefined;
+  #endAnnounced = false;
+
+  constructor(id: string, room: RoomContext, rows: Rows) {
+    this.#id = id;
+    this.#room = room;
+    if (!rows.size) return;
+    this.#orRefuse(() => {
+      this.#stored = readStoredRoom(rows, room.log);
+      const { origin, meta, snapshots, logs, activeAtMs } = this.#stored;
+      const good = snapshots[0]?.generation ?? 0;
+      const newest = Math.max(good, logs.at(-1)?.generation ?? 0);
+      // The next generation must be new to every stored log, and spare the good snapshot's slot.
+      this.#journal = new Journal(room, origin, meta, newest + ((newest - good) % 2), activeAtMs);
+    });
+  }
+
+  get exists(): boolean {
+    return !!(this.#journal || this.#refusal);
+  }
+
+  get epoch(): number {
+    return this.#journal?.meta.epoch ?? 0;
+  }
+
+  /** @throws `room_exists`, `bad_payload` or `game_error`, having stored nothing. */
+  create({ seed = this.#room.port.randomSeed(), payload }: NewRoom): Match {
+    const { game, clock, log } = this.#room;
+    if (this.exists)
+      fail("room_exists", `The room "${this.#id}" exists. Join it, or pick another id.`);
+    const json = toJson("bad_payload", "payload", payload, MAX_PAYLOAD_BYTES);
+    const simulation = new Simulation(game, parsePayload(game, json)).setup(checkpointOf(seed));
+    const origin = { name: game.name, seed: `${seed}`, payload: json };
+    const meta = { revision: 0, epoch: 1, nextId: 1, seats: [], end: null };
+    const journal = new Journal(this.#room, origin, meta, 0, clock.wallMs);
+    const match = new Match(this.#room, simulation, journal, false);
+    journal.saveOrigin();
+    match.save(true, true);
+    this.#journal = journal;
+    this.match = match;
+    this.setAlarm();
+    log("info", "created");
+    return match;
+  }
+
+  /** @throws `room_not_found`, `room_incompatible` or `room_corrupt` */
+  open(): Match {
+    const stored = this.#stored;
+    const journal = this.#journal;
+    if (stored && journal) {
+      this.#stored = undefined;
+      this.#orRefuse(() => {
+        const simulation = restoreSimulation(this.#room, stored);
+        // A torn write may have stored the end in only one of its two places.
+        const { frame, result } = simulation;
+        if (journal.meta.end) simulation.result = journal.meta.end.result;
+        else if (result !== null) {
+          journal.update({ end: { frame, result, atMs: stored.activeAtMs, delivered: false } });
+        }
+        this.match = new Match(this.#room, simulation, journal, true);
+      });
+    }
+    if (this.#refusal) throw this.#refusal;
+    return (
+      this.match ??
+      fail(
+        "room_not_found",
+        `There is no room "${this.#id}". Check the id, or create it with POST /rooms.`,
+      )
+    );
+  }
+
+  /** After the game threw: the frames before that one are sound, and the state is not. */
+  saveCommittedFrames(): void {
+    this.#journal?.flush(true);
+  }
+
+  /** Makes the first attempt to tell the server's code that the match has ended. */
+  announceEnd(): void {
+    if (this.#journal?.meta.end && !this.#endAnnounced) this.#deliverEnd();
+  }
+
+  endDelivered(): void {
+    const journal = this.#journal;
+    if (!journal?.meta.end) return;
+    journal.update({ end: { ...journal.meta.end, delivered: true } });
+    journal.flush(false);
+    this.setAlarm();
+  }
+
+  /** Retries `onEnd` if it is owed. Returns whether the room has expired. */
+  alarm(): boolean {
+    const journal = this.#journal;
+    // Storage that cannot be read cannot be dated, so it is left for a person to delete.
+    if (!journal) return false;
+    if (this.#deliverEnd()) return false;
+    const { clock, settings } = this.#room;
+    if (!this.match?.running && clock.wallMs >= journal.activeAtMs + settings.roomTtlMs)
+      return true;
+    this.setAlarm();
+    return false;
+  }
+
+  setAlarm(): void {
+    const { port, clock, settings } = this.#room;
+    if (!this.#journal) return;
+    const { meta, activeAtMs } = this.#journal;
+    if (meta.end && !meta.end.delivered) {
+      // Waiting as long again as it has taken so far doubles the gaps, with no count to store.
+      const waitMs = Math.max(FIRST_RETRY_MS, clock.wallMs - meta.end.atMs);
+      port.setAlarm(clock.wallMs + Math.min(waitMs, LAST_RETRY_MS));
+    } else {
+      port.setAlarm((this.match?.running ? clock.wallMs : activeAtMs) + settings.roomTtlMs);
+    }
+  }
+
+  #deliverEnd(): boolean {
+    const end = this.#journal?.meta.end;
+    this.#endAnnounced = !!end;
+    if (!end || end.delivered) return false;
+    this.#journal?.flush(true);
+    this.setAlarm();
+    this.#room.port.deliverEnd({
+      roomId: this.#id,
+      frame: end.frame,
+      result: fromJson(end.result),
+    });
+    return true;
+  }
+
+  #orRefuse(work: () => void): void {
+    try {
+      work();
+    } catch (thrown) {
+      if (!(thrown instanceof RollroomError)) throw thrown;
+      this.#refusal = thrown;
+      this.#room.log("error", thrown.code, { message: thrown.message });
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import type { Game } from "../sim/game-types.ts";
+import { aBoolean, anInteger, optional, type Rule } from "../sim/rules.ts";
+
+/** How rooms run, on any host. */
+export interface RoomOptions {
+  /** Whether joining a room that does not exist creates it. Default: true. */
+  autoCreate?: boolean;
+  /** How often committed frames are sent, in batches. Default: every frame. */
+  sendRateHz?: number;
+  /** How often a frame carries a hash. Raise it if hashing the state is dear. Default: 1. */
+  hashEveryFrames?: number;
+  /** How long a disconnected player keeps the seat. Default: one minute. */
+  graceMs?: number;
+  /** How long a room with no one in it is stored. Default: seven days. */
+  roomTtlMs?: number;
+  /** Spectators connected to the room itself; a relay counts as one. Default: 100. */
+  maxSpectators?: number;
+  /** How far behind the players spectators are held. Default: 0. */
+  spectatorDelayMs?: number;
+}
+
+export type RoomSettings = Readonly<Required<RoomOptions>>;
+
+export const ROOM_OPTIONS: Record<keyof RoomOptions, Rule> = {
+  autoCreate: optional(aBoolean),
+  sendRateHz: optional(anInteger(1)),
+  hashEveryFrames: optional(anInteger(1)),
+  graceMs: optional(anInteger(0)),
+  roomTtlMs: optional(anInteger(1000)),
+  maxSpectators: optional(anInteger(0, 10_000)),
+  spectatorDelayMs: optional(anInteger(0, 600_000)),
+};
+
+export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => ({
+  autoCreate: options.autoCreate ?? true,
+  sendRateHz: options.sendRateHz ?? game.tickRate,
+  hashEveryFrames: options.hashEveryFrames ?? 1,
+  graceMs: options.graceMs ?? 60_000,
+  roomTtlMs: options.roomTtlMs ?? 7 * 24 * 3_600_000,
+  maxSpectators: options.maxSpectators ?? 100,
+  spectatorDelayMs: options.spectatorDelayMs ?? 0,
+});

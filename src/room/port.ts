@@ -1,0 +1,52 @@
+// All that a room asks of its host. No method may call back into the room before it returns.
+import type { CommittedFrame } from "../protocol/record-codec.ts";
+import type { Hello } from "../protocol/upstream.ts";
+import type { Bytes } from "../sim/bytes.ts";
+import type { Peer } from "./peer.ts";
+
+export interface Socket {
+  send(bytes: Bytes): void;
+  close(code: number, reason: string): void;
+  /** What waits in the host's send buffer; 0 where the host does not say. */
+  unsentBytes(): number;
+}
+
+/** A room's storage: named values of at most about 1 MB. */
+export type Rows = Map<string, Uint8Array>;
+
+/** One structured log line. It never holds a token or a seat's secret. */
+export interface LogEntry {
+  readonly level: "info" | "warn" | "error";
+  readonly event: string;
+  readonly roomId: string;
+  readonly [detail: string]: unknown;
+}
+
+export type Log = (level: LogEntry["level"], event: string, details?: object) => void;
+
+export interface MatchEnd {
+  readonly roomId: string;
+  readonly frame: number;
+  /** What the game passed to `ctx.end`. */
+  readonly result: unknown;
+}
+
+export interface RoomPort {
+  /**
+   * Stores `rows` together, after all earlier writes. When `gated`, nothing that is sent after
+   * this call may leave the host before the rows are durable.
+   */
+  write(rows: Rows, gated: boolean): void;
+  /** Deletes every row and the alarm. */
+  erase(): void;
+  /** Calls `Room.alarm` at this wall time, even after a restart. Replaces the alarm before it. */
+  setAlarm(atMs: number): void;
+  /** Decides on a hello, and answers through `Room.admit`. `creates`: the room does not exist. */
+  authorize(peer: Peer, hello: Hello, creates: boolean): void;
+  /** Once all writes are durable, tells the server's code; on success calls `Room.endDelivered`. */
+  deliverEnd(end: MatchEnd): void;
+  randomSeed(): string;
+  log(entry: LogEntry): void;
+  /** Sees each frame as it is committed. */
+  committed?(epoch: number, frame: number, committed: CommittedFrame): void;
+}

@@ -1,0 +1,264 @@
+import { encodePong } from "../protocol/downstream.ts";
+import { checkIdentity, identityOf } from "../protocol/identity.ts";
+import { HELLO, type Hello, INPUT, LEAVE, PING, type Upstream } from "../protocol/upstream.ts";
+import { malformed } from "../sim/bytes.ts";
+import { fail, messageOf, RollroomError } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
+import { RoomClock } from "./clock.ts";
+import type { RoomContext } from "./context.ts";
+import { noFigures } from "./figures.ts";
+import { Lifecycle, type NewRoom } from "./lifecycle.ts";
+import { MAX_CATCH_UP_MS, MAX_STRANGERS } from "./limits.ts";
+import type { Match } from "./match.ts";
+import type { RoomSettings } from "./options.ts";
+import { Peer } from "./peer.ts";
+import type { RoomPort, Rows, Socket } from "./port.ts";
+import { playerJson } from "./seats.ts";
+import { type RoomStatus, statusOf } from "./status.ts";
+
+/** A host's answer to a hello: a refusal, or a yes that may vouch for the player's data. */
+export type Verdict = RollroomError | { readonly data?: unknown };
+
+/**
+ * One room, with no I/O: each method takes an event and the wall time, and acts through sockets
+ * and the port. After any of them the host reads `deadlineMs`, and calls `tick` when it has come.
+ *
+ * The game must have been through `prepare`.
+ */
+export class Room {
+  /** The room has let go of everything. A host that needs it again loads a new one from storage. */
+  stopped = false;
+  readonly #id: string;
+  readonly #room: RoomContext;
+  readonly #life: Lifecycle;
+  /** In order of arrival. */
+  readonly #peers = new Set<Peer>();
+
+  constructor(
+    id: string,
+    game: Game,
+    settings: RoomSettings,
+    port: RoomPort,
+    rows: Rows,
+    wallMs: number,
+  ) {
+    this.#id = id;
+    this.#room = {
+      game,
+      identity: identityOf(game),
+      settings,
+      port,
+      clock: new RoomClock(wallMs),
+      figures: noFigures(),
+      log: (level, event, details) => port.log({ level, event, roomId: id, ...details }),
+    };
+    this.#life = new Lifecycle(id, this.#room, rows);
+  }
+
+  get exists(): boolean {
+    return this.#life.exists;
+  }
+
+  get running(): boolean {
+    return !this.stopped && !!this.#life.match?.running;
+  }
+
+  /** The wall time of the next `tick`; Infinity while the room needs no timer. */
+  get deadlineMs(): number {
+    if (this.stopped) return Infinity;
+    let next = this.#life.match?.deadlineMs ?? Infinity;
+    // A running match looks at its sockets every frame anyway.
+    if (next === Infinity) for (const peer of this.#peers) next = Math.min(next, peer.deadlineMs);
+    return this.#room.clock.toWall(next);
+  }
+
+  /** The most inputs that any seat has waiting. */
+  get longestQueue(): number {
+    return Math.max(0, ...(this.#life.match?.seats.all.map((seat) => seat.queued) ?? []));
+  }
+
+  /** @throws `room_exists`, `bad_payload` or `game_error` */
+  create(request: NewRoom, wallMs: number): RoomStatus {
+    this.#setTime(wallMs);
+    this.#life.create(request);
+    return this.status(wallMs);
+  }
+
+  /** @throws `room_not_found`, `room_incompatible` or `room_corrupt` */
+  status(wallMs: number): RoomStatus {
+    this.#setTime(wallMs);
+    return statusOf(this.#id, this.#room, this.#life.open(), this.#life.epoch);
+  }
+
+  connect(socket: Socket, wallMs: number): Peer {
+    this.#setTime(wallMs);
+    const { game, figures, clock } = this.#room;
+    const strangers = [...this.#peers].filter((peer) => !peer.admitted && !peer.closed);
+    if (strangers.length >= MAX_STRANGERS) {
+      const why = `Over ${MAX_STRANGERS} sockets are waiting to join this room. Try again.`;
+      strangers[0]?.close(new RollroomError("server_full", why));
+    }
+    const peer = new Peer(socket, game.tickRate, figures, clock.nowMs);
+    this.#peers.add(peer);
+    return peer;
+  }
+
+  receive(peer: Peer, data: Uint8Array | string, wallMs: number): void {
+    this.#forPeer(peer, wallMs, () =>
+      this.#dispatch(peer, peer.read(data, this.#room.clock.nowMs)),
+    );
+  }
+
+  admit(peer: Peer, verdict: Verdict, wallMs: number): void {
+    this.#forPeer(peer, wallMs, () => {
+      if (verdict instanceof RollroomError) throw verdict;
+      const hello = peer.hello as Hello;
+      this.#matchFor(hello, verdict.data).admit(peer, hello, verdict.data);
+      peer.admitted = true;
+      peer.heardAtMs = this.#room.clock.nowMs;
+      if (!this.#life.match?.running) this.tick(wallMs);
+    });
+  }
+
+  /** The socket closed, or broke. */
+  disconnect(peer: Peer, wallMs: number): void {
+    this.#forPeer(peer, wallMs, () => peer.close());
+  }
+
+  tick(wallMs: number): void {
+    if (this.stopped) return;
+    this.#setTime(wallMs);
+    for (const peer of this.#peers) {
+      if (this.#room.clock.nowMs >= peer.deadlineMs) this.#refuse(peer, peer.timeout);
+      if (peer.closed) this.#forget(peer);
+    }
+    this.#guarded((match) => match.advance());
+    this.#life.announceEnd();
+  }
+
+  alarm(wallMs: number): void {
+    this.#setTime(wallMs);
+    if (this.#life.alarm()) this.delete("expired");
+  }
+
+  endDelivered(wallMs: number): void {
+    if (this.stopped) return;
+    this.#setTime(wallMs);
+    this.#life.endDelivered();
+  }
+
+  delete(event: "expired" | "deleted"): void {
+    this.#room.port.erase();
+    this.#room.log("info", event);
+    const why = `The room was ${event}.`;
+    for (const peer of this.#peers) {
+      // Someone at the door of an expiring room may come back and find a new one.
+      peer.close(new RollroomError(event === "expired" ? "restarting" : "room_deleted", why));
+    }
+    this.stopped = true;
+  }
+
+  /** Stores all there is and sends everyone away to come back. */
+  shutDown(wallMs: number): void {
+    if (this.stopped) return;
+    this.#setTime(wallMs);
+    this.#guarded((match) => match.running && match.save(true, true));
+    this.stop(new RollroomError("restarting", "The server is restarting."));
+  }
+
+  /** Closes every socket, and stores nothing more. */
+  stop(error: RollroomError): void {
+    this.stopped = true;
+    for (const peer of this.#peers) peer.close(error);
+  }
+
+  #dispatch(peer: Peer, message: Upstream): void {
+    const { identity, port, clock } = this.#room;
+    const match = peer.admitted ? this.#life.match : undefined;
+    if (message.type === HELLO) {
+      checkIdentity(message.hello, identity);
+      port.authorize(peer, message.hello, this.#creates(message.hello));
+    } else if (message.type === PING) {
+      match?.acknowledge(peer, message.frame);
+      peer.send(encodePong(message.sentMs, match?.timeAt(clock.nowMs) ?? 0));
+    } else if (message.type === LEAVE) {
+      const seat = match?.peers.get(peer);
+      if (seat) seat.leaving = true;
+      peer.close();
+    } else if (!match) {
+      malformed("a message before the welcome");
+    } else if (message.type === INPUT) {
+      match.input(peer, message);
+    } else {
+      this.#guarded(() => match.repair(peer, message.frame));
+    }
+  }
+
+  #creates(hello: Hello): boolean {
+    return !this.exists && this.#room.settings.autoCreate && !hello.returning;
+  }
+
+  #matchFor(hello: Hello, trusted: unknown): Match {
+    const { game } = this.#room;
+    if (!this.#creates(hello)) return this.#life.open();
+    // A join that will be refused must not leave a room behind.
+    if (hello.role === "player") playerJson(this.#room, hello, trusted);
+    try {
+      return this.#life.create({});
+    } catch (thrown) {
+      if (!(thrown instanceof RollroomError && thrown.code === "bad_payload")) throw thrown;
+      return fail(
+        "bad_payload",
+        `"${game.name}" needs a payload, so create the room with POST /rooms first. ${thrown.message}`,
+      );
+    }
+  }
+
+  /** Whatever goes wrong with one socket closes that socket alone. */
+  #forPeer(peer: Peer, wallMs: number, work: () => void): void {
+    if (this.stopped || peer.closed) return;
+    this.#setTime(wallMs);
+    try {
+      work();
+    } catch (thrown) {
+      if (!(thrown instanceof RollroomError)) throw thrown;
+      this.#refuse(peer, thrown);
+    }
+    if (peer.closed) this.#forget(peer);
+  }
+
+  /** Whatever goes wrong in the game stops the room, with the frames before it stored. */
+  #guarded(work: (match: Match) => unknown): void {
+    const { match } = this.#life;
+    try {
+      if (match) work(match);
+    } catch (thrown) {
+      if (!(thrown instanceof RollroomError)) throw thrown;
+      const frame = match?.simulation.frame;
+      const message =
+        thrown.code === "game_error" ? thrown.message : `On frame ${frame}: ${messageOf(thrown)}`;
+      this.#room.log("error", "game_error", { frame, message, stack: Object(thrown.cause).stack });
+      this.#life.saveCommittedFrames();
+      this.stop(new RollroomError("game_error", message));
+    }
+  }
+
+  #refuse(peer: Peer, error: RollroomError): void {
+    if (peer.closed) return;
+    const playerId = this.#life.match?.peers.get(peer)?.id;
+    const level = error.code === "game_error" ? "error" : "info";
+    this.#room.log(level, "socket_closed", { code: error.code, message: error.message, playerId });
+    peer.close(error);
+  }
+
+  #forget(peer: Peer): void {
+    this.#peers.delete(peer);
+    this.#life.match?.remove(peer);
+  }
+
+  #setTime(wallMs: number): void {
+    const { clock, game } = this.#room;
+    const running = this.#life.match?.running;
+    clock.advance(wallMs, running ? MAX_CATCH_UP_MS + 1000 / game.tickRate : Infinity);
+  }
+}

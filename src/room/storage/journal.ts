@@ -1,0 +1,117 @@
+import { type Bytes, concat } from "../../sim/bytes.ts";
+import type { RoomContext } from "../context.ts";
+import type { Rows } from "../port.ts";
+import {
+  copiesOf,
+  logName,
+  type Meta,
+  type Origin,
+  type StoredLog,
+  type StoredSnapshot,
+  snapshotName,
+} from "./documents.ts";
+import { putDocument } from "./rows.ts";
+
+/** With the time that a write takes, this keeps what a crash loses under a second. */
+const BATCH_MS = 750;
+/** A snapshot ends a generation. It bounds the replay after a crash, and the loss to new rules. */
+const MIN_GENERATION_MS = 5000;
+const MAX_GENERATION_MS = 30_000;
+/** Large states are saved less often, to write about this much. */
+const SNAPSHOT_BYTES_PER_MS = 200;
+const MAX_BATCHES = 64;
+
+/** Gathers a room's changes, and writes them in batches. */
+export class Journal {
+  readonly origin: Origin;
+  meta: Meta;
+  /** The wall time of the last frames or snapshot. */
+  activeAtMs: number;
+  readonly #room: RoomContext;
+  #rows: Rows = new Map();
+  #metaChanged = false;
+  #frames: Bytes[] = [];
+  #writtenFrame = 0;
+  #generation: number;
+  #batches = 0;
+  #generationEndsMs = 0;
+  #flushedAtMs = 0;
+
+  constructor(
+    room: RoomContext,
+    origin: Origin,
+    meta: Meta,
+    generation: number,
+    activeAtMs: number,
+  ) {
+    this.#room = room;
+    this.origin = origin;
+    this.meta = meta;
+    this.#generation = generation;
+    this.activeAtMs = activeAtMs;
+  }
+
+  get batchDue(): boolean {
+    return this.#room.clock.nowMs - this.#flushedAtMs >= BATCH_MS;
+  }
+
+  get snapshotDue(): boolean {
+    return this.#room.clock.nowMs >= this.#generationEndsMs || this.#batches >= MAX_BATCHES;
+  }
+
+  /** At creation, and at each restore, which mends a copy that was damaged. */
+  saveOrigin(): void {
+    for (const name of copiesOf("origin")) putDocument(this.#rows, name, this.origin);
+  }
+
+  update(changes: Partial<Meta>): void {
+    this.meta = { ...this.meta, ...changes, revision: this.meta.revision + 1 };
+    this.#metaChanged = true;
+  }
+
+  append(frame: Bytes): void {
+    this.#frames.push(frame);
+  }
+
+  saveSnapshot(frame: number, bytes: Bytes): void {
+    const { identity, clock } = this.#room;
+    // The old generation gets its last frames too, so that it can stand in for this snapshot.
+    this.#closeBatch();
+    const generation = ++this.#generation;
+    const snapshot: StoredSnapshot = { generation, atMs: clock.wallMs, identity, bytes };
+    putDocument(this.#rows, snapshotName(generation), snapshot);
+    this.activeAtMs = clock.wallMs;
+    this.#writtenFrame = frame;
+    this.#batches = 0;
+    const paidForMs = Math.max(MIN_GENERATION_MS, bytes.length / SNAPSHOT_BYTES_PER_MS);
+    this.#generationEndsMs = clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS);
+  }
+
+  flush(gated: boolean): void {
+    const { port, clock, figures } = this.#room;
+    this.#closeBatch();
+    if (this.#metaChanged) {
+      for (const name of copiesOf("meta")) putDocument(this.#rows, name, this.meta);
+    }
+    const rows = this.#rows;
+    this.#rows = new Map();
+    this.#metaChanged = false;
+    this.#flushedAtMs = clock.nowMs;
+    figures.rowsWritten += rows.size;
+    if (rows.size) port.write(rows, gated);
+  }
+
+  #closeBatch(): void {
+    if (!this.#frames.length) return;
+    this.activeAtMs = this.#room.clock.wallMs;
+    const batch: StoredLog = {
+      generation: this.#generation,
+      atMs: this.activeAtMs,
+      after: this.#writtenFrame,
+      bytes: concat(this.#frames),
+    };
+    putDocument(this.#rows, logName(this.#generation, this.#batches++), batch);
+    this.#writtenFrame += this.#frames.length;
+    this.#frames = [];
+  }
+}

@@ -1,0 +1,102 @@
+import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
+import { decodeSnapshot } from "../../protocol/snapshot.ts";
+import { fail, messageOf } from "../../sim/error.ts";
+import { same } from "../../sim/record.ts";
+import { updateMember } from "../../sim/roster.ts";
+import { parsePayload, Simulation } from "../../sim/simulation.ts";
+import type { RoomContext } from "../context.ts";
+import type { StoredSnapshot } from "./documents.ts";
+import type { StoredRoom } from "./stored-room.ts";
+
+/** Steps through the stored frames. Returns false if today's rules give other hashes. */
+function replay(
+  room: RoomContext,
+  simulation: Simulation,
+  stored: StoredRoom,
+  from: StoredSnapshot,
+): boolean {
+  const logs = stored.logs.filter(({ generation }) => generation >= from.generation);
+  try {
+    for (const { after, bytes } of logs) {
+      if (after !== simulation.frame) continue;
+      for (const message of decodeDownstream(bytes)) {
+        if (message.type !== FRAME) continue;
+        simulation.step(message.record);
+        if (message.hash !== null && message.hash !== simulation.hash()) return false;
+      }
+    }
+  } catch {
+    return false;
+  }
+  if (logs.some(({ after }) => after > simulation.frame)) {
+    room.log("error", "storage_gap", { frame: simulation.frame });
+  }
+  return true;
+}
+
+/** The snapshot as today's game wants it. Held inputs start over: their fields may have changed. */
+function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapshot): Simulation {
+  const moment = decodeSnapshot(game, from.bytes);
+  moment.roster = moment.roster.map((member) =>
+    updateMember(game, member, member.player.connected, game.layout.neutral),
+  );
+  if (from.identity.version < game.version) {
+    // Not `restore` yet: `afterRestore` must not see the old shape.
+    Object.assign(simulation, moment);
+    const migrated = simulation.run(() => game.migrate?.(moment.state, from.identity.version));
+    if (migrated === undefined) throw new Error("migrate must return the state.");
+    moment.state = game.store.copy(migrated);
+  }
+  return simulation.restore(moment);
+}
+
+function rebuild(room: RoomContext, stored: StoredRoom, from: StoredSnapshot): Simulation {
+  const { game, identity, log } = room;
+  const simulation = new Simulation(game, parsePayload(game, stored.origin.payload));
+  if (same(from.identity, identity)) {
+    simulation.restore(decodeSnapshot(game, from.bytes));
+    if (replay(room, simulation, stored, from)) return simulation;
+  }
+  adapt(room, simulation, from);
+  if (from.identity.version < game.version) {
+    log("info", "migrated", {
+      frame: simulation.frame,
+      from: from.identity.version,
+      to: game.version,
+    });
+  } else {
+    log("warn", "rules_changed", {
+      frame: simulation.frame,
+      message:
+        "The game's rules changed but its version did not, so the match resumes from its last snapshot.",
+    });
+  }
+  return simulation;
+}
+
+/**
+ * The match at the last stored frame that today's game can vouch for.
+ *
+ * @throws `room_incompatible`
+ */
+export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simulation {
+  const { game } = room;
+  const from = stored.snapshots[0] as StoredSnapshot;
+  const { name, version } = from.identity;
+  const refuse = (why: string): never =>
+    fail("room_incompatible", `${why} The room's data is kept; until then, use another room id.`);
+  if (name !== game.name) refuse(`The room belongs to the game "${name}". Deploy that game again.`);
+  if (version > game.version) {
+    refuse(`The room was stored by version ${version} of the game. Deploy that version again.`);
+  }
+  if (version < game.version && !game.migrate) {
+    refuse(
+      `The room was stored by version ${version} of the game. Add migrate to version ${game.version}.`,
+    );
+  }
+  try {
+    return rebuild(room, stored, from);
+  } catch (thrown) {
+    return refuse(`The game could not open the stored match (${messageOf(thrown)}). Deploy a fix.`);
+  }
+}

@@ -1,0 +1,73 @@
+// A document as rows `name/0`, `name/1`, ... which, joined, hold:
+//
+//   checksum  4 bytes   of all that follows
+//   format    varint
+//   body      byte count, MessagePack
+//
+// This envelope never changes, so that any release can tell a newer format from damage.
+import { decode, encode } from "@msgpack/msgpack";
+import { concat, Reader, Writer } from "../../sim/bytes.ts";
+import { digest } from "../../sim/digest.ts";
+import { fail } from "../../sim/error.ts";
+import type { Rows } from "../port.ts";
+
+export const STORAGE_FORMAT = 1;
+/** A Durable Object's row holds 2 MB. */
+const ROW_BYTES = 1 << 20;
+const MAX_ITEMS = 4096;
+
+export function putDocument(rows: Rows, name: string, document: object): void {
+  const sealed = new Writer().uint(STORAGE_FORMAT).blob(encode(document)).finish();
+  const bytes = new Writer()
+    .u32(digest(sealed) >>> 0)
+    .raw(sealed)
+    .finish();
+  for (let row = 0; row * ROW_BYTES < bytes.length; row++) {
+    rows.set(`${name}/${row}`, bytes.slice(row * ROW_BYTES, (row + 1) * ROW_BYTES));
+  }
+}
+
+export const documentNames = (rows: Rows): string[] => [
+  ...new Set([...rows.keys()].map((key) => key.slice(0, key.lastIndexOf("/")))),
+];
+
+function unseal(rows: Rows, name: string): { format: number; body: Uint8Array } | undefined {
+  const parts: Uint8Array[] = [];
+  // Rows past the document's end are left from a longer one, and the byte count skips them.
+  for (let part = rows.get(`${name}/0`); part; part = rows.get(`${name}/${parts.length}`)) {
+    parts.push(part);
+  }
+  const bytes = concat(parts);
+  try {
+    const reader = new Reader(bytes);
+    const checksum = reader.u32();
+    const sealed = { format: reader.uint(), body: reader.blob() };
+    return digest(bytes.subarray(4, reader.at)) >>> 0 === checksum ? sealed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The document, or undefined if it is missing, torn or corrupt.
+ *
+ * @throws `room_incompatible` if a later release wrote it.
+ */
+export function getDocument<T>(rows: Rows, name: string): T | undefined {
+  const sealed = unseal(rows, name);
+  if (!sealed) return undefined;
+  if (sealed.format > STORAGE_FORMAT) {
+    fail(
+      "room_incompatible",
+      `The room is stored in format ${sealed.format}, and this release of Rollroom reads up to ${STORAGE_FORMAT}. Its data is kept: deploy the newer release again.`,
+    );
+  }
+  const { length } = sealed.body;
+  return decode(sealed.body, {
+    maxStrLength: length,
+    maxBinLength: length,
+    maxArrayLength: MAX_ITEMS,
+    maxMapLength: MAX_ITEMS,
+    maxExtLength: 0,
+  }) as T;
+}

@@ -1,0 +1,50 @@
+import { fail } from "../../sim/error.ts";
+import type { Log, Rows } from "../port.ts";
+import {
+  copiesOf,
+  type Meta,
+  type Origin,
+  type StoredLog,
+  type StoredSnapshot,
+} from "./documents.ts";
+import { documentNames, getDocument } from "./rows.ts";
+
+/** The sound documents of a room. Reading them runs no game code. */
+export interface StoredRoom {
+  readonly origin: Origin;
+  readonly meta: Meta;
+  /** Newest first. */
+  readonly snapshots: readonly StoredSnapshot[];
+  /** In the order written. */
+  readonly logs: readonly StoredLog[];
+  readonly activeAtMs: number;
+}
+
+/** @throws `room_corrupt` or `room_incompatible` */
+export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
+  const sound = new Map<string, unknown>();
+  for (const name of documentNames(rows)) {
+    const document = getDocument(rows, name);
+    if (document) sound.set(name, document);
+    else log("error", "storage_damaged", { document: name });
+  }
+  const all = <T>(kind: string): T[] =>
+    [...sound].filter(([name]) => name.startsWith(kind)).map(([, document]) => document as T);
+
+  const [origin] = all<Origin>("origin");
+  const [meta] = all<Meta>("meta").sort((a, b) => b.revision - a.revision);
+  const snapshots = all<StoredSnapshot>("snapshot").sort((a, b) => b.generation - a.generation);
+  const logs = all<StoredLog>("log").sort(
+    (a, b) => a.generation - b.generation || a.after - b.after,
+  );
+  if (!(origin && meta && snapshots.length)) {
+    return fail(
+      "room_corrupt",
+      "The room's storage is damaged beyond its spare copies. Its data is kept: use another room id, or delete this room.",
+    );
+  }
+  // The damaged copy may have been the newer one, and an epoch must never be used twice.
+  const epoch = meta.epoch + (copiesOf("meta").every((name) => sound.has(name)) ? 0 : 1);
+  const activeAtMs = Math.max(...[...snapshots, ...logs].map(({ atMs }) => atMs));
+  return { origin, meta: { ...meta, epoch }, snapshots, logs, activeAtMs };
+}
