@@ -1,0 +1,46 @@
+import { Lead } from "./lead.ts";
+
+/** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
+const EPSILON_FRAMES = 1e-6;
+/** Standing still for longer than this would look worse than going back. */
+const MAX_WAIT_MS = 200;
+
+/**
+ * Which frame it is on this client. A player's clock runs ahead of the room's by the lead, so that
+ * inputs arrive in time. A spectator's runs behind it by the same measure, so that frames do.
+ */
+export class ClientClock {
+  readonly frameMs: number;
+  lead = new Lead(0, 0);
+  /** The last whole frame reached. It waits out a small step back of the position. */
+  frame = 0;
+  readonly #direction: number;
+
+  constructor(tickRate: number, spectates: boolean) {
+    this.frameMs = 1000 / tickRate;
+    this.#direction = spectates ? -1 : 1;
+  }
+
+  /** From the first measurement on a new socket: the room's clock may have been rebased. */
+  start(firstMs: number, nowMs: number): void {
+    this.lead = new Lead(firstMs, nowMs);
+    this.frame = Math.floor(this.position(nowMs));
+  }
+
+  /** Returns true if the clock was so far ahead that its frame went back. */
+  advance(nowMs: number): boolean {
+    this.lead.steer(nowMs);
+    const frame = Math.floor(this.position(nowMs) + EPSILON_FRAMES);
+    const goesBack = (this.frame - frame - 1) * this.frameMs > MAX_WAIT_MS;
+    if (goesBack || frame > this.frame) this.frame = frame;
+    return goesBack;
+  }
+
+  position(nowMs: number): number {
+    return (nowMs + this.#direction * this.lead.ms) / this.frameMs;
+  }
+
+  timeOf(frame: number): number {
+    return frame * this.frameMs - this.#direction * this.lead.ms;
+  }
+}

@@ -1,0 +1,103 @@
+import type { Bytes } from "../sim/bytes.ts";
+import type { RollroomError } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
+import { aBoolean, anInteger, anObject, either, optional, type Rule } from "../sim/rules.ts";
+import { Client } from "./client.ts";
+import type { PlayOptions } from "./types.ts";
+
+export interface SocketEvents {
+  opened(token: string | undefined): void;
+  received(bytes: Uint8Array): void;
+  lost(error: RollroomError): void;
+}
+
+export interface ClientSocket {
+  send(bytes: Bytes): void;
+  close(): void;
+}
+
+/** A clock, a timer and sockets: real ones in `joinRoom`, virtual ones in `simulate`. */
+export interface Platform {
+  now(): number;
+  random(): number;
+  /** Returns a function that cancels the timer. */
+  setTimer(run: () => void, delayMs: number): () => void;
+  connect(events: SocketEvents): ClientSocket;
+}
+
+export const playOptionRules = ({ tickRate }: Game): Record<keyof PlayOptions, Rule> => ({
+  data: optional(anObject),
+  spectate: optional(aBoolean),
+  inputDelayFrames: optional(
+    either(anInteger(0, tickRate), ['"auto"', (value) => value === "auto"]),
+  ),
+  maxPredictionFrames: optional(anInteger(0, 4 * tickRate)),
+});
+
+/** Runs a client on a platform, until it closes. */
+export function startClient(
+  game: Game,
+  options: PlayOptions,
+  resumeKey: string,
+  platform: Platform,
+): Client {
+  let socket: ClientSocket | undefined;
+  let cancelTimer: (() => void) | undefined;
+  let timerAtMs = Infinity;
+  let lastMs = platform.now();
+  let elapsedMs = 0;
+
+  /** From zero, and never backwards, whatever is done to the platform's clock. */
+  function now(): number {
+    const readingMs = platform.now();
+    elapsedMs += Math.max(0, readingMs - lastMs);
+    lastMs = readingMs;
+    return elapsedMs;
+  }
+
+  function arm(): void {
+    const { deadlineMs } = client;
+    if (deadlineMs === timerAtMs) return;
+    cancelTimer?.();
+    timerAtMs = deadlineMs;
+    if (deadlineMs === Infinity) return;
+    cancelTimer = platform.setTimer(
+      () => {
+        timerAtMs = NaN;
+        client.tick(now());
+        arm();
+      },
+      Math.max(1, Math.ceil(deadlineMs - now())),
+    );
+  }
+
+  const client: Client = new Client(game, options, resumeKey, {
+    now,
+    random: platform.random,
+    send: (bytes) => socket?.send(bytes),
+    connect() {
+      // A socket that was given up may still speak, and is not heard.
+      const heard =
+        <T>(handle: (event: T, nowMs: number) => void) =>
+        (event: T): void => {
+          if (socket !== mine) return;
+          handle.call(client, event, now());
+          arm();
+        };
+      const mine: ClientSocket = platform.connect({
+        opened: heard(client.opened),
+        received: heard(client.receive),
+        lost: heard(client.lost),
+      });
+      socket = mine;
+    },
+    disconnect() {
+      socket?.close();
+      socket = undefined;
+    },
+  });
+  client.on("status", arm);
+  client.tick(now());
+  arm();
+  return client;
+}

@@ -1,0 +1,114 @@
+import type { Welcome } from "../protocol/downstream.ts";
+import type { CommittedFrame } from "../protocol/record-codec.ts";
+import { decodeSnapshot } from "../protocol/snapshot.ts";
+import { hex } from "../sim/digest.ts";
+import { fail } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
+import { parsePayload, Simulation } from "../sim/simulation.ts";
+import type { Emitter } from "./emitter.ts";
+import type { Outbox } from "./outbox.ts";
+import { Prediction } from "./prediction.ts";
+import { Repair } from "./repair.ts";
+import { Stage } from "./stage.ts";
+import type { Confirmed } from "./types.ts";
+
+/** The client's copy of the match: snapshots and frames go in, each checked against its hash. */
+export class Replica {
+  readonly simulation: Simulation;
+  readonly prediction: Prediction;
+  readonly repair = new Repair();
+  readonly stage: Stage;
+  /** 0 until the first snapshot. */
+  epoch = 0;
+  readonly #emitter: Emitter;
+  #hash: number | null = null;
+  /** A repair may go back in time for a spectator, and no frame is announced twice. */
+  #announcedFrame = -1;
+  /** The confirmed frame on which predicting threw. It is tried again after the next. */
+  #threwAfterFrame = -1;
+
+  constructor(game: Game, outbox: Outbox, emitter: Emitter) {
+    this.simulation = new Simulation(game);
+    this.stage = new Stage(game, emitter);
+    this.prediction = new Prediction(this.simulation, outbox, this.stage);
+    this.#emitter = emitter;
+  }
+
+  get confirmed(): Confirmed {
+    const { frame, state } = this.simulation;
+    return { epoch: this.epoch, frame, state, hash: this.#hash === null ? null : hex(this.#hash) };
+  }
+
+  load(snapshot: Uint8Array, { epoch, payload }: Welcome, nowMs: number): void {
+    const { simulation, stage } = this;
+    const before = this.epoch;
+    if (epoch !== before) simulation.payload = parsePayload(simulation.game, payload);
+    simulation.restore(decodeSnapshot(simulation.game, snapshot));
+    this.epoch = epoch;
+    this.#hash = simulation.hash();
+    this.prediction.restart();
+    this.repair.repaired(nowMs);
+    if (epoch !== before) {
+      this.#announcedFrame = -1;
+      stage.cut();
+      if (before) this.#emitter.emit("reset", { epoch, frame: simulation.frame });
+    }
+    stage.capture(simulation);
+    this.#announce();
+  }
+
+  /** @throws `desync`, when repairs do not help. */
+  commit({ record, hash }: CommittedFrame, position: number, nowMs: number): void {
+    const { simulation, prediction, repair } = this;
+    this.#hash = null;
+    let cause: unknown;
+    try {
+      const emitted = prediction.commit(record, position);
+      if (hash !== null) this.#hash = simulation.hash();
+      // While the state is known to be wrong, so may its effects be.
+      if (this.#hash === hash && !repair.badFrame && simulation.frame > this.#announcedFrame) {
+        this.stage.confirmed(simulation, emitted, !prediction.timeline.stale);
+      }
+    } catch (thrown) {
+      // The room ran this frame without throwing, so this too is a difference in state.
+      cause = thrown;
+    }
+    if (repair.badFrame) return;
+    if (this.#hash === hash && !cause) {
+      this.#announce();
+      return;
+    }
+    const { frame } = simulation;
+    const worthRepairing = repair.desynced(frame, nowMs);
+    if (cause) this.#emitter.emit("error", cause);
+    const roomHash = hash === null ? null : hex(hash);
+    this.#emitter.emit("desync", { frame, roomHash, clientHash: this.confirmed.hash });
+    if (!worthRepairing) {
+      fail(
+        "desync",
+        `The state keeps parting from the room's, last on frame ${frame}. Reload the page; if that does not help, the game is not deterministic.`,
+      );
+    }
+  }
+
+  /** The prediction at `frame`, or the confirmed simulation while the game throws on a guess. */
+  predict(frame: number): Simulation {
+    const { simulation } = this;
+    if (this.#threwAfterFrame === simulation.frame) return simulation;
+    try {
+      return this.prediction.timeline.predict(frame);
+    } catch (thrown) {
+      const repeated = this.#threwAfterFrame === simulation.frame - 1;
+      this.#threwAfterFrame = simulation.frame;
+      this.stage.capture(simulation);
+      if (!repeated) this.#emitter.emit("error", thrown);
+      return simulation;
+    }
+  }
+
+  #announce(): void {
+    if (this.simulation.frame <= this.#announcedFrame) return;
+    this.#announcedFrame = this.simulation.frame;
+    this.#emitter.emit("confirmed", this.confirmed);
+  }
+}

@@ -1,0 +1,130 @@
+import type { RollroomError } from "../sim/error.ts";
+import type { DataArgument, GameTypes } from "../sim/game-types.ts";
+import type { Unparsed } from "../sim/parser.ts";
+
+export type Status = "connected" | "reconnecting" | "closed";
+
+/** The ground truth. `state` is live: read it, and keep none of it. */
+export interface Confirmed<State = unknown> {
+  /** Goes up each time the room is restored from storage. */
+  readonly epoch: number;
+  readonly frame: number;
+  readonly state: State;
+  /** Null on the frames that the room's `hashEveryFrames` skips. */
+  readonly hash: string | null;
+}
+
+export interface Predicted<State = unknown> {
+  readonly frame: number;
+  readonly state: State;
+}
+
+export interface Stats {
+  /** The median of the last five round trips. */
+  readonly rttMs: number;
+  /** How far ahead of the room the client runs, taking the way there as half a round trip. */
+  readonly leadFrames: number;
+  /** Predicted frame minus confirmed frame: the depth of a rollback. */
+  readonly predictionFrames: number;
+  readonly inputDelayFrames: number;
+  readonly rollbacks: number;
+  readonly resimulatedFrames: number;
+  /** Inputs that the room applied, and how many of them after the frame they were meant for. */
+  readonly inputs: number;
+  readonly lateInputs: number;
+  readonly droppedInputs: number;
+  readonly desyncs: number;
+  readonly reconnects: number;
+  /** Message bytes, without WebSocket framing. */
+  readonly bytesSent: number;
+  readonly bytesReceived: number;
+}
+
+export interface RoomEvents<T extends GameTypes = GameTypes> {
+  /** Each frame that is known to match the room's. */
+  confirmed: Confirmed<T["state"]>;
+  status: Status;
+  /** The confirmed state differed from the room's. A repair is on its way. */
+  desync: { frame: number; roomHash: string | null; clientHash: string | null };
+  /** The room was restored from storage, and frames after `frame` may have been undone. */
+  reset: { epoch: number; frame: number };
+  /** An input of this player's took effect later than predicted. */
+  late: { frame: number; appliedFrame: number };
+  /** Presses, taps, deltas or commands that will never take effect. */
+  dropped: { input: T["input"]; commands: { name: keyof T["commands"]; data: unknown }[] };
+  /** The game called `ctx.end`. The room closes next, with no error. */
+  end: { frame: number; result: unknown };
+  /** The game threw in a prediction, or a listener threw. Play goes on. Default: `console.error`. */
+  error: unknown;
+}
+
+export interface EffectInfo {
+  readonly frame: number;
+}
+
+/** For each effect, `play` is followed by exactly one of `confirm` and `cancel`. */
+export interface EffectHandlers<Data = unknown, Handle = unknown> {
+  /** The effect was predicted, or turned up confirmed. Returns a handle for the other two. */
+  play?(data: Data, info: EffectInfo): Handle;
+  /** It really happened. With a `key`, `data` and the frame may differ from those played. */
+  confirm?(handle: Handle, data: Data, info: EffectInfo): void;
+  /** It did not happen: fade it out. */
+  cancel?(handle: Handle, data: Data, info: EffectInfo): void;
+}
+
+/** A player's or a spectator's end of a room. */
+export interface ClientRoom<T extends GameTypes = GameTypes> {
+  /** Null for a spectator. */
+  readonly playerId: number | null;
+  readonly status: Status;
+  /** Why the room closed; null after `leave` or the end of the match, and until then. */
+  readonly error: RollroomError | null;
+  /** The secret that holds the seat. Pass it as `resume` to take the seat from elsewhere. */
+  readonly resumeKey: string;
+  readonly confirmed: Confirmed<T["state"]>;
+  readonly predicted: Predicted<T["state"]>;
+  readonly stats: Stats;
+  /** The state to draw now, smoothed as the game's `view` says. */
+  view(): T["state"];
+  /** How far in the past `view` draws what belongs to a player. */
+  viewDelayMs(playerId: number): number;
+  /**
+   * Held fields stay until changed, presses count, and deltas add up. Numbers are clamped.
+   *
+   * @throws `bad_input` for an unknown field, a NaN or a wrong type, having changed nothing.
+   */
+  setInput(input: Partial<T["input"]>): void;
+  /**
+   * Sends a command, which takes effect exactly once or is reported as `dropped`.
+   *
+   * @throws `bad_command`, `rate_limited` or `closed`
+   */
+  send<Name extends keyof T["commands"]>(
+    name: Name,
+    ...data: DataArgument<Unparsed<T["commands"][Name]>>
+  ): void;
+  /** Returns a function that removes the listener. */
+  on<Name extends keyof RoomEvents>(
+    name: Name,
+    listener: (event: RoomEvents<T>[Name]) => void,
+  ): () => void;
+  /** Returns a function that removes the handlers, and cancels what they still have playing. */
+  onEffect<Name extends keyof T["effects"], Handle>(
+    name: Name,
+    handlers: EffectHandlers<T["effects"][Name], Handle>,
+  ): () => void;
+  /** Gives up the seat and closes. */
+  leave(): void;
+}
+
+/** How a client plays, wherever it runs. */
+export interface PlayOptions<T extends GameTypes = GameTypes> {
+  /** Becomes `player.data`, unless the server's `authorize` supplies its own. JSON. */
+  data?: Partial<T["data"]> | undefined;
+  /** Watch without a seat. */
+  spectate?: boolean | undefined;
+  /** Delays the player's own input, for fewer rollbacks all round. Default: 0. */
+  inputDelayFrames?: number | "auto" | undefined;
+  /** How far prediction may run ahead of the confirmed frame. Default: two seconds' worth. */
+  maxPredictionFrames?: number | undefined;
+}
