@@ -1,0 +1,61 @@
+import { fail, messageOf } from "../sim/error.ts";
+import { isObject } from "../sim/rules.ts";
+import { type ServerOptions, writeLog } from "./options.ts";
+
+/** A question for `authorize`. */
+export interface Access<Env = unknown> {
+  /**
+   * - `create`: `POST /rooms`, and a join that would create its room.
+   * - `join`: take or resume a seat.
+   * - `watch`: spectate, and `GET /rooms/:id`.
+   * - `admin`: `DELETE /rooms/:id`.
+   */
+  readonly action: "create" | "join" | "watch" | "admin";
+  /** Normalized: lower case and trimmed. */
+  readonly roomId: string;
+  /** `joinRoom`'s token, or the bearer token of an HTTP request. */
+  readonly token: string | undefined;
+  /** What a joining player claims as their data. Not to be trusted. */
+  readonly data: unknown;
+  /** The HTTP request or the WebSocket upgrade, for its headers. */
+  readonly request: Request;
+  readonly env: Env;
+}
+
+/** `true` allows. `{ data }` allows, and replaces the player's data. `false` or nothing refuses. */
+export type Decision = boolean | { readonly data?: unknown } | null | undefined;
+
+export type Authorize<Env = unknown> = (access: Access<Env>) => Decision | Promise<Decision>;
+
+/** Anything else that is truthy, such as a 401 Response, is a mistake and must not open the door. */
+function isGrant(decision: unknown): decision is { data?: unknown } {
+  if (!isObject(decision) || Object.getPrototypeOf(decision) !== Object.prototype) return false;
+  return Object.keys(decision).every((key) => key === "data");
+}
+
+/** @throws `unauthorized`, or `server_error` if `authorize` itself fails. */
+export async function requireAccess<Env>(
+  options: ServerOptions<Env>,
+  access: Access<Env>,
+): Promise<{ data?: unknown }> {
+  const { action, roomId, token } = access;
+  const { authorize } = options;
+  if (!authorize && action === "admin") {
+    fail("unauthorized", 'This needs the server\'s authorize option to allow the action "admin".');
+  }
+  try {
+    const decision = authorize ? await authorize(access) : true;
+    if (decision === true) return {};
+    if (isGrant(decision)) return decision;
+    if (decision) throw new Error("authorize must return true, false or { data }.");
+  } catch (thrown) {
+    // Token libraries quote the token in their errors.
+    const message = token ? messageOf(thrown).replaceAll(token, "[token]") : messageOf(thrown);
+    writeLog(options, { level: "error", event: "authorize_failed", roomId, action, message });
+    fail("server_error", "The server's authorize failed. Its log has the cause.");
+  }
+  return fail(
+    "unauthorized",
+    `The server's authorize refused the action "${action}". Check the token.`,
+  );
+}

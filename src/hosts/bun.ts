@@ -1,0 +1,75 @@
+import { MAX_UNSENT_BYTES } from "../room/limits.ts";
+import type { Game, GameTypes } from "../sim/game-types.ts";
+import { type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
+import { type ServeOptions, serveOn } from "./process/serve.ts";
+import type { Server } from "./process/server.ts";
+import { type RelayOptions, relayOn } from "./relay/serve.ts";
+import type { Accept, SocketHandlers } from "./upgrade.ts";
+
+export type * from "./process/public-types.ts";
+export type { RelayOptions };
+
+interface BunSocket {
+  readonly data: { readonly accept: Accept; handlers?: SocketHandlers };
+  send(bytes: Uint8Array): number;
+  close(code: number, reason: string): void;
+  getBufferedAmount(): number;
+}
+
+interface BunServer {
+  readonly port: number;
+  upgrade(request: Request, options: Pick<BunSocket, "data">): boolean;
+  stop(closeConnections: boolean): Promise<void>;
+}
+
+declare const Bun: { serve(options: object): BunServer };
+
+const listen: Listen = async (address, fetch) => {
+  const server = Bun.serve({
+    ...address,
+    fetch: (request: Request) =>
+      fetch(request, {
+        upgrade: (accept) =>
+          new Response(null, { status: server.upgrade(request, { data: { accept } }) ? 200 : 400 }),
+      }),
+    websocket: {
+      maxPayloadLength: MAX_FRAME_BYTES,
+      // The room's own limit comes first, and says why it closes.
+      backpressureLimit: 2 * MAX_UNSENT_BYTES,
+      closeOnBackpressureLimit: true,
+      open(socket: BunSocket) {
+        socket.data.handlers = socket.data.accept({
+          send: (bytes) => void socket.send(bytes),
+          close: (code, reason) => socket.close(code, reason),
+          unsentBytes: () => socket.getBufferedAmount(),
+        });
+      },
+      message: (socket: BunSocket, data: Uint8Array | string) =>
+        socket.data.handlers?.received(data),
+      // Bun calls this from inside `socket.close`, and a room must not be re-entered.
+      close: (socket: BunSocket) => queueMicrotask(() => socket.data.handlers?.closed()),
+    },
+  });
+  // Not awaited: the promise can outlast sockets that were closed from this side.
+  return { port: server.port, close: async () => void server.stop(true) };
+};
+
+/**
+ * Hosts a game's rooms in this Bun process.
+ *
+ * @throws `bad_option`, also if the port or the data folder is taken.
+ * @example
+ * const server = await serve(game, { port: 8787, publicDir: "public", dataDir: "data" });
+ */
+export const serve = <T extends GameTypes>(
+  game: Game<T>,
+  options: ServeOptions = {},
+): Promise<Server> => serveOn(listen, game, options);
+
+/**
+ * Stands between clients and rooms that live elsewhere. Spectators of a room share one stream.
+ *
+ * @example
+ * await serveRelay({ upstream: "https://my-game.example.workers.dev", port: 8788 });
+ */
+export const serveRelay = (options: RelayOptions): Promise<Server> => relayOn(listen, options);

@@ -1,0 +1,41 @@
+// The parts of the Workers runtime that this host uses. Declared here so that the package forces no
+// global types on its users.
+
+interface Unconfirmed {
+  allowUnconfirmed?: boolean;
+}
+
+export interface DurableStorage {
+  list(): Promise<Map<string, unknown>>;
+  put(entries: Record<string, unknown>, options?: Unconfirmed): Promise<void>;
+  deleteAll(): Promise<void>;
+  setAlarm(atMs: number, options?: Unconfirmed): Promise<void>;
+  deleteAlarm(): Promise<void>;
+  sync(): Promise<void>;
+}
+
+export interface DurableState {
+  readonly storage: DurableStorage;
+  acceptWebSocket(socket: WebSocket): void;
+  getWebSockets(): WebSocket[];
+}
+
+export interface DurableNamespace {
+  jurisdiction(name: string): DurableNamespace;
+  idFromName(name: string): unknown;
+  get(
+    id: unknown,
+    options: { locationHint?: string },
+  ): { fetch(request: Request): Promise<Response> };
+}
+
+type ServerSocket = WebSocket & { accept(): void };
+
+declare const WebSocketPair: new () => { 0: WebSocket; 1: ServerSocket };
+
+export function upgrade(take: (socket: ServerSocket) => void): Response {
+  const pair = new WebSocketPair();
+  pair[1].binaryType = "arraybuffer";
+  take(pair[1]);
+  return new Response(null, { status: 101, webSocket: pair[0] } as ResponseInit);
+}

@@ -1,0 +1,119 @@
+import { CLOSE_NORMAL } from "../../protocol/closing.ts";
+import { refuse } from "../../room/peer.ts";
+import type { Rows } from "../../room/port.ts";
+import { RollroomError } from "../../sim/error.ts";
+import { prepare } from "../../sim/game.ts";
+import type { Game } from "../../sim/game-types.ts";
+import { errorResponse } from "../http-errors.ts";
+import type { ServerOptions } from "../options.ts";
+import { type RoomBackend, RoomRunner } from "../runner.ts";
+import { fromEventData, type SocketHandlers, wrapWebSocket } from "../upgrade.ts";
+import { type DurableState, upgrade } from "./platform.ts";
+
+/** The worker tells the object which room it is. */
+export const ROOM_HEADER = "Rollroom-Room";
+/** An alarm comes with no request, so the id is stored beside the room's rows. */
+const ID_KEY = "id";
+
+/** A room as a Durable Object. Only the worker's routes call it, after their checks. */
+export class RoomObject<Env> {
+  readonly #state: DurableState;
+  readonly #env: Env;
+  readonly #game: Game;
+  readonly #options: ServerOptions<Env>;
+  readonly #sockets = new WeakMap<WebSocket, SocketHandlers>();
+  #runner: RoomRunner<Env> | undefined;
+  #loading: Promise<RoomRunner<Env>> | undefined;
+
+  constructor(state: DurableState, env: Env, game: Game, options: ServerOptions<Env>) {
+    this.#state = state;
+    this.#env = env;
+    this.#game = game;
+    this.#options = options;
+    // A room with sockets has a timer and does not hibernate, so these outlived their room.
+    for (const socket of state.getWebSockets()) {
+      refuse(wrapWebSocket(socket), new RollroomError("restarting", "The room was restarted."));
+    }
+  }
+
+  async fetch(request: Request): Promise<Response> {
+    try {
+      const body = request.method === "POST" ? await request.json() : undefined;
+      const runner = await this.#load(decodeURIComponent(request.headers.get(ROOM_HEADER) ?? ""));
+      if (request.headers.has("upgrade")) {
+        return upgrade((socket) => {
+          this.#state.acceptWebSocket(socket);
+          this.#sockets.set(socket, runner.connect(wrapWebSocket(socket), request));
+        });
+      }
+      if (request.method === "DELETE") runner.delete();
+      if (request.method === "POST") runner.create(body);
+      return Response.json(runner.stopped ? null : runner.status());
+    } catch (thrown) {
+      if (thrown instanceof RollroomError) return errorResponse(thrown);
+      throw thrown;
+    }
+  }
+
+  webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): void {
+    this.#sockets.get(socket)?.received(fromEventData(data));
+  }
+
+  webSocketClose(socket: WebSocket): void {
+    this.#sockets.get(socket)?.closed();
+    wrapWebSocket(socket).close(CLOSE_NORMAL, "");
+  }
+
+  webSocketError(socket: WebSocket): void {
+    this.webSocketClose(socket);
+  }
+
+  async alarm(): Promise<void> {
+    await (await this.#load()).alarm();
+  }
+
+  async #load(id?: string): Promise<RoomRunner<Env>> {
+    if (this.#runner && !this.#runner.stopped) return this.#runner;
+    this.#loading ??= this.#read(id).finally(() => {
+      this.#loading = undefined;
+    });
+    return this.#loading;
+  }
+
+  async #read(givenId: string | undefined): Promise<RoomRunner<Env>> {
+    await prepare(this.#game);
+    const rows = await this.#state.storage.list();
+    const id = givenId ?? `${rows.get(ID_KEY)}`;
+    const backend = this.#backend(id, rows.delete(ID_KEY));
+    this.#runner = new RoomRunner(id, this.#game, this.#options, backend, rows as Rows);
+    return this.#runner;
+  }
+
+  /** No write is awaited: one that fails resets the object, and its clients reconnect. */
+  #backend(id: string, idIsStored: boolean): RoomBackend<Env> {
+    const { storage } = this.#state;
+    let idRow = idIsStored ? {} : { [ID_KEY]: id };
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    return {
+      env: this.#env,
+      now: () => Date.now(),
+      schedule: (atMs) => {
+        if (timer !== undefined) clearTimeout(timer);
+        // Delays are cut to whole milliseconds, and the clock then reads exactly that much later.
+        const delayMs = Math.max(1, Math.ceil(atMs - Date.now()));
+        timer = atMs === Infinity ? undefined : setTimeout(() => this.#runner?.tick(), delayMs);
+      },
+      write(rows, gated) {
+        // The output gate is what holds sends back for a gated write.
+        void storage.put({ ...idRow, ...Object.fromEntries(rows) }, { allowUnconfirmed: !gated });
+        idRow = {};
+      },
+      erase() {
+        void storage.deleteAlarm();
+        void storage.deleteAll();
+      },
+      setAlarm: (atMs) => void storage.setAlarm(Math.ceil(atMs), { allowUnconfirmed: true }),
+      sync: () => storage.sync(),
+    };
+  }
+}

@@ -1,0 +1,47 @@
+import { normalizeRoomId } from "../protocol/room-id.ts";
+import { aSeed, type NewRoom } from "../room/lifecycle.ts";
+import { fail, messageOf } from "../sim/error.ts";
+import { toJson } from "../sim/json.ts";
+import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
+import { anything, checkFields, optional, type Rule } from "../sim/rules.ts";
+
+const LOCATION_HINTS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
+
+/** A region for a new Durable Object. Other hosts accept and ignore it. */
+export type LocationHint = (typeof LOCATION_HINTS)[number];
+
+const tidy = (value: unknown): unknown =>
+  typeof value === "string" ? value.trim().toLowerCase() : value;
+
+export const aLocationHint: Rule = [
+  `one of ${LOCATION_HINTS.join(", ")}`,
+  (value) => LOCATION_HINTS.includes(value as LocationHint),
+];
+
+export interface CreateRequest extends NewRoom {
+  readonly id: string;
+  readonly locationHint: LocationHint | undefined;
+}
+
+/** Reads the body of `POST /rooms`, which may be empty. */
+export function parseCreateRequest(text: string): CreateRequest {
+  let body: Record<string, unknown>;
+  try {
+    body = JSON.parse(text.trim() || "{}");
+  } catch (thrown) {
+    return fail("bad_request", `The body must be JSON: ${messageOf(thrown)}`);
+  }
+  checkFields("bad_request", "body", body, {
+    id: anything,
+    payload: anything,
+    seed: optional(aSeed),
+    locationHint: optional([aLocationHint[0], (value) => aLocationHint[1](tidy(value))]),
+  });
+  toJson("bad_payload", "payload", body.payload, MAX_PAYLOAD_BYTES);
+  return {
+    id: normalizeRoomId(body.id === undefined ? crypto.randomUUID() : body.id),
+    payload: body.payload,
+    seed: body.seed as NewRoom["seed"],
+    locationHint: tidy(body.locationHint) as LocationHint | undefined,
+  };
+}

@@ -1,0 +1,29 @@
+import { type ErrorCode, RollroomError } from "../sim/error.ts";
+
+const STATUS: Partial<Record<ErrorCode, number>> = {
+  unauthorized: 403,
+  origin_refused: 403,
+  room_not_found: 404,
+  room_exists: 409,
+  room_incompatible: 409,
+  room_corrupt: 500,
+  game_error: 500,
+  server_error: 500,
+  unreachable: 502,
+  server_full: 503,
+  restarting: 503,
+};
+
+export const errorResponse = (
+  { code, message }: RollroomError,
+  status = STATUS[code] ?? 400,
+): Response => Response.json({ error: { code, message } }, { status });
+
+/** The error that {@link errorResponse} sent. */
+export async function errorOf(response: Response): Promise<RollroomError> {
+  const body: unknown = await response.json().catch(() => undefined);
+  const { code, message } = Object(Object(body).error);
+  return typeof code === "string"
+    ? new RollroomError(code as ErrorCode, `${message}`)
+    : new RollroomError("server_error", `The server answered with status ${response.status}.`);
+}

@@ -1,0 +1,83 @@
+import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { getRequestListener } from "@hono/node-server";
+import { WebSocketServer } from "ws";
+import type { Game, GameTypes } from "../sim/game-types.ts";
+import { type Fetch, type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
+import { type ServeOptions, serveOn } from "./process/serve.ts";
+import type { Server } from "./process/server.ts";
+import { type Accept, wrapWebSocket } from "./upgrade.ts";
+
+export type * from "./process/public-types.ts";
+
+/** Node hands an upgrade over as a bare stream, so the routes are asked by hand. */
+async function route(fetch: Fetch, incoming: IncomingMessage): Promise<Accept | Response> {
+  const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [
+    name,
+    `${value}`,
+  ]);
+  const request = new Request(`http://${incoming.headers.host}${incoming.url}`, { headers });
+  let accepted: Accept | undefined;
+  const response = await fetch(request, {
+    upgrade(accept) {
+      accepted = accept;
+      return new Response();
+    },
+  });
+  return accepted ?? response;
+}
+
+const listen: Listen = async ({ port, hostname }, fetch) => {
+  const notAnUpgrade = { upgrade: () => new Response(null, { status: 426 }) };
+  const server = createServer(
+    getRequestListener((request) => fetch(request, notAnUpgrade), { overrideGlobalObjects: false }),
+  );
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
+
+  async function upgrade(incoming: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
+    const outcome = await route(fetch, incoming);
+    if (outcome instanceof Response) {
+      const { status } = outcome;
+      stream.end(
+        `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n${await outcome.text()}`,
+        () => stream.destroy(),
+      );
+      return;
+    }
+    sockets.handleUpgrade(incoming, stream, head, (socket) => {
+      const { received, closed } = outcome(wrapWebSocket(socket as never));
+      socket.on("message", (data: Buffer, binary) => received(binary ? data : data.toString()));
+      socket.on("close", closed).on("error", closed);
+    });
+  }
+  server.on("upgrade", (incoming, stream, head) => {
+    stream.on("error", () => stream.destroy());
+    upgrade(incoming, stream, head).catch(() => stream.destroy());
+  });
+
+  await new Promise<void>((resolve, reject) =>
+    server.once("error", reject).listen(port, hostname, resolve),
+  );
+  return {
+    port: (server.address() as AddressInfo).port,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+        for (const socket of sockets.clients) socket.terminate();
+      }),
+  };
+};
+
+/**
+ * Hosts a game's rooms in this Node process.
+ *
+ * @throws `bad_option`, also if the port or the data folder is taken.
+ * @example
+ * const server = await serve(game, { port: 8787, publicDir: "public", dataDir: "data" });
+ */
+export const serve = <T extends GameTypes>(
+  game: Game<T>,
+  options: ServeOptions = {},
+): Promise<Server> => serveOn(listen, game, options);

@@ -1,0 +1,49 @@
+/** Wall time with fractions of a millisecond, which setting the machine's clock does not move. */
+export const now = (): number => performance.timeOrigin + performance.now();
+
+export interface Task {
+  tick(): void;
+}
+
+/** One timer for any number of rooms. Those due in the same millisecond share a wake-up. */
+export class Scheduler {
+  readonly #slots = new Map<number, Set<Task>>();
+  readonly #slotOf = new Map<Task, number>();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #wakeAtMs = Infinity;
+
+  /** Replaces the task's earlier time. Infinity cancels. */
+  schedule(task: Task, atMs: number): void {
+    const old = this.#slotOf.get(task) as number;
+    const neighbours = this.#slots.get(old);
+    if (neighbours?.delete(task) && !neighbours.size) this.#slots.delete(old);
+    this.#slotOf.delete(task);
+    if (atMs === Infinity) {
+      if (!this.#slots.size && this.#wakeAtMs > -Infinity) this.#wakeAt(Infinity);
+      return;
+    }
+    const slot = Math.ceil(atMs);
+    this.#slotOf.set(task, slot);
+    this.#slots.set(slot, (this.#slots.get(slot) ?? new Set()).add(task));
+    if (slot < this.#wakeAtMs) this.#wakeAt(slot);
+  }
+
+  #wakeAt(slot: number): void {
+    clearTimeout(this.#timer);
+    this.#wakeAtMs = slot;
+    if (slot < Infinity)
+      this.#timer = setTimeout(() => this.#run(), Math.max(1, Math.ceil(slot - now())));
+  }
+
+  #run(): void {
+    // No task that reschedules itself touches the timer until all have run.
+    this.#wakeAtMs = -Infinity;
+    const nowMs = now();
+    const due = [...this.#slots].filter(([slot]) => slot <= nowMs).sort(([a], [b]) => a - b);
+    for (const task of due.flatMap(([, tasks]) => [...tasks])) {
+      this.schedule(task, Infinity);
+      task.tick();
+    }
+    this.#wakeAt(Math.min(...this.#slots.keys()));
+  }
+}

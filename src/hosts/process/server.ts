@@ -1,0 +1,105 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import process from "node:process";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import { fail, messageOf } from "../../sim/error.ts";
+import { aFunction, anInteger, aString, optional, type Rule } from "../../sim/rules.ts";
+import type { Fetch, Listen } from "./runtime.ts";
+
+export interface ListenOptions {
+  /** Default: 8787. With 0, any free port. */
+  port?: number;
+  /** Default: "127.0.0.1". Use "0.0.0.0" to let other machines in. */
+  hostname?: string;
+  /** A folder of static files, for the page. Files and folders that start with a dot are not served. */
+  publicDir?: string;
+  /** Returns an app of your own with `routes` mounted in it, to be served instead. */
+  mount?(routes: Hono): { fetch(request: Request, env: never): Response | Promise<Response> };
+}
+
+export const LISTEN_OPTIONS: Record<keyof ListenOptions, Rule> = {
+  port: optional(anInteger(0, 65_535)),
+  hostname: optional(aString),
+  publicDir: optional(aString),
+  mount: optional(aFunction),
+};
+
+export interface Server {
+  /** Like "http://127.0.0.1:8787". */
+  readonly url: string;
+  /** Stores every room, tells clients to reconnect, and stops. SIGTERM and SIGINT do the same. */
+  close(): Promise<void>;
+}
+
+/** Time for goodbyes to leave before their connections are cut. */
+const FAREWELL_MS = 50;
+const SIGNALS = ["SIGTERM", "SIGINT"] as const;
+const open = new Set<Server>();
+
+async function closeAll(signal: (typeof SIGNALS)[number]): Promise<void> {
+  // A program with a handler of its own decides for itself when to exit.
+  const alone = process.listenerCount(signal) === 1;
+  await Promise.all([...open].map((server) => server.close()));
+  if (alone) process.exit(0);
+}
+
+const HANDLERS = SIGNALS.map((signal) => [signal, () => void closeAll(signal)] as const);
+
+function withFiles(fetch: Fetch, publicDir: string): Fetch {
+  const root = resolve(publicDir);
+  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    fail("bad_option", `options.publicDir must be a folder, and ${root} is not.`);
+  }
+  const files = new Hono()
+    .get("*", (c, next) => (/[/\\]\./.test(c.req.path) ? c.notFound() : next()))
+    .get("*", serveStatic({ root }));
+  return async (request, env) => {
+    const response = await fetch(request, env);
+    if (response?.status !== 404) return response;
+    const file = await files.fetch(request);
+    return file.status === 404 ? response : file;
+  };
+}
+
+/** Serves `routes` until `close`, which first calls `stop`. So does a failure to start. */
+export async function startServer(
+  listen: Listen,
+  options: ListenOptions,
+  routes: Hono,
+  stop: () => void,
+): Promise<Server> {
+  const { port = 8787, publicDir } = options;
+  const hostname = options.hostname?.trim() ?? "127.0.0.1";
+  try {
+    const app = options.mount?.(routes) ?? routes;
+    const fetch: Fetch = (request, env) => app.fetch(request, env as never);
+    const listener = await listen(
+      { port, hostname },
+      publicDir ? withFiles(fetch, publicDir) : fetch,
+    ).catch((thrown) =>
+      fail("bad_option", `Could not listen on ${hostname}:${port}: ${messageOf(thrown)}`),
+    );
+
+    let closing: Promise<void> | undefined;
+    const close = async (): Promise<void> => {
+      stop();
+      await new Promise((wake) => setTimeout(wake, FAREWELL_MS));
+      await listener.close();
+      open.delete(server);
+      if (!open.size) for (const [signal, handler] of HANDLERS) process.off(signal, handler);
+    };
+    const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[hostname] ?? hostname;
+    const server: Server = {
+      url: `http://${host.includes(":") ? `[${host}]` : host}:${listener.port}`,
+      close: () => (closing ??= close()),
+    };
+    if (!open.size)
+      for (const [signal, handler] of HANDLERS) process.prependListener(signal, handler);
+    open.add(server);
+    return server;
+  } catch (thrown) {
+    stop();
+    throw thrown;
+  }
+}

@@ -1,0 +1,125 @@
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import process from "node:process";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
+import type { Rows } from "../../room/port.ts";
+import { fail, messageOf, RollroomError } from "../../sim/error.ts";
+import type { RoomStore } from "./store.ts";
+
+/** Of the tables. What is in the rows has a format version of its own. */
+const SCHEMA_VERSION = 1;
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS rooms (id TEXT PRIMARY KEY, alarm_ms REAL) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS rooms_by_alarm ON rooms (alarm_ms);
+  CREATE TABLE IF NOT EXISTS rows (room TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (room, key));
+  PRAGMA user_version = ${SCHEMA_VERSION};
+`;
+
+class SqliteStore implements RoomStore {
+  size: number;
+  readonly #db: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(db: DatabaseSync) {
+    this.#db = db;
+    // The lock is the operating system's, so it goes with the process however that ends.
+    db.exec(
+      "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
+    );
+    const version = Number(this.#sql("PRAGMA user_version").get()?.user_version);
+    if (version > SCHEMA_VERSION) {
+      fail(
+        "bad_option",
+        `options.dataDir is in format ${version}, from a later release of Rollroom. Run that release.`,
+      );
+    }
+    this.#transaction(() => db.exec(SCHEMA));
+    this.size = Number(this.#sql("SELECT count(*) AS count FROM rooms").get()?.count);
+  }
+
+  read(roomId: string): Rows {
+    const rows = this.#sql("SELECT key, value FROM rows WHERE room = ?").all(roomId);
+    return new Map(rows.map(({ key, value }) => [key as string, value as Uint8Array]));
+  }
+
+  write(roomId: string, rows: Rows, gated: boolean): void {
+    if (gated) this.#db.exec("PRAGMA synchronous = FULL");
+    try {
+      this.size += this.#transaction(() => {
+        const put = this.#sql(
+          "INSERT INTO rows VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
+        );
+        for (const [key, value] of rows) put.run(roomId, key, value);
+        // Due at once, so that a room whose process dies before it sets an alarm still gets one.
+        return Number(this.#sql("INSERT OR IGNORE INTO rooms VALUES (?, 0)").run(roomId).changes);
+      });
+    } finally {
+      if (gated) this.#db.exec("PRAGMA synchronous = NORMAL");
+    }
+  }
+
+  erase(roomId: string): void {
+    this.size -= this.#transaction(() => {
+      this.#sql("DELETE FROM rows WHERE room = ?").run(roomId);
+      return Number(this.#sql("DELETE FROM rooms WHERE id = ?").run(roomId).changes);
+    });
+  }
+
+  setAlarm(roomId: string, atMs: number): void {
+    this.#sql("UPDATE rooms SET alarm_ms = ? WHERE id = ?").run(atMs, roomId);
+  }
+
+  dueAlarms(nowMs: number, limit: number): string[] {
+    const due = this.#sql("SELECT id FROM rooms WHERE alarm_ms <= ? ORDER BY alarm_ms LIMIT ?");
+    return due.all(nowMs, limit).map(({ id }) => id as string);
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  #sql(text: string): StatementSync {
+    const statement = this.#statements.get(text) ?? this.#db.prepare(text);
+    this.#statements.set(text, statement);
+    return statement;
+  }
+
+  #transaction<T>(work: () => T): T {
+    this.#db.exec("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      this.#db.exec("COMMIT");
+      return result;
+    } catch (thrown) {
+      // After some errors, a full disk among them, SQLite has rolled back already.
+      if (this.#db.isTransaction !== false) this.#db.exec("ROLLBACK");
+      throw thrown;
+    }
+  }
+}
+
+/** @throws `bad_option`, naming what is wrong with the folder or the runtime. */
+export async function openSqliteStore(dataDir: string): Promise<RoomStore> {
+  const sqlite = await import("node:sqlite").catch(() =>
+    fail(
+      "bad_option",
+      `options.dataDir needs node:sqlite, which came with Node 22.13; this is ${process.version}. Upgrade, use Bun or Deno, or leave dataDir out to keep rooms in memory.`,
+    ),
+  );
+  const folder = resolve(dataDir);
+  let db: DatabaseSync | undefined;
+  try {
+    // Seats' secrets are in there.
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    db = new sqlite.DatabaseSync(join(folder, "rooms.sqlite"));
+    return new SqliteStore(db);
+  } catch (thrown) {
+    db?.close();
+    if (thrown instanceof RollroomError) throw thrown;
+    const why = /locked|busy/i.test(messageOf(thrown))
+      ? "another server has it open. Stop that one, or give each its own folder."
+      : messageOf(thrown);
+    return fail("bad_option", `Cannot use ${folder} as options.dataDir: ${why}`);
+  }
+}

@@ -1,0 +1,5 @@
+// The types that every host's entry point exports.
+export type { LogEntry, MatchEnd } from "../room/port.ts";
+export type { RoomStatus } from "../room/status.ts";
+export type { Access, Authorize } from "./access.ts";
+export type { ServerOptions } from "./options.ts";

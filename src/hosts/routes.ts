@@ -1,0 +1,132 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { cors } from "hono/cors";
+import { normalizeRoomId } from "../protocol/room-id.ts";
+import type { RoomStatus } from "../room/status.ts";
+import { messageOf, RollroomError } from "../sim/error.ts";
+import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
+import { type Access, requireAccess } from "./access.ts";
+import { type CreateRequest, parseCreateRequest } from "./create-request.ts";
+import { errorResponse } from "./http-errors.ts";
+import { type ServerOptions, writeLog } from "./options.ts";
+import { refuseOrigin } from "./origins.ts";
+import { type Accept, refusing } from "./upgrade.ts";
+
+/** Room for a payload at its limit, however it is indented. */
+const MAX_BODY_BYTES = 4 * MAX_PAYLOAD_BYTES;
+
+/** How a host lets sockets in. */
+export interface SocketDoor {
+  upgrade(c: Context, accept: Accept): Response;
+  socket(c: Context, roomId: string): Response | Promise<Response>;
+}
+
+/** How a host reaches its rooms. */
+export interface RoomDirectory<Env> extends SocketDoor {
+  env(c: Context): Env;
+  create(c: Context, request: CreateRequest): RoomStatus | Promise<RoomStatus>;
+  status(c: Context, roomId: string): RoomStatus | Promise<RoomStatus>;
+  delete(c: Context, roomId: string): unknown;
+}
+
+/** Hono's own `strict: false` is lost when an app is mounted under another. */
+export const withSlash = (path: string): string[] => [path, `${path}/`];
+const roomIdOf = (c: Context): string => normalizeRoomId(c.req.param("id"));
+
+/** Refuses pages of other origins on these paths, and answers CORS for the rest. */
+export function guardPages(
+  app: Hono,
+  { origins }: Pick<ServerOptions, "origins">,
+  ...paths: string[]
+): Hono {
+  const allowPage = cors({ allowHeaders: ["Authorization", "Content-Type"], maxAge: 600 });
+  for (const path of paths.flatMap(withSlash)) {
+    app.use(path, async (c, next) => {
+      const refusal = refuseOrigin(origins, c.req.raw);
+      return refusal ? errorResponse(refusal) : allowPage(c, next);
+    });
+  }
+  return app;
+}
+
+/** The routes that a room host and a relay have in common. */
+export function socketRoutes(
+  options: Pick<ServerOptions, "origins" | "log">,
+  door: SocketDoor,
+): Hono {
+  const app = new Hono();
+  app.onError((thrown, c) => {
+    if (thrown instanceof RollroomError) return errorResponse(thrown);
+    const roomId = c.req.param("id") ?? "";
+    writeLog(options, {
+      level: "error",
+      event: "server_error",
+      roomId,
+      message: messageOf(thrown),
+    });
+    return errorResponse(
+      new RollroomError("server_error", "The server failed. Its log has the cause."),
+    );
+  });
+  app.on("GET", withSlash("/health"), (c) =>
+    c.json({ ok: true }, 200, { "Access-Control-Allow-Origin": "*" }),
+  );
+  app.on("GET", withSlash("/rooms/:id/socket"), async (c) => {
+    const roomId = roomIdOf(c);
+    if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
+      const why = "This route takes a WebSocket. Use joinRoom from rollroom/client.";
+      return errorResponse(new RollroomError("bad_request", why), 426);
+    }
+    try {
+      const refusal = refuseOrigin(options.origins, c.req.raw);
+      if (refusal) throw refusal;
+      return await door.socket(c, roomId);
+    } catch (thrown) {
+      if (!(thrown instanceof RollroomError)) throw thrown;
+      return door.upgrade(c, refusing(thrown));
+    }
+  });
+  return app;
+}
+
+/** The routes of every room host. */
+export function roomRoutes<Env>(options: ServerOptions<Env>, rooms: RoomDirectory<Env>): Hono {
+  const app = socketRoutes(options, rooms);
+  const demand = (c: Context, action: Access["action"], roomId: string): Promise<unknown> => {
+    const token = /^bearer\s+(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+    const access = {
+      action,
+      roomId,
+      token,
+      data: undefined,
+      request: c.req.raw,
+      env: rooms.env(c),
+    };
+    return requireAccess(options, access);
+  };
+  const limitBody = bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError: () =>
+      errorResponse(
+        new RollroomError("bad_request", `The body is over ${MAX_BODY_BYTES} bytes.`),
+        413,
+      ),
+  });
+
+  guardPages(app, options, "/rooms", "/rooms/:id");
+  app.on("POST", withSlash("/rooms"), limitBody, async (c) => {
+    const request = parseCreateRequest(await c.req.text());
+    await demand(c, "create", request.id);
+    return Response.json(await rooms.create(c, request), { status: 201 });
+  });
+  app.on("GET", withSlash("/rooms/:id"), async (c) => {
+    await demand(c, "watch", roomIdOf(c));
+    return Response.json(await rooms.status(c, roomIdOf(c)));
+  });
+  app.on("DELETE", withSlash("/rooms/:id"), async (c) => {
+    await demand(c, "admin", roomIdOf(c));
+    await rooms.delete(c, roomIdOf(c));
+    return c.body(null, 204);
+  });
+  return app;
+}

@@ -1,0 +1,197 @@
+import type { Hello } from "../protocol/upstream.ts";
+import type { NewRoom } from "../room/lifecycle.ts";
+import { withDefaults } from "../room/options.ts";
+import type { Peer } from "../room/peer.ts";
+import type { MatchEnd, RoomPort, Rows, Socket } from "../room/port.ts";
+import { Room, type Verdict } from "../room/room.ts";
+import type { RoomStatus } from "../room/status.ts";
+import { fail, messageOf, RollroomError } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
+import { fromJson } from "../sim/json.ts";
+import { requireAccess } from "./access.ts";
+import { type ServerOptions, writeLog } from "./options.ts";
+import type { SocketHandlers } from "./upgrade.ts";
+
+/** An `onEnd` that takes longer counts as failed, and is tried again. */
+const ON_END_TIMEOUT_MS = 30_000;
+
+/** One room's share of a host: its storage, its timer and the clock. */
+export interface RoomBackend<Env> extends Pick<RoomPort, "write" | "erase" | "setAlarm"> {
+  readonly env: Env;
+  now(): number;
+  /** Calls the runner's `tick` at this time, instead of any asked for before. Infinity: never. */
+  schedule(atMs: number): void;
+  /** Resolves when all writes so far are durable. */
+  sync(): Promise<void>;
+  /** The refusal, if the host has no room for this room to start running, or to be created. */
+  capacity?(creates: boolean): RollroomError | undefined;
+}
+
+/** Connects a room to a host, and to the server's own code. All that is async happens here. */
+export class RoomRunner<Env> {
+  readonly #id: string;
+  readonly #options: ServerOptions<Env>;
+  readonly #backend: RoomBackend<Env>;
+  readonly #room: Room;
+  readonly #requests = new WeakMap<Peer, Request>();
+  #scheduledMs = Infinity;
+  #delivery: Promise<void> | undefined;
+
+  constructor(
+    id: string,
+    game: Game,
+    options: ServerOptions<Env>,
+    backend: RoomBackend<Env>,
+    rows: Rows,
+  ) {
+    this.#id = id;
+    this.#options = options;
+    this.#backend = backend;
+    const port: RoomPort = {
+      write: (written, gated) => backend.write(written, gated),
+      erase: () => backend.erase(),
+      setAlarm: (atMs) => backend.setAlarm(atMs),
+      authorize: (peer, hello, creates) => void this.#authorize(peer, hello, creates),
+      deliverEnd: (end) => {
+        this.#delivery ??= this.#deliverEnd(end);
+      },
+      randomSeed: () => crypto.randomUUID(),
+      log: (entry) => writeLog(options, entry),
+    };
+    this.#room = new Room(id, game, withDefaults(game, options), port, rows, backend.now());
+  }
+
+  /** The host must load a new runner in place of this one. */
+  get stopped(): boolean {
+    return this.#room.stopped;
+  }
+
+  get exists(): boolean {
+    return this.#room.exists;
+  }
+
+  get running(): boolean {
+    return this.#room.running;
+  }
+
+  /** It has no sockets and no work, so the host may forget it. */
+  get idle(): boolean {
+    return this.#room.deadlineMs === Infinity && !this.#delivery;
+  }
+
+  connect(socket: Socket, request: Request): SocketHandlers {
+    const peer = this.#room.connect(socket, this.#backend.now());
+    this.#requests.set(peer, request);
+    this.#reschedule();
+    return {
+      received: (data) => this.#event((nowMs) => this.#room.receive(peer, data, nowMs)),
+      closed: () => this.#event((nowMs) => this.#room.disconnect(peer, nowMs)),
+    };
+  }
+
+  create(request: NewRoom): RoomStatus {
+    const refusal = this.exists ? undefined : this.#backend.capacity?.(true);
+    if (refusal) throw refusal;
+    return this.#room.create(request, this.#backend.now());
+  }
+
+  status(): RoomStatus {
+    return this.#room.status(this.#backend.now());
+  }
+
+  delete(): void {
+    if (!this.exists) fail("room_not_found", `There is no room "${this.#id}".`);
+    this.#room.delete("deleted");
+    this.#reschedule();
+  }
+
+  tick(): void {
+    this.#scheduledMs = Infinity;
+    this.#event((nowMs) => this.#room.tick(nowMs));
+  }
+
+  async alarm(): Promise<void> {
+    this.#event((nowMs) => this.#room.alarm(nowMs));
+    await this.#delivery;
+  }
+
+  shutDown(): void {
+    this.#event((nowMs) => this.#room.shutDown(nowMs));
+  }
+
+  /** A failure of the host, such as a full disk, stops this room alone; its players come back. */
+  #event(handle: (nowMs: number) => void): void {
+    try {
+      handle(this.#backend.now());
+    } catch (thrown) {
+      this.#logFailure("server_error", thrown);
+      this.#room.stop(
+        new RollroomError("server_error", "The room failed. The server's log has the cause."),
+      );
+    }
+    this.#reschedule();
+  }
+
+  #reschedule(): void {
+    const { deadlineMs } = this.#room;
+    // The deadline is worked out afresh each time, and wobbles in its last digits.
+    if (deadlineMs === this.#scheduledMs || Math.abs(deadlineMs - this.#scheduledMs) < 0.01) return;
+    this.#scheduledMs = deadlineMs;
+    this.#backend.schedule(deadlineMs);
+  }
+
+  async #authorize(peer: Peer, { role, token, json }: Hello, creates: boolean): Promise<void> {
+    let verdict: Verdict;
+    // The room is in the middle of a call.
+    await Promise.resolve();
+    try {
+      const request = this.#requests.get(peer) as Request;
+      const access = {
+        roomId: this.#id,
+        token,
+        data: fromJson(json),
+        request,
+        env: this.#backend.env,
+      };
+      if (creates) await requireAccess(this.#options, { ...access, action: "create" });
+      verdict = await requireAccess(this.#options, {
+        ...access,
+        action: role === "player" ? "join" : "watch",
+      });
+      if (!this.running) verdict = this.#backend.capacity?.(creates && !this.exists) ?? verdict;
+    } catch (thrown) {
+      verdict =
+        thrown instanceof RollroomError
+          ? thrown
+          : new RollroomError("server_error", messageOf(thrown));
+    }
+    this.#requests.delete(peer);
+    this.#event((nowMs) => this.#room.admit(peer, verdict, nowMs));
+  }
+
+  async #deliverEnd(end: MatchEnd): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const timeout = new Promise((_, reject) => {
+      timer = setTimeout(
+        reject,
+        ON_END_TIMEOUT_MS,
+        new Error(`It took over ${ON_END_TIMEOUT_MS} ms.`),
+      );
+    });
+    try {
+      const told = this.#backend.sync().then(() => this.#options.onEnd?.(end, this.#backend.env));
+      await Promise.race([told, timeout]);
+      this.#event((nowMs) => this.#room.endDelivered(nowMs));
+    } catch (thrown) {
+      this.#logFailure("on_end_failed", thrown);
+    } finally {
+      clearTimeout(timer);
+      this.#delivery = undefined;
+    }
+  }
+
+  #logFailure(event: string, thrown: unknown): void {
+    const details = { message: messageOf(thrown), stack: Object(thrown).stack };
+    writeLog(this.#options, { level: "error", event, roomId: this.#id, ...details });
+  }
+}
