@@ -1,0 +1,17 @@
+import type { Client } from "../../client-sdk/client.ts";
+import type { VirtualPlayer } from "../player.ts";
+import type { Commit } from "../server.ts";
+import type { VirtualWorld } from "../world.ts";
+
+/** Watches a run for one kind of problem, and knows nothing of the others. */
+export interface Checker {
+  committed?(commit: Commit): void;
+  /** A player has a new client, which has not heard from the room yet. */
+  started?(player: VirtualPlayer, client: Client): void;
+  /** Ten times a second. */
+  sample?(): void;
+  /** The faults are over, the players have stopped, and there has been time to settle. */
+  finish?(): void;
+}
+
+export type MakeChecker = (world: VirtualWorld, report: (problem: string) => void) => Checker;

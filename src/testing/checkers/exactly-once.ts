@@ -1,0 +1,101 @@
+import type { Client } from "../../client-sdk/client.ts";
+import type { MakeChecker } from "./checker.ts";
+
+/** One client's presses and commands in one epoch: made, minus dropped, minus applied. */
+interface Ledger {
+  readonly name: string;
+  readonly client: Client;
+  readonly owed: Map<string, number>;
+  /** A reset or a reload may take unsettled inputs with it. */
+  covered: boolean;
+}
+
+const commandKey = (name: PropertyKey, data: unknown): string =>
+  `the command ${String(name)} ${JSON.stringify(data)}`;
+
+/** Each press and command is applied once, reported dropped, or covered by a reset. */
+export const exactlyOnce: MakeChecker = (world, report) => {
+  const ledgers: Ledger[] = [];
+  /** By epoch and player id. */
+  const current = new Map<string, Ledger>();
+  const ids = new Map<number, number>();
+  const presses = (): string[] =>
+    Object.keys(world.server.game.input).filter(
+      (name) => world.server.game.input[name]?.kind === "press",
+    );
+
+  function book(ledger: Ledger | undefined, what: string, count: number): void {
+    const owed = (ledger?.owed.get(what) ?? 0) + count;
+    ledger?.owed.set(what, owed);
+    if (owed < 0)
+      report(
+        `${ledger?.name ?? "Nobody"} had ${what} applied or dropped more often than it was made.`,
+      );
+  }
+
+  return {
+    committed({ epoch, record }) {
+      const { layout, commands } = world.server.game;
+      const ledgerAt = (slot: number): Ledger | undefined =>
+        current.get(`${epoch} ${ids.get(slot)}`);
+      for (const { slot, id } of record.joins) ids.set(slot, id);
+      for (const { slot, patch } of record.inputs) {
+        for (const name of presses())
+          if (patch[layout.names.indexOf(name)]) book(ledgerAt(slot), name, -1);
+      }
+      for (const { slot, index, json } of record.commands) {
+        const name = Object.keys(commands)[index] as string;
+        book(ledgerAt(slot), commandKey(name, json ? JSON.parse(json) : undefined), -1);
+      }
+    },
+
+    started({ name }, client) {
+      const open = (): Ledger => {
+        const opened = { name, client, owed: new Map(), covered: false };
+        ledgers.push(opened);
+        return opened;
+      };
+      let ledger = open();
+      client.on("reset", () => {
+        ledger.covered = true;
+        ledger = open();
+      });
+      client.on("status", (status) => {
+        if (status !== "connected") return;
+        const key = `${client.confirmed.epoch} ${client.playerId}`;
+        const before = current.get(key);
+        if (before && before !== ledger) before.covered = true;
+        current.set(key, ledger);
+      });
+      client.on("dropped", ({ input, commands }) => {
+        for (const press of presses()) if (Object(input)[press]) book(ledger, press, -1);
+        for (const command of commands) book(ledger, commandKey(command.name, command.data), -1);
+      });
+
+      // Counted at the door, where the user's code comes in.
+      const { setInput, send } = client;
+      client.setInput = (input) => {
+        const open = client.status !== "closed";
+        for (const press of presses()) if (open && Object(input)[press]) book(ledger, press, 1);
+        setInput.call(client, input);
+      };
+      client.send = (command, data) => {
+        send.call(client, command, data);
+        book(ledger, commandKey(command, data), 1);
+      };
+    },
+
+    finish() {
+      for (const { name, client, owed, covered } of ledgers) {
+        if (
+          covered ||
+          client.status === "closed" ||
+          !world.players.some((it) => it.client === client)
+        )
+          continue;
+        for (const [what, count] of owed)
+          if (count > 0) report(`${name} lost ${what} ${count} times, untold.`);
+      }
+    },
+  };
+};

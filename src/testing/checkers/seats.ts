@@ -1,0 +1,40 @@
+import type { VirtualPlayer } from "../player.ts";
+import type { MakeChecker } from "./checker.ts";
+
+/** An id joins once and leaves once, a slot holds one player, and a player holds one seat. */
+export const seats: MakeChecker = (world, report) => {
+  const slots = new Map<number, number>();
+  const everJoined = new Set<number>();
+  const holders = new Map<number, VirtualPlayer>();
+  return {
+    committed({ frame, record }) {
+      for (const slot of record.leaves) {
+        if (!slots.delete(slot)) report(`Slot ${slot} was left on frame ${frame}, and was empty.`);
+      }
+      for (const { slot, id } of record.joins) {
+        if (slots.has(slot)) report(`Slot ${slot} was joined on frame ${frame}, and was taken.`);
+        if (everJoined.has(id)) report(`Player ${id} joined a second time on frame ${frame}.`);
+        slots.set(slot, id);
+        everJoined.add(id);
+      }
+    },
+    started(player, client) {
+      client.on("status", (status) => {
+        const id = client.playerId;
+        if (status !== "connected" || id === null) return;
+        if ((holders.get(id) ?? player) !== player)
+          report(`${player.name} got the seat of another.`);
+        for (const [other, holder] of holders) {
+          const stillSeated = [...slots.values()].includes(other);
+          if (holder === player && other !== id && stillSeated)
+            report(`${player.name} has two seats.`);
+        }
+        holders.set(id, player);
+      });
+    },
+    finish() {
+      const players = world.players.filter((player) => !player.spectates).length;
+      if (slots.size > players) report(`${slots.size} seats are taken by ${players} players.`);
+    },
+  };
+};

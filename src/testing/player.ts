@@ -1,0 +1,192 @@
+import type { Client } from "../client-sdk/client.ts";
+import { playOptionRules, startClient } from "../client-sdk/driver.ts";
+import type { ClientRoom } from "../client-sdk/types.ts";
+import { isPassing } from "../protocol/closing.ts";
+import { framesIn } from "../protocol/limits.ts";
+import { hex } from "../sim/digest.ts";
+import { fail } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
+import type { Generator } from "../sim/random.ts";
+import { aFunction, anAmount, anything, checkFields, either, optional } from "../sim/rules.ts";
+import { randomInput } from "./bot.ts";
+import { Connection } from "./connection.ts";
+import { Link, type LinkOptions } from "./network.ts";
+import type { PlayerOptions, SimulatedPlayer } from "./types.ts";
+import { Processor } from "./virtual-time.ts";
+import type { VirtualWorld } from "./world.ts";
+
+const HIDDEN_TIMER_MS = 60_000;
+/** A person tries again when the first join finds no server. */
+const REJOIN_MS = 500;
+
+/** A real client on a virtual platform. */
+export class VirtualPlayer implements SimulatedPlayer {
+  readonly name: string;
+  readonly link: Link;
+  client: Client | undefined;
+  connection: Connection | undefined;
+  joined = false;
+  /** Whether `play` is still called. */
+  playing = true;
+  readonly #world: VirtualWorld;
+  readonly #options: PlayerOptions;
+  readonly #random: Generator;
+  readonly #processor: Processor;
+  readonly #resumeKey: string;
+  #game: Game;
+  /** Counts page loads, so that a page which is gone runs no more. */
+  #page = 0;
+  #clockOffsetMs = 0;
+  #hiddenUntilMs = 0;
+  #depthSum = 0;
+  #depthSamples = 0;
+
+  constructor(world: VirtualWorld, name: string, options: PlayerOptions) {
+    this.#game = world.server.game;
+    checkFields("bad_option", "player", options, {
+      ...playOptionRules(this.#game),
+      link: anything,
+      clockSkew: optional([
+        "a number from -0.5 to 0.5",
+        (value) => Math.abs(value as number) <= 0.5,
+      ]),
+      joinAfterMs: optional(anAmount(Infinity)),
+      play: optional(either(aFunction, ["false", (value) => value === false])),
+      playHz: optional(anAmount(10_000)),
+    });
+    this.name = name;
+    this.#world = world;
+    this.#options = options;
+    this.#random = world.fork();
+    this.#processor = new Processor(world.time);
+    this.#resumeKey = this.#random.checkpoint.map(hex).join("");
+    this.link = new Link(world.time, world.fork(), options.link ?? {});
+    if (options.joinAfterMs) world.time.after(options.joinAfterMs, () => this.#load());
+    else this.#load();
+    this.#playLater();
+  }
+
+  get room(): ClientRoom {
+    return (
+      this.client ??
+      fail("closed", `${this.name} has not started to join. Run the world until then.`)
+    );
+  }
+
+  get spectates(): boolean {
+    return !!this.#options.spectate;
+  }
+
+  get stats(): SimulatedPlayer["stats"] {
+    return { ...this.room.stats, meanPredictionFrames: this.#depthSum / this.#depthSamples || 0 };
+  }
+
+  /** Gone for good, or in step with the room and with nothing left to send. */
+  get settled(): boolean {
+    const { client } = this;
+    if (client?.status === "closed")
+      return !(client.error && !this.joined && isPassing(client.error.code));
+    if (client?.status !== "connected" || !client.atRest) return false;
+    const { epoch, frame } = this.#world.lastCommit;
+    const delayMs = this.spectates ? (this.#world.options.room?.spectatorDelayMs ?? 0) : 0;
+    const lagFrames = framesIn(client.stats.rttMs + delayMs + 1500, this.#game.tickRate);
+    return client.confirmed.epoch === epoch && frame - client.confirmed.frame <= lagFrames;
+  }
+
+  sample(): void {
+    if (this.client?.status !== "connected") return;
+    this.#depthSum += this.client.stats.predictionFrames;
+    this.#depthSamples++;
+  }
+
+  setLink(link: LinkOptions): void {
+    this.link.set(link);
+  }
+
+  cut(forMs = 0): void {
+    this.link.refusedUntilMs = this.#until(this.link.refusedUntilMs, forMs);
+    this.connection?.cut(this.#world.time);
+  }
+
+  silence(forMs: number): void {
+    this.link.silentUntilMs = this.#until(this.link.silentUntilMs, forMs);
+    this.connection?.silence();
+  }
+
+  stall(forMs: number): void {
+    this.link.stalledUntilMs = this.#until(this.link.stalledUntilMs, forMs);
+  }
+
+  freeze(forMs: number): void {
+    this.#processor.freeze(forMs);
+  }
+
+  hide(forMs: number): void {
+    this.#hiddenUntilMs = this.#until(this.#hiddenUntilMs, forMs);
+    this.client?.releaseInput();
+  }
+
+  jumpClock(byMs: number): void {
+    this.#clockOffsetMs += byMs;
+  }
+
+  refresh(game = this.#game): void {
+    this.#game = game;
+    this.connection?.close();
+    this.#load();
+  }
+
+  #until(currentMs: number, forMs: number): number {
+    return Math.max(currentMs, this.#world.time.nowMs + forMs);
+  }
+
+  #load(): void {
+    const { time, server } = this.#world;
+    const page = ++this.#page;
+    const rate = 1 + (this.#options.clockSkew ?? 0);
+    const alive =
+      <A extends unknown[]>(handle: (...args: A) => void) =>
+      (...args: A): void => {
+        if (page === this.#page) handle(...args);
+      };
+    this.joined = false;
+    const client = startClient(this.#game, this.#options, this.#resumeKey, {
+      now: () => time.nowMs * rate + this.#clockOffsetMs,
+      random: this.#random.next,
+      setTimer: (run, delayMs) => {
+        const throttledMs = Math.min(HIDDEN_TIMER_MS, this.#hiddenUntilMs - time.nowMs);
+        return this.#processor.setTimer(Math.max(delayMs / rate, throttledMs), alive(run));
+      },
+      connect: ({ opened, received, lost }) => {
+        const events = { opened: alive(opened), received: alive(received), lost: alive(lost) };
+        this.connection = new Connection(this.link, server, this.#processor, events);
+        return this.connection;
+      },
+    });
+    this.client = client;
+    client.on("status", (status) => {
+      this.joined ||= status === "connected";
+      if (!this.joined && client.error && isPassing(client.error.code)) {
+        time.after(
+          REJOIN_MS,
+          alive(() => this.#load()),
+        );
+      }
+    });
+    this.#world.started(this, client);
+  }
+
+  #playLater(): void {
+    const { play, playHz = 6 } = this.#options;
+    if (play === false || !this.playing || !playHz || (this.spectates && !play)) return;
+    const { time } = this.#world;
+    time.after((2000 * this.#random.next()) / playHz, () => {
+      const away = this.#processor.frozen || time.nowMs < this.#hiddenUntilMs;
+      if (this.playing && this.joined && !away && this.room.status !== "closed") {
+        if (play) play(this.room, this.#random);
+        else this.room.setInput(randomInput(this.#game.input, this.#random));
+      }
+      this.#playLater();
+    });
+  }
+}

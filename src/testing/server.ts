@@ -1,0 +1,186 @@
+import type { CommittedFrame } from "../protocol/record-codec.ts";
+import { type RoomOptions, withDefaults } from "../room/options.ts";
+import type { LogEntry, MatchEnd, RoomPort, Rows, Socket } from "../room/port.ts";
+import { Room } from "../room/room.ts";
+import type { Game } from "../sim/game-types.ts";
+import { Processor, type VirtualTime } from "./virtual-time.ts";
+
+export interface ServerEnd {
+  received(data: Uint8Array | string): void;
+  closed(): void;
+}
+
+export interface Commit extends CommittedFrame {
+  readonly epoch: number;
+  readonly frame: number;
+}
+
+/** How long a write that holds nothing back takes to become durable. A crash loses it until then. */
+const WRITE_MS = 40;
+/** Any date would do; a late one shows up arithmetic that only works near zero. */
+const START_WALL_MS = 1_800_000_000_000;
+
+/** A host for one real room, with storage that outlives its crashes. */
+export class VirtualServer {
+  game: Game;
+  readonly rows: Rows = new Map();
+  readonly logs: LogEntry[] = [];
+  readonly ends: MatchEnd[] = [];
+  readonly processor: Processor;
+  room: Room | undefined;
+  clockOffsetMs = 0;
+  downUntilMs = 0;
+  /** Returns whether the server's `onEnd` succeeds. */
+  onEnd: (end: MatchEnd) => boolean = () => true;
+  readonly #time: VirtualTime;
+  readonly #options: RoomOptions;
+  readonly #seed: string;
+  readonly #committed: (commit: Commit) => void;
+  #sockets = new Set<Socket>();
+  #unconfirmed: Rows[] = [];
+  #timerAtMs = Infinity;
+  #cancelTimer: (() => void) | undefined;
+  #cancelAlarm: (() => void) | undefined;
+
+  constructor(
+    time: VirtualTime,
+    game: Game,
+    options: RoomOptions,
+    seed: string,
+    committed: (commit: Commit) => void,
+  ) {
+    this.#time = time;
+    this.game = game;
+    this.#options = options;
+    this.#seed = seed;
+    this.#committed = committed;
+    this.processor = new Processor(time);
+  }
+
+  get wallMs(): number {
+    return START_WALL_MS + this.#time.nowMs + this.clockOffsetMs;
+  }
+
+  get hasTimer(): boolean {
+    return this.#timerAtMs !== Infinity;
+  }
+
+  load(): Room {
+    if (!this.room || this.room.stopped) {
+      this.#confirm(this.#unconfirmed.length);
+      const settings = withDefaults(this.game, this.#options);
+      this.room = new Room(
+        "simulated",
+        this.game,
+        settings,
+        this.#port(),
+        new Map(this.rows),
+        this.wallMs,
+      );
+    }
+    return this.room;
+  }
+
+  accept(socket: Socket): ServerEnd | undefined {
+    if (this.#time.nowMs < this.downUntilMs) return undefined;
+    const room = this.load();
+    let peer: ReturnType<Room["connect"]>;
+    this.#sockets.add(socket);
+    this.#event(room, () => {
+      peer = room.connect(socket, this.wallMs);
+    });
+    return {
+      received: (data) => this.#event(room, () => room.receive(peer, data, this.wallMs)),
+      closed: () => {
+        this.#sockets.delete(socket);
+        this.#event(room, () => room.disconnect(peer, this.wallMs));
+      },
+    };
+  }
+
+  /** As `kill -9` does. */
+  crash(downMs: number): void {
+    this.room = undefined;
+    this.#unconfirmed = [];
+    this.downUntilMs = Math.max(this.downUntilMs, this.#time.nowMs + downMs);
+    for (const socket of this.#sockets) socket.close(1006, "");
+    this.#sockets = new Set();
+    this.#arm();
+  }
+
+  /** As SIGTERM does. */
+  restart(downMs: number): void {
+    this.room?.shutDown(this.wallMs);
+    this.#confirm(this.#unconfirmed.length);
+    this.crash(downMs);
+  }
+
+  #event(room: Room, handle: () => void): void {
+    this.processor.run(() => {
+      if (room !== this.room) return;
+      handle();
+      this.#arm();
+    });
+  }
+
+  #arm(): void {
+    const { room } = this;
+    const deadlineMs = room?.deadlineMs ?? Infinity;
+    if (deadlineMs === this.#timerAtMs || Math.abs(deadlineMs - this.#timerAtMs) < 0.01) return;
+    this.#cancelTimer?.();
+    this.#timerAtMs = deadlineMs;
+    if (!room || deadlineMs === Infinity) return;
+    this.#cancelTimer = this.processor.setTimer(
+      Math.max(1, Math.ceil(deadlineMs - this.wallMs)),
+      () => {
+        this.#timerAtMs = NaN;
+        room.tick(this.wallMs);
+        this.#arm();
+      },
+    );
+  }
+
+  #confirm(count: number): void {
+    for (const rows of this.#unconfirmed.splice(0, count)) {
+      for (const [key, value] of rows) this.rows.set(key, value);
+    }
+  }
+
+  #setAlarm(delayMs: number): void {
+    this.#cancelAlarm?.();
+    this.#cancelAlarm = this.processor.setTimer(delayMs, () => {
+      if (this.#time.nowMs < this.downUntilMs) this.#setAlarm(this.downUntilMs - this.#time.nowMs);
+      else this.#event(this.load(), () => this.room?.alarm(this.wallMs));
+    });
+  }
+
+  #port(): RoomPort {
+    const soon = (handle: (room: Room) => void): void => {
+      const room = this.room as Room;
+      this.#time.after(0, () => this.#event(room, () => handle(room)));
+    };
+    return {
+      write: (rows, gated) => {
+        this.#unconfirmed.push(rows);
+        if (gated) this.#confirm(this.#unconfirmed.length);
+        else this.#time.after(WRITE_MS, () => this.#confirm(this.#unconfirmed.indexOf(rows) + 1));
+      },
+      erase: () => {
+        this.#unconfirmed = [];
+        this.rows.clear();
+        this.#cancelAlarm?.();
+      },
+      setAlarm: (atMs) => this.#setAlarm(Math.ceil(atMs - this.wallMs)),
+      authorize: (peer) => soon((room) => room.admit(peer, {}, this.wallMs)),
+      deliverEnd: (end) =>
+        soon((room) => {
+          this.#confirm(this.#unconfirmed.length);
+          this.ends.push(end);
+          if (this.onEnd(end)) room.endDelivered(this.wallMs);
+        }),
+      randomSeed: () => this.#seed,
+      log: (entry) => this.logs.push(entry),
+      committed: (epoch, frame, committed) => this.#committed({ epoch, frame, ...committed }),
+    };
+  }
+}

@@ -1,0 +1,100 @@
+import { aSeed } from "../room/lifecycle.ts";
+import { ROOM_OPTIONS } from "../room/options.ts";
+import { fail } from "../sim/error.ts";
+import { anyGame, prepare } from "../sim/game.ts";
+import type { Game, GameTypes } from "../sim/game-types.ts";
+import {
+  aBoolean,
+  aFunction,
+  anAmount,
+  anInteger,
+  anObject,
+  anything,
+  checkFields,
+  either,
+  optional,
+} from "../sim/rules.ts";
+import { agreement } from "./checkers/agreement.ts";
+import { boundedQueues } from "./checkers/bounded-queues.ts";
+import { convergence } from "./checkers/convergence.ts";
+import { effects } from "./checkers/effects.ts";
+import { exactlyOnce } from "./checkers/exactly-once.ts";
+import { seats } from "./checkers/seats.ts";
+import { planFaults } from "./faults.ts";
+import type { SimulateOptions, SimulateResult } from "./types.ts";
+import { VirtualWorld } from "./world.ts";
+
+const CHECKERS = [agreement, exactlyOnce, seats, boundedQueues, effects, convergence];
+const SETTLE_STEP_MS = 250;
+/** Time to notice a dead socket, to wait out a join that was never answered, and to catch up. */
+const SETTLE_WITHIN_MS = 30_000;
+
+/** The links turn steady and the players stop, so the match must converge. */
+function settle(world: VirtualWorld): void {
+  for (const player of world.players) {
+    player.playing = false;
+    player.link.heal();
+  }
+  const untilMs = world.timeMs + SETTLE_WITHIN_MS + (world.options.room?.spectatorDelayMs ?? 0);
+  do world.run(SETTLE_STEP_MS);
+  while (world.timeMs < untilMs && !world.players.every((player) => player.settled));
+}
+
+/**
+ * Plays a match with the real room and real clients in virtual time, over simulated links. The
+ * same options give the same run. At the end the players stop, and checkers look for desyncs, lost
+ * or doubled input, lost seats, unbounded queues and dangling effects.
+ *
+ * @throws `bad_option`, or whatever `script` and `play` throw.
+ * @example
+ * const { problems } = await simulate(game, { players: 4, link: links.wifi, faults: true });
+ * expect(problems).toEqual([]);
+ */
+export async function simulate<T extends GameTypes>(
+  typedGame: Game<T>,
+  typedOptions: SimulateOptions<T> = {},
+): Promise<SimulateResult<T>> {
+  const game = anyGame(typedGame);
+  const options = typedOptions as unknown as SimulateOptions;
+  checkFields("bad_option", "options", options, {
+    seed: optional(aSeed),
+    players: optional(either(anInteger(0, 1000), ["a list", Array.isArray])),
+    link: optional(anObject),
+    durationMs: optional(anAmount(1e10)),
+    faults: optional(aBoolean),
+    payload: anything,
+    room: optional(anObject),
+    script: optional(aFunction),
+  });
+  checkFields("bad_option", "options.room", options.room ?? {}, ROOM_OPTIONS);
+  await prepare(game);
+
+  const {
+    script,
+    players = script ? 0 : Math.min(2, game.maxPlayers),
+    durationMs = script ? 0 : 10_000,
+  } = options;
+  const world = new VirtualWorld(game, options, CHECKERS);
+  for (const player of typeof players === "number"
+    ? Array.from({ length: players }, () => ({}))
+    : players) {
+    world.join(player);
+  }
+  if ((script?.(world) as unknown) instanceof Promise) {
+    fail(
+      "bad_option",
+      "options.script must not be async: world.run returns when the time has passed.",
+    );
+  }
+  if (options.faults) planFaults(world, durationMs);
+  world.run(durationMs);
+  settle(world);
+  for (const checker of world.checkers) checker.finish?.();
+  const result: SimulateResult = {
+    ok: !world.problems.size,
+    problems: [...world.problems],
+    players: world.players,
+    logs: world.logs,
+  };
+  return result as unknown as SimulateResult<T>;
+}

@@ -1,0 +1,111 @@
+import type { Client } from "../client-sdk/client.ts";
+import type { LogEntry } from "../room/port.ts";
+import type { RoomStatus } from "../room/status.ts";
+import type { Game } from "../sim/game-types.ts";
+import { checkpointOf, Generator } from "../sim/random.ts";
+import { anAmount, check } from "../sim/rules.ts";
+import type { Checker, MakeChecker } from "./checkers/checker.ts";
+import { VirtualPlayer } from "./player.ts";
+import { VirtualServer } from "./server.ts";
+import type { PlayerOptions, SimulateOptions, World } from "./types.ts";
+import { VirtualTime } from "./virtual-time.ts";
+
+/** Prime, so that samples fall evenly over the frame. */
+const SAMPLE_MS = 97;
+const MAX_PROBLEMS = 20;
+const MAX_RUN_MS = 1e10;
+
+export class VirtualWorld implements World {
+  readonly time = new VirtualTime();
+  readonly options: SimulateOptions;
+  readonly random: Generator;
+  readonly server: VirtualServer;
+  readonly players: VirtualPlayer[] = [];
+  readonly problems = new Set<string>();
+  readonly checkers: Checker[];
+  lastCommit = { epoch: 0, frame: 0 };
+  #forks = 0;
+  #sampling = false;
+
+  constructor(game: Game, options: SimulateOptions, checkers: readonly MakeChecker[]) {
+    this.options = options;
+    this.random = this.fork();
+    this.server = new VirtualServer(
+      this.time,
+      game,
+      options.room ?? {},
+      `${options.seed ?? 1}`,
+      (commit) => {
+        this.lastCommit = commit;
+        for (const checker of this.checkers) checker.committed?.(commit);
+      },
+    );
+    const report = (problem: string): void => {
+      if (this.problems.size < MAX_PROBLEMS) this.problems.add(problem);
+    };
+    this.checkers = checkers.map((make) => make(this, report));
+    if (options.payload !== undefined)
+      this.server.load().create({ payload: options.payload }, this.server.wallMs);
+  }
+
+  get timeMs(): number {
+    return this.time.nowMs;
+  }
+
+  get logs(): readonly LogEntry[] {
+    return this.server.logs;
+  }
+
+  /** A generator of its own for each part, so that a change to one leaves the others' draws alone. */
+  fork(): Generator {
+    return new Generator().restore(checkpointOf(`${this.options.seed ?? 1}/${this.#forks++}`));
+  }
+
+  status(): RoomStatus {
+    return this.server.load().status(this.server.wallMs);
+  }
+
+  join(options: PlayerOptions = {}): VirtualPlayer {
+    const player = new VirtualPlayer(this, `Client ${this.players.length}`, {
+      link: this.options.link,
+      ...options,
+    });
+    this.players.push(player);
+    return player;
+  }
+
+  started(player: VirtualPlayer, client: Client): void {
+    for (const checker of this.checkers) checker.started?.(player, client);
+    if (!this.#sampling) this.time.after(SAMPLE_MS, () => this.#sample());
+    this.#sampling = true;
+  }
+
+  run(forMs: number): void {
+    check("bad_option", "The time to run", forMs, anAmount(MAX_RUN_MS));
+    this.time.runUntil(this.time.nowMs + forMs);
+  }
+
+  crash(downMs = 0): void {
+    this.server.crash(downMs);
+  }
+
+  restart(downMs = 0, game = this.server.game): void {
+    this.server.restart(downMs);
+    this.server.game = game;
+  }
+
+  freeze(forMs: number): void {
+    this.server.processor.freeze(forMs);
+  }
+
+  jumpClock(byMs: number): void {
+    this.server.clockOffsetMs += byMs;
+  }
+
+  #sample(): void {
+    for (const player of this.players) player.sample();
+    for (const checker of this.checkers) checker.sample?.();
+    this.#sampling = this.players.some(({ client }) => client?.status !== "closed");
+    if (this.#sampling) this.time.after(SAMPLE_MS, () => this.#sample());
+  }
+}
