@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { serve } from "../../src/hosts/node.ts";
+import { game, join, nodeHasSqlite, nodeWithSqlite } from "../support/hosts.ts";
+import { playing, surviving } from "./conformance.ts";
+import { serving, storing } from "./process.ts";
+
+playing("node");
+serving("node");
+
+if (nodeWithSqlite) {
+  surviving("node");
+  storing("node");
+}
+
+if (!nodeHasSqlite) {
+  test("dataDir on a Node without node:sqlite names the version needed", async () => {
+    await expect(serve(game, { port: 0, dataDir: "unused" })).rejects.toThrow(
+      /came with Node 22.13/,
+    );
+  });
+}
+
+test("a server refuses bad options and a taken port, and lets go of everything on close", async () => {
+  const handlers = process.listenerCount("SIGTERM");
+  const server = await serve(game, { port: 0, log() {} });
+  const room = await join(server.url, "close");
+  await expect(serve(game, { port: Number(new URL(server.url).port) })).rejects.toThrow(
+    /Could not listen/,
+  );
+  await expect(serve(game, { autocreate: false })).rejects.toThrow(/no field "autocreate"/);
+  await expect(serve(game, { origins: ["example.com"] })).rejects.toThrow(
+    /origins must be .* with a scheme/,
+  );
+  await expect(serve(game, { port: 0, publicDir: "nowhere" })).rejects.toThrow(
+    /publicDir must be a folder/,
+  );
+  await server.close();
+  expect(room.status).toBe("reconnecting");
+  expect(process.listenerCount("SIGTERM")).toBe(handlers);
+  await expect(fetch(`${server.url}/health`)).rejects.toThrow();
+});

@@ -1,0 +1,4 @@
+import { playing, surviving } from "./conformance.ts";
+
+playing("workerd");
+surviving("workerd");

@@ -1,0 +1,82 @@
+import { onTestFinished } from "vitest";
+import WebSocket from "ws";
+import { joinRoom } from "../../src/client-sdk/index.ts";
+import { decodeDownstream, ERROR } from "../../src/protocol/downstream.ts";
+import { socketUrl } from "../../src/protocol/url.ts";
+import { gameWith } from "../hosts/fixture/server.ts";
+import { bundleScript, RUNTIMES, scratchFolder, startProcess, until } from "./processes.ts";
+import { startWorkerd } from "./workerd.ts";
+
+const [major, minor] = process.versions.node.split(".").map(Number);
+export const nodeHasSqlite = major > 22 || (major === 22 && minor >= 13);
+/** A Node that can store rooms: this one, or the one that the setting names. */
+export const nodeWithSqlite = nodeHasSqlite ? process.execPath : process.env.NODE_WITH_SQLITE;
+
+export const game = gameWith();
+
+export async function startFixture(runtime, config, command = RUNTIMES[runtime]) {
+  const folder = scratchFolder();
+  const script = await bundleScript("test/hosts/fixture/process.ts", folder.path);
+  return startProcess([...command, script], { CONFIG: JSON.stringify(config) }).finally(
+    folder.remove,
+  );
+}
+
+/** The conformance server on one of "workerd", "bun", "deno" and "node". */
+export function startHost(host, { port = 0, dataDir, game = {}, options = {} } = {}) {
+  if (host === "workerd") {
+    const define = { CONFIG: JSON.stringify({ game, options }) };
+    return startWorkerd("test/hosts/fixture/worker.ts", { port, dataDir, define });
+  }
+  const command = host === "node" && dataDir ? [nodeWithSqlite] : undefined;
+  return startFixture(host, { game, options: { port, dataDir, ...options } }, command);
+}
+
+export const logsOf = (server, event) =>
+  server.lines
+    .filter((line) => line.includes(`"event":"${event}"`))
+    .map((line) => JSON.parse(line.slice(line.indexOf("{"), line.lastIndexOf("}") + 1)));
+
+export const socketWith = (headers) =>
+  class extends WebSocket {
+    constructor(url) {
+      super(url, { headers });
+    }
+  };
+
+/** A real client that leaves when the test ends, and notes its hashes and events. */
+export async function join(url, roomId, { game: played = game, ...options } = {}) {
+  const room = await joinRoom(played, { url, roomId, WebSocket, ...options });
+  onTestFinished(() => room.leave());
+  const hashes = new Map();
+  const events = [];
+  room.on("confirmed", ({ epoch, frame, hash }) => hashes.set(`${epoch}:${frame}`, hash));
+  for (const name of ["status", "reset", "desync", "end", "error"]) {
+    room.on(name, (event) => events.push([name, event]));
+  }
+  const me = () => room.confirmed.state.players.get(room.playerId);
+  return Object.assign(room, { hashes, events, me });
+}
+
+/** Waits until all have confirmed `count` frames in common, and returns each one's hashes of them. */
+export async function commonHashes(rooms, count = 30) {
+  const common = () =>
+    [...rooms[0].hashes.keys()].filter((key) => rooms.every((it) => it.hashes.has(key)));
+  await until(() => common().length >= count);
+  const keys = common();
+  return rooms.map((room) => keys.map((key) => room.hashes.get(key)));
+}
+
+/** Opens a bare socket, sends `messages`, and resolves with how the server ended it. */
+export function misbehave(url, roomId, messages) {
+  const socket = new WebSocket(socketUrl(url, roomId));
+  let error;
+  socket.on("open", () => {
+    for (const message of messages) socket.send(message);
+  });
+  socket.on("message", (bytes) => {
+    error ??= [...decodeDownstream(bytes)].find(({ type }) => type === ERROR)?.code;
+  });
+  socket.on("error", () => {});
+  return new Promise((done) => socket.on("close", (code) => done({ code, error })));
+}

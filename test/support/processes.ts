@@ -1,0 +1,88 @@
+import { spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { build } from "esbuild";
+
+/** Inside node_modules, so that what is bundled into it finds the project's packages. */
+const CACHE = resolve("node_modules/.cache/rollroom");
+
+export function scratchFolder() {
+  mkdirSync(CACHE, { recursive: true });
+  const path = mkdtempSync(join(CACHE, "scratch-"));
+  return { path, remove: () => rmSync(path, { recursive: true, force: true, maxRetries: 5 }) };
+}
+
+/** Below the range that the system hands out, so that a server can come back on the same one. */
+export async function freePort() {
+  for (;;) {
+    const port = randomInt(15_000, 32_000);
+    const free = await new Promise((answer) => {
+      const server = createServer().once("error", () => answer(false));
+      server.listen(port, "127.0.0.1", () => server.close(() => answer(true)));
+    });
+    if (free) return port;
+  }
+}
+
+export async function bundleScript(entry, folder) {
+  const outfile = join(folder, "script.mjs");
+  const options = { bundle: true, format: "esm", platform: "node", packages: "external" };
+  await build({ entryPoints: [entry], outfile, ...options });
+  return outfile;
+}
+
+export const RUNTIMES = {
+  node: [process.execPath],
+  bun: [resolve("node_modules/.bin/bun")],
+  deno: [resolve("node_modules/.bin/deno"), "run", "--allow-all", "--no-lock", "--no-config"],
+};
+
+/**
+ * Starts a server in a process group of its own, and resolves when it prints "listening URL".
+ * `lines` collects all that it prints.
+ */
+export function startProcess([command, ...args], env = {}) {
+  const child = spawn(command, args, {
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+    env: { ...process.env, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", ...env },
+  });
+  const lines = [];
+  const exited = new Promise((done) => child.on("close", (code) => done(code)));
+  const kill = (signal = "SIGKILL") => {
+    try {
+      process.kill(-child.pid, signal);
+    } catch {
+      // It has gone already.
+    }
+    return exited;
+  };
+  const orphaned = () => void kill();
+  process.on("exit", orphaned);
+  exited.then(() => process.off("exit", orphaned));
+
+  return new Promise((ready, fail) => {
+    child.on("error", fail);
+    exited.then((code) => fail(new Error(`${command} exited with ${code}:\n${lines.join("\n")}`)));
+    for (const input of [child.stdout, child.stderr]) {
+      createInterface({ input }).on("line", (line) => {
+        lines.push(line);
+        const url = /^listening (\S+)/.exec(line)?.[1];
+        if (url) ready({ url: url.replace(/\/$/, ""), pid: child.pid, lines, kill });
+      });
+    }
+  });
+}
+
+/** Waits for a condition, however slow the machine is. The test's timeout ends one that never holds. */
+export async function until(condition, whatFor = `${condition}`) {
+  for (let tries = 0; tries < 5000; tries++) {
+    const value = await condition();
+    if (value) return value;
+    await new Promise((wake) => setTimeout(wake, 20));
+  }
+  throw new Error(`Gave up waiting for ${whatFor}`);
+}

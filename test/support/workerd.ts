@@ -1,0 +1,33 @@
+import { join, resolve } from "node:path";
+import { build } from "esbuild";
+import { scratchFolder, startProcess } from "./processes.ts";
+
+/**
+ * Runs a worker on real workerd. `assets` is a folder of static files; `dataDir` and `port` let a
+ * second start take over from a first; `define` replaces names in the source.
+ */
+export async function startWorkerd(entry, { assets, dataDir, port = 0, define } = {}) {
+  const folder = scratchFolder();
+  const scriptPath = join(folder.path, "worker.mjs");
+  await build({
+    entryPoints: [entry],
+    outfile: scriptPath,
+    bundle: true,
+    format: "esm",
+    target: "es2022",
+    conditions: ["workerd"],
+    loader: { ".wasm": "copy" },
+    define,
+  });
+  const options = {
+    scriptPath,
+    modulesRoot: folder.path,
+    port,
+    durableObjectsPersist: dataDir ?? join(folder.path, "data"),
+    assets: assets && { directory: resolve(assets), routerConfig: { has_user_worker: true } },
+  };
+  const command = [process.execPath, "test/support/miniflare.js", JSON.stringify(options)];
+  const server = await startProcess(command, { TMPDIR: folder.path });
+  const kill = (signal?) => server.kill(signal).finally(folder.remove);
+  return { ...server, kill, close: () => kill() };
+}
