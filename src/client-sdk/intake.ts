@@ -9,6 +9,7 @@ import {
   type Welcome,
 } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
+import { unpack } from "../protocol/packing.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { concat, malformed } from "../sim/bytes.ts";
 import type { ClientClock } from "./clock.ts";
@@ -60,7 +61,7 @@ export class Intake {
     }
     const welcome = this.welcome ?? malformed("a message before the welcome");
     if (message.type === SNAPSHOT) {
-      this.#chunks.push(message.chunk);
+      this.#chunks.push(unpack(message.chunk));
       if (!message.chunksLeft) this.#load(concat(this.#chunks.splice(0)), welcome, nowMs);
     } else if (message.type === FRAME) {
       this.#frame(message, welcome, nowMs);

@@ -2,7 +2,7 @@
 //
 //   ERROR     code, message; the socket closes next. This layout never changes
 //   WELCOME   JSON
-//   SNAPSHOT  how many chunks follow this one, bytes
+//   SNAPSHOT  how many chunks follow this one, the chunk as packing.ts compresses it
 //   FRAME     see record-codec.ts
 //   APPLIED   sequence number, ms to spare when it arrived (negative: late), frames it was moved by
 //   DROPPED   sequence number
@@ -30,9 +30,6 @@ export const APPLIED = 4;
 export const DROPPED = 5;
 export const EARLY = 6;
 export const PONG = 7;
-
-/** Small enough that a slow link shows signs of life while a large snapshot crosses it. */
-const CHUNK_BYTES = 32 << 10;
 
 export interface Welcome {
   /** Null for a spectator. */
@@ -83,15 +80,8 @@ export const encodeError = ({ code, message }: { code: ErrorCode; message: strin
 export const encodeWelcome = (welcome: Welcome): Bytes =>
   start(WELCOME).text(JSON.stringify(welcome)).finish();
 
-export function encodeChunks(snapshot: Uint8Array): Bytes[] {
-  const count = Math.ceil(snapshot.length / CHUNK_BYTES);
-  return Array.from({ length: count }, (_, i) =>
-    start(SNAPSHOT)
-      .uint(count - 1 - i)
-      .blob(snapshot.subarray(i * CHUNK_BYTES, (i + 1) * CHUNK_BYTES))
-      .finish(),
-  );
-}
+export const encodeChunk = (chunksLeft: number, packed: Uint8Array): Bytes =>
+  start(SNAPSHOT).uint(chunksLeft).blob(packed).finish();
 
 export const encodeFrame = (frame: CommittedFrame): Bytes =>
   writeFrame(start(FRAME), frame).finish();

@@ -1,9 +1,10 @@
-import { encodeChunks, type Welcome } from "../protocol/downstream.ts";
+import type { Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { Bytes } from "../sim/bytes.ts";
 import type { RoomContext } from "./context.ts";
-import { Follower, type Keyframe, sizeOf } from "./follower.ts";
+import { Follower } from "./follower.ts";
 import { FrameLog } from "./frame-log.ts";
+import { type Keyframe, Packer, sizeOf } from "./keyframe.ts";
 import { LOG_MS } from "./limits.ts";
 import type { Peer } from "./peer.ts";
 
@@ -19,6 +20,7 @@ export class Broadcast {
   readonly followers = new Map<Peer, Follower>();
   readonly #room: RoomContext;
   readonly #log: FrameLog;
+  readonly #packer: Packer;
   readonly #takeSnapshot: () => Bytes;
   readonly #delayFrames: number;
   #latest: Keyframe | undefined;
@@ -30,6 +32,7 @@ export class Broadcast {
   constructor(room: RoomContext, frame: number, takeSnapshot: () => Bytes) {
     this.#room = room;
     this.#log = new FrameLog(frame);
+    this.#packer = new Packer(room.game.tickRate);
     this.#takeSnapshot = takeSnapshot;
     this.#delayFrames = this.#frames(room.settings.spectatorDelayMs);
     this.#keepDelayedKeyframe();
@@ -61,22 +64,30 @@ export class Broadcast {
     const snapshot = held === undefined || !this.#logIsCheaper(held, frame);
     const follower = new Follower(peer, { ...welcome, frame, snapshot });
     this.followers.set(peer, follower);
-    if (snapshot) this.#sendSnapshot(follower);
+    // A crowd that arrives while a large keyframe is being made shares that one.
+    if (snapshot) this.#sendSnapshot(follower, this.#packer.current);
     else follower.startAfter(held);
     follower.follow(this.#log, frame, this.#room.clock.nowMs);
   }
 
   /** Starts a follower over from a snapshot. */
   restart(follower: Follower): void {
+    if (follower.awaitsChunks) return;
     // Frames that wait for their batch go first, so that a relay's log has no gap.
     follower.follow(this.#log, this.horizonOf(follower.peer), this.#room.clock.nowMs);
     this.#sendSnapshot(follower);
   }
 
-  #sendSnapshot(follower: Follower): void {
+  #sendSnapshot(follower: Follower, shared?: Keyframe): void {
     const delayed = isSpectator(follower.peer) ? this.#delayed[0] : undefined;
     this.#room.figures.snapshotsSent++;
-    follower.startFrom(delayed ?? this.#keyframe(), this.#room.clock.nowMs);
+    follower.startFrom(delayed ?? shared ?? this.#keyframe(), this.#room.clock.nowMs);
+  }
+
+  /** Compresses this tick's slice, and passes it to those who wait for it. */
+  pack(): void {
+    this.#packer.tick();
+    for (const follower of this.followers.values()) follower.sendChunks(this.#room.clock.nowMs);
   }
 
   send(): void {
@@ -84,7 +95,8 @@ export class Broadcast {
       follower.follow(this.#log, this.horizonOf(peer), this.#room.clock.nowMs);
     }
     const kept = this.#log.head - this.#frames(LOG_MS) - this.#delayFrames;
-    this.#log.prune(Math.min(kept, this.#delayed[0]?.frame ?? kept));
+    const needed = Math.min(this.#delayed[0]?.frame ?? kept, this.#packer.current?.frame ?? kept);
+    this.#log.prune(Math.min(kept, needed));
   }
 
   #logIsCheaper(after: number, upTo: number): boolean {
@@ -96,7 +108,7 @@ export class Broadcast {
   #keyframe(): Keyframe {
     const frame = this.#log.head;
     if (this.#latest?.frame !== frame) {
-      this.#latest = { frame, chunks: encodeChunks(this.#takeSnapshot()) };
+      this.#latest = this.#packer.add(frame, this.#takeSnapshot());
     }
     return this.#latest;
   }

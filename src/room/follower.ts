@@ -1,19 +1,10 @@
 import { encodeWelcome, type Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
-import type { Bytes } from "../sim/bytes.ts";
 import { RollroomError } from "../sim/error.ts";
 import type { FrameLog } from "./frame-log.ts";
+import { type Keyframe, sizeOf } from "./keyframe.ts";
 import { MAX_LAG_BYTES, MAX_LAG_MS, MAX_UNSENT_BYTES, SNAPSHOT_BYTES_PER_MS } from "./limits.ts";
 import type { Peer } from "./peer.ts";
-
-/** A snapshot, cut into messages. */
-export interface Keyframe {
-  readonly frame: number;
-  readonly chunks: readonly Bytes[];
-}
-
-export const sizeOf = ({ chunks }: Keyframe): number =>
-  chunks.reduce((sum, chunk) => sum + chunk.length, 0);
 
 /**
  * A welcomed peer's place in the stream of frames. Joining, reconnecting and repair all come down
@@ -25,6 +16,9 @@ export class Follower {
   #sentFrame = 0;
   #ackedFrame: number;
   #downloadsUntilMs = 0;
+  /** The keyframe that is on its way. Frames wait in the log until its last chunk has gone. */
+  #keyframe: Keyframe | undefined;
+  #sentChunks = 0;
 
   constructor(peer: Peer, welcome: Welcome) {
     this.peer = peer;
@@ -33,14 +27,29 @@ export class Follower {
     peer.send(encodeWelcome(welcome));
   }
 
+  get awaitsChunks(): boolean {
+    return !!this.#keyframe;
+  }
+
   startAfter(frame: number): void {
     this.#sentFrame = frame;
   }
 
   startFrom(keyframe: Keyframe, nowMs: number): void {
-    for (const chunk of keyframe.chunks) this.peer.send(chunk);
+    this.#keyframe = keyframe;
+    this.#sentChunks = 0;
     this.#sentFrame = keyframe.frame;
+    this.sendChunks(nowMs);
+  }
+
+  /** Sends what has become ready of the keyframe. */
+  sendChunks(nowMs: number): void {
+    const keyframe = this.#keyframe;
+    if (!keyframe) return;
+    for (const chunk of keyframe.chunks.slice(this.#sentChunks)) this.peer.send(chunk);
+    this.#sentChunks = keyframe.chunks.length;
     this.#downloadsUntilMs = nowMs + sizeOf(keyframe) / SNAPSHOT_BYTES_PER_MS;
+    if (this.#sentChunks === keyframe.count) this.#keyframe = undefined;
   }
 
   acknowledge(frame: number): void {
@@ -50,7 +59,7 @@ export class Follower {
   follow(log: FrameLog, upTo: number, nowMs: number): void {
     if (this.#isTooSlow(nowMs)) {
       this.peer.close(new RollroomError("too_slow", "The client fell too far behind the room."));
-    } else if (upTo > this.#sentFrame) {
+    } else if (!this.#keyframe && upTo > this.#sentFrame) {
       this.peer.sendWithQueued(log.between(this.#sentFrame, upTo));
       this.#sentFrame = upTo;
     }
@@ -59,7 +68,7 @@ export class Follower {
   /** Acknowledgements stand in for the send buffer where it cannot be seen, as on workerd. */
   #isTooSlow(nowMs: number): boolean {
     const { unsentBytes } = this.peer;
-    if (nowMs < this.#downloadsUntilMs) return unsentBytes > MAX_UNSENT_BYTES;
+    if (this.#keyframe || nowMs < this.#downloadsUntilMs) return unsentBytes > MAX_UNSENT_BYTES;
     return unsentBytes > MAX_LAG_BYTES || this.#sentFrame - this.#ackedFrame > this.#maxLagFrames;
   }
 }

@@ -19,6 +19,8 @@ export const MAX_LAG_BYTES = 1 << 20;
 export const MAX_UNSENT_BYTES = 48 << 20;
 /** The slowest link that gets the time to download a snapshot. */
 export const SNAPSHOT_BYTES_PER_MS = 50;
+/** The pace at which snapshots are compressed, which takes about a tenth of the room's time. */
+export const PACKED_BYTES_PER_MS = 12 << 10;
 
 /** How much of the stream is kept for clients that reconnect. */
 export const LOG_MS = 10_000;

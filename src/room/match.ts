@@ -135,6 +135,7 @@ export class Match {
     }
     if (this.#tick === first) return;
 
+    this.#broadcast.pack();
     const batch = (tick: number): number =>
       Math.floor((tick * settings.sendRateHz) / game.tickRate);
     if (batch(this.#tick) > batch(first) || this.ended) this.#broadcast.send();
@@ -212,8 +213,8 @@ export class Match {
   }
 
   #closeFinished(): void {
-    for (const peer of this.#broadcast.followers.keys()) {
-      if (this.#broadcast.horizonOf(peer) === this.simulation.frame) peer.close();
+    for (const [peer, { awaitsChunks }] of this.#broadcast.followers) {
+      if (!awaitsChunks && this.#broadcast.horizonOf(peer) === this.simulation.frame) peer.close();
     }
   }
 

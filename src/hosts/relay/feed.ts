@@ -2,7 +2,7 @@ import {
   type Downstream,
   decodeDownstream,
   ERROR,
-  encodeChunks,
+  encodeChunk,
   encodeFrame,
   FRAME,
   SNAPSHOT,
@@ -10,12 +10,13 @@ import {
   type Welcome,
 } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
+import { unpack } from "../../protocol/packing.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
-import { Follower, type Keyframe } from "../../room/follower.ts";
+import { Follower } from "../../room/follower.ts";
 import { FrameLog } from "../../room/frame-log.ts";
+import type { Keyframe } from "../../room/keyframe.ts";
 import { LOG_MS } from "../../room/limits.ts";
 import type { Peer } from "../../room/peer.ts";
-import { concat } from "../../sim/bytes.ts";
 import { RollroomError } from "../../sim/error.ts";
 
 /** A newcomer re-runs up to this much of the match, after each relay on the way. */
@@ -86,11 +87,12 @@ export class Feed {
     if (message.type !== SNAPSHOT) return;
     this.#chunks.push(message.chunk);
     if (message.chunksLeft) return;
-    const snapshot = concat(this.#chunks.splice(0));
-    const frame = snapshotFrame(snapshot);
+    const packed = this.#chunks.splice(0);
+    const frame = snapshotFrame(unpack(packed[0] as Uint8Array));
+    const chunks = packed.map((chunk, i) => encodeChunk(packed.length - 1 - i, chunk));
     this.#log ??= new FrameLog(frame);
     this.#position = frame;
-    this.#keyframe = { frame, chunks: encodeChunks(snapshot) };
+    this.#keyframe = { frame, chunks, count: chunks.length };
     this.#renewAtMs = nowMs + KEYFRAME_MS;
   }
 }

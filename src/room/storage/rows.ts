@@ -5,7 +5,7 @@
 //   body      byte count, MessagePack
 //
 // This envelope never changes, so that any release can tell a newer format from damage.
-import { decode, encode } from "@msgpack/msgpack";
+import { decode, Encoder } from "@msgpack/msgpack";
 import { concat, Reader, Writer } from "../../sim/bytes.ts";
 import { digest } from "../../sim/digest.ts";
 import { fail } from "../../sim/error.ts";
@@ -17,11 +17,10 @@ const ROW_BYTES = 1 << 20;
 const MAX_ITEMS = 4096;
 
 export function putDocument(rows: Rows, name: string, document: object): void {
-  const sealed = new Writer().uint(STORAGE_FORMAT).blob(encode(document)).finish();
-  const bytes = new Writer()
-    .u32(digest(sealed) >>> 0)
-    .raw(sealed)
-    .finish();
+  // A snapshot may be many MB, so its bytes are copied as few times as can be.
+  const body = new Encoder().encodeSharedRef(document);
+  const bytes = concat([new Writer().u32(0).uint(STORAGE_FORMAT).uint(body.length).finish(), body]);
+  bytes.set(new Writer().u32(digest(bytes.subarray(4)) >>> 0).finish());
   for (let row = 0; row * ROW_BYTES < bytes.length; row++) {
     rows.set(`${name}/${row}`, bytes.slice(row * ROW_BYTES, (row + 1) * ROW_BYTES));
   }
