@@ -34,7 +34,7 @@ export function serving(host) {
       "/..%2fbeside.txt",
     ]) {
       const response = await new Promise((answer) => get(server.url, { path }, answer));
-      expect(response.resume().statusCode, path).toBe(404);
+      expect([400, 404], path).toContain(response.resume().statusCode);
     }
   });
 

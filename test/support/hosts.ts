@@ -69,7 +69,8 @@ export async function commonHashes(rooms, count = 30) {
 
 /** Opens a bare socket, sends `messages`, and resolves with how the server ended it. */
 export function misbehave(url, roomId, messages) {
-  const socket = new WebSocket(socketUrl(url, roomId));
+  // workerd keeps the connection of a socket that never spoke open after the closing handshake.
+  const socket = new WebSocket(socketUrl(url, roomId), { closeTimeout: 200 });
   let error;
   socket.on("open", () => {
     for (const message of messages) socket.send(message);

@@ -6,8 +6,8 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "esbuild";
 
-/** Inside node_modules, so that what is bundled into it finds the project's packages. */
-const CACHE = resolve("node_modules/.cache/rollroom");
+/** Inside the project, so that what is bundled into it finds the project's packages. */
+const CACHE = resolve(".cache");
 
 export function scratchFolder() {
   mkdirSync(CACHE, { recursive: true });

@@ -1,0 +1,82 @@
+import { describe, expect, test } from "vitest";
+import { simulate } from "../../src/testing/index.ts";
+import { faultRun } from "../support/fault-run.ts";
+import { probe } from "../support/games.ts";
+import { seated } from "../support/play.ts";
+
+test.each([0, 100, 200])(
+  "matches converge after random faults, seeds %i and the next 99",
+  async (first) => {
+    for (let seed = first; seed < first + 100; seed++) {
+      expect((await faultRun(seed)).problems, `npm run soak -- --from ${seed} --seeds 1`).toEqual(
+        [],
+      );
+    }
+  },
+);
+
+describe("the checkers notice", () => {
+  const commit = (world, changes) => {
+    const { epoch, frame } = world.lastCommit;
+    const record = { leaves: [], joins: [], links: [], commands: [], inputs: [], ...changes };
+    for (const checker of world.checkers) checker.committed?.({ epoch, frame, hash: 0, record });
+  };
+
+  test.each([
+    [
+      "a frame with two states",
+      (world) => commit(world, {}),
+      /committed frame \d+ of epoch 1 twice/,
+    ],
+    [
+      "a press that nobody made",
+      (world) => commit(world, { inputs: [{ slot: 0, patch: [0, 0, 1] }] }),
+      /more often/,
+    ],
+    [
+      "a second join",
+      (world) => commit(world, { joins: [{ slot: 1, id: 1 }] }),
+      /joined a second time/,
+    ],
+    [
+      "a lost press",
+      (_, { room }) => room.setInput(Object.create({ tap: true })),
+      /lost tap 1 times/,
+    ],
+    [
+      "a queue without bound",
+      (_, { connection }) => Object.assign(connection.down, { bytesInFlight: 1e9 }),
+      /over its limit/,
+    ],
+    ["a client that never returns", (_, player) => player.cut(1e9), /did not catch up/],
+  ])("%s", async (_, sabotage, problem) => {
+    const { problems } = await simulate(probe, {
+      script: (world) => void sabotage(world, seated(world)),
+    });
+    expect(problems).toContainEqual(expect.stringMatching(problem));
+  });
+});
+
+test("a trace is read as people save it, or refused by line", async () => {
+  const rttOf = async (trace) => {
+    let rttMs;
+    const script = (world) => {
+      const player = seated(world, { link: { trace } });
+      world.run(6000);
+      rttMs = Math.round(player.stats.rttMs / 10) * 10;
+    };
+    await simulate(probe, { script });
+    return rttMs;
+  };
+  for (const text of [
+    "0 20\n3000 80\n9000 20",
+    '\ufefftime,rtt\r\n"0","20"\r\n\r\n3000.0;\t80 # far\r\n9e3,20\r\n',
+  ]) {
+    expect(await rttOf(text)).toBe(80);
+  }
+  await expect(rttOf("0 20\n50 lost")).rejects.toThrow(
+    /Line 2 of the trace, "50 lost", must be two numbers/,
+  );
+  await expect(rttOf("50 20\n0 20")).rejects.toThrow(/Line 2 .* is earlier/);
+  await expect(rttOf("wifi.rtt")).rejects.toThrow(/not its path/);
+});

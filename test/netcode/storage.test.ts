@@ -1,0 +1,258 @@
+import { describe, expect, test } from "vitest";
+import { Writer } from "../../src/sim/bytes.ts";
+import { digest } from "../../src/sim/digest.ts";
+import { input } from "../../src/sim/index.ts";
+import { links } from "../../src/testing/index.ts";
+import { probeRules, probeWith } from "../support/games.ts";
+import { logged, play, runUntil, seated } from "../support/play.ts";
+
+const back = (world, player, epoch = 2) =>
+  runUntil(world, () => player.room.status === "connected" && player.room.confirmed.epoch >= epoch);
+
+test("whenever the server is killed, players are back within two seconds and under one is lost", () =>
+  play((world) => {
+    const players = [
+      seated(world, { link: links.cable, play: undefined }),
+      seated(world, { link: { rttMs: 200 } }),
+    ];
+    for (let epoch = 2; epoch < 40; epoch++) {
+      world.run(world.random.int(0, 3000));
+      const { frame } = world.status();
+      const downMs = world.random.pick([0, 500, 20_000, 90_000]);
+      world.crash(downMs);
+      world.run(downMs);
+      expect(back(world, players[0], epoch) + back(world, players[1], epoch)).toBeLessThan(2000);
+      expect(frame - logged(world, "restored").at(-1).frame).toBeLessThan(60);
+      expect(players[0].events.reset.at(-1).epoch).toBe(epoch);
+    }
+    expect(players.map(({ room }) => room.playerId)).toEqual([1, 2]);
+  }));
+
+test("a player who was welcomed keeps the id through a crash in the same instant", () =>
+  play((world) => {
+    for (let id = 1; id <= 6; id++) {
+      const player = world.join();
+      runUntil(world, () => player.joined);
+      world.crash();
+      back(world, player, id + 1);
+      expect(player.room.playerId).toBe(id);
+    }
+  }));
+
+test("a running room writes under two rows a second, of a set that does not grow", () =>
+  play((world) => {
+    for (let i = 0; i < 4; i++) seated(world, { play: undefined, maxPredictionFrames: 0 });
+    world.run(20_000);
+    const live = () =>
+      [...world.server.rows.keys()].filter((key) => !key.startsWith("replay")).length;
+    const before = [world.status().figures.rowsWritten, live()];
+    world.run(100_000);
+    expect((world.status().figures.rowsWritten - before[0]) / 100).toBeLessThan(2);
+    expect(live()).toBe(before[1]);
+  }));
+
+describe("damage", () => {
+  const tear = (bytes) => bytes.slice(0, bytes.length >> 1);
+  const flip = (bytes) => bytes.map((byte, i) => (i === bytes.length >> 1 ? byte ^ 4 : byte));
+
+  test.each([tear, flip, () => undefined])(
+    "to any one row falls back to a good point: %#",
+    async (damage) => {
+      let keys = [""];
+      for (let i = 0; i < keys.length; i++) {
+        await play((world) => {
+          const player = seated(world, { play: undefined });
+          world.run(12_000);
+          const { frame } = world.status();
+          world.crash(100);
+          const { rows } = world.server;
+          keys = [...rows.keys()].filter((key) => !key.startsWith("replay"));
+          const bytes = damage(rows.get(keys[i]));
+          if (bytes) rows.set(keys[i], bytes);
+          else rows.delete(keys[i]);
+
+          back(world, player);
+          expect(player.room.playerId).toBe(1);
+          const lostFrames = frame - logged(world, "restored")[0].frame;
+          expect(lostFrames, keys[i]).toBeLessThan(keys[i].startsWith("log") ? 360 : 60);
+          if (bytes)
+            expect(logged(world, "storage_damaged")).toMatchObject([
+              { level: "error", document: keys[i].slice(0, -2) },
+            ]);
+          // What was written over the damage is sound in its turn.
+          world.run(2000);
+          world.crash();
+          back(world, player, player.room.confirmed.epoch + 1);
+          expect(player.room.confirmed.frame).toBeGreaterThan(frame - lostFrames + 60);
+        });
+      }
+      expect(keys.length).toBeGreaterThan(15);
+    },
+  );
+
+  test("to both snapshots, or a format from the future, refuses the room and keeps its rows", async () => {
+    const future = new Writer().uint(99).blob(new Uint8Array(1)).finish();
+    const sealed = () =>
+      new Writer()
+        .u32(digest(future) >>> 0)
+        .raw(future)
+        .finish();
+    for (const [replace, problem] of [
+      [flip, /room_corrupt/],
+      [sealed, /room_incompatible: .*format 99/],
+    ]) {
+      await play(
+        (world) => {
+          seated(world);
+          world.crash(100);
+          const { rows } = world.server;
+          for (const [key, bytes] of rows)
+            if (key.startsWith("snapshot")) rows.set(key, replace(bytes));
+          const kept = new Map(rows);
+          world.run(30 * 86_400_000);
+          expect(rows).toEqual(kept);
+        },
+        { expected: [problem] },
+      );
+    }
+  });
+});
+
+describe("a deploy", () => {
+  /** Plays for a while, deploys `game` by killing the server, and reloads the page. */
+  function deploy(world, game) {
+    const player = seated(world);
+    player.room.setInput({ tap: true, gear: 5 });
+    world.run(7000);
+    world.crash();
+    world.server.game = game;
+    player.refresh(game);
+    world.run(1000);
+    return player;
+  }
+
+  test("with a raised version goes through migrate, once", () =>
+    play((world) => {
+      const migrate = (state, from) => ({
+        ...state,
+        migrations: [...(state.migrations ?? []), from],
+      });
+      const afterRestore = (state) => expect(state.migrations).toBeDefined();
+      const player = deploy(world, probeWith({ version: 3, migrate, afterRestore }));
+      world.crash();
+      back(world, player, 3);
+      expect([player.room.confirmed.state.migrations, player.self().taps]).toEqual([[1], 1]);
+    }));
+
+  test.each([
+    [{ version: 2 }, /Add migrate/],
+    [{ version: 2, migrate: () => {} }, /migrate must return the state/],
+    [{ version: 2, migrate: () => JSON.parse("{") }, /could not open the stored match/],
+    [{ version: 0 }, /stored by version 1/],
+    [{ name: "chess" }, /belongs to the game "probe"/],
+  ])("that cannot take the room over refuses it, and can be undone: %#", (changes, message) =>
+    play((world) => {
+      const player = deploy(world, probeWith(changes));
+      expect(player.room.error).toMatchObject({
+        code: "room_incompatible",
+        message: expect.stringMatching(message),
+      });
+      world.restart(0, probeWith());
+      player.refresh(probeWith());
+      world.run(1000);
+      expect(player.self().taps).toBe(1);
+    }),
+  );
+
+  test.each([
+    ["rules", { step: (state, ctx) => void probeRules.step(state, ctx) ?? state.noise++ }],
+    ["inputs", { input: { jump: input.button(), ...probeRules.input } }],
+  ])("with other %s and the same version resumes from the snapshot, with a warning", (_, changes) =>
+    play((world) => {
+      const player = deploy(world, probeWith(changes));
+      expect(logged(world, "rules_changed")).toMatchObject([
+        { level: "warn", frame: expect.closeTo(330, -2) },
+      ]);
+      expect(player.self()).toMatchObject({ taps: 1, gear: 3 });
+    }),
+  );
+});
+
+describe("the end of a match", () => {
+  const game = probeWith({
+    onCommand: (_, player, { data }, ctx) => ctx.end({ by: player.id, data }),
+  });
+
+  test("reaches a player who was away, and onEnd is retried with backoff across a crash", () =>
+    play(
+      (world) => {
+        const [player, away] = [seated(world, { link: links.farAway }), seated(world)];
+        const tries = [];
+        world.server.onEnd = () => tries.push(world.timeMs) === 6;
+        away.cut(5000);
+        player.room.send("say", 5);
+        runUntil(world, () => tries.length);
+        world.crash();
+        world.run(3_600_000);
+        const result = { by: 1, data: 5 };
+        for (const { events } of [player, away])
+          expect(events.end).toEqual([{ frame: world.status().frame, result }]);
+        expect(tries.map((atMs) => Math.round((atMs - tries[0]) / 1000))).toEqual([
+          0, 1, 2, 4, 8, 16,
+        ]);
+        expect(world.server.ends.at(-1).result).toEqual(result);
+      },
+      { game },
+    ));
+
+  test("that is only predicted ends nothing", () =>
+    play(
+      (world) => {
+        const player = seated(world);
+        player.stall(3000);
+        player.room.send("say", 5);
+        world.run(5000);
+        expect([player.room.status, player.events.end, world.server.ends]).toEqual([
+          "connected",
+          [],
+          [],
+        ]);
+      },
+      { game },
+    ));
+});
+
+test("a room expires after its time alone, however long it was played and whether or not it crashed", async () => {
+  for (const crashes of [false, true]) {
+    await play(
+      (world) => {
+        const player = seated(world);
+        world.run(50_000);
+        if (crashes) world.crash();
+        player.room.leave();
+        world.run(18_000);
+        expect(world.server.rows.size).toBeGreaterThan(0);
+        world.run(3000);
+        expect(world.server.rows.size).toBe(0);
+        world.players.length = 0;
+      },
+      { room: { roomTtlMs: 20_000 }, expected: crashes ? [/1 seats are taken/] : [] },
+    );
+  }
+});
+
+test("a state that turns unsound stops the room with its path and frame, and the match is kept", () =>
+  play(
+    (world) => {
+      const player = seated(world);
+      player.room.setInput({ tap: true });
+      world.run(100);
+      player.room.send("say", 1);
+      world.run(100);
+      expect(player.room.error.message).toMatch(/On frame \d+: state.since is an instance of Date/);
+      player.refresh();
+      world.run(100);
+      expect(player.self().taps).toBe(1);
+    },
+    { game: probeWith({ onCommand: (state) => Object.assign(state, { since: new Date(0) }) }) },
+  ));
