@@ -1,0 +1,2 @@
+export type { Conditions } from "./conditions.ts";
+export { createOverlay, type Overlay, type OverlayOptions } from "./overlay.ts";
