@@ -1,0 +1,86 @@
+import { blend, defineGame, effect, input } from "rollroom";
+import { castBots, driveBots } from "./rules/bots.ts";
+import { parseMatch, parseName, parsePilot } from "./rules/parsers.ts";
+import { stepPickups } from "./rules/pickups.ts";
+import { round, stepRound } from "./rules/round.ts";
+import { addShip, driveShip, stance } from "./rules/ships.ts";
+import { stepShots } from "./rules/shots.ts";
+import type { Effects, State } from "./rules/types.ts";
+
+/** Bots have negative ids, and belong to no player. */
+const playerOf = (shipId: number): number | null => (shipId < 0 ? null : shipId);
+
+export default defineGame({
+  name: "arena",
+  version: 1,
+  tickRate: 60,
+  maxPlayers: 8,
+  input: {
+    x: input.axis(),
+    y: input.axis(),
+    aim: input.angle(),
+    fire: input.button(),
+    dash: input.press(),
+  },
+  payload: parseMatch,
+  playerData: parsePilot,
+  commands: { rename: parseName },
+  // With a key, a hit that a rollback moves by a few frames is still one bang.
+  effects: {
+    fired: effect<Effects["fired"]>({ key: ({ shot }) => shot }),
+    struck: effect<Effects["struck"]>({ key: ({ shot, what, ship }) => [shot, what, ship] }),
+    wrecked: effect<Effects["wrecked"]>({ key: ({ ship }) => ship }),
+    collected: effect<Effects["collected"]>({ key: ({ pickup, ship }) => [pickup, ship] }),
+    stance: stance.effect,
+    victory: effect<Effects["victory"]>({ confirmedOnly: true }),
+  },
+  view: blend<State>(
+    {
+      ships: { each: { x: "linear", y: "linear", aim: "angle" }, owner: ({ id }) => playerOf(id) },
+      shots: {
+        each: { x: "linear", y: "linear" },
+        id: ({ id }) => id,
+        owner: ({ owner }) => playerOf(owner),
+      },
+    },
+    { teleport: 160 },
+  ),
+
+  setup: (): State => ({
+    frame: 0,
+    round: round.create("round"),
+    ships: new Map(),
+    shots: [],
+    pickups: [],
+  }),
+
+  onJoin(state, { id, data }, ctx) {
+    // First, so that a bot who gives way frees its colour.
+    castBots(state, ctx);
+    addShip(state, id, data.name || `Pilot ${id}`, ctx);
+  },
+
+  onLeave(state, { id }, ctx) {
+    state.ships.delete(id);
+    castBots(state, ctx);
+  },
+
+  onCommand(state, { id }, rename) {
+    const ship = state.ships.get(id);
+    if (ship) ship.name = rename.data;
+  },
+
+  step(state, ctx) {
+    state.frame = ctx.frame;
+    for (const { id, input, connected } of ctx.players) {
+      const ship = state.ships.get(id);
+      if (!ship) continue;
+      ship.away = !connected;
+      driveShip(state, ship, input, ctx);
+    }
+    driveBots(state, ctx);
+    stepShots(state, ctx);
+    stepPickups(state, ctx);
+    stepRound(state, ctx);
+  },
+});

@@ -1,0 +1,97 @@
+import { leaderOf } from "../../rules/round.ts";
+import type { Point, Ship, State } from "../../rules/types.ts";
+import { Camera } from "./camera.ts";
+import { drawField, drawPickup, drawShots } from "./draw-field.ts";
+import { drawDashRing, drawGhost, drawShip } from "./draw-ships.ts";
+import { colorOf } from "./palette.ts";
+import { Particles } from "./particles.ts";
+import type { Pen } from "./pen.ts";
+import type { Source } from "./source.ts";
+import { showEffects } from "./sparks.ts";
+
+const EXHAUST_EVERY_MS = 30;
+
+export interface Extras {
+  /** A second state to draw in outline. */
+  readonly ghost?: State | undefined;
+  /** Where the player is aiming right now, which the simulation hears of less often. */
+  readonly aim?: number | undefined;
+}
+
+/** The match on a canvas. */
+export class Scene {
+  /** Stops listening for effects. */
+  readonly stop: () => void;
+  readonly #source: Source;
+  readonly #pen: Pen;
+  readonly #camera = new Camera();
+  readonly #particles = new Particles();
+  /** Copies of the ships as they were last drawn. */
+  #ships = new Map<number, Ship>();
+  #drawnAtMs = 0;
+  #exhaustAtMs = 0;
+
+  constructor(canvas: HTMLCanvasElement, source: Source) {
+    this.#source = source;
+    this.#pen = canvas.getContext("2d") as Pen;
+    this.stop = showEffects(source, this.#particles, this.#camera, (id) => this.#ships.get(id));
+  }
+
+  /** The player's ship, in CSS pixels from the canvas's top left. */
+  get shipOnScreen(): Point {
+    return this.#camera.toScreen(this.#own ?? { x: 0, y: 0 });
+  }
+
+  get #own(): Ship | undefined {
+    return this.#ships.get(this.#source.playerId ?? NaN);
+  }
+
+  /** Draws the source's view, and returns it. */
+  draw({ ghost, aim }: Extras = {}): State {
+    const pen = this.#pen;
+    const state = this.#source.view();
+    const nowMs = performance.now();
+    const seconds = (nowMs - this.#drawnAtMs) / 1000;
+    this.#drawnAtMs = nowMs;
+    this.#remember(state, seconds);
+    const own = this.#own;
+    if (own && aim !== undefined) own.aim = aim;
+    const leader = leaderOf(state);
+    const flying = [...this.#ships.values()].filter((ship) => ship.stance.state !== "wrecked");
+    this.#addExhaust(flying, nowMs);
+
+    this.#camera.begin(pen, own ?? leader, seconds);
+    pen.lineCap = pen.lineJoin = "round";
+    drawField(pen, nowMs);
+    for (const pickup of state.pickups) drawPickup(pen, pickup, state.frame, nowMs);
+    pen.globalCompositeOperation = "lighter";
+    this.#particles.draw(pen, nowMs);
+    drawShots(pen, state);
+    pen.globalCompositeOperation = "source-over";
+    for (const ship of flying) drawShip(pen, ship, ship.id === leader?.id, nowMs);
+    if (own && flying.includes(own)) drawDashRing(pen, own, state.frame);
+    if (ghost) drawGhost(pen, ghost, state);
+    return state;
+  }
+
+  /** Aim changes a few times a second, so ships are drawn turning toward it. */
+  #remember(state: State, seconds: number): void {
+    const before = this.#ships;
+    this.#ships = new Map();
+    for (const [id, ship] of state.ships) {
+      const gap = (before.get(id) ?? ship).aim - ship.aim;
+      const behind = Math.atan2(Math.sin(gap), Math.cos(gap)) * Math.exp(-22 * seconds);
+      this.#ships.set(id, { ...ship, aim: ship.aim + behind });
+    }
+  }
+
+  #addExhaust(ships: Ship[], nowMs: number): void {
+    if (nowMs < this.#exhaustAtMs) return;
+    this.#exhaustAtMs = nowMs + EXHAUST_EVERY_MS;
+    for (const ship of ships) {
+      const speed = Math.hypot(ship.vx, ship.vy);
+      const look = { color: colorOf(ship), lifeMs: 420, reach: 4 + 1.6 * speed, flash: true };
+      if (speed > 1) this.#particles.add(ship, look);
+    }
+  }
+}

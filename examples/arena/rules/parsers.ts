@@ -1,0 +1,82 @@
+// All that reaches the game from outside: a join's data, a rename, and the match-start payload.
+
+export const MAX_NAME_LENGTH = 14;
+const MAX_BOTS = 7;
+
+export interface Pilot {
+  readonly name: string;
+}
+
+/** Each trait is from 0 to 1. */
+export interface Temperament {
+  readonly name: string;
+  /** How close it comes, and how much it fires. */
+  readonly aggression: number;
+  readonly accuracy: number;
+  /** How far it goes for a pickup. */
+  readonly greed: number;
+}
+
+export interface Match {
+  readonly bots: readonly Temperament[];
+}
+
+const DEFAULT_BOTS: readonly Temperament[] = [
+  { name: "Rook", aggression: 0.9, accuracy: 0.3, greed: 0.2 },
+  { name: "Vesper", aggression: 0.25, accuracy: 0.7, greed: 0.4 },
+  { name: "Magpie", aggression: 0.5, accuracy: 0.4, greed: 1 },
+  { name: "Bumble", aggression: 0.6, accuracy: 0.1, greed: 0.5 },
+];
+
+function fieldsOf(value: unknown, what: string, known: string[]): Record<string, unknown> {
+  if (typeof value !== "object" || !value || Array.isArray(value)) {
+    throw new Error(`${what} must be an object.`);
+  }
+  const stray = Object.keys(value).find((name) => !known.includes(name));
+  if (stray !== undefined) {
+    throw new Error(`${what} has no field "${stray}". Use one of: ${known.join(", ")}.`);
+  }
+  return value as Record<string, unknown>;
+}
+
+/** One short line, without the characters that would turn the text around it backwards. */
+export function tidyName(name: unknown): string {
+  if (typeof name !== "string") throw new Error("A name must be a string.");
+  const line = name.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
+  return [...line].slice(0, MAX_NAME_LENGTH).join("").trim();
+}
+
+export function parseName(value: unknown): string {
+  const name = tidyName(value);
+  if (!name) throw new Error("A name must not be empty.");
+  return name;
+}
+
+export function parsePilot(value: unknown): Pilot {
+  return { name: tidyName(Object(value).name ?? "") };
+}
+
+function parseTemperament(value: unknown, index: number): Temperament {
+  const what = `bots[${index}]`;
+  const fields = fieldsOf(value, what, ["name", "aggression", "accuracy", "greed"]);
+  const trait = (name: string): number => {
+    const amount = fields[name] ?? 0.5;
+    if (typeof amount === "number" && amount >= 0 && amount <= 1) return amount;
+    throw new Error(`${what}.${name} must be a number from 0 to 1.`);
+  };
+  return {
+    name: parseName(fields.name ?? `Bot ${index + 1}`),
+    aggression: trait("aggression"),
+    accuracy: trait("accuracy"),
+    greed: trait("greed"),
+  };
+}
+
+/** A room made by joining it has no payload, and gets the usual bots. */
+export function parseMatch(value: unknown): Match {
+  const { bots = DEFAULT_BOTS } = fieldsOf(value ?? {}, "The payload", ["bots"]);
+  if (!Array.isArray(bots) || bots.length > MAX_BOTS) {
+    throw new Error(`bots must be a list of up to ${MAX_BOTS}.`);
+  }
+  return { bots: bots.map(parseTemperament) };
+}
