@@ -3,7 +3,7 @@ import type { InputSchema } from "./input.ts";
 import type { InputLayout } from "./input-layout.ts";
 import type { Parsed, Parser } from "./parser.ts";
 import type { Random } from "./random.ts";
-import type { Store } from "./state/store.ts";
+import type { GameStore } from "./state/store.ts";
 import type { View } from "./view/view.ts";
 
 /** The types of one game, in one bag. `defineGame` infers them. */
@@ -99,7 +99,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   /** @internal */
   readonly layout: InputLayout;
   /** @internal */
-  readonly store: Store;
+  readonly store: GameStore;
   /** Never set: it carries the types. */
   readonly types?: T;
 }

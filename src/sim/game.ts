@@ -16,6 +16,7 @@ import {
   type Rule,
 } from "./rules.ts";
 import { plainStore } from "./state/plain.ts";
+import type { Store } from "./state/store.ts";
 
 type Nothing = Record<never, never>;
 
@@ -58,6 +59,7 @@ const DEFINITION: Record<string, Rule> = {
   commands: optional(anObject),
   payload: optional(aParser),
   playerData: optional(aParser),
+  store: optional(["a store, such as slab() makes", (value) => !!Object(value).write]),
   setup: aHook,
   step: aHook,
   onJoin: optional(aHook),
@@ -100,6 +102,8 @@ export function defineGame<
     payload?: Parser<Payload>;
     /** Validates what a player joins with. Without it, any object is accepted. */
     playerData?: Parser<Data>;
+    /** How the state is kept: `slab`, `custom` or `plain`. Without it, the state is plain data. */
+    store?: Store<NoInfer<State>>;
     /** Returns the state of frame 0. */
     setup(ctx: SetupContext<Payload>): State;
   } & GameRules<
@@ -114,7 +118,7 @@ export function defineGame<
   >,
 ): Game<Inferred<State, Input, Effects, Commands, Payload, Data>> {
   checkFields("bad_game", "game", definition, DEFINITION);
-  const { input, effects = {}, commands = {} } = definition;
+  const { input, effects = {}, commands = {}, store = plainStore } = definition;
   const layout = new InputLayout(input);
   check("bad_game", "game.input's size", layout.names.length, anInteger(0, MAX_INPUT_FIELDS));
   for (const name in input) checkInputField(name, input[name]);
@@ -125,7 +129,7 @@ export function defineGame<
     check("bad_game", `game.commands.${name}`, value, aParser);
     check("bad_game", "game.onCommand", definition.onCommand, aHook);
   }
-  return Object.freeze({ ...definition, effects, commands, layout, store: plainStore });
+  return Object.freeze({ ...definition, effects, commands, layout, store });
 }
 
 /** Forgets a game's own types, for the code that runs any game. */

@@ -1,3 +1,4 @@
+export type { Reader, Writer } from "./bytes.ts";
 export { type Effect, effect } from "./effect.ts";
 export { type ErrorCode, RollroomError } from "./error.ts";
 export { defineGame } from "./game.ts";
@@ -15,6 +16,13 @@ export { type InputField, input } from "./input.ts";
 export { math } from "./math/scope.ts";
 export type { Parser } from "./parser.ts";
 export type { Random } from "./random.ts";
+export { type CustomOptions, custom } from "./state/custom.ts";
+export { type PlainOptions, plain } from "./state/plain-options.ts";
+export { type SlabOf, slab } from "./state/slab.ts";
+export { type ColumnType, singleton, table } from "./state/slab-schema.ts";
+export type { Handle, Row, Table } from "./state/slab-table.ts";
+export type { Store } from "./state/store.ts";
+export type { Stream } from "./state/stream.ts";
 export { type Machine, type MachineChange, stateMachine } from "./state-machine.ts";
 export { blend } from "./view/blend.ts";
 export type { Blend, BlendOptions } from "./view/spec.ts";

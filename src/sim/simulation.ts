@@ -57,27 +57,37 @@ export class Simulation implements Moment {
   setup(checkpoint: Checkpoint): this {
     const { game, payload } = this;
     this.checkpoint = checkpoint;
-    const state = this.run(() =>
+    this.state = this.run(() =>
       game.setup({ dt: 1 / game.tickRate, payload, random: this.#random }),
     );
     // The copy frees the state from the frozen payload, and from constants that rooms would share.
     return this.restore({
       ...this,
-      state: game.store.copy(state),
+      state: game.store.copy(this.state),
       checkpoint: this.#random.checkpoint,
     });
   }
 
-  /** Takes over `moment` and its state. */
+  /** Takes over `moment` and its state, and frees the state that it had. */
   restore({ frame, state, checkpoint, roster, result }: Moment): this {
+    if (state !== this.state) this.dispose();
     Object.assign(this, { frame, state, checkpoint, roster, result });
     if (this.game.afterRestore) this.run(() => this.game.afterRestore?.(state));
     return this;
   }
 
   copyFrom(source: Simulation): this {
+    const spare = this.state;
+    // The store owns the spare from here on, even if it throws.
+    this.state = undefined;
     this.payload = source.payload;
-    return this.restore({ ...source, state: this.game.store.copy(source.state, this.state) });
+    return this.restore({ ...source, state: this.game.store.copy(source.state, spare) });
+  }
+
+  /** Frees the state. The simulation holds none until it is restored. */
+  dispose(): void {
+    if (this.state !== undefined) this.game.store.dispose?.(this.state);
+    this.state = undefined;
   }
 
   /**

@@ -60,6 +60,12 @@ export class Timeline {
     this.#stale = true;
   }
 
+  /** Frees the prediction's state. The confirmed simulation is its owner's to free. */
+  dispose(): void {
+    this.#predicted?.dispose();
+    this.restart();
+  }
+
   /**
    * The prediction, brought up to `frame` or to the end of the match.
    *

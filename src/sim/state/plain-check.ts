@@ -12,15 +12,18 @@ export class NotPlain extends RollroomError {
 export const tooLarge = (): never =>
   fail("bad_state", `The state is over its limit of ${MAX_STATE_BYTES} bytes.`);
 
+/** The fields that stand for an object which the store knows and which is not plain. */
+export type FieldsOf = (value: object) => object | undefined;
+
 /** Refuses, with its path, anything that a copy or a snapshot would not bring back as it is. */
-export function assertPlain(state: unknown): void {
+export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
   const seen = new Set<object>();
   const path: unknown[] = [];
   const refuse = (what: string): never => {
     const steps = path.slice(0, 24).map((key) => (/^\d/.test(`${key}`) ? `[${key}]` : `.${key}`));
     return fail(
       "bad_state",
-      `state${steps.join("")} is ${what}. Keep to plain objects, arrays, Map, Set, typed arrays and primitives.`,
+      `state${steps.join("")} is ${what}. Keep to plain objects, arrays, Map, Set, typed arrays and primitives, or declare it in game.store.`,
     );
   };
   const visitChild = (value: unknown, key: unknown): void => {
@@ -34,6 +37,11 @@ export function assertPlain(state: unknown): void {
     if (typeof value !== "object" || !value || seen.has(value)) return;
     if (path.length > MAX_STATE_DEPTH) refuse(`over ${MAX_STATE_DEPTH} levels deep`);
     seen.add(value);
+    const fields = fieldsOf?.(value);
+    if (fields) {
+      visit(fields);
+      return;
+    }
     const kind = kindOf(value) ?? refuse(`an instance of ${value.constructor?.name}`);
     if (kind >= TYPED_ARRAY) {
       const { buffer } = value as TypedArray;

@@ -17,6 +17,7 @@ import {
   FALSE,
   type Fields,
   FLOAT,
+  GUEST,
   HOLE,
   INTEGER,
   kindOf,
@@ -34,8 +35,18 @@ import {
   UNDEFINED,
 } from "./plain-kinds.ts";
 
+/** Writes an object that is not plain, or returns false. */
+export type WriteHook = (value: object, write: (child: unknown) => void) => boolean;
+
+/** Reads what follows the tag GUEST. It must `keep` the object before it reads any child. */
+export type ReadHook = (
+  keep: <T extends object>(made: T) => T,
+  read: (depth: number) => unknown,
+  depth: number,
+) => object;
+
 /** `state` must have passed `assertPlain`. */
-export function writePlain(writer: Writer, state: unknown): void {
+export function writePlain(writer: Writer, state: unknown, hook?: WriteHook): void {
   const containers = new Map<object, number>();
   const shapes = new Map<string, number>();
 
@@ -56,8 +67,9 @@ export function writePlain(writer: Writer, state: unknown): void {
   }
 
   function writeContainer(value: object): void {
-    const kind = kindOf(value) as number;
     containers.set(value, containers.size);
+    if (hook?.(value, write)) return;
+    const kind = kindOf(value) as number;
     writer.u8(kind);
     if (kind < ARRAY) {
       writeFields(value as Fields);
@@ -99,7 +111,7 @@ export function writePlain(writer: Writer, state: unknown): void {
   write(state);
 }
 
-export function readPlain(reader: Reader): unknown {
+export function readPlain(reader: Reader, hook?: ReadHook): unknown {
   const containers: object[] = [];
   /** Each shape as an object to clone, on which even "__proto__" is an ordinary field. */
   const shapes: Fields[] = [];
@@ -127,6 +139,7 @@ export function readPlain(reader: Reader): unknown {
 
   function readContainer(tag: number, depth: number): object {
     if (tag === OBJECT || tag === BARE_OBJECT) return readFields(tag, depth);
+    if (tag === GUEST && hook) return hook(keep, read, depth);
     const count = reader.count();
     if (tag === ARRAY) {
       const items = keep<unknown[]>([]);

@@ -11,11 +11,19 @@ import {
   type TypedArray,
 } from "./plain-kinds.ts";
 
+/** Copies an object that is not plain, and enters it in `copies`; or leaves it to the walker. */
+export type CopyHook = (
+  value: object,
+  copies: Map<object, unknown>,
+  copy: (child: unknown, depth: number) => unknown,
+  depth: number,
+) => object | undefined;
+
 /**
  * A deep copy that keeps shared references and cycles. It never writes into an old state: a game
  * may have put a module's constant there.
  */
-export function copyPlain(state: unknown): unknown {
+export function copyPlain(state: unknown, hook?: CopyHook): unknown {
   const copies = new Map<object, unknown>();
   const keep = <T>(original: object, made: T): T => {
     copies.set(original, made);
@@ -26,8 +34,11 @@ export function copyPlain(state: unknown): unknown {
     if (typeof value !== "object" || !value) return value;
     const known = copies.get(value);
     if (known) return known;
+    if (depth > MAX_STATE_DEPTH) throw new NotPlain();
+    const guest = hook?.(value, copies, copy, depth + 1);
+    if (guest) return guest;
     const kind = kindOf(value);
-    if (!kind || depth > MAX_STATE_DEPTH) throw new NotPlain();
+    if (!kind) throw new NotPlain();
 
     // A shallow copy first, which engines do in bulk; then only the children that are objects.
     if (kind === OBJECT || kind === BARE_OBJECT) {

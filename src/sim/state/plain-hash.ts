@@ -12,6 +12,7 @@ import {
   canonicalBytes,
   FALSE,
   type Fields,
+  GUEST,
   HOLE,
   kindOf,
   MAP,
@@ -33,6 +34,10 @@ const FOLD_LANES = 2048;
 /** Numbers stand for themselves, so tags are doubles that no game will compute by chance. */
 const TAG_UNIT = 7.318264918273645e-251;
 
+/** The values that stand for an object that is not plain; or nothing, to leave it to the walker. */
+export type HashHook = (value: object) => unknown[] | undefined;
+
+let hook: HashHook | undefined;
 let lanes = /* @__PURE__ */ new Float64Array(2 * FOLD_LANES);
 let length = 0;
 let foldedLanes = 0;
@@ -141,20 +146,22 @@ function visitContainer(value: object): void {
     push(up);
     return;
   }
-  const kind = kindOf(value);
+  const guest = hook?.(value);
+  const kind = guest ? GUEST : kindOf(value);
   if (!kind || depth > MAX_STATE_DEPTH) throw new NotPlain();
 
   const start = length;
   const marksBefore = marks;
   pushTag(kind);
   ancestors.push(value);
-  if (kind < ARRAY) visitFields(value as Fields, start);
+  if (guest) visitItems(guest, start);
+  else if (kind < ARRAY) visitFields(value as Fields, start);
   else if (kind === ARRAY) visitItems(value as unknown[], start);
   else if (kind === MAP) visitEntries(value as Map<unknown, unknown>, start);
   else if (kind === SET) visitItems([...(value as Set<unknown>)], start);
   else visitTypedArray(value as TypedArray);
   ancestors.pop();
-  if (kind >= TYPED_ARRAY || marks !== marksBefore || length - start > REMEMBER_LANES) {
+  if ((kind >= TYPED_ARRAY && !guest) || marks !== marksBefore || length - start > REMEMBER_LANES) {
     remembered.set(value, fold(start));
   }
 }
@@ -166,12 +173,14 @@ function visitTypedArray(array: TypedArray): void {
   push(digest(canonicalBytes(array)));
 }
 
-export function hashPlain(state: unknown): number {
+export function hashPlain(state: unknown, guestHook?: HashHook): number {
+  hook = guestHook;
   try {
     visit(state);
     return fold(0);
   } finally {
     length = foldedLanes = ancestors.length = 0;
+    hook = undefined;
     remembered.clear();
     buffers.clear();
   }

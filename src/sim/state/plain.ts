@@ -1,28 +1,37 @@
-import { assertPlain, NotPlain } from "./plain-check.ts";
+import type { Writer } from "../bytes.ts";
+import { assertPlain, type FieldsOf, NotPlain } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
 import { copyPlain } from "./plain-copy.ts";
 import { hashPlain } from "./plain-hash.ts";
-import type { Store } from "./store.ts";
+import type { GameStore } from "./store.ts";
 
 /** The fast walkers keep no path. When one balks, the thorough one finds out where and why. */
-function explained<T>(walk: (state: unknown) => T): (state: unknown) => T {
-  return (state) => {
-    try {
-      return walk(state);
-    } catch (thrown) {
-      if (thrown instanceof NotPlain) assertPlain(state);
-      throw thrown;
-    }
-  };
+export function explained<T, Hook>(
+  walk: (state: unknown, hook?: Hook) => T,
+  state: unknown,
+  hook?: Hook,
+  fieldsOf?: FieldsOf,
+): T {
+  try {
+    return walk(state, hook);
+  } catch (thrown) {
+    if (thrown instanceof NotPlain) assertPlain(state, fieldsOf);
+    throw thrown;
+  }
 }
 
 /** Whatever `setup` returns, with no schema. */
-export const plainStore: Store = {
-  copy: /* @__PURE__ */ explained(copyPlain),
-  hash: /* @__PURE__ */ explained(hashPlain),
-  write(writer, state) {
-    assertPlain(state);
-    writePlain(writer, state);
-  },
+export const plainStore: GameStore = {
+  copy: (state) => explained(copyPlain, state),
+  hash: (state) => explained(hashPlain, state),
   read: readPlain,
 };
+
+export function writeState(store: GameStore, writer: Writer, state: unknown): void {
+  if (store.write) {
+    store.write(writer, state);
+  } else {
+    assertPlain(state);
+    writePlain(writer, state);
+  }
+}

@@ -1,0 +1,121 @@
+import { digest } from "../digest.ts";
+import { messageOf, RollroomError } from "../error.ts";
+import { withGameMath } from "../math/scope.ts";
+import { Generator } from "../random.ts";
+import { aFunction, checkFields, optional } from "../rules.ts";
+import type { Class, Store } from "./store.ts";
+import type { Stream } from "./stream.ts";
+import { StreamReader } from "./stream-reader.ts";
+import { StreamWriter } from "./stream-writer.ts";
+
+export interface CustomOptions<S> {
+  /** A blank state, for `serialize` to fill in. */
+  create(): S;
+  /** Passes all that decides later frames through `stream`, in a fixed order. */
+  serialize(stream: Stream, state: S): void;
+  /** The class of the states. Needed only to be among the `parts` of `plain`. */
+  type?: Class<unknown>;
+  /** Frees what the garbage collector cannot, such as Wasm memory. */
+  dispose?(state: S): void;
+  /** A faster copy than writing and reading. It must reuse or free `spare`. */
+  copy?(state: S, spare?: S): S;
+  /** A faster hash than that of the serialized bytes: a safe integer. */
+  hash?(state: S): number;
+  /** The state as named data, for desync reports. Default: its fields, and its serialized bytes. */
+  inspect?(state: S): unknown;
+}
+
+export interface CustomStore<S> extends Store<S> {
+  create(): S;
+  dispose(state: S): void;
+}
+
+/** A store's functions are game code: they get our `Math`, and what they throw is the game's fault. */
+function asGameCode<T>(code: () => T): T {
+  try {
+    // Not the match's generator, since machines restore at different times.
+    return withGameMath(new Generator().next, code);
+  } catch (cause) {
+    if (cause instanceof RollroomError) throw cause;
+    throw new RollroomError("bad_state", `The custom store threw: ${messageOf(cause)}`, { cause });
+  }
+}
+
+/**
+ * A store for state of your own making: classes, an ECS library, Wasm memory. One function reads,
+ * writes and hashes it.
+ *
+ * @throws `bad_game`, naming the field.
+ * @example
+ * const store = custom({
+ *   create: () => new World(),
+ *   serialize(stream, world) {
+ *     world.wave = stream.u16(world.wave);
+ *     world.scores = stream.map(world.scores, stream.u32, stream.f64);
+ *   },
+ * });
+ */
+export function custom<S>(options: CustomOptions<S>): CustomStore<S> {
+  checkFields("bad_game", "custom's options", options, {
+    create: aFunction,
+    serialize: aFunction,
+    type: optional(aFunction),
+    dispose: optional(aFunction),
+    copy: optional(aFunction),
+    hash: optional(aFunction),
+    inspect: optional(aFunction),
+  });
+  const stream = new StreamWriter();
+  const dispose = (state: S): void => asGameCode(() => options.dispose?.(state));
+
+  function save(state: S): StreamWriter {
+    asGameCode(() => options.serialize(stream.reset(), state));
+    return stream;
+  }
+
+  function load(bytes: Uint8Array, negativeZeros: readonly number[]): S {
+    const state = asGameCode(() => options.create());
+    try {
+      const reader = new StreamReader(bytes, negativeZeros);
+      asGameCode(() => options.serialize(reader, state));
+      reader.end();
+      return state;
+    } catch (thrown) {
+      dispose(state);
+      throw thrown;
+    }
+  }
+
+  return {
+    type: options.type,
+    create: () => options.create(),
+    dispose,
+    copy(state, spare) {
+      if (options.copy) return asGameCode(() => options.copy?.(state, spare) as S);
+      // Not read into the spare: a field that `serialize` forgot would then hide until a late join.
+      if (spare !== undefined) dispose(spare);
+      const { written, negativeZeros } = save(state);
+      return load(written, negativeZeros);
+    },
+    hash(state) {
+      if (options.hash) return asGameCode(() => options.hash?.(state) as number);
+      const { written, negativeZeros } = save(state);
+      return digest(Float64Array.from([digest(written), ...negativeZeros]));
+    },
+    write(writer, state) {
+      const { written, negativeZeros } = save(state);
+      writer.blob(written).list(negativeZeros, (offset) => writer.uint(offset));
+    },
+    read: (reader) =>
+      load(
+        reader.blob(),
+        reader.list(() => reader.uint()),
+      ),
+    inspect(state) {
+      if (options.inspect) return asGameCode(() => options.inspect?.(state));
+      const isCollection = Symbol.iterator in Object(state);
+      const fields = isCollection ? { items: state } : state;
+      return { ...fields, "(serialized)": save(state).written.slice() };
+    },
+  };
+}
