@@ -2,13 +2,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Reader, Writer } from "../../src/sim/bytes.ts";
 import { loadDigest } from "../../src/sim/digest.ts";
-import { plainStore } from "../../src/sim/state/plain.ts";
+import { plainStore, writeState } from "../../src/sim/state/plain.ts";
 
 await loadDigest();
 const { copy, hash } = plainStore;
 function bytesOf(state) {
   const writer = new Writer();
-  plainStore.write(writer, state);
+  writeState(plainStore, writer, state);
   return writer.finish();
 }
 const viaBytes = (state) => plainStore.read(new Reader(bytesOf(state)));
