@@ -37,7 +37,7 @@ export class ClientClock {
   }
 
   position(nowMs: number): number {
-    return (nowMs + this.#direction * this.lead.ms) / this.frameMs;
+    return (nowMs + this.#direction * this.lead.at(nowMs)) / this.frameMs;
   }
 
   timeOf(frame: number): number {

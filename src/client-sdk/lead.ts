@@ -48,18 +48,22 @@ export class Lead {
     while ((this.#samples[0]?.[0] as number) < atMs - WINDOW_MS) this.#samples.shift();
   }
 
+  /** Between two calls of `steer` too, so that a view which is drawn more often moves evenly. */
+  at(nowMs: number): number {
+    const reach = BEND * (nowMs - this.#steeredAtMs);
+    return this.ms + Math.max(-reach, Math.min(reach, this.#targetMs - this.ms));
+  }
+
   steer(nowMs: number): void {
+    this.ms = this.at(nowMs);
+    this.#steeredAtMs = nowMs;
     if (nowMs - this.#targetAtMs >= RETARGET_MS) {
       const sorted = Float64Array.from(this.#samples, ([, ms]) => ms).sort();
       const high = sorted[Math.floor(QUANTILE * sorted.length)] as number;
       this.#targetMs = Math.min(high, this.bestMs + CAP_MS) + MARGIN_MS;
       this.#targetAtMs = nowMs;
     }
-    const error = this.#targetMs - this.ms;
-    if (Math.abs(error) < JUMP_MS) this.#nearAtMs = nowMs;
-    const reach =
-      nowMs - this.#nearAtMs > JUMP_AFTER_MS ? Infinity : BEND * (nowMs - this.#steeredAtMs);
-    this.ms += Math.max(-reach, Math.min(reach, error));
-    this.#steeredAtMs = nowMs;
+    if (Math.abs(this.#targetMs - this.ms) < JUMP_MS) this.#nearAtMs = nowMs;
+    if (nowMs - this.#nearAtMs > JUMP_AFTER_MS) this.ms = this.#targetMs;
   }
 }

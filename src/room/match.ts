@@ -1,5 +1,4 @@
 import { encodeEarly, encodeFrame } from "../protocol/downstream.ts";
-import { RECONNECT_FOR_MS } from "../protocol/limits.ts";
 import { encodeSnapshot } from "../protocol/snapshot.ts";
 import type { Hello, InputMessage } from "../protocol/upstream.ts";
 import { type Bytes, malformed } from "../sim/bytes.ts";
@@ -42,9 +41,7 @@ export class Match {
     this.#journal = journal;
     this.#needsEpoch = restored;
     this.#frameMs = 1000 / room.game.tickRate;
-    // An outage is not the players' absence, for as long as their clients are still trying.
-    const lostAtMs = Math.min(room.clock.wallMs, journal.activeAtMs + RECONNECT_FOR_MS);
-    this.seats = new Seats(room, journal.meta, lostAtMs);
+    this.seats = new Seats(room, journal.meta, journal.activeAtMs);
     this.#broadcast = new Broadcast(room, simulation.frame, () => this.#snapshot());
   }
 

@@ -28,6 +28,8 @@ export class Peer {
   heardAtMs: number;
   admitted = false;
   closed = false;
+  /** Why this end closed it. */
+  error: RollroomError | undefined;
   readonly #socket: Socket;
   readonly #figures: RoomFigures;
   readonly #messages: Allowance;
@@ -109,6 +111,7 @@ export class Peer {
   close(error?: RollroomError): void {
     if (this.closed) return;
     this.closed = true;
+    this.error = error;
     if (error) refuse(this.#socket, error);
     else this.#socket.close(CLOSE_NORMAL, "");
   }

@@ -129,7 +129,7 @@ export class Room {
     if (this.stopped) return;
     this.#setTime(wallMs);
     for (const peer of this.#peers) {
-      if (this.#room.clock.nowMs >= peer.deadlineMs) this.#refuse(peer, peer.timeout);
+      if (this.#room.clock.nowMs >= peer.deadlineMs) peer.close(peer.timeout);
       if (peer.closed) this.#forget(peer);
     }
     this.#guarded((match) => match.advance());
@@ -222,7 +222,7 @@ export class Room {
       work();
     } catch (thrown) {
       if (!(thrown instanceof RollroomError)) throw thrown;
-      this.#refuse(peer, thrown);
+      peer.close(thrown);
     }
     if (peer.closed) this.#forget(peer);
   }
@@ -243,17 +243,14 @@ export class Room {
     }
   }
 
-  #refuse(peer: Peer, error: RollroomError): void {
-    if (peer.closed) return;
-    const playerId = this.#life.match?.peers.get(peer)?.id;
-    const level = error.code === "game_error" ? "error" : "info";
-    this.#room.log(level, "socket_closed", { code: error.code, message: error.message, playerId });
-    peer.close(error);
-  }
-
   #forget(peer: Peer): void {
-    this.#peers.delete(peer);
-    this.#life.match?.remove(peer);
+    const { match } = this.#life;
+    if (this.#peers.delete(peer) && peer.error) {
+      const { code, message } = peer.error;
+      const details = { code, message, playerId: match?.peers.get(peer)?.id };
+      this.#room.log(code === "game_error" ? "error" : "info", "socket_closed", details);
+    }
+    match?.remove(peer);
   }
 
   #setTime(wallMs: number): void {

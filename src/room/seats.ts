@@ -1,3 +1,4 @@
+import { RECONNECT_FOR_MS } from "../protocol/limits.ts";
 import type { Hello } from "../protocol/upstream.ts";
 import { fail } from "../sim/error.ts";
 import { fromJson, toJson } from "../sim/json.ts";
@@ -34,11 +35,15 @@ export class Seats {
   readonly #seats = new Map<number, Seat>();
   #nextId: number;
 
-  constructor(room: RoomContext, { nextId, seats }: StoredSeats, lostAtWallMs: number) {
+  constructor(room: RoomContext, { nextId, seats }: StoredSeats, activeAtMs: number) {
     this.#room = room;
     this.#nextId = nextId;
+    // A room that was stored with a player in it did not fall asleep: its server went down. That
+    // is nobody's absence, for as long as their clients keep trying.
+    const wentDown = seats.some((seat) => seat.awaySinceMs === null);
+    const outageMs = wentDown ? Math.min(room.clock.wallMs - activeAtMs, RECONNECT_FOR_MS) : 0;
     for (const seat of seats) {
-      const awaySinceMs = room.clock.fromWall(seat.awaySinceMs ?? lostAtWallMs);
+      const awaySinceMs = room.clock.fromWall((seat.awaySinceMs ?? activeAtMs) + outageMs);
       this.#seats.set(seat.id, new Seat(room, { ...seat, awaySinceMs }));
     }
   }

@@ -75,7 +75,7 @@ describe("cut or mutated bytes give a RollroomError or a value no larger than th
     down.encodeApplied({ seq: 9, spareMs: -4, lateFrames: 1 }),
     down.encodeEarly({ playerId: 1, frame: 300, patch: [1] }),
     down.encodePong(1000, 2000),
-    ...down.encodeChunks(new Uint8Array(20)),
+    down.encodeChunk(0, new Uint8Array(20)),
   ];
 
   test.each([

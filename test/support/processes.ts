@@ -37,7 +37,7 @@ export async function bundleScript(entry, folder) {
 export const RUNTIMES = {
   node: [process.execPath],
   bun: [resolve("node_modules/.bin/bun")],
-  deno: [resolve("node_modules/.bin/deno"), "run", "--allow-all", "--no-lock", "--no-config"],
+  deno: [resolve("node_modules/.bin/deno"), "run", "--allow-all", "--no-lock"],
 };
 
 /**

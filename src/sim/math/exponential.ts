@@ -103,6 +103,8 @@ export function pow(base: number, exponent: number): number {
   if (y === 2) return x * x;
   if (x < 0 && x > -Infinity && abs(y % 1) > 0) return NaN;
   if (y === 0.5 && x > 0) return sqrt(x);
+  // Up to 1e22 a power of ten is exact, so its reciprocal is the number as people write it.
+  if (x === 10 && y < 0 && y > -23 && y % 1 === 0) return 1 / pow(x, -y);
   const high = wideLog(abs(x));
   // Splitting a huge y would overflow, and times ln 1 it must still give 1.
   const size = wideExp(y * high, high && productError(y, high) + y * low);

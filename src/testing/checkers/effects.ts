@@ -2,7 +2,7 @@ import type { MakeChecker } from "./checker.ts";
 
 /** An effect that played is confirmed or cancelled, once, and soon. */
 export const effects: MakeChecker = (world, report) => {
-  const checks: (() => void)[] = [];
+  const samplers: (() => void)[] = [];
   return {
     started(player, client) {
       const playing = new Set<{ frame: number }>();
@@ -17,18 +17,24 @@ export const effects: MakeChecker = (world, report) => {
         };
         client.onEffect(name, { play, confirm: settle, cancel: settle } as never);
       }
-      checks.push(() => {
-        if (player.client !== client || !player.joined) return;
-        const closed = client.status === "closed";
-        const overdueFrame = closed
-          ? Infinity
-          : client.confirmed.frame - world.server.game.tickRate - 1;
-        if ([...playing].some(({ frame }) => frame < overdueFrame))
-          report(`${player.name} has an effect dangling.`);
+      let resimulated = 0;
+      samplers.push(() => {
+        if (player.client !== client || !playing.size) return;
+        const { resimulatedFrames, predictionFrames } = client.stats;
+        const { frame } = client.confirmed;
+        // Each rollback may move an effect that has a key, as far as the prediction goes.
+        const movedTo = resimulatedFrames > resimulated ? frame + predictionFrames : 0;
+        resimulated = resimulatedFrames;
+        for (const handle of playing) {
+          handle.frame = Math.max(handle.frame, movedTo);
+          if (client.status === "closed" || handle.frame + world.server.game.tickRate < frame) {
+            report(`${player.name} has an effect dangling.`);
+          }
+        }
       });
     },
-    finish() {
-      for (const check of checks) check();
+    sample() {
+      for (const sample of samplers) sample();
     },
   };
 };

@@ -76,8 +76,15 @@ export const exactlyOnce: MakeChecker = (world, report) => {
       const { setInput, send } = client;
       client.setInput = (input) => {
         const open = client.status !== "closed";
-        for (const press of presses()) if (open && Object(input)[press]) book(ledger, press, 1);
-        setInput.call(client, input);
+        const made = presses().filter((press) => open && Object(input)[press]);
+        // Booked first, since an overflow is reported from inside the call.
+        for (const press of made) book(ledger, press, 1);
+        try {
+          setInput.call(client, input);
+        } catch (refusal) {
+          for (const press of made) book(ledger, press, -1);
+          throw refusal;
+        }
       };
       client.send = (command, data) => {
         send.call(client, command, data);

@@ -1,0 +1,145 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decodeDownstream, ERROR, WELCOME } from "../../src/protocol/downstream.ts";
+import { identityOf } from "../../src/protocol/identity.ts";
+import { encodeHello, encodeInput, encodePing, encodeRepair } from "../../src/protocol/upstream.ts";
+import { probe } from "../support/games.ts";
+import { damaged } from "../support/mutation.ts";
+import { play, seated } from "../support/play.ts";
+
+const hello = (changes = {}) =>
+  encodeHello({
+    ...identityOf(probe),
+    ...{ role: "player", mode: "inputs", secret: "s".repeat(32), instance: "i", json: "{}" },
+    ...{ attempt: 1, returning: false, epoch: 0, frame: 0, ...changes },
+  });
+
+/** A socket to the real room that sends whatever it is told to. */
+function rawSocket(world, first?) {
+  const socket = { unsent: 0, close() {}, unsentBytes: () => socket.unsent };
+  socket.send = (bytes) => {
+    for (const message of decodeDownstream(bytes)) {
+      if (message.type === ERROR) socket.error = `${message.code}: ${message.message}`;
+      if (message.type === WELCOME) socket.welcome = message.welcome;
+    }
+  };
+  socket.say = world.server.accept(socket).received;
+  if (first) socket.say(first);
+  world.run(50);
+  return socket;
+}
+
+/** The rogue's seat is one more than the checkers know of, until it expires. */
+const withRogue = (script) =>
+  play(
+    (world) => {
+      const honest = seated(world, { play: undefined });
+      script(world);
+      world.run(12_000);
+      expect(honest.events).toMatchObject({ status: ["connected"], late: [] });
+    },
+    { room: { graceMs: 1000 } },
+  );
+
+const input = (frame, changes = {}) =>
+  encodeInput({ seq: 1, frame, patch: [], commands: [], ...changes });
+const say = (json) => ({ index: 0, json });
+
+test.each([
+  ["a value out of range", (f) => [input(f, { patch: [129] })], /out of range/],
+  ["a field too many", (f) => [input(f, { patch: Array(7).fill(1) })], /out of range/],
+  ["a repeated sequence number", (f) => [input(f), input(f)], /out of order/],
+  ["a frame that goes back", (f) => [input(f), input(f - 1, { seq: 2 })], /earlier frame/],
+  ["a frame far ahead", (f) => [input(f + 250)], /ahead of the room/],
+  [
+    "an unknown command",
+    (f) => [input(f, { commands: [{ index: 1, json: "1" }] })],
+    /unknown command/,
+  ],
+  [
+    "a command that the game refuses",
+    (f) => [input(f, { commands: [say('"1"')] })],
+    /^bad_command/,
+  ],
+  ["a number too large for JSON", (f) => [input(f, { commands: [say("1e999")] })], /not JSON/],
+  [
+    "a deeply nested command",
+    (f) => [input(f, { commands: [say("[".repeat(999) + "]".repeat(999))] })],
+    /nests deeper/,
+  ],
+  [
+    "too many commands",
+    (f) => [input(f, { commands: Array(9).fill(say("1")) })],
+    /too many commands/,
+  ],
+  [
+    "more inputs than frames",
+    (f) => Array.from({ length: 500 }, (_, i) => input(f + 99, { seq: i + 1 })),
+    /^rate_limited/,
+  ],
+  ["a flood of pings", () => Array(900).fill(encodePing(0, 0)), /^rate_limited/],
+  ["a flood of repairs", (f) => Array(13).fill(encodeRepair(f)), /^rate_limited/],
+  ["a second hello", () => [hello()], /only once/],
+])("%s closes that socket alone", (_, messages, error) =>
+  withRogue((world) => {
+    const rogue = rawSocket(world, hello());
+    for (const message of messages(world.status().frame + 5)) rogue.say(message);
+    expect(rogue.error).toMatch(error);
+  }),
+);
+
+test("a seat is not had by its id, a guess at its secret, or a hello that was overtaken", () =>
+  withRogue((world) => {
+    expect(rawSocket(world, hello({ playerId: 1 })).error).toMatch(/no field "playerId"/);
+    expect(rawSocket(world, hello({ returning: true })).error).toMatch(/^seat_expired/);
+    const current = rawSocket(world, hello({ attempt: 3 }));
+    expect(rawSocket(world, hello({ attempt: 2 })).error).toMatch(/^seat_replaced/);
+    expect(rawSocket(world, hello({ instance: "older page", returning: true })).error).toMatch(
+      /^seat_replaced/,
+    );
+    expect([current.welcome.playerId, current.error]).toEqual([2, undefined]);
+  }));
+
+test("sockets that never say hello take no seat, keep nobody out, and go after five seconds", () =>
+  withRogue((world) => {
+    const errors = [];
+    for (let i = 0; i < 300; i++) {
+      world.server.accept({
+        send() {},
+        close: (_, reason) => errors.push(reason),
+        unsentBytes: () => 0,
+      });
+    }
+    expect(seated(world).joined).toBe(true);
+    world.run(3900);
+    expect(errors).toEqual(Array(45).fill("server_full"));
+    world.run(200);
+    expect([errors.length, errors.at(-1), world.status().players.length]).toEqual([
+      300,
+      "timeout",
+      2,
+    ]);
+  }));
+
+test("a reader who acknowledges frames and lets them pile up is dropped", () =>
+  withRogue((world) => {
+    const rogue = rawSocket(world, hello({ role: "spectator" }));
+    rogue.unsent = 2 << 20;
+    rogue.say(encodePing(0, 1e9));
+    world.run(100);
+    expect(rogue.error).toMatch(/^too_slow/);
+  }));
+
+test("mutated hellos and inputs never disturb a room", () =>
+  withRogue((world) => {
+    const sound = fc.constantFrom(
+      hello({ role: "spectator" }),
+      input(70, { patch: [1, 1, undefined, 5, 99], commands: [say("12")] }),
+    );
+    let attempt = 0;
+    const property = fc.property(damaged(sound), fc.boolean(), (bytes, afterHello) => {
+      rawSocket(world, afterHello ? hello({ attempt: ++attempt }) : undefined).say(bytes);
+      expect(world.status().status).toBe("running");
+    });
+    fc.assert(property, { seed: 1, numRuns: 600 });
+  }));
