@@ -4,8 +4,10 @@ import type { Pen } from "./pen.ts";
 
 /** Below this many pixels a unit, the camera follows a ship and does not show the whole field. */
 const MIN_SCALE = 0.62;
-/** Pixels left around the field, which keep it clear of the bar on top. */
-const MARGIN = { x: 20, y: 56 };
+/** Pixels left around the field, which keep it clear of the scores and of thumbs. */
+const MARGIN = { x: 44, y: 76 };
+/** The top needs more room than the bottom. */
+const DROP_PX = 14;
 /** Sharper than this costs phones more than it shows. */
 const MAX_PIXEL_RATIO = 2;
 
@@ -13,6 +15,7 @@ export class Camera {
   readonly #centre: Point = { x: WIDTH / 2, y: HEIGHT / 2 };
   readonly #calm = matchMedia("(prefers-reduced-motion: reduce)");
   #origin: Point = { x: 0, y: 0 };
+  #size: Point = { x: 0, y: 0 };
   #scale = 1;
   #shake = 0;
 
@@ -23,6 +26,17 @@ export class Camera {
   /** In CSS pixels from the canvas's top left. */
   toScreen({ x, y }: Point): Point {
     return { x: this.#origin.x + x * this.#scale, y: this.#origin.y + y * this.#scale };
+  }
+
+  /** For a point that is out of sight, the nearest one in sight. */
+  edgeToward(point: Point): Point | undefined {
+    const onScreen = this.toScreen(point);
+    const nearest = (axis: "x" | "y"): number => clamp(onScreen[axis], 8, this.#size[axis] - 8);
+    if (nearest("x") === onScreen.x && nearest("y") === onScreen.y) return undefined;
+    return {
+      x: (nearest("x") - this.#origin.x) / this.#scale,
+      y: (nearest("y") - this.#origin.y) / this.#scale,
+    };
   }
 
   /** Clears the canvas, and sets `pen` to draw in the field's units. */
@@ -43,9 +57,10 @@ export class Camera {
       this.#centre[axis] += (goal - this.#centre[axis]) * (1 - Math.exp(-7 * seconds));
     }
     this.#scale = scale;
+    this.#size = { x: clientWidth, y: clientHeight };
     this.#origin = {
       x: clientWidth / 2 - this.#centre.x * scale,
-      y: clientHeight / 2 - this.#centre.y * scale,
+      y: clientHeight / 2 + DROP_PX - this.#centre.y * scale,
     };
     this.#shake *= Math.exp(-9 * seconds);
     const jolt = (at: number): number => (at + (2 * Math.random() - 1) * this.#shake) * ratio;

@@ -1,7 +1,7 @@
 import { DASH_COOLDOWN_FRAMES, FULL_HEALTH, SHIP_RADIUS, stance } from "../../rules/ships.ts";
-import type { Ship, State } from "../../rules/types.ts";
+import type { Point, Ship, State } from "../../rules/types.ts";
 import { colorOf, FONT, PRIZE_COLORS } from "./palette.ts";
-import { circle, fill, glow, type Pen, stroke } from "./pen.ts";
+import { circle, fill, glow, type Pen, polygon, stroke } from "./pen.ts";
 
 const HULL = new Path2D("M24 0L-15 17L-8 0L-15-17Z");
 const COCKPIT = new Path2D("M11 0L-3 5.5L-3-5.5Z");
@@ -20,13 +20,14 @@ function drawLabel(pen: Pen, ship: Ship, leads: boolean): void {
   pen.font = `600 14px ${FONT}`;
   pen.textAlign = "center";
   pen.fillStyle = colorOf(ship);
-  pen.fillText(ship.name, x, y - 37, 140);
+  // By the top wall, the name goes below, clear of the scores.
+  pen.fillText(ship.name, x, y < 56 ? y + 56 : y - 37, 140);
   for (let pip = 0; pip < FULL_HEALTH; pip++) {
     pen.fillStyle = pip < ship.health ? colorOf(ship) : "#ffffff22";
     pen.fillRect(x + 13 * (pip - FULL_HEALTH / 2) + 1, y + 35, 11, 4);
   }
   pen.fillStyle = "#ffd23d";
-  if (leads) at(pen, x, y - 54, 0, () => pen.fill(CROWN));
+  if (leads && y > 56) at(pen, x, y - 54, 0, () => pen.fill(CROWN));
 }
 
 /** Marks the player's own ship. It closes as the dash comes back. */
@@ -57,6 +58,12 @@ export function drawShip(pen: Pen, ship: Ship, leads: boolean, timeMs: number): 
   }
   drawLabel(pen, ship, leads);
   pen.globalAlpha = 1;
+}
+
+/** Points from the screen's edge at a ship that is beyond it. */
+export function drawPointer(pen: Pen, ship: Ship, edge: Point): void {
+  polygon(pen, edge, 10, 3, Math.atan2(ship.y - edge.y, ship.x - edge.x));
+  fill(pen, colorOf(ship));
 }
 
 /** Another state in outline, with a line from each ship to where it is drawn. */

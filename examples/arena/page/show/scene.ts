@@ -2,7 +2,7 @@ import { leaderOf } from "../../rules/round.ts";
 import type { Point, Ship, State } from "../../rules/types.ts";
 import { Camera } from "./camera.ts";
 import { drawField, drawPickup, drawShots } from "./draw-field.ts";
-import { drawDashRing, drawGhost, drawShip } from "./draw-ships.ts";
+import { drawDashRing, drawGhost, drawPointer, drawShip } from "./draw-ships.ts";
 import { colorOf } from "./palette.ts";
 import { Particles } from "./particles.ts";
 import type { Pen } from "./pen.ts";
@@ -68,7 +68,11 @@ export class Scene {
     this.#particles.draw(pen, nowMs);
     drawShots(pen, state);
     pen.globalCompositeOperation = "source-over";
-    for (const ship of flying) drawShip(pen, ship, ship.id === leader?.id, nowMs);
+    for (const ship of flying) {
+      drawShip(pen, ship, ship.id === leader?.id, nowMs);
+      const edge = this.#camera.edgeToward(ship);
+      if (edge) drawPointer(pen, ship, edge);
+    }
     if (own && flying.includes(own)) drawDashRing(pen, own, state.frame);
     if (ghost) drawGhost(pen, ghost, state);
     return state;
