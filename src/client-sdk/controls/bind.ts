@@ -56,6 +56,14 @@ function aBinding({ kind }: InputField): Rule {
   ]);
 }
 
+/** `setInput` would clamp it, and a key would quietly choose its neighbour. */
+function checkRange(name: string, { min, max }: InputField, controls: Control[]): void {
+  for (const value of controls.flatMap(({ values = [] }) => values)) {
+    if (value >= min && value <= max) continue;
+    fail("bad_option", `bindings.${name} has ${value}, and the field goes from ${min} to ${max}.`);
+  }
+}
+
 /**
  * Feeds `room.setInput` from the keyboard, pointer, touch screen and gamepads. Returns a function
  * that lets go of everything and stops listening.
@@ -81,15 +89,19 @@ export function bindControls<T extends GameTypes>(
   if (Object(room).playerId === null) fail("bad_option", "A spectator has no input to bind.");
   const rules = Object.fromEntries(schema.map(([name, field]) => [name, aBinding(field)]));
   checkFields("bad_option", "bindings", bindings, rules);
+  const bound = schema.flatMap(([name, field]) => {
+    const controls = [(bindings as Record<string, OneOrMore<Control>>)[name] ?? []].flat();
+    checkRange(name, field, controls);
+    return controls.length ? { name, field, controls } : [];
+  });
   if (typeof document === "undefined") {
     fail("bad_option", "bindControls needs a browser page. Elsewhere, call room.setInput.");
   }
 
   const hub = new Hub(refresh);
-  const fields = schema.flatMap(([name, field]) => {
-    const controls = [(bindings as Record<string, OneOrMore<Control>>)[name] ?? []].flat();
+  const fields = bound.map(({ name, field, controls }) => {
     const reads = controls.map((control) => control.attach(hub) as () => never);
-    return reads.length ? { name, field, read: merge(field.kind, reads) } : [];
+    return { name, field, read: merge(field.kind, reads) };
   });
   const told = new Map<string, unknown>();
 

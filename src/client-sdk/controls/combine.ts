@@ -43,7 +43,7 @@ export function choice(switches: Readonly<Record<number, Control<"switch">>>): C
     if (!/^-?\d+$/.test(value)) fail("bad_option", `choice needs whole numbers, not "${value}".`);
     check("bad_option", `choice's ${value}`, option, aControl("switch"));
   }
-  return control("choice", (hub) => {
+  const chooser = control("choice", (hub) => {
     const options = entries.map(([value, option]) => ({
       value: Number(value),
       pressed: risingEdge(option.attach(hub)),
@@ -56,4 +56,5 @@ export function choice(switches: Readonly<Record<number, Control<"switch">>>): C
       return chosen;
     };
   });
+  return { ...chooser, values: entries.map(([value]) => Number(value)) };
 }

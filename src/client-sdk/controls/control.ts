@@ -23,6 +23,8 @@ export type ControlKind = keyof Readings;
 /** Something a player can work. It does nothing until it is given to `bindControls`. */
 export interface Control<Kind extends ControlKind = ControlKind> {
   readonly kind: Kind;
+  /** @internal The numbers that a choice can give. */
+  readonly values?: readonly number[];
   /** @internal Starts listening, and returns the function that reads it. */
   attach(hub: Hub): () => Readings[Kind];
 }

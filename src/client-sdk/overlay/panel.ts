@@ -26,7 +26,7 @@ export class Panel {
     overflowY: "auto",
     padding: "10px",
     borderRadius: "8px",
-    background: "#0a0d1ae6",
+    background: "#0a0d1acc",
     color: "#c9d2ea",
     font: "11px/1.4 ui-monospace, Menlo, Consolas, monospace",
     pointerEvents: "auto",
