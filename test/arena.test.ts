@@ -1,0 +1,289 @@
+import { links, simulate } from "rollroom/testing";
+import { describe, expect, test } from "vitest";
+import game from "../examples/arena/game.ts";
+import { Thrift } from "../examples/arena/page/thrift.ts";
+import { distance, HEIGHT, PILLARS, WIDTH } from "../examples/arena/rules/field.ts";
+import { FULL_HEALTH } from "../examples/arena/rules/ships.ts";
+
+const NO_BOTS = { bots: [] };
+
+async function play(options) {
+  const result = await simulate(game, options);
+  expect(result.problems).toEqual([]);
+  return result;
+}
+
+const shipsIn = ({ room }) => [...room.confirmed.state.ships.values()];
+const shipOf = ({ room }) => room.confirmed.state.ships.get(room.playerId);
+const namesIn = (player) => shipsIn(player).map((ship) => ship.name);
+
+function join(world, options = {}) {
+  const player = world.join({ play: false, ...options });
+  while (!player.joined) world.run(50);
+  return player;
+}
+
+/** Collects an effect's data, by what became of it. */
+function record({ room }, name) {
+  const heard = { played: [], confirmed: [], cancelled: [] };
+  room.onEffect(name, {
+    play: (data, { frame }) => heard.played.push({ ...data, ahead: frame - room.confirmed.frame }),
+    confirm: (_, data) => heard.confirmed.push(data),
+    cancel: (_, data) => heard.cancelled.push(data),
+  });
+  return heard;
+}
+
+function flyTo(world, player, { x, y }) {
+  for (let tries = 0; tries < 600 && distance(shipOf(player), { x, y }) > 6; tries++) {
+    player.room.setInput({ x: (x - shipOf(player).x) / 80, y: (y - shipOf(player).y) / 80 });
+    world.run(17);
+  }
+  player.room.setInput({ x: 0, y: 0 });
+  world.run(500);
+}
+
+/** Two players in the clear lane along the top, the first aiming at the second. */
+function duel(world) {
+  const [left, right] = [join(world), join(world)];
+  for (const player of [left, right]) flyTo(world, player, { x: shipOf(player).x, y: 70 });
+  flyTo(world, left, { x: 400, y: 70 });
+  flyTo(world, right, { x: 800, y: 70 });
+  return [left, right];
+}
+
+function tap(world, { room }) {
+  room.setInput({ fire: true });
+  room.setInput({ fire: false });
+  world.run(50);
+}
+
+describe("a fight", () => {
+  test("enough hits wreck a ship, score a point, and it comes back whole", () =>
+    play({
+      payload: NO_BOTS,
+      script(world) {
+        const [left, right] = duel(world);
+        const wrecks = record(right, "wrecked");
+        for (let health = FULL_HEALTH - 1; health >= 0; health--) {
+          tap(world, left);
+          world.run(900);
+          expect(shipOf(right).health).toBe(health);
+        }
+        expect(wrecks.confirmed).toMatchObject([{ ship: 2, by: 1 }]);
+        expect([shipOf(left).score, shipOf(right).score]).toEqual([1, 0]);
+        world.run(2000);
+        expect(shipOf(right)).toMatchObject({ health: FULL_HEALTH, stance: { state: "arriving" } });
+      },
+    }));
+
+  test("a dash sends a shot back, and cannot be repeated at once", () =>
+    play({
+      payload: NO_BOTS,
+      script(world) {
+        const [left, right] = duel(world);
+        const changes = record(right, "stance");
+        tap(world, left);
+        while (distance(right.room.predicted.state.shots[0], shipOf(right)) > 150) world.run(17);
+        right.room.setInput({ aim: Math.PI, dash: true });
+        world.run(500);
+        right.room.setInput({ dash: true });
+        world.run(500);
+        expect([shipOf(left).health, shipOf(right).health]).toEqual([FULL_HEALTH - 1, FULL_HEALTH]);
+        expect(changes.confirmed.map(({ to }) => to)).toEqual(["dashing", "flying"]);
+      },
+    }));
+
+  test("a player whose connection is down cannot be shot", () =>
+    play({
+      payload: NO_BOTS,
+      script(world) {
+        const [left, right] = duel(world);
+        right.cut(6000);
+        world.run(2500);
+        left.room.setInput({ fire: true });
+        world.run(2000);
+        expect(shipsIn(left)[1]).toMatchObject({ away: true, health: FULL_HEALTH });
+      },
+    }));
+
+  test("a pickup changes the gun until its ammo runs out", () =>
+    play({
+      payload: NO_BOTS,
+      script(world) {
+        const player = join(world);
+        const spread = () => player.room.confirmed.state.pickups.find((p) => p.prize === "spread");
+        for (let tries = 0; tries < 100 && shipOf(player).gun !== "spread"; tries++) {
+          if (spread()) flyTo(world, player, spread());
+          else world.run(1000);
+        }
+        const { ammo } = shipOf(player);
+        const fired = record(player, "fired");
+        player.room.setInput({ fire: true });
+        world.run(6000);
+        expect(fired.confirmed.findIndex(({ gun }) => gun !== "spread")).toBe(ammo);
+        expect(shipOf(player).shotsFired).toBe(fired.confirmed.length + 2 * ammo);
+      },
+    }));
+});
+
+describe("bots", () => {
+  test("one visitor gets endless rounds, and a victory is shown only once it is certain", () =>
+    play({
+      link: links.farAway,
+      script(world) {
+        const player = join(world);
+        const victories = record(player, "victory");
+        world.run(150_000);
+        expect(victories.confirmed.length).toBeGreaterThanOrEqual(2);
+        expect(victories.played.filter(({ ahead }) => ahead > 0)).toEqual([]);
+        const wins = shipsIn(player).reduce((sum, ship) => sum + ship.wins, 0);
+        expect(wins).toBe(victories.confirmed.length);
+        expect(player.room.status).toBe("connected");
+      },
+    }));
+
+  test("they give way to players and come back, and no two ships share a colour", () =>
+    play({
+      payload: { bots: Array.from({ length: 7 }, () => ({})) },
+      script(world) {
+        const players = [];
+        while (players.length < 8) {
+          players.push(join(world));
+          expect(new Set(shipsIn(players[0]).map((ship) => ship.color)).size).toBe(8);
+          expect(shipsIn(players.at(-1)).filter(({ id }) => id > 0)).toHaveLength(players.length);
+        }
+        players[3].room.leave();
+        world.run(500);
+        expect(namesIn(players[0])).toContain("Bot 1");
+        expect(namesIn(players[0])).not.toContain("Pilot 4");
+      },
+    }));
+
+  test("the payload gives them their temperament", () =>
+    play({
+      payload: {
+        bots: [
+          { name: "Ace", aggression: 1, accuracy: 1 },
+          { name: "Dove", aggression: 0, accuracy: 0 },
+        ],
+      },
+      script(world) {
+        const player = join(world);
+        const wrecks = record(player, "wrecked");
+        world.run(90_000);
+        const [ace, dove] = ["Ace", "Dove"].map((name) => {
+          const { id } = shipsIn(player).find((ship) => ship.name === name);
+          return wrecks.confirmed.filter(({ by }) => by === id).length;
+        });
+        expect(ace).toBeGreaterThan(3 * dove + 3);
+      },
+    }));
+
+  test.each([
+    [{ bots: [{ accuracy: 2 }] }, "bots[0].accuracy must be a number from 0 to 1"],
+    [{ bots: [{ agression: 1 }] }, 'no field "agression"'],
+    [{ bots: Array(8).fill({}) }, "a list of up to 7"],
+    ["fierce", "must be an object"],
+  ])("the payload %j is refused", async (payload, message) => {
+    await expect(simulate(game, { payload })).rejects.toMatchObject({
+      code: "bad_payload",
+      message: expect.stringContaining(message),
+    });
+  });
+});
+
+test("names are tidied, and a rename reaches everyone", () =>
+  play({
+    payload: NO_BOTS,
+    script(world) {
+      const ada = join(world, { data: { name: "  Ada\n\u202eLovelace of London " } });
+      const other = join(world);
+      expect(namesIn(other)).toEqual(["Ada Lovelace o", "Pilot 2"]);
+      expect(() => other.room.send("rename", "  ")).toThrow("must not be empty");
+      other.room.send("rename", "🚀".repeat(20));
+      world.run(300);
+      expect(namesIn(ada)[1]).toBe("🚀".repeat(14));
+    },
+  }));
+
+test("nothing that a player does changes which pickups appear", async () => {
+  const pickupsWhen = async (options) => {
+    const seen = new Map();
+    await play({
+      script(world) {
+        const player = join(world, options);
+        player.room.on("confirmed", ({ state }) => {
+          for (const { id, x, y, prize } of state.pickups) seen.set(id, { x, y, prize });
+        });
+        player.room.onEffect("collected", {
+          confirm: (_, { pickup, x, y, prize }) => seen.set(pickup, { x, y, prize }),
+        });
+        world.run(31_000);
+      },
+    });
+    return seen;
+  };
+  const idle = await pickupsWhen({});
+  expect(idle.size).toBe(10);
+  expect(await pickupsWhen({ play: undefined })).toEqual(idle);
+});
+
+test.each([1, 2])(
+  "eight players stay in sync and in bounds through faults, seed %i",
+  async (seed) => {
+    const outside = [];
+    let best = 0;
+    const { players } = await play({
+      seed,
+      link: links.wifi,
+      faults: true,
+      durationMs: 20_000,
+      players: Array.from({ length: 8 }, (_, i) => ({
+        joinAfterMs: 600 * i,
+        playHz: 3,
+        play(room, random) {
+          const [x, y, aim] = [random.int(-1, 1), random.int(-1, 1), 7 * random.next()];
+          room.setInput({ x, y, aim, fire: true, dash: random.next() < 0.2 });
+          expect(room.view().ships.size).toBeLessThanOrEqual(8);
+          for (const ship of room.confirmed.state.ships.values()) {
+            const onField = ship.x > 0 && ship.x < WIDTH && ship.y > 0 && ship.y < HEIGHT;
+            const inPillar = PILLARS.some((pillar) => distance(pillar, ship) < pillar.radius);
+            if (!onField || inPillar) outside.push({ ...ship });
+            best = Math.max(best, ship.score);
+          }
+        },
+      })),
+    });
+    expect(outside).toEqual([]);
+    expect(best).toBeGreaterThan(0);
+    expect(players[0].stats.rollbacks).toBeGreaterThan(0);
+  },
+);
+
+test("a mouse and a stick that never rest send few inputs, and each shot has a fresh aim", () =>
+  play({
+    payload: NO_BOTS,
+    script(world) {
+      const player = join(world);
+      const thrift = new Thrift(player.room);
+      const errors = [];
+      player.room.onEffect("fired", {
+        play() {
+          const gap = player.room.predicted.state.ships.get(1).aim - thrift.aim;
+          errors.push(Math.abs(Math.atan2(Math.sin(gap), Math.cos(gap))));
+        },
+      });
+      const seconds = 20;
+      for (let draw = 0; draw < 60 * seconds; draw++) {
+        const tremor = 0.25 + 0.02 * Math.sin(draw);
+        thrift.setInput({ aim: draw / 30, x: tremor, fire: draw === 100 || undefined });
+        thrift.update();
+        world.run(1000 / 60);
+      }
+      expect(player.stats.inputs / seconds).toBeLessThan(6);
+      expect(errors.length).toBeGreaterThan(50);
+      // The mouse turns by 1/30 a frame, so this is an aim that is four frames old.
+      expect(Math.max(...errors)).toBeLessThan(4 / 30 + 0.025);
+    },
+  }));

@@ -1,0 +1,209 @@
+import { joinRoom } from "rollroom/client";
+import { serve } from "rollroom/node";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { WebSocket } from "ws";
+import game from "../../examples/arena/game.ts";
+import { launch } from "../support/browsers.ts";
+import { freePort, until } from "../support/processes.ts";
+import { startWorkerd } from "../support/workerd.ts";
+
+const PUBLIC = "examples/arena/public";
+/** Small, since there is no GPU to draw with. */
+const WINDOW = { width: 480, height: 400 };
+
+let server;
+let chromium;
+const cleanups = [];
+const errors = [];
+
+beforeAll(async () => {
+  server = await startWorkerd("examples/arena/worker.ts", { assets: PUBLIC });
+  chromium = await launch("chromium");
+});
+afterAll(() => Promise.all([chromium?.close(), server?.close()]));
+afterEach(async () => {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+  expect(errors.splice(0)).toEqual([]);
+});
+
+const waitFor = (page, condition, ...args) =>
+  page.waitForFunction(condition, { polling: 30, timeout: 0 }, ...args);
+const connected = (page) => waitFor(page, () => window.room?.status === "connected");
+const shown = (page, selector) => page.waitForSelector(selector, { visible: true, timeout: 0 });
+const textOf = async (page, selector) =>
+  (await shown(page, selector)).evaluate((e) => e.textContent);
+
+/** Each in a window of its own, as a tab in the background draws nothing. */
+async function open(url, { browser = chromium, viewport = WINDOW } = {}) {
+  const context = await browser.createBrowserContext();
+  cleanups.push(() => context.close());
+  const page = await context.newPage();
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (line) => /Security.Policy/.test(line.text()) && errors.push(line.text()));
+  await page.setViewport(viewport);
+  await page.goto(url, { timeout: 0 });
+  return page;
+}
+
+async function enter(url, options) {
+  const page = await open(url, options);
+  await connected(page);
+  return page;
+}
+
+/** With no bots, a ship does only what its player does. */
+async function quietRoom(id) {
+  const body = JSON.stringify({ id, payload: { bots: [] } });
+  const headers = { "content-type": "application/json" };
+  expect((await fetch(`${server.url}/rooms`, { method: "POST", headers, body })).ok).toBe(true);
+  return `${server.url}/?room=${id}`;
+}
+
+const shipOn = (page, id) => page.evaluate((id) => room.confirmed.state.ships.get(id), id);
+
+test("two tabs play, and a third, in Firefox, joins mid-match and agrees on every frame", async () => {
+  const first = await enter(server.url);
+  expect(first.url()).toMatch(/\?room=[a-z]+-[a-z]+-\w+$/);
+  const second = await enter(first.url());
+  for (const page of [first, second]) {
+    await page.mouse.move(200, 300);
+    await page.mouse.down();
+  }
+  await until(
+    async () => (await shipOn(first, 2))?.shotsFired && (await shipOn(second, 1)).shotsFired,
+  );
+
+  const firefox = await launch("firefox");
+  cleanups.push(() => firefox.close());
+  const third = await enter(first.url(), { browser: firefox });
+  const pages = [first, second, third];
+  for (const page of pages) {
+    await page.evaluate(() => {
+      window.hashes = {};
+      room.on("confirmed", ({ frame, hash }) => Object.assign(hashes, { [frame]: hash }));
+    });
+    await page.keyboard.down("s");
+    await page.keyboard.press(" ");
+  }
+  const seen = await until(async () => {
+    const all = await Promise.all(pages.map((page) => page.evaluate(() => hashes)));
+    const frames = Object.keys(all[2]).filter((frame) => all.every((hashes) => hashes[frame]));
+    return frames.length >= 180 && all.map((hashes) => frames.map((frame) => hashes[frame]));
+  });
+  expect(seen).toEqual([seen[0], seen[0], seen[0]]);
+  for (const page of pages) expect(await page.evaluate(() => room.stats.desyncs)).toBe(0);
+  expect(await textOf(third, "#scores")).toMatch(/Pilot 1/);
+});
+
+test("keys steer, a name stays text, and a reload keeps the seat", async () => {
+  const page = await enter(await quietRoom("reload"));
+  const start = await shipOn(page, 1);
+  await page.keyboard.down("d");
+  await until(async () => (await shipOn(page, 1)).x > start.x + 20);
+  await page.keyboard.up("d");
+
+  await page.click("#name", { count: 3 });
+  await page.keyboard.type("<i>sw as</i>\n");
+  await until(async () => (await textOf(page, "#scores")).includes("<i>sw as</i>"));
+  expect(await page.$("#scores i")).toBeNull();
+
+  await page.reload({ timeout: 0 });
+  await connected(page);
+  expect(await page.evaluate(() => [room.playerId, room.confirmed.state.ships.size])).toEqual([
+    1, 1,
+  ]);
+  expect(await shipOn(page, 1)).toMatchObject({ name: "<i>sw as</i>", y: start.y });
+});
+
+test("on a phone, two thumbs move and fire, and a button dashes", async () => {
+  const viewport = { width: 360, height: 560, isMobile: true, hasTouch: true };
+  const page = await enter(await quietRoom("phone"), { viewport });
+  const start = await shipOn(page, 1);
+  const left = await page.touchscreen.touchStart(80, 300);
+  const right = await page.touchscreen.touchStart(280, 300);
+  await left.move(140, 300);
+  await right.move(280, 360);
+  const ship = await until(async () => {
+    const now = await shipOn(page, 1);
+    return now.x > start.x + 20 && now.shotsFired && now;
+  });
+  expect(ship.aim).toBeCloseTo(Math.PI / 2);
+  await left.end();
+  await right.end();
+  await page.tap("#dash");
+  await until(async () => (await shipOn(page, 1)).stance.readyAt.dashing);
+});
+
+test("shots are heard until the sound is turned off, which is remembered", async () => {
+  const page = await enter(await quietRoom("sound"));
+  await page.evaluate(() => {
+    const { start } = OscillatorNode.prototype;
+    window.tones = 0;
+    OscillatorNode.prototype.start = function (when) {
+      tones++;
+      start.call(this, when);
+    };
+  });
+  await page.mouse.move(200, 300);
+  await page.mouse.down();
+  await waitFor(page, () => tones > 1);
+  await page.$eval("#sound", (button) => button.click());
+  const [heard, { shotsFired }] = [await page.evaluate(() => tones), await shipOn(page, 1)];
+  await until(async () => (await shipOn(page, 1)).shotsFired > shotsFired + 2);
+  expect(await page.evaluate(() => tones)).toBe(heard);
+  await page.reload({ timeout: 0 });
+  await shown(page, '#sound[aria-pressed="false"]');
+});
+
+test("the overlay's slider raises the round trip, under a strict CSP", async () => {
+  const page = await enter(await quietRoom("overlay"));
+  await page.click("#ghost");
+  await page.click("#network");
+  const panel = await shown(page, ".rollroom-overlay");
+  expect(await panel.evaluate((it) => getComputedStyle(it).position)).toBe("fixed");
+  await page.focus("[name=latencyMs]");
+  await page.keyboard.press("End");
+  await waitFor(page, () => room.stats.rttMs >= 1000);
+  await until(async () => /Round trip\d{4} ms/.test(await textOf(page, ".rollroom-overlay")));
+  await page.click("#network");
+  expect(await page.$(".rollroom-overlay")).toBeNull();
+});
+
+test("a full room offers to watch, and the link to share is for playing", async () => {
+  const link = await quietRoom("full");
+  for (let seat = 0; seat < 8; seat++) {
+    const room = await joinRoom(game, { url: server.url, roomId: "full", WebSocket });
+    cleanups.push(() => room.leave());
+  }
+  const page = await open(link);
+  expect(await textOf(page, "#notice h2")).toBe("This room is full");
+  await Promise.all([page.waitForNavigation({ timeout: 0 }), page.click("#notice a")]);
+  await connected(page);
+  expect(await page.evaluate(() => [room.playerId, room.view().ships.size])).toEqual([null, 8]);
+
+  const permissions = ["clipboard-read", "clipboard-sanitized-write"];
+  await page.browserContext().overridePermissions(server.url, permissions);
+  await page.click("#copy");
+  await until(() => page.$eval("#caption", (line) => line.textContent.includes("Link copied")));
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(link);
+});
+
+test("a banner shows while the server is down, and a new version reloads the page once", async () => {
+  const options = { port: await freePort(), publicDir: PUBLIC, log() {} };
+  const old = await serve(game, options);
+  cleanups.push(() => old.close());
+  const page = await enter(old.url);
+  expect(await page.$eval("#banner", (banner) => banner.hidden)).toBe(true);
+  await old.close();
+  expect(await textOf(page, "#banner")).toBe("Reconnecting…");
+
+  // The page that it serves is still the old one, as a stale cache's would be.
+  const reloaded = page.waitForNavigation({ timeout: 0 });
+  const updated = await serve({ ...game, version: game.version + 1 }, options);
+  cleanups.push(() => updated.close());
+  await reloaded;
+  expect(await textOf(page, "#notice h2")).toBe("The game was updated");
+  expect(await page.evaluate(() => performance.getEntriesByType("navigation")[0].type)).toBe(
+    "reload",
+  );
+});

@@ -1,0 +1,106 @@
+import { build } from "esbuild";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { launch } from "../support/browsers.ts";
+
+describe.each(["chromium", "firefox"])("controls in %s", (name) => {
+  let script;
+  let browser;
+  let page;
+
+  beforeAll(async () => {
+    const entryPoints = ["test/browser/pages/controls.ts"];
+    script = (await build({ entryPoints, bundle: true, write: false })).outputFiles[0].text;
+    browser = await launch(name);
+  });
+  afterAll(() => browser?.close());
+  beforeEach(async () => {
+    page = await browser.newPage();
+    await page.evaluate(script);
+  });
+  afterEach(() => page?.close());
+
+  /** What a field has been set to, in order, once it is no longer at rest. */
+  async function valuesOf(field) {
+    const values = await page.evaluate(
+      (field) => calls.flatMap((call) => call[field] ?? []),
+      field,
+    );
+    return values.slice(+!values[0]);
+  }
+  const settled = (field) => expect.poll(() => valuesOf(field), { timeout: 60_000 });
+
+  test("keys hold an axis, tap a button, and press once however long they repeat", async () => {
+    await page.keyboard.down("d");
+    await page.keyboard.down("a");
+    await page.keyboard.up("d");
+    await page.keyboard.up("a");
+    await page.keyboard.press("f");
+    for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down(" ");
+    await page.keyboard.up(" ");
+    await settled("x").toEqual([1, 0, -1, 0]);
+    await settled("fire").toEqual([true, false]);
+    await settled("jump").toEqual([true]);
+  });
+
+  test("typing is not playing, and a key that was down before still comes up", async () => {
+    await page.keyboard.down("d");
+    await page.focus("#text");
+    await page.keyboard.up("d");
+    await page.keyboard.type("a fad");
+    await page.focus("#host >>> textarea");
+    await page.keyboard.type("fa");
+    expect(await page.$eval("#text", (text) => text.value)).toBe("a fad");
+    expect(await page.$eval("#host >>> textarea", (text) => text.value)).toBe("fa");
+    expect(await valuesOf("x")).toEqual([1, 0]);
+    expect(await valuesOf("fire")).toEqual([]);
+  });
+
+  test("a bound key does not also click the button that has the focus", async () => {
+    await page.focus("#menu");
+    await page.keyboard.press(" ");
+    await page.keyboard.press("f");
+    await settled("fire").toEqual([true, false]);
+    expect([await valuesOf("jump"), await valuesOf("menu")]).toEqual([[true], []]);
+  });
+
+  test("losing the focus lets go of keys and buttons", async () => {
+    await page.mouse.move(50, 50);
+    await page.mouse.down();
+    await page.keyboard.down("d");
+    await page.$eval("#elsewhere", (frame) => frame.contentWindow.focus());
+    await settled("x").toEqual([1, 0]);
+    await settled("fire").toEqual([true, false]);
+  });
+
+  test("the mouse aims, turns, chords its buttons, and is released outside", async () => {
+    await page.mouse.move(70, 150);
+    await page.mouse.move(100, 150);
+    await page.mouse.down();
+    await page.mouse.down({ button: "right" });
+    await page.mouse.up({ button: "right" });
+    expect((await valuesOf("aim")).at(-1)).toBeCloseTo(Math.PI / 2);
+    expect((await valuesOf("turn")).at(-1)).toBe(30);
+    await page.mouse.move(600, 100);
+    await page.mouse.up();
+    await settled("fire").toEqual([true, false]);
+    await settled("jump").toEqual([true]);
+    expect((await valuesOf("aim")).at(-1)).toBe(0);
+  });
+
+  test("one finger works a stick while another taps a button", async () => {
+    const knob = () =>
+      page.$eval("#stick", (it) => "held" in it.dataset && it.style.getPropertyValue("--stick-y"));
+    const thumb = await page.touchscreen.touchStart(300, 50);
+    await thumb.move(325, 50);
+    await settled("x").toEqual([0.5]);
+    await page.touchscreen.tap(450, 50);
+    await settled("jump").toEqual([true]);
+    await thumb.move(300, 280);
+    await settled("y").toEqual([1]);
+    expect(await knob()).toBe("50px");
+    await thumb.end();
+    await settled("y").toEqual([1, 0]);
+    expect(await knob()).toBe(false);
+    expect(await valuesOf("fire")).toEqual([]);
+  });
+});
