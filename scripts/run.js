@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { build } from "esbuild";
 
 const [entry, ...args] = process.argv.slice(2);
-const outfile = `node_modules/.cache/rollroom/${basename(entry, ".ts")}-${process.pid}.mjs`;
+const outfile = `.cache/${basename(entry, ".ts")}-${process.pid}.mjs`;
 await build({
   entryPoints: [entry],
   outfile,
