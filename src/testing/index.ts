@@ -1,5 +1,7 @@
 export { type LinkOptions, links } from "./network.ts";
 export { simulate } from "./simulate.ts";
+export { syncTest } from "./sync/sync-test.ts";
+export type { SyncTestFailure, SyncTestOptions, SyncTestResult } from "./sync/types.ts";
 export type {
   PlayerOptions,
   SimulatedPlayer,

@@ -1,0 +1,63 @@
+import { type Difference, differences } from "../../sim/diff.ts";
+import { hex } from "../../sim/digest.ts";
+import type { Simulation } from "../../sim/simulation.ts";
+import { inspectState } from "../../sim/state/inspect.ts";
+import { plainStore } from "../../sim/state/plain.ts";
+import type { Outcome } from "./runs.ts";
+
+const MAX_DIFFERENCES = 10;
+
+export interface Comparison {
+  readonly differences: Difference[];
+  /** The states differ and their hashes do not: the store leaves something out. */
+  readonly unhashed: boolean;
+}
+
+const under = (root: string, a: unknown, b: unknown): Difference[] =>
+  differences(a, b).map((found) => ({ ...found, path: found.path.replace("state", root) }));
+
+const inspected = (simulation: Simulation): unknown =>
+  inspectState(simulation.game, simulation.state);
+
+const playersOf = ({ roster }: Simulation): unknown => roster.map(({ player }) => player);
+const randomOf = ({ checkpoint }: Simulation): string => checkpoint.map(hex).join("");
+
+/** A custom state's bytes tell less than its fields do, so they are shown only for want of those. */
+function preferFields(found: Difference[]): Difference[] {
+  const fields = found.filter(({ path }) => !path.includes("(serialized)"));
+  return fields.length ? fields : found;
+}
+
+/** Gives a function that tells where another run of the same frame parts from `a`. */
+export function comparedWith(a: Outcome, hash: number): (b: Outcome) => Comparison {
+  const x = a.simulation;
+  let shown: unknown;
+  return (b) => {
+    const y = b.simulation;
+    const other = y.hash();
+    let inState: Difference[] = [];
+    // A plain state's hash covers all of it, and a serializer's only what it remembers.
+    if (hash !== other || x.game.store !== plainStore) {
+      shown ??= inspected(x);
+      inState = preferFields(differences(shown, inspected(y)));
+    }
+    const found = [
+      ...inState,
+      ...under("effects", a.emitted, b.emitted),
+      ...under("result", x.result, y.result),
+      ...under("ctx.players", playersOf(x), playersOf(y)),
+      ...under("ctx.random", randomOf(x), randomOf(y)),
+    ];
+    if (!found.length && hash !== other) found.push({ path: "hash", a: hex(hash), b: hex(other) });
+    return {
+      differences: found.slice(0, MAX_DIFFERENCES),
+      unhashed: hash === other && inState.length > 0,
+    };
+  };
+}
+
+export const listDifferences = (
+  found: readonly Difference[],
+  aName: string,
+  bName: string,
+): string => found.map(({ path, a, b }) => `  ${path}: ${a} ${aName}, ${b} ${bName}`).join("\n");

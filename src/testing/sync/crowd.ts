@@ -1,0 +1,72 @@
+import type { InputField } from "../../sim/input.ts";
+import type { InputLayout } from "../../sim/input-layout.ts";
+import type { Random } from "../../sim/random.ts";
+import { emptyRecord, type FrameRecord, recordInput } from "../../sim/record.ts";
+import type { Member, Roster } from "../../sim/roster.ts";
+import type { OutsideData } from "./data.ts";
+
+// Chances per frame.
+const JOIN = 1 / 4;
+const LEAVE = 1 / 200;
+const DISCONNECT = 1 / 100;
+const RECONNECT = 1 / 15;
+const COMMAND = 1 / 20;
+/** Players take these in turn, so that some mash and some hold a key long enough to get somewhere. */
+const CHANGE = [1 / 10, 1 / 40, 1 / 3];
+/** Everybody leaves on every frame that is a multiple of this, since empty rooms have own bugs. */
+const EXODUS_FRAMES = 1000;
+
+function anyValue({ min, max, neutral }: InputField, random: Random): number {
+  if (max - min === 1) return random.int(min, max);
+  return random.pick([min, max, neutral, random.int(min, max), random.int(min, max)]);
+}
+
+/** Makes up one match's records, one call for each frame. They are ones that a room could commit. */
+export function crowd(
+  layout: InputLayout,
+  size: number,
+  data: OutsideData,
+  random: Random,
+): (frame: number, roster: Roster) => FrameRecord {
+  let nextId = 1;
+  const happens = (chance: number): boolean => random.next() < chance;
+  const somebody = (roster: Roster, chance: number): Member | undefined =>
+    roster.length && happens(chance) ? random.pick(roster) : undefined;
+
+  function play(record: FrameRecord, member: Member): void {
+    const change = CHANGE[member.player.id % CHANGE.length] as number;
+    const values = layout
+      .carry(member.values)
+      .map((value, i) =>
+        happens(change) ? anyValue(layout.fields[i] as InputField, random) : value,
+      );
+    const command = data.commands.length && happens(COMMAND) && random.pick(data.commands);
+    const commands = command ? [{ index: command.index, json: command.json() }] : [];
+    recordInput(record, layout, member, values, commands);
+  }
+
+  return (frame, roster) => {
+    const record = emptyRecord();
+    const leaver = somebody(roster, LEAVE);
+    const dropped = somebody(roster, DISCONNECT);
+    const taken = new Set<number>();
+    for (const member of roster) {
+      const { slot, connected } = member.player;
+      if (member === leaver || frame % EXODUS_FRAMES === 0) {
+        record.leaves.push(slot);
+        continue;
+      }
+      taken.add(slot);
+      const flips = connected ? member === dropped : happens(RECONNECT);
+      if (flips) record.links.push(slot);
+      if (connected !== flips) play(record, member);
+      else recordInput(record, layout, member, layout.release(member.values));
+    }
+    // More at once into a large room, so that any room fills in about the same time.
+    const arrivals = frame === 1 || happens(JOIN) ? random.int(1, Math.ceil(size / 4)) : 0;
+    for (let slot = 0; slot < size && record.joins.length < arrivals; slot++) {
+      if (!taken.has(slot)) record.joins.push({ slot, id: nextId++, json: data.playerData() });
+    }
+    return record;
+  };
+}
