@@ -1,0 +1,3 @@
+import { testEngines } from "../check/engine-suite.ts";
+
+testEngines({ chromium: "Chrome", firefox: "Firefox" });
