@@ -11,6 +11,7 @@ export type ErrorCode =
   | "bad_room_id"
   | "bad_url"
   | "bad_request"
+  | "bad_replay"
   // The room's answer to a client or a request.
   | "protocol_mismatch"
   | "game_mismatch"
@@ -25,6 +26,7 @@ export type ErrorCode =
   | "room_deleted"
   | "room_incompatible"
   | "room_corrupt"
+  | "replay_unavailable"
   | "seat_expired"
   | "seat_replaced"
   | "bad_message"

@@ -9,3 +9,9 @@ export type {
   SimulateResult,
   World,
 } from "./types.ts";
+export {
+  type ReplayMismatch,
+  type VerifyOptions,
+  type VerifyResult,
+  verifyReplay,
+} from "./verify-replay.ts";
