@@ -208,6 +208,7 @@ export class Client implements ClientRoom {
         }
         this.#closeIfEnded();
       }
+      this.#replica.stage.effects.flush(this.#replica.simulation.frame);
     });
     // In a hidden tab timers all but stop, and messages are the clock.
     if (nowMs >= this.deadlineMs) this.tick(nowMs);

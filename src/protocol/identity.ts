@@ -9,12 +9,20 @@ export interface Identity {
   readonly simulation: number;
   readonly name: string;
   readonly version: number;
-  /** Covers the tick rate, the input fields and the command names, each in order. */
+  /** Covers the tick rate, the input fields, the names of commands and events, and the mode. */
   readonly fingerprint: string;
 }
 
-export function identityOf({ name, version, tickRate, input, commands }: Game): Identity {
-  const fingerprint = hex(digest(utf8(JSON.stringify([tickRate, input, Object.keys(commands)]))));
+export function identityOf(game: Game): Identity {
+  const { name, version, tickRate, input, commands, events, stateMode } = game;
+  const shape = [
+    tickRate,
+    input,
+    Object.keys(commands),
+    Object.keys(events),
+    stateMode?.fingerprint,
+  ];
+  const fingerprint = hex(digest(utf8(JSON.stringify(shape))));
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };
 }
 
@@ -39,7 +47,7 @@ export function checkIdentity(client: Identity, room: Identity): void {
   if (client.fingerprint !== room.fingerprint) {
     fail(
       "input_mismatch",
-      "The page and the server declare different inputs, commands or tickRate. Reload the page, or build both from one game file.",
+      "The page and the server declare different inputs, commands, events, mode or tickRate. Reload the page, or build both from one game file.",
     );
   }
 }

@@ -7,6 +7,8 @@
 //   links     list of   slot
 //   joins     list of   slot, id, JSON
 //   leaves    list of   slot
+//   events    list of   index, JSON
+//   view      bytes     in state mode, in place of all the above: see view-codec.ts
 //
 //   patch     varint    a bit for each field that follows, then a zigzag varint for each
 //
@@ -19,6 +21,7 @@ export interface CommittedFrame {
   readonly record: FrameRecord;
   /** Null on the frames that `hashEveryFrames` skips. */
   readonly hash: number | null;
+  readonly view?: Uint8Array | undefined;
 }
 
 const HASH = 1;
@@ -27,6 +30,8 @@ const COMMANDS = 4;
 const LINKS = 8;
 const JOINS = 16;
 const LEAVES = 32;
+const EVENTS = 64;
+const VIEW = 128;
 
 export function writePatch(writer: Writer, patch: Patch): void {
   writer.uint(patch.reduceRight<number>((mask, value) => 2 * mask + +(value !== undefined), 0));
@@ -49,15 +54,17 @@ export const readCommand = (reader: Reader): Command => ({
   json: reader.text(),
 });
 
-export function writeFrame(writer: Writer, { record, hash }: CommittedFrame): Writer {
-  const { inputs, commands, links, joins, leaves } = record;
+export function writeFrame(writer: Writer, { record, hash, view }: CommittedFrame): Writer {
+  const { inputs, commands, links, joins, leaves, events } = record;
   writer.uint(
     (hash === null ? 0 : HASH) |
       (inputs.length && INPUTS) |
       (commands.length && COMMANDS) |
       (links.length && LINKS) |
       (joins.length && JOINS) |
-      (leaves.length && LEAVES),
+      (leaves.length && LEAVES) |
+      (events.length && EVENTS) |
+      (view ? VIEW : 0),
   );
   const section = <T>(items: readonly T[], write: (item: T) => unknown): void => {
     if (items.length) writer.list(items, write);
@@ -68,12 +75,13 @@ export function writeFrame(writer: Writer, { record, hash }: CommittedFrame): Wr
   section(links, (slot) => writer.u8(slot));
   section(joins, ({ slot, id, json }) => writer.u8(slot).uint(id).text(json));
   section(leaves, (slot) => writer.u8(slot));
-  return writer;
+  section(events, (event) => writeCommand(writer, event));
+  return view ? writer.blob(view) : writer;
 }
 
 export function readFrame(reader: Reader): CommittedFrame {
   const sections = reader.uint();
-  if (sections >= 2 * LEAVES) malformed("an unknown section");
+  if (sections >= 2 * VIEW) malformed("an unknown section");
   const section = <T>(bit: number, read: () => T): T[] => (sections & bit ? reader.list(read) : []);
   return {
     hash: sections & HASH ? reader.u32() : null,
@@ -83,6 +91,8 @@ export function readFrame(reader: Reader): CommittedFrame {
       links: section(LINKS, () => reader.u8()),
       joins: section(JOINS, () => ({ slot: reader.u8(), id: reader.uint(), json: reader.text() })),
       leaves: section(LEAVES, () => reader.u8()),
+      events: section(EVENTS, () => readCommand(reader)),
     },
+    view: sections & VIEW ? reader.blob() : undefined,
   };
 }

@@ -5,6 +5,8 @@ export type ErrorCode =
   | "bad_option"
   | "bad_input"
   | "bad_command"
+  | "bad_event"
+  | "bad_hint"
   | "bad_data"
   | "bad_payload"
   | "bad_state"

@@ -4,6 +4,7 @@ import type { InputLayout } from "./input-layout.ts";
 import type { Parsed, Parser } from "./parser.ts";
 import type { Random } from "./random.ts";
 import type { GameStore } from "./state/store.ts";
+import type { StateMode } from "./state-mode.ts";
 import type { View } from "./view/view.ts";
 
 /** The types of one game, in one bag. `defineGame` infers them. */
@@ -14,6 +15,8 @@ export interface GameTypes {
   effects: object;
   /** Each command's parser, by name. */
   commands: object;
+  /** Each server event's parser, by name. */
+  events: object;
   payload: unknown;
   data: unknown;
 }
@@ -55,7 +58,7 @@ export interface Context<T extends GameTypes = GameTypes> extends SetupContext<T
   end(result?: unknown): void;
 }
 
-/** One of a game's commands, to be told apart by `name`. */
+/** One of a game's commands or server events, to be told apart by `name`. */
 export type CommandOf<Parsers> = {
   [Name in keyof Parsers]: { readonly name: Name; readonly data: Parsed<Parsers[Name]> };
 }[keyof Parsers];
@@ -78,6 +81,7 @@ export interface GameRules<T extends GameTypes> {
     command: CommandOf<T["commands"]>,
     ctx: Context<T>,
   ): void;
+  onEvent?(state: T["state"], event: CommandOf<T["events"]>, ctx: Context<T>): void;
   /** What `room.view()` smooths: a call of `blend`. Without it, the view is the predicted state. */
   readonly view?: View<T["state"]>;
   /** Runs once, before any other game code: the place to load Wasm. */
@@ -93,6 +97,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly input: InputSchema;
   readonly effects: Readonly<Record<string, Effect>>;
   readonly commands: Readonly<Record<string, Parser>>;
+  readonly events: Readonly<Record<string, Parser>>;
   readonly payload?: Parser | undefined;
   readonly playerData?: Parser | undefined;
   setup(ctx: SetupContext<T["payload"]>): T["state"];
@@ -100,6 +105,8 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly layout: InputLayout;
   /** @internal */
   readonly store: GameStore;
+  /** @internal */
+  readonly stateMode?: StateMode;
   /** Never set: it carries the types. */
   readonly types?: T;
 }

@@ -26,6 +26,7 @@ export interface Inferred<
   Input extends InputSchema,
   Effects,
   Commands extends object,
+  Events extends object,
   Payload,
   Data,
 > {
@@ -35,6 +36,7 @@ export interface Inferred<
     [Name in keyof Effects]: Effects[Name] extends Effect<infer Carried> ? Carried : never;
   };
   commands: Commands;
+  events: Events;
   payload: Payload;
   data: Data;
 }
@@ -57,6 +59,7 @@ const DEFINITION: Record<string, Rule> = {
   input: anObject,
   effects: optional(anObject),
   commands: optional(anObject),
+  events: optional(anObject),
   payload: optional(aParser),
   playerData: optional(aParser),
   store: optional(["a store, such as slab() makes", (value) => !!Object(value).write]),
@@ -65,6 +68,7 @@ const DEFINITION: Record<string, Rule> = {
   onJoin: optional(aHook),
   onLeave: optional(aHook),
   onCommand: optional(aHook),
+  onEvent: optional(aHook),
   afterRestore: optional(aHook),
   migrate: optional(aHook),
   load: optional(aFunction),
@@ -90,6 +94,7 @@ export function defineGame<
   Input extends InputSchema,
   Effects extends Record<string, { kind: "effect" }> = Nothing,
   Commands extends Record<string, Parser> = Nothing,
+  Events extends Record<string, Parser> = Nothing,
   Payload = unknown,
   Data = Readonly<Record<string, unknown>>,
 >(
@@ -98,6 +103,8 @@ export function defineGame<
     effects?: Effects;
     /** Things a player does once, with data: a parser for each. They reach `onCommand`. */
     commands?: Commands;
+    /** Trusted changes that the server makes: a parser for each. They reach `onEvent`. */
+    events?: Events;
     /** Validates the match-start payload, which is `undefined` in a room made by joining it. */
     payload?: Parser<Payload>;
     /** Validates what a player joins with. Without it, any object is accepted. */
@@ -112,24 +119,32 @@ export function defineGame<
       NoInfer<Input>,
       NoInfer<Effects>,
       NoInfer<Commands>,
+      NoInfer<Events>,
       NoInfer<Payload>,
       NoInfer<Data>
     >
   >,
-): Game<Inferred<State, Input, Effects, Commands, Payload, Data>> {
+): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data>> {
   checkFields("bad_game", "game", definition, DEFINITION);
-  const { input, effects = {}, commands = {}, store = plainStore } = definition;
+  const { input, effects = {}, commands = {}, events = {}, store = plainStore } = definition;
   const layout = new InputLayout(input);
   check("bad_game", "game.input's size", layout.names.length, anInteger(0, MAX_INPUT_FIELDS));
   for (const name in input) checkInputField(name, input[name]);
-  for (const [name, value] of Object.entries(effects)) {
-    check("bad_game", `game.effects.${name}`, value, anEffect);
-  }
-  for (const [name, value] of Object.entries(commands)) {
-    check("bad_game", `game.commands.${name}`, value, aParser);
-    check("bad_game", "game.onCommand", definition.onCommand, aHook);
-  }
-  return Object.freeze({ ...definition, effects, commands, layout, store });
+  const checkEach = (
+    field: string,
+    declared: object,
+    rule: Rule,
+    hook?: keyof typeof definition,
+  ): void => {
+    for (const [name, value] of Object.entries(declared)) {
+      check("bad_game", `game.${field}.${name}`, value, rule);
+      if (hook) check("bad_game", `game.${hook}`, definition[hook], aHook);
+    }
+  };
+  checkEach("effects", effects, anEffect);
+  checkEach("commands", commands, aParser, "onCommand");
+  checkEach("events", events, aParser, "onEvent");
+  return Object.freeze({ ...definition, effects, commands, events, layout, store });
 }
 
 /** Forgets a game's own types, for the code that runs any game. */

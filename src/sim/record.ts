@@ -1,8 +1,9 @@
 import { type InputLayout, type Patch, patchBetween, type Values } from "./input-layout.ts";
 import type { Member } from "./roster.ts";
 
+/** A player's command, or a server event. */
 export interface Command {
-  /** The command's place among those that the game declares. */
+  /** Its place among those that the game declares. */
   readonly index: number;
   readonly json: string;
 }
@@ -16,6 +17,8 @@ export interface FrameRecord {
   readonly joins: { readonly slot: number; readonly id: number; readonly json: string }[];
   /** The players whose `connected` flips. */
   readonly links: number[];
+  /** In the order that the room accepted them. */
+  readonly events: Command[];
   readonly commands: ({ readonly slot: number } & Command)[];
   /** Departures from the missing-input rule. */
   readonly inputs: { readonly slot: number; readonly patch: Patch }[];
@@ -25,6 +28,7 @@ export const emptyRecord = (): FrameRecord => ({
   leaves: [],
   joins: [],
   links: [],
+  events: [],
   commands: [],
   inputs: [],
 });

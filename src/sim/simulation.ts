@@ -32,9 +32,10 @@ export const parsePayload = (game: Game, json: string): unknown =>
 export function parseCommand(
   game: Game,
   { index, json }: Command,
+  kind: "command" | "event" = "command",
 ): { name: string; data: unknown } {
-  const [name, parser] = Object.entries(game.commands)[index] ?? malformed("an unknown command");
-  return { name, data: parse("bad_command", `the command "${name}"`, parser, json) };
+  const [name, parser] = Object.entries(game[`${kind}s`])[index] ?? malformed(`an unknown ${kind}`);
+  return { name, data: parse(`bad_${kind}`, `the ${kind} "${name}"`, parser, json) };
 }
 
 /** One running copy of a game. This is the only class that calls a game's rules. */
@@ -158,6 +159,9 @@ export class Simulation implements Moment {
           );
         }),
       );
+    }
+    for (const event of record.events) {
+      game.onEvent?.(state, parseCommand(game, event, "event") as never, ctx);
     }
     for (const command of record.commands) {
       const { player } = memberAt(this.roster, command.slot);

@@ -18,7 +18,15 @@ test.each([0, 100, 200])(
 describe("the checkers notice", () => {
   const commit = (world, changes) => {
     const { epoch, frame } = world.lastCommit;
-    const record = { leaves: [], joins: [], links: [], commands: [], inputs: [], ...changes };
+    const record = {
+      leaves: [],
+      joins: [],
+      links: [],
+      events: [],
+      commands: [],
+      inputs: [],
+      ...changes,
+    };
     for (const checker of world.checkers) checker.committed?.({ epoch, frame, hash: 0, record });
   };
 

@@ -31,6 +31,7 @@ const frame = record({
     links: list(slot),
     joins: list(record({ slot, id: fc.maxSafeNat(), json: fc.string({ unit: "grapheme" }) })),
     leaves: list(slot),
+    events: list(record(command)),
   }),
 });
 const inputMessage = record({

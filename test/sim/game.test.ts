@@ -42,7 +42,7 @@ test("a bad view or effect names its field", () => {
   expect(() => effect({ key: "id" })).toThrow(/key must be a function/);
 });
 
-test("a record is applied as leaves, joins, connections, commands, inputs, step", () => {
+test("a record is applied as leaves, joins, connections, events, commands, inputs, step", () => {
   const calls = [];
   const note =
     (name) =>
@@ -51,8 +51,11 @@ test("a record is applied as leaves, joins, connections, commands, inputs, step"
         name,
         ...args.at(-1).players.map(({ id, connected, input }) => `${id} ${connected} ${input.x}`),
       ]);
-  const hooks = ["onLeave", "onJoin", "onCommand", "step"].map((name) => [name, note(name)]);
-  const simulation = start(probeWith(Object.fromEntries(hooks)));
+  const hooks = ["onLeave", "onJoin", "onEvent", "onCommand", "step"].map((name) => [
+    name,
+    note(name),
+  ]);
+  const simulation = start(probeWith({ ...Object.fromEntries(hooks), events: { gift: Number } }));
   simulation.step(joining(1));
   simulation.step(joining(2));
   calls.length = 0;
@@ -61,12 +64,14 @@ test("a record is applied as leaves, joins, connections, commands, inputs, step"
     ...joining(3),
     leaves: [1],
     links: [2],
+    events: [{ index: 0, json: "1" }],
     commands,
     inputs: [{ slot: 2, patch: [64] }],
   });
   expect(calls).toEqual([
     ["onLeave", "2 true 0"],
     ["onJoin", "2 true 0", "3 true 0"],
+    ["onEvent", "2 false 0", "3 true 0"],
     ["onCommand", "2 false 0", "3 true 0"],
     ["step", "2 false 0.5", "3 true 0"],
   ]);
