@@ -8,9 +8,10 @@ export interface Access<Env = unknown> {
    * - `create`: `POST /rooms`, and a join that would create its room.
    * - `join`: take or resume a seat.
    * - `watch`: spectate, and `GET /rooms/:id`.
+   * - `replay`: `GET /rooms/:id/replay`, unless `publicReplays` is set.
    * - `admin`: `DELETE /rooms/:id`.
    */
-  readonly action: "create" | "join" | "watch" | "admin";
+  readonly action: "create" | "join" | "watch" | "replay" | "admin";
   /** Normalized: lower case and trimmed. */
   readonly roomId: string;
   /** `joinRoom`'s token, or the bearer token of an HTTP request. */
@@ -42,6 +43,13 @@ export async function requireAccess<Env>(
   const { authorize } = options;
   if (!authorize && action === "admin") {
     fail("unauthorized", 'This needs the server\'s authorize option to allow the action "admin".');
+  }
+  if (action === "replay" && options.publicReplays) return {};
+  if (!authorize && action === "replay") {
+    fail(
+      "unauthorized",
+      'Replays are private. Set publicReplays on the server, or have authorize allow the action "replay".',
+    );
   }
   try {
     const decision = authorize ? await authorize(access) : true;

@@ -6,6 +6,8 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   room_not_found: 404,
   room_exists: 409,
   room_incompatible: 409,
+  replay_unavailable: 409,
+  rate_limited: 429,
   room_corrupt: 500,
   game_error: 500,
   server_error: 500,

@@ -1,14 +1,16 @@
 import { ROOM_OPTIONS, type RoomOptions } from "../room/options.ts";
 import type { LogEntry, MatchEnd } from "../room/port.ts";
 import { messageOf } from "../sim/error.ts";
-import { aFunction, optional, type Rule } from "../sim/rules.ts";
+import { aBoolean, aFunction, optional, type Rule } from "../sim/rules.ts";
 import type { Authorize } from "./access.ts";
 import { anOriginList } from "./origins.ts";
 
 /** The options of every host. `Env` is the worker's bindings, and undefined elsewhere. */
 export interface ServerOptions<Env = unknown> extends RoomOptions {
-  /** Decides who may do what. Without it anyone may create, join and watch, and no one administer. */
+  /** Decides who may do what. Without it anyone may create, join and watch, and do nothing else. */
   authorize?: Authorize<Env>;
+  /** Lets anyone download any room's replay, without asking `authorize`. Default: false. */
+  publicReplays?: boolean;
   /** The pages that may use the server besides its own, like "https://example.com". Default: all. */
   origins?: readonly string[];
   /** Called once a match's end is durable, and again until it succeeds: make it idempotent. */
@@ -20,6 +22,7 @@ export interface ServerOptions<Env = unknown> extends RoomOptions {
 export const SERVER_OPTIONS: Record<keyof ServerOptions, Rule> = {
   ...ROOM_OPTIONS,
   authorize: optional(aFunction),
+  publicReplays: optional(aBoolean),
   origins: optional(anOriginList),
   onEnd: optional(aFunction),
   log: optional(aFunction),

@@ -26,12 +26,23 @@ export interface RoomDirectory<Env> extends SocketDoor {
   env(c: Context): Env;
   create(c: Context, request: CreateRequest): RoomStatus | Promise<RoomStatus>;
   status(c: Context, roomId: string): RoomStatus | Promise<RoomStatus>;
+  replay(c: Context, roomId: string): ReadableStream | Promise<ReadableStream>;
   delete(c: Context, roomId: string): unknown;
 }
 
 /** Hono's own `strict: false` is lost when an app is mounted under another. */
 export const withSlash = (path: string): string[] => [path, `${path}/`];
 const roomIdOf = (c: Context): string => normalizeRoomId(c.req.param("id"));
+
+function replayHeaders(roomId: string): Record<string, string> {
+  // A header's parameter allows fewer bare characters than a URL does.
+  const name = encodeURIComponent(roomId).replace(/['()*]/g, "_");
+  return {
+    "Content-Type": "application/octet-stream",
+    "Content-Disposition": `attachment; filename*=UTF-8''${name}.replay`,
+    "Cache-Control": "no-store",
+  };
+}
 
 /** Refuses pages of other origins on these paths, and answers CORS for the rest. */
 export function guardPages(
@@ -113,7 +124,7 @@ export function roomRoutes<Env>(options: ServerOptions<Env>, rooms: RoomDirector
       ),
   });
 
-  guardPages(app, options, "/rooms", "/rooms/:id");
+  guardPages(app, options, "/rooms", "/rooms/:id", "/rooms/:id/replay");
   app.on("POST", withSlash("/rooms"), limitBody, async (c) => {
     const request = parseCreateRequest(await c.req.text());
     await demand(c, "create", request.id);
@@ -122,6 +133,14 @@ export function roomRoutes<Env>(options: ServerOptions<Env>, rooms: RoomDirector
   app.on("GET", withSlash("/rooms/:id"), async (c) => {
     await demand(c, "watch", roomIdOf(c));
     return Response.json(await rooms.status(c, roomIdOf(c)));
+  });
+  app.on("GET", withSlash("/rooms/:id/replay"), async (c) => {
+    const roomId = roomIdOf(c);
+    await demand(c, "replay", roomId);
+    const body = await rooms.replay(c, roomId);
+    // Hono answers HEAD by dropping the body, which would hold its place among the downloads.
+    if (c.req.method === "HEAD") await body.cancel();
+    return new Response(c.req.method === "HEAD" ? null : body, { headers: replayHeaders(roomId) });
   });
   app.on("DELETE", withSlash("/rooms/:id"), async (c) => {
     await demand(c, "admin", roomIdOf(c));

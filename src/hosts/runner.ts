@@ -5,10 +5,13 @@ import type { Peer } from "../room/peer.ts";
 import type { MatchEnd, RoomPort, Rows, Socket } from "../room/port.ts";
 import { Room, type Verdict } from "../room/room.ts";
 import type { RoomStatus } from "../room/status.ts";
+import { exportReplay, type ReadRow } from "../room/storage/export-replay.ts";
+import type { Bytes } from "../sim/bytes.ts";
 import { fail, messageOf, RollroomError } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
 import { fromJson } from "../sim/json.ts";
 import { requireAccess } from "./access.ts";
+import { Downloads } from "./downloads.ts";
 import { type ServerOptions, writeLog } from "./options.ts";
 import type { SocketHandlers } from "./upgrade.ts";
 
@@ -19,6 +22,7 @@ const ON_END_TIMEOUT_MS = 30_000;
 export interface RoomBackend<Env> extends Pick<RoomPort, "write" | "erase" | "setAlarm"> {
   readonly env: Env;
   now(): number;
+  readRow: ReadRow;
   /** Calls the runner's `tick` at this time, instead of any asked for before. Infinity: never. */
   schedule(atMs: number): void;
   /** Resolves when all writes so far are durable. */
@@ -34,6 +38,7 @@ export class RoomRunner<Env> {
   readonly #backend: RoomBackend<Env>;
   readonly #room: Room;
   readonly #requests = new WeakMap<Peer, Request>();
+  readonly #downloads: Downloads;
   #scheduledMs = Infinity;
   #delivery: Promise<void> | undefined;
 
@@ -47,8 +52,11 @@ export class RoomRunner<Env> {
     this.#id = id;
     this.#options = options;
     this.#backend = backend;
+    this.#downloads = new Downloads(backend.now, (thrown) =>
+      this.#logFailure("replay_failed", thrown),
+    );
     const port: RoomPort = {
-      write: (written, gated) => backend.write(written, gated),
+      write: (written, gated, deleted) => backend.write(written, gated, deleted),
       erase: () => backend.erase(),
       setAlarm: (atMs) => backend.setAlarm(atMs),
       authorize: (peer, hello, creates) => void this.#authorize(peer, hello, creates),
@@ -97,6 +105,11 @@ export class RoomRunner<Env> {
 
   status(): RoomStatus {
     return this.#room.status(this.#backend.now());
+  }
+
+  replay(): ReadableStream<Bytes> {
+    const plan = this.#room.replay(this.#backend.now());
+    return this.#downloads.start(exportReplay(plan, this.#backend.readRow));
   }
 
   delete(): void {

@@ -7,6 +7,7 @@ import { parsePayload, Simulation } from "../sim/simulation.ts";
 import type { RoomContext } from "./context.ts";
 import { Match } from "./match.ts";
 import type { Rows } from "./port.ts";
+import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
 import { Journal } from "./storage/journal.ts";
 import { restoreSimulation } from "./storage/restore.ts";
 import { readStoredRoom, type StoredRoom } from "./storage/stored-room.ts";
@@ -43,11 +44,7 @@ export class Lifecycle {
     if (!rows.size) return;
     this.#orRefuse(() => {
       this.#stored = readStoredRoom(rows, room.log);
-      const { origin, meta, snapshots, logs, activeAtMs } = this.#stored;
-      const good = snapshots[0]?.generation ?? 0;
-      const newest = Math.max(good, logs.at(-1)?.generation ?? 0);
-      // The next generation must be new to every stored log, and spare the good snapshot's slot.
-      this.#journal = new Journal(room, origin, meta, newest + ((newest - good) % 2), activeAtMs);
+      this.#journal = new Journal(room, this.#stored);
     });
   }
 
@@ -68,7 +65,8 @@ export class Lifecycle {
     const simulation = new Simulation(game, parsePayload(game, json)).setup(checkpointOf(seed));
     const origin = { name: game.name, seed: `${seed}`, payload: json };
     const meta = { revision: 0, epoch: 1, nextId: 1, seats: [], end: null };
-    const journal = new Journal(this.#room, origin, meta, 0, clock.wallMs);
+    const blank = { origin, meta, snapshots: [], logs: [], activeAtMs: clock.wallMs };
+    const journal = new Journal(this.#room, blank);
     const match = new Match(this.#room, simulation, journal, false);
     journal.saveOrigin();
     match.save(true, true);
@@ -97,13 +95,14 @@ export class Lifecycle {
       });
     }
     if (this.#refusal) throw this.#refusal;
-    return (
-      this.match ??
-      fail(
-        "room_not_found",
-        `There is no room "${this.#id}". Check the id, or create it with POST /rooms.`,
-      )
-    );
+    return this.match ?? this.#notFound();
+  }
+
+  /** Runs no game code, so a match that today's game cannot open still has its replay. */
+  replay(): ReplayPlan {
+    if (this.#journal) return planReplay(this.#id, this.#room, this.#journal);
+    if (this.#refusal) throw this.#refusal;
+    return this.#notFound();
   }
 
   /** After the game threw: the frames before that one are sound, and the state is not. */
@@ -162,6 +161,13 @@ export class Lifecycle {
       result: fromJson(end.result),
     });
     return true;
+  }
+
+  #notFound(): never {
+    return fail(
+      "room_not_found",
+      `There is no room "${this.#id}". Check the id, or create it with POST /rooms.`,
+    );
   }
 
   #orRefuse(work: () => void): void {

@@ -17,6 +17,11 @@ export interface RoomOptions {
   maxSpectators?: number;
   /** How far behind the players spectators are held. Default: 0. */
   spectatorDelayMs?: number;
+  /**
+   * How much storage a room's recording may take before its oldest part is dropped. With 0, rooms
+   * are not recorded. Default: 64 MiB, or 4 MiB for rooms that live in memory.
+   */
+  maxReplayBytes?: number;
 }
 
 export type RoomSettings = Readonly<Required<RoomOptions>>;
@@ -29,6 +34,7 @@ export const ROOM_OPTIONS: Record<keyof RoomOptions, Rule> = {
   roomTtlMs: optional(anInteger(1000)),
   maxSpectators: optional(anInteger(0, 10_000)),
   spectatorDelayMs: optional(anInteger(0, 600_000)),
+  maxReplayBytes: optional(anInteger(0, 1 << 30)),
 };
 
 export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => ({
@@ -39,4 +45,5 @@ export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => 
   roomTtlMs: options.roomTtlMs ?? 7 * 24 * 3_600_000,
   maxSpectators: options.maxSpectators ?? 100,
   spectatorDelayMs: options.spectatorDelayMs ?? 0,
+  maxReplayBytes: options.maxReplayBytes ?? 64 << 20,
 });

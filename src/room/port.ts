@@ -14,6 +14,13 @@ export interface Socket {
 /** A room's storage: named values of at most about 1 MB. */
 export type Rows = Map<string, Uint8Array>;
 
+/** Rows with such a key hold the recording. A host leaves them out when it loads a room. */
+export const TAPE_PREFIX = "tape:";
+/** The first key that sorts after all of those. */
+export const PAST_TAPE = "tape;";
+/** In one write: a Durable Object takes no more. */
+export const MAX_DELETED_ROWS = 128;
+
 /** One structured log line. It never holds a token or a seat's secret. */
 export interface LogEntry {
   readonly level: "info" | "warn" | "error";
@@ -33,10 +40,10 @@ export interface MatchEnd {
 
 export interface RoomPort {
   /**
-   * Stores `rows` together, after all earlier writes. When `gated`, nothing that is sent after
-   * this call may leave the host before the rows are durable.
+   * Stores `rows` and removes `deleted` together, after all earlier writes. When `gated`, nothing
+   * that is sent after this call may leave the host before the rows are durable.
    */
-  write(rows: Rows, gated: boolean): void;
+  write(rows: Rows, gated: boolean, deleted: readonly string[]): void;
   /** Deletes every row and the alarm. */
   erase(): void;
   /** Calls `Room.alarm` at this wall time, even after a restart. Replaces the alarm before it. */

@@ -15,6 +15,7 @@ import { Peer } from "./peer.ts";
 import type { RoomPort, Rows, Socket } from "./port.ts";
 import { playerJson } from "./seats.ts";
 import { type RoomStatus, statusOf } from "./status.ts";
+import type { ReplayPlan } from "./storage/export-replay.ts";
 
 /** A host's answer to a hello: a refusal, or a yes that may vouch for the player's data. */
 export type Verdict = RollroomError | { readonly data?: unknown };
@@ -88,6 +89,12 @@ export class Room {
   status(wallMs: number): RoomStatus {
     this.#setTime(wallMs);
     return statusOf(this.#id, this.#room, this.#life.open(), this.#life.epoch);
+  }
+
+  /** @throws `room_not_found`, `replay_unavailable`, `room_incompatible` or `room_corrupt` */
+  replay(wallMs: number): ReplayPlan {
+    this.#setTime(wallMs);
+    return this.#life.replay();
   }
 
   connect(socket: Socket, wallMs: number): Peer {

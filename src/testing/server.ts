@@ -1,7 +1,16 @@
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { type RoomOptions, withDefaults } from "../room/options.ts";
-import type { LogEntry, MatchEnd, RoomPort, Rows, Socket } from "../room/port.ts";
+import {
+  type LogEntry,
+  type MatchEnd,
+  type RoomPort,
+  type Rows,
+  type Socket,
+  TAPE_PREFIX,
+} from "../room/port.ts";
 import { Room } from "../room/room.ts";
+import { exportReplay } from "../room/storage/export-replay.ts";
+import { type Bytes, concat } from "../sim/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import { Processor, type VirtualTime } from "./virtual-time.ts";
 
@@ -37,7 +46,7 @@ export class VirtualServer {
   readonly #seed: string;
   readonly #committed: (commit: Commit) => void;
   #sockets = new Set<Socket>();
-  #unconfirmed: Rows[] = [];
+  #unconfirmed: { rows: Rows; deleted: readonly string[] }[] = [];
   #timerAtMs = Infinity;
   #cancelTimer: (() => void) | undefined;
   #cancelAlarm: (() => void) | undefined;
@@ -74,11 +83,21 @@ export class VirtualServer {
         this.game,
         settings,
         this.#port(),
-        new Map(this.rows),
+        new Map([...this.rows].filter(([key]) => !key.startsWith(TAPE_PREFIX))),
         this.wallMs,
       );
     }
     return this.room;
+  }
+
+  /** What `GET /rooms/:id/replay` would send at this moment. */
+  async replay(): Promise<Bytes> {
+    const plan = this.load().replay(this.wallMs);
+    // A host reads its own writes, durable or not.
+    const rows = new Map([...this.rows, ...this.#unconfirmed.flatMap((write) => [...write.rows])]);
+    const sections: Bytes[] = [];
+    for await (const section of exportReplay(plan, (key) => rows.get(key))) sections.push(section);
+    return concat(sections);
   }
 
   accept(socket: Socket): ServerEnd | undefined {
@@ -141,8 +160,9 @@ export class VirtualServer {
   }
 
   #confirm(count: number): void {
-    for (const rows of this.#unconfirmed.splice(0, count)) {
+    for (const { rows, deleted } of this.#unconfirmed.splice(0, count)) {
       for (const [key, value] of rows) this.rows.set(key, value);
+      for (const key of deleted) this.rows.delete(key);
     }
   }
 
@@ -160,10 +180,11 @@ export class VirtualServer {
       this.#time.after(0, () => this.#event(room, () => handle(room)));
     };
     return {
-      write: (rows, gated) => {
-        this.#unconfirmed.push(rows);
+      write: (rows, gated, deleted) => {
+        const write = { rows, deleted };
+        this.#unconfirmed.push(write);
         if (gated) this.#confirm(this.#unconfirmed.length);
-        else this.#time.after(WRITE_MS, () => this.#confirm(this.#unconfirmed.indexOf(rows) + 1));
+        else this.#time.after(WRITE_MS, () => this.#confirm(this.#unconfirmed.indexOf(write) + 1));
       },
       erase: () => {
         this.#unconfirmed = [];

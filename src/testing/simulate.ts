@@ -95,6 +95,7 @@ export async function simulate<T extends GameTypes>(
     problems: [...world.problems],
     players: world.players,
     logs: world.logs,
+    replay: () => world.server.replay(),
   };
   return result as unknown as SimulateResult<T>;
 }

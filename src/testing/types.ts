@@ -82,4 +82,6 @@ export interface SimulateResult<T extends GameTypes = GameTypes> {
   readonly problems: readonly string[];
   readonly players: readonly SimulatedPlayer<T>[];
   readonly logs: readonly LogEntry[];
+  /** The match as a replay file. */
+  replay(): Promise<Uint8Array>;
 }

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { identityOf } from "../../src/protocol/identity.ts";
 import { encodeHello, encodePing } from "../../src/protocol/upstream.ts";
 import { input } from "../../src/sim/index.ts";
+import { verifyReplay } from "../../src/testing/index.ts";
 import {
   commonHashes,
   game,
@@ -27,6 +28,11 @@ const expectAgreement = async (rooms) => {
   for (const hashes of others) expect(hashes).toEqual(first);
   for (const room of rooms) expect(room.stats.desyncs).toBe(0);
 };
+
+async function replayOf(url, id, init?) {
+  const response = await fetch(`${url}/rooms/${id}/replay`, init);
+  return response.ok ? verifyReplay(game, await response.arrayBuffer()) : response.json();
+}
 
 export function playing(host) {
   let server;
@@ -188,6 +194,35 @@ export function playing(host) {
       );
     });
 
+    test("a running match's replay streams to those who may have it", async () => {
+      const id = "private caf%C3%A9";
+      const bearer = async (...may) => ({ authorization: `Bearer ${await tokenFor("", ...may)}` });
+      const room = await join(url, "private café", { token: await tokenFor("", "create", "join") });
+      room.setInput({ x: 1, tap: true });
+      room.send("say", 1);
+      await until(() => room.me().x > 20);
+      const { frame } = room.confirmed;
+      const headers = await bearer("replay");
+      const result = await replayOf(url, id, { headers });
+      expect(result).toMatchObject({ ok: true, truncated: false, frames: result.lastFrame });
+      expect(result.lastFrame).toBeGreaterThanOrEqual(frame);
+
+      for (const init of [{}, { headers: await bearer("watch") }])
+        expect((await replayOf(url, id, init)).error.message).toMatch(
+          /refused the action "replay"/,
+        );
+      expect((await replayOf(url, "nowhere")).error.code).toBe("room_not_found");
+      const ask = (origin) =>
+        fetch(`${url}/rooms/${id}/replay/`, { method: "HEAD", headers: { ...headers, origin } });
+      expect(Object.fromEntries((await ask("https://friends.example")).headers)).toMatchObject({
+        "access-control-allow-origin": "*",
+        "content-disposition": `attachment; filename*=UTF-8''private%20caf%C3%A9.replay`,
+      });
+      expect((await ask("https://foes.example")).status).toBe(403);
+      // More than may run at once: each gives its place back.
+      for (let i = 0; i < 20; i++) expect((await ask(url)).status).toBe(200);
+    });
+
     test("an authorize that throws lets nobody in, and its log hides the token", async () => {
       expect(await refusal(join(url, "broken", { token: "hunter2" }))).toMatch(/^server_error/);
       expect(await refusal(join(url, "broken", { token: await tokenFor("Ada") }))).toMatch(
@@ -332,6 +367,22 @@ export function surviving(host) {
       }
       await expectAgreement(rooms);
       expect((await join(url, "kill")).playerId).toBe(4);
+      const replay = await replayOf(url, "kill");
+      expect(replay).toMatchObject({ ok: true, truncated: false, frames: replay.lastFrame });
+      expect(replay.lastFrame).toBeGreaterThan(restored.frame + 30);
+    });
+
+    test("the oldest part of a recording is dropped at maxReplayBytes", async () => {
+      const host1 = await restartable(host);
+      const { url } = host1.server;
+      const room = await join(url, "brief");
+      await until(() => room.confirmed.frame > 60);
+      await host1.server.kill();
+      await host1.start({ options: { maxReplayBytes: 1 } });
+      await until(() => room.confirmed.epoch === 2);
+      const replay = await replayOf(url, "brief");
+      expect(replay).toMatchObject({ ok: true, truncated: false, skippedFrames: 0 });
+      expect(replay.firstFrame).toBeGreaterThan(0);
     });
 
     test("a new version without migrate refuses the room, keeps it, and tells old pages to reload", async () => {
@@ -345,6 +396,7 @@ export function surviving(host) {
       expect(await refusal(join(url, "deploy", { game: gameWith({ version: 2 }) }))).toMatch(
         /^room_incompatible: .*Add migrate/,
       );
+      expect(await replayOf(url, "deploy")).toMatchObject({ ok: true, truncated: false });
       await host1.server.kill();
       await host1.start();
       expect((await join(url, "deploy", { resume: old.resumeKey })).me().joinedOn).toBe(1);

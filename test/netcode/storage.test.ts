@@ -44,7 +44,7 @@ test("a running room writes under two rows a second, of a set that does not grow
     for (let i = 0; i < 4; i++) seated(world, { play: undefined, maxPredictionFrames: 0 });
     world.run(20_000);
     const live = () =>
-      [...world.server.rows.keys()].filter((key) => !key.startsWith("replay")).length;
+      [...world.server.rows.keys()].filter((key) => !key.startsWith("tape")).length;
     const before = [world.status().figures.rowsWritten, live()];
     world.run(100_000);
     expect((world.status().figures.rowsWritten - before[0]) / 100).toBeLessThan(2);
@@ -66,7 +66,7 @@ describe("damage", () => {
           const { frame } = world.status();
           world.crash(100);
           const { rows } = world.server;
-          keys = [...rows.keys()].filter((key) => !key.startsWith("replay"));
+          keys = [...rows.keys()].filter((key) => !key.startsWith("tape"));
           const bytes = damage(rows.get(keys[i]));
           if (bytes) rows.set(keys[i], bytes);
           else rows.delete(keys[i]);

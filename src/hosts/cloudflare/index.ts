@@ -10,7 +10,7 @@ import { SERVER_OPTIONS, type ServerOptions } from "../options.ts";
 import { type RoomDirectory, roomRoutes } from "../routes.ts";
 import { wrapWebSocket } from "../upgrade.ts";
 import { type DurableNamespace, type DurableState, upgrade } from "./platform.ts";
-import { ROOM_HEADER, RoomObject } from "./room-object.ts";
+import { REPLAY_HEADER, ROOM_HEADER, RoomObject } from "./room-object.ts";
 
 export type * from "../public-types.ts";
 
@@ -69,6 +69,10 @@ function directory<Env>(options: WorkerOptions<Env>): RoomDirectory<Env> {
     create: (c, { id, seed, payload, locationHint }) =>
       ask(c, id, { method: "POST", body: JSON.stringify({ seed, payload }) }, locationHint),
     status: (c, id) => ask(c, id, {}),
+    async replay(c, id) {
+      const request = new Request(c.req.url, { headers: { [REPLAY_HEADER]: "1" } });
+      return (await call(c, id, request)).body as ReadableStream;
+    },
     delete: (c, id) => ask(c, id, { method: "DELETE" }),
   };
 }

@@ -6,7 +6,9 @@ interface Unconfirmed {
 }
 
 export interface DurableStorage {
-  list(): Promise<Map<string, unknown>>;
+  list(range: { start?: string; end?: string }): Promise<Map<string, unknown>>;
+  get(key: string, options: { noCache: boolean }): Promise<Uint8Array | undefined>;
+  delete(keys: readonly string[], options?: Unconfirmed): Promise<number>;
   put(entries: Record<string, unknown>, options?: Unconfirmed): Promise<void>;
   deleteAll(): Promise<void>;
   setAlarm(atMs: number, options?: Unconfirmed): Promise<void>;

@@ -1,6 +1,6 @@
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
 import { refuse } from "../../room/peer.ts";
-import type { Rows } from "../../room/port.ts";
+import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
 import { RollroomError } from "../../sim/error.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
@@ -12,6 +12,8 @@ import { type DurableState, upgrade } from "./platform.ts";
 
 /** The worker tells the object which room it is. */
 export const ROOM_HEADER = "Rollroom-Room";
+/** A request to the object with this header is for the replay. */
+export const REPLAY_HEADER = "Rollroom-Replay";
 /** An alarm comes with no request, so the id is stored beside the room's rows. */
 const ID_KEY = "id";
 
@@ -46,6 +48,7 @@ export class RoomObject<Env> {
           this.#sockets.set(socket, runner.connect(wrapWebSocket(socket), request));
         });
       }
+      if (request.headers.has(REPLAY_HEADER)) return new Response(runner.replay());
       if (request.method === "DELETE") runner.delete();
       if (request.method === "POST") runner.create(body);
       return Response.json(runner.stopped ? null : runner.status());
@@ -82,7 +85,11 @@ export class RoomObject<Env> {
 
   async #read(givenId: string | undefined): Promise<RoomRunner<Env>> {
     await prepare(this.#game);
-    const rows = await this.#state.storage.list();
+    const { storage } = this.#state;
+    const rows = new Map([
+      ...(await storage.list({ end: TAPE_PREFIX })),
+      ...(await storage.list({ start: PAST_TAPE })),
+    ]);
     const id = givenId ?? `${rows.get(ID_KEY)}`;
     const backend = this.#backend(id, rows.delete(ID_KEY));
     this.#runner = new RoomRunner(id, this.#game, this.#options, backend, rows as Rows);
@@ -103,9 +110,11 @@ export class RoomObject<Env> {
         const delayMs = Math.max(1, Math.ceil(atMs - Date.now()));
         timer = atMs === Infinity ? undefined : setTimeout(() => this.#runner?.tick(), delayMs);
       },
-      write(rows, gated) {
+      readRow: (key) => storage.get(key, { noCache: true }),
+      write(rows, gated, deleted) {
         // The output gate is what holds sends back for a gated write.
         void storage.put({ ...idRow, ...Object.fromEntries(rows) }, { allowUnconfirmed: !gated });
+        if (deleted.length) void storage.delete(deleted, { allowUnconfirmed: true });
         idRow = {};
       },
       erase() {

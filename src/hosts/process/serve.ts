@@ -17,6 +17,9 @@ export interface ServeOptions extends ServerOptions<undefined>, ListenOptions, R
   dataDir?: string | undefined;
 }
 
+/** Over an hour of an action game with eight players. */
+const MEMORY_REPLAY_BYTES = 4 << 20;
+
 export const upgrade = (c: Context, accept: Accept): Response =>
   (c.env as Bindings).upgrade(accept);
 
@@ -42,7 +45,8 @@ export async function serveOn<T extends GameTypes>(
   await prepare(game);
   const { dataDir, maxRooms = 1000, maxStoredRooms = dataDir ? 100_000 : 10_000 } = options;
   const store = dataDir ? await openSqliteStore(dataDir) : new MemoryStore();
-  const rooms = new Rooms(game, { ...options, maxRooms, maxStoredRooms }, store);
+  const { maxReplayBytes = dataDir ? undefined : MEMORY_REPLAY_BYTES } = options;
+  const rooms = new Rooms(game, { ...options, maxRooms, maxStoredRooms, maxReplayBytes }, store);
 
   const routes = roomRoutes(options, {
     env: () => undefined,
@@ -66,6 +70,7 @@ export async function serveOn<T extends GameTypes>(
     },
     create: (_, request) => rooms.get(request.id).create(request),
     status: (_, id) => rooms.get(id).status(),
+    replay: (_, id) => rooms.get(id).replay(),
     delete: (_, id) => rooms.get(id).delete(),
   });
   return startServer(listen, options, routes, () => rooms.close());

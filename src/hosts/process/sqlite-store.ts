@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
-import type { Rows } from "../../room/port.ts";
+import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
 import { fail, messageOf, RollroomError } from "../../sim/error.ts";
 import type { RoomStore } from "./store.ts";
 
@@ -39,11 +39,25 @@ class SqliteStore implements RoomStore {
   }
 
   read(roomId: string): Rows {
-    const rows = this.#sql("SELECT key, value FROM rows WHERE room = ?").all(roomId);
+    const rows = [
+      ...this.#sql("SELECT key, value FROM rows WHERE room = ? AND key < ?").all(
+        roomId,
+        TAPE_PREFIX,
+      ),
+      ...this.#sql("SELECT key, value FROM rows WHERE room = ? AND key >= ?").all(
+        roomId,
+        PAST_TAPE,
+      ),
+    ];
     return new Map(rows.map(({ key, value }) => [key as string, value as Uint8Array]));
   }
 
-  write(roomId: string, rows: Rows, gated: boolean): void {
+  readRow(roomId: string, key: string): Uint8Array | undefined {
+    const row = this.#sql("SELECT value FROM rows WHERE room = ? AND key = ?").get(roomId, key);
+    return row?.value as Uint8Array | undefined;
+  }
+
+  write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void {
     if (gated) this.#db.exec("PRAGMA synchronous = FULL");
     try {
       this.size += this.#transaction(() => {
@@ -51,6 +65,8 @@ class SqliteStore implements RoomStore {
           "INSERT INTO rows VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
         );
         for (const [key, value] of rows) put.run(roomId, key, value);
+        const remove = this.#sql("DELETE FROM rows WHERE room = ? AND key = ?");
+        for (const key of deleted) remove.run(roomId, key);
         // Due at once, so that a room whose process dies before it sets an alarm still gets one.
         return Number(this.#sql("INSERT OR IGNORE INTO rooms VALUES (?, 0)").run(roomId).changes);
       });

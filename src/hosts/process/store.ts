@@ -1,12 +1,14 @@
-import type { Rows } from "../../room/port.ts";
+import { type Rows, TAPE_PREFIX } from "../../room/port.ts";
 
 /** The rows and alarms of all of a process's rooms. */
 export interface RoomStore {
   /** How many rooms are stored. */
   readonly size: number;
+  /** All but the tape. */
   read(roomId: string): Rows;
+  readRow(roomId: string, key: string): Uint8Array | undefined;
   /** Survives the death of the process on return; if `gated`, that of the machine too. */
-  write(roomId: string, rows: Rows, gated: boolean): void;
+  write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void;
   erase(roomId: string): void;
 
   setAlarm(roomId: string, atMs: number): void;
@@ -22,12 +24,18 @@ export class MemoryStore implements RoomStore {
   }
 
   read(roomId: string): Rows {
-    return new Map(this.#rooms.get(roomId)?.rows);
+    const rows = this.#rooms.get(roomId)?.rows ?? [];
+    return new Map([...rows].filter(([key]) => !key.startsWith(TAPE_PREFIX)));
   }
 
-  write(roomId: string, rows: Rows): void {
+  readRow(roomId: string, key: string): Uint8Array | undefined {
+    return this.#rooms.get(roomId)?.rows.get(key);
+  }
+
+  write(roomId: string, rows: Rows, _gated: boolean, deleted: readonly string[]): void {
     const room = this.#rooms.get(roomId) ?? { rows: new Map(), alarmMs: 0 };
     for (const [key, value] of rows) room.rows.set(key, value);
+    for (const key of deleted) room.rows.delete(key);
     this.#rooms.set(roomId, room);
   }
 

@@ -1,10 +1,12 @@
-// What a room stores. Every document is rewritten in place, so nothing is deleted while it runs.
+// What a room stores. All but the tape is rewritten in place, so the set of rows does not grow.
 //
 //   origin:0, origin:1   two copies, written once
 //   meta:0, meta:1       two copies, written when seats, the epoch or the end change
 //   snapshot:0, :1       generation g in slot g % 2, so the one before it stays to fall back on
 //   log:0:n, log:1:n     the n-th batch of frames after that slot's snapshot
+//   tape:n               the recording, see tape.ts
 import type { Identity } from "../../protocol/identity.ts";
+import type { SegmentLabel } from "../../protocol/replay/format.ts";
 
 export interface Origin {
   readonly name: string;
@@ -49,9 +51,38 @@ interface Generation {
   readonly atMs: number;
 }
 
+export interface Reel {
+  /** Where its first segment starts. */
+  readonly row: number;
+  readonly frame: number;
+  readonly bytes: number;
+}
+
+export interface TapeIndex {
+  /** Tells this tape's pieces from those of a later room with the same id. */
+  readonly id: number;
+  /** The rows before this one are deleted. */
+  readonly swept: number;
+  /** The next row to write. */
+  readonly end: number;
+  /** Oldest first. */
+  readonly reels: readonly Reel[];
+  /** The last segment's epoch, and the frame from which the next one is due. */
+  readonly epoch: number;
+  readonly segmentEnds: number;
+}
+
+/** A snapshot that starts a segment, or FRAME messages. */
+export type TapePiece = { readonly id: number; readonly bytes: Uint8Array } & (
+  | { readonly label: SegmentLabel }
+  | { readonly epoch: number; readonly after: number }
+);
+
 export interface StoredSnapshot extends Generation {
   readonly identity: Identity;
   readonly bytes: Uint8Array;
+  /** The recording up to this snapshot. */
+  readonly tape: TapeIndex;
 }
 
 export interface StoredLog extends Generation {

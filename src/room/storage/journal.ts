@@ -11,6 +11,8 @@ import {
   snapshotName,
 } from "./documents.ts";
 import { putDocument } from "./rows.ts";
+import type { StoredRoom } from "./stored-room.ts";
+import { Tape, type TapeExtent } from "./tape.ts";
 
 /** With the time that a write takes, this keeps what a crash loses under a second. */
 const BATCH_MS = 750;
@@ -28,27 +30,35 @@ export class Journal {
   /** The wall time of the last frames or snapshot. */
   activeAtMs: number;
   readonly #room: RoomContext;
+  readonly #tape: Tape;
   #rows: Rows = new Map();
+  #deleted: string[] = [];
   #metaChanged = false;
   #frames: Bytes[] = [];
-  #writtenFrame = 0;
   #generation: number;
   #batches = 0;
   #generationEndsMs = 0;
   #flushedAtMs = 0;
 
-  constructor(
-    room: RoomContext,
-    origin: Origin,
-    meta: Meta,
-    generation: number,
-    activeAtMs: number,
-  ) {
+  constructor(room: RoomContext, from: StoredRoom) {
     this.#room = room;
-    this.origin = origin;
-    this.meta = meta;
-    this.#generation = generation;
-    this.activeAtMs = activeAtMs;
+    this.origin = from.origin;
+    this.meta = from.meta;
+    this.activeAtMs = from.activeAtMs;
+    this.#tape = new Tape(room, from);
+    const good = from.snapshots[0]?.generation ?? 0;
+    const newest = Math.max(good, from.logs.at(-1)?.generation ?? 0);
+    // The next generation must be new to every stored log, and spare the good snapshot's slot.
+    this.#generation = newest + ((newest - good) % 2);
+  }
+
+  /** The last frame that was stored or appended. */
+  get frame(): number {
+    return this.#tape.frame + this.#frames.length;
+  }
+
+  get recording(): TapeExtent | undefined {
+    return this.#tape.extent(this.#frames);
   }
 
   get batchDue(): boolean {
@@ -78,10 +88,11 @@ export class Journal {
     // The old generation gets its last frames too, so that it can stand in for this snapshot.
     this.#closeBatch();
     const generation = ++this.#generation;
-    const snapshot: StoredSnapshot = { generation, atMs: clock.wallMs, identity, bytes };
+    const { epoch, end } = this.meta;
+    const tape = this.#tape.cut(this.#rows, this.#deleted, { frame, bytes, epoch, ended: !!end });
+    const snapshot: StoredSnapshot = { generation, atMs: clock.wallMs, identity, bytes, tape };
     putDocument(this.#rows, snapshotName(generation), snapshot);
     this.activeAtMs = clock.wallMs;
-    this.#writtenFrame = frame;
     this.#batches = 0;
     const paidForMs = Math.max(MIN_GENERATION_MS, bytes.length / SNAPSHOT_BYTES_PER_MS);
     this.#generationEndsMs = clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS);
@@ -93,12 +104,13 @@ export class Journal {
     if (this.#metaChanged) {
       for (const name of copiesOf("meta")) putDocument(this.#rows, name, this.meta);
     }
-    const rows = this.#rows;
+    const [rows, deleted] = [this.#rows, this.#deleted];
     this.#rows = new Map();
+    this.#deleted = [];
     this.#metaChanged = false;
     this.#flushedAtMs = clock.nowMs;
-    figures.rowsWritten += rows.size;
-    if (rows.size) port.write(rows, gated);
+    figures.rowsWritten += rows.size + deleted.length;
+    if (rows.size) port.write(rows, gated, deleted);
   }
 
   #closeBatch(): void {
@@ -107,11 +119,11 @@ export class Journal {
     const batch: StoredLog = {
       generation: this.#generation,
       atMs: this.activeAtMs,
-      after: this.#writtenFrame,
+      after: this.#tape.frame,
       bytes: concat(this.#frames),
     };
     putDocument(this.#rows, logName(this.#generation, this.#batches++), batch);
-    this.#writtenFrame += this.#frames.length;
+    this.#tape.add(batch.bytes, this.#frames.length);
     this.#frames = [];
   }
 }

@@ -6,7 +6,7 @@ import { updateMember } from "../../sim/roster.ts";
 import { parsePayload, Simulation } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";
 import type { StoredSnapshot } from "./documents.ts";
-import type { StoredRoom } from "./stored-room.ts";
+import { logsAfter, type StoredRoom } from "./stored-room.ts";
 
 /** Steps through the stored frames. Returns false if today's rules give other hashes. */
 function replay(
@@ -15,7 +15,7 @@ function replay(
   stored: StoredRoom,
   from: StoredSnapshot,
 ): boolean {
-  const logs = stored.logs.filter(({ generation }) => generation >= from.generation);
+  const logs = logsAfter(stored, from);
   try {
     for (const { after, bytes } of logs) {
       if (after !== simulation.frame) continue;

@@ -14,15 +14,34 @@ import type { Rows } from "../port.ts";
 export const STORAGE_FORMAT = 1;
 /** A Durable Object's row holds 2 MB. */
 const ROW_BYTES = 1 << 20;
+/** Well above the largest state, so that a damaged count cannot have a whole tape read. */
+const MAX_ROWS = 64;
 const MAX_ITEMS = 4096;
 
-export function putDocument(rows: Rows, name: string, document: object): void {
+export function sealDocument(document: object): Uint8Array[] {
   // A snapshot may be many MB, so its bytes are copied as few times as can be.
   const body = new Encoder().encodeSharedRef(document);
   const bytes = concat([new Writer().u32(0).uint(STORAGE_FORMAT).uint(body.length).finish(), body]);
   bytes.set(new Writer().u32(digest(bytes.subarray(4)) >>> 0).finish());
-  for (let row = 0; row * ROW_BYTES < bytes.length; row++) {
-    rows.set(`${name}/${row}`, bytes.slice(row * ROW_BYTES, (row + 1) * ROW_BYTES));
+  return Array.from({ length: Math.ceil(bytes.length / ROW_BYTES) }, (_, row) =>
+    bytes.slice(row * ROW_BYTES, (row + 1) * ROW_BYTES),
+  );
+}
+
+export function putDocument(rows: Rows, name: string, document: object): void {
+  for (const [row, bytes] of sealDocument(document).entries()) rows.set(`${name}/${row}`, bytes);
+}
+
+/** How many rows the document that starts with this one claims to have. */
+export function rowCountOf(first: Uint8Array): number {
+  if (first.length < ROW_BYTES) return 1;
+  try {
+    const reader = new Reader(first);
+    reader.u32();
+    reader.uint();
+    return Math.min(Math.ceil((reader.uint() + reader.at) / ROW_BYTES), MAX_ROWS);
+  } catch {
+    return 1;
   }
 }
 
@@ -30,12 +49,7 @@ export const documentNames = (rows: Rows): string[] => [
   ...new Set([...rows.keys()].map((key) => key.slice(0, key.lastIndexOf("/")))),
 ];
 
-function unseal(rows: Rows, name: string): { format: number; body: Uint8Array } | undefined {
-  const parts: Uint8Array[] = [];
-  // Rows past the document's end are left from a longer one, and the byte count skips them.
-  for (let part = rows.get(`${name}/0`); part; part = rows.get(`${name}/${parts.length}`)) {
-    parts.push(part);
-  }
+function unseal(parts: Uint8Array[]): { format: number; body: Uint8Array } | undefined {
   const bytes = concat(parts);
   try {
     const reader = new Reader(bytes);
@@ -52,8 +66,8 @@ function unseal(rows: Rows, name: string): { format: number; body: Uint8Array } 
  *
  * @throws `room_incompatible` if a later release wrote it.
  */
-export function getDocument<T>(rows: Rows, name: string): T | undefined {
-  const sealed = unseal(rows, name);
+export function openDocument<T>(parts: Uint8Array[]): T | undefined {
+  const sealed = unseal(parts);
   if (!sealed) return undefined;
   if (sealed.format > STORAGE_FORMAT) {
     fail(
@@ -69,4 +83,13 @@ export function getDocument<T>(rows: Rows, name: string): T | undefined {
     maxMapLength: MAX_ITEMS,
     maxExtLength: 0,
   }) as T;
+}
+
+export function getDocument<T>(rows: Rows, name: string): T | undefined {
+  const parts: Uint8Array[] = [];
+  // Rows past the document's end are left from a longer one, and the byte count skips them.
+  for (let part = rows.get(`${name}/0`); part; part = rows.get(`${name}/${parts.length}`)) {
+    parts.push(part);
+  }
+  return openDocument(parts);
 }

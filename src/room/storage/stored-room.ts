@@ -20,6 +20,10 @@ export interface StoredRoom {
   readonly activeAtMs: number;
 }
 
+/** The logs that may continue a snapshot. Older ones are leftovers in rows not yet reused. */
+export const logsAfter = ({ logs }: StoredRoom, snapshot: StoredSnapshot): StoredLog[] =>
+  logs.filter(({ generation }) => generation >= snapshot.generation);
+
 /** @throws `room_corrupt` or `room_incompatible` */
 export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const sound = new Map<string, unknown>();
