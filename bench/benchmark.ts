@@ -1,4 +1,5 @@
 import { cpus } from "node:os";
+import { readNamedFile } from "../src/cli/command.ts";
 
 /** The value that each option was given. A switch that was given has the value "true". */
 export type Options = Readonly<Record<string, string | undefined>>;
@@ -31,11 +32,22 @@ export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
+export type Row = Record<string, string | number>;
+
 /** Prints a Markdown table, with the first row's keys as its header. */
-export function printTable(title: string, rows: readonly Record<string, string | number>[]): void {
+export function printTable(title: string, rows: readonly Row[]): void {
   const keys = Object.keys(rows[0] ?? {});
   const lines = [keys, keys.map(() => "---"), ...rows.map((row) => keys.map((k) => `${row[k]}`))];
   const widths = keys.map((_, i) => Math.max(...lines.map((line) => line[i]?.length ?? 0)));
   const padded = lines.map((line) => line.map((cell, i) => cell.padEnd(widths[i] ?? 0)));
   console.log(`\n${title}\n\n${padded.map((line) => `| ${line.join(" | ")} |`).join("\n")}`);
+}
+
+export const percent = (share: number, digits = 1): string => `${(100 * share).toFixed(digits)}%`;
+
+/** The text of a file that an option names, in UTF-8 or, with its byte order mark, in UTF-16. */
+export function readText(path: string): string {
+  const bytes = readNamedFile(path);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  return new TextDecoder(encoding).decode(bytes);
 }

@@ -3,7 +3,11 @@ import { parseArgs } from "node:util";
 import { type Benchmark, machine } from "./benchmark.ts";
 
 // Each is loaded only when it is asked for, so that none pays for another's dependencies.
-const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {};
+const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
+  lag: () => import("./lag/index.ts"),
+  load: () => import("./load/index.ts"),
+  view: () => import("./view/index.ts"),
+};
 const DEFAULT = "peers";
 
 function help(name: string, { summary, options }: Benchmark): string {

@@ -41,20 +41,20 @@ export const RUNTIMES = {
 };
 
 /**
- * Starts a server in a process group of its own, and resolves when it prints "listening URL".
- * `lines` collects all that it prints.
+ * Starts a server, and resolves when it prints "listening URL". `lines` collects all that it prints.
+ * If `detached`, it has a process group of its own, so that `kill` reaches its children too.
  */
-export function startProcess([command, ...args], env = {}) {
+export function startProcess([command, ...args], env = {}, detached = true) {
   const child = spawn(command, args, {
-    detached: true,
+    detached,
     stdio: ["ignore", "pipe", "pipe"],
     env: { ...process.env, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1", ...env },
   });
   const lines = [];
   const exited = new Promise((done) => child.on("close", (code) => done(code)));
-  const kill = (signal = "SIGKILL") => {
+  const kill = (signal = detached ? "SIGKILL" : "SIGTERM") => {
     try {
-      process.kill(-child.pid, signal);
+      process.kill(detached ? -child.pid : child.pid, signal);
     } catch {
       // It has gone already.
     }

@@ -6,7 +6,7 @@ import { scratchFolder, startProcess } from "./processes.ts";
  * Runs a worker on real workerd. `assets` is a folder of static files; `dataDir` and `port` let a
  * second start take over from a first; `define` replaces names in the source.
  */
-export async function startWorkerd(entry, { assets, dataDir, port = 0, define } = {}) {
+export async function startWorkerd(entry, { assets, dataDir, port = 0, define, detached } = {}) {
   const folder = scratchFolder();
   const scriptPath = join(folder.path, "worker.mjs");
   await build({
@@ -27,7 +27,7 @@ export async function startWorkerd(entry, { assets, dataDir, port = 0, define } 
     assets: assets && { directory: resolve(assets), routerConfig: { has_user_worker: true } },
   };
   const command = [process.execPath, "test/support/miniflare.js", JSON.stringify(options)];
-  const server = await startProcess(command, { TMPDIR: folder.path });
+  const server = await startProcess(command, { TMPDIR: folder.path }, detached);
   const kill = (signal?) => server.kill(signal).finally(folder.remove);
   return { ...server, kill, close: () => kill() };
 }

@@ -1,0 +1,81 @@
+import game from "../../examples/arena/game.ts";
+import { framesIn, HEARTBEAT_MS } from "../../src/protocol/limits.ts";
+import type { Script } from "./script.ts";
+import { Visitor } from "./visitor.ts";
+
+export const FRAME_MS = 1000 / game.tickRate;
+const HEARTBEAT_FRAMES = framesIn(HEARTBEAT_MS, game.tickRate);
+/** As a client on a good link addresses its inputs. */
+const LEAD_FRAMES = 2;
+
+/** The load generator: every socket, with one timer for their inputs and heartbeats. */
+export class Crowd {
+  readonly visitors: Visitor[] = [];
+  /** How long after its time each frame reached a timed visitor. Empty it to start measuring. */
+  latenessMs: number[] = [];
+  readonly #script: Script;
+  /** The players of each room. The last is timed. */
+  readonly #rooms: Visitor[][] = [];
+  readonly #timer = setInterval(() => this.#tick(), FRAME_MS);
+  readonly #startMs = performance.now();
+  #frame = 0;
+
+  constructor(script: Script) {
+    this.#script = script;
+  }
+
+  get rooms(): number {
+    return this.#rooms.length;
+  }
+
+  get failures(): string[] {
+    return this.visitors.flatMap(({ failure }) => failure ?? []);
+  }
+
+  /** One who is not timed reads twice a second, which costs the generator far less. */
+  async enter(url: string, roomId: string, role: "player" | "spectator", timed: boolean) {
+    const visitor = new Visitor(url, roomId, role, this.#script.identity);
+    await visitor.joined;
+    this.visitors.push(visitor);
+    visitor.socket.lazy = !timed;
+    return visitor;
+  }
+
+  /** A relay's pongs do not tell the room's time, so its spectators need a `player` who does. */
+  time(visitor: Visitor, player = visitor): void {
+    visitor.onFrame = (frame, atMs) =>
+      this.latenessMs.push(atMs - player.originMs - frame * FRAME_MS);
+  }
+
+  /** Fills a room, and returns the player who came last, and so is sent each frame last. */
+  async fill(url: string, roomId: string): Promise<Visitor> {
+    const others = await Promise.all(
+      Array.from({ length: game.maxPlayers - 1 }, () => this.enter(url, roomId, "player", false)),
+    );
+    const last = await this.enter(url, roomId, "player", true);
+    this.#rooms.push([...others, last]);
+    return last;
+  }
+
+  leave(): void {
+    clearInterval(this.#timer);
+    for (const { socket } of this.visitors) socket.destroy();
+  }
+
+  #tick(): void {
+    // By the clock, so that a generator which is held up still sends all that it should.
+    while (this.#frame < (performance.now() - this.#startMs) / FRAME_MS) {
+      const frame = this.#frame++;
+      this.#rooms.forEach((players, room) => {
+        const addressed = (players.at(-1) as Visitor).frame + LEAD_FRAMES;
+        this.#script.inputs.forEach((inputs, seat) => {
+          const patch = inputs[(frame + 97 * room) % inputs.length];
+          if (patch) players[seat]?.input(addressed, patch);
+        });
+      });
+      for (let i = frame % HEARTBEAT_FRAMES; i < this.visitors.length; i += HEARTBEAT_FRAMES) {
+        this.visitors[i]?.ping();
+      }
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { type Benchmark, count, printTable, type Row } from "../benchmark.ts";
+import { INPUTS_OPTION, recordingOf } from "../recording.ts";
+import { HOSTS } from "./hosts.ts";
+import { addedLatency, audience } from "./relay.ts";
+import { capacity, memory } from "./rooms.ts";
+import { rehearse } from "./script.ts";
+
+const ROOM_STEPS = [10, 25, 50, 75, 100, 125, 150, 200, 250, 300, 400];
+const PARTS = ["rooms", "relay", "memory"] as const;
+
+function chosen<T extends string>(name: string, typed: string, choices: readonly T[]): T[] {
+  return typed.split(",").map((word) => {
+    const choice = choices.find((it) => it === word.trim().toLowerCase());
+    if (!choice) throw new Error(`--${name} takes ${choices.join(", ")}, not "${word}".`);
+    return choice;
+  });
+}
+
+async function inTurn<T>(items: readonly T[], run: (item: T) => Promise<Row | Row[]>) {
+  const rows: (Row | Row[])[] = [];
+  for (const item of items) rows.push(await run(item));
+  return rows.flat();
+}
+
+export default {
+  summary:
+    "Full arena rooms on each host, and spectators through a relay, on loopback. Linux only.",
+  options: {
+    part: { value: "LIST", help: `Any of ${PARTS.join(",")}. Default: rooms,relay.` },
+    host: { value: "LIST", help: `Any of ${HOSTS.join(",")}. Default: all.` },
+    rooms: { value: "COUNT", help: "Default: more and more until frames are late; 25 for memory." },
+    spectators: { value: "COUNT", help: "Default: 1000." },
+    seconds: { value: "COUNT", help: "The length of each measurement. Default: 10." },
+    minutes: { value: "COUNT", help: "The length of the memory part. Default: 10." },
+    inputs: INPUTS_OPTION,
+  },
+  async run(options) {
+    if (process.platform !== "linux") throw new Error("This benchmark reads Linux's /proc.");
+    const parts = chosen("part", options.part ?? "rooms,relay", PARTS);
+    const hosts = chosen("host", options.host ?? HOSTS.join(), HOSTS);
+    const relays = hosts.filter((host) => host === "bun" || host === "deno");
+    const rooms = count(options, "rooms", 25, 1000);
+    const spectators = count(options, "spectators", 1000, 10_000);
+    const seconds = count(options, "seconds", 10, 600);
+    const minutes = count(options, "minutes", 10, 120);
+    const script = await rehearse(recordingOf(options));
+
+    if (parts.includes("rooms")) {
+      const steps = options.rooms ? [rooms] : ROOM_STEPS;
+      for (const host of hosts) {
+        const rows = await capacity(host, script, steps, seconds);
+        printTable("Rooms of eight, and how long after their time frames arrive", rows);
+      }
+    }
+    if (parts.includes("relay") && relays.length) {
+      const crowds = await inTurn(relays, (name) => audience(name, script, spectators, seconds));
+      printTable("Spectators of one room through one relay", crowds);
+      const delays = await inTurn(relays, (name) => addedLatency(name, script, seconds));
+      printTable("What a relay adds, at the median", delays);
+    }
+    if (parts.includes("memory")) {
+      const rows = await inTurn(hosts, (name) => memory(name, script, rooms, minutes));
+      printTable("Resident megabytes: of the idle host, then beyond that for each room", rows);
+    }
+  },
+} satisfies Benchmark;

@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { percent, quantile, type Row } from "../benchmark.ts";
+import { type Crowd, FRAME_MS } from "./crowd.ts";
+import { cpuMs } from "./hosts.ts";
+
+/** For the joins to pass, and for a few pongs to place each room's clock. */
+const SETTLE_MS = 3000;
+
+export interface Window {
+  /** 99% of frames came within one frame of their time, and no one was dropped. */
+  readonly holds: boolean;
+  readonly row: Row;
+}
+
+/** Watches the crowd's timed visitors, and the share of a core that each process takes. */
+export async function observe(
+  crowd: Crowd,
+  seconds: number,
+  processes: Record<string, { pid: number }>,
+): Promise<Window> {
+  await sleep(SETTLE_MS);
+  const watched = Object.entries({ ...processes, generator: process });
+  const before = watched.map(([, { pid }]) => cpuMs(pid));
+  const startMs = performance.now();
+  crowd.latenessMs = [];
+  await sleep(1000 * seconds);
+  const { latenessMs, failures } = crowd;
+  const tookMs = performance.now() - startMs;
+  const shares = watched.map(([name, { pid }], i) => [
+    `${name} CPU`,
+    percent((cpuMs(pid) - (before[i] as number)) / tookMs, 0),
+  ]);
+  // Frames that never came are not on time either.
+  const due = crowd.visitors.filter(({ onFrame }) => onFrame).length * (tookMs / FRAME_MS);
+  const onTime =
+    latenessMs.filter((ms) => ms <= FRAME_MS).length / Math.max(due, latenessMs.length);
+  const row = {
+    "on time": percent(onTime, 2),
+    median: `${quantile(latenessMs, 0.5).toFixed(1)} ms`,
+    "99th": `${quantile(latenessMs, 0.99).toFixed(1)} ms`,
+    dropped: failures.length,
+    ...Object.fromEntries(shares),
+  };
+  if (failures.length) console.error(`A socket was dropped: ${failures[0]}`);
+  return { holds: onTime >= 0.99 && !failures.length, row };
+}
