@@ -1,3 +1,5 @@
+import { clearImmediate, setImmediate } from "node:timers";
+
 /** Wall time with fractions of a millisecond, which setting the machine's clock does not move. */
 export const now = (): number => performance.timeOrigin + performance.now();
 
@@ -10,6 +12,7 @@ export class Scheduler {
   readonly #slots = new Map<number, Set<Task>>();
   readonly #slotOf = new Map<Task, number>();
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #immediate: ReturnType<typeof setImmediate> | undefined;
   #wakeAtMs = Infinity;
 
   /** Replaces the task's earlier time. Infinity cancels. */
@@ -30,9 +33,12 @@ export class Scheduler {
 
   #wakeAt(slot: number): void {
     clearTimeout(this.#timer);
+    clearImmediate(this.#immediate);
     this.#wakeAtMs = slot;
-    if (slot < Infinity)
-      this.#timer = setTimeout(() => this.#run(), Math.max(1, Math.ceil(slot - now())));
+    const delayMs = Math.ceil(slot - now());
+    // A timer waits at least a millisecond, and a busy process that idles so falls further behind.
+    if (delayMs <= 0) this.#immediate = setImmediate(() => this.#run());
+    else if (slot < Infinity) this.#timer = setTimeout(() => this.#run(), delayMs);
   }
 
   #run(): void {
