@@ -35,12 +35,17 @@ export function explainBuildFailure(thrown: unknown): never {
 /** A game gets this copy of Rollroom, so that it and the command share one swap of `Math`. */
 const ownRollroom = (external: boolean): Plugin => ({
   name: "rollroom",
-  setup({ onResolve }) {
-    onResolve({ filter: /^rollroom(\/|$)/ }, ({ path: name }) => {
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^rollroom(\/|$)/ }, ({ path: name, kind }) => {
+      // `require` cannot load an ES module, so it gets one in the bundle that passes it on.
+      if (external && kind === "require-call") return { path: name, namespace: "required" };
       const path =
         name === "rollroom" ? ownModule("sim/index") : createRequire(import.meta.url).resolve(name);
       return external ? { path: pathToFileURL(path).href, external } : { path };
     });
+    onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
+      contents: `export * from ${JSON.stringify(path)};`,
+    }));
   },
 });
 

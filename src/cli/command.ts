@@ -42,3 +42,15 @@ export function readNamedFile(path: string): Buffer {
     return fail("bad_option", `${path} cannot be read: ${messageOf(thrown)}`);
   }
 }
+
+/** The last value of an option that is a count. @throws `bad_option` unless it is 1 to `max`. */
+export function integerOption(
+  { options }: Arguments,
+  name: string,
+  max: number,
+): number | undefined {
+  const text = options[name]?.at(-1)?.trim();
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && +text >= 1 && +text <= max) return +text;
+  return fail("bad_option", `--${name} must be a whole number from 1 to ${max}, not "${text}".`);
+}

@@ -2,9 +2,10 @@
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { fail, RollroomError } from "../sim/error.ts";
+import { check } from "./check/check.ts";
 import { type Arguments, type Command, EXIT, type Option } from "./command.ts";
 
-const COMMANDS: Record<string, Command> = {};
+const COMMANDS: Record<string, Command> = { check };
 
 const COMMON: Record<string, Option> = {
   help: { help: "Show this help." },

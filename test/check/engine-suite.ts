@@ -19,4 +19,12 @@ export function testEngines(agents) {
       agent: expect.stringContaining(agent),
     });
   });
+
+  test.each(Object.keys(agents))(
+    "%s is exact in the powers that the check allows",
+    async (name) => {
+      const entry = "test/check/fixtures/powers.js";
+      expect(await runOnEngine(findEngine(name), { entry })).toEqual([]);
+    },
+  );
 }

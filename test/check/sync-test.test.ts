@@ -208,6 +208,13 @@ test("data is guessed for schemas and for functions, and the guess is noted", as
   );
 });
 
+test("server events reach the game, with the data that was given", async () => {
+  const seen = new Set();
+  const rules = { events: { gift: z.number() }, onEvent: (_, { data }) => void seen.add(data) };
+  await failureOf(rules, { events: { gift: (random) => random.int(70, 71) } });
+  expect([...seen].sort()).toEqual([70, 71]);
+});
+
 test.each([
   [{ frames: 0 }, "options.frames"],
   [{ players: 9 }, "options.players"],

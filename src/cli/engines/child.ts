@@ -41,7 +41,8 @@ export async function whileRunning<T>(
   const interrupt = (signal: (typeof SIGNALS)[number]) =>
     process.exit(128 + constants.signals[signal]);
   for (const signal of SIGNALS) process.on(signal, interrupt);
-  process.on("exit", stop);
+  // Ahead of the listener that clears its folder.
+  process.prependListener("exit", stop);
 
   let timer: NodeJS.Timeout | undefined;
   const exited = new Promise((done) => child.on("exit", done).on("error", done));

@@ -1,7 +1,7 @@
 import type { InputField } from "../../sim/input.ts";
 import type { InputLayout } from "../../sim/input-layout.ts";
 import type { Random } from "../../sim/random.ts";
-import { emptyRecord, type FrameRecord, recordInput } from "../../sim/record.ts";
+import { type Command, emptyRecord, type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member, Roster } from "../../sim/roster.ts";
 import type { OutsideData } from "./data.ts";
 
@@ -11,6 +11,7 @@ const LEAVE = 1 / 200;
 const DISCONNECT = 1 / 100;
 const RECONNECT = 1 / 15;
 const COMMAND = 1 / 20;
+const EVENT = 1 / 30;
 /** Players take these in turn, so that some mash and some hold a key long enough to get somewhere. */
 const CHANGE = [1 / 10, 1 / 40, 1 / 3];
 /** Everybody leaves on every frame that is a multiple of this, since empty rooms have own bugs. */
@@ -33,6 +34,11 @@ export function crowd(
   const somebody = (roster: Roster, chance: number): Member | undefined =>
     roster.length && happens(chance) ? random.pick(roster) : undefined;
 
+  function perhaps(sources: OutsideData["commands"], chance: number): Command[] {
+    const source = sources.length && happens(chance) && random.pick(sources);
+    return source ? [{ index: source.index, json: source.json() }] : [];
+  }
+
   function play(record: FrameRecord, member: Member): void {
     const change = CHANGE[member.player.id % CHANGE.length] as number;
     const values = layout
@@ -40,9 +46,7 @@ export function crowd(
       .map((value, i) =>
         happens(change) ? anyValue(layout.fields[i] as InputField, random) : value,
       );
-    const command = data.commands.length && happens(COMMAND) && random.pick(data.commands);
-    const commands = command ? [{ index: command.index, json: command.json() }] : [];
-    recordInput(record, layout, member, values, commands);
+    recordInput(record, layout, member, values, perhaps(data.commands, COMMAND));
   }
 
   return (frame, roster) => {
@@ -67,6 +71,7 @@ export function crowd(
     for (let slot = 0; slot < size && record.joins.length < arrivals; slot++) {
       if (!taken.has(slot)) record.joins.push({ slot, id: nextId++, json: data.playerData() });
     }
+    record.events.push(...perhaps(data.events, EVENT));
     return record;
   };
 }

@@ -15,10 +15,15 @@ const GUESSES = 8;
 /** Makes JSON that the game's parser accepts. */
 type Source = () => string;
 
+/** The commands, or the server events, that there is data for. */
+type Sources = readonly { readonly index: number; readonly json: Source }[];
+export type Kind = "command" | "event";
+
 export interface OutsideData {
   readonly payload: Source;
   readonly playerData: Source;
-  readonly commands: readonly { readonly index: number; readonly json: Source }[];
+  readonly commands: Sources;
+  readonly events: Sources;
   readonly notes: readonly string[];
 }
 
@@ -26,7 +31,7 @@ export interface OutsideData {
 export interface Spelling {
   readonly payload: string;
   readonly playerData: string;
-  command(name: string): string;
+  named(kind: Kind, name: string): string;
 }
 
 interface Slot {
@@ -87,14 +92,14 @@ export function outsideData(
     );
   }
 
-  function command(name: string, index: number): Source | undefined {
-    const parser = game.commands[name] as Parser;
+  function named(kind: Kind, name: string, index: number): Source | undefined {
+    const parser = game[`${kind}s`][name] as Parser;
     const slot: Slot = {
-      option: spelling.command(name),
-      given: Object.entries(options.commands ?? {}).find(([key]) => key === name)?.[1],
+      option: spelling.named(kind, name),
+      given: Object.entries(options[`${kind}s`] ?? {}).find(([key]) => key === name)?.[1],
       parser,
       maxBytes: MAX_COMMAND_BYTES,
-      accept: (json) => parseCommand(game, { index, json }),
+      accept: (json) => parseCommand(game, { index, json }, kind),
     };
     if (slot.given === false) return undefined;
     if (slot.given !== undefined) return fromOption(slot);
@@ -106,9 +111,22 @@ export function outsideData(
       (bare && !refusalOf(slot, "") ? () => "" : undefined);
     if (!source) {
       const why = lax ? "its parser accepts anything" : "its parser refused every guess";
-      notes.push(`The command "${name}" was not tested: ${why}. Pass ${slot.option}.`);
+      notes.push(`The ${kind} "${name}" was not tested: ${why}. Pass ${slot.option}.`);
     }
     return source;
+  }
+
+  function all(kind: Kind): Sources {
+    const names = Object.keys(game[`${kind}s`]);
+    for (const name of Object.keys(options[`${kind}s`] ?? {})) {
+      if (!names.includes(name)) {
+        fail(BAD, `The game has no ${kind} "${name}". It has: ${names.join(", ") || "none"}.`);
+      }
+    }
+    return names.flatMap((name, index) => {
+      const json = named(kind, name, index);
+      return json ? [{ index, json }] : [];
+    });
   }
 
   const payload: Slot = {
@@ -125,19 +143,11 @@ export function outsideData(
     maxBytes: MAX_PLAYER_DATA_BYTES,
     accept: (json) => parsePlayerData(game, json),
   };
-  const names = Object.keys(game.commands);
-  for (const name of Object.keys(options.commands ?? {})) {
-    if (!names.includes(name)) {
-      fail(BAD, `The game has no command "${name}". It has: ${names.join(", ") || "none"}.`);
-    }
-  }
   return {
     payload: required(payload, "the payload", ""),
     playerData: required(playerData, "the players' data", "{}"),
-    commands: names.flatMap((name, index) => {
-      const json = command(name, index);
-      return json ? [{ index, json }] : [];
-    }),
+    commands: all("command"),
+    events: all("event"),
     notes,
   };
 }

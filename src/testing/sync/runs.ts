@@ -88,7 +88,8 @@ export function reloaded(game: Game, start: Start): Run {
   const simulation = idle(game, start);
   return {
     name: "used a freshly loaded copy of the module",
-    causes: "a value made from randomness or a clock as the module loads, or a module variable",
+    causes:
+      "Math or a clock that is captured or called as a module loads, also in a package, or a module variable",
     simulations: [simulation],
     begin: () => begin(simulation, start),
     step: (record) => advance(simulation, record),

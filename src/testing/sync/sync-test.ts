@@ -9,7 +9,7 @@ import type { SyncTestOptions, SyncTestResult } from "./types.ts";
 const spelling: Spelling = {
   payload: "options.payload",
   playerData: "options.playerData",
-  command: (name) => `options.commands.${name}`,
+  named: (kind, name) => `options.${kind}s.${name}`,
 };
 
 /**
@@ -35,6 +35,7 @@ export async function syncTest<T extends GameTypes>(
     payload: anything,
     playerData: anything,
     commands: optional(anObject),
+    events: optional(anObject),
   });
   await prepare(game);
   return new Trial(game, options, { spelling }).run();

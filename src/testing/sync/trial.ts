@@ -1,13 +1,12 @@
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
-import { messageOf } from "../../sim/error.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { checkpointOf, Generator } from "../../sim/random.ts";
-import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
-import { type Comparison, comparedWith, listDifferences } from "./compare.ts";
+import { comparedWith } from "./compare.ts";
 import { crowd } from "./crowd.ts";
 import { type OutsideData, outsideData, type Spelling } from "./data.ts";
+import { differed, givenIn, threw, type Where } from "./failure.ts";
 import {
   advance,
   begin,
@@ -25,9 +24,6 @@ export const DEFAULT_FRAMES = 1200;
 export const MAX_FRAMES = 1_000_000;
 const DEFAULT_PLAYERS = 16;
 
-const UNHASHED =
-  "The hashes agree, so the store leaves this out. Add it to serialize. If it is scratch space or a pointer, make it #private or leave it out of the store's inspect.";
-
 /** A match as it was played, to be played again elsewhere. */
 export interface Match extends Start {
   /** Of frame 0. */
@@ -42,6 +38,8 @@ export interface Extras {
   readonly fresh?: readonly [Game, Game];
   /** Receives the matches. */
   readonly matches?: Match[];
+  /** Runs one frame's work, and may throw if it hangs. */
+  guard?<T>(frame: () => T): T;
 }
 
 /** One sync test: matches, one after another, until the frames are played or a run differs. */
@@ -93,7 +91,7 @@ export class Trial {
 
   #play(start: Start, straight: Simulation, runs: Run[]): SyncTestFailure | undefined {
     const { game } = straight;
-    const { matches } = this.#extras;
+    const { matches, spelling, guard = (work) => work() } = this.#extras;
     const { players = Math.min(game.maxPlayers, DEFAULT_PLAYERS) } = this.#options;
     const nextRecord = crowd(game.layout, players, this.#data, this.#random);
     const frames: CommittedFrame[] = [];
@@ -102,7 +100,7 @@ export class Trial {
       const record = frame ? nextRecord(frame, straight.roster) : undefined;
       const before = snapshot;
       let run: Run | undefined;
-      try {
+      const work = (): SyncTestFailure | undefined => {
         const outcome = record ? advance(straight, record) : begin(straight, start);
         const hash = straight.hash();
         snapshot = encodeSnapshot(game, straight);
@@ -110,57 +108,25 @@ export class Trial {
         for (run of runs) {
           const other = record ? run.step(record, before) : run.begin?.();
           const comparison = other && compare(other);
-          if (comparison?.differences.length) return this.#differs(frame, run, comparison);
+          if (comparison?.differences.length) return differed(this.#where(frame), run, comparison);
         }
         if (!record) matches?.push({ ...start, hash, frames });
         else if (matches) frames.push({ record, hash });
+        return undefined;
+      };
+      try {
+        const failure = guard(work);
+        if (failure) return failure;
       } catch (cause) {
-        return this.#threw(frame, run, cause, start, record);
+        return threw(this.#where(frame), run, cause, givenIn(game, spelling, start, record));
       }
       if (record) this.#framesPassed++;
     }
     return undefined;
   }
 
-  #where(frame: number): string {
+  #where(frame: number): Where {
     const match = this.#matchCount > 1 ? ` of match ${this.#matchCount}` : "";
-    return `On frame ${frame}${match} (seed ${this.#options.seed})`;
-  }
-
-  #differs(frame: number, run: Run, { differences, unhashed }: Comparison): SyncTestFailure {
-    const message = [
-      `${this.#where(frame)}, a run that ${run.name} differs from one that never stopped:`,
-      listDifferences(differences, "without stopping", "in that run"),
-      unhashed ? UNHASHED : `Look for ${run.causes}.`,
-    ].join("\n");
-    return { frame, differences, message };
-  }
-
-  #threw(
-    frame: number,
-    run: Run | undefined,
-    thrown: unknown,
-    { payload }: Start,
-    record: FrameRecord | undefined,
-  ): SyncTestFailure {
-    const cause = Object(thrown).cause ?? thrown;
-    const { spelling } = this.#extras;
-    const names = Object.keys(this.#game.commands);
-    const lines = run
-      ? [`Only a run that ${run.name} did. Look for ${run.causes}.`]
-      : [
-          `The payload was ${payload.slice(0, 200) || "undefined"}; ${spelling.payload} sets it.`,
-          ...(record?.joins.slice(0, 1) ?? []).map(
-            ({ json }) => `A player joined with ${json}; ${spelling.playerData} sets that.`,
-          ),
-          ...(record?.commands.slice(0, 3) ?? []).map(({ index, json }) => {
-            const name = names[index] as string;
-            return `A player sent "${name}" with ${json || "no data"}; ${spelling.command(name)} sets that.`;
-          }),
-        ];
-    // A state that cannot be stored is no matter of what the game was given.
-    const advice = Object(cause).code === "bad_state" ? [] : lines;
-    const message = [`${this.#where(frame)}, the game threw: ${messageOf(cause)}`, ...advice];
-    return { frame, differences: [], message: message.join("\n"), cause };
+    return { frame, text: `On frame ${frame}${match} (seed ${this.#options.seed})` };
   }
 }

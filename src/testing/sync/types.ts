@@ -18,6 +18,8 @@ export interface SyncTestOptions<T extends GameTypes = GameTypes> {
   playerData?: Made<object | string | number | boolean | null | undefined>;
   /** The data of each command, or `false` to leave it out. Default: guesses. */
   commands?: { [Name in keyof T["commands"]]?: Made<Unparsed<T["commands"][Name]>> | false };
+  /** The same for each server event. */
+  events?: { [Name in keyof T["events"]]?: Made<Unparsed<T["events"][Name]>> | false };
 }
 
 export interface SyncTestFailure {

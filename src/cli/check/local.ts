@@ -1,0 +1,82 @@
+// The sync test as the command runs it: against fresh loads of the module too, and under a guard.
+import { Script } from "node:vm";
+import { fail } from "../../sim/error.ts";
+import { prepare } from "../../sim/game.ts";
+import type { Game } from "../../sim/game-types.ts";
+import { math } from "../../sim/math/scope.ts";
+import { type Match, Trial } from "../../testing/sync/trial.ts";
+import type { SyncTestResult } from "../../testing/sync/types.ts";
+import { loadGame } from "../load-game.ts";
+import { type Settings, spelling } from "./settings.ts";
+
+export interface Played {
+  readonly file: string;
+  readonly game: Game;
+  readonly matches: readonly Match[];
+  readonly result: SyncTestResult;
+}
+
+type Functions = Record<string, (...values: number[]) => unknown>;
+
+/** Replaces an object's functions, and gives the way back. */
+function replace(
+  object: object,
+  names: readonly string[],
+  make: (original: Functions[string]) => Functions[string],
+): () => void {
+  const functions = object as Functions;
+  const originals = names.map((name) => [name, functions[name] as Functions[string]] as const);
+  for (const [name, original] of originals) functions[name] = make(original);
+  return () => void Object.assign(object, Object.fromEntries(originals));
+}
+
+/** What another engine might answer. A result that fits a short float was not rounded. */
+const nudged = (x: number): number => (Math.fround(x) === x ? x : x * (1 + Number.EPSILON));
+
+async function loaded(file: string): Promise<Game> {
+  const game = await loadGame(file);
+  await prepare(game);
+  return game;
+}
+
+/** Shows a table or a captured function, also in a package, without a second engine. */
+function loadedElsewhere(file: string): Promise<Game> {
+  const restore = replace(Math, Object.keys(math), (original) => {
+    return (...values) => nudged(original(...values) as number);
+  });
+  return loaded(file).finally(restore);
+}
+
+/** Only a script's timeout can interrupt an endless loop. */
+function guardOf(timeoutMs: number): <T>(frame: () => T) => T {
+  const script = new Script("frame()");
+  const context = { frame: (): unknown => undefined };
+  return (frame) => {
+    context.frame = frame;
+    try {
+      return script.runInNewContext(context, { timeout: timeoutMs, displayErrors: false });
+    } catch (thrown) {
+      if (Object(thrown).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw thrown;
+      return fail("timeout", `it ran for ${timeoutMs / 1000} s. Look for an endless loop.`);
+    }
+  };
+}
+
+export async function playHere(file: string, { sync, timeoutMs }: Settings): Promise<Played> {
+  // Each frame is run a dozen times, and what it logs would bury the report.
+  const unmute = replace(console, ["log", "info", "debug", "warn", "error"], () => () => {});
+  try {
+    const game = await loaded(file);
+    if ((sync.players ?? 0) > game.maxPlayers) {
+      fail("bad_option", `--players must not be over the game's maxPlayers, ${game.maxPlayers}.`);
+    }
+    // In state mode only the room's results count, so no two engines need agree.
+    const elsewhere = game.stateMode ? loaded : loadedElsewhere;
+    const fresh = [await elsewhere(file), await loaded(file)] as const;
+    const matches: Match[] = [];
+    const extras = { spelling, fresh, matches, guard: guardOf(timeoutMs) };
+    return { file, game, matches, result: new Trial(game, sync, extras).run() };
+  } finally {
+    unmute();
+  }
+}

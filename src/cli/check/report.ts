@@ -1,0 +1,39 @@
+import type { Finding } from "./source/check-source.ts";
+import type { Place } from "./source/program.ts";
+
+const MAX_FINDINGS = 50;
+const MAX_QUOTE_LENGTH = 100;
+
+export const counted = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** One step's verdict, then its details. */
+export function say(verdict: "ok" | "FAIL" | "skip", step: string, ...texts: string[]): void {
+  const [first, ...rest] = texts.join("\n").split("\n");
+  const details = rest.map((line) => line && `        ${line}`);
+  console.log([`  ${verdict.padEnd(4)}  ${step.padEnd(9)}  ${first}`, ...details].join("\n"));
+}
+
+function quote({ lines, line, column }: Place): string {
+  const text = lines[line - 1] ?? "";
+  const start = text.trim().length > MAX_QUOTE_LENGTH ? Math.max(0, column - 20) : 0;
+  return text.slice(start).trim().slice(0, MAX_QUOTE_LENGTH);
+}
+
+export function listFindings(findings: readonly Finding[]): string[] {
+  const more = findings.length - MAX_FINDINGS;
+  return [
+    ...findings.slice(0, MAX_FINDINGS).flatMap((finding) => {
+      const { file, line, column, rule, problem, fix, declared } = finding;
+      return [
+        `\n${file}:${line}:${column} [${rule}] ${problem}`,
+        `  > ${quote(finding)}`,
+        ...(declared
+          ? [`  Declared at ${declared.file}:${declared.line}: ${quote(declared)}`]
+          : []),
+        `  Fix: ${fix}`,
+      ];
+    }),
+    ...(more > 0 ? [`\nAnd ${more} more.`] : []),
+  ];
+}

@@ -1,0 +1,126 @@
+import { readdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { expect, test } from "vitest";
+import { gameSource, project, rollroom } from "./support.ts";
+
+const SOUND = "test/check/fixtures/sound";
+const QUICK = ["--engines", "none", "--frames", "100"];
+
+const check = (parts, args = QUICK, files = {}) =>
+  rollroom(["check", project({ "game.ts": gameSource(parts), ...files }), ...args]);
+
+/** The source of a package is not read, so only running it can show its faults. */
+const withPackage = (source, args = QUICK) =>
+  check({ top: 'import { next } from "helper";', step: "state.n = next(ctx.frame);" }, args, {
+    "node_modules/helper/index.js": source,
+  });
+
+test("sound games in several styles pass", async () => {
+  const games = readdirSync(SOUND).map(
+    (name) => `${SOUND}/${name}${name.includes(".") ? "" : "/game.ts"}`,
+  );
+  const { code, output } = await rollroom(["check", ...games, ...QUICK]);
+  expect(output.match(/No fault found/g), output).toHaveLength(games.length);
+  expect(output).not.toContain("came in");
+  expect(code).toBe(0);
+});
+
+test("a game that loads Wasm agrees on each engine, and each is named", async () => {
+  const args = ["--frames", "100", "--engines", " Node, bun,deno ,workerd"];
+  const { code, output } = await rollroom(["check", "test/check/fixtures/wasm-game.js", ...args]);
+  const agreed = [...output.matchAll(/ok +(\w+) +every frame/g)].map(([, name]) => name);
+  expect([code, agreed]).toEqual([0, ["node", "bun", "deno", "workerd"]]);
+});
+
+test("a fault in the source is shown with its place, its line and a fix", async () => {
+  const { code, output } = await check({ step: "  state.n = Date.now();" });
+  expect(output).toMatch(/game\.ts:6:13 \[clock\].*\n +> state.n = Date.now\(\);\n +Fix: Count/);
+  expect(code).toBe(1);
+});
+
+test.each([
+  ["a counter", "let n = 0; export const next = () => n++;", "restored from a snapshot"],
+  ["a random constant", "const n = Math.random(); export const next = () => n;", "freshly loaded"],
+  ["a captured Math function", "export const next = Math.sin;", "freshly loaded"],
+  ["a table", "const T = [1, 2].map(Math.cos); export const next = (i) => T[i % 2];", "freshly"],
+  ["the first frame seen", "let first; export const next = (i) => (first ??= i);", "joined late"],
+])("%s in a package is caught without a second engine", async (_, source, run) => {
+  const { code, output } = await withPackage(source);
+  expect(output).toMatch(new RegExp(`FAIL +sync test .*${run}.*\\n +state\\.n: `));
+  expect(code).toBe(1);
+});
+
+test.each([
+  ["bun", "let n = 0; return [1, 2, 3, 4, 5, 6, 7].sort(() => Math.random() - 0.5).join();"],
+  ["workerd", "let sum = ''; for (let k = 1; k < 50; k++) sum += (i / k) ** 1.37; return sum;"],
+  ["node", "return new Date(i).getHours();"],
+])("%s shows a fault that only a second engine can: %s", async (engine, body) => {
+  const args = ["--engines", engine, "--frames", "50"];
+  const { code, output } = await withPackage(`export function next(i) { ${body} }`, args);
+  expect(output).toMatch(
+    new RegExp(`FAIL +${engine} +On frame \\d+.*\\n +state\\.n.* on ${engine}`),
+  );
+  expect(code).toBe(1);
+});
+
+test("an engine that was asked for and cannot load the game is no pass", async () => {
+  const source =
+    'export const next = new Function("i", "return i"); if (globalThis.Bun) throw "no";';
+  const { code, output } = await withPackage(source, ["--engines", "bun", "--frames", "5"]);
+  expect([code, output]).toEqual([2, expect.stringMatching(/skip +bun +not compared/)]);
+});
+
+test("a field that a serializer forgot is named", async () => {
+  const store =
+    "custom({ create: () => ({ n: 1, list: [] }), serialize(s, it) { it.list = s.array(it.list, s.u8); } })";
+  const { code, output } = await check({ step: "state.n++;", more: `store: ${store}` });
+  expect([code, output]).toEqual([1, expect.stringContaining("state.n: 3 without stopping, 2")]);
+});
+
+test.each([
+  [{ step: "if (ctx.frame === 9) state.no.x++;" }, /On frame 9 .* threw: .*game\.ts:6\)/],
+  [{ step: "state.n +=;" }, /does not compile.*\n.*game\.ts:6:11/],
+  [{ top: 'import "./gone.ts";' }, /Could not resolve ".\/gone.ts"/],
+  [{ top: 'throw new Error("oops");' }, /threw as it loaded .*game\.ts:2\): oops/],
+  [{ more: 'load: () => Promise.reject(new Error("no file"))' }, /did not load: no file/],
+])("a broken game is told where: %j", async (parts, message) => {
+  expect(await check(parts)).toEqual({ code: 1, output: expect.stringMatching(message) });
+});
+
+test("an endless loop is stopped", async () => {
+  const { code, output } = await check({ step: "while (ctx.frame);" }, [
+    ...QUICK,
+    "--timeout",
+    "2",
+  ]);
+  expect([code, output]).toEqual([1, expect.stringContaining("the game hung")]);
+});
+
+test("the options' data reaches the game", async () => {
+  const parts = {
+    step: 'if (ctx.payload.map !== "ice" || ctx.players.some(({ data }) => !data.name)) throw 1;',
+    more: "commands: { go: (it) => it }, onCommand(_, __, { data }) { if (data === 7) throw 'seven'; }",
+  };
+  const data = ["--payload", '{"map":"ice"}', "--player-data", '{"name":"A"}', "--command", "go=1"];
+  expect((await check(parts, [...QUICK, ...data])).code).toBe(0);
+  const { output } = await check(parts, [...QUICK, ...data, "--command", "go=7"]);
+  expect(output).toContain("the game threw: seven");
+});
+
+test.each([
+  [["--frames", "ten"], "--frames must be a whole number"],
+  [["--players", "5"], "maxPlayers, 4"],
+  [["--payload", "{a:1}"], "--payload is not JSON"],
+  [["--command", "go"], "takes NAME=JSON"],
+  [["--engines", "safari"], 'no engine "safari"'],
+  [["missing.ts"], "There is no file at missing.ts"],
+])("%j is refused, with exit code 2", async (args, text) => {
+  expect(await check({}, args)).toEqual({ code: 2, output: expect.stringContaining(text) });
+});
+
+test("with no options it uses the engines that it finds, and names the others", async () => {
+  const file = project({ "game.js": gameSource({}) });
+  const { code, output } = await rollroom(["check", "game.js"], { cwd: dirname(file), env: {} });
+  expect(output).toMatch(/ok +node +every frame[\s\S]*not found: bun, deno, workerd/);
+  expect(code).toBe(0);
+});

@@ -1,0 +1,38 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { afterAll } from "vitest";
+
+const root = mkdtempSync(join(tmpdir(), "rollroom check é%20 "));
+afterAll(() => rmSync(root, { recursive: true, force: true }));
+
+/** Writes files into a new folder, and gives the path of the first. */
+export function project(files) {
+  const folder = mkdtempSync(join(root, "game-"));
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
+  return join(folder, Object.keys(files)[0]);
+}
+
+/** A game with `top` on line 2, `step` as the body of its step on line 6, and `more` on line 7. */
+export const gameSource = ({ top = "", step = "", more = "" }) =>
+  `import { custom, defineGame, input, math } from "rollroom";
+${top}
+export default defineGame({
+  name: "case", version: 1, tickRate: 60, maxPlayers: 4, input: { x: input.axis() },
+  setup: () => ({ n: 1, list: [3, 1, 2] }), step(state, ctx) {
+${step}
+}, ${more}
+});
+`;
+
+/** Runs the built command. */
+export const rollroom = (args, options = {}) =>
+  new Promise((done) =>
+    execFile(process.execPath, [resolve("dist/cli/main.js"), ...args], options, (error, out, err) =>
+      done({ code: error?.code ?? 0, output: out + err }),
+    ),
+  );
