@@ -1,4 +1,4 @@
-// Compiles the package to dist/, then bundles each example's page into its public/ folder.
+// Compiles the package to dist/, then bundles each example's pages into its public/ folder.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
@@ -7,9 +7,10 @@ rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
 
 for (const name of readdirSync("examples")) {
-  if (!existsSync(`examples/${name}/page/main.ts`)) continue;
+  const pages = ["main", "replay"].map((page) => `examples/${name}/page/${page}.ts`);
+  if (!pages.some(existsSync)) continue;
   await build({
-    entryPoints: [`examples/${name}/page/main.ts`],
+    entryPoints: pages.filter(existsSync),
     outdir: `examples/${name}/public`,
     bundle: true,
     minify: true,

@@ -8,5 +8,6 @@ const server = await serve(game, {
   hostname: env.HOST || "127.0.0.1",
   publicDir: fileURLToPath(new URL("public", import.meta.url)),
   dataDir: env.DATA_DIR || "data",
+  publicReplays: true,
 });
 console.log(`The arena is at ${server.url}`);

@@ -4,8 +4,9 @@ import { parseArgs } from "node:util";
 import { fail, RollroomError } from "../sim/error.ts";
 import { check } from "./check/check.ts";
 import { type Arguments, type Command, EXIT, type Option } from "./command.ts";
+import { replay } from "./replay.ts";
 
-const COMMANDS: Record<string, Command> = { check };
+const COMMANDS: Record<string, Command> = { check, replay };
 
 const COMMON: Record<string, Option> = {
   help: { help: "Show this help." },

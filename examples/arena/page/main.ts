@@ -4,14 +4,14 @@ import game from "../game.ts";
 import { bindArenaControls } from "./controls.ts";
 import { linkTo, readLink } from "./links.ts";
 import { showClosed, showWaiting } from "./notices.ts";
-import { recall, remember } from "./settings.ts";
+import { recall } from "./settings.ts";
 import { byId } from "./show/dom.ts";
 import { Hud } from "./show/hud.ts";
 import { Scene } from "./show/scene.ts";
 import { playEffects } from "./show/sounds.ts";
 import { Synth } from "./show/synth.ts";
 import { Thrift } from "./thrift.ts";
-import { offerLink, offerRename, toggle } from "./toolbar.ts";
+import { offerLink, offerRename, offerSound, toggle } from "./toolbar.ts";
 
 async function play(roomId: string, spectate: boolean): Promise<void> {
   const overlay = createOverlay();
@@ -39,12 +39,10 @@ async function play(roomId: string, spectate: boolean): Promise<void> {
   if (ship) offerRename(ship.name, (name) => room.status !== "closed" && room.send("rename", name));
 
   offerLink(linkTo(roomId));
+  byId<HTMLAnchorElement>("replay").search = `room=${encodeURIComponent(roomId)}`;
   const showsGhost = toggle("ghost", false);
   toggle("network", false, (on) => (on ? overlay.show(room) : overlay.hide()));
-  toggle("sound", !recall("muted"), (on) => {
-    synth.muted = !on;
-    remember("muted", on ? "" : "yes");
-  });
+  offerSound(synth);
 
   room.on("status", (status) => {
     showWaiting(status === "reconnecting" ? "Reconnecting…" : undefined);

@@ -1,7 +1,8 @@
 import { MAX_NAME_LENGTH, tidyName } from "../rules/parsers.ts";
-import { remember } from "./settings.ts";
+import { recall, remember } from "./settings.ts";
 import { showCaption } from "./show/caption.ts";
 import { byId } from "./show/dom.ts";
+import type { Synth } from "./show/synth.ts";
 
 /** Makes a button switch something on and off. Returns a function that says which it is. */
 export function toggle(id: string, on: boolean, changed?: (on: boolean) => void): () => boolean {
@@ -15,6 +16,12 @@ export function toggle(id: string, on: boolean, changed?: (on: boolean) => void)
   set(on);
   return () => on;
 }
+
+export const offerSound = (synth: Synth): (() => boolean) =>
+  toggle("sound", !recall("muted"), (on) => {
+    synth.muted = !on;
+    remember("muted", on ? "" : "yes");
+  });
 
 export function offerLink(link: string): void {
   byId("copy").onclick = async () => {

@@ -1,0 +1,3 @@
+import { testGoldenReplays } from "../replay/golden/suite.ts";
+
+testGoldenReplays("chromium", "firefox");

@@ -1,0 +1,3 @@
+import { testGoldenReplays } from "./golden/suite.ts";
+
+testGoldenReplays("node", "bun", "deno", "workerd");
