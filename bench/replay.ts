@@ -30,12 +30,18 @@ function busyHands(room: Room, random: Random, raw: boolean): () => void {
       .filter((ship) => ship !== own)
       .sort((a, b) => distance(a, own) - distance(b, own));
     const aim = Math.atan2(target.y - own.y, target.x - own.x) + 0.2 * (random.next() - 0.5);
-    if (happens(TURNS_PER_SECOND)) Object.assign(held, { x: random.int(-1, 1), y: random.int(-1, 1) });
+    if (happens(TURNS_PER_SECOND))
+      Object.assign(held, { x: random.int(-1, 1), y: random.int(-1, 1) });
     if (happens(TRIGGERS_PER_SECOND)) held.fire = !held.fire;
     // As bindControls does, a button is passed on only when it changes.
     const fire = held.fire === sentFire ? undefined : held.fire;
     sentFire = held.fire;
-    (thrift ?? room).setInput({ ...held, fire, aim, dash: happens(DASHES_PER_SECOND) || undefined });
+    (thrift ?? room).setInput({
+      ...held,
+      fire,
+      aim,
+      dash: happens(DASHES_PER_SECOND) || undefined,
+    });
     thrift?.update();
   };
 }

@@ -207,3 +207,37 @@ test("a banner shows while the server is down, and a new version reloads the pag
     "reload",
   );
 });
+
+test("the replay page plays a room's past, seeks and steps, and opens saved files", async () => {
+  const live = await enter(await quietRoom("past"));
+  await live.keyboard.down("d");
+  await waitFor(live, () => room.confirmed.frame > 90);
+  const { frame, x, link } = await live.evaluate(() => {
+    const { frame, state } = room.confirmed;
+    return { frame, x: state.ships.get(1).x, link: document.getElementById("replay").href };
+  });
+  await live.close();
+  const page = await open(link);
+  await waitFor(page, () => window.player?.frame > 5);
+  await page.keyboard.press(" ");
+  await page.$eval(
+    "#position",
+    (slider, value) => Object.assign(slider, { value }).dispatchEvent(new Event("input")),
+    frame - 1,
+  );
+  await page.keyboard.press(".");
+  await waitFor(page, (frame) => player.frame === frame, frame);
+  expect(await page.evaluate(() => [player.paused, player.view().ships.get(1).x])).toEqual([
+    true,
+    x,
+  ]);
+
+  const picker = await page.$("#file");
+  await picker.uploadFile("test/replay/golden/slab.replay");
+  expect(await textOf(page, "#notice p")).toMatch(/of the game "golden-slab"/);
+  await picker.uploadFile("test/replay/golden/arena.replay");
+  await waitFor(page, () => document.getElementById("scores").textContent.includes("Ace"));
+  expect(await textOf(await open(`${server.url}/replay.html?room=never`), "#notice p")).toMatch(
+    /no room "never"/,
+  );
+});

@@ -34,7 +34,9 @@ const { replay } = await play(
   (world) => {
     const { room } = seated(world, { play: undefined });
     room.on("confirmed", ({ frame, state }) => live.noise.set(frame, state.noise));
-    room.onEffect("tapped", { confirm: (_, data, { frame }) => live.taps.push({ ...data, frame }) });
+    room.onEffect("tapped", {
+      confirm: (_, data, { frame }) => live.taps.push({ ...data, frame }),
+    });
     world.run(70_000);
     world.restart();
     runUntil(world, () => room.confirmed.epoch === 2);
@@ -73,7 +75,10 @@ test("slow motion is drawn between frames", async () => {
 });
 
 test("played through, it shows the effects that a player saw, once each, and stops", async () => {
-  const player = await playReplay(game, match, { frame: Math.min(...live.noise.keys()), speed: 64 });
+  const player = await playReplay(game, match, {
+    frame: Math.min(...live.noise.keys()),
+    speed: 64,
+  });
   const from = player.frame;
   const heard = { played: [], confirmed: 0 };
   player.onEffect("tapped", {
@@ -102,7 +107,8 @@ test("a seek gives the state that was live on that frame, and plays no effects",
   }
   expect(errors).not.toHaveBeenCalled();
   const arrivals = [];
-  for (const frame of [-5, 20.4, Infinity]) arrivals.push((await player.seek(frame)) ?? player.frame);
+  for (const frame of [-5, 20.4, Infinity])
+    arrivals.push((await player.seek(frame)) ?? player.frame);
   expect(arrivals).toEqual([0, 20, player.lastFrame]);
   await expect(player.seek(NaN)).rejects.toMatchObject({ code: "bad_option" });
 });
@@ -146,13 +152,19 @@ test("a truncated file plays as far as it goes", async () => {
 });
 
 test("changed rules show as desyncFrame, and a throw as an error that a seek clears", async () => {
-  const changed = await playReplay(changedOn(50, (state) => state.left.push(0)), file);
+  const changed = await playReplay(
+    changedOn(50, (state) => state.left.push(0)),
+    file,
+  );
   await watchUntil(changed, 100);
   expect(changed.desyncFrame).toBe(50);
   await changed.seek(2500);
   expect(changed.desyncFrame).toBeNull();
 
-  const throwing = await playReplay(changedOn(50, () => JSON.parse("{")), file);
+  const throwing = await playReplay(
+    changedOn(50, () => JSON.parse("{")),
+    file,
+  );
   await expect(throwing.seek(60)).rejects.toMatchObject({ code: "game_error" });
   expect(throwing.frame).toBe(0);
   await watchUntil(throwing, 100);

@@ -58,7 +58,8 @@ export class Transport {
   #press(event: KeyboardEvent): void {
     const { key, target, altKey, ctrlKey, metaKey } = event;
     // These have uses of their own for the same keys.
-    const taken = target instanceof HTMLSelectElement || (key === " " && target instanceof HTMLButtonElement);
+    const taken =
+      target instanceof HTMLSelectElement || (key === " " && target instanceof HTMLButtonElement);
     if (taken || altKey || ctrlKey || metaKey) return;
     const by = { ArrowLeft: -SKIP_FRAMES, ArrowRight: SKIP_FRAMES, ",": -1, ".": 1 }[key];
     if (key === " ") this.#togglePause();

@@ -81,6 +81,7 @@ export type Ctx = Context<{
   input: Input;
   effects: Effects;
   commands: object;
+  events: object;
   payload: Match;
   data: Pilot;
 }>;

@@ -36,7 +36,12 @@ export async function playReplay<T extends GameTypes>(
   const file = await openReplay(bytes);
   const segments = playableSegments(game, file);
   await prepare(game);
-  const player = new Player(game, parsePayload(game, file.header.payload), segments, file.truncated);
+  const player = new Player(
+    game,
+    parsePayload(game, file.header.payload),
+    segments,
+    file.truncated,
+  );
   player.paused = options.paused ?? false;
   player.speed = options.speed ?? 1;
   await player.seek(options.frame ?? 0);

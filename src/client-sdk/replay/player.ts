@@ -10,7 +10,10 @@ import { Cursor, type Stretch, stretchesOf } from "./cursor.ts";
 import type { ReplayPlayer } from "./types.ts";
 
 export const aSpeed = /* @__PURE__ */ anAmount(64);
-export const aFrame: Rule = ["a number", (value) => typeof value === "number" && !Number.isNaN(value)];
+export const aFrame: Rule = [
+  "a number",
+  (value) => typeof value === "number" && !Number.isNaN(value),
+];
 
 /** A longer gap between two views is a hidden tab or a stall, and the match waits it out. */
 const MAX_ELAPSED_MS = 250;

@@ -3,7 +3,10 @@ import { verifyReplay } from "../../../src/testing/verify-replay.ts";
 
 export default async function job(files, games) {
   const verify = (game, base64) =>
-    verifyReplay(game, Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+    verifyReplay(
+      game,
+      Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)),
+    );
   const results = {};
   for (const name in files) results[name] = await verify(games[name], files[name]);
   // The same engine must also be able to say no.

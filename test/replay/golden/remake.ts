@@ -23,7 +23,7 @@ function script(world, game) {
 }
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(games)) {
-  const game = games[name];
+  const game = new Map(Object.entries(games)).get(name);
   if (!game) throw new Error(`There is no golden "${name}". Use ${Object.keys(games).join(", ")}.`);
   const { problems, replay } = await simulate(game, {
     seed: name,
