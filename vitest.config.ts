@@ -10,7 +10,7 @@ export default defineConfig({
         test: {
           name: "node",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/browser/**"],
+          exclude: ["test/browser/**", "test/package/**"],
           ...patience,
         },
       },
@@ -22,6 +22,7 @@ export default defineConfig({
           ...patience,
         },
       },
+      { test: { name: "package", include: ["test/package/*.test.ts"], ...patience } },
     ],
   },
 });

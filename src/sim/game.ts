@@ -102,9 +102,9 @@ export function defineGame<
     input: Input;
     effects?: Effects;
     /** Things a player does once, with data: a parser for each. They reach `onCommand`. */
-    commands?: Commands;
+    commands?: Commands & Record<string, Parser>;
     /** Trusted changes that the server makes: a parser for each. They reach `onEvent`. */
-    events?: Events;
+    events?: Events & Record<string, Parser>;
     /** Validates the match-start payload, which is `undefined` in a room made by joining it. */
     payload?: Parser<Payload>;
     /** Validates what a player joins with. Without it, any object is accepted. */
