@@ -6,6 +6,8 @@ import { links, simulate, verifyReplay } from "rollroom/testing";
 import game from "../examples/arena/game.ts";
 import { Thrift } from "../examples/arena/page/thrift.ts";
 import { distance } from "../examples/arena/rules/field.ts";
+import { TAPE_PREFIX } from "../src/room/port.ts";
+import type { VirtualWorld } from "../src/testing/world.ts";
 import { type Benchmark, count, printTable, quantile } from "./benchmark.ts";
 
 const DRAW_HZ = 60;
@@ -59,11 +61,11 @@ export default {
   },
   async run(options) {
     const minutes = count(options, "minutes", 60, 600);
-    let rates = { inputs: 0, rows: 0 };
+    let rates = { inputs: 0, rows: 0, storedBytes: 0 };
     const { problems, replay } = await simulate(game, {
       link: links.cable,
       script(world) {
-        // Prediction is most of a client's work, and leaves no trace in a replay.
+        // Prediction is most of a client's work, and a replay holds only what the room committed.
         const players = Array.from({ length: game.maxPlayers }, () =>
           world.join({ play: false, maxPredictionFrames: 0 }),
         );
@@ -75,7 +77,14 @@ export default {
         }
         const { inputs, rowsWritten } = world.status().figures;
         const seconds = world.timeMs / 1000;
-        rates = { inputs: inputs / seconds / players.length, rows: rowsWritten / seconds };
+        const tape = [...(world as unknown as VirtualWorld).server.rows]
+          .filter(([key]) => key.startsWith(TAPE_PREFIX))
+          .reduce((sum, [, row]) => sum + row.length, 0);
+        rates = {
+          inputs: inputs / seconds / players.length,
+          rows: rowsWritten / seconds,
+          storedBytes: tape / seconds,
+        };
       },
     });
     if (problems.length) throw new Error(problems.join("\n"));
@@ -93,6 +102,7 @@ export default {
         "inputs/s a player": rates.inputs.toFixed(1),
         bytes: bytes.length,
         "MB an hour": (((bytes.length / frames) * 3600 * game.tickRate) / 1e6).toFixed(2),
+        "stored MB an hour": ((rates.storedBytes * 3600) / 1e6).toFixed(2),
         "rows/s": rates.rows.toFixed(2),
         "export ms": exportMs.toFixed(0),
         "verify s": (verifyMs / 1000).toFixed(1),

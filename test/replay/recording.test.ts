@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
+import { playReplay } from "../../src/client-sdk/replay/index.ts";
 import { framesOf, openReplay } from "../../src/protocol/replay/read.ts";
+import { emptyRecord } from "../../src/sim/record.ts";
 import { links, simulate, verifyReplay } from "../../src/testing/index.ts";
 import { probe, probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
+import { clip } from "./support.ts";
 
 /** Cheap to simulate for minutes. */
 const slow = probeWith({ tickRate: 10 });
@@ -99,6 +102,18 @@ test("a long match keeps its newest part within maxReplayBytes, at under 2.5 row
   expect(result.firstFrame).toBeGreaterThan(frame / 2);
 });
 
+test("server events are played back", async () => {
+  const game = probeWith({
+    events: { drop: Number },
+    onEvent: (state, { data }) => state.left.push(data),
+  });
+  const frames = [{ record: { ...emptyRecord(), events: [{ index: 0, json: "7" }] }, hash: null }];
+  const player = await playReplay(game, await clip(0, { game, frames, lastSnapshot: undefined }), {
+    frame: 1,
+  });
+  expect(player.state.left).toEqual([7]);
+});
+
 test("with maxReplayBytes at 0 nothing is recorded", async () => {
   const script = (world) => {
     seated(world);
@@ -114,6 +129,22 @@ test("a state of several rows is recorded whole", async () => {
   const game = probeWith({ tickRate: 2, setup });
   const { bytes, frame } = await record((world) => seated(world), { game });
   expect(await verifyReplay(game, bytes)).toMatchObject({ ...whole, frames: frame });
+});
+
+test("a flood of commands reaches the tape a few MB at a time", async () => {
+  // A state this large would be saved only every 30 s.
+  const setup = (ctx) => ({ ...probeRules.setup(ctx), map: new Uint8Array(6e6) });
+  const game = probeWith({ tickRate: 2, setup, commands: { say: String }, onCommand() {} });
+  const flood = (room) => room.send("say", "x".repeat(4000));
+  await play(
+    (world) => {
+      for (let i = 0; i < 8; i++) world.join({ play: flood, playHz: 7, maxPredictionFrames: 0 });
+      world.run(28_000);
+      const stored = tapeOf(world).reduce((sum, [, row]) => sum + row.length, 0);
+      expect(stored).toBeGreaterThan(6e6 + (4 << 20));
+    },
+    { game, room: { hashEveryFrames: 1000 } },
+  );
 });
 
 test("a damaged row costs the rest of its segment, and the file says so", async () => {

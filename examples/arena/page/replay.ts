@@ -22,6 +22,7 @@ let opening = 0;
 function showNotice(title: string, text: string): void {
   const offer = make("button", "offer", "Open a file");
   offer.onclick = () => picker.click();
+  stopShowing?.();
   showWaiting(undefined);
   byId("notice").replaceChildren(make("h2", "", title), make("p", "", text), offer);
   byId("notice").hidden = false;
@@ -50,6 +51,7 @@ function show(player: Player): () => void {
   return () => {
     cancelAnimationFrame(request);
     for (const stop of stops) stop();
+    transport.stop();
   };
 }
 

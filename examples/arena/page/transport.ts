@@ -12,7 +12,7 @@ function clock(frame: number): string {
   return `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`;
 }
 
-/** The bar under a replay, and its keys. A new one takes the place of the last. */
+/** The bar under a replay, and its keys. */
 export class Transport {
   readonly #player: Player;
   readonly #failed: (error: unknown) => void;
@@ -41,6 +41,11 @@ export class Transport {
 
   get #atEnd(): boolean {
     return this.#frame >= this.#player.lastFrame;
+  }
+
+  stop(): void {
+    document.onkeydown = null;
+    byId("transport").hidden = true;
   }
 
   draw(): void {

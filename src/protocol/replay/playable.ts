@@ -27,7 +27,7 @@ function refuse(recorded: Identity, game: Identity): never {
   }
   return fail(
     "input_mismatch",
-    "The replay was recorded with other inputs, commands or tickRate than the game declares. Use the game as it was then.",
+    "The replay was recorded with other inputs, commands, events, mode or tickRate than the game declares. Use the game as it was then.",
   );
 }
 

@@ -22,6 +22,8 @@ const MAX_GENERATION_MS = 30_000;
 /** Large states are saved less often, to write about this much. */
 const SNAPSHOT_BYTES_PER_MS = 200;
 const MAX_BATCHES = 64;
+/** A generation's frames wait in memory for the tape, and go to it in one write. */
+const MAX_GENERATION_BYTES = 4 << 20;
 
 /** Gathers a room's changes, and writes them in batches. */
 export class Journal {
@@ -66,7 +68,8 @@ export class Journal {
   }
 
   get snapshotDue(): boolean {
-    return this.#room.clock.nowMs >= this.#generationEndsMs || this.#batches >= MAX_BATCHES;
+    const full = this.#batches >= MAX_BATCHES || this.#tape.waitingBytes >= MAX_GENERATION_BYTES;
+    return full || this.#room.clock.nowMs >= this.#generationEndsMs;
   }
 
   /** At creation, and at each restore, which mends a copy that was damaged. */

@@ -68,6 +68,10 @@ export class Tape {
     }
   }
 
+  get waitingBytes(): number {
+    return this.#batches.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  }
+
   add(bytes: Uint8Array, count: number): void {
     this.#batches.push({ after: this.frame, bytes });
     this.frame += count;
