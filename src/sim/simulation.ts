@@ -110,7 +110,7 @@ export class Simulation implements Moment {
     for (const { player, values } of this.roster) {
       lanes.push(player.id, player.slot, +player.connected, ...values);
     }
-    return digest(Float64Array.from(lanes)) >>> 0;
+    return digest(new Float64Array(lanes)) >>> 0;
   }
 
   /** Runs game code from this frame's checkpoint, so that what was drawn since does not count. */

@@ -136,6 +136,22 @@ test("the hash is by value: a constant and its restored copy are one", () => {
   }
 });
 
+test("a hash does not depend on what the machine hashed before it", () => {
+  // The quick way through an object of numbers is taken only for keys that were seen last.
+  const fields = (count, prefix, value) =>
+    Object.fromEntries(Array.from({ length: count }, (_, i) => [prefix + i, i ? i / 3 : value]));
+  for (const count of [0, 1, 5, 61, 62, 63, 300]) {
+    for (const value of [1.5, -0, NaN, "text", { x: 1 }]) {
+      const entity = fields(count, "a", value);
+      for (const state of [[entity], new Map([[1, entity]]), new Set([entity])]) {
+        hash([fields(300, "b", 0)]);
+        const first = hash(state);
+        expect(hash(state)).toBe(first);
+      }
+    }
+  }
+});
+
 test("every NaN is one value, also in typed arrays", () => {
   const doubles = (bits) => new Float64Array(BigUint64Array.of(bits).buffer);
   const floats = (bits) => new Float32Array(Uint32Array.of(bits).buffer);

@@ -150,17 +150,39 @@ test("the hash sees every cell in use, and the handles to come", () => {
   expect(new Set(hashes).size).toBe(changes.length);
 });
 
-test("every NaN hashes and saves as one", () => {
+test.each([[2], [2, 10], [9]])("every NaN hashes and saves as one (row %i)", (...rows) => {
   const [a, b] = [0x7fc00000, 0xffc00001].map((bits) => {
     const state = world.create();
     for (let i = 0; i < 11; i++) state.ants.spawn({ x: Infinity });
     const { buffer, byteOffset } = state.ants.columns.x;
-    for (const row of [2, 10]) new Uint32Array(buffer, byteOffset)[row] = bits;
+    for (const row of rows) new Uint32Array(buffer, byteOffset)[row] = bits;
     return state;
   });
   expect(sameBytes(bytesOf(world, world.copy(a)), bytesOf(world, world.copy(b)))).toBe(true);
   expect(world.hash(a)).toBe(world.hash(b));
-  expect([...a.ants.columns.x.subarray(1, 3)]).toEqual([Infinity, NaN]);
+  expect([...a.ants.columns.x.subarray(rows[0] - 1, rows[0] + 1)]).toEqual([Infinity, NaN]);
+});
+
+test("a copy over a slab that it matched before brings back the handles too", () => {
+  const state = world.create();
+  const handles = Array.from({ length: 2000 }, (_, x) => state.ants.spawn({ x }));
+  world.hash(state);
+  const spare = world.copy(state);
+  const changes = [
+    () => spare.ants.columns.x.fill(7, 0, 2000),
+    () => spare.ants.despawn(handles[3]),
+    () => state.ants.despawn(handles[1999]),
+    () => [state, spare].map(({ ants }, i) => ants.despawn(handles[10 + i])),
+  ];
+  for (const change of changes) {
+    change();
+    for (const it of [state, spare]) world.hash(it);
+    world.copy(state, spare);
+    expect(sameBytes(bytesOf(world, spare), bytesOf(world, state))).toBe(true);
+    expect(handles.map((it) => spare.ants.rowOf(it))).toEqual(
+      handles.map((it) => state.ants.rowOf(it)),
+    );
+  }
 });
 
 test("a copy and a snapshot touch the rows in use, not the capacity", () => {

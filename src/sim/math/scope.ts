@@ -13,6 +13,7 @@ export const math = /* @__PURE__ */ Object.freeze({ ...exponential, ...trigonome
 type Swapped = Record<string, unknown>;
 
 const names = /* @__PURE__ */ Object.keys(math);
+const ours = /* @__PURE__ */ Object.values(math);
 const theirs: unknown[] = [];
 let active = false;
 
@@ -24,7 +25,7 @@ export function withGameMath<T>(random: () => number, run: () => T): T {
   if (outermost) {
     names.forEach((name, i) => {
       theirs[i] = global[name];
-      global[name] = (math as Swapped)[name];
+      global[name] = ours[i];
     });
   }
   active = true;

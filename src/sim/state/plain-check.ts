@@ -1,13 +1,10 @@
-import { fail, RollroomError } from "../error.ts";
+import { fail } from "../error.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
 import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./plain-kinds.ts";
 
-/** Thrown by a walker that met something it cannot handle, and does not know the path to it. */
-export class NotPlain extends RollroomError {
-  constructor() {
-    super("bad_state", `The state nests deeper than ${MAX_STATE_DEPTH} levels.`);
-  }
-}
+/** For a walker that met something it cannot handle. `assertPlain` names any other cause first. */
+export const notPlain = (): never =>
+  fail("bad_state", `The state is over ${MAX_STATE_DEPTH} levels deep.`);
 
 export const tooLarge = (): never =>
   fail("bad_state", `The state is over its limit of ${MAX_STATE_BYTES} bytes.`);
@@ -20,14 +17,15 @@ export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
   const seen = new Set<object>();
   const path: unknown[] = [];
   const refuse = (what: string): never => {
-    const steps = path.slice(0, 24).map((key) => (/^\d/.test(`${key}`) ? `[${key}]` : `.${key}`));
+    const keys = path.slice(0, 24).map(String);
+    const steps = keys.map((key) => (/^\d/.test(key) ? `[${key}]` : `.${key}`));
     return fail(
       "bad_state",
       `state${steps.join("")} is ${what}. Keep to plain objects, arrays, Map, Set, typed arrays and primitives, or declare it in game.store.`,
     );
   };
   const visitChild = (value: unknown, key: unknown): void => {
-    path.push(typeof key === "object" || typeof key === "symbol" ? "(entry)" : key);
+    path.push(typeof key === "object" ? "(entry)" : key);
     visit(value);
     path.pop();
   };
@@ -62,7 +60,7 @@ export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
       const kept =
         typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^\d+$/.test(key)));
       if (!(kept && property.enumerable && "value" in property)) {
-        path.push(String(key));
+        path.push(key);
         refuse("an accessor, or a property that a copy would lose");
       }
       visitChild(property.value, key);

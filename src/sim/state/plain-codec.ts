@@ -129,7 +129,8 @@ export function readPlain(reader: Reader, hook?: ReadHook): unknown {
   function readFields(tag: number, depth: number): Fields {
     const index = reader.uint();
     if (index === shapes.length) {
-      shapes.push(Object.fromEntries(reader.list(() => [readString(), undefined])));
+      // Zeros, since V8 boxes every number in a field that once held something else.
+      shapes.push(Object.fromEntries(reader.list(() => [readString(), 0])));
     }
     const fields = keep({ ...(shapes[index] ?? malformed("an unknown shape")) });
     if (tag === BARE_OBJECT) Object.setPrototypeOf(fields, null);

@@ -1,12 +1,11 @@
 import { MAX_STATE_DEPTH } from "../limits.ts";
-import { NotPlain } from "./plain-check.ts";
+import { notPlain } from "./plain-check.ts";
 import {
   ARRAY,
   BARE_OBJECT,
   type Fields,
   kindOf,
   MAP,
-  OBJECT,
   SET,
   type TypedArray,
 } from "./plain-kinds.ts";
@@ -34,17 +33,15 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     if (typeof value !== "object" || !value) return value;
     const known = copies.get(value);
     if (known) return known;
-    if (depth > MAX_STATE_DEPTH) throw new NotPlain();
+    if (depth > MAX_STATE_DEPTH) notPlain();
     const guest = hook?.(value, copies, copy, depth + 1);
     if (guest) return guest;
-    const kind = kindOf(value);
-    if (!kind) throw new NotPlain();
+    const kind = kindOf(value) ?? notPlain();
 
     // A shallow copy first, which engines do in bulk; then only the children that are objects.
-    if (kind === OBJECT || kind === BARE_OBJECT) {
-      const made: Fields =
-        kind === OBJECT ? { ...value } : Object.assign(Object.create(null), value);
-      keep(value, made);
+    if (kind < ARRAY) {
+      const made: Fields = keep(value, { ...value });
+      if (kind === BARE_OBJECT) Object.setPrototypeOf(made, null);
       for (const key in made) {
         const child = made[key];
         if (typeof child === "object") made[key] = copy(child, depth + 1);

@@ -5,7 +5,7 @@
 // digest, and remembered, so a large object that is shared a thousand times is walked once.
 import { digest } from "../digest.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
-import { NotPlain, tooLarge } from "./plain-check.ts";
+import { notPlain, tooLarge } from "./plain-check.ts";
 import {
   ARRAY,
   BIGINT,
@@ -18,11 +18,11 @@ import {
   MAP,
   NAN,
   NULL,
+  OBJECT,
   REFERENCE,
   SET,
   STRING,
   TRUE,
-  TYPED_ARRAY,
   type TypedArray,
   UNDEFINED,
 } from "./plain-kinds.ts";
@@ -31,6 +31,8 @@ import {
 const REMEMBER_LANES = 64;
 /** An unfinished one is folded at this length, which keeps the lanes in the processor's cache. */
 const FOLD_LANES = 2048;
+/** A collection is no longer tried on `visitFlat` once it has declined more items than this. */
+const MAX_DECLINED = 3;
 /** Numbers stand for themselves, so tags are doubles that no game will compute by chance. */
 const TAG_UNIT = 7.318264918273645e-251;
 
@@ -41,14 +43,15 @@ let hook: HashHook | undefined;
 let lanes = /* @__PURE__ */ new Float64Array(2 * FOLD_LANES);
 let length = 0;
 let foldedLanes = 0;
-/** Folds and back references so far. A container during which this moved is remembered. */
+/** Folds, back references and typed arrays so far. A container during which this moved is remembered. */
 let marks = 0;
 const remembered = /* @__PURE__ */ new Map<object, number>();
 const buffers = /* @__PURE__ */ new Set<object>();
 const ancestors: object[] = [];
 // Siblings mostly share a shape, so the last key at each position is usually the next one too.
-const lastKeys: string[] = [];
-const lastKeyCodes: number[] = [];
+// With only strings in it, comparing keys is comparing pointers.
+const lastKeys: string[] = /* @__PURE__ */ Array(256).fill("");
+const lastKeyCodes = /* @__PURE__ */ new Int32Array(256);
 
 function push(lane: number): void {
   if (length === lanes.length) {
@@ -90,7 +93,7 @@ function visit(value: unknown): void {
     pushTag(typeof value === "string" ? STRING : BIGINT);
     push(codeOf(`${value}`));
   } else if (typeof value === "function" || typeof value === "symbol") {
-    throw new NotPlain();
+    notPlain();
   } else {
     pushTag(value ? TRUE : value === false ? FALSE : value === null ? NULL : UNDEFINED);
   }
@@ -112,20 +115,53 @@ function visitFields(fields: Fields, start: number): void {
   push(shape);
 }
 
+/**
+ * Gives a small object of numbers the lanes that `visitContainer` would, at twice the speed, since
+ * this loop calls nothing. It declines anything else, and keys that it did not expect.
+ */
+function visitFlat(value: unknown): boolean {
+  const depth = ancestors.length;
+  if (typeof value !== "object" || !value || depth > MAX_STATE_DEPTH) return false;
+  if (kindOf(value) !== OBJECT) return false;
+  let at = length;
+  let position = 16 * depth + 16;
+  let shape = 0;
+  lanes[at++] = (OBJECT + 1) * TAG_UNIT;
+  for (const key in value) {
+    const cached = position++ & 255;
+    const field = (value as Fields)[key];
+    if (typeof field !== "number" || Number.isNaN(field) || lastKeys[cached] !== key) return false;
+    shape = (Math.imul(shape, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
+    lanes[at++] = field;
+  }
+  lanes[at++] = shape;
+  if (at > lanes.length || at - length > REMEMBER_LANES) return false;
+  length = at;
+  return true;
+}
+
 function visitItems(items: unknown[], start: number): void {
+  let declined = 0;
   for (let i = 0; i < items.length; i++) {
     const item = items[i];
     if (item === undefined && !(i in items)) pushTag(HOLE);
-    else visit(item);
+    else if (declined > MAX_DECLINED || !visitFlat(item)) {
+      declined++;
+      visit(item);
+    }
     if (length - start > FOLD_LANES) fold(start);
   }
   push(items.length);
 }
 
 function visitEntries(map: Map<unknown, unknown>, start: number): void {
+  let declined = 0;
   for (const [key, item] of map) {
     visit(key);
-    visit(item);
+    if (declined > MAX_DECLINED || !visitFlat(item)) {
+      declined++;
+      visit(item);
+    }
     if (length - start > FOLD_LANES) fold(start);
   }
   push(map.size);
@@ -139,16 +175,16 @@ function visitContainer(value: object): void {
     return;
   }
   const depth = ancestors.length;
-  for (let up = 1; up <= depth; up++) {
-    if (ancestors[depth - up] !== value) continue;
+  const level = ancestors.indexOf(value);
+  if (level >= 0) {
     marks++;
     pushTag(REFERENCE);
-    push(up);
+    push(depth - level);
     return;
   }
   const guest = hook?.(value);
-  const kind = guest ? GUEST : kindOf(value);
-  if (!kind || depth > MAX_STATE_DEPTH) throw new NotPlain();
+  const kind = guest ? GUEST : (kindOf(value) ?? notPlain());
+  if (depth > MAX_STATE_DEPTH) notPlain();
 
   const start = length;
   const marksBefore = marks;
@@ -161,15 +197,16 @@ function visitContainer(value: object): void {
   else if (kind === SET) visitItems([...(value as Set<unknown>)], start);
   else visitTypedArray(value as TypedArray);
   ancestors.pop();
-  if ((kind >= TYPED_ARRAY && !guest) || marks !== marksBefore || length - start > REMEMBER_LANES) {
+  if (marks !== marksBefore || length - start > REMEMBER_LANES) {
     remembered.set(value, fold(start));
   }
 }
 
 function visitTypedArray(array: TypedArray): void {
-  if (buffers.has(array.buffer)) throw new NotPlain();
+  if (buffers.has(array.buffer)) notPlain();
   buffers.add(array.buffer);
   foldedLanes += array.byteLength;
+  marks++;
   push(digest(canonicalBytes(array)));
 }
 

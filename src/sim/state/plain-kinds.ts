@@ -54,14 +54,12 @@ export function kindOf(value: object): number | undefined {
 
 /** An array's bytes with one bit pattern for NaN, of which processors make several. */
 export function canonicalBytes(array: TypedArray): Uint8Array {
-  let source = array;
-  if ((array instanceof Float64Array || array instanceof Float32Array) && array.includes(NaN)) {
-    source = array.slice();
-    const bytes = new Uint8Array(source.buffer);
-    const width = array.BYTES_PER_ELEMENT;
-    array.forEach((value, i) => {
-      if (Number.isNaN(value)) bytes.fill(255, i * width, (i + 1) * width);
-    });
-  }
-  return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+  const { buffer, byteOffset, byteLength, BYTES_PER_ELEMENT: width } = array;
+  const bytes = new Uint8Array(buffer, byteOffset, byteLength);
+  if (!(array as Float64Array).includes(NaN)) return bytes;
+  const copy = bytes.slice();
+  array.forEach((value, i) => {
+    if (Number.isNaN(value)) copy.fill(255, i * width, (i + 1) * width);
+  });
+  return copy;
 }

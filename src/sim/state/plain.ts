@@ -1,5 +1,5 @@
 import type { Writer } from "../bytes.ts";
-import { assertPlain, type FieldsOf, NotPlain } from "./plain-check.ts";
+import { assertPlain, type FieldsOf } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
 import { copyPlain } from "./plain-copy.ts";
 import { hashPlain } from "./plain-hash.ts";
@@ -15,7 +15,7 @@ export function explained<T, Hook>(
   try {
     return walk(state, hook);
   } catch (thrown) {
-    if (thrown instanceof NotPlain) assertPlain(state, fieldsOf);
+    assertPlain(state, fieldsOf);
     throw thrown;
   }
 }

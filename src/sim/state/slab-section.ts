@@ -6,6 +6,18 @@ import { COLUMN_TYPES, type ColumnOf, HEADER_BYTES, type SectionLayout } from ".
 /** A handle is `generation * MAX_SLAB_ROWS + slot`. Generations start at 1, so 0 is never one. */
 export const slotOf = (handle: number): number => handle & (MAX_SLAB_ROWS - 1);
 
+/** NaN if any of the cells is. Adding them up, eight at a time, is faster than asking each. */
+function sumOf(cells: ColumnOf, count: number): number {
+  const at = (i: number): number => cells[i] as number;
+  let sum = 0;
+  let i = 0;
+  for (; i < count - 7; i += 8) {
+    sum += at(i) + at(i + 1) + at(i + 2) + at(i + 3) + at(i + 4) + at(i + 5) + at(i + 6) + at(i + 7);
+  }
+  for (; i < count; i++) sum += at(i);
+  return sum;
+}
+
 const COUNT = 0;
 const SLOTS = 1;
 
@@ -94,7 +106,8 @@ export class Section {
   bytesOf(column: ColumnOf): Uint8Array {
     const width = column.BYTES_PER_ELEMENT;
     const bytes = new Uint8Array(column.buffer, column.byteOffset, this.count * width);
-    if (column instanceof Float32Array || column instanceof Float64Array) {
+    const isFloat = column instanceof Float32Array || column instanceof Float64Array;
+    if (isFloat && Number.isNaN(sumOf(column, this.count))) {
       // In place: a game that reads the column sees NaN either way.
       for (let row = 0, { count } = this; row < count; row++) {
         if (Number.isNaN(column[row])) bytes.fill(255, row * width, (row + 1) * width);

@@ -48,14 +48,17 @@ function copyMemory(from: Memory, to: Memory): void {
     const target = to.sections[i] as Section;
     const count = Math.max(section.count, target.count);
     const slots = Math.max(section.slots, target.slots);
-    if (section.layout.isTable) {
-      include(section.layout.offset, HEADER_BYTES + 8 * slots);
-      include(section.rows.byteOffset, 4 * slots);
+    const { layout, handlesDigest } = section;
+    // Most rollbacks undo no spawn and no despawn.
+    const sameHandles = handlesDigest !== undefined && handlesDigest === target.handlesDigest;
+    if (layout.isTable) {
+      include(layout.offset, HEADER_BYTES + (sameHandles ? 0 : 8 * slots));
+      if (!sameHandles) include(section.rows.byteOffset, 4 * slots);
     }
     for (const column of section.columns) {
       include(column.byteOffset, count * column.BYTES_PER_ELEMENT);
     }
-    target.handlesDigest = section.handlesDigest;
+    target.handlesDigest = handlesDigest;
   });
   flush();
 }
