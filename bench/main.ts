@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   load: () => import("./load/index.ts"),
   replay: () => import("./replay.ts"),
   view: () => import("./view/index.ts"),
+  peers: () => import("./peers/index.ts"),
 };
 const DEFAULT = "peers";
 

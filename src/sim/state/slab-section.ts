@@ -12,7 +12,8 @@ function sumOf(cells: ColumnOf, count: number): number {
   let sum = 0;
   let i = 0;
   for (; i < count - 7; i += 8) {
-    sum += at(i) + at(i + 1) + at(i + 2) + at(i + 3) + at(i + 4) + at(i + 5) + at(i + 6) + at(i + 7);
+    sum +=
+      at(i) + at(i + 1) + at(i + 2) + at(i + 3) + at(i + 4) + at(i + 5) + at(i + 6) + at(i + 7);
   }
   for (; i < count; i++) sum += at(i);
   return sum;

@@ -1,0 +1,45 @@
+// Rollroom as users run it: `serve` and `joinRoom`.
+import { WebSocket } from "ws";
+import { type JoinOptions, joinRoom } from "../../../src/client-sdk/index.ts";
+import { type ServeOptions, serve } from "../../../src/hosts/node.ts";
+import type { Game } from "../../../src/sim/game-types.ts";
+import type { Netcode } from "../contender.ts";
+import { slabGame } from "../games.ts";
+
+const roomId = "bench";
+
+function rollroom(
+  gameOf: (entities: number) => Game,
+  serveOptions: ServeOptions = {},
+  joinOptions: Partial<JoinOptions> = {},
+): Netcode {
+  return {
+    async serve(entities) {
+      const game = gameOf(entities);
+      let frame = 0;
+      const counted: Game = {
+        ...game,
+        step(state, ctx) {
+          frame = ctx.frame;
+          game.step(state, ctx);
+        },
+      };
+      const options = { ...serveOptions, port: 0, hostname: "127.0.0.1", log() {} };
+      return { url: (await serve(counted, options)).url, frame: () => frame };
+    },
+
+    async join(url, entities, idle) {
+      const options = { ...joinOptions, ...(idle && { maxPredictionFrames: 0 }) };
+      const room = await joinRoom(gameOf(entities), { ...options, url, roomId, WebSocket });
+      room.view();
+      return (direction) => {
+        const { desyncs, reconnects } = room.stats;
+        if (room.error || desyncs || reconnects)
+          throw room.error ?? new Error("A client fell out.");
+        room.setInput({ direction });
+      };
+    },
+  };
+}
+
+export const defaults = rollroom(slabGame);

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { quantile } from "../benchmark.ts";
+import type { Address } from "./contender.ts";
+import { Child } from "./processes.ts";
+import { PLAYERS } from "./workload.ts";
+
+export type Contenders = Readonly<Record<string, Address>>;
+
+const WARM_UP_MS = 700;
+const BATCH_MS = 10;
+const MIN_BATCHES = 3;
+const SERVER_WARM_UP_MS = 3000;
+const JOINS = 3;
+
+/**
+ * The trials take turns at running a batch, until each has had `forMs`. Other work on the machine
+ * only ever adds time, so each one's figure is the batch that a tenth of its batches beat.
+ */
+export async function runTrials(
+  contenders: Contenders,
+  entities: number,
+  forMs: number,
+): Promise<Record<string, number>> {
+  const runs = [];
+  for (const [label, address] of Object.entries(contenders)) {
+    const child = new Child();
+    await child.call("prepare", address, entities);
+    await child.call("batch", Math.min(WARM_UP_MS, forMs));
+    runs.push({ label, child, batches: [] as number[], spentMs: 0 });
+  }
+  for (let left = runs; left.length; ) {
+    for (const run of left) {
+      const startMs = performance.now();
+      run.batches.push(await run.child.call("batch", BATCH_MS));
+      run.spentMs += performance.now() - startMs;
+    }
+    left = left.filter((run) => run.spentMs < forMs || run.batches.length < MIN_BATCHES);
+  }
+  for (const { child } of runs) await child.stop();
+  return Object.fromEntries(runs.map(({ label, batches }) => [label, quantile(batches, 0.1)]));
+}
+
+/** A server in one process, and its players in another. */
+async function withRoom<T>(
+  address: Address,
+  entities: number,
+  players: number,
+  use: (server: Child, url: string) => Promise<T>,
+): Promise<T> {
+  const [server, bots] = [new Child(), new Child()];
+  const url = await server.call("serve", address, entities);
+  await bots.call("play", address, url, entities, players);
+  const result = await use(server, url);
+  await bots.stop();
+  await server.stop();
+  return result;
+}
+
+/** What a full room uses in a second. Bytes are for one client. */
+export function runRoom(address: Address, entities: number, forMs: number) {
+  return withRoom(address, entities, PLAYERS, async (server) => {
+    await sleep(SERVER_WARM_UP_MS);
+    const before = await server.call("read");
+    await sleep(forMs);
+    const after = await server.call("read");
+    const rate = (key: keyof typeof after): number =>
+      (after[key] - before[key]) / (after.seconds - before.seconds);
+    return {
+      down: rate("down") / PLAYERS,
+      up: rate("up") / PLAYERS,
+      cpu: rate("cpuMs"),
+      frames: rate("frames"),
+    };
+  });
+}
+
+/** The median time that a new process takes to join a match under way. */
+export function runJoins(address: Address, entities: number): Promise<number> {
+  return withRoom(address, entities, PLAYERS - JOINS, async (_, url) => {
+    const times = [];
+    for (let i = 0; i < JOINS; i++) {
+      const joiner = new Child();
+      times.push(await joiner.call("join", address, url, entities));
+      await joiner.stop();
+    }
+    return quantile(times, 0.5);
+  });
+}
