@@ -1,12 +1,14 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { fail, RollroomError } from "../sim/error.ts";
+import { bots } from "./bots/bots.ts";
 import { check } from "./check/check.ts";
 import { type Arguments, type Command, EXIT, type Option } from "./command.ts";
+import { init } from "./init/init.ts";
+import { ownManifest } from "./manifest.ts";
 import { replay } from "./replay.ts";
 
-const COMMANDS: Record<string, Command> = { check, replay };
+const COMMANDS: Record<string, Command> = { init, check, replay, bots };
 
 const COMMON: Record<string, Option> = {
   help: { help: "Show this help." },
@@ -78,8 +80,7 @@ async function main(argv: string[]): Promise<number> {
     ? parse(rest, { ...command.options, ...COMMON }, `rollroom ${name} --help`)
     : parse(argv, COMMON, "rollroom --help");
   if (args.options.version) {
-    const manifest = readFileSync(new URL("../../package.json", import.meta.url), "utf8");
-    console.log(JSON.parse(manifest).version);
+    console.log(ownManifest().version);
   } else if (args.options.help) {
     console.log(help(name, command));
   } else if (command) {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { gameSource, project, rollroom } from "./support.ts";
+import { gameSource, project, rollroom } from "../support/cli.ts";
 
 const SOUND = "test/check/fixtures/sound";
 const QUICK = ["--engines", "none", "--frames", "100"];

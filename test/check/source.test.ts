@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkSource } from "../../src/cli/check/source/check-source.ts";
-import { gameSource, project } from "./support.ts";
+import { gameSource, project } from "../support/cli.ts";
 
 async function faultsIn(top, step = "", more = "") {
   const { findings } = await checkSource(project({ "game.ts": gameSource({ top, step, more }) }));

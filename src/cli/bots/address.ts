@@ -1,0 +1,26 @@
+import { normalizeRoomId } from "../../protocol/room-id.ts";
+import { serverUrl } from "../../protocol/url.ts";
+import { fail, messageOf } from "../../sim/error.ts";
+
+/** The starter's room. */
+export const DEFAULT_ROOM = "lobby";
+
+/** Reads a server's address, a page's link with `?room=`, or a room's route. */
+export function readAddress(typed: string, room?: string): { url: string; roomId: string } {
+  const text = typed.trim();
+  const isLocal = /^(localhost|[\d.]+|\[.*\])(:\d+)?([/?]|$)/i.test(text);
+  try {
+    const url = new URL(
+      serverUrl(text.includes("://") ? text : `http${isLocal ? "" : "s"}://${text}`, ""),
+    );
+    const [, prefix, id] =
+      /^(.*?)(?:\/rooms\/([^/]+)(?:\/socket)?|\/[^/]*\.html)?$/.exec(url.pathname) ?? [];
+    const named = room ?? (id ? decodeURIComponent(id) : url.searchParams.get("room"));
+    return {
+      url: url.origin + prefix?.replace(/\/$/, ""),
+      roomId: normalizeRoomId(named ?? DEFAULT_ROOM),
+    };
+  } catch (thrown) {
+    return fail("bad_option", `"${typed}" leads to no room: ${messageOf(thrown)}`);
+  }
+}

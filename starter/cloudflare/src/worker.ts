@@ -1,0 +1,6 @@
+// Each room is a Durable Object. Options, such as `authorize`, go after `game`.
+import { createWorker } from "rollroom/cloudflare";
+import game from "./game.ts";
+
+export const { app, Room } = createWorker(game);
+export default app;

@@ -1,0 +1,65 @@
+import type { StateOf } from "rollroom";
+import { joinRoom } from "rollroom/client";
+import { axis, bindControls, key, touchStick } from "rollroom/controls";
+import game from "./game.ts";
+import { reloadOnSave } from "./reload.ts";
+
+const canvas = document.querySelector("canvas") as HTMLCanvasElement;
+const notice = document.querySelector("output") as HTMLOutputElement;
+const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+
+function disc({ x, y }: { x: number; y: number }, radius: number, color: string): void {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fillStyle = color;
+  pen.fill();
+}
+
+function draw(state: StateOf<typeof game>, me: number | null): void {
+  pen.reset();
+  pen.scale(canvas.width / 600, canvas.height / 400);
+  pen.font = "bold 14px system-ui";
+  pen.textAlign = "center";
+  disc(state.coin, 8, "gold");
+  for (const [id, player] of state.players) {
+    if (id === me) disc(player, 19, "white");
+    disc(player, 16, `hsl(${id * 137} 70% 70%)`);
+    pen.fillStyle = "black";
+    pen.fillText(`${player.score}`, player.x, player.y + 5);
+  }
+}
+
+const setConnected = reloadOnSave();
+
+async function play(): Promise<void> {
+  const roomId = new URLSearchParams(location.search).get("room") || "lobby";
+  // With `resume`, a reload keeps the seat.
+  const room = await joinRoom(game, { url: location.origin, roomId, resume: true });
+  const showStatus = (): void => {
+    const isConnected = room.status === "connected";
+    const trouble = room.error?.message ?? `The room is ${room.status}.`;
+    notice.value = isConnected ? `Player ${room.playerId} in room "${roomId}"` : trouble;
+    setConnected(isConnected);
+  };
+  room.on("status", showStatus);
+  showStatus();
+
+  const stick = touchStick(canvas);
+  bindControls(game, room, {
+    x: [axis(key("a", "left"), key("d", "right")), stick.x],
+    y: [axis(key("w", "up"), key("s", "down")), stick.y],
+  });
+
+  requestAnimationFrame(function frame() {
+    draw(room.view(), room.playerId);
+    requestAnimationFrame(frame);
+  });
+}
+
+function start(): void {
+  play().catch((error) => {
+    notice.value = error.message;
+    if (["unreachable", "restarting", "timeout"].includes(error.code)) setTimeout(start, 1000);
+  });
+}
+start();
