@@ -34,8 +34,10 @@ const TURN = 2 * Math.PI;
 /** `a - b`, field by field, the short way round for angles. Undefined if that is a teleport. */
 function difference(node: ObjectNode, a: number[], b: number[]): number[] | undefined {
   let squared = 0;
+  // q and -q are one rotation, and the nearer of the two is the short way round.
+  const flips = node.quaternion && a.reduce((dot, n, i) => dot + n * (b[i] as number), 0) < 0;
   const gaps = node.numbers.map(({ angle }, i) => {
-    const gap = (a[i] as number) - (b[i] as number);
+    const gap = (a[i] as number) - (flips ? -1 : 1) * (b[i] as number);
     if (!Number.isFinite(gap)) return 0;
     if (angle) return gap - TURN * Math.round(gap / TURN);
     squared += gap * gap;
@@ -51,11 +53,14 @@ function numbersOn(node: ObjectNode, track: Track, frame: number): number[] | un
 
 /** Between two frames. What has just spawned or teleported is where it has arrived. */
 function numbersAt(node: ObjectNode, track: Track, time: number): number[] | undefined {
-  const frame = Math.ceil(time);
-  const to = numbersOn(node, track, frame);
-  const from = numbersOn(node, track, frame - 1);
+  const { every } = node;
+  const past = time - (every - 1);
+  const frame = Math.ceil(past / every) * every;
+  const to = numbersOn(node, track, frame) ?? numbersOn(node, track, Math.ceil(time));
+  const from = numbersOn(node, track, frame - every);
+  const left = (frame - past) / every;
   const step = to && from && difference(node, to, from);
-  return step ? to.map((value, i) => (step[i] ? value - step[i] * (frame - time) : value)) : to;
+  return step ? to.map((value, i) => (step[i] ? value - step[i] * left : value)) : to;
 }
 
 function drawNumbers(
@@ -80,7 +85,10 @@ function drawNumbers(
     return Math.abs(offset) < 1e-9 ? 0 : offset;
   });
   Object.assign(memory, { time, delay, values });
-  return values.map((value, i) => (memory.offsets[i] ? value + memory.offsets[i] : value));
+  const drawn = values.map((value, i) => (memory.offsets[i] ? value + memory.offsets[i] : value));
+  if (!node.quaternion) return drawn;
+  const length = Math.hypot(...drawn) || 1;
+  return drawn.map((value) => value / length);
 }
 
 function drawObject(

@@ -48,7 +48,8 @@ export function capture(node: Node, value: unknown, ownedOnly: boolean): unknown
   if ("item" in node) return captureEach(node, value, ownedOnly);
   const pose: Fields = { ...value };
   for (const [name, child] of node.children) {
-    if (name in pose) pose[name] = capture(child, pose[name], ownedOnly);
+    // From the value, where it may be a getter.
+    if (name in value) pose[name] = capture(child, (value as Fields)[name], ownedOnly);
   }
   return pose;
 }

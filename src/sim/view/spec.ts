@@ -1,4 +1,12 @@
-import { aFunction, anAmount, anObject, check, checkFields, optional } from "../rules.ts";
+import {
+  aFunction,
+  anAmount,
+  anInteger,
+  anObject,
+  check,
+  checkFields,
+  optional,
+} from "../rules.ts";
 
 /** A Map, an array or an object whose items are entities. */
 interface Each<Item, Key> {
@@ -10,7 +18,11 @@ interface Each<Item, Key> {
   owner?(item: Item, key: Key): number | null | undefined;
   /** Overrides the option of this name for these entities. */
   readonly teleport?: number;
+  /** For entities that move only on every nth frame: the move is spread over the next n. */
+  readonly every?: number;
 }
+
+type Quaternion = Record<"x" | "y" | "z" | "w", number>;
 
 /** What blends in a `T`, in the shape of `T`. What is left out is drawn as it is. */
 export type Blend<T> = [T] extends [number]
@@ -24,7 +36,9 @@ export type Blend<T> = [T] extends [number]
           ? Each<T[keyof T], string>
           : number extends keyof T
             ? Each<T[keyof T], string>
-            : { readonly [Field in keyof T]?: Blend<NonNullable<T[Field]>> }
+            :
+                | { readonly [Field in keyof T]?: Blend<NonNullable<T[Field]>> }
+                | ([T] extends [Quaternion] ? "quaternion" : never)
         : never;
 
 export interface BlendOptions {
@@ -41,7 +55,9 @@ export interface ObjectNode {
   readonly numbers: readonly { readonly name: string; readonly angle: boolean }[];
   readonly children: readonly (readonly [name: string, node: Node])[];
   readonly teleport: number;
-  /** Whether anything below belongs to a player, and so needs a history. */
+  readonly every: number;
+  readonly quaternion: boolean;
+  /** Whether anything below is drawn in the past, and so needs a history. */
   readonly owned: boolean;
 }
 
@@ -53,31 +69,39 @@ export interface EachNode extends Pick<Each<unknown, unknown>, "id" | "owner"> {
 
 export type Node = ObjectNode | EachNode;
 
-function compileObject(spec: unknown, path: string, teleport: number): ObjectNode {
+const QUATERNION = { x: "linear", y: "linear", z: "linear", w: "linear" };
+
+function compileObject(spec: unknown, path: string, teleport: number, every: number): ObjectNode {
+  if (spec === "quaternion") {
+    return { ...compileObject(QUATERNION, path, Infinity, every), quaternion: true };
+  }
   check("bad_game", path, spec, ['"linear", "angle" or an object', anObject[1]]);
   const fields = Object.entries(spec as object);
   const isNumber = ([, how]: [string, unknown]): boolean => how === "linear" || how === "angle";
   const children = fields
     .filter((field) => !isNumber(field))
-    .map(([name, child]) => [name, compile(child, `${path}.${name}`, teleport)] as const);
+    .map(([name, child]) => [name, compile(child, `${path}.${name}`, teleport, every)] as const);
   return {
     numbers: fields.filter(isNumber).map(([name, how]) => ({ name, angle: how === "angle" })),
     children,
     teleport,
-    owned: children.some(([, child]) => child.owned),
+    every,
+    quaternion: false,
+    owned: every > 1 || children.some(([, child]) => child.owned),
   };
 }
 
 /** @throws `bad_game`, naming the field. */
-export function compile(spec: unknown, path: string, teleport: number): Node {
-  if (!Object(spec).each) return compileObject(spec, path, teleport);
+export function compile(spec: unknown, path: string, teleport: number, every = 1): Node {
+  if (!Object(spec).each) return compileObject(spec, path, teleport, every);
   checkFields("bad_game", path, spec, {
     each: anObject,
     id: optional(aFunction),
     owner: optional(aFunction),
     teleport: optional(anAmount(Infinity)),
+    every: optional(anInteger(1, 1000)),
   });
-  const { each, id, owner, teleport: own } = spec as Each<unknown, unknown>;
-  const item = compileObject(each, `${path}.each`, own ?? teleport);
+  const { each, id, owner, teleport: own, every: ownEvery } = spec as Each<unknown, unknown>;
+  const item = compileObject(each, `${path}.each`, own ?? teleport, ownEvery ?? every);
   return { item, id, owner, path, owned: !!owner || item.owned };
 }

@@ -1,0 +1,82 @@
+// A world at rest. As bytes:
+//
+//   format      1 byte
+//   build       text, such as "2D 0.20.0"
+//   snapshot    byte count, and what Rapier's takeSnapshot gave
+//   calls       a plain array of the calls that were made after the snapshot
+import { malformed, type Reader, type Writer } from "../sim/bytes.ts";
+import { digest } from "../sim/digest.ts";
+import { fail } from "../sim/error.ts";
+import { plainStore, writeState } from "../sim/state/plain.ts";
+import type { Call } from "./calls.ts";
+import { dimensionsOf, type Module } from "./engine.ts";
+
+const FORMAT = 1;
+/** Between two steps. Building a level of 10,000 bodies in `setup` takes about a tenth of it. */
+export const MAX_CALLS = 200_000;
+
+const buildOf = (rapier: Module): string => `${dimensionsOf(rapier)}D ${rapier.version()}`;
+
+/** Never changes, so copies of a state share one, and its hash is worked out once. */
+export class Saved {
+  readonly snapshot: Uint8Array;
+  /** A chain, from the last call back, so that one more call copies and hashes only itself. */
+  readonly #before: Saved | undefined;
+  readonly #call: Call | undefined;
+  readonly #count: number;
+  #hash: number | undefined;
+
+  constructor(snapshot: Uint8Array, before?: Saved, call?: Call) {
+    this.snapshot = snapshot;
+    this.#before = before;
+    this.#call = call;
+    this.#count = before ? before.#count + 1 : 0;
+    // At once, or a long chain would be hashed by a deep recursion.
+    if (before) this.#hash = plainStore.hash([before.hash, call]);
+  }
+
+  static read(rapier: Module, reader: Reader): Saved {
+    if (reader.u8() !== FORMAT) malformed("the physics world is in an unknown format");
+    const build = reader.text();
+    if (build !== buildOf(rapier)) {
+      fail(
+        "version_mismatch",
+        `The physics world was saved by Rapier ${build.slice(0, 32)}, and this is ${buildOf(rapier)}. Use one version everywhere.`,
+      );
+    }
+    const first = new Saved(new Uint8Array(reader.blob()));
+    const calls = plainStore.read(reader);
+    if (!Array.isArray(calls)) malformed("the physics world's calls are not a list");
+    return (calls as Call[]).reduce((saved, call) => saved.after(call), first);
+  }
+
+  get hash(): number {
+    this.#hash ??= digest(this.snapshot);
+    return this.#hash;
+  }
+
+  get hasCalls(): boolean {
+    return this.#count > 0;
+  }
+
+  get calls(): Call[] {
+    const calls: Call[] = [];
+    for (let link: Saved = this; link.#before; link = link.#before) calls.push(link.#call as Call);
+    return calls.reverse();
+  }
+
+  after(call: Call): Saved {
+    if (this.#count === MAX_CALLS) {
+      fail(
+        "bad_state",
+        `The physics world was changed ${MAX_CALLS} times without a step. Step it.`,
+      );
+    }
+    return new Saved(this.snapshot, this, call);
+  }
+
+  write(rapier: Module, writer: Writer): void {
+    writer.u8(FORMAT).text(buildOf(rapier)).blob(this.snapshot);
+    writeState(plainStore, writer, this.calls);
+  }
+}

@@ -1,0 +1,2 @@
+// Rapier's package has this file but does not export it. Wrangler finds it all the same.
+export { default as wasm } from "@dimforge/rapier2d-deterministic-compat/dist/rapier_wasm2d_bg.wasm";
