@@ -1,4 +1,5 @@
 import type * as Rapier3D from "@dimforge/rapier3d-deterministic-compat";
+import { loadDigest } from "../sim/digest.ts";
 
 /** Inside this folder both builds go by the types of the 3D one. The 2D one ignores `z`. */
 export type { Rapier3D as Rapier };
@@ -34,7 +35,9 @@ export function load(rapier: Module, wasm: WebAssembly.Module | undefined): Prom
   const { World } = rapier;
   let loading = loads.get(World);
   if (!loading) {
-    loading = lastLoad.then(() => (wasm ? initWith(rapier, wasm) : rapier.init()));
+    loading = Promise.all([lastLoad, loadDigest()]).then(() =>
+      wasm ? initWith(rapier, wasm) : rapier.init(),
+    );
     loads.set(World, loading);
     lastLoad = loading.then(
       () => loaded.add(World),

@@ -1,3 +1,4 @@
+import { messageOf, RollroomError } from "../sim/error.ts";
 import type { Module, Rapier } from "./engine.ts";
 import type { Collision } from "./types.ts";
 
@@ -38,7 +39,13 @@ export function step(
   const queue = queues.get(rapier.World) ?? new rapier.EventQueue(true);
   // A panic leaves the queue borrowed for good, so it goes back only after a step that ended.
   queues.delete(rapier.World);
-  rapier.World.prototype.step.call(world, queue, hooks);
+  try {
+    rapier.World.prototype.step.call(world, queue, hooks);
+  } catch (cause) {
+    // All that a panic says is "unreachable".
+    const message = `Rapier failed in a step (${messageOf(cause)}). Disabling a jointed body, or changing its type, is one known cause.`;
+    throw new RollroomError("bad_state", message, { cause });
+  }
 
   // These two are in no snapshot, and what they remember changes results: after `sleep()`, and
   // when a fixed collider is added. Every step therefore gets new ones, as it would after a restore.
