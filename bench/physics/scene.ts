@@ -6,9 +6,11 @@ import type { Random } from "../../src/sim/index.ts";
 export type Engine = typeof Rapier;
 
 /** The ground, a platform and a character are the first bodies, and are never disturbed. */
-export const FIXTURES = 3;
+const FIXTURES = 3;
 const STACK_HEIGHT = 4;
 const STACK_SPACING = 1.6;
+/** The rest of the stacks stand apart, to fall asleep, and now and then woken. */
+const STORMY_SHARE = 0.5;
 
 export const vector = (x: number, y: number, z = 0): Rapier.Vector => ({ x, y, z });
 
@@ -36,10 +38,9 @@ export class Scene {
     const character = this.#add(4, 6, RigidBodyDesc.kinematicPositionBased());
     let below = platform;
     for (let i = 0; i < this.#size - FIXTURES; i++) {
-      const body = this.#add(
-        Math.floor(i / STACK_HEIGHT) * STACK_SPACING,
-        0.5 + (i % STACK_HEIGHT),
-      );
+      const stack = Math.floor(i / STACK_HEIGHT);
+      const shelter = stack * STACK_HEIGHT >= STORMY_SHARE * this.#size ? 30 : 0;
+      const body = this.#add(stack * STACK_SPACING + shelter, 0.5 + (i % STACK_HEIGHT));
       if (i % 8 === 1) this.#world.createImpulseJoint(this.#hinge(), below, body, true);
       below = body;
     }
@@ -75,7 +76,7 @@ export class Scene {
     },
     motor: () =>
       (this.#joint() as Partial<Rapier.RevoluteImpulseJoint>)?.configureMotorVelocity?.(2, 1),
-    sleep: () => (this.#coin() ? this.#body().sleep() : this.#body().wakeUp()),
+    sleep: () => (this.#coin() ? this.#body().sleep() : this.#body(1).wakeUp()),
     disable: () => {
       const body = this.#body();
       if (!isLink(body)) body.setEnabled(this.#coin());
@@ -136,16 +137,16 @@ export class Scene {
   }
 
   #x(): number {
-    return this.#between(0, (this.#size / STACK_HEIGHT) * STACK_SPACING);
+    return this.#between(0, (STORMY_SHARE * this.#size * STACK_SPACING) / STACK_HEIGHT);
   }
 
-  #body(): Rapier.RigidBody {
-    return this.#neighbours()[0];
+  #body(share = STORMY_SHARE): Rapier.RigidBody {
+    return this.#neighbours(share)[0];
   }
 
-  #neighbours(): [Rapier.RigidBody, Rapier.RigidBody] {
+  #neighbours(share = STORMY_SHARE): [Rapier.RigidBody, Rapier.RigidBody] {
     const bodies = this.#world.bodies.getAll();
-    const index = this.#random.int(FIXTURES, bodies.length - 2);
+    const index = this.#random.int(FIXTURES, Math.floor(share * bodies.length) - 2);
     return bodies.slice(index, index + 2) as [Rapier.RigidBody, Rapier.RigidBody];
   }
 

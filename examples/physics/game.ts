@@ -29,6 +29,8 @@ export default defineGame({
       frame: 0,
       ...buildPitch(part.world),
       ball: addBall(part.world, ctx.random),
+      ballWasAt: 0,
+      stuckFrames: 0,
       crates: new Map(),
       runners: new Map(),
       score: { 1: 0, [-1]: 0 },

@@ -1,7 +1,8 @@
 // Turns a game's files into one module that an engine can run.
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { builtinModules, createRequire } from "node:module";
-import { extname } from "node:path";
+import { extname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import {
   type BuildOptions,
@@ -39,6 +40,8 @@ const ownRollroom = (external: boolean): Plugin => ({
     onResolve({ filter: /^rollroom(\/|$)/ }, ({ path: name, kind }) => {
       // `require` cannot load an ES module, so it gets one in the bundle that passes it on.
       if (external && kind === "require-call") return { path: name, namespace: "required" };
+      // These differ by target, which only esbuild knows.
+      if (name.startsWith("rollroom/rapier/wasm")) return undefined;
       const path =
         name === "rollroom" ? ownModule("sim/index") : createRequire(import.meta.url).resolve(name);
       return external ? { path: pathToFileURL(path).href, external } : { path };
@@ -76,6 +79,18 @@ const wasmModules: Plugin = {
       const text = await readFile(path, "base64");
       const bytes = `Uint8Array.from(atob("${text}"), (character) => character.charCodeAt(0))`;
       return { contents: `export default new WebAssembly.Module(${bytes});` };
+    });
+  },
+};
+
+/** As Wrangler does, finds a `.wasm` file in a package whose `exports` leave it out. */
+export const packagedWasm: Plugin = {
+  name: "packaged-wasm",
+  setup({ onResolve }) {
+    onResolve({ filter: /^[@\w].*\.wasm$/ }, ({ path: name, resolveDir }) => {
+      const folders = createRequire(join(resolveDir, "index.js")).resolve.paths(name) ?? [];
+      const path = folders.map((folder) => join(folder, name)).find(existsSync);
+      return path ? { path } : undefined;
     });
   },
 };
@@ -119,7 +134,7 @@ export async function bundle(source: string, target: Target, outfile: string): P
     plugins: [
       ownRollroom(target === "here"),
       keepImportMeta,
-      ...(target === "workerd" ? [] : [wasmModules]),
+      ...(target === "workerd" ? [packagedWasm] : [wasmModules]),
     ],
     ...TARGETS[target],
   }).catch(explainBuildFailure);

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
+import { packagedWasm } from "../../src/cli/bundle.ts";
 import { scratchFolder, startProcess } from "./processes.ts";
 
 /**
@@ -17,6 +18,7 @@ export async function startWorkerd(entry, { assets, dataDir, port = 0, define, d
     target: "es2022",
     conditions: ["workerd"],
     loader: { ".wasm": "copy" },
+    plugins: [packagedWasm],
     define,
   });
   const options = {

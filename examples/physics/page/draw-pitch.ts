@@ -48,7 +48,7 @@ export function drawPitch(pen: Pen): void {
   for (let i = 0; i < 60; i++) {
     disc(pen, "#fff8", ((i * i * 7.31) % 30) - 15, 9 + ((i * 2.77) % 5), 0.02 + (i % 3) / 70);
   }
-  disc(pen, "#ffe2a8", -4.5, 4.6, 2.2);
+  disc(pen, "#ffe2a8", -2.9, 4.4, 2);
   drawHills(pen, "#8a4a8c", 3.8, 0.4);
   drawHills(pen, "#4e2f76", 2.1, 2.6);
 

@@ -84,7 +84,10 @@ async function play(url: URL): Promise<void> {
   const confetti = new Confetti();
   playEffects(room, confetti);
   const draw = (): void => {
-    if (room.status === "closed") return write("banner", room.error?.message ?? "You have left.");
+    if (room.status === "closed") {
+      write("banner", room.error?.message ?? "You have left.");
+      return;
+    }
     requestAnimationFrame(draw);
     clear();
     drawBodies(pen, room.view(), room.playerId);

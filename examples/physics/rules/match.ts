@@ -6,6 +6,7 @@ import type { Ctx, State, Team } from "./types.ts";
 
 export const WINNING_SCORE = 5;
 const CHEER_FRAMES = 150;
+const MAX_STUCK_FRAMES = 300;
 
 function kickOff(state: State, random: Random): void {
   const { physics, crates, runners, score } = state;
@@ -36,31 +37,42 @@ function scoreGoal(state: State, team: Team, ctx: Ctx): void {
   ctx.emit("scored", { x, y, team });
 }
 
-export function referee(state: State, collisions: Collision[], ctx: Ctx): void {
-  const { physics } = state;
-  const forces = collisions.filter(({ type }) => type === "force");
-  // One bump a frame is all that an ear can use.
-  const [hardest] = forces.sort((a, b) => b.force - a.force);
-  if (hardest) {
-    const bodies = [hardest.body1, hardest.body2];
-    const ball = bodies.includes(state.ball);
-    const body = ball ? state.ball : bodies.find((it) => it !== null && state.crates.has(it));
-    if (typeof body === "number") {
-      const { x, y } = physics.body(body).translation();
-      ctx.emit("bumped", { x, y, ball, force: hardest.force });
-    }
-  }
+/** A hard contact that has just begun. One a frame is all that an ear can use. */
+function announceBump(state: State, collisions: Collision[], ctx: Ctx): void {
+  // A pair's events come together, with its force last.
+  const bump = collisions.find(({ type, collider1, collider2 }, i) => {
+    const before = collisions[i - 1];
+    const isNew = before?.collider1 === collider1 && before.collider2 === collider2;
+    return type === "force" && isNew;
+  });
+  const bodies = bump ? [bump.body1, bump.body2] : [];
+  const ball = bodies.includes(state.ball);
+  const body = ball ? state.ball : bodies.find((it) => it !== null && state.crates.has(it));
+  if (!bump || typeof body !== "number") return;
+  const { x, y } = state.physics.body(body).translation();
+  ctx.emit("bumped", { x, y, ball, force: bump.force });
+}
 
+/** A runner is infinitely heavy, so it can wedge the ball, or press it through a wall. */
+function freeBall(state: State, ctx: Ctx): void {
+  const { physics } = state;
+  const ball = physics.body(state.ball);
+  const { x, y } = ball.translation();
+  state.stuckFrames = Math.abs(x - state.ballWasAt) < 1 ? state.stuckFrames + 1 : 0;
+  if (!state.stuckFrames) state.ballWasAt = x;
+  const isInPlay = Math.abs(x) < HALF_WIDTH && y > 0 && y < HEIGHT;
+  if (isInPlay && state.stuckFrames < MAX_STUCK_FRAMES) return;
+  physics.world.removeRigidBody(ball);
+  state.ball = addBall(physics.world, ctx.random);
+  state.stuckFrames = 0;
+}
+
+export function referee(state: State, collisions: Collision[], ctx: Ctx): void {
+  announceBump(state, collisions, ctx);
   for (const { type, collider1, collider2 } of collisions) {
     const team = state.goals.get(collider1) ?? state.goals.get(collider2);
     if (type === "start" && team && !state.goal) scoreGoal(state, team, ctx);
   }
-
-  // A runner is infinitely heavy, and can press the ball through a wall.
-  const { x, y } = physics.body(state.ball).translation();
-  if (Math.abs(x) > HALF_WIDTH || y < 0 || y > HEIGHT) {
-    physics.world.removeRigidBody(physics.body(state.ball));
-    state.ball = addBall(physics.world, ctx.random);
-  }
-  if (state.goal && ctx.frame - state.goal.frame >= CHEER_FRAMES) kickOff(state, ctx.random);
+  if (!state.goal) freeBall(state, ctx);
+  else if (ctx.frame - state.goal.frame >= CHEER_FRAMES) kickOff(state, ctx.random);
 }

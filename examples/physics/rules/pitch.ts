@@ -64,7 +64,8 @@ export function buildPitch(world: World): Pick<State, "goals" | "paddle"> {
 
 function addLoose(world: World, body: RAPIER.RigidBodyDesc, shape: RAPIER.ColliderDesc): number {
   const made = world.createRigidBody(body);
-  shape.setActiveEvents(ActiveEvents.CONTACT_FORCE_EVENTS).setContactForceEventThreshold(180);
+  shape.setActiveEvents(ActiveEvents.COLLISION_EVENTS | ActiveEvents.CONTACT_FORCE_EVENTS);
+  shape.setContactForceEventThreshold(60);
   world.createCollider(shape, made);
   return made.handle;
 }

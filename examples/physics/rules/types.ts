@@ -38,6 +38,9 @@ export interface State {
   readonly physics: PhysicsOf<typeof physics>;
   frame: number;
   ball: number;
+  /** The ball has stayed within a metre of this x for this many frames. */
+  ballWasAt: number;
+  stuckFrames: number;
   readonly paddle: number;
   /** The kicks that each crate has taken. */
   readonly crates: Map<number, number>;

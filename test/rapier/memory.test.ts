@@ -1,0 +1,32 @@
+import { expect, test, vi } from "vitest";
+import { viaBytes } from "../state/support.ts";
+import { dt, ENGINES, hinge, vector, yard } from "./support.ts";
+
+// Nothing is awaited in the loop, so no finalizer can tidy up after a leak.
+test.each(ENGINES)("%s: Wasm memory is flat over 100,000 restores", async (_, R) => {
+  const instantiate = vi.spyOn(WebAssembly, "instantiate");
+  const { store, physics, add } = await yard(R);
+  const { memory } = instantiate.mock.settledResults
+    .map(({ value }) => value?.instance?.exports)
+    .find((exports) => exports?.rawvector_new);
+  instantiate.mockRestore();
+  const [a, b] = [add(0, 0.5), add(0, 1.5)];
+  const runner = add(3, 0.6, R.RigidBodyDesc.kinematicPositionBased());
+  physics.step({ frame: 1, dt });
+
+  let copy;
+  const restore = (times) => {
+    for (let i = 0; i < times; i++) {
+      copy = store.copy(physics, copy);
+      copy.body(a).wakeUp();
+      if (i % 50) continue;
+      copy.world.createImpulseJoint(hinge(R), copy.body(a), copy.body(b), true);
+      copy.moveCharacter(runner, vector(0.1, -0.1), { up: vector(0, 1), mass: 1 });
+      store.dispose(viaBytes(store, copy));
+      copy.step({ frame: 2, dt });
+    }
+    return memory.buffer.byteLength;
+  };
+  const warm = restore(200);
+  expect(restore(100_000)).toBe(warm);
+});
