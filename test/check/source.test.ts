@@ -81,6 +81,8 @@ const FAULTS = {
     [6, "const FOES = [{ hp: 1 }];", "for (const foe of FOES) foe.hp--;"],
     [6, "const FOES = [{ hp: 1 }];", "FOES.forEach((foe) => { foe.hp--; });"],
     [6, "const foes = new Map([[1, { hp: 1 }]]);", "foes.get(1).hp--;"],
+    [6, "const FOES = { a: { hp: 1 } };", "for (const [, foe] of Object.entries(FOES)) foe.hp--;"],
+    [6, "const FOES = [{ hp: 1 }];", "FOES.filter((foe) => foe.hp)[0].hp--;"],
     [6, "const DECK = [1, 2];", "state.list = ctx.random.shuffle(DECK);"],
     [6, "const BASE = {};", "state.hero = Object.assign(BASE, { hp: 1 });"],
     [6, "const pair = [1, 2];", "[pair[0], pair[1]] = [pair[1], pair[0]];"],
@@ -131,6 +133,16 @@ test.each([
   ["", "state.n = Date.UTC(2020, 1) + new Date(state.n).getUTCHours();"],
   ["", "state.n = globalThis.Math.sin(1) + globalThis.structuredClone(1);"],
   ["const ORDER = [2, 1];", "state.list = ORDER.slice().sort((a, b) => (a > b ? 1 : -1));"],
+  [
+    "const T = { a: 1 };",
+    "Object.entries(T).sort(); const all = Object.values(T); all[0] = all.pop();",
+  ],
+  ["const RULES = { get max() { return 3; } };", "if (state.n === RULES.max) state.n = 0;"],
+  [
+    "const wasm = { async start() { this.n = 1; } };",
+    "state.n = wasm.n;",
+    "load: wasm.start.bind(wasm)",
+  ],
   ["const BASE = { x: 1 };", "let copy = BASE; copy = { ...copy }; copy.x++;"],
   ["const G = { x: 1 }; const add = (to, v) => { to.x += v.x; }; add(G, G);", "add(state, G);"],
   [

@@ -1,13 +1,7 @@
-import { accessSync, constants, statSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import puppeteer, { type Browser } from "puppeteer-core";
+import { findEngine } from "../../src/cli/engines/find.ts";
 
 export type BrowserName = "chromium" | "firefox";
-
-const COMMANDS = {
-  chromium: ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
-  firefox: ["firefox-esr", "firefox"],
-};
 
 const CHROMIUM_FLAGS = [
   "--disable-background-networking",
@@ -47,31 +41,10 @@ const FIREFOX_PREFERENCES = {
   "toolkit.telemetry.enabled": false,
 };
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-/** The browser's executable: from CHROMIUM_PATH or FIREFOX_PATH if that is set, else from PATH. */
 export function findBrowser(name: BrowserName): string {
-  const setting = `${name.toUpperCase()}_PATH`;
-  const chosen = process.env[setting]?.trim();
-  if (chosen) {
-    if (isProgram(chosen)) return chosen;
-    throw new Error(`${setting} is "${chosen}", which is not a program.`);
-  }
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  const found = COMMANDS[name]
-    .flatMap((command) => folders.map((folder) => join(folder, command)))
-    .find(isProgram);
-  if (found) return found;
-  throw new Error(
-    `None of ${COMMANDS[name].join(", ")} is on PATH. Install ${name}, or set ${setting}.`,
-  );
+  const engine = findEngine(name);
+  if (engine) return engine.path;
+  throw new Error(`Install ${name}, or set ${name.toUpperCase()}_PATH.`);
 }
 
 /** Starts a headless browser, which the caller closes. */

@@ -3,7 +3,7 @@ import { blend, defineGame, input } from "rollroom";
 
 const SPEED = 240;
 const spot = () => ({ x: 20 + Math.random() * 560, y: 20 + Math.random() * 360 });
-const clamp = (value: number, max: number) => Math.min(Math.max(value, 0), max);
+const clamp = (value: number, size: number) => Math.min(Math.max(value, 20), size - 20);
 
 interface State {
   players: Map<number, { x: number; y: number; score: number }>;

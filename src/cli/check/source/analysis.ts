@@ -18,7 +18,19 @@ export interface Fault {
 
 export type Rule = (analysis: Analysis) => Iterable<Fault>;
 
-const GIVES_PART = /^(get|at|find|findLast|values|entries)$/;
+/** Methods that give a collection's items, and how many levels of new containers they wrap them in. */
+const FRESH_LEVELS = new Map(
+  Object.entries({
+    get: 0,
+    at: 0,
+    find: 0,
+    findLast: 0,
+    values: 1,
+    filter: 1,
+    slice: 1,
+    entries: 2,
+  }),
+);
 
 /** What the rules know of a game's source. */
 export class Analysis {
@@ -50,11 +62,17 @@ export class Analysis {
   rootsOf(node: Node): Set<Variable | "state"> {
     const { tree, flow } = this;
     const roots = new Set<Variable | "state">();
-    const queue = new Set([node]);
-    const follow = (feeds: Feed[]): void => {
-      for (const { from, call } of feeds) if (!call || this.runs(call, "play")) queue.add(from);
-    };
-    for (const at of queue) {
+    /** Each expression that holds the value, and how many steps down. */
+    const holders = new Map([[node, 0]]);
+    for (const [at, depth] of holders) {
+      const add = (holder: Node, steps: number): void => {
+        if (!holders.has(holder)) holders.set(holder, depth + steps);
+      };
+      const follow = (feeds: Feed[]): void => {
+        for (const { from, keys, call } of feeds) {
+          if (!call || this.runs(call, "play")) add(from, keys.length);
+        }
+      };
       const variable = tree.variableOf(at);
       const method = methodCall(at);
       if (variable && this.outlivesFrames(variable)) roots.add(variable);
@@ -65,11 +83,12 @@ export class Analysis {
         if (this.#isState(name)) roots.add("state");
         follow(flow.feedsOf(name));
       } else if (at.type === "ThisExpression") follow(flow.receiversOf(at));
-      else if (at.type === "MemberExpression") queue.add(at.object);
-      else if (at.type === "ChainExpression") queue.add(at.expression);
-      else if (at.type === "CallExpression" && method && GIVES_PART.test(method.name)) {
+      else if (at.type === "MemberExpression") add(at.object, 1);
+      else if (at.type === "ChainExpression") add(at.expression, 0);
+      else if (at.type === "CallExpression" && method && !flow.functionsOf(at.callee).length) {
+        const fresh = FRESH_LEVELS.get(method.name) ?? Infinity;
         const source = tree.globalOf(method.receiver) ? at.arguments[0] : method.receiver;
-        if (source && !flow.functionsOf(at.callee).length) queue.add(source);
+        if (source && depth >= fresh) add(source, 1 - fresh);
       }
     }
     return roots;

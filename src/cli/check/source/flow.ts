@@ -87,7 +87,8 @@ export class Flow {
       const read = (part: Node | null): Node[] => {
         if (part?.type === "SpreadElement") return within(part.argument);
         if (!(part && "key" in part)) return this.originsOf(part ?? OTHER);
-        return !key || keyOf(part) === key ? this.originsOf(part.value ?? OTHER) : [];
+        const value = Object(part).kind === "get" ? OTHER : (part.value ?? OTHER);
+        return !key || keyOf(part) === key ? this.originsOf(value) : [];
       };
       if (object.type === "ObjectExpression") return object.properties.flatMap(read);
       if (object.type === "NewExpression") return within(object.callee, true);
@@ -162,6 +163,8 @@ export class Flow {
       case "CallExpression": {
         const isFreeze = this.#tree.memberOfGlobal(node.callee) === "Object.freeze";
         if (isFreeze) return any(node.arguments);
+        const method = methodCall(node);
+        if (method?.name === "bind") return any([method.receiver]);
         const returned = this.functionsOf(node.callee).flatMap((fn) => this.returnsOf(fn));
         return returned.length ? any(returned) : [OTHER];
       }

@@ -9,20 +9,20 @@ const CHANGES_ARRAY = /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWit
 const CHANGES_COLLECTION = /^(set|add|delete|clear)$/;
 const CHANGES_ARGUMENT = /^(Object\.(assign|defineProperty)|Reflect\.(set|deleteProperty))$/;
 
-/** The members that a pattern or an operator assigns to. */
-function membersIn(target: Node | null): Node[] {
-  if (target?.type === "MemberExpression") return [target];
-  if (target?.type === "ChainExpression") return membersIn(target.expression);
-  if (target?.type === "ArrayPattern") return target.elements.flatMap(membersIn);
-  if (target?.type === "ObjectPattern") return target.properties.flatMap(membersIn);
-  return target?.type === "Property" ? membersIn(target.value) : [];
+/** The objects whose members a pattern or an operator assigns to. */
+function objectsIn(target: Node | null): Node[] {
+  if (target?.type === "MemberExpression") return [target.object];
+  if (target?.type === "ChainExpression") return objectsIn(target.expression);
+  if (target?.type === "ArrayPattern") return target.elements.flatMap(objectsIn);
+  if (target?.type === "ObjectPattern") return target.properties.flatMap(objectsIn);
+  return target?.type === "Property" ? objectsIn(target.value) : [];
 }
 
 /** Every expression whose object is changed. */
 function* changed({ tree, flow }: Analysis): Iterable<Node> {
-  for (const { left } of tree.all("AssignmentExpression")) yield* membersIn(left);
+  for (const { left } of tree.all("AssignmentExpression")) yield* objectsIn(left);
   for (const { operator, argument } of tree.all("UpdateExpression", "UnaryExpression")) {
-    if (/^(\+\+|--|delete)$/.test(operator)) yield* membersIn(argument);
+    if (/^(\+\+|--|delete)$/.test(operator)) yield* objectsIn(argument);
   }
   const isBuiltIn = (origin: Node) =>
     origin.type === "NewExpression" && tree.globalOf(origin.callee) !== undefined;
