@@ -49,6 +49,7 @@ export class Client implements ClientRoom {
   /** Of the socket that is open. */
   #intake: Intake | undefined;
   #reconnects = -1;
+  #restUntilMs = 0;
 
   constructor(game: Game, options: PlayOptions, resumeKey: string, port: ClientPort) {
     const { spectate = false, data = {}, maxPredictionFrames } = options;
@@ -115,7 +116,7 @@ export class Client implements ClientRoom {
   get deadlineMs(): number {
     if (this.status === "closed") return Infinity;
     const nextFrameMs = this.#link.joined ? this.#clock.timeOf(this.#clock.frame + 1) : Infinity;
-    return Math.min(this.#link.deadlineMs, nextFrameMs);
+    return Math.min(this.#link.deadlineMs, Math.max(nextFrameMs, this.#restUntilMs));
   }
 
   view(): unknown {
@@ -237,6 +238,9 @@ export class Client implements ClientRoom {
       );
     }
     if (this.#link.joined) this.#orFail(nowMs, () => this.#advance(nowMs));
+    // A tick that outlasts a frame leaves the next one due. Without a rest, each waiting message
+    // would cost a whole prediction, and the backlog would only grow.
+    this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
   }
 
   #advance(nowMs: number): void {

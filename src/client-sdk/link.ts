@@ -12,7 +12,7 @@ export interface ClientPort {
   /** Closes the socket. Nothing more is reported of it. */
   disconnect(): void;
   random(): number;
-  /** For `view` alone, which users call with no time. */
+  /** For `view`, which users call with no time, and to see how long a tick took. */
   now(): number;
 }
 

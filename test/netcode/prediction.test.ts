@@ -100,6 +100,35 @@ test("prediction stops at its bound during a stall", () =>
     ]);
   }));
 
+test("a client with a slow step works through a backlog without predicting after every frame", () => {
+  let spend = () => {};
+  const game = probeWith({
+    step(state, ctx) {
+      probeRules.step(state, ctx);
+      spend();
+    },
+  });
+  return play(
+    (world) => {
+      const player = seated(world);
+      seated(world, { play: undefined, playHz: 200 });
+      const wakeMs = world.timeMs + 1500;
+      let spentMs = 0;
+      // Virtual time stands still while the backlog is read, so each step moves the client's clock.
+      spend = () => {
+        if (world.timeMs !== wakeMs) return;
+        player.jumpClock(0.5);
+        spentMs += 0.5;
+      };
+      player.freeze(1500);
+      world.run(1600);
+      expect(spentMs).toBeGreaterThan(45);
+      expect(spentMs).toBeLessThan(300);
+    },
+    { game },
+  );
+});
+
 test("constant misprediction at 300 ms raises no desync", async () => {
   const restless = { link: links.farAway, playHz: 120 };
   const { players } = await play(undefined, {
