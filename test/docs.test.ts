@@ -1,0 +1,20 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { SERVER_OPTIONS } from "../src/hosts/options.ts";
+import { LISTEN_OPTIONS } from "../src/hosts/process/server.ts";
+
+const found = (path, pattern) =>
+  [...readFileSync(path, "utf8").matchAll(pattern)].map(([, name]) => name).sort();
+const FIRST_CELL = /^\| `(\w+)/gm;
+
+test("the errors page has a row for every code, and for no other", () => {
+  const codes = found("src/sim/error.ts", /^\s+\| "(\w+)"/gm);
+  expect(codes).toContain("room_full");
+  expect(found("docs/errors.md", FIRST_CELL)).toEqual(codes);
+});
+
+test("the hosting page has a row for every server option", () => {
+  const rows = found("docs/hosting.md", FIRST_CELL);
+  const options = Object.keys({ ...SERVER_OPTIONS, ...LISTEN_OPTIONS });
+  expect(options.filter((name) => !rows.includes(name))).toEqual([]);
+});
