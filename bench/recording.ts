@@ -89,8 +89,10 @@ function parseRow(cells: string[], lineNumber: number): Row {
       turn: [-TURN_STEPS / 2, TURN_STEPS / 2],
       buttons: [0, 255],
     }[name] as [number, number];
-    const value = /^[+-]?\d+([.,]0{1,2})?$/.test(`${cells[i]}`) ? parseInt(`${cells[i]}`, 10) : NaN;
-    if (value >= least && value <= most) return [name, value];
+    // A decimal comma is let through, but not what may be a thousands separator.
+    const text = `${cells[i]}`.replace("−", "-").replace(/,(0{1,2})$/, ".$1");
+    const value = text && !/\.\d{3}$/.test(text) ? Number(text) : NaN;
+    if (Number.isInteger(value) && value >= least && value <= most) return [name, value];
     throw new Error(
       `Line ${lineNumber} of the inputs: ${name} must be a whole number from ${least} to ${most}, not "${cells[i]}".`,
     );

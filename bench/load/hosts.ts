@@ -13,6 +13,8 @@ export type HostName = (typeof HOSTS)[number];
 export interface Host {
   readonly url: string;
   readonly pid: number;
+  /** All that it has printed. */
+  readonly lines: readonly string[];
   stop(): Promise<unknown>;
 }
 
@@ -32,20 +34,26 @@ export const residentMb = (pid: number): number =>
 export const canStore = async (name: HostName): Promise<boolean> =>
   name !== "node" || !!(await import("node:sqlite").catch(() => undefined));
 
-/** Serves the arena, storing its rooms where the runtime can; or relays to `upstream`. */
-export async function startHost(name: HostName, upstream?: Host): Promise<Host> {
+export interface Place {
+  readonly port?: number;
+  /** Default: a new folder, on the runtimes that can store rooms. */
+  readonly dataDir?: string;
+  /** Makes it a relay. */
+  readonly upstream?: string;
+}
+
+/** Serves the arena. */
+export async function startHost(name: HostName, place: Place = {}): Promise<Host> {
   if (name === "workerd") {
-    const { url, pid, kill } = await startWorkerd("examples/arena/worker.ts", { detached: false });
+    const options = { ...place, detached: false };
+    const { url, pid, lines, kill } = await startWorkerd("examples/arena/worker.ts", options);
     // The process that was started is Miniflare, and its child is workerd.
-    return { url, pid: Number.parseInt(about(pid, `task/${pid}/children`), 10), stop: kill };
+    return { url, pid: Number.parseInt(about(pid, `task/${pid}/children`), 10), lines, stop: kill };
   }
   const folder = scratchFolder();
   const script = await bundleScript("bench/load/server.ts", folder.path);
-  const env = {
-    RUNTIME: name,
-    UPSTREAM: upstream?.url,
-    DATA_DIR: (await canStore(name)) ? folder.path : undefined,
-  };
-  const { url, pid, kill } = await startProcess([...RUNTIMES[name], script], env, false);
-  return { url, pid, stop: () => kill().finally(folder.remove) };
+  const defaults = { port: 0, dataDir: (await canStore(name)) ? folder.path : undefined };
+  const env = { RUNTIME: name, PLACE: JSON.stringify({ ...defaults, ...place }) };
+  const { url, pid, lines, kill } = await startProcess([...RUNTIMES[name], script], env, false);
+  return { url, pid, lines, stop: () => kill().finally(folder.remove) };
 }

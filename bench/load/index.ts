@@ -1,12 +1,13 @@
 import { type Benchmark, count, printTable, type Row } from "../benchmark.ts";
 import { INPUTS_OPTION, recordingOf } from "../recording.ts";
-import { HOSTS } from "./hosts.ts";
+import { canStore, HOSTS, type HostName } from "./hosts.ts";
 import { addedLatency, audience } from "./relay.ts";
+import { recovery } from "./restart.ts";
 import { capacity, memory } from "./rooms.ts";
 import { rehearse } from "./script.ts";
 
 const ROOM_STEPS = [10, 25, 50, 75, 100, 125, 150, 200, 250, 300, 400];
-const PARTS = ["rooms", "relay", "memory"] as const;
+const PARTS = ["rooms", "relay", "restart", "memory"] as const;
 
 function chosen<T extends string>(name: string, typed: string, choices: readonly T[]): T[] {
   return typed.split(",").map((word) => {
@@ -26,7 +27,7 @@ export default {
   summary:
     "Full arena rooms on each host, and spectators through a relay, on loopback. Linux only.",
   options: {
-    part: { value: "LIST", help: `Any of ${PARTS.join(",")}. Default: rooms,relay.` },
+    part: { value: "LIST", help: `Any of ${PARTS.join(",")}. Default: all but memory.` },
     host: { value: "LIST", help: `Any of ${HOSTS.join(",")}. Default: all.` },
     rooms: { value: "COUNT", help: "Default: more and more until frames are late; 25 for memory." },
     spectators: { value: "COUNT", help: "Default: 1000." },
@@ -36,7 +37,7 @@ export default {
   },
   async run(options) {
     if (process.platform !== "linux") throw new Error("This benchmark reads Linux's /proc.");
-    const parts = chosen("part", options.part ?? "rooms,relay", PARTS);
+    const parts = chosen("part", options.part ?? "rooms,relay,restart", PARTS);
     const hosts = chosen("host", options.host ?? HOSTS.join(), HOSTS);
     const relays = hosts.filter((host) => host === "bun" || host === "deno");
     const rooms = count(options, "rooms", 25, 1000);
@@ -57,6 +58,11 @@ export default {
       printTable("Spectators of one room through one relay", crowds);
       const delays = await inTurn(relays, (name) => addedLatency(name, script, seconds));
       printTable("What a relay adds, at the median", delays);
+    }
+    if (parts.includes("restart")) {
+      const storing: HostName[] = [];
+      for (const host of hosts) if (await canStore(host)) storing.push(host);
+      printTable("Eight real clients after kill -9, at worst", await inTurn(storing, recovery));
     }
     if (parts.includes("memory")) {
       const rows = await inTurn(hosts, (name) => memory(name, script, rooms, minutes));

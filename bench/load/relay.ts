@@ -20,7 +20,7 @@ async function withRelay(
   measure: (origin: Host, relay: Host, crowd: Crowd) => Promise<Row>,
 ): Promise<Row> {
   const origin = await startHost("bun");
-  const relay = await startHost(name, origin);
+  const relay = await startHost(name, { upstream: origin.url });
   const crowd = new Crowd(script);
   try {
     return { relay: name, ...(await measure(origin, relay, crowd)) };

@@ -2,7 +2,8 @@ import { simulate } from "rollroom/testing";
 import game from "../../examples/arena/game.ts";
 import { Sampler } from "../../src/client-sdk/sampler.ts";
 import { type Identity, identityOf } from "../../src/protocol/identity.ts";
-import { anyGame, prepare } from "../../src/sim/game.ts";
+import { prepare } from "../../src/sim/game.ts";
+import type { Game } from "../../src/sim/game-types.ts";
 import { type Patch, patchBetween } from "../../src/sim/input-layout.ts";
 import { pilotOf } from "../arena-hands.ts";
 import type { Recording } from "../recording.ts";
@@ -19,8 +20,10 @@ export interface Script {
 /** Plays a minute of the arena with real clients, and notes their inputs. */
 export async function rehearse(recording: Recording): Promise<Script> {
   const inputs = Array.from({ length: game.maxPlayers }, (): (Patch | undefined)[] => []);
-  const { layout } = anyGame(game);
-  await prepare(anyGame(game));
+  // The built declarations hide the layout.
+  const rules = game as unknown as Game;
+  const { layout } = rules;
+  await prepare(rules);
   await simulate(game, {
     script(world) {
       const players = inputs.map(() => world.join({ play: false }));
@@ -49,5 +52,5 @@ export async function rehearse(recording: Recording): Promise<Script> {
       }
     },
   });
-  return { identity: identityOf(anyGame(game)), inputs };
+  return { identity: identityOf(rules), inputs };
 }

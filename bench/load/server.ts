@@ -1,9 +1,10 @@
-// The process under load: the arena, or a relay if UPSTREAM is set.
+// The process under load: the arena, or a relay.
 import { env } from "node:process";
 import game from "../../examples/arena/game.ts";
 
 const host = await import(`rollroom/${env.RUNTIME}`);
-const server = await (env.UPSTREAM
-  ? host.serveRelay({ port: 0, upstream: env.UPSTREAM })
-  : host.serve(game, { port: 0, dataDir: env.DATA_DIR }));
+const { port, dataDir, upstream } = JSON.parse(`${env.PLACE}`);
+const server = await (upstream
+  ? host.serveRelay({ port, upstream })
+  : host.serve(game, { port, dataDir }));
 console.log(`listening ${server.url}`);

@@ -1,7 +1,7 @@
 import type { BlendOptions } from "rollroom";
 import { simulate } from "rollroom/testing";
 import type { Recording } from "../recording.ts";
-import { gameWith, TICK_RATE } from "./game.ts";
+import { type Body, gameWith, TICK_RATE } from "./game.ts";
 
 export const ROUND_TRIPS_MS = [250, 50, 50, 50];
 const JITTER_MS = 5;
@@ -76,7 +76,7 @@ export async function watch(
           const { bodies } = room.view();
           const predictedFrame = room.predicted.frame;
           for (const [watched, id] of ids.entries()) {
-            seen[watcher]?.[watched]?.push({ ...(bodies.get(id) as Sighting), predictedFrame });
+            seen[watcher]?.[watched]?.push({ ...(bodies.get(id) as Body), predictedFrame });
           }
         }
         world.run(drawMs);

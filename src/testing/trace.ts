@@ -5,6 +5,8 @@ const PROBE = new RegExp(
   String.raw`^["']?${NUMBER}["']?\s*[\s,;]\s*["']?${NUMBER}["']?[\s,;]*$`,
   "i",
 );
+/** What a spreadsheet writes for a failed cell, such as #DIV/0! or #N/A, is no comment. */
+const COMMENT = /#(?![A-Z/0]+[!?]|N\/A).*/;
 
 /** Recorded round trips, played in a loop. */
 export class Trace {
@@ -18,7 +20,7 @@ export class Trace {
   constructor(text: string) {
     let header = false;
     text.split(/\r\n?|\n/).forEach((raw, index) => {
-      const line = raw.replace(/#.*/, "").trim();
+      const line = raw.replace(COMMENT, "").trim();
       if (/^[\s,;]*$/.test(line)) return;
       const probe = PROBE.exec(line);
       const refuse = (why: string): never =>

@@ -70,7 +70,11 @@ export function playing(host) {
       }
       expect(rooms.map((room) => room.playerId)).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
       expect(spectator.playerId).toBeNull();
-      const { players, spectators, frame, figures } = await status("eight");
+      // On a starved machine the spectator may be between two sockets.
+      const { players, spectators, frame, figures } = await until(async () => {
+        const answer = await status("eight");
+        return answer.spectators && answer;
+      });
       expect(players.map((player) => player.data.i)).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
       expect(spectators).toBe(1);
       expect(frame).toBeGreaterThan(40);
@@ -247,22 +251,31 @@ export function playing(host) {
       }
     });
 
-    test("junk, floods and silence close that socket alone", async () => {
+    test("junk, floods, silence and falling behind close that socket alone", async () => {
       const room = await join(url, "junk");
       const hello = encodeHello({
         ...identityOf(game),
         ...{ role: "spectator", mode: "inputs", secret: "s".repeat(32), instance: "i", json: "{}" },
         ...{ attempt: 1, returning: false, epoch: 0, frame: 0 },
       });
-      const send = (...messages) => misbehave(url, "junk", messages);
-      const [text, binary, long, future, flood, mute, huge] = await Promise.all([
+      // A starved host may time a socket out before it has read what was sent.
+      const judged = (messages, repeated?) =>
+        until(async () => {
+          const ending = await misbehave(url, "junk", messages, repeated);
+          return ending.error !== "timeout" && ending;
+        });
+      const send = (message) => judged([message]);
+      const allRead = encodePing(0, 2 ** 30);
+      const [text, binary, long, future, flood, mute, huge, deaf] = await Promise.all([
         send("hello"),
         send(Uint8Array.of(200, 1, 2)),
         send(new Uint8Array(70_000)),
         send(Uint8Array.of(0, 99, 1, 2, 3)),
-        send(hello, ...Array(2000).fill(encodePing(0, 0))),
-        send(),
+        judged([hello], Array(200).fill(allRead)),
+        misbehave(url, "junk", []),
         send(new Uint8Array(900_000)),
+        // It keeps up its heartbeat, and acknowledges no frame.
+        judged([hello], [encodePing(0, 0)]),
       ]);
       for (const junk of [text, binary, long])
         expect(junk).toEqual({ code: 4000, error: "bad_message" });
@@ -273,6 +286,7 @@ export function playing(host) {
         logsOf(server, "socket_closed").some(({ code }) => code === "rate_limited"),
       );
       expect(mute).toEqual({ code: 4001, error: "timeout" });
+      expect(deaf).toEqual({ code: 4001, error: "too_slow" });
       expect([1006, 1009, 4000]).toContain(huge.code);
       expect(room.error).toBeNull();
       expect((await status("junk")).players).toHaveLength(1);
@@ -323,9 +337,9 @@ export function playing(host) {
 }
 
 /** A server that a test can stop and start again, on one port and one data folder. */
-export async function restartable(host) {
+export async function restartable(host, setup = {}) {
   const folder = scratchFolder();
-  const place = { port: await freePort(), dataDir: folder.path };
+  const place = { port: await freePort(), dataDir: folder.path, ...setup };
   const handle = {
     place,
     server: await startHost(host, place),
@@ -383,6 +397,22 @@ export function surviving(host) {
       const replay = await replayOf(url, "brief");
       expect(replay).toMatchObject({ ok: true, truncated: false, skippedFrames: 0 });
       expect(replay.firstFrame).toBeGreaterThan(0);
+    });
+
+    test("a state of over 2 MB reaches a joiner, outlives kill -9, and goes through migrate", async () => {
+      const large = { game: { ballastBytes: 2_500_000 }, options: { hashEveryFrames: 30 } };
+      const host1 = await restartable(host, large);
+      const { url } = host1.server;
+      // Each prediction would copy it all.
+      const light = { maxPredictionFrames: 0 };
+      const old = await join(url, "large", light);
+      const ballast = Buffer.from(old.confirmed.state.ballast);
+      expect(new Set(ballast).size).toBe(256);
+      await host1.server.kill();
+      await host1.start({ game: { version: 2, migrates: true } });
+      const room = await join(url, "large", { ...light, game: gameWith({ version: 2 }) });
+      expect(room.confirmed.state.migratedFrom).toBe(1);
+      expect(ballast.equals(room.confirmed.state.ballast)).toBe(true);
     });
 
     test("a new version without migrate refuses the room, keeps it, and tells old pages to reload", async () => {

@@ -45,7 +45,7 @@ export function serving(host) {
     await join(server.url, "b");
     await expect(join(server.url, "c")).rejects.toMatchObject({
       code: "server_full",
-      message: /maxRooms/,
+      message: expect.stringMatching(/maxRooms/),
     });
     expect((await join(server.url, "b")).playerId).toBe(2);
     first.leave();

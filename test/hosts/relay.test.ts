@@ -154,3 +154,15 @@ describe.each([
     expect(rooms[0].playerId).toBe(1);
   });
 });
+
+test("a relay's spectators are held back by the room's delay", async () => {
+  const server = await startHost("node", { options: { spectatorDelayMs: 1000 } });
+  const relay = await startFixture("bun", { relay: { upstream: server.url, port: 0 } });
+  onTestFinished(() => Promise.all([relay.kill(), server.kill()]));
+  const player = await join(relay.url, "delayed");
+  const spectator = await watch(relay.url, "delayed");
+  const { frame } = spectator.confirmed;
+  const status = await (await fetch(`${server.url}/rooms/delayed`)).json();
+  expect(status.frame - frame).toBeGreaterThanOrEqual(60);
+  await expectAgreement([player, spectator]);
+});

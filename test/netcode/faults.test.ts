@@ -85,6 +85,7 @@ test("a trace is read as people save it, or refused by line", async () => {
   await expect(rttOf("0 20\n50 lost")).rejects.toThrow(
     /Line 2 of the trace, "50 lost", must be two numbers/,
   );
+  await expect(rttOf("# a note\n#DIV/0!,20")).rejects.toThrow(/Line 2 .* must be two numbers/);
   await expect(rttOf("50 20\n0 20")).rejects.toThrow(/Line 2 .* is earlier/);
   await expect(rttOf("wifi.rtt")).rejects.toThrow(/not its path/);
 });

@@ -67,13 +67,16 @@ export async function commonHashes(rooms, count = 30) {
   return rooms.map((room) => keys.map((key) => room.hashes.get(key)));
 }
 
-/** Opens a bare socket, sends `messages`, and resolves with how the server ended it. */
-export function misbehave(url, roomId, messages) {
+/** Opens a bare socket, sends `messages` once and `repeated` again and again, and gives its end. */
+export function misbehave(url, roomId, messages, repeated = []) {
   // workerd keeps the connection of a socket that never spoke open after the closing handshake.
   const socket = new WebSocket(socketUrl(url, roomId), { closeTimeout: 200 });
   let error;
   socket.on("open", () => {
-    for (const message of messages) socket.send(message);
+    const send = (list) => list.map((message) => socket.send(message));
+    send(messages);
+    const timer = setInterval(send, 200, repeated);
+    socket.on("close", () => clearInterval(timer));
   });
   socket.on("message", (bytes) => {
     error ??= [...decodeDownstream(bytes)].find(({ type }) => type === ERROR)?.code;
