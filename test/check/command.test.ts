@@ -70,6 +70,22 @@ test("an engine that was asked for and cannot load the game is no pass", async (
   expect([code, output]).toEqual([2, expect.stringMatching(/skip +bun +not compared/)]);
 });
 
+test("in state mode, what differs only between engines is no fault, and a clock still is", async () => {
+  const inStateMode = (step) => {
+    const game = gameSource({ top: "const { sin } = Math;", step }).replace(
+      "export default",
+      "const game =",
+    );
+    const source = `${game}export default { ...game, stateMode: {} };`;
+    return rollroom(["check", project({ "game.ts": source }), "--frames", "50"]);
+  };
+  expect(await inStateMode("state.n = sin(ctx.frame) + 3 ** ctx.dt;")).toEqual({
+    code: 0,
+    output: expect.stringContaining("in state mode, engines need not agree"),
+  });
+  expect((await inStateMode("state.n = Date.now();")).output).toContain("[clock]");
+});
+
 test("a field that a serializer forgot is named", async () => {
   const store =
     "custom({ create: () => ({ n: 1, list: [] }), serialize(s, it) { it.list = s.array(it.list, s.u8); } })";

@@ -7,7 +7,7 @@ import { math } from "../../sim/math/scope.ts";
 import { type Match, Trial } from "../../testing/sync/trial.ts";
 import type { SyncTestResult } from "../../testing/sync/types.ts";
 import { loadGame } from "../load-game.ts";
-import { type Settings, spelling } from "./settings.ts";
+import { BUDGET_SECONDS, type Settings, spelling } from "./settings.ts";
 
 export interface Played {
   readonly file: string;
@@ -15,6 +15,9 @@ export interface Played {
   readonly matches: readonly Match[];
   readonly result: SyncTestResult;
 }
+
+/** However heavy the game: enough to fill the room, and for the late joiner to visit thrice. */
+const MIN_FRAMES = 100;
 
 type Functions = Record<string, (...values: number[]) => unknown>;
 
@@ -62,6 +65,12 @@ function guardOf(timeoutMs: number): <T>(frame: () => T) => T {
   };
 }
 
+/** By processor time, so that a busy machine tests no less than an idle one. */
+function budget(): (frames: number) => boolean {
+  const start = process.cpuUsage();
+  return (frames) => frames >= MIN_FRAMES && process.cpuUsage(start).user > BUDGET_SECONDS * 1e6;
+}
+
 export async function playHere(file: string, { sync, timeoutMs }: Settings): Promise<Played> {
   // Each frame is run a dozen times, and what it logs would bury the report.
   const unmute = replace(console, ["log", "info", "debug", "warn", "error"], () => () => {});
@@ -74,7 +83,8 @@ export async function playHere(file: string, { sync, timeoutMs }: Settings): Pro
     const elsewhere = game.stateMode ? loaded : loadedElsewhere;
     const fresh = [await elsewhere(file), await loaded(file)] as const;
     const matches: Match[] = [];
-    const extras = { spelling, fresh, matches, guard: guardOf(timeoutMs) };
+    const isEnough = sync.frames ? undefined : budget();
+    const extras = { spelling, fresh, matches, isEnough, guard: guardOf(timeoutMs) };
     return { file, game, matches, result: new Trial(game, sync, extras).run() };
   } finally {
     unmute();

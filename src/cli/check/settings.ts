@@ -7,11 +7,16 @@ import type { SyncTestOptions } from "../../testing/sync/types.ts";
 import { type Arguments, integerOption, type Option } from "../command.ts";
 import { ENGINE_NAMES, type EngineName } from "../engines/find.ts";
 
+/** Without `--frames`, a heavy game plays only as many frames as take this long. */
+export const BUDGET_SECONDS = 15;
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_TIMEOUT_SECONDS = 86_400;
 
 export const OPTIONS: Record<string, Option> = {
-  frames: { value: "N", help: `How many frames to play. Default: ${DEFAULT_FRAMES}.` },
+  frames: {
+    value: "N",
+    help: `Frames to play. Default: ${DEFAULT_FRAMES}, or what fits ${BUDGET_SECONDS} s.`,
+  },
   seed: { value: "TEXT", help: "Decides all that happens in the match. Default: 1." },
   players: { value: "N", help: "The most players at a time. Default: maxPlayers, up to 16." },
   payload: { value: "JSON", help: "The match-start payload. Default: none, or a guess." },

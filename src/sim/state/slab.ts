@@ -124,6 +124,7 @@ export function slab<Schema extends SlabSchema>(schema: Schema): SlabStore<Schem
   const create = (): SlabState<Schema> => new Slab() as unknown as SlabState<Schema>;
   return {
     type: Slab,
+    hashesAll: true,
     create,
     copy(state, spare = create()) {
       copyMemory(memoryOf(state), memoryOf(spare));

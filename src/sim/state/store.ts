@@ -25,6 +25,8 @@ export interface Store<S = unknown> {
   dispose?(state: S): void;
   /** The state as named data, for reports that say where two states differ. */
   inspect?(state: S): unknown;
+  /** @internal It can leave nothing out, as a serializer can, so equal hashes need no closer look. */
+  readonly hashesAll?: true;
 }
 
 /** The default store has no `write`, which a page would carry and never call: use `writeState`. */

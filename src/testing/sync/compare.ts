@@ -3,6 +3,7 @@ import { hex } from "../../sim/digest.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { inspectState } from "../../sim/state/inspect.ts";
 import { plainStore } from "../../sim/state/plain.ts";
+import type { PlainStore } from "../../sim/state/plain-options.ts";
 import type { Outcome } from "./runs.ts";
 
 const MAX_DIFFERENCES = 10;
@@ -28,16 +29,23 @@ function preferFields(found: Difference[]): Difference[] {
   return fields.length ? fields : found;
 }
 
+/** The hash covers all of plain data and of a slab, but only what a serializer remembers. */
+function isAllHashed({ game: { store }, state }: Simulation): boolean {
+  const { guests } = store as Partial<PlainStore<unknown>>;
+  const stores = guests ? [...guests.partsOf(state).values()] : [store];
+  return stores.every((it) => it === plainStore || it.hashesAll);
+}
+
 /** Gives a function that tells where another run of the same frame parts from `a`. */
 export function comparedWith(a: Outcome, hash: number): (b: Outcome) => Comparison {
   const x = a.simulation;
+  const covered = isAllHashed(x);
   let shown: unknown;
   return (b) => {
     const y = b.simulation;
     const other = y.hash();
     let inState: Difference[] = [];
-    // A plain state's hash covers all of it, and a serializer's only what it remembers.
-    if (hash !== other || x.game.store !== plainStore) {
+    if (hash !== other || !covered) {
       shown ??= inspected(x);
       inState = preferFields(differences(shown, inspected(y)));
     }

@@ -38,6 +38,8 @@ export interface Extras {
   readonly fresh?: readonly [Game, Game];
   /** Receives the matches. */
   readonly matches?: Match[];
+  /** Ends the test before its frames are played. */
+  isEnough?(frames: number): boolean;
   /** Runs one frame's work, and may throw if it hangs. */
   guard?<T>(frame: () => T): T;
 }
@@ -68,7 +70,8 @@ export class Trial {
   }
 
   get #done(): boolean {
-    return this.#framesPassed >= (this.#options.frames ?? DEFAULT_FRAMES);
+    const frames = this.#framesPassed;
+    return frames >= (this.#options.frames ?? DEFAULT_FRAMES) || !!this.#extras.isEnough?.(frames);
   }
 
   #match(): SyncTestFailure | undefined {
