@@ -1,5 +1,6 @@
 import { isPassing } from "../protocol/closing.ts";
-import { decodeDownstream, ERROR, PONG } from "../protocol/downstream.ts";
+import { decodeDownstream, ERROR, HINT, PONG } from "../protocol/downstream.ts";
+import type { Hint } from "../protocol/hint.ts";
 import { identityOf } from "../protocol/identity.ts";
 import { framesIn } from "../protocol/limits.ts";
 import { encodeHello, encodeLeave, encodeRepair } from "../protocol/upstream.ts";
@@ -35,6 +36,7 @@ export class Client implements ClientRoom {
   status: Status = "reconnecting";
   error: RollroomError | null = null;
   readonly resumeKey: string;
+  readonly replica: Replica;
   readonly #game: Game;
   readonly #port: ClientPort;
   readonly #spectates: boolean;
@@ -45,11 +47,11 @@ export class Client implements ClientRoom {
   readonly #link: Link;
   readonly #clock: ClientClock;
   readonly #pilot: Pilot;
-  readonly #replica: Replica;
   /** Of the socket that is open. */
   #intake: Intake | undefined;
   #reconnects = -1;
   #restUntilMs = 0;
+  #hints: Hint[] = [];
 
   constructor(game: Game, options: PlayOptions, resumeKey: string, port: ClientPort) {
     const { spectate = false, data = {}, maxPredictionFrames } = options;
@@ -65,15 +67,16 @@ export class Client implements ClientRoom {
     this.#link = new Link(port);
     this.#clock = new ClientClock(game.tickRate, spectate);
     this.#pilot = new Pilot(game, options, this.#link, this.#emitter);
-    this.#replica = new Replica(game, this.#pilot.outbox, this.#emitter);
+    const Kind = (game.stateMode?.Replica ?? Replica) as typeof Replica;
+    this.replica = new Kind(game, this.#pilot.outbox, this.#emitter);
   }
 
   get playerId(): number | null {
-    return this.#replica.prediction.playerId;
+    return this.replica.prediction.playerId;
   }
 
   get confirmed(): Confirmed {
-    return this.#replica.confirmed;
+    return this.replica.confirmed;
   }
 
   get predicted(): Predicted {
@@ -82,7 +85,7 @@ export class Client implements ClientRoom {
   }
 
   get stats(): Stats {
-    const { simulation, prediction, repair } = this.#replica;
+    const { simulation, prediction, repair } = this.replica;
     const { rttMs, bytesSent, bytesReceived } = this.#link;
     const { inputs, lateInputs, droppedInputs, delayFrames } = this.#pilot;
     const { lead, frameMs } = this.#clock;
@@ -123,7 +126,7 @@ export class Client implements ClientRoom {
     const nowMs = this.#port.now();
     // A draw may come before a timer that is due, and must not show the wait.
     if (nowMs >= this.deadlineMs) this.tick(nowMs);
-    return this.#replica.stage.draw(
+    return this.replica.stage.draw(
       this.#newest(),
       this.#clock.position(nowMs) - 1,
       nowMs,
@@ -132,7 +135,7 @@ export class Client implements ClientRoom {
   }
 
   viewDelayMs(playerId: number): number {
-    return (this.#replica.stage.smoother?.delayOf(playerId) ?? 0) * this.#clock.frameMs;
+    return (this.replica.stage.smoother?.delayOf(playerId) ?? 0) * this.#clock.frameMs;
   }
 
   setInput(input: object): void {
@@ -160,7 +163,7 @@ export class Client implements ClientRoom {
   }
 
   onEffect(name: string, handlers: EffectHandlers<never, never>): () => void {
-    return this.#replica.stage.effects.on(name, handlers);
+    return this.replica.stage.effects.on(name, handlers);
   }
 
   leave(): void {
@@ -173,22 +176,23 @@ export class Client implements ClientRoom {
   }
 
   opened(token: string | undefined, nowMs: number): void {
-    const { epoch, simulation, repair } = this.#replica;
-    this.#intake = new Intake(this.#replica, this.#pilot, this.#clock, this.#link, nowMs);
+    const { epoch, frame, repair } = this.replica;
+    const { stateMode } = this.#game;
+    this.#intake = new Intake(this.replica, this.#pilot, this.#clock, this.#link, nowMs);
     this.#link.opened(nowMs);
     this.#link.send(
       encodeHello({
         ...identityOf(this.#game),
         role: this.#spectates ? "spectator" : "player",
-        mode: "inputs",
+        mode: stateMode ? "state" : "inputs",
         secret: this.resumeKey,
         instance: this.#instance,
         attempt: this.#link.attempt,
         returning: this.#link.joined,
         json: this.#json,
         token,
-        epoch: repair.badFrame ? 0 : epoch,
-        frame: simulation.frame,
+        epoch: repair.badFrame || stateMode ? 0 : epoch,
+        frame,
       }),
     );
   }
@@ -202,6 +206,7 @@ export class Client implements ClientRoom {
         if (!intake) return;
         if (message.type === ERROR) fail(message.code, message.message);
         if (message.type === PONG) intake.pong(message.sentMs, message.timeMs, nowMs);
+        else if (message.type === HINT) this.#hint(message.hint, nowMs);
         else intake.handle(message, nowMs);
         if (intake.live && this.status === "reconnecting") {
           this.#reconnects++;
@@ -209,7 +214,7 @@ export class Client implements ClientRoom {
         }
         this.#closeIfEnded();
       }
-      this.#replica.stage.effects.flush(this.#replica.simulation.frame);
+      this.replica.stage.effects.flush(this.replica.simulation.frame);
     });
     // In a hidden tab timers all but stop, and messages are the clock.
     if (nowMs >= this.deadlineMs) this.tick(nowMs);
@@ -243,8 +248,18 @@ export class Client implements ClientRoom {
     this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
   }
 
+  #hint(hint: Hint, nowMs: number): void {
+    const frame = this.#clock.position(nowMs);
+    this.#hints = this.#hints.filter(({ expiresAtFrame }) => expiresAtFrame >= frame);
+    // A new socket is sent the live ones again.
+    const known = this.#hints.some(({ payloadHash }) => payloadHash === hint.payloadHash);
+    if (known || hint.expiresAtFrame < frame) return;
+    this.#hints.push(hint);
+    this.#emitter.emit("hint", hint);
+  }
+
   #advance(nowMs: number): void {
-    const { repair, stage, prediction } = this.#replica;
+    const { repair, stage, prediction } = this.replica;
     const clock = this.#clock;
     if (clock.advance(nowMs)) prediction.timeline.restart();
     this.#intake?.play(clock.frame, nowMs);
@@ -256,25 +271,25 @@ export class Client implements ClientRoom {
   }
 
   #sample(frame: number, nowMs: number): void {
-    const { simulation, prediction } = this.#replica;
+    const { simulation, prediction } = this.replica;
     const addressed = this.#pilot.sample(frame, this.#clock.timeOf(frame), simulation.frame, nowMs);
     if (addressed) prediction.timeline.revise(addressed);
     this.#pilot.flush(nowMs, this.status === "connected");
   }
 
   get #predictedFrame(): number {
-    const { frame } = this.#replica.simulation;
+    const { frame } = this.replica.simulation;
     if (this.status === "closed") return frame;
     return Math.max(frame, Math.min(this.#clock.frame, frame + this.#maxPredictionFrames));
   }
 
   #newest(): Simulation {
     const predicts = this.#maxPredictionFrames && this.#link.joined && this.status !== "closed";
-    return predicts ? this.#replica.predict(this.#predictedFrame) : this.#replica.simulation;
+    return predicts ? this.replica.predict(this.#predictedFrame) : this.replica.simulation;
   }
 
   #closeIfEnded(): void {
-    const { simulation, repair } = this.#replica;
+    const { simulation, repair } = this.replica;
     const { frame, result } = simulation;
     if (result === null || repair.badFrame || this.status !== "connected") return;
     this.#close(null, () => this.#emitter.emit("end", { frame, result: fromJson(result) }));
@@ -286,7 +301,7 @@ export class Client implements ClientRoom {
     this.status = "closed";
     this.#intake = undefined;
     this.#link.close();
-    this.#replica.stage.cut();
+    this.replica.stage.cut();
     lastWord?.();
     this.#emitter.emit("status", "closed");
   }

@@ -3,7 +3,17 @@ import type { RoomEvents } from "./types.ts";
 
 type Name = keyof RoomEvents;
 
-const NAMES: Name[] = ["confirmed", "status", "desync", "reset", "late", "dropped", "end", "error"];
+const NAMES: Name[] = [
+  "confirmed",
+  "status",
+  "desync",
+  "hint",
+  "reset",
+  "late",
+  "dropped",
+  "end",
+  "error",
+];
 
 /** Calls users' code, and lets nothing that it throws reach the client. */
 export class Emitter {

@@ -11,6 +11,7 @@ import {
 import { framesIn } from "../protocol/limits.ts";
 import { unpack } from "../protocol/packing.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
+import { encodeDiagnosis } from "../protocol/upstream.ts";
 import { concat, malformed } from "../sim/bytes.ts";
 import type { ClientClock } from "./clock.ts";
 import type { Link } from "./link.ts";
@@ -47,7 +48,7 @@ export class Intake {
   }
 
   get receivedFrame(): number {
-    return this.#replica.simulation.frame + this.buffer.length;
+    return this.#replica.frame + this.buffer.length;
   }
 
   get live(): boolean {
@@ -72,7 +73,7 @@ export class Intake {
     } else if (message.type === DROPPED) {
       this.#pilot.dropped(message.seq);
     }
-    if (!this.live && this.#hasState && this.#replica.simulation.frame >= welcome.frame) {
+    if (!this.live && this.#hasState && this.#replica.frame >= welcome.frame) {
       this.#goLive(welcome, nowMs);
     }
   }
@@ -92,7 +93,7 @@ export class Intake {
       ? position - this.#frames(this.#link.rttMs)
       : (this.welcome?.frame ?? 0);
     replica.stage.effects.freshFromFrame = present - this.#frames(STALE_EFFECT_MS);
-    while (this.buffer.length && replica.simulation.frame < upToFrame) {
+    while (this.buffer.length && replica.frame < upToFrame) {
       replica.commit(this.buffer.shift() as CommittedFrame, position - 1, nowMs);
     }
   }
@@ -110,13 +111,16 @@ export class Intake {
   }
 
   #load(snapshot: Uint8Array, welcome: Welcome, nowMs: number): void {
+    // So that a spectator too has the snapshot's frame to compare.
+    if (this.#replica.repair.badFrame) this.play(Infinity, nowMs);
     this.buffer.length = 0;
     this.#hasState = true;
     if (welcome.epoch !== this.#replica.epoch) {
       this.#pilot.reset();
       this.#clock.frame = 0;
     }
-    this.#replica.load(snapshot, welcome, nowMs);
+    const desync = this.#replica.load(snapshot, welcome, nowMs);
+    if (desync?.comparedFrame) this.#link.send(encodeDiagnosis(desync));
   }
 
   #goLive(welcome: Welcome, nowMs: number): void {

@@ -1,5 +1,6 @@
 import type { Applied, Welcome } from "../protocol/downstream.ts";
 import { framesIn, MAX_AHEAD_MS, MAX_UNSETTLED_MS } from "../protocol/limits.ts";
+import { encodeConfirm } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import { fromJson } from "../sim/json.ts";
 import type { Emitter } from "./emitter.ts";
@@ -30,6 +31,10 @@ export class Pilot {
   #delayAtMs = 0;
   /** A new socket starts with the held fields, whatever was lost before it. */
   #restate = false;
+  /** For a room with a late window: how far its input is settled, and how much of that it knows. */
+  #doneFrame = 0;
+  #toldFrame = 0;
+  #confirmFrames = Infinity;
 
   constructor(game: Game, { inputDelayFrames = 0 }: PlayOptions, link: Link, emitter: Emitter) {
     this.#game = game;
@@ -57,6 +62,8 @@ export class Pilot {
   resume(welcome: Welcome, frame: number): void {
     this.#frame = frame - 1;
     this.#restate = true;
+    this.#confirmFrames = welcome.confirmFrames ?? Infinity;
+    this.#doneFrame = this.#toldFrame = 0;
     this.outbox.resume(welcome, Math.min(frame, welcome.frame + this.#frames(MAX_AHEAD_MS)));
   }
 
@@ -72,15 +79,21 @@ export class Pilot {
     if (entries.length >= this.#frames(MAX_UNSETTLED_MS)) return undefined;
     const sample = this.sampler.sample(nowMs, this.#restate);
     this.#restate = false;
-    if (!sample) return undefined;
     const wanted = Math.min(frame + this.delayFrames, confirmedFrame + this.#frames(MAX_AHEAD_MS));
+    this.#doneFrame = wanted;
+    if (!sample) return undefined;
     const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
+    this.#toldFrame = addressed;
     entries.push({ ...sample, frame: addressed, seq: 0, dueMs, timely: true });
     return addressed;
   }
 
   flush(nowMs: number, connected: boolean): void {
     this.outbox.flush(nowMs, connected ? (bytes) => this.#link.send(bytes) : undefined);
+    if (connected && this.#doneFrame - this.#toldFrame >= this.#confirmFrames) {
+      this.#toldFrame = this.#doneFrame;
+      this.#link.send(encodeConfirm(this.#doneFrame));
+    }
   }
 
   applied({ seq, spareMs, lateFrames }: Applied, lead: Lead): void {

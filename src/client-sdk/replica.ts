@@ -5,21 +5,27 @@ import { hex } from "../sim/digest.ts";
 import { fail } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
 import { parsePayload, Simulation } from "../sim/simulation.ts";
+import { diagnose } from "./diagnosis.ts";
 import type { Emitter } from "./emitter.ts";
 import type { Outbox } from "./outbox.ts";
 import { Prediction } from "./prediction.ts";
 import { Repair } from "./repair.ts";
 import { Stage } from "./stage.ts";
-import type { Confirmed } from "./types.ts";
+import type { Confirmed, Desync } from "./types.ts";
 
 /** The client's copy of the match: snapshots and frames go in, each checked against its hash. */
 export class Replica {
   readonly simulation: Simulation;
-  readonly prediction: Prediction;
+  prediction: Prediction;
   readonly repair = new Repair();
-  readonly stage: Stage;
+  stage: Stage;
   /** 0 until the first snapshot. */
   epoch = 0;
+  /** The match-start payload, as JSON. */
+  payload = "";
+  /** Sees each frame before it is committed. */
+  watcher: ((frame: CommittedFrame) => void) | undefined;
+  #desync: Desync | undefined;
   readonly #emitter: Emitter;
   #hash: number | null = null;
   /** A repair may go back in time for a spectator, and no frame is announced twice. */
@@ -34,16 +40,33 @@ export class Replica {
     this.#emitter = emitter;
   }
 
+  /** How far it has followed the room's stream. */
+  get frame(): number {
+    return this.simulation.frame;
+  }
+
   get confirmed(): Confirmed {
     const { frame, state } = this.simulation;
     return { epoch: this.epoch, frame, state, hash: this.#hash === null ? null : hex(this.#hash) };
   }
 
-  load(snapshot: Uint8Array, { epoch, payload }: Welcome, nowMs: number): void {
+  /** Returns the desync that this snapshot repairs, if any. */
+  load(snapshot: Uint8Array, { epoch, payload }: Welcome, nowMs: number): Desync | undefined {
     const { simulation, stage } = this;
+    const { game } = simulation;
     const before = this.epoch;
-    if (epoch !== before) simulation.payload = parsePayload(simulation.game, payload);
-    simulation.restore(decodeSnapshot(simulation.game, snapshot));
+    const desync = this.#desync;
+    const moment = decodeSnapshot(game, snapshot);
+    if (epoch !== before) {
+      this.payload = payload;
+      simulation.payload = parsePayload(game, payload);
+    } else if (desync && moment.frame === simulation.frame) {
+      desync.comparedFrame = moment.frame;
+      // A state that is wrong may also be one that cannot be walked.
+      desync.differences = this.#emitter.guard(() => diagnose(game, moment, simulation)) ?? [];
+    }
+    simulation.restore(moment);
+    this.#desync = undefined;
     this.epoch = epoch;
     this.#hash = simulation.hash();
     this.prediction.restart();
@@ -54,11 +77,15 @@ export class Replica {
       if (before) this.#emitter.emit("reset", { epoch, frame: simulation.frame });
     }
     stage.capture(simulation);
+    if (desync) this.#emitter.emit("desync", desync);
     this.#announce();
+    return desync;
   }
 
   /** @throws `desync`, when repairs do not help. */
-  commit({ record, hash }: CommittedFrame, position: number, nowMs: number): void {
+  commit(committed: CommittedFrame, position: number, nowMs: number): void {
+    const { record, hash } = committed;
+    this.watcher?.(committed);
     const { simulation, prediction, repair } = this;
     this.#hash = null;
     let cause: unknown;
@@ -79,11 +106,12 @@ export class Replica {
       return;
     }
     const { frame } = simulation;
-    const worthRepairing = repair.desynced(frame, nowMs);
-    if (cause) this.#emitter.emit("error", cause);
     const roomHash = hash === null ? null : hex(hash);
-    this.#emitter.emit("desync", { frame, roomHash, clientHash: this.confirmed.hash });
-    if (!worthRepairing) {
+    const clientHash = this.confirmed.hash;
+    this.#desync = { frame, roomHash, clientHash, comparedFrame: null, differences: [] };
+    if (cause) this.#emitter.emit("error", cause);
+    if (!repair.desynced(frame, nowMs)) {
+      this.#emitter.emit("desync", this.#desync);
       fail(
         "desync",
         `The state keeps parting from the room's, last on frame ${frame}. Reload the page; if that does not help, the game is not deterministic.`,

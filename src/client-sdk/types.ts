@@ -1,3 +1,4 @@
+import type { Hint } from "../protocol/hint.ts";
 import type { RollroomError } from "../sim/error.ts";
 import type { DataArgument, GameTypes } from "../sim/game-types.ts";
 import type { Unparsed } from "../sim/parser.ts";
@@ -40,12 +41,25 @@ export interface Stats {
   readonly bytesReceived: number;
 }
 
+export interface Desync {
+  /** The first frame that is known to be wrong. */
+  readonly frame: number;
+  readonly roomHash: string | null;
+  readonly clientHash: string | null;
+  /** The repair's frame, on which the two states were compared. Null if they could not be. */
+  comparedFrame: number | null;
+  /** The first ten, with values as text. */
+  differences: { readonly path: string; readonly room: string; readonly client: string }[];
+}
+
 export interface RoomEvents<T extends GameTypes = GameTypes> {
   /** Each frame that is known to match the room's. */
   confirmed: Confirmed<T["state"]>;
   status: Status;
-  /** The confirmed state differed from the room's. A repair is on its way. */
-  desync: { frame: number; roomHash: string | null; clientHash: string | null };
+  /** The confirmed state differed from the room's. It has been repaired, or the room closes next. */
+  desync: Desync;
+  /** Advice for presentation from outside the game. It may never come. */
+  hint: Hint;
   /** The room was restored from storage, and frames after `frame` may have been undone. */
   reset: { epoch: number; frame: number };
   /** An input of this player's took effect later than predicted. */

@@ -9,9 +9,11 @@ export interface Access<Env = unknown> {
    * - `join`: take or resume a seat.
    * - `watch`: spectate, and `GET /rooms/:id`.
    * - `replay`: `GET /rooms/:id/replay`, unless `publicReplays` is set.
-   * - `admin`: `DELETE /rooms/:id`.
+   * - `event`: `POST /rooms/:id/events`.
+   * - `hint`: `POST /rooms/:id/hints`.
+   * - `admin`: `DELETE /rooms/:id`, and the replay of a room in state mode.
    */
-  readonly action: "create" | "join" | "watch" | "replay" | "admin";
+  readonly action: "create" | "join" | "watch" | "replay" | "event" | "hint" | "admin";
   /** Normalized: lower case and trimmed. */
   readonly roomId: string;
   /** `joinRoom`'s token, or the bearer token of an HTTP request. */
@@ -41,8 +43,11 @@ export async function requireAccess<Env>(
 ): Promise<{ data?: unknown }> {
   const { action, roomId, token } = access;
   const { authorize } = options;
-  if (!authorize && action === "admin") {
-    fail("unauthorized", 'This needs the server\'s authorize option to allow the action "admin".');
+  if (!authorize && (action === "event" || action === "hint" || action === "admin")) {
+    fail(
+      "unauthorized",
+      `This needs the server's authorize option to allow the action "${action}".`,
+    );
   }
   if (action === "replay" && options.publicReplays) return {};
   if (!authorize && action === "replay") {

@@ -1,7 +1,7 @@
 import { MAX_UNSENT_BYTES } from "../room/limits.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
-import { type ServeOptions, serveOn } from "./process/serve.ts";
+import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
 import type { Accept, SocketHandlers } from "./upgrade.ts";
@@ -64,7 +64,7 @@ const listen: Listen = async (address, fetch) => {
 export const serve = <T extends GameTypes>(
   game: Game<T>,
   options: ServeOptions = {},
-): Promise<Server> => serveOn(listen, game, options);
+): Promise<RoomServer<T>> => serveOn(listen, game, options);
 
 /**
  * Stands between clients and rooms that live elsewhere. Spectators of a room share one stream.

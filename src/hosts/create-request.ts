@@ -23,14 +23,18 @@ export interface CreateRequest extends NewRoom {
   readonly locationHint: LocationHint | undefined;
 }
 
-/** Reads the body of `POST /rooms`, which may be empty. */
-export function parseCreateRequest(text: string): CreateRequest {
-  let body: Record<string, unknown>;
+/** A request's body. An empty one is an empty object. */
+export function parseBody(text: string): Record<string, unknown> {
   try {
-    body = JSON.parse(text.trim() || "{}");
+    return JSON.parse(text.trim() || "{}");
   } catch (thrown) {
     return fail("bad_request", `The body must be JSON: ${messageOf(thrown)}`);
   }
+}
+
+/** Reads the body of `POST /rooms`. */
+export function parseCreateRequest(text: string): CreateRequest {
+  const body = parseBody(text);
   checkFields("bad_request", "body", body, {
     id: anything,
     payload: anything,

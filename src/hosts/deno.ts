@@ -1,6 +1,6 @@
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Listen } from "./process/runtime.ts";
-import { type ServeOptions, serveOn } from "./process/serve.ts";
+import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
 import { type Accept, fromEventData, wrapWebSocket } from "./upgrade.ts";
@@ -53,7 +53,7 @@ const listen: Listen = async (address, fetch) => {
 export const serve = <T extends GameTypes>(
   game: Game<T>,
   options: ServeOptions = {},
-): Promise<Server> => serveOn(listen, game, options);
+): Promise<RoomServer<T>> => serveOn(listen, game, options);
 
 /**
  * Stands between clients and rooms that live elsewhere. Spectators of a room share one stream.

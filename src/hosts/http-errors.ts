@@ -5,6 +5,7 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   origin_refused: 403,
   room_not_found: 404,
   room_exists: 409,
+  room_ended: 409,
   room_incompatible: 409,
   replay_unavailable: 409,
   rate_limited: 429,

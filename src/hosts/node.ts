@@ -5,8 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { WebSocketServer } from "ws";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { type Fetch, type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
-import { type ServeOptions, serveOn } from "./process/serve.ts";
-import type { Server } from "./process/server.ts";
+import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
 import { type Accept, wrapWebSocket } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
@@ -80,4 +79,4 @@ const listen: Listen = async ({ port, hostname }, fetch) => {
 export const serve = <T extends GameTypes>(
   game: Game<T>,
   options: ServeOptions = {},
-): Promise<Server> => serveOn(listen, game, options);
+): Promise<RoomServer<T>> => serveOn(listen, game, options);

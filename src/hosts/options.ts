@@ -1,6 +1,7 @@
-import { ROOM_OPTIONS, type RoomOptions } from "../room/options.ts";
+import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { LogEntry, MatchEnd } from "../room/port.ts";
 import { messageOf } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
 import { aBoolean, aFunction, optional, type Rule } from "../sim/rules.ts";
 import type { Authorize } from "./access.ts";
 import { anOriginList } from "./origins.ts";
@@ -19,14 +20,20 @@ export interface ServerOptions<Env = unknown> extends RoomOptions {
   log?(entry: LogEntry): void;
 }
 
-export const SERVER_OPTIONS: Record<keyof ServerOptions, Rule> = {
-  ...ROOM_OPTIONS,
+/** Those that a relay has too. */
+export const GATE_OPTIONS = { origins: optional(anOriginList), log: optional(aFunction) };
+
+export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule> => ({
+  ...roomOptionRules(game),
   authorize: optional(aFunction),
-  publicReplays: optional(aBoolean),
-  origins: optional(anOriginList),
+  publicReplays: optional(
+    game.stateMode
+      ? ["false in state mode, where a replay shows what is hidden", (value) => value === false]
+      : aBoolean,
+  ),
+  ...GATE_OPTIONS,
   onEnd: optional(aFunction),
-  log: optional(aFunction),
-};
+});
 
 /** A logger that throws must not take a room with it. */
 export function writeLog({ log }: Pick<ServerOptions, "log">, entry: LogEntry): void {

@@ -1,4 +1,7 @@
 // The types that every host's entry point exports.
+
+export type { Hint } from "../protocol/hint.ts";
+export type { EventReceipt, ServerEvent } from "../room/events.ts";
 export type { LogEntry, MatchEnd } from "../room/port.ts";
 export type { RoomStatus } from "../room/status.ts";
 export type { Access, Authorize } from "./access.ts";

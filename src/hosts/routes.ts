@@ -1,12 +1,17 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
+import type { Hint } from "../protocol/hint.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
+import { checkEvent, type EventReceipt, type ServerEvent } from "../room/events.ts";
+import type { HintStatus } from "../room/hints.ts";
 import type { RoomStatus } from "../room/status.ts";
-import { messageOf, RollroomError } from "../sim/error.ts";
+import { fail, messageOf, RollroomError } from "../sim/error.ts";
+import type { Game } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { type Access, requireAccess } from "./access.ts";
-import { type CreateRequest, parseCreateRequest } from "./create-request.ts";
+import { type CreateRequest, parseBody, parseCreateRequest } from "./create-request.ts";
+import { checkHint } from "./hint-request.ts";
 import { errorResponse } from "./http-errors.ts";
 import { type ServerOptions, writeLog } from "./options.ts";
 import { refuseOrigin } from "./origins.ts";
@@ -27,6 +32,8 @@ export interface RoomDirectory<Env> extends SocketDoor {
   create(c: Context, request: CreateRequest): RoomStatus | Promise<RoomStatus>;
   status(c: Context, roomId: string): RoomStatus | Promise<RoomStatus>;
   replay(c: Context, roomId: string): ReadableStream | Promise<ReadableStream>;
+  sendEvent(c: Context, roomId: string, event: ServerEvent): Promise<EventReceipt>;
+  sendHint(c: Context, roomId: string, hint: Hint): HintStatus | Promise<HintStatus>;
   delete(c: Context, roomId: string): unknown;
 }
 
@@ -101,7 +108,11 @@ export function socketRoutes(
 }
 
 /** The routes of every room host. */
-export function roomRoutes<Env>(options: ServerOptions<Env>, rooms: RoomDirectory<Env>): Hono {
+export function roomRoutes<Env>(
+  game: Game,
+  options: ServerOptions<Env>,
+  rooms: RoomDirectory<Env>,
+): Hono {
   const app = socketRoutes(options, rooms);
   const demand = (c: Context, action: Access["action"], roomId: string): Promise<unknown> => {
     const token = /^bearer\s+(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
@@ -124,7 +135,15 @@ export function roomRoutes<Env>(options: ServerOptions<Env>, rooms: RoomDirector
       ),
   });
 
-  guardPages(app, options, "/rooms", "/rooms/:id", "/rooms/:id/replay");
+  guardPages(
+    app,
+    options,
+    "/rooms",
+    "/rooms/:id",
+    "/rooms/:id/replay",
+    "/rooms/:id/events",
+    "/rooms/:id/hints",
+  );
   app.on("POST", withSlash("/rooms"), limitBody, async (c) => {
     const request = parseCreateRequest(await c.req.text());
     await demand(c, "create", request.id);
@@ -136,11 +155,27 @@ export function roomRoutes<Env>(options: ServerOptions<Env>, rooms: RoomDirector
   });
   app.on("GET", withSlash("/rooms/:id/replay"), async (c) => {
     const roomId = roomIdOf(c);
-    await demand(c, "replay", roomId);
+    await demand(c, game.stateMode ? "admin" : "replay", roomId);
     const body = await rooms.replay(c, roomId);
     // Hono answers HEAD by dropping the body, which would hold its place among the downloads.
     if (c.req.method === "HEAD") await body.cancel();
     return new Response(c.req.method === "HEAD" ? null : body, { headers: replayHeaders(roomId) });
+  });
+  app.on("POST", withSlash("/rooms/:id/events"), limitBody, async (c) => {
+    await demand(c, "event", roomIdOf(c));
+    const body = parseBody(await c.req.text());
+    const key = c.req.header("idempotency-key");
+    if (key !== undefined && (Object(body).key ?? key) !== key) {
+      fail("bad_event", "event.key and the Idempotency-Key header differ. Send only one.");
+    }
+    const event = (key === undefined ? body : { ...body, key }) as unknown as ServerEvent;
+    checkEvent(game, event);
+    return Response.json(await rooms.sendEvent(c, roomIdOf(c), event));
+  });
+  app.on("POST", withSlash("/rooms/:id/hints"), limitBody, async (c) => {
+    await demand(c, "hint", roomIdOf(c));
+    const hint = await checkHint(parseBody(await c.req.text()), roomIdOf(c));
+    return Response.json({ status: await rooms.sendHint(c, roomIdOf(c), hint) }, { status: 202 });
   });
   app.on("DELETE", withSlash("/rooms/:id"), async (c) => {
     await demand(c, "admin", roomIdOf(c));

@@ -1,4 +1,7 @@
+import type { Hint } from "../protocol/hint.ts";
 import type { Hello } from "../protocol/upstream.ts";
+import type { EventReceipt, ServerEvent } from "../room/events.ts";
+import type { HintStatus } from "../room/hints.ts";
 import type { NewRoom } from "../room/lifecycle.ts";
 import { withDefaults } from "../room/options.ts";
 import type { Peer } from "../room/peer.ts";
@@ -112,6 +115,28 @@ export class RoomRunner<Env> {
     return this.#downloads.start(exportReplay(plan, this.#backend.readRow));
   }
 
+  /** Resolves once the event is durable. */
+  async sendEvent(event: ServerEvent): Promise<EventReceipt> {
+    let receipt: EventReceipt;
+    try {
+      receipt = this.#room.sendEvent(event, this.#backend.now());
+    } catch (thrown) {
+      // The room remembers an event that storage does not have, and must not vouch for it.
+      if (!(thrown instanceof RollroomError)) this.#fail(thrown);
+      throw thrown;
+    }
+    await this.#backend.sync();
+    return receipt;
+  }
+
+  sendHint(hint: Hint): HintStatus {
+    return this.#room.sendHint(hint, this.#backend.now());
+  }
+
+  unload(): void {
+    this.#room.unload();
+  }
+
   delete(): void {
     if (!this.exists) fail("room_not_found", `There is no room "${this.#id}".`);
     this.#room.delete("deleted");
@@ -137,12 +162,16 @@ export class RoomRunner<Env> {
     try {
       handle(this.#backend.now());
     } catch (thrown) {
-      this.#logFailure("server_error", thrown);
-      this.#room.stop(
-        new RollroomError("server_error", "The room failed. The server's log has the cause."),
-      );
+      this.#fail(thrown);
     }
     this.#reschedule();
+  }
+
+  #fail(thrown: unknown): void {
+    this.#logFailure("server_error", thrown);
+    this.#room.stop(
+      new RollroomError("server_error", "The room failed. The server's log has the cause."),
+    );
   }
 
   #reschedule(): void {

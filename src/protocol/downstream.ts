@@ -8,12 +8,14 @@
 //   DROPPED   sequence number
 //   EARLY     player id, frame, patch over the neutral input
 //   PONG      the ping's time, the room's time on its arrival
+//   HINT      JSON
 //
 // The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
 import { type Bytes, malformed, Reader, Writer } from "../sim/bytes.ts";
 import type { ErrorCode } from "../sim/error.ts";
 import type { Patch } from "../sim/input-layout.ts";
 import { fromJson } from "../sim/json.ts";
+import type { Hint } from "./hint.ts";
 import {
   type CommittedFrame,
   readFrame,
@@ -30,6 +32,7 @@ export const APPLIED = 4;
 export const DROPPED = 5;
 export const EARLY = 6;
 export const PONG = 7;
+export const HINT = 8;
 
 export interface Welcome {
   /** Null for a spectator. */
@@ -48,6 +51,8 @@ export interface Welcome {
   /** This seat's inputs up to here were applied, except for `dropped`. Later ones must be resent. */
   readonly settledSeq: number;
   readonly dropped: readonly number[];
+  /** With a late window: a player says how far its input goes every this many frames. */
+  readonly confirmFrames?: number | undefined;
 }
 
 export interface Applied {
@@ -70,7 +75,8 @@ export type Downstream =
   | ({ readonly type: typeof APPLIED } & Applied)
   | { readonly type: typeof DROPPED; readonly seq: number }
   | ({ readonly type: typeof EARLY } & Early)
-  | { readonly type: typeof PONG; readonly sentMs: number; readonly timeMs: number };
+  | { readonly type: typeof PONG; readonly sentMs: number; readonly timeMs: number }
+  | { readonly type: typeof HINT; readonly hint: Hint };
 
 const start = (type: number): Writer => new Writer().u8(type);
 
@@ -100,6 +106,8 @@ export function encodeEarly({ playerId, frame, patch }: Early): Bytes {
 export const encodePong = (sentMs: number, timeMs: number): Bytes =>
   start(PONG).uint(sentMs).int(Math.round(timeMs)).finish();
 
+export const encodeHint = (hint: Hint): Bytes => start(HINT).text(JSON.stringify(hint)).finish();
+
 function read(reader: Reader): Downstream {
   const type = reader.u8();
   switch (type) {
@@ -119,6 +127,8 @@ function read(reader: Reader): Downstream {
       return { type, playerId: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
     case PONG:
       return { type, sentMs: reader.uint(), timeMs: reader.int() };
+    case HINT:
+      return { type, hint: fromJson(reader.text()) as Hint };
     default:
       return malformed("an unknown message");
   }

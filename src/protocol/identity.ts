@@ -20,7 +20,7 @@ export function identityOf(game: Game): Identity {
     input,
     Object.keys(commands),
     Object.keys(events),
-    stateMode?.fingerprint,
+    stateMode && [stateMode.precision, Object.keys(game.effects)],
   ];
   const fingerprint = hex(digest(utf8(JSON.stringify(shape))));
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };

@@ -7,6 +7,9 @@ export const MAX_COMMANDS_PER_FRAME = 8;
 /** The pace at which a client lets commands out. The room allows twice this for all messages. */
 export const COMMAND_BYTES_PER_MS = 32;
 
+/** How many paths a desync names. */
+export const MAX_DIFFERENCES = 10;
+
 /** How far past the room's frame an input may be addressed. */
 export const MAX_AHEAD_MS = 4000;
 /** An input that could not be applied for this long is dropped, and its sender told. */

@@ -8,7 +8,7 @@
 //   joins     list of   slot, id, JSON
 //   leaves    list of   slot
 //   events    list of   index, JSON
-//   view      bytes     in state mode, in place of all the above: see view-codec.ts
+//   view      bytes     in state mode, in place of all the above: see mirror/view-codec.ts
 //
 //   patch     varint    a bit for each field that follows, then a zigzag varint for each
 //

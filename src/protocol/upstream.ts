@@ -1,10 +1,12 @@
 // Client to room: one message to a WebSocket message. A type byte, then:
 //
-//   HELLO   protocol version, JSON
-//   INPUT   sequence number, frame, patch over the neutral input, and any commands to the end
-//   PING    the client's time in ms, the newest frame that it has received
-//   REPAIR  the frame whose hash differed; asks for a snapshot
+//   HELLO      protocol version, JSON
+//   INPUT      sequence number, frame, patch over the neutral input, and any commands to the end
+//   PING       the client's time in ms, the newest frame that it has received
+//   REPAIR     the frame whose hash differed; asks for a snapshot
 //   LEAVE
+//   CONFIRM    a frame up to which the player has no more input; an INPUT says the same of its own
+//   DIAGNOSIS  JSON: what the repair showed
 //
 // Numbers are varints. HELLO's first two fields never change, so any room can tell any client
 // that their protocols differ.
@@ -16,7 +18,12 @@ import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import type { Command } from "../sim/record.ts";
 import { aBoolean, anInteger, checkFields, optional, type Rule } from "../sim/rules.ts";
 import type { Identity } from "./identity.ts";
-import { MAX_COMMANDS_PER_FRAME, MAX_MESSAGE_BYTES, MAX_TOKEN_LENGTH } from "./limits.ts";
+import {
+  MAX_COMMANDS_PER_FRAME,
+  MAX_DIFFERENCES,
+  MAX_MESSAGE_BYTES,
+  MAX_TOKEN_LENGTH,
+} from "./limits.ts";
 import { readCommand, readPatch, writeCommand, writePatch } from "./record-codec.ts";
 
 export const PROTOCOL_VERSION = 1;
@@ -26,10 +33,12 @@ export const INPUT = 1;
 export const PING = 2;
 export const REPAIR = 3;
 export const LEAVE = 4;
+export const CONFIRM = 5;
+export const DIAGNOSIS = 6;
 
 export interface Hello extends Identity {
   readonly role: "player" | "spectator";
-  readonly mode: "inputs";
+  readonly mode: "inputs" | "state";
   /** The key to a seat. The client makes it up, so a lost welcome cannot cost a second seat. */
   readonly secret: string;
   /** Tells a reloaded page from the one before it, which had the same secret. */
@@ -53,11 +62,18 @@ export interface InputMessage {
   readonly commands: readonly Command[];
 }
 
+export interface Diagnosis {
+  readonly frame: number;
+  readonly comparedFrame: number | null;
+  readonly differences: readonly { path: string; room: string; client: string }[];
+}
+
 export type Upstream =
   | { readonly type: typeof HELLO; readonly hello: Hello }
   | ({ readonly type: typeof INPUT } & InputMessage)
   | { readonly type: typeof PING; readonly sentMs: number; readonly frame: number }
-  | { readonly type: typeof REPAIR; readonly frame: number }
+  | { readonly type: typeof REPAIR | typeof CONFIRM; readonly frame: number }
+  | ({ readonly type: typeof DIAGNOSIS } & Diagnosis)
   | { readonly type: typeof LEAVE };
 
 const start = (type: number): Writer => new Writer().u8(type);
@@ -76,6 +92,11 @@ export const encodePing = (sentMs: number, frame: number): Bytes =>
   start(PING).uint(sentMs).uint(frame).finish();
 
 export const encodeRepair = (frame: number): Bytes => start(REPAIR).uint(frame).finish();
+
+export const encodeConfirm = (frame: number): Bytes => start(CONFIRM).uint(frame).finish();
+
+export const encodeDiagnosis = (diagnosis: Diagnosis): Bytes =>
+  start(DIAGNOSIS).text(JSON.stringify(diagnosis)).finish();
 
 export const encodeLeave = (): Bytes => start(LEAVE).finish();
 
@@ -102,7 +123,7 @@ function readHello(reader: Reader): Hello {
     version: anInteger(0),
     fingerprint: text(0, 64),
     role: oneOf("player", "spectator"),
-    mode: oneOf("inputs"),
+    mode: oneOf("inputs", "state"),
     secret: text(16, 128),
     instance: text(1, 128),
     attempt: anInteger(0),
@@ -126,12 +147,30 @@ function readInput(reader: Reader): InputMessage {
   return { ...head, commands };
 }
 
+/** It goes into the server's log, so only so much of it is kept, and only as text. */
+function readDiagnosis(reader: Reader): Diagnosis {
+  const { frame, comparedFrame, differences } = Object(fromJson(reader.text()));
+  if (![frame, comparedFrame].every(Number.isSafeInteger) || !Array.isArray(differences)) {
+    malformed("a bad diagnosis");
+  }
+  const text = (value: unknown): string => (typeof value === "string" ? value.slice(0, 200) : "");
+  return {
+    frame,
+    comparedFrame,
+    differences: differences.slice(0, MAX_DIFFERENCES).map((difference: unknown) => {
+      const { path, room, client } = Object(difference);
+      return { path: text(path), room: text(room), client: text(client) };
+    }),
+  };
+}
+
 function read(reader: Reader): Upstream {
   const type = reader.u8();
   if (type === HELLO) return { type, hello: readHello(reader) };
   if (type === INPUT) return { type, ...readInput(reader) };
   if (type === PING) return { type, sentMs: reader.uint(), frame: reader.uint() };
-  if (type === REPAIR) return { type, frame: reader.uint() };
+  if (type === REPAIR || type === CONFIRM) return { type, frame: reader.uint() };
+  if (type === DIAGNOSIS) return { type, ...readDiagnosis(reader) };
   return type === LEAVE ? { type } : malformed("an unknown message");
 }
 

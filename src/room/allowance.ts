@@ -15,4 +15,11 @@ export class Allowance {
     this.#atMs = nowMs;
     return this.#left >= 0;
   }
+
+  /** As `spend`, but what is refused costs nothing. */
+  afford(amount: number, nowMs: number): boolean {
+    if (this.spend(amount, nowMs)) return true;
+    this.#left += amount;
+    return false;
+  }
 }

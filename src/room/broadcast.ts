@@ -1,6 +1,6 @@
-import type { Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { Bytes } from "../sim/bytes.ts";
+import type { Audience, Greeting } from "./audience.ts";
 import type { RoomContext } from "./context.ts";
 import { Follower } from "./follower.ts";
 import { FrameLog } from "./frame-log.ts";
@@ -13,11 +13,11 @@ const SHORT_GAP_MS = 2000;
 const MIN_KEYFRAME_MS = 5000;
 const KEYFRAMES_PER_DELAY = 4;
 
-const isSpectator = (peer: Peer): boolean => peer.hello?.role === "spectator";
+export const isSpectator = (peer: Peer): boolean => peer.hello?.role === "spectator";
 
 /** Gets committed frames to those who follow the match: players now, spectators after a delay. */
-export class Broadcast {
-  readonly followers = new Map<Peer, Follower>();
+export class Broadcast implements Audience {
+  readonly #followers = new Map<Peer, Follower>();
   readonly #room: RoomContext;
   readonly #log: FrameLog;
   readonly #packer: Packer;
@@ -38,15 +38,26 @@ export class Broadcast {
     this.#keepDelayedKeyframe();
   }
 
-  /** The newest frame that `peer` may see. */
-  horizonOf(peer: Peer): number {
-    const delay = isSpectator(peer) ? Math.max(0, this.#delayFrames - this.#idleFrames) : 0;
-    return this.#log.head - delay;
+  /** Whether anyone may yet be sent the next frame. */
+  get watched(): boolean {
+    return !!(this.#followers.size || this.#delayFrames || this.#packer.current);
   }
 
-  /** False for a spectator while the delay still covers all that the room holds. */
+  followerOf(peer: Peer): Follower | undefined {
+    return this.#followers.get(peer);
+  }
+
+  remove(peer: Peer): void {
+    this.#followers.delete(peer);
+  }
+
+  hasAll(peer: Peer): boolean {
+    const follower = this.#followers.get(peer);
+    return !!follower && !follower.awaitsChunks && this.#horizonOf(peer) === this.#log.head;
+  }
+
   canStart(peer: Peer): boolean {
-    return !isSpectator(peer) || (this.#delayed[0]?.frame ?? 0) <= this.horizonOf(peer);
+    return !isSpectator(peer) || (this.#delayed[0]?.frame ?? 0) <= this.#horizonOf(peer);
   }
 
   append(frame: Bytes): void {
@@ -58,23 +69,23 @@ export class Broadcast {
     this.#idleFrames++;
   }
 
-  start(peer: Peer, welcome: Omit<Welcome, "frame" | "snapshot">): void {
-    const frame = this.horizonOf(peer);
+  start(peer: Peer, welcome: Greeting): void {
+    const frame = this.#horizonOf(peer);
     const held = peer.hello?.epoch === welcome.epoch ? peer.hello.frame : undefined;
     const snapshot = held === undefined || !this.#logIsCheaper(held, frame);
     const follower = new Follower(peer, { ...welcome, frame, snapshot });
-    this.followers.set(peer, follower);
+    this.#followers.set(peer, follower);
     // A crowd that arrives while a large keyframe is being made shares that one.
     if (snapshot) this.#sendSnapshot(follower, this.#packer.current);
     else follower.startAfter(held);
     follower.follow(this.#log, frame, this.#room.clock.nowMs);
   }
 
-  /** Starts a follower over from a snapshot. */
-  restart(follower: Follower): void {
-    if (follower.awaitsChunks) return;
+  restart(peer: Peer): void {
+    const follower = this.#followers.get(peer);
+    if (!follower || follower.awaitsChunks) return;
     // Frames that wait for their batch go first, so that a relay's log has no gap.
-    follower.follow(this.#log, this.horizonOf(follower.peer), this.#room.clock.nowMs);
+    follower.follow(this.#log, this.#horizonOf(peer), this.#room.clock.nowMs);
     this.#sendSnapshot(follower);
   }
 
@@ -84,19 +95,24 @@ export class Broadcast {
     follower.startFrom(delayed ?? shared ?? this.#keyframe(), this.#room.clock.nowMs);
   }
 
-  /** Compresses this tick's slice, and passes it to those who wait for it. */
   pack(): void {
     this.#packer.tick();
-    for (const follower of this.followers.values()) follower.sendChunks(this.#room.clock.nowMs);
+    for (const follower of this.#followers.values()) follower.sendChunks(this.#room.clock.nowMs);
   }
 
   send(): void {
-    for (const [peer, follower] of this.followers) {
-      follower.follow(this.#log, this.horizonOf(peer), this.#room.clock.nowMs);
+    for (const [peer, follower] of this.#followers) {
+      follower.follow(this.#log, this.#horizonOf(peer), this.#room.clock.nowMs);
     }
     const kept = this.#log.head - this.#frames(LOG_MS) - this.#delayFrames;
     const needed = Math.min(this.#delayed[0]?.frame ?? kept, this.#packer.current?.frame ?? kept);
     this.#log.prune(Math.min(kept, needed));
+  }
+
+  /** The newest frame that `peer` may see. */
+  #horizonOf(peer: Peer): number {
+    const delay = isSpectator(peer) ? Math.max(0, this.#delayFrames - this.#idleFrames) : 0;
+    return this.#log.head - delay;
   }
 
   #logIsCheaper(after: number, upTo: number): boolean {

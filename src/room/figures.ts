@@ -5,6 +5,8 @@ export interface RoomFigures {
   droppedInputs: number;
   /** Snapshots that clients asked for because a hash differed. */
   desyncs: number;
+  /** Times that the room took back frames which it had shown. Only in state mode, with a window. */
+  rollbacks: number;
   snapshotsSent: number;
   bytesSent: number;
   bytesReceived: number;
@@ -17,6 +19,7 @@ export const noFigures = (): RoomFigures => ({
   lateInputs: 0,
   droppedInputs: 0,
   desyncs: 0,
+  rollbacks: 0,
   snapshotsSent: 0,
   bytesSent: 0,
   bytesReceived: 0,

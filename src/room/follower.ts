@@ -3,7 +3,14 @@ import { framesIn } from "../protocol/limits.ts";
 import { RollroomError } from "../sim/error.ts";
 import type { FrameLog } from "./frame-log.ts";
 import { type Keyframe, sizeOf } from "./keyframe.ts";
-import { MAX_LAG_BYTES, MAX_LAG_MS, MAX_UNSENT_BYTES, SNAPSHOT_BYTES_PER_MS } from "./limits.ts";
+import {
+  HINT_LAG_BYTES,
+  HINT_LAG_MS,
+  MAX_LAG_BYTES,
+  MAX_LAG_MS,
+  MAX_UNSENT_BYTES,
+  SNAPSHOT_BYTES_PER_MS,
+} from "./limits.ts";
 import type { Peer } from "./peer.ts";
 
 /**
@@ -12,7 +19,7 @@ import type { Peer } from "./peer.ts";
  */
 export class Follower {
   readonly peer: Peer;
-  readonly #maxLagFrames: number;
+  readonly #tickRate: number;
   #sentFrame = 0;
   #ackedFrame: number;
   #downloadsUntilMs = 0;
@@ -22,13 +29,22 @@ export class Follower {
 
   constructor(peer: Peer, welcome: Welcome) {
     this.peer = peer;
-    this.#maxLagFrames = framesIn(MAX_LAG_MS, welcome.tickRate);
+    this.#tickRate = welcome.tickRate;
     this.#ackedFrame = welcome.frame;
     peer.send(encodeWelcome(welcome));
   }
 
   get awaitsChunks(): boolean {
     return !!this.#keyframe;
+  }
+
+  get sentFrame(): number {
+    return this.#sentFrame;
+  }
+
+  /** Whether its link has room for more than the match needs. */
+  get keepsUp(): boolean {
+    return !this.#keyframe && !this.#lags(HINT_LAG_BYTES, HINT_LAG_MS);
   }
 
   startAfter(frame: number): void {
@@ -65,10 +81,18 @@ export class Follower {
     }
   }
 
-  /** Acknowledgements stand in for the send buffer where it cannot be seen, as on workerd. */
   #isTooSlow(nowMs: number): boolean {
-    const { unsentBytes } = this.peer;
-    if (this.#keyframe || nowMs < this.#downloadsUntilMs) return unsentBytes > MAX_UNSENT_BYTES;
-    return unsentBytes > MAX_LAG_BYTES || this.#sentFrame - this.#ackedFrame > this.#maxLagFrames;
+    const downloads = this.#keyframe || nowMs < this.#downloadsUntilMs;
+    return downloads
+      ? this.peer.unsentBytes > MAX_UNSENT_BYTES
+      : this.#lags(MAX_LAG_BYTES, MAX_LAG_MS);
+  }
+
+  /** Acknowledgements stand in for the send buffer where it cannot be seen, as on workerd. */
+  #lags(bytes: number, ms: number): boolean {
+    return (
+      this.peer.unsentBytes > bytes ||
+      this.#sentFrame - this.#ackedFrame > framesIn(ms, this.#tickRate)
+    );
   }
 }

@@ -65,9 +65,9 @@ export class Lifecycle {
     const simulation = new Simulation(game, parsePayload(game, json)).setup(checkpointOf(seed));
     const origin = { name: game.name, seed: `${seed}`, payload: json };
     const meta = { revision: 0, epoch: 1, nextId: 1, seats: [], end: null };
-    const blank = { origin, meta, snapshots: [], logs: [], activeAtMs: clock.wallMs };
+    const blank = { origin, meta, snapshots: [], logs: [], events: [], activeAtMs: clock.wallMs };
     const journal = new Journal(this.#room, blank);
-    const match = new Match(this.#room, simulation, journal, false);
+    const match = new Match(this.#room, simulation, journal);
     journal.saveOrigin();
     match.save(true, true);
     this.#journal = journal;
@@ -91,7 +91,7 @@ export class Lifecycle {
         else if (result !== null) {
           journal.update({ end: { frame, result, atMs: stored.activeAtMs, delivered: false } });
         }
-        this.match = new Match(this.#room, simulation, journal, true);
+        this.match = new Match(this.#room, simulation, journal, stored);
       });
     }
     if (this.#refusal) throw this.#refusal;

@@ -26,3 +26,15 @@ export const PACKED_BYTES_PER_MS = 12 << 10;
 export const LOG_MS = 10_000;
 /** A longer gap between two looks at the clock is a stall or a clock jump, and is skipped. */
 export const MAX_CATCH_UP_MS = 250;
+
+export const MAX_EVENT_BYTES = 32 << 10;
+/** Server events that a room stores: those to come, and past ones for their keys. */
+export const MAX_EVENTS = 1024;
+
+export const MAX_HINT_BYTES = 4 << 10;
+/** Hints that a room holds until they expire. One more pushes out the oldest. */
+export const MAX_HINTS = 64;
+export const HINTS_PER_SECOND = 20;
+/** A client with this much unsent, or this far behind, gets no hints. */
+export const HINT_LAG_BYTES = 16 << 10;
+export const HINT_LAG_MS = 1500;

@@ -1,60 +1,73 @@
-import { encodeEarly, encodeFrame } from "../protocol/downstream.ts";
+import { encodeFrame } from "../protocol/downstream.ts";
 import { encodeSnapshot } from "../protocol/snapshot.ts";
 import type { Hello, InputMessage } from "../protocol/upstream.ts";
 import { type Bytes, malformed } from "../sim/bytes.ts";
 import { fail } from "../sim/error.ts";
 import type { Simulation } from "../sim/simulation.ts";
+import type { Audience } from "./audience.ts";
 import { Broadcast } from "./broadcast.ts";
 import type { RoomContext } from "./context.ts";
+import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
+import { ENDED, Gallery } from "./gallery.ts";
+import { startsBatch } from "./options.ts";
 import type { Peer } from "./peer.ts";
 import type { Seat } from "./seat.ts";
 import { Seats } from "./seats.ts";
 import type { Journal } from "./storage/journal.ts";
+import type { StoredRoom } from "./storage/stored-room.ts";
+import { Views } from "./views/views.ts";
 
 /** An input with less time to spare would reach the others no sooner than its frame does. */
 const EARLY_FRAMES = 2;
 /** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
 const EPSILON_MS = 1e-3;
 
-/** The authoritative simulation and its loop. It runs while anyone is connected. */
+/**
+ * The authoritative simulation and its loop. It runs while anyone is connected.
+ *
+ *     committed ──▶ horizon ┄ open for late input ┄▶ head
+ *
+ * The simulation stands at the horizon. Without a late window, that is the head.
+ */
 export class Match {
   readonly simulation: Simulation;
   readonly seats: Seats;
-  /** Everyone admitted, with the seat of each who plays. */
-  readonly peers = new Map<Peer, Seat | undefined>();
+  readonly gallery: Gallery;
   running = false;
+  /** The frame that the clock has reached. It goes on after the end, for delayed spectators. */
+  head: number;
   readonly #room: RoomContext;
   readonly #journal: Journal;
-  readonly #broadcast: Broadcast;
+  readonly #events: Events;
+  /** In state mode, where it is the audience. */
+  readonly #views: Views | undefined;
+  readonly #audience: Audience;
   readonly #frameMs: number;
-  /** Admitted, and to be welcomed once the next frame is committed. */
-  readonly #waiting = new Set<Peer>();
   /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
   #originMs = 0;
-  /** The frame that the clock has reached. It goes on after the end, for delayed spectators. */
-  #tick = 0;
   #needsEpoch: boolean;
 
-  constructor(room: RoomContext, simulation: Simulation, journal: Journal, restored: boolean) {
+  constructor(room: RoomContext, simulation: Simulation, journal: Journal, from?: StoredRoom) {
+    const { tickRate, stateMode } = room.game;
     this.#room = room;
     this.simulation = simulation;
+    this.head = simulation.frame;
     this.#journal = journal;
-    this.#needsEpoch = restored;
-    this.#frameMs = 1000 / room.game.tickRate;
+    this.#needsEpoch = !!from;
+    this.#frameMs = 1000 / tickRate;
     this.seats = new Seats(room, journal.meta, journal.activeAtMs);
-    this.#broadcast = new Broadcast(room, simulation.frame, () => this.#snapshot());
+    this.#events = new Events(room, journal, from?.events ?? [], simulation.frame);
+    this.#views = stateMode && new Views(room, stateMode, simulation, this.seats, this.#events);
+    this.#audience = this.#views ?? new Broadcast(room, simulation.frame, () => this.#snapshot());
+    this.gallery = new Gallery(room, simulation, journal, this.#audience);
   }
 
   get ended(): boolean {
     return this.simulation.result !== null;
   }
 
-  get spectators(): number {
-    return [...this.peers.values()].filter((seat) => !seat).length;
-  }
-
   get deadlineMs(): number {
-    return this.running ? this.#originMs + (this.#tick + 1) * this.#frameMs : Infinity;
+    return this.running ? this.#originMs + (this.head + 1) * this.#frameMs : Infinity;
   }
 
   /** Room time as clients know it. */
@@ -68,52 +81,50 @@ export class Match {
     const plays = hello.role === "player";
     // Whoever missed the end while reconnecting still gets to see it.
     if (this.ended && !(hello.returning && (!plays || this.seats.find(hello.secret)))) {
-      fail("room_ended", "This match has ended. Join another room.");
+      fail("room_ended", ENDED);
     }
-    if (!plays && this.spectators >= settings.maxSpectators) {
+    if (!plays && this.gallery.spectators >= settings.maxSpectators) {
       fail(
         "room_full",
         `The room has its ${settings.maxSpectators} spectators. Watch through a relay, or raise maxSpectators.`,
       );
     }
-    this.peers.set(peer, plays ? this.seats.claim(peer, hello, trusted) : undefined);
-    this.#waiting.add(peer);
-  }
-
-  remove(peer: Peer): void {
-    const seat = this.peers.get(peer);
-    if (seat?.peer === peer) seat.detach();
-    this.peers.delete(peer);
-    this.#waiting.delete(peer);
-    this.#broadcast.followers.delete(peer);
+    this.gallery.add(peer, plays ? this.seats.claim(peer, hello, trusted) : undefined);
+    // A seat that changes hands forgets the inputs that it had waiting.
+    if (plays) this.#views?.head.revise(this.simulation.frame + 1);
   }
 
   input(peer: Peer, input: InputMessage): void {
-    const seat = this.peers.get(peer);
-    if (!seat || this.#waiting.has(peer)) malformed("an input from a socket that has no seat");
-    if (!seat || this.ended) return;
+    const seat = this.#seatOf(peer);
+    if (this.ended) return;
     const spareMs = input.frame * this.#frameMs - this.timeAt(this.#room.clock.nowMs);
-    seat.enqueue(input, this.simulation.frame, spareMs);
-    if (spareMs < EARLY_FRAMES * this.#frameMs) return;
-    const early = encodeEarly({ playerId: seat.id, frame: input.frame, patch: input.patch });
-    for (const other of this.#broadcast.followers.keys()) {
-      if (other !== peer && this.peers.get(other)) other.send(early);
+    const isNews = seat.enqueue(input, this.head, spareMs);
+    if (this.#views) {
+      if (isNews) this.#views.head.revise(input.frame);
+      return;
     }
+    // While someone else holds the horizon back, its frame may be long in coming.
+    const isHeldUp = Math.min(this.head, input.frame) > this.gallery.confirmedFrame + EARLY_FRAMES;
+    const isOpen = this.head > this.simulation.frame && input.frame > this.simulation.frame;
+    if (spareMs >= EARLY_FRAMES * this.#frameMs || (isOpen && isHeldUp))
+      this.gallery.passOn(seat, input);
   }
 
-  acknowledge(peer: Peer, frame: number): void {
-    this.#broadcast.followers.get(peer)?.acknowledge(frame);
+  confirm(peer: Peer, frame: number): void {
+    this.#seatOf(peer).confirmedFrame = frame;
   }
 
-  repair(peer: Peer, frame: number): void {
-    const follower = this.#broadcast.followers.get(peer);
-    if (!follower) return;
-    // Frame 0 has no hash to differ: that is a relay, renewing the snapshot that it keeps.
-    if (frame > 0) {
-      this.#room.figures.desyncs++;
-      this.#room.log("warn", "desync", { frame, playerId: this.peers.get(peer)?.id ?? null });
-    }
-    this.#broadcast.restart(follower);
+  /** @throws `bad_event`, `rate_limited` or `room_ended` */
+  event(event: ServerEvent): EventReceipt {
+    const json = checkEvent(this.#room.game, event);
+    const known = this.#events.find(event, json);
+    if (known) return known;
+    if (this.ended) fail("room_ended", "This match has ended, and takes no more events.");
+    this.#beginEpoch();
+    const receipt = this.#events.add(event, json, this.simulation.frame, this.head);
+    this.#views?.head.revise(receipt.frame);
+    this.#journal.flush(true);
+    return receipt;
   }
 
   /**
@@ -123,25 +134,32 @@ export class Match {
    */
   advance(): void {
     const { clock, game, settings } = this.#room;
-    if (!this.running && this.peers.size) this.#wake();
-    const first = this.#tick;
+    const { simulation, gallery } = this;
+    if (!this.running && gallery.peers.size) this.#wake();
+    const [headBefore, horizonBefore] = [this.head, simulation.frame];
     while (clock.nowMs + EPSILON_MS >= this.deadlineMs) {
-      this.#tick++;
-      if (this.ended) this.#broadcast.idle();
-      else this.#commit();
+      this.head++;
+      if (this.ended) this.#audience.idle();
+      else this.#commitDue();
     }
-    if (this.#tick === first) return;
+    if (this.head === headBefore) {
+      // Between two ticks, a confirmation may have let frames through.
+      this.#commitDue();
+      if (simulation.frame > horizonBefore && settings.sendRateHz >= game.tickRate)
+        this.#audience.send(this.head);
+      return;
+    }
 
-    this.#broadcast.pack();
-    const batch = (tick: number): number =>
-      Math.floor((tick * settings.sendRateHz) / game.tickRate);
-    if (batch(this.#tick) > batch(first) || this.ended) this.#broadcast.send();
-    for (const peer of this.#waiting) if (this.#broadcast.canStart(peer)) this.#welcome(peer);
-    if (this.ended) this.#closeFinished();
+    this.#audience.pack();
+    if (startsBatch(this.#room, headBefore, this.head) || this.ended)
+      this.#audience.send(this.head);
+    gallery.welcome(this.#originMs);
+    gallery.sendHints();
+    if (this.ended) gallery.closeFinished();
     else if (this.#journal.batchDue) this.save(false, this.#journal.snapshotDue);
 
     const inputsLeft = !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving);
-    if (!this.peers.size && !inputsLeft) {
+    if (!gallery.peers.size && !inputsLeft) {
       this.running = false;
       this.save(false, true);
     }
@@ -157,17 +175,40 @@ export class Match {
     this.#journal.flush(gated);
   }
 
+  /** Frees what the garbage collector cannot. */
+  dispose(): void {
+    this.#views?.dispose();
+    this.simulation.dispose();
+  }
+
+  #seatOf(peer: Peer): Seat {
+    return this.gallery.seatOf(peer) ?? malformed("an input from a socket that has no seat");
+  }
+
   #wake(): void {
     this.running = true;
-    this.#tick = this.simulation.frame;
-    this.#originMs = this.#room.clock.nowMs - this.#tick * this.#frameMs;
+    this.head = this.simulation.frame;
+    this.#originMs = this.#room.clock.nowMs - this.head * this.#frameMs;
+    this.#beginEpoch();
+  }
+
+  #beginEpoch(): void {
     if (!this.#needsEpoch) return;
     // Clients may have seen frames that were never stored. A new epoch tells them so.
     this.#needsEpoch = false;
     this.#journal.update({ epoch: this.#journal.meta.epoch + 1 });
     this.#journal.saveOrigin();
     this.save(true, true);
-    this.#room.log("info", "restored", { epoch: this.#journal.meta.epoch, frame: this.#tick });
+    this.#room.log("info", "restored", { epoch: this.#journal.meta.epoch, frame: this.head });
+  }
+
+  /** A frame closes once every player has confirmed it, or the window has passed. */
+  #commitDue(): void {
+    const { lateWindowFrames } = this.#room.settings;
+    const closed = lateWindowFrames
+      ? Math.max(this.head - lateWindowFrames, this.gallery.confirmedFrame)
+      : this.head;
+    while (this.simulation.frame < Math.min(closed, this.head) && !this.ended) this.#commit();
   }
 
   #commit(): void {
@@ -175,13 +216,14 @@ export class Match {
     const { simulation } = this;
     const before = simulation.roster;
     const frame = simulation.frame + 1;
-    const record = this.seats.record(before, frame);
-    simulation.step(record);
+    const record = { ...this.seats.record(before, frame), events: this.#events.at(frame) };
+    (this.#views ?? simulation).step(record);
+    this.#events.committed(frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const bytes = encodeFrame({ record, hash });
     this.#journal.append(bytes);
-    this.#broadcast.append(bytes);
-    port.committed?.(this.#journal.meta.epoch, frame, { record, hash });
+    this.#audience.append(bytes);
+    port.committed?.(this.#journal.meta.epoch, simulation, { record, hash });
 
     for (const { id } of record.joins) log("info", "joined", { frame, playerId: id });
     for (const { player } of before) {
@@ -193,26 +235,6 @@ export class Match {
     }
     // No one may hear of a join, a leave or the end, and then find that a crash undid it.
     if (record.joins.length || record.leaves.length || this.ended) this.save(true, this.ended);
-  }
-
-  #welcome(peer: Peer): void {
-    const seat = this.peers.get(peer);
-    this.#waiting.delete(peer);
-    this.#broadcast.start(peer, {
-      playerId: seat?.id ?? null,
-      epoch: this.#journal.meta.epoch,
-      tickRate: this.#room.game.tickRate,
-      timeMs: this.timeAt(peer.helloAtMs),
-      payload: this.#journal.origin.payload,
-      settledSeq: seat?.settledSeq ?? 0,
-      dropped: seat?.dropped ?? [],
-    });
-  }
-
-  #closeFinished(): void {
-    for (const [peer, { awaitsChunks }] of this.#broadcast.followers) {
-      if (!awaitsChunks && this.#broadcast.horizonOf(peer) === this.simulation.frame) peer.close();
-    }
   }
 
   #snapshot(): Bytes {

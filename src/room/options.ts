@@ -7,6 +7,11 @@ export interface RoomOptions {
   autoCreate?: boolean;
   /** How often committed frames are sent, in batches. Default: every frame. */
   sendRateHz?: number;
+  /**
+   * How long a frame stays open for input that is late, up to a second's worth. Default: 0, so a
+   * frame is committed the moment that it is due.
+   */
+  lateWindowFrames?: number;
   /** How often a frame carries a hash. Raise it if hashing the state is dear. Default: 1. */
   hashEveryFrames?: number;
   /** How long a disconnected player keeps the seat. Default: one minute. */
@@ -26,7 +31,8 @@ export interface RoomOptions {
 
 export type RoomSettings = Readonly<Required<RoomOptions>>;
 
-export const ROOM_OPTIONS: Record<keyof RoomOptions, Rule> = {
+export const roomOptionRules = (game: Game): Record<keyof RoomOptions, Rule> => ({
+  lateWindowFrames: optional(anInteger(0, game.tickRate)),
   autoCreate: optional(aBoolean),
   sendRateHz: optional(anInteger(1)),
   hashEveryFrames: optional(anInteger(1)),
@@ -35,11 +41,12 @@ export const ROOM_OPTIONS: Record<keyof RoomOptions, Rule> = {
   maxSpectators: optional(anInteger(0, 10_000)),
   spectatorDelayMs: optional(anInteger(0, 600_000)),
   maxReplayBytes: optional(anInteger(0, 1 << 30)),
-};
+});
 
 export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => ({
   autoCreate: options.autoCreate ?? true,
   sendRateHz: options.sendRateHz ?? game.tickRate,
+  lateWindowFrames: options.lateWindowFrames ?? 0,
   hashEveryFrames: options.hashEveryFrames ?? 1,
   graceMs: options.graceMs ?? 60_000,
   roomTtlMs: options.roomTtlMs ?? 7 * 24 * 3_600_000,
@@ -47,3 +54,14 @@ export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => 
   spectatorDelayMs: options.spectatorDelayMs ?? 0,
   maxReplayBytes: options.maxReplayBytes ?? 64 << 20,
 });
+
+/** Whether a batch of frames is due to be sent as the clock goes from one frame to another. */
+export function startsBatch(
+  room: { game: Game; settings: RoomSettings },
+  from: number,
+  to: number,
+): boolean {
+  const batch = (frame: number): number =>
+    Math.floor((frame * room.settings.sendRateHz) / room.game.tickRate);
+  return batch(to) > batch(from);
+}

@@ -2,6 +2,7 @@
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { Hello } from "../protocol/upstream.ts";
 import type { Bytes } from "../sim/bytes.ts";
+import type { Simulation } from "../sim/simulation.ts";
 import type { Peer } from "./peer.ts";
 
 export interface Socket {
@@ -55,5 +56,5 @@ export interface RoomPort {
   randomSeed(): string;
   log(entry: LogEntry): void;
   /** Sees each frame as it is committed. */
-  committed?(epoch: number, frame: number, committed: CommittedFrame): void;
+  committed?(epoch: number, simulation: Simulation, committed: CommittedFrame): void;
 }

@@ -1,12 +1,24 @@
 import { encodePong } from "../protocol/downstream.ts";
+import type { Hint } from "../protocol/hint.ts";
 import { checkIdentity, identityOf } from "../protocol/identity.ts";
-import { HELLO, type Hello, INPUT, LEAVE, PING, type Upstream } from "../protocol/upstream.ts";
+import {
+  CONFIRM,
+  DIAGNOSIS,
+  HELLO,
+  type Hello,
+  INPUT,
+  LEAVE,
+  PING,
+  type Upstream,
+} from "../protocol/upstream.ts";
 import { malformed } from "../sim/bytes.ts";
 import { fail, messageOf, RollroomError } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
 import { RoomClock } from "./clock.ts";
 import type { RoomContext } from "./context.ts";
+import type { EventReceipt, ServerEvent } from "./events.ts";
 import { noFigures } from "./figures.ts";
+import type { HintStatus } from "./hints.ts";
 import { Lifecycle, type NewRoom } from "./lifecycle.ts";
 import { MAX_CATCH_UP_MS, MAX_STRANGERS } from "./limits.ts";
 import type { Match } from "./match.ts";
@@ -97,6 +109,22 @@ export class Room {
     return this.#life.replay();
   }
 
+  /**
+   * The event is written, and is safe once the host has made all writes durable.
+   *
+   * @throws `bad_event`, `rate_limited`, `room_ended`, or as `status` does.
+   */
+  sendEvent(event: ServerEvent, wallMs: number): EventReceipt {
+    this.#setTime(wallMs);
+    return this.#life.open().event(event);
+  }
+
+  /** @throws `bad_hint`, or as `status` does. */
+  sendHint(hint: Hint, wallMs: number): HintStatus {
+    this.#setTime(wallMs);
+    return this.#life.open().gallery.post(hint);
+  }
+
   connect(socket: Socket, wallMs: number): Peer {
     this.#setTime(wallMs);
     const { game, figures, clock } = this.#room;
@@ -139,8 +167,7 @@ export class Room {
       if (this.#room.clock.nowMs >= peer.deadlineMs) peer.close(peer.timeout);
       if (peer.closed) this.#forget(peer);
     }
-    this.#guarded((match) => match.advance());
-    this.#life.announceEnd();
+    this.#advance();
   }
 
   alarm(wallMs: number): void {
@@ -162,7 +189,7 @@ export class Room {
       // Someone at the door of an expiring room may come back and find a new one.
       peer.close(new RollroomError(event === "expired" ? "restarting" : "room_deleted", why));
     }
-    this.stopped = true;
+    this.unload();
   }
 
   /** Stores all there is and sends everyone away to come back. */
@@ -175,8 +202,14 @@ export class Room {
 
   /** Closes every socket, and stores nothing more. */
   stop(error: RollroomError): void {
-    this.stopped = true;
     for (const peer of this.#peers) peer.close(error);
+    this.unload();
+  }
+
+  /** Frees the game's state, for a host that is about to forget the room. */
+  unload(): void {
+    this.stopped = true;
+    this.#life.match?.dispose();
   }
 
   #dispatch(peer: Peer, message: Upstream): void {
@@ -186,19 +219,28 @@ export class Room {
       checkIdentity(message.hello, identity);
       port.authorize(peer, message.hello, this.#creates(message.hello));
     } else if (message.type === PING) {
-      match?.acknowledge(peer, message.frame);
+      match?.gallery.acknowledge(peer, message.frame);
       peer.send(encodePong(message.sentMs, match?.timeAt(clock.nowMs) ?? 0));
     } else if (message.type === LEAVE) {
-      const seat = match?.peers.get(peer);
+      const seat = match?.gallery.peers.get(peer);
       if (seat) seat.leaving = true;
       peer.close();
     } else if (!match) {
       malformed("a message before the welcome");
-    } else if (message.type === INPUT) {
-      match.input(peer, message);
+    } else if (message.type === INPUT || message.type === CONFIRM) {
+      if (message.type === INPUT) match.input(peer, message);
+      else match.confirm(peer, message.frame);
+      if (match.head > match.simulation.frame) this.#advance();
+    } else if (message.type === DIAGNOSIS) {
+      match.gallery.diagnosed(peer, message);
     } else {
-      this.#guarded(() => match.repair(peer, message.frame));
+      this.#guarded(() => match.gallery.repair(peer, message.frame));
     }
+  }
+
+  #advance(): void {
+    this.#guarded((match) => match.advance());
+    if (!this.stopped) this.#life.announceEnd();
   }
 
   #creates(hello: Hello): boolean {
@@ -246,7 +288,9 @@ export class Room {
         thrown.code === "game_error" ? thrown.message : `On frame ${frame}: ${messageOf(thrown)}`;
       this.#room.log("error", "game_error", { frame, message, stack: Object(thrown.cause).stack });
       this.#life.saveCommittedFrames();
-      this.stop(new RollroomError("game_error", message));
+      // What the game threw may quote what it hides.
+      const veiled = `The game threw on frame ${frame}. The server's log has the cause.`;
+      this.stop(new RollroomError("game_error", this.#room.game.stateMode ? veiled : message));
     }
   }
 
@@ -254,10 +298,10 @@ export class Room {
     const { match } = this.#life;
     if (this.#peers.delete(peer) && peer.error) {
       const { code, message } = peer.error;
-      const details = { code, message, playerId: match?.peers.get(peer)?.id };
+      const details = { code, message, playerId: match?.gallery.peers.get(peer)?.id };
       this.#room.log(code === "game_error" ? "error" : "info", "socket_closed", details);
     }
-    match?.remove(peer);
+    match?.gallery.remove(peer);
   }
 
   #setTime(wallMs: number): void {

@@ -13,7 +13,7 @@ import { applyPatch, type Values } from "../sim/input-layout.ts";
 import { type InputEntry, takeInput } from "../sim/input-queue.ts";
 import { fromJson, toJson } from "../sim/json.ts";
 import { MAX_COMMAND_BYTES } from "../sim/limits.ts";
-import { type FrameRecord, recordInput } from "../sim/record.ts";
+import { type FrameRecord, recordInput, same } from "../sim/record.ts";
 import type { Member } from "../sim/roster.ts";
 import { parseCommand } from "../sim/simulation.ts";
 import type { RoomContext } from "./context.ts";
@@ -40,6 +40,8 @@ export class Seat {
   /** The player said goodbye. The seat goes once its last inputs are applied. */
   leaving = false;
   settledSeq = 0;
+  /** The player has no more input for frames up to this one. */
+  confirmedFrame = 0;
   /** Recent drops, for a client that lost the socket before it heard of them. */
   readonly dropped: number[] = [];
   readonly #room: RoomContext;
@@ -83,6 +85,7 @@ export class Seat {
     this.peer = peer;
     this.#holder = { instance, attempt };
     this.awaySinceMs = null;
+    this.confirmedFrame = 0;
     // The client resends whatever the welcome does not call settled.
     this.#queue = [];
   }
@@ -92,8 +95,12 @@ export class Seat {
     this.awaySinceMs = this.#room.clock.nowMs;
   }
 
-  /** @throws unless an honest client could have sent `input`. */
-  enqueue({ seq, frame, patch, commands }: InputMessage, head: number, spareMs: number): void {
+  /**
+   * Returns whether `input` is news: other than what the missing-input rule would have guessed.
+   *
+   * @throws unless an honest client could have sent it.
+   */
+  enqueue({ seq, frame, patch, commands }: InputMessage, head: number, spareMs: number): boolean {
     const { game, figures } = this.#room;
     const { layout, tickRate } = game;
     const values = applyPatch(layout.neutral, patch);
@@ -115,7 +122,22 @@ export class Seat {
       return command;
     });
     figures.inputs++;
+    const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);
     this.#queue.push({ seq, frame, values, commands: checked, spareMs });
+    this.confirmedFrame = frame;
+    return commands.length > 0 || !same(values, guessed);
+  }
+
+  /**
+   * Adds this player's likely part to the record of an open frame, from the inputs after `seq`.
+   * Returns the last input that it used.
+   */
+  guess(record: FrameRecord, member: Member, frame: number, seq: number): number {
+    const { layout } = this.#room.game;
+    const queue = this.#queue.filter((input) => input.seq > seq);
+    const { values, commands, count } = takeInput(layout, member.values, queue, frame);
+    recordInput(record, layout, member, values, commands);
+    return queue[count - 1]?.seq ?? seq;
   }
 
   /** Adds this player's part to the record of `frame`, and tells the player what became of it. */

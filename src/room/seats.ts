@@ -43,7 +43,9 @@ export class Seats {
     const wentDown = seats.some((seat) => seat.awaySinceMs === null);
     const outageMs = wentDown ? Math.min(room.clock.wallMs - activeAtMs, RECONNECT_FOR_MS) : 0;
     for (const seat of seats) {
-      const awaySinceMs = room.clock.fromWall((seat.awaySinceMs ?? activeAtMs) + outageMs);
+      // No one has been away since a time to come, whatever was done to the clock.
+      const sinceMs = Math.min((seat.awaySinceMs ?? activeAtMs) + outageMs, room.clock.wallMs);
+      const awaySinceMs = room.clock.fromWall(sinceMs);
       this.#seats.set(seat.id, new Seat(room, { ...seat, awaySinceMs }));
     }
   }
@@ -61,6 +63,10 @@ export class Seats {
       awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
     }));
     return { nextId: this.#nextId, seats };
+  }
+
+  get(id: number): Seat | undefined {
+    return this.#seats.get(id);
   }
 
   find(secret: string): Seat | undefined {

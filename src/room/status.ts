@@ -8,9 +8,13 @@ export interface RoomStatus {
   readonly id: string;
   readonly status: "running" | "sleeping" | "ended";
   readonly epoch: number;
+  /** The newest committed frame. */
   readonly frame: number;
+  /** The frame that the clock has reached, which with a late window may be past `frame`. */
+  readonly head: number;
   readonly maxPlayers: number;
-  readonly players: readonly { id: number; slot: number; connected: boolean; data: unknown }[];
+  /** In state mode, without their data. */
+  readonly players: readonly { id: number; slot: number; connected: boolean; data?: unknown }[];
   readonly spectators: number;
   /** What the game passed to `ctx.end`. */
   readonly result?: unknown;
@@ -24,11 +28,17 @@ export function statusOf(id: string, room: RoomContext, match: Match, epoch: num
     status: match.ended ? "ended" : match.running ? "running" : "sleeping",
     epoch,
     frame,
+    head: match.ended ? frame : match.head,
     maxPlayers: room.game.maxPlayers,
     players: match.seats.all
       .filter((seat) => !seat.gone)
-      .map(({ id, slot, connected, json }) => ({ id, slot, connected, data: fromJson(json) })),
-    spectators: match.spectators,
+      .map(({ id, slot, connected, json }) => ({
+        id,
+        slot,
+        connected,
+        data: room.game.stateMode ? undefined : fromJson(json),
+      })),
+    spectators: match.gallery.spectators,
     result: fromJson(result ?? ""),
     figures: { ...room.figures },
   };

@@ -6,8 +6,8 @@ import type { Player } from "./game-types.ts";
  * this code, so that pages and rooms of other games do not carry it.
  */
 export interface StateMode {
-  /** What both ends must agree on to read each other's deltas. */
-  readonly fingerprint: string;
+  /** How numbers are rounded on the wire, which both ends must agree on. */
+  readonly precision: number | "f32" | Readonly<Record<string, number | "f32">> | undefined;
   visibleTo(state: unknown, player: Player | null, copy: () => unknown): unknown;
   effectVisibleTo(state: unknown, player: Player | null, effect: Emission): boolean;
   payloadVisibleTo(payload: unknown, player: Player | null): unknown;

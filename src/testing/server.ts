@@ -12,6 +12,7 @@ import { Room } from "../room/room.ts";
 import { exportReplay } from "../room/storage/export-replay.ts";
 import { type Bytes, concat } from "../sim/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { Simulation } from "../sim/simulation.ts";
 import { Processor, type VirtualTime } from "./virtual-time.ts";
 
 export interface ServerEnd {
@@ -22,6 +23,8 @@ export interface ServerEnd {
 export interface Commit extends CommittedFrame {
   readonly epoch: number;
   readonly frame: number;
+  /** The room's own, which moves on. */
+  readonly simulation: Simulation;
 }
 
 /** How long a write that holds nothing back takes to become durable. A crash loses it until then. */
@@ -119,6 +122,7 @@ export class VirtualServer {
 
   /** As `kill -9` does. */
   crash(downMs: number): void {
+    this.room?.unload();
     this.room = undefined;
     this.#unconfirmed = [];
     this.downUntilMs = Math.max(this.downUntilMs, this.#time.nowMs + downMs);
@@ -201,7 +205,8 @@ export class VirtualServer {
         }),
       randomSeed: () => this.#seed,
       log: (entry) => this.logs.push(entry),
-      committed: (epoch, frame, committed) => this.#committed({ epoch, frame, ...committed }),
+      committed: (epoch, simulation, committed) =>
+        this.#committed({ epoch, frame: simulation.frame, simulation, ...committed }),
     };
   }
 }

@@ -1,5 +1,5 @@
 import { aSeed } from "../room/lifecycle.ts";
-import { ROOM_OPTIONS } from "../room/options.ts";
+import { roomOptionRules } from "../room/options.ts";
 import { fail } from "../sim/error.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
@@ -18,13 +18,14 @@ import { agreement } from "./checkers/agreement.ts";
 import { boundedQueues } from "./checkers/bounded-queues.ts";
 import { convergence } from "./checkers/convergence.ts";
 import { effects } from "./checkers/effects.ts";
+import { events } from "./checkers/events.ts";
 import { exactlyOnce } from "./checkers/exactly-once.ts";
 import { seats } from "./checkers/seats.ts";
 import { planFaults } from "./faults.ts";
 import type { SimulateOptions, SimulateResult } from "./types.ts";
 import { VirtualWorld } from "./world.ts";
 
-const CHECKERS = [agreement, exactlyOnce, seats, boundedQueues, effects, convergence];
+const CHECKERS = [agreement, exactlyOnce, events, seats, boundedQueues, effects, convergence];
 const SETTLE_STEP_MS = 250;
 /** Time to notice a dead socket, to wait out a join that was never answered, and to catch up. */
 const SETTLE_WITHIN_MS = 30_000;
@@ -66,7 +67,7 @@ export async function simulate<T extends GameTypes>(
     room: optional(anObject),
     script: optional(aFunction),
   });
-  checkFields("bad_option", "options.room", options.room ?? {}, ROOM_OPTIONS);
+  checkFields("bad_option", "options.room", options.room ?? {}, roomOptionRules(game));
   await prepare(game);
 
   const {

@@ -1,4 +1,6 @@
 import type { ClientRoom, PlayOptions, Stats } from "../client-sdk/types.ts";
+import type { Hint } from "../protocol/hint.ts";
+import type { EventReceipt, ServerEvent } from "../room/events.ts";
 import type { RoomOptions } from "../room/options.ts";
 import type { LogEntry } from "../room/port.ts";
 import type { RoomStatus } from "../room/status.ts";
@@ -50,6 +52,10 @@ export interface World<T extends GameTypes = GameTypes> {
   status(): RoomStatus;
   join(options?: PlayerOptions<T>): SimulatedPlayer<T>;
   run(forMs: number): void;
+  /** As `POST /rooms/:id/events` does. */
+  sendEvent(event: ServerEvent<T>): EventReceipt;
+  /** As `POST /rooms/:id/hints` does, with the envelope taken on trust. */
+  sendHint(hint: Hint): "accepted" | "duplicate" | "expired" | "shed";
   /** Kills the server, losing the writes that were not durable yet. */
   crash(downMs?: number): void;
   /** Stops the server in good order; it comes back with `game`, if that is given. */

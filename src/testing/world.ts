@@ -1,4 +1,7 @@
 import type { Client } from "../client-sdk/client.ts";
+import type { Hint } from "../protocol/hint.ts";
+import type { EventReceipt, ServerEvent } from "../room/events.ts";
+import type { HintStatus } from "../room/hints.ts";
 import type { LogEntry } from "../room/port.ts";
 import type { RoomStatus } from "../room/status.ts";
 import type { Game } from "../sim/game-types.ts";
@@ -63,6 +66,16 @@ export class VirtualWorld implements World {
 
   status(): RoomStatus {
     return this.server.load().status(this.server.wallMs);
+  }
+
+  sendEvent(event: ServerEvent): EventReceipt {
+    const receipt = this.server.load().sendEvent(event, this.server.wallMs);
+    for (const checker of this.checkers) checker.accepted?.(event, receipt);
+    return receipt;
+  }
+
+  sendHint(hint: Hint): HintStatus {
+    return this.server.load().sendHint(hint, this.server.wallMs);
   }
 
   join(options: PlayerOptions = {}): VirtualPlayer {

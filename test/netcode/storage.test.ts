@@ -256,3 +256,15 @@ test("a state that turns unsound stops the room with its path and frame, and the
     },
     { game: probeWith({ onCommand: (state) => Object.assign(state, { since: new Date(0) }) }) },
   ));
+
+test("a clock that was set back costs no seat at the next restart", () =>
+  play((world) => {
+    const [, away] = [seated(world), seated(world)];
+    world.run(6000);
+    world.jumpClock(-3_600_000);
+    away.cut(3000);
+    world.run(2000);
+    world.restart(200);
+    world.run(3000);
+    expect([away.room.status, logged(world, "left")]).toEqual(["connected", []]);
+  }));

@@ -1,12 +1,13 @@
 import { checkpointOf, Generator } from "../../src/sim/random.ts";
 import { randomInput } from "../../src/testing/bot.ts";
 import { links, simulate } from "../../src/testing/index.ts";
-import { probeWith } from "./games.ts";
+import { openProbeWith, probeWith } from "./games.ts";
 
 /** One run of the fault simulation, in which the seed decides everything. `trace` replaces the links. */
 export function faultRun(seed, trace?) {
   const random = new Generator().restore(checkpointOf(seed));
-  const game = probeWith({ tickRate: random.pick([10, 15, 30, 60]) });
+  const tickRate = random.pick([10, 15, 30, 60]);
+  const game = random.pick([probeWith, probeWith, openProbeWith])({ tickRate });
   let said = 0;
   const play = (room, dice) => {
     room.view();
@@ -26,12 +27,26 @@ export function faultRun(seed, trace?) {
   }));
   const room = {
     sendRateHz: random.pick([undefined, undefined, 10]),
+    lateWindowFrames: random.pick([0, 0, 2, Math.ceil(tickRate / 2), tickRate]),
     hashEveryFrames: random.pick([1, 1, 7]),
     spectatorDelayMs: random.pick([0, 0, 2000]),
     // A trace may be down for longer than a seat is normally kept.
     graceMs: trace ? 600_000 : undefined,
   };
+  const script = (world) => {
+    // Few keys, so that many are retries; frames from the past to the future.
+    for (let sent = random.int(0, 12); sent > 0; sent--) {
+      const gift = random.int(1, 8);
+      const offset = random.pick([undefined, random.int(-tickRate, 2 * tickRate)]);
+      world.time.after(random.int(9000, 15_000), () => {
+        if (world.timeMs < world.server.downUntilMs || !world.server.load().exists) return;
+        const frame = offset && Math.max(0, world.status().head + offset);
+        world.sendEvent({ name: "gift", data: gift, key: `gift ${gift}`, frame });
+      });
+    }
+  };
   return simulate(game, {
+    script,
     seed,
     players,
     room,

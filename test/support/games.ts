@@ -1,4 +1,5 @@
 import { blend, defineGame, effect, input } from "../../src/sim/index.ts";
+import { stateMode } from "../../src/state-mode/index.ts";
 
 export const aNumber = (value) => {
   if (typeof value !== "number") throw new Error("it must be a number");
@@ -20,9 +21,16 @@ export const probeRules = {
     gear: input.int(1, 5, 3),
   },
   commands: { say: aNumber },
+  events: { gift: aNumber },
   effects: { tapped: effect(), sparked: effect({ key: ({ id }) => id }) },
   view: blend({ players: { each: { x: "linear", aim: "angle" }, owner: (_, id) => id } }),
-  setup: (ctx) => ({ players: new Map(), noise: Math.random(), left: [], payload: ctx.payload }),
+  setup: (ctx) => ({
+    players: new Map(),
+    noise: Math.random(),
+    left: [],
+    gifts: [],
+    payload: ctx.payload,
+  }),
   onJoin(state, { id, data }, ctx) {
     const counts = { taps: 0, holds: 0, turned: 0, said: [] };
     state.players.set(id, { x: 0, aim: 0, held: false, data, joinedOn: ctx.frame, ...counts });
@@ -34,6 +42,9 @@ export const probeRules = {
   onCommand(state, { id }, { data }) {
     const { said } = state.players.get(id);
     if (said.push(data) > 300) said.shift();
+  },
+  onEvent(state, { data }, ctx) {
+    if (state.gifts.push([data, ctx.frame]) > 300) state.gifts.shift();
   },
   step(state, ctx) {
     for (const { id, input, connected } of ctx.players) {
@@ -53,3 +64,11 @@ export const probeRules = {
 
 export const probeWith = (changes = {}) => defineGame({ ...probeRules, ...changes });
 export const probe = probeWith();
+
+/** The probe in state mode, with nothing hidden. */
+export const openProbeWith = (changes = {}, rules = {}) =>
+  stateMode(probeWith(changes), {
+    visibleTo: (state) => state,
+    effectVisibleTo: () => true,
+    ...rules,
+  });

@@ -47,3 +47,4 @@ export async function playReplay<T extends GameTypes>(
   await player.seek(options.frame ?? 0);
   return player as unknown as ReplayPlayer<T>;
 }
+export { type DesyncReport, reportDesyncs } from "./desync-report.ts";

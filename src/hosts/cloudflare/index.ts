@@ -1,16 +1,17 @@
-import type { Context, Hono } from "hono";
-import type { RoomStatus } from "../../room/status.ts";
+import type { Hono } from "hono";
+import { normalizeRoomId } from "../../protocol/room-id.ts";
+import { checkEvent, type EventReceipt, type ServerEvent } from "../../room/events.ts";
 import { fail } from "../../sim/error.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { checkFields, optional } from "../../sim/rules.ts";
 import { aLocationHint, type LocationHint } from "../create-request.ts";
 import { errorOf } from "../http-errors.ts";
-import { SERVER_OPTIONS, type ServerOptions } from "../options.ts";
+import { type ServerOptions, serverOptionRules } from "../options.ts";
 import { type RoomDirectory, roomRoutes } from "../routes.ts";
 import { wrapWebSocket } from "../upgrade.ts";
 import { type DurableNamespace, type DurableState, upgrade } from "./platform.ts";
-import { REPLAY_HEADER, ROOM_HEADER, RoomObject } from "./room-object.ts";
+import { CALL_HEADER, type CALLS, ROOM_HEADER, RoomObject } from "./room-object.ts";
 
 export type * from "../public-types.ts";
 
@@ -21,7 +22,7 @@ export interface WorkerOptions<Env = unknown> extends ServerOptions<Env> {
   jurisdiction?: "eu" | "fedramp";
 }
 
-export interface Worker<Env = unknown> {
+export interface Worker<Env = unknown, T extends GameTypes = GameTypes> {
   /** The routes. To put middleware before them, mount this under an app of your own. */
   readonly app: Hono;
   /** The Durable Object class. Export it as `Room`, and bind it as `ROOMS`. */
@@ -29,35 +30,57 @@ export interface Worker<Env = unknown> {
     state: never,
     env: Env,
   ) => { fetch(request: Request): Promise<Response> };
+  /**
+   * Applies one of the game's `events` to a room, and resolves once that is durable.
+   *
+   * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
+   */
+  sendEvent(env: Env, roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
 }
 
-function directory<Env>(options: WorkerOptions<Env>): RoomDirectory<Env> {
-  async function call(
-    c: Context,
-    id: string,
-    request: Request,
-    hint?: LocationHint,
-  ): Promise<Response> {
+/** The worker's way to its Durable Objects. */
+class Objects<Env> {
+  readonly #options: WorkerOptions<Env>;
+
+  constructor(options: WorkerOptions<Env>) {
+    this.#options = options;
+  }
+
+  async fetch(env: unknown, id: string, request: Request, hint?: LocationHint): Promise<Response> {
+    const { jurisdiction, locationHint } = this.#options;
     const binding: DurableNamespace =
-      c.env?.ROOMS ??
+      Object(env).ROOMS ??
       fail(
         "server_error",
         'The worker has no ROOMS binding. Bind the Durable Object class "Room" in wrangler.toml.',
       );
-    const rooms = options.jurisdiction ? binding.jurisdiction(options.jurisdiction) : binding;
+    const rooms = jurisdiction ? binding.jurisdiction(jurisdiction) : binding;
     request.headers.set(ROOM_HEADER, encodeURIComponent(id));
-    const stub = rooms.get(rooms.idFromName(id), { locationHint: hint ?? options.locationHint });
+    const stub = rooms.get(rooms.idFromName(id), { locationHint: hint ?? locationHint });
     const response = await stub.fetch(request);
     if (response.status >= 400) throw await errorOf(response);
     return response;
   }
-  const ask = async (
-    c: Context,
-    id: string,
-    init: RequestInit,
-    hint?: LocationHint,
-  ): Promise<RoomStatus> => (await call(c, id, new Request(c.req.url, init), hint)).json();
 
+  call(
+    env: unknown,
+    id: string,
+    name: keyof typeof CALLS,
+    argument: unknown = null,
+    hint?: LocationHint,
+  ): Promise<Response> {
+    const init = {
+      method: "POST",
+      headers: { [CALL_HEADER]: name },
+      body: JSON.stringify(argument),
+    };
+    return this.fetch(env, id, new Request("https://room/", init), hint);
+  }
+}
+
+function directory<Env>(objects: Objects<Env>): RoomDirectory<Env> {
+  const ask = async (...call: Parameters<Objects<Env>["call"]>) =>
+    (await objects.call(...call)).json();
   return {
     env: (c) => c.env,
     upgrade: (_, accept) =>
@@ -65,15 +88,14 @@ function directory<Env>(options: WorkerOptions<Env>): RoomDirectory<Env> {
         socket.accept();
         accept(wrapWebSocket(socket));
       }),
-    socket: (c, id) => call(c, id, new Request(c.req.raw)),
+    socket: (c, id) => objects.fetch(c.env, id, new Request(c.req.raw)),
     create: (c, { id, seed, payload, locationHint }) =>
-      ask(c, id, { method: "POST", body: JSON.stringify({ seed, payload }) }, locationHint),
-    status: (c, id) => ask(c, id, {}),
-    async replay(c, id) {
-      const request = new Request(c.req.url, { headers: { [REPLAY_HEADER]: "1" } });
-      return (await call(c, id, request)).body as ReadableStream;
-    },
-    delete: (c, id) => ask(c, id, { method: "DELETE" }),
+      ask(c.env, id, "create", { seed, payload }, locationHint),
+    status: (c, id) => ask(c.env, id, "status"),
+    replay: async (c, id) => (await objects.call(c.env, id, "replay")).body as ReadableStream,
+    sendEvent: (c, id, event) => ask(c.env, id, "sendEvent", event),
+    sendHint: (c, id, hint) => ask(c.env, id, "sendHint", hint),
+    delete: (c, id) => ask(c.env, id, "delete"),
   };
 }
 
@@ -88,10 +110,10 @@ function directory<Env>(options: WorkerOptions<Env>): RoomDirectory<Env> {
 export function createWorker<T extends GameTypes, Env = unknown>(
   typedGame: Game<T>,
   options: WorkerOptions<Env> = {},
-): Worker<Env> {
+): Worker<Env, T> {
   const game = anyGame(typedGame);
   checkFields("bad_option", "options", options, {
-    ...SERVER_OPTIONS,
+    ...serverOptionRules(game),
     locationHint: optional(aLocationHint),
     jurisdiction: optional(['"eu" or "fedramp"', (value) => value === "eu" || value === "fedramp"]),
   });
@@ -100,5 +122,14 @@ export function createWorker<T extends GameTypes, Env = unknown>(
       super(state, env, game, options);
     }
   }
-  return { app: roomRoutes(options, directory(options)), Room };
+  const objects = new Objects(options);
+  return {
+    app: roomRoutes(game, options, directory(objects)),
+    Room,
+    async sendEvent(env, id, event) {
+      // Here too, since JSON would silently change some of what the room refuses.
+      checkEvent(game, event as ServerEvent);
+      return (await objects.call(env, normalizeRoomId(id), "sendEvent", event)).json();
+    },
+  };
 }

@@ -1,4 +1,7 @@
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
+import type { Hint } from "../../protocol/hint.ts";
+import type { ServerEvent } from "../../room/events.ts";
+import type { NewRoom } from "../../room/lifecycle.ts";
 import { refuse } from "../../room/peer.ts";
 import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
 import { RollroomError } from "../../sim/error.ts";
@@ -12,10 +15,22 @@ import { type DurableState, upgrade } from "./platform.ts";
 
 /** The worker tells the object which room it is. */
 export const ROOM_HEADER = "Rollroom-Room";
-/** A request to the object with this header is for the replay. */
-export const REPLAY_HEADER = "Rollroom-Replay";
+/** And, unless the request is a socket, which of the {@link CALLS} it is. */
+export const CALL_HEADER = "Rollroom-Call";
 /** An alarm comes with no request, so the id is stored beside the room's rows. */
 const ID_KEY = "id";
+
+type Runner = RoomRunner<unknown>;
+
+/** What the worker may ask of a room. The argument and the answer travel as JSON. */
+export const CALLS = {
+  create: (runner: Runner, request: NewRoom) => runner.create(request),
+  status: (runner: Runner) => runner.status(),
+  replay: (runner: Runner) => runner.replay(),
+  sendEvent: (runner: Runner, event: ServerEvent) => runner.sendEvent(event),
+  sendHint: (runner: Runner, hint: Hint) => runner.sendHint(hint),
+  delete: (runner: Runner) => runner.delete(),
+};
 
 /** A room as a Durable Object. Only the worker's routes call it, after their checks. */
 export class RoomObject<Env> {
@@ -48,10 +63,11 @@ export class RoomObject<Env> {
           this.#sockets.set(socket, runner.connect(wrapWebSocket(socket), request));
         });
       }
-      if (request.headers.has(REPLAY_HEADER)) return new Response(runner.replay());
-      if (request.method === "DELETE") runner.delete();
-      if (request.method === "POST") runner.create(body);
-      return Response.json(runner.stopped ? null : runner.status());
+      const call = CALLS[request.headers.get(CALL_HEADER) as keyof typeof CALLS];
+      const answer = await call(runner as Runner, body);
+      return answer instanceof ReadableStream
+        ? new Response(answer)
+        : Response.json(answer ?? null);
     } catch (thrown) {
       if (thrown instanceof RollroomError) return errorResponse(thrown);
       throw thrown;

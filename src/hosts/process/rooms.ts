@@ -99,6 +99,7 @@ export class Rooms {
       const crowded = this.#loaded.size > this.#options.maxRooms;
       if (!runner.idle) loaded.usedAtMs = nowMs;
       else if (runner.stopped || !runner.exists || crowded || nowMs - usedAtMs > UNLOAD_AFTER_MS) {
+        runner.unload();
         this.#loaded.delete(id);
       }
     }

@@ -1,9 +1,11 @@
 import type { Context } from "hono";
+import { normalizeRoomId } from "../../protocol/room-id.ts";
+import type { EventReceipt, ServerEvent } from "../../room/events.ts";
 import { messageOf, RollroomError } from "../../sim/error.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { anInteger, checkFields, optional } from "../../sim/rules.ts";
-import { SERVER_OPTIONS, type ServerOptions, writeLog } from "../options.ts";
+import { type ServerOptions, serverOptionRules, writeLog } from "../options.ts";
 import { roomRoutes } from "../routes.ts";
 import { type Accept, refusing } from "../upgrade.ts";
 import { type RoomCaps, Rooms } from "./rooms.ts";
@@ -15,6 +17,15 @@ import { MemoryStore } from "./store.ts";
 export interface ServeOptions extends ServerOptions<undefined>, ListenOptions, RoomCaps {
   /** Where rooms are stored, by one process at a time. Without it they live in memory. */
   dataDir?: string | undefined;
+}
+
+export interface RoomServer<T extends GameTypes = GameTypes> extends Server {
+  /**
+   * Applies one of the game's `events` to a room, and resolves once that is durable.
+   *
+   * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
+   */
+  sendEvent(roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
 }
 
 /** Over an hour of an action game with eight players. */
@@ -30,10 +41,10 @@ export async function serveOn<T extends GameTypes>(
   listen: Listen,
   typedGame: Game<T>,
   options: ServeOptions,
-): Promise<Server> {
+): Promise<RoomServer<T>> {
   const game = anyGame(typedGame);
   checkFields("bad_option", "options", options, {
-    ...SERVER_OPTIONS,
+    ...serverOptionRules(game),
     ...LISTEN_OPTIONS,
     dataDir: optional([
       "a folder's path",
@@ -48,7 +59,7 @@ export async function serveOn<T extends GameTypes>(
   const { maxReplayBytes = dataDir ? undefined : MEMORY_REPLAY_BYTES } = options;
   const rooms = new Rooms(game, { ...options, maxRooms, maxStoredRooms, maxReplayBytes }, store);
 
-  const routes = roomRoutes(options, {
+  const routes = roomRoutes(game, options, {
     env: () => undefined,
     upgrade,
     socket(c, roomId) {
@@ -71,7 +82,12 @@ export async function serveOn<T extends GameTypes>(
     create: (_, request) => rooms.get(request.id).create(request),
     status: (_, id) => rooms.get(id).status(),
     replay: (_, id) => rooms.get(id).replay(),
+    sendEvent: (_, id, event) => rooms.get(id).sendEvent(event),
+    sendHint: (_, id, hint) => rooms.get(id).sendHint(hint),
     delete: (_, id) => rooms.get(id).delete(),
   });
-  return startServer(listen, options, routes, () => rooms.close());
+  return {
+    ...(await startServer(listen, options, routes, () => rooms.close())),
+    sendEvent: async (id, event) => rooms.get(normalizeRoomId(id)).sendEvent(event as ServerEvent),
+  };
 }

@@ -5,6 +5,7 @@ import {
   encodeChunk,
   encodeFrame,
   FRAME,
+  HINT,
   SNAPSHOT,
   WELCOME,
   type Welcome,
@@ -14,6 +15,7 @@ import { unpack } from "../../protocol/packing.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
 import { Follower } from "../../room/follower.ts";
 import { FrameLog } from "../../room/frame-log.ts";
+import { HintBoard } from "../../room/hints.ts";
 import type { Keyframe } from "../../room/keyframe.ts";
 import { LOG_MS } from "../../room/limits.ts";
 import type { Peer } from "../../room/peer.ts";
@@ -29,6 +31,7 @@ const KEYFRAME_MS = 10_000;
 export class Feed {
   /** Everyone who watches; without a follower until the stream has begun. */
   readonly viewers = new Map<Peer, Follower | undefined>();
+  readonly #hints = new HintBoard();
   #welcome: Welcome | undefined;
   #log: FrameLog | undefined;
   #keyframe: Keyframe | undefined;
@@ -58,7 +61,9 @@ export class Feed {
     for (const [peer, follower] of this.viewers) {
       if (follower) follower.follow(this.#log as FrameLog, this.head, nowMs);
       else this.add(peer, nowMs);
+      if (follower) this.#hints.tell(follower);
     }
+    this.#hints.prune(this.head);
     const kept = this.head - framesIn(LOG_MS, this.#welcome?.tickRate ?? 0);
     this.#log?.prune(Math.min(kept, this.#keyframe?.frame ?? 0));
   }
@@ -82,6 +87,7 @@ export class Feed {
   #handle(message: Downstream, nowMs: number): void {
     if (message.type === ERROR) throw new RollroomError(message.code, message.message);
     if (message.type === WELCOME) this.#welcome = message.welcome;
+    if (message.type === HINT) this.#hints.post(message.hint, this.head);
     if (message.type === FRAME && ++this.#position > this.head)
       this.#log?.append(encodeFrame(message));
     if (message.type !== SNAPSHOT) return;

@@ -1,6 +1,6 @@
 import { encodePong } from "../../protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../protocol/limits.ts";
-import { HELLO, type Hello, LEAVE, PING, REPAIR } from "../../protocol/upstream.ts";
+import { DIAGNOSIS, HELLO, type Hello, LEAVE, PING, REPAIR } from "../../protocol/upstream.ts";
 import { noFigures } from "../../room/figures.ts";
 import { Peer } from "../../room/peer.ts";
 import type { Socket } from "../../room/port.ts";
@@ -90,7 +90,7 @@ export class Relay {
       channel?.feed.repair(peer, now());
     } else if (message.type === LEAVE) {
       this.#dismiss(visitor);
-    } else {
+    } else if (message.type !== DIAGNOSIS) {
       malformed("an input from a spectator");
     }
   }

@@ -1,6 +1,6 @@
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import { anInteger, anything, checkFields, optional } from "../../sim/rules.ts";
-import { SERVER_OPTIONS, type ServerOptions } from "../options.ts";
+import { GATE_OPTIONS, type ServerOptions } from "../options.ts";
 import type { Listen } from "../process/runtime.ts";
 import { detach, upgrade } from "../process/serve.ts";
 import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "../process/server.ts";
@@ -18,8 +18,7 @@ export interface RelayOptions extends ListenOptions, Pick<ServerOptions, "origin
 export async function relayOn(listen: Listen, options: RelayOptions): Promise<Server> {
   checkFields("bad_option", "options", options, {
     ...LISTEN_OPTIONS,
-    origins: SERVER_OPTIONS.origins,
-    log: SERVER_OPTIONS.log,
+    ...GATE_OPTIONS,
     upstream: anything,
     maxSockets: optional(anInteger(1)),
   });

@@ -4,6 +4,7 @@
 //   meta:0, meta:1       two copies, written when seats, the epoch or the end change
 //   snapshot:0, :1       generation g in slot g % 2, so the one before it stays to fall back on
 //   log:0:n, log:1:n     the n-th batch of frames after that slot's snapshot
+//   event:n              a server event, in one of MAX_EVENTS slots
 //   tape:n               the recording, see tape.ts
 import type { Identity } from "../../protocol/identity.ts";
 import type { SegmentLabel } from "../../protocol/replay/format.ts";
@@ -43,6 +44,19 @@ export interface Meta extends StoredSeats {
   readonly revision: number;
   readonly epoch: number;
   readonly end: StoredEnd | null;
+}
+
+export interface StoredEvent {
+  /** Counts up. Events of one frame apply in this order. */
+  readonly order: number;
+  readonly slot: number;
+  readonly frame: number;
+  /** Whether the sender named a frame. */
+  readonly timed: boolean;
+  readonly key: string | null;
+  /** By name, since a deploy may declare events in another order. */
+  readonly name: string;
+  readonly json: string;
 }
 
 interface Generation {

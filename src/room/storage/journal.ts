@@ -1,3 +1,4 @@
+import { snapshotFrame } from "../../protocol/snapshot.ts";
 import { type Bytes, concat } from "../../sim/bytes.ts";
 import type { RoomContext } from "../context.ts";
 import type { Rows } from "../port.ts";
@@ -6,6 +7,7 @@ import {
   logName,
   type Meta,
   type Origin,
+  type StoredEvent,
   type StoredLog,
   type StoredSnapshot,
   snapshotName,
@@ -31,6 +33,9 @@ export class Journal {
   meta: Meta;
   /** The wall time of the last frames or snapshot. */
   activeAtMs: number;
+  /** Of the older snapshot: no restore goes back further. */
+  fallbackFrame: number;
+  #snapshotFrame: number;
   readonly #room: RoomContext;
   readonly #tape: Tape;
   #rows: Rows = new Map();
@@ -48,6 +53,9 @@ export class Journal {
     this.meta = from.meta;
     this.activeAtMs = from.activeAtMs;
     this.#tape = new Tape(room, from);
+    const frames = from.snapshots.map(({ bytes }) => snapshotFrame(bytes));
+    this.#snapshotFrame = frames[0] ?? 0;
+    this.fallbackFrame = frames.at(-1) ?? 0;
     const good = from.snapshots[0]?.generation ?? 0;
     const newest = Math.max(good, from.logs.at(-1)?.generation ?? 0);
     // The next generation must be new to every stored log, and spare the good snapshot's slot.
@@ -82,6 +90,10 @@ export class Journal {
     this.#metaChanged = true;
   }
 
+  saveEvent(event: StoredEvent): void {
+    putDocument(this.#rows, `event:${event.slot}`, event);
+  }
+
   append(frame: Bytes): void {
     this.#frames.push(frame);
   }
@@ -96,6 +108,8 @@ export class Journal {
     const snapshot: StoredSnapshot = { generation, atMs: clock.wallMs, identity, bytes, tape };
     putDocument(this.#rows, snapshotName(generation), snapshot);
     this.activeAtMs = clock.wallMs;
+    this.fallbackFrame = Math.min(this.#snapshotFrame, frame);
+    this.#snapshotFrame = frame;
     this.#batches = 0;
     const paidForMs = Math.max(MIN_GENERATION_MS, bytes.length / SNAPSHOT_BYTES_PER_MS);
     this.#generationEndsMs = clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS);

@@ -4,6 +4,7 @@ import {
   copiesOf,
   type Meta,
   type Origin,
+  type StoredEvent,
   type StoredLog,
   type StoredSnapshot,
 } from "./documents.ts";
@@ -17,6 +18,8 @@ export interface StoredRoom {
   readonly snapshots: readonly StoredSnapshot[];
   /** In the order written. */
   readonly logs: readonly StoredLog[];
+  /** In the order accepted. */
+  readonly events: readonly StoredEvent[];
   readonly activeAtMs: number;
 }
 
@@ -41,6 +44,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const logs = all<StoredLog>("log").sort(
     (a, b) => a.generation - b.generation || a.after - b.after,
   );
+  const events = all<StoredEvent>("event").sort((a, b) => a.order - b.order);
   if (!(origin && meta && snapshots.length)) {
     return fail(
       "room_corrupt",
@@ -49,6 +53,8 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   }
   // The damaged copy may have been the newer one, and an epoch must never be used twice.
   const epoch = meta.epoch + (copiesOf("meta").every((name) => sound.has(name)) ? 0 : 1);
-  const activeAtMs = Math.max(...[...snapshots, ...logs].map(({ atMs }) => atMs));
-  return { origin, meta: { ...meta, epoch }, snapshots, logs, activeAtMs };
+  // The last one written, which is not the latest if the clock was set back.
+  const [snapshot, batch] = [snapshots[0] as StoredSnapshot, logs.at(-1)];
+  const activeAtMs = (batch && batch.generation >= snapshot.generation ? batch : snapshot).atMs;
+  return { origin, meta: { ...meta, epoch }, snapshots, logs, events, activeAtMs };
 }

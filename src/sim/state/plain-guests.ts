@@ -61,6 +61,10 @@ export class Guests {
     return kindOf(value) === OBJECT ? this.#root : undefined;
   }
 
+  named(name: string): Guest | undefined {
+    return this.#byName.get(name);
+  }
+
   /** Every part in `root`, which a game that threw may have left in any shape. */
   partsOf(root: unknown): Map<object, Store> {
     const parts = new Map<object, Store>();

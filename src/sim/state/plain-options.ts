@@ -1,5 +1,6 @@
 import { fail } from "../error.ts";
 import { aFunction, anObject, check, checkFields, optional, type Rule } from "../rules.ts";
+import { inspectState } from "./inspect.ts";
 import { explained } from "./plain.ts";
 import { assertPlain } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
@@ -129,5 +130,8 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<S>
       }
     },
     dispose: (state) => dispose(guests.partsOf(state)),
+    inspect(state) {
+      return inspectState({ store: this }, state);
+    },
   };
 }

@@ -16,6 +16,8 @@ export type SlabState<Schema extends SlabSchema> = {
 export interface SlabStore<Schema extends SlabSchema> extends Store<SlabState<Schema>> {
   /** A state with empty tables, and singletons at 0. */
   create(): SlabState<Schema>;
+  /** @internal */
+  sectionsOf(state: object): readonly Section[];
 }
 
 /** The state of `typeof mySlab`. */
@@ -126,6 +128,7 @@ export function slab<Schema extends SlabSchema>(schema: Schema): SlabStore<Schem
     type: Slab,
     hashesAll: true,
     create,
+    sectionsOf: (state) => memoryOf(state).sections,
     copy(state, spare = create()) {
       copyMemory(memoryOf(state), memoryOf(spare));
       return spare;

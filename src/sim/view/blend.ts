@@ -3,7 +3,8 @@ import { Delays } from "./delays.ts";
 import { type Draw, drawNode, Memory } from "./drawing.ts";
 import { capture } from "./pose.ts";
 import { type Blend, type BlendOptions, compile, type Node } from "./spec.ts";
-import type { Smoother, View } from "./view.ts";
+import { tween } from "./tween.ts";
+import { type Smoother, type View, WORLD } from "./view.ts";
 
 /** History beyond the longest delay, so that the draw before this one can be looked at again. */
 const SPARE_MS = 150;
@@ -14,6 +15,7 @@ class Blender implements Smoother {
   readonly #root: Node;
   readonly #framesPerMs: number;
   readonly #decayMs: number;
+  readonly #trails: boolean;
   readonly #delays: Delays;
   /** Frame n is at n modulo the length. */
   readonly #poses: ({ frame: number; pose: unknown } | undefined)[];
@@ -23,20 +25,32 @@ class Blender implements Smoother {
   #drawnAtMs: number | undefined;
   #localId: number | null = null;
 
-  constructor(root: Node, { decayMs = 100, maxDelayMs = 350 }: BlendOptions, tickRate: number) {
+  constructor(
+    root: Node,
+    { decayMs = 100, maxDelayMs = 350 }: BlendOptions,
+    tickRate: number,
+    trails: boolean,
+  ) {
+    this.#trails = trails;
     this.#root = root;
     this.#framesPerMs = tickRate / 1000;
     this.#decayMs = decayMs;
     this.#delays = new Delays(maxDelayMs * this.#framesPerMs);
-    const keptMs = SPARE_MS + (root.owned ? maxDelayMs : 0);
+    const keptMs = SPARE_MS + (root.owned || trails ? maxDelayMs : 0);
     this.#poses = Array.from({ length: Math.ceil(keptMs * this.#framesPerMs) + 4 });
   }
 
-  capture(frame: number, state: unknown): void {
-    if (frame <= Math.ceil(this.#time)) this.#revised = true;
+  capture(frame: number, state: unknown, afterFrame = frame - 1): void {
+    if (Math.min(frame, afterFrame + 1) <= Math.ceil(this.#time)) this.#revised = true;
     // Before the last draw, only what is drawn in the past will be looked at again.
-    const pose = capture(this.#root, state, frame < Math.ceil(this.#time) - 1);
-    this.#poses[frame % this.#poses.length] = { frame, pose };
+    const pose = capture(this.#root, state, !this.#trails && frame < Math.ceil(this.#time) - 1);
+    const { length } = this.#poses;
+    const from = this.#find(afterFrame)?.pose ?? pose;
+    for (let skipped = Math.max(afterFrame, frame - length) + 1; skipped < frame; skipped++) {
+      const between = tween(this.#root, from, pose, skipped - afterFrame, frame - afterFrame);
+      this.#poses[skipped % length] = { frame: skipped, pose: between };
+    }
+    this.#poses[frame % length] = { frame, pose };
   }
 
   heard(playerId: number, lateFrames: number): void {
@@ -44,7 +58,9 @@ class Blender implements Smoother {
   }
 
   delayOf(playerId: number): number {
-    return playerId === this.#localId || this.#localId === null ? 0 : this.#delays.peek(playerId);
+    if (playerId === this.#localId) return 0;
+    if (this.#trails) return this.#delays.peek(WORLD);
+    return this.#localId === null ? 0 : this.#delays.peek(playerId);
   }
 
   forget(): void {
@@ -60,33 +76,37 @@ class Blender implements Smoother {
     localId: number | null,
   ): unknown {
     // The clock can stand still or be set back. A little is waited out; a lot starts afresh.
-    if (newest.frame < this.#time) this.forget();
+    if (Math.max(newest.frame, position) < this.#time) this.forget();
     const time = Math.max(position, this.#time);
-    if (!this.#find(Math.ceil(time))) this.capture(newest.frame, newest.state);
+    if (!this.#find(Math.min(Math.ceil(time), newest.frame)))
+      this.capture(newest.frame, newest.state);
     const elapsedMs = nowMs - (this.#drawnAtMs ?? nowMs);
     this.#delays.advance(elapsedMs * this.#framesPerMs);
     this.#localId = localId;
+    const trail = this.#trails ? Math.max(this.#delays.of(WORLD), time - newest.frame + 1e-9) : 0;
+    // A spectator predicts nothing, so has nothing to hide.
+    const remoteDelay = (owner: number): number =>
+      this.#trails || localId === null ? trail : this.#delays.of(owner);
     const draw: Draw = {
       time,
       revised: this.#revised,
       decay: this.#decayMs && Math.exp((-DECAY_RATE * elapsedMs) / this.#decayMs),
-      delays: this.#delays.all,
-      // A spectator predicts nothing, so has nothing to hide.
-      delayOf: (owner) => (owner === localId || localId === null ? 0 : this.#delays.of(owner)),
+      delays: this.#trails ? [0, trail] : this.#delays.all,
+      delayOf: (owner) => (owner === localId ? 0 : remoteDelay(owner)),
     };
     const known = new Map<number, unknown>();
     const track = (frame: number): unknown => {
       if (!known.has(frame)) known.set(frame, this.#nearest(frame, newest.frame));
       return known.get(frame);
     };
-    const pose = track(Math.ceil(time));
+    const pose = track(Math.ceil(time - trail));
     this.#revised = false;
     this.#time = time;
     this.#drawnAtMs = nowMs;
     if (typeof pose !== "object" || !pose) return newest.state;
     // At the root, what does not blend is the newest there is.
     const base = "item" in this.#root ? pose : (newest.state as object);
-    return drawNode(this.#root, track, base, 0, this.#memory, draw);
+    return drawNode(this.#root, track, base, trail, this.#memory, draw);
   }
 
   #find(frame: number): { pose: unknown } | undefined {
@@ -121,5 +141,8 @@ export function blend<State>(spec: Blend<State>, options: BlendOptions = {}): Vi
     maxDelayMs: optional(anAmount(2000)),
   });
   const root = compile(spec, "game.view", options.teleport ?? Infinity);
-  return { smoother: (tickRate) => new Blender(root, options, tickRate) as Smoother<State> };
+  return {
+    smoother: (tickRate, trails = false) =>
+      new Blender(root, options, tickRate, trails) as Smoother<State>,
+  };
 }

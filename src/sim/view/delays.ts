@@ -1,3 +1,5 @@
+import { WORLD } from "./view.ts";
+
 /** Inputs remembered for each player, and the share of them that the delay should hide. */
 const SAMPLES = 40;
 const QUANTILE = 0.95;
@@ -46,6 +48,8 @@ export class Delays {
     const sorted = Float64Array.from(track.lateness).sort();
     const late = sorted[Math.floor(QUANTILE * (sorted.length - 1))] as number;
     track.target = this.#usualTarget = Math.max(0, Math.min(late + MARGIN_FRAMES, this.#maxFrames));
+    // Until the world trails far enough, it moves in jerks.
+    if (playerId === WORLD && track.lateness.length === 1) track.frames = track.target;
   }
 
   advance(elapsedFrames: number): void {

@@ -32,7 +32,7 @@ export interface Draw {
 const TURN = 2 * Math.PI;
 
 /** `a - b`, field by field, the short way round for angles. Undefined if that is a teleport. */
-function difference(node: ObjectNode, a: number[], b: number[]): number[] | undefined {
+export function difference(node: ObjectNode, a: number[], b: number[]): number[] | undefined {
   let squared = 0;
   // q and -q are one rotation, and the nearer of the two is the short way round.
   const flips = node.quaternion && a.reduce((dot, n, i) => dot + n * (b[i] as number), 0) < 0;

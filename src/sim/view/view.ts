@@ -1,10 +1,13 @@
+/** In place of a player's id: all that is not the local player's, in a smoother that trails. */
+export const WORLD = 0;
+
 /**
  * Turns simulated frames into something to draw. A game brings its own, so that a page whose game
  * has no `view` does not carry the code.
  */
 export interface Smoother<State = unknown> {
-  /** `frame` was simulated, perhaps for the second time. */
-  capture(frame: number, state: State): void;
+  /** `frame` was simulated, perhaps for the second time. Frames since `afterFrame` never will be. */
+  capture(frame: number, state: State, afterFrame?: number): void;
   /** A player's input became known when the screen was `lateFrames` past it. */
   heard(playerId: number, lateFrames: number): void;
   /** What was captured belongs to a timeline that has nothing to do with the next one. */
@@ -25,5 +28,6 @@ export interface Smoother<State = unknown> {
 
 /** What `blend` returns. */
 export interface View<State = unknown> {
-  smoother(tickRate: number): Smoother<State>;
+  /** One that `trails` draws the whole {@link WORLD} in the past, as state mode needs. */
+  smoother(tickRate: number, trails?: boolean): Smoother<State>;
 }

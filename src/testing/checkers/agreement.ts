@@ -1,25 +1,60 @@
+import { guiseOf } from "../../protocol/mirror/guise.ts";
+import { build } from "../../protocol/mirror/tree.ts";
+import { Sight } from "../../room/views/sight.ts";
 import { hex } from "../../sim/digest.ts";
+import { Simulation } from "../../sim/simulation.ts";
+import type { StateMode } from "../../sim/state-mode.ts";
 import type { MakeChecker } from "./checker.ts";
 
+/** A frame's hash; or in state mode, the hash of what each viewer may see of it, by player id. */
+type Truth = number | null | Map<number | null, number>;
+
+function viewHashes(simulation: Simulation, mode: StateMode): Truth {
+  const { game, roster } = simulation;
+  const sight = new Sight(game, mode);
+  const seen = new Simulation(game);
+  const hashes = new Map<number | null, number>();
+  for (const player of [null, ...roster.map((member) => member.player)]) {
+    const state = build(sight.state(simulation, player, undefined), guiseOf(game.store));
+    hashes.set(player?.id ?? null, game.store.hash(seen.restore({ ...simulation, state }).state));
+  }
+  sight.dispose();
+  seen.dispose();
+  return hashes;
+}
+
 /** An epoch and a frame name one state: the room commits it once, and every client has that one. */
-export const agreement: MakeChecker = (_, report) => {
-  const epochs = new Map<number, Map<number, number | null>>();
+export const agreement: MakeChecker = (world, report) => {
+  const epochs = new Map<number, Map<number, Truth>>();
   return {
-    committed({ epoch, frame, hash }) {
-      const hashes = epochs.get(epoch) ?? new Map();
-      if (hashes.has(frame)) report(`The room committed frame ${frame} of epoch ${epoch} twice.`);
-      epochs.set(epoch, hashes.set(frame, hash));
+    committed({ epoch, frame, hash, simulation }) {
+      const truths = epochs.get(epoch) ?? new Map();
+      if (truths.has(frame)) report(`The room committed frame ${frame} of epoch ${epoch} twice.`);
+      const { stateMode } = simulation.game;
+      epochs.set(epoch, truths.set(frame, stateMode ? viewHashes(simulation, stateMode) : hash));
     },
     started({ name }, client) {
       let last = { epoch: 0, frame: -1 };
-      client.on("desync", ({ frame }) => report(`${name} desynced on frame ${frame}.`));
+      client.on("desync", ({ frame, differences: [first] }) => {
+        const where = first ? `: ${first.path} is ${first.client}, not ${first.room}` : "";
+        report(`${name} desynced on frame ${frame}${where}.`);
+      });
       client.on("error", (error) => report(`${name} had an error: ${error}`));
-      client.on("confirmed", ({ epoch, frame, hash }) => {
+      client.on("confirmed", ({ epoch, frame, hash, state }) => {
         const truth = epochs.get(epoch)?.get(frame);
-        if (typeof truth === "number" && hex(truth) !== hash) {
+        // A snapshot is announced before the client has taken its seat.
+        const viewer = client.replica.simulation.roster[0]?.player.id ?? null;
+        const differs =
+          truth instanceof Map
+            ? truth.get(viewer) !== world.server.game.store.hash(state)
+            : typeof truth === "number" && hex(truth) !== hash;
+        if (differs) {
           report(
             `${name} confirmed another state than the room's on frame ${frame} of epoch ${epoch}.`,
           );
+        }
+        if (epoch === world.lastCommit.epoch && frame > world.lastCommit.frame) {
+          report(`${name} confirmed frame ${frame} before the room did.`);
         }
         if (epoch < last.epoch || (epoch === last.epoch && frame <= last.frame)) {
           report(`${name} went back from frame ${last.frame} to ${frame} in epoch ${epoch}.`);

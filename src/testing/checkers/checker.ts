@@ -1,4 +1,5 @@
 import type { Client } from "../../client-sdk/client.ts";
+import type { EventReceipt, ServerEvent } from "../../room/events.ts";
 import type { VirtualPlayer } from "../player.ts";
 import type { Commit } from "../server.ts";
 import type { VirtualWorld } from "../world.ts";
@@ -6,6 +7,7 @@ import type { VirtualWorld } from "../world.ts";
 /** Watches a run for one kind of problem, and knows nothing of the others. */
 export interface Checker {
   committed?(commit: Commit): void;
+  accepted?(event: ServerEvent, receipt: EventReceipt): void;
   /** A player has a new client, which has not heard from the room yet. */
   started?(player: VirtualPlayer, client: Client): void;
   /** Ten times a second. */

@@ -1,0 +1,202 @@
+import { encodeFrame } from "../../protocol/downstream.ts";
+import { encodeUpdate, encodeViewSnapshot, type Own } from "../../protocol/mirror/view-codec.ts";
+import type { Bytes } from "../../sim/bytes.ts";
+import type { Emission } from "../../sim/effect.ts";
+import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
+import type { Member } from "../../sim/roster.ts";
+import type { Simulation } from "../../sim/simulation.ts";
+import type { StateMode } from "../../sim/state-mode.ts";
+import type { Audience, Greeting } from "../audience.ts";
+import { Broadcast, isSpectator } from "../broadcast.ts";
+import type { RoomContext } from "../context.ts";
+import type { Events } from "../events.ts";
+import { Follower } from "../follower.ts";
+import { FrameLog } from "../frame-log.ts";
+import { Packer } from "../keyframe.ts";
+import { startsBatch } from "../options.ts";
+import type { Peer } from "../peer.ts";
+import type { Seat } from "../seat.ts";
+import type { Seats } from "../seats.ts";
+import { Head } from "./head.ts";
+import { Lens } from "./lens.ts";
+import { Sight } from "./sight.ts";
+
+/** One player's own stream. */
+interface Feed {
+  readonly seat: Seat;
+  readonly lens: Lens;
+  readonly follower: Follower;
+  readonly log: FrameLog;
+  toldEnd: boolean;
+}
+
+const frameWith = (view?: Bytes): Bytes => encodeFrame({ record: emptyRecord(), hash: null, view });
+const BLANK = /* @__PURE__ */ frameWith();
+
+const memberOf = ({ roster }: Simulation, id: number | null): Member | undefined =>
+  roster.find(({ player }) => player.id === id);
+
+/**
+ * State mode's audience. Each player has a stream of their own, from the head. Spectators share one
+ * from the horizon, which a delay and relays can carry as they do any other.
+ */
+export class Views implements Audience {
+  readonly head: Head;
+  readonly #room: RoomContext;
+  readonly #simulation: Simulation;
+  readonly #seats: Seats;
+  readonly #sight: Sight;
+  readonly #packer: Packer;
+  readonly #feeds = new Map<Peer, Feed>();
+  readonly #spectators: Broadcast;
+  /** Only while there are spectators. */
+  #publicLens: Lens | undefined;
+
+  constructor(
+    room: RoomContext,
+    mode: StateMode,
+    simulation: Simulation,
+    seats: Seats,
+    events: Events,
+  ) {
+    this.#room = room;
+    this.#simulation = simulation;
+    this.#seats = seats;
+    this.#sight = new Sight(room.game, mode);
+    this.#packer = new Packer(room.game.tickRate);
+    this.head = new Head(simulation, seats, events, this.#witness);
+    this.#spectators = new Broadcast(room, simulation.frame, () => {
+      this.#publicLens ??= new Lens(this.#sight, simulation, null);
+      return this.#snapshot(this.#publicLens);
+    });
+  }
+
+  readonly #witness = (simulation: Simulation, emitted: Emission[], root: boolean): void => {
+    if (root) this.#room.figures.rollbacks++;
+    for (const { lens } of this.#feeds.values()) {
+      const corrects = root && lens.rewind(simulation.frame);
+      lens.hear(simulation, emitted);
+      if (corrects) lens.look(simulation);
+    }
+  };
+
+  /** Steps the committed simulation. */
+  step(record: FrameRecord): void {
+    if (!this.#spectators.watched) this.#publicLens = undefined;
+    const emitted = this.head.commit(record);
+    this.#publicLens?.hear(this.#simulation, emitted);
+  }
+
+  append(): void {
+    const { frame, result } = this.#simulation;
+    const lens = this.#publicLens;
+    let view: Bytes | undefined;
+    if (lens && (result !== null || startsBatch(this.#room, frame - 1, frame))) {
+      lens.look(this.#simulation);
+      view = encodeUpdate(frame, {
+        horizon: frame,
+        result,
+        own: undefined,
+        glimpses: lens.take(frame),
+      });
+    }
+    this.#spectators.append(view ? frameWith(view) : BLANK);
+  }
+
+  send(tick: number): void {
+    this.#spectators.send();
+    const { frame: horizon, result } = this.#simulation;
+    const isDue = ({ log, toldEnd }: Feed): boolean => log.head < tick && !toldEnd;
+    const head = [...this.#feeds.values()].some(isDue) ? this.head.at(tick) : undefined;
+    for (const feed of this.#feeds.values()) {
+      const { seat, lens, follower, log } = feed;
+      if (head && isDue(feed)) {
+        lens.look(head);
+        const own = this.#own(head, seat);
+        while (log.head < tick - 1) log.append(BLANK);
+        log.append(
+          frameWith(encodeUpdate(tick, { horizon, result, own, glimpses: lens.take(horizon) })),
+        );
+        feed.toldEnd = result !== null;
+      }
+      follower.follow(log, log.head, this.#room.clock.nowMs);
+      log.prune(follower.sentFrame);
+    }
+  }
+
+  start(peer: Peer, greeting: Greeting): void {
+    const simulation = this.#simulation;
+    const member = memberOf(simulation, greeting.playerId);
+    const payload = this.#sight.payload(simulation, member?.player ?? null);
+    if (isSpectator(peer)) {
+      this.#spectators.start(peer, { ...greeting, payload });
+      return;
+    }
+    const { frame, result } = simulation;
+    const { player } = member as Member;
+    const seat = this.#seats.get(player.id) as Seat;
+    const lens = new Lens(this.#sight, simulation, player);
+    const keyframe = this.#packer.add(frame, this.#snapshot(lens, seat));
+    const follower = new Follower(peer, { ...greeting, payload, frame, snapshot: true });
+    this.#feeds.set(peer, {
+      seat,
+      lens,
+      follower,
+      log: new FrameLog(frame),
+      toldEnd: result !== null,
+    });
+    this.#room.figures.snapshotsSent++;
+    follower.startFrom(keyframe, this.#room.clock.nowMs);
+  }
+
+  followerOf(peer: Peer): Follower | undefined {
+    return this.#feeds.get(peer)?.follower ?? this.#spectators.followerOf(peer);
+  }
+
+  canStart(peer: Peer): boolean {
+    return this.#spectators.canStart(peer);
+  }
+
+  /** Only a relay asks: a player's state is the room's word, and cannot be out of sync. */
+  restart(peer: Peer): void {
+    this.#spectators.restart(peer);
+  }
+
+  remove(peer: Peer): void {
+    this.#feeds.delete(peer);
+    this.#spectators.remove(peer);
+  }
+
+  idle(): void {
+    this.#spectators.idle();
+  }
+
+  pack(): void {
+    this.#spectators.pack();
+    this.#packer.tick();
+    for (const { follower } of this.#feeds.values()) follower.sendChunks(this.#room.clock.nowMs);
+  }
+
+  hasAll(peer: Peer): boolean {
+    const feed = this.#feeds.get(peer);
+    return feed ? feed.toldEnd && !feed.follower.awaitsChunks : this.#spectators.hasAll(peer);
+  }
+
+  dispose(): void {
+    this.head.dispose();
+    this.#sight.dispose();
+  }
+
+  #own(simulation: Simulation, seat: Seat): Own | undefined {
+    const member = memberOf(simulation, seat.id);
+    const seq = this.head.seqOf(seat, simulation);
+    return member && { connected: member.player.connected, values: member.values, seq };
+  }
+
+  #snapshot(lens: Lens, seat?: Seat): Bytes {
+    const { frame, result } = this.#simulation;
+    const own = seat && this.#own(this.#simulation, seat);
+    const update = { horizon: frame, result, own, glimpses: [lens.whole] };
+    return encodeViewSnapshot({ frame, player: seat, update });
+  }
+}

@@ -1,0 +1,209 @@
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { readDelta, writeDelta } from "../../src/protocol/mirror/delta.ts";
+import { guiseOf } from "../../src/protocol/mirror/guise.ts";
+import { Rounding } from "../../src/protocol/mirror/precision.ts";
+import { build, capture } from "../../src/protocol/mirror/tree.ts";
+import {
+  decodeUpdate,
+  decodeViewSnapshot,
+  encodeUpdate,
+  encodeViewSnapshot,
+} from "../../src/protocol/mirror/view-codec.ts";
+import { Reader, Writer } from "../../src/sim/bytes.ts";
+import { differences } from "../../src/sim/diff.ts";
+import { loadDigest } from "../../src/sim/digest.ts";
+import { custom, plain, singleton, slab, table } from "../../src/sim/index.ts";
+import { plainStore } from "../../src/sim/state/plain.ts";
+
+beforeAll(loadDigest);
+
+/** Both ends of one viewer's stream. */
+function wire(store = plainStore, precision = undefined) {
+  const rounding = Rounding.of(precision);
+  let sent;
+  let received;
+  return (state) => {
+    const tree = capture(state, sent, guiseOf(store, state), rounding);
+    const writer = new Writer();
+    writeDelta(writer, sent, tree, rounding);
+    sent = tree;
+    const reader = new Reader(writer.finish());
+    received = readDelta(reader, received, rounding);
+    reader.end();
+    return { state: build(received, guiseOf(store)), bytes: writer.length };
+  };
+}
+
+const leaf = fc.oneof(
+  fc.double(),
+  fc.float(),
+  fc.integer({ min: -3, max: 3 }),
+  fc.maxSafeInteger(),
+  fc.bigInt(),
+  fc.constantFrom(undefined, null, true, false, -0, "", "a", "\ud800"),
+);
+// Few keys and ids, so that one value is often a small change to another.
+const key = fc.constantFrom("a", "b", "id", "x", "__proto__", "7");
+const { value } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    leaf,
+    fc.array(tie("value"), { maxLength: 4 }),
+    fc.array(fc.record({ id: fc.nat(5), x: leaf }), { maxLength: 6 }),
+    fc.dictionary(key, tie("value"), { maxKeys: 4 }),
+    fc
+      .array(fc.tuple(fc.oneof(fc.nat(5), tie("value")), tie("value")), { maxLength: 5 })
+      .map((it) => new Map(it)),
+    fc.array(fc.oneof(fc.nat(5), tie("value")), { maxLength: 5 }).map((it) => new Set(it)),
+    fc.uint8Array({ maxLength: 40, max: 2, size: "max" }),
+    fc.float32Array({ maxLength: 3 }),
+    fc.bigInt64Array({ maxLength: 3 }),
+  ),
+}));
+
+test("any series of states arrives as it was, and one that did not change costs a byte or two", () => {
+  fc.assert(
+    fc.property(fc.array(value, { minLength: 2, maxLength: 8 }), (values) => {
+      const send = wire();
+      for (const item of values) expect(differences(send({ item }).state, { item })).toEqual([]);
+    }),
+    { seed: 1, numRuns: 1500 },
+  );
+  const send = wire();
+  const state = () => ({ list: [{ id: 1, at: [0.1, NaN] }], tiles: new Uint8Array(5000) });
+  send(state());
+  expect(send(state()).bytes).toBe(1);
+});
+
+test("a change costs by its own size, also when an entity leaves the middle of a list", () => {
+  const send = wire();
+  const units = Array.from({ length: 1000 }, (_, id) => ({ id, x: id / 7, name: `unit ${id}` }));
+  const tiles = new Uint8Array(10_000);
+  send({ units, tiles });
+  units.splice(500, 1);
+  tiles[9000] = 1;
+  units.push({ ...units.at(-1), id: 1000 });
+  expect(send({ units, tiles })).toEqual({ state: { units, tiles }, bytes: 21 });
+});
+
+test("numbers are rounded by field name, integers never, and rounded ones are cheap", () => {
+  const send = wire(plainStore, { at: 0.01, spin: "f32" });
+  const state = (x) => ({ at: [x, 2 ** 50 + 1], spin: 0.1, exact: 0.1234 });
+  expect(send(state(1.2345)).state).toEqual({
+    at: [1.23, 2 ** 50 + 1],
+    spin: Math.fround(0.1),
+    exact: 0.1234,
+  });
+  expect(send(state(1.2311)).bytes).toBe(1);
+  expect(send(state(1.3))).toMatchObject({ state: { at: [1.3, 2 ** 50 + 1] }, bytes: 3 });
+});
+
+const world = slab({ units: table(50, { x: "f32", hp: "u8" }), clock: singleton({ day: "u32" }) });
+
+test("a slab arrives with its handles, and a predicted spawn takes none that the room could give", () => {
+  const send = wire(world);
+  const state = world.create();
+  const handles = [1, 2, 3, 4].map((x) => state.units.spawn({ x: x / 3, hp: x }));
+  state.clock.day = 9;
+  send(state);
+  state.units.despawn(handles[0]);
+  state.units.despawn(handles[2]);
+  const seen = send(state).state;
+  expect([...seen.units].map(({ handle, x }) => [handle, x])).toEqual([
+    [handles[1], Math.fround(2 / 3)],
+    [handles[3], Math.fround(4 / 3)],
+  ]);
+  expect([seen.clock.day, seen.units.has(handles[0])]).toEqual([9, false]);
+  const guessed = seen.units.spawn({ hp: 7 });
+  expect([...handles, state.units.spawn(), state.units.spawn()]).not.toContain(guessed);
+  expect([...world.copy(seen).units].map(({ hp }) => hp)).toEqual([2, 4, 7]);
+});
+
+test("classes, parts and custom states arrive, and caches stay behind", () => {
+  class Ship {
+    hp = 3;
+    path = "a cache";
+  }
+  class Dice {
+    pips = 4;
+  }
+  const dice = custom({
+    type: Dice,
+    create: () => new Dice(),
+    serialize(stream, state) {
+      state.pips = stream.u8(state.pips);
+    },
+  });
+  const store = plain({
+    classes: { Ship: { type: Ship, caches: ["path"] } },
+    parts: { world, dice },
+    caches: ["grid"],
+  });
+  const state = {
+    ships: [new Ship()],
+    world: world.create(),
+    dice: Object.assign(new Dice(), { pips: 6 }),
+    grid: "a cache",
+  };
+  state.world.units.spawn({ hp: 2 });
+  const seen = wire(store)(state).state;
+  expect(store.hash(seen)).toBe(store.hash(state));
+  expect([seen.ships[0] instanceof Ship, seen.ships[0].path, seen.grid]).toEqual([
+    true,
+    undefined,
+    undefined,
+  ]);
+  expect(wire(dice)(state.dice).state).toStrictEqual(state.dice);
+});
+
+test("what cannot be sent is refused with its path", () => {
+  const loop = { units: [{}] };
+  loop.units[0].owner = loop;
+  expect(() => wire()(loop)).toThrow(/state.units\[0\].owner.* is part of a cycle/);
+  expect(() => wire()({ born: new Map([[3, new Date()]]) })).toThrow(
+    /state.born\[3\] is an instance of Date/,
+  );
+});
+
+test("a damaged update, snapshot or delta is refused as malformed, or read without harm", () => {
+  const rounding = Rounding.of(0.1);
+  const treeOf = (state, base) => capture(state, base, guiseOf(plainStore, state), rounding);
+  fc.assert(
+    fc.property(
+      value,
+      value,
+      fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 3 }),
+      fc.nat(),
+      (a, b, edits, cut) => {
+        const base = treeOf(a);
+        const writer = new Writer();
+        writeDelta(writer, base, treeOf(b, base), rounding);
+        const glimpses = [
+          { frame: 5, effects: [{ frame: 4, index: 0, data: a }], delta: writer.finish() },
+        ];
+        const update = {
+          horizon: 3,
+          result: null,
+          own: { connected: true, seq: 1, values: [1] },
+          glimpses,
+        };
+        const cases = [
+          [writer.finish(), (bytes) => readDelta(new Reader(bytes), base, rounding)],
+          [encodeUpdate(5, update), (bytes) => decodeUpdate(5, bytes)],
+          [encodeViewSnapshot({ frame: 5, update }), decodeViewSnapshot],
+        ];
+        for (const [bytes, decode] of cases) {
+          for (const [at, byte] of edits) bytes[at % bytes.length] = byte;
+          try {
+            decode(bytes.subarray(0, edits.length ? undefined : cut % bytes.length));
+            expect(edits).not.toEqual([]);
+          } catch (error) {
+            expect(error).toHaveProperty("code", "bad_message");
+          }
+        }
+      },
+    ),
+    { seed: 2, numRuns: 1500 },
+  );
+});
