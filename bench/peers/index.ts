@@ -58,7 +58,7 @@ function choose<T>(option: string, list: string | undefined, choices: readonly T
     if (choice !== undefined) return choice;
     throw new Error(`--${option} takes a list of ${choices.join(", ")}, not "${word}".`);
   });
-  return choices.filter((choice) => chosen.includes(choice));
+  return choices.filter((choice) => chosen.some((it) => it === choice));
 }
 
 async function runPart(part: Part, entities: number, forMs: number, into: Results): Promise<void> {
