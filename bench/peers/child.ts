@@ -1,12 +1,16 @@
 // The process that runs a contender. It answers the calls of processes.ts, one at a time.
 import { subscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
+import { get } from "node:http";
 import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Address, Netcode, Trial } from "./contender.ts";
 import { TURNS_PER_SECOND, turner } from "./workload.ts";
 
 /** A batch of a slow operation goes on, for up to this long, until it has this many samples. */
 const SLOW_BATCH_MS = 500;
 const MIN_SAMPLES = 5;
+const SETTLE_MS = 300;
 
 async function load<T>([file, name]: Address): Promise<T> {
   return (await import(new URL(`contenders/${file}.js`, import.meta.url).href))[name];
@@ -67,8 +71,10 @@ const calls = {
   /** In ms, with the code loaded and never run, as on a page that has just opened. */
   async join(address: Address, url: string, entities: number): Promise<number> {
     const netcode = await load<Netcode>(address);
-    // Node loads its HTTP client on first use, which no page waits for.
+    // Node loads its two HTTP clients on first use, which no page waits for.
     await fetch(url).then((response) => response.arrayBuffer());
+    await once(get(url, { agent: false }), "response");
+    await sleep(SETTLE_MS);
     const startMs = performance.now();
     await netcode.join(url, entities, false);
     return performance.now() - startMs;

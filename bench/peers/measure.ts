@@ -9,7 +9,7 @@ export type Contenders = Readonly<Record<string, Address>>;
 const WARM_UP_MS = 700;
 const BATCH_MS = 10;
 const MIN_BATCHES = 3;
-const SERVER_WARM_UP_MS = 3000;
+const SERVER_WARM_UP_MS = 5000;
 const JOINS = 3;
 
 /**

@@ -6,16 +6,15 @@ import { COLUMN_TYPES, type ColumnOf, HEADER_BYTES, type SectionLayout } from ".
 /** A handle is `generation * MAX_SLAB_ROWS + slot`. Generations start at 1, so 0 is never one. */
 export const slotOf = (handle: number): number => handle & (MAX_SLAB_ROWS - 1);
 
-/** NaN if any of the cells is. Adding them up, eight at a time, is faster than asking each. */
+/** NaN if any of the cells is. Adding them up, four at a time, is faster than asking each. */
 function sumOf(cells: ColumnOf, count: number): number {
-  const at = (i: number): number => cells[i] as number;
   let sum = 0;
   let i = 0;
-  for (; i < count - 7; i += 8) {
-    sum +=
-      at(i) + at(i + 1) + at(i + 2) + at(i + 3) + at(i + 4) + at(i + 5) + at(i + 6) + at(i + 7);
+  for (; i < count - 3; i += 4) {
+    const pair = (cells[i] as number) + (cells[i + 1] as number);
+    sum += pair + ((cells[i + 2] as number) + (cells[i + 3] as number));
   }
-  for (; i < count; i++) sum += at(i);
+  for (; i < count; i++) sum += cells[i] as number;
   return sum;
 }
 
