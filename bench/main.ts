@@ -6,6 +6,7 @@ import { type Benchmark, machine } from "./benchmark.ts";
 const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   lag: () => import("./lag/index.ts"),
   load: () => import("./load/index.ts"),
+  physics: () => import("./physics/index.ts"),
   replay: () => import("./replay.ts"),
   view: () => import("./view/index.ts"),
   peers: () => import("./peers/index.ts"),

@@ -47,6 +47,7 @@ export function rubble(engine: Engine, options: RubbleOptions = {}) {
   const { bodies = 56, divisor = 1, entities = 1, only, wasm } = options;
   const physics = rapier(engine, { gravity: vector(0, -9.81), divisor, wasm });
   const swarm = slab({ dust: table(entities, { x: "f32", vx: "f32" }) });
+  const store = plain({ parts: { physics, swarm } });
 
   return defineGame({
     name: "rubble",
@@ -56,7 +57,7 @@ export function rubble(engine: Engine, options: RubbleOptions = {}) {
     input: { x: input.axis(), kick: input.press() },
     effects: { touched: effect<{ collider1: number; collider2: number }>() },
     load: physics.load,
-    store: plain({ parts: { physics, swarm } }),
+    store,
 
     setup(ctx) {
       const parts = { physics: physics.create(ctx), swarm: swarm.create() };

@@ -1,5 +1,6 @@
 import type * as Rapier3D from "@dimforge/rapier3d-deterministic-compat";
 import { loadDigest } from "../sim/digest.ts";
+import { wrapClasses } from "./watch.ts";
 
 /** Inside this folder both builds go by the types of the 3D one. The 2D one ignores `z`. */
 export type { Rapier3D as Rapier };
@@ -40,7 +41,10 @@ export function load(rapier: Module, wasm: WebAssembly.Module | undefined): Prom
     );
     loads.set(World, loading);
     lastLoad = loading.then(
-      () => loaded.add(World),
+      () => {
+        wrapClasses(rapier);
+        loaded.add(World);
+      },
       () => loads.delete(World),
     );
   }

@@ -1,11 +1,11 @@
 import { malformed } from "../sim/bytes.ts";
 import { fail } from "../sim/error.ts";
 import { type Call, describe, refuseNaN, repeat } from "./calls.ts";
-import { moveCharacter } from "./character.ts";
 import type { Module, Rapier } from "./engine.ts";
+import { Extras } from "./extras.ts";
 import { Saved } from "./saved.ts";
 import { step } from "./step.ts";
-import type { CharacterMove, CharacterOptions, Collision } from "./types.ts";
+import type { Collision } from "./types.ts";
 import { type Watcher, watch } from "./watch.ts";
 
 const UNSAVED = "Rapier's snapshots leave it out";
@@ -29,33 +29,6 @@ const REFUSED = Object.fromEntries(
 /** What the joint sets note about these calls, for the next step to act on, is in no snapshot. */
 const LOST_BY_SNAPSHOTS = /^(createJoint|remove)$/;
 
-/** The changes to a world that are not methods of its objects, so that they are watched alike. */
-class Extras {
-  readonly #rapier: Module;
-  readonly #world: Rapier.World;
-  gravity!: Readonly<Rapier.Vector>;
-
-  constructor(rapier: Module, world: Rapier.World) {
-    this.#rapier = rapier;
-    this.#world = world;
-    this.setGravity(world.gravity);
-  }
-
-  /** Rounded as a snapshot would round it, and frozen, since a change in place would go unseen. */
-  setGravity(gravity: Rapier.Vector): void {
-    const { VectorOps } = this.#rapier;
-    this.gravity = Object.freeze({ ...VectorOps.fromRaw(VectorOps.intoRaw(gravity)) });
-  }
-
-  applyMove(body: Rapier.RigidBody, by: Rapier.Vector, options: CharacterOptions): CharacterMove {
-    return moveCharacter(this.#rapier, this.#world, body, by, options);
-  }
-
-  propagatePositions(): void {
-    this.#rapier.World.prototype.propagateModifiedBodyPositionsToColliders.call(this.#world);
-  }
-}
-
 /** `World.restoreSnapshot`, but freeing what that leaves to a garbage collector that may never run. */
 function deserialize(rapier: Module, snapshot: Uint8Array): Rapier.World {
   const pipeline = new rapier.SerializationPipeline();
@@ -65,7 +38,9 @@ function deserialize(rapier: Module, snapshot: Uint8Array): Rapier.World {
   const world = rapier.World.fromRaw(raw);
   raw.free();
   // Rapier gives the colliders that have no body the first one.
+  const first = world.bodies.get(0);
   world.colliders.forEach((collider) => {
+    if (collider.parent() !== first) return;
     if (world.colliders.raw.coParent(collider.handle) === undefined) {
       Object.assign(collider, { _parent: null });
     }
@@ -104,8 +79,7 @@ export class LiveWorld {
       set: (gravity) => extras.setGravity(gravity),
     });
     const sets = [world.bodies, world.colliders, world.impulseJoints, world.multibodyJoints];
-    for (const set of sets) set.forEach(this.#watch);
-    [...sets, world.integrationParameters, extras].forEach(this.#watch);
+    for (const part of [...sets, world.integrationParameters, extras]) watch(part, this.#watcher);
   }
 
   static restore(rapier: Module, saved: Saved): LiveWorld {
@@ -157,13 +131,8 @@ export class LiveWorld {
     }
   }
 
-  readonly #watch = (object: object): void => watch(object, this.#watcher);
-
-  readonly #watcher: Watcher = (target, name, args, change) => {
-    const result = this.#busy ? change() : this.#record(target, name, args, change);
-    if (name.startsWith("create")) this.#watch(result as object);
-    return result;
-  };
+  readonly #watcher: Watcher = (target, name, args, change) =>
+    this.#busy ? change() : this.#record(target, name, args, change);
 
   #record(target: object, name: string, args: unknown[], change: () => unknown): unknown {
     refuseNaN(name, args);

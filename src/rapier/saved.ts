@@ -12,7 +12,7 @@ import type { Call } from "./calls.ts";
 import { dimensionsOf, type Module } from "./engine.ts";
 
 const FORMAT = 1;
-/** Between two steps. Building a level of 10,000 bodies in `setup` takes about a tenth of it. */
+/** Between two steps. A body and its collider take two calls. */
 export const MAX_CALLS = 200_000;
 
 const buildOf = (rapier: Module): string => `${dimensionsOf(rapier)}D ${rapier.version()}`;

@@ -43,7 +43,7 @@ export function step(
     rapier.World.prototype.step.call(world, queue, hooks);
   } catch (cause) {
     // All that a panic says is "unreachable".
-    const message = `Rapier failed in a step (${messageOf(cause)}). Disabling a jointed body, or changing its type, is one known cause.`;
+    const message = `Rapier failed in a step (${messageOf(cause)}). A disabled body with a joint is one known cause.`;
     throw new RollroomError("bad_state", message, { cause });
   }
 

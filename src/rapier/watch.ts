@@ -1,10 +1,12 @@
-// Games call Rapier's own objects. To learn when a world changes, each of its objects is given a
-// prototype whose changing methods report to a watcher. Other worlds and Rapier's classes stay as
-// they are.
+// Games call Rapier's own objects. To learn when a world changes, the methods that can change one
+// are wrapped, once, on Rapier's classes: wrapping a world's objects would double the cost of a
+// restore. On the objects of any other world, the wrappers do nothing.
+import type { Module } from "./engine.ts";
 
 /** Rapier names the methods that change a world by these verbs. A test tries all the others. */
 export const CHANGES =
   /^(set|apply|add|reset|lock|restrict|enable|configure|create|remove|recompute|propagate|combine|sleep|wake)([A-Z]|$)/;
+const WATCHED_CLASSES = /^(RigidBody|Collider|\w*Joint)(Set)?$|^IntegrationParameters$/;
 
 /** Must call `change`, and return what that returns. */
 export type Watcher = (
@@ -14,42 +16,49 @@ export type Watcher = (
   change: () => unknown,
 ) => unknown;
 
-const WATCHER = Symbol("watcher");
-type Watched = { [WATCHER]: Watcher };
-type Method = (...args: unknown[]) => unknown;
+/** A body or a joint knows its set's Wasm object, and a collider its set. */
+interface Member {
+  rawSet?: object;
+  colliderSet?: { raw: object };
+  raw?: object;
+}
+type Method = (this: Member, ...args: unknown[]) => unknown;
 
-const prototypes = new WeakMap<object, object>();
+const WATCHER = Symbol("watcher");
+const holderOf = (it: Member): { [WATCHER]?: Watcher } =>
+  (it.rawSet ?? it.colliderSet?.raw ?? it.raw ?? it) as object;
 
 const reporting = (name: string, method: Method): Method =>
-  function (this: Watched, ...args) {
-    return this[WATCHER](this, name, args, () => method.apply(this, args));
+  function (...args) {
+    const watcher = holderOf(this)[WATCHER];
+    if (!watcher) return method.apply(this, args);
+    return watcher(this, name, args, () => method.apply(this, args));
   };
 
 /** A collider caches its shape as it was given, in doubles, and keeps it through `setRadius`. */
 const uncached = (get: () => unknown): (() => unknown) =>
-  function (this: { clearShapeCache(): void }) {
-    this.clearShapeCache();
+  function (this: Member & { clearShapeCache(): void }) {
+    if (holderOf(this)[WATCHER]) this.clearShapeCache();
     return get.call(this);
   };
 
-function watchedPrototype(original: object): object {
-  const watched = Object.create(original);
-  for (let from = original; from !== Object.prototype; from = Object.getPrototypeOf(from)) {
-    for (const [name, property] of Object.entries(Object.getOwnPropertyDescriptors(from))) {
-      const { value, get, set } = property as PropertyDescriptor;
-      if (Object.hasOwn(watched, name)) continue;
-      if (set) Object.defineProperty(watched, name, { get, set: reporting(name, set) });
-      else if (get && name === "shape")
-        Object.defineProperty(watched, name, { get: uncached(get) });
-      else if (value && CHANGES.test(name)) watched[name] = reporting(name, value);
-    }
+export function wrapClass({ prototype }: { prototype: object }): void {
+  for (const [name, property] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    const { value, get, set } = property;
+    if (set) property.set = reporting(name, set);
+    else if (get && name === "shape") property.get = uncached(get);
+    else if (value && CHANGES.test(name)) property.value = reporting(name, value);
+    Object.defineProperty(prototype, name, property);
   }
-  prototypes.set(original, watched);
-  return watched;
 }
 
+export function wrapClasses(rapier: Module): void {
+  for (const [name, exported] of Object.entries(rapier)) {
+    if (WATCHED_CLASSES.test(name)) wrapClass(exported as { prototype: object });
+  }
+}
+
+/** Reports the changes made through `object`, and if it is a set, through its members. */
 export function watch(object: object, watcher: Watcher): void {
-  const original = Object.getPrototypeOf(object);
-  Object.setPrototypeOf(object, prototypes.get(original) ?? watchedPrototype(original));
-  (object as Watched)[WATCHER] = watcher;
+  holderOf(object)[WATCHER] = watcher;
 }

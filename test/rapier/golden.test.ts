@@ -1,0 +1,3 @@
+import { testPhysicsReplays } from "./golden/suite.ts";
+
+testPhysicsReplays("node", "bun", "deno", "workerd");
