@@ -1,6 +1,5 @@
 import { isPassing } from "../protocol/closing.ts";
 import { decodeDownstream, ERROR, HINT, PONG } from "../protocol/downstream.ts";
-import type { Hint } from "../protocol/hint.ts";
 import { identityOf } from "../protocol/identity.ts";
 import { framesIn } from "../protocol/limits.ts";
 import { encodeHello, encodeLeave, encodeRepair } from "../protocol/upstream.ts";
@@ -11,6 +10,7 @@ import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
 import { ClientClock } from "./clock.ts";
 import { Emitter } from "./emitter.ts";
+import { hintFilter } from "./hints.ts";
 import { Intake } from "./intake.ts";
 import { type ClientPort, Link } from "./link.ts";
 import { Pilot } from "./pilot.ts";
@@ -44,6 +44,7 @@ export class Client implements ClientRoom {
   readonly #instance: string;
   readonly #maxPredictionFrames: number;
   readonly #emitter = new Emitter();
+  readonly #hint = hintFilter(this.#emitter);
   readonly #link: Link;
   readonly #clock: ClientClock;
   readonly #pilot: Pilot;
@@ -51,7 +52,6 @@ export class Client implements ClientRoom {
   #intake: Intake | undefined;
   #reconnects = -1;
   #restUntilMs = 0;
-  #hints: Hint[] = [];
 
   constructor(game: Game, options: PlayOptions, resumeKey: string, port: ClientPort) {
     const { spectate = false, data = {}, maxPredictionFrames } = options;
@@ -206,7 +206,7 @@ export class Client implements ClientRoom {
         if (!intake) return;
         if (message.type === ERROR) fail(message.code, message.message);
         if (message.type === PONG) intake.pong(message.sentMs, message.timeMs, nowMs);
-        else if (message.type === HINT) this.#hint(message.hint, nowMs);
+        else if (message.type === HINT) this.#hint(message.hint, this.#clock.position(nowMs));
         else intake.handle(message, nowMs);
         if (intake.live && this.status === "reconnecting") {
           this.#reconnects++;
@@ -246,16 +246,6 @@ export class Client implements ClientRoom {
     // A tick that outlasts a frame leaves the next one due. Without a rest, each waiting message
     // would cost a whole prediction, and the backlog would only grow.
     this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
-  }
-
-  #hint(hint: Hint, nowMs: number): void {
-    const frame = this.#clock.position(nowMs);
-    this.#hints = this.#hints.filter(({ expiresAtFrame }) => expiresAtFrame >= frame);
-    // A new socket is sent the live ones again.
-    const known = this.#hints.some(({ payloadHash }) => payloadHash === hint.payloadHash);
-    if (known || hint.expiresAtFrame < frame) return;
-    this.#hints.push(hint);
-    this.#emitter.emit("hint", hint);
   }
 
   #advance(nowMs: number): void {
@@ -302,6 +292,7 @@ export class Client implements ClientRoom {
     this.#intake = undefined;
     this.#link.close();
     this.replica.stage.cut();
+    this.replica.prediction.timeline.dispose();
     lastWord?.();
     this.#emitter.emit("status", "closed");
   }

@@ -87,8 +87,9 @@ export class Simulation implements Moment {
 
   /** Frees the state. The simulation holds none until it is restored. */
   dispose(): void {
-    if (this.state !== undefined) this.game.store.dispose?.(this.state);
+    const { state } = this;
     this.state = undefined;
+    if (state !== undefined) this.game.store.dispose?.(state);
   }
 
   /**

@@ -4,10 +4,10 @@ import { faultRun } from "../support/fault-run.ts";
 import { probe } from "../support/games.ts";
 import { seated } from "../support/play.ts";
 
-test.each([0, 100, 200])(
-  "matches converge after random faults, seeds %i and the next 99",
+test.each([0, 50, 100, 150, 200, 250])(
+  "matches converge after random faults, seeds %i and the next 49",
   async (first) => {
-    for (let seed = first; seed < first + 100; seed++) {
+    for (let seed = first; seed < first + 50; seed++) {
       expect((await faultRun(seed)).problems, `npm run soak -- --from ${seed} --seeds 1`).toEqual(
         [],
       );

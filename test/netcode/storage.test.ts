@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Writer } from "../../src/sim/bytes.ts";
 import { digest } from "../../src/sim/digest.ts";
-import { input } from "../../src/sim/index.ts";
+import { input, plain } from "../../src/sim/index.ts";
 import { links } from "../../src/testing/index.ts";
 import { probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
@@ -268,3 +268,31 @@ test("a clock that was set back costs no seat at the next restart", () =>
     world.run(3000);
     expect([away.room.status, logged(world, "left")]).toEqual(["connected", []]);
   }));
+
+test("a room that stops, and a client that closes, free the states that they ran", () => {
+  const store = plain({});
+  const live = new Set();
+  const made = (state) => live.add(state) && state;
+  const game = probeWith({
+    store: {
+      ...store,
+      copy: (state, spare) => {
+        live.delete(spare);
+        return made(store.copy(state));
+      },
+      read: (reader) => made(store.read(reader)),
+      dispose: (state) => live.delete(state),
+    },
+  });
+  return play(
+    (world) => {
+      const player = seated(world);
+      expect(live.size).toBe(3);
+      player.room.leave();
+      world.restart(1000);
+      // A page may still draw the last confirmed state.
+      expect([...live]).toEqual([player.room.confirmed.state]);
+    },
+    { game },
+  );
+});

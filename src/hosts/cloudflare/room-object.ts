@@ -20,6 +20,9 @@ export const CALL_HEADER = "Rollroom-Call";
 /** An alarm comes with no request, so the id is stored beside the room's rows. */
 const ID_KEY = "id";
 
+/** Within the ten idle seconds after which the platform may drop an object. */
+const FREE_AFTER_MS = 5000;
+
 type Runner = RoomRunner<unknown>;
 
 /** What the worker may ask of a room. The argument and the answer travel as JSON. */
@@ -41,6 +44,7 @@ export class RoomObject<Env> {
   readonly #sockets = new WeakMap<WebSocket, SocketHandlers>();
   #runner: RoomRunner<Env> | undefined;
   #loading: Promise<RoomRunner<Env>> | undefined;
+  #freeTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(state: DurableState, env: Env, game: Game, options: ServerOptions<Env>) {
     this.#state = state;
@@ -91,7 +95,18 @@ export class RoomObject<Env> {
     await (await this.#load()).alarm();
   }
 
+  /** An object is dropped without notice, and Wasm memory would stay behind in the isolate. */
+  #freeWhenIdle(): void {
+    if (!this.#game.store.dispose) return;
+    if (this.#freeTimer !== undefined) clearTimeout(this.#freeTimer);
+    this.#freeTimer = setTimeout(() => {
+      if (this.#runner?.idle) this.#runner.unload();
+      else if (!this.#runner?.running) this.#freeWhenIdle();
+    }, FREE_AFTER_MS);
+  }
+
   async #load(id?: string): Promise<RoomRunner<Env>> {
+    this.#freeWhenIdle();
     if (this.#runner && !this.#runner.stopped) return this.#runner;
     this.#loading ??= this.#read(id).finally(() => {
       this.#loading = undefined;
@@ -125,6 +140,7 @@ export class RoomObject<Env> {
         // Delays are cut to whole milliseconds, and the clock then reads exactly that much later.
         const delayMs = Math.max(1, Math.ceil(atMs - Date.now()));
         timer = atMs === Infinity ? undefined : setTimeout(() => this.#runner?.tick(), delayMs);
+        if (atMs === Infinity) this.#freeWhenIdle();
       },
       readRow: (key) => storage.get(key, { noCache: true }),
       write(rows, gated, deleted) {
