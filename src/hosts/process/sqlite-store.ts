@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
@@ -16,17 +17,32 @@ const SCHEMA = `
   PRAGMA user_version = ${SCHEMA_VERSION};
 `;
 
+/** A checkpoint holds up every room while it waits for the disk, so they are rare: 40 MB apart. */
+const CHECKPOINT_PAGES = 10_000;
+const SYNC_EVERY_MS = 1000;
+
+/** Sends SQLite's log to the disk from another thread, which leaves a checkpoint less to wait for. */
+async function syncLog(path: string): Promise<void> {
+  // Never the database itself: closing any handle on that file would give up its lock.
+  const log = await open(`${path}-wal`, "r+");
+  await log.datasync().finally(() => log.close());
+}
+
 class SqliteStore implements RoomStore {
   size: number;
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  readonly #path: string;
+  #syncAtMs = 0;
 
-  constructor(db: DatabaseSync) {
+  constructor(db: DatabaseSync, path: string) {
     this.#db = db;
+    this.#path = path;
     // The lock is the operating system's, so it goes with the process however that ends.
     db.exec(
       "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL",
     );
+    db.exec(`PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     const version = Number(this.#sql("PRAGMA user_version").get()?.user_version);
     if (version > SCHEMA_VERSION) {
       fail(
@@ -73,6 +89,10 @@ class SqliteStore implements RoomStore {
     } finally {
       if (gated) this.#db.exec("PRAGMA synchronous = NORMAL");
     }
+    if (performance.now() < this.#syncAtMs) return;
+    this.#syncAtMs = performance.now() + SYNC_EVERY_MS;
+    // Only a head start: SQLite's own sync is the one that counts, and reports its failures.
+    syncLog(this.#path).catch(() => {});
   }
 
   erase(roomId: string): void {
@@ -124,12 +144,13 @@ export async function openSqliteStore(dataDir: string): Promise<RoomStore> {
     ),
   );
   const folder = resolve(dataDir);
+  const path = join(folder, "rooms.sqlite");
   let db: DatabaseSync | undefined;
   try {
     // Seats' secrets are in there.
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    db = new sqlite.DatabaseSync(join(folder, "rooms.sqlite"));
-    return new SqliteStore(db);
+    db = new sqlite.DatabaseSync(path);
+    return new SqliteStore(db, path);
   } catch (thrown) {
     db?.close();
     if (thrown instanceof RollroomError) throw thrown;
