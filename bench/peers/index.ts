@@ -75,7 +75,7 @@ async function runPart(part: Part, entities: number, forMs: number, into: Result
       note(part, label, await runJoins(address, entities));
     }
   } else {
-    const figures = await runTrials(TRIALS[part], entities, forMs / 5);
+    const figures = await runTrials(TRIALS[part], entities, 0.4 * forMs);
     for (const [label, value] of Object.entries(figures)) note(part, label, value);
   }
 }
@@ -98,7 +98,10 @@ export default {
   options: {
     only: { value: "PARTS", help: `any of ${PARTS.join(",")}; "room" is bytes and CPU` },
     entities: { value: "SIZES", help: `any of ${SIZES.join(",")}` },
-    seconds: { value: "N", help: "for each room, and a fifth of it for each other figure (5)" },
+    seconds: {
+      value: "N",
+      help: "to measure a room, after 4N to warm up; 2N/5 for other figures (5)",
+    },
     json: { value: "FILE", help: "write the JSON to a file, and do not print it" },
   },
   async run(options) {

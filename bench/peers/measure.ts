@@ -9,12 +9,13 @@ export type Contenders = Readonly<Record<string, Address>>;
 const WARM_UP_MS = 700;
 const BATCH_MS = 10;
 const MIN_BATCHES = 3;
-const SERVER_WARM_UP_MS = 5000;
+/** A room runs its code 60 times a second, so V8 goes on compiling it for a long while. */
+const SERVER_WARM_UP_SHARE = 4;
 const JOINS = 3;
 
 /**
  * The trials take turns at running a batch, until each has had `forMs`. Other work on the machine
- * only ever adds time, so each one's figure is the batch that a tenth of its batches beat.
+ * only ever adds time, so each one's figure is its fastest batch.
  */
 export async function runTrials(
   contenders: Contenders,
@@ -37,7 +38,7 @@ export async function runTrials(
     left = left.filter((run) => run.spentMs < forMs || run.batches.length < MIN_BATCHES);
   }
   for (const { child } of runs) await child.stop();
-  return Object.fromEntries(runs.map(({ label, batches }) => [label, quantile(batches, 0.1)]));
+  return Object.fromEntries(runs.map(({ label, batches }) => [label, Math.min(...batches)]));
 }
 
 /** A server in one process, and its players in another. */
@@ -59,7 +60,7 @@ async function withRoom<T>(
 /** What a full room uses in a second. Bytes are for one client. */
 export function runRoom(address: Address, entities: number, forMs: number) {
   return withRoom(address, entities, PLAYERS, async (server) => {
-    await sleep(SERVER_WARM_UP_MS);
+    await sleep(SERVER_WARM_UP_SHARE * forMs);
     const before = await server.call("read");
     await sleep(forMs);
     const after = await server.call("read");
