@@ -2,9 +2,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
+import { bundleForBrowsers } from "./browser-bundle.js";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
+await bundleForBrowsers();
 
 for (const name of readdirSync("examples")) {
   const pages = ["main", "replay"].map((page) => `examples/${name}/page/${page}.ts`);

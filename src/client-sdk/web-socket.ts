@@ -8,7 +8,7 @@ export type WebSocketClass = new (url: string) => object;
 
 export type Token = string | (() => string | undefined | Promise<string | undefined>);
 
-/** Fetches the token afresh, since it may have expired, and then opens the socket. */
+/** @internal Fetches the token afresh, since it may have expired, and then opens the socket. */
 export function openSocket(
   Socket: WebSocketClass,
   url: string,

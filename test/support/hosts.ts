@@ -10,7 +10,7 @@ import { startWorkerd } from "./workerd.ts";
 const [major, minor] = process.versions.node.split(".").map(Number);
 export const nodeHasSqlite = major > 22 || (major === 22 && minor >= 13);
 /** A Node that can store rooms: this one, or the one that the setting names. */
-export const nodeWithSqlite = nodeHasSqlite ? process.execPath : process.env.NODE_WITH_SQLITE;
+export const nodeWithSqlite = nodeHasSqlite ? process.execPath : process.env.NEW_NODE;
 
 export const game = gameWith();
 

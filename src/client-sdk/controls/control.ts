@@ -18,7 +18,7 @@ export interface Readings {
   motion: number;
 }
 
-export type ControlKind = keyof Readings;
+export type ControlKind = "switch" | "axis" | "angle" | "choice" | "motion";
 
 /** Something a player can work. It does nothing until it is given to `bindControls`. */
 export interface Control<Kind extends ControlKind = ControlKind> {

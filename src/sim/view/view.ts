@@ -28,6 +28,8 @@ export interface Smoother<State = unknown> {
 
 /** What `blend` returns. */
 export interface View<State = unknown> {
-  /** One that `trails` draws the whole {@link WORLD} in the past, as state mode needs. */
+  /** Never set: it carries the type. */
+  readonly state?: State;
+  /** @internal One that `trails` draws the whole {@link WORLD} in the past, as state mode needs. */
   smoother(tickRate: number, trails?: boolean): Smoother<State>;
 }

@@ -1,4 +1,4 @@
-// The game of each golden replay. To remake one, after a change that is meant: npm run golden -- NAME
+// The game of each golden replay. All but the arena are frozen, like their replays.
 export { default as arena } from "../../../examples/arena/game.ts";
 export { default as custom } from "./custom.ts";
 export { default as plain } from "./plain.ts";

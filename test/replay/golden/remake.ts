@@ -1,6 +1,6 @@
-// Records the golden replays that are named, or all of them. Only the arena's should ever need it
-// without a new SIMULATION_VERSION or REPLAY_FORMAT: the others stand for files that users keep.
-import { writeFileSync } from "node:fs";
+// Records the arena's golden replay again, and those that have no file yet. The others stand for
+// files that users keep, and are never written twice.
+import { existsSync, writeFileSync } from "node:fs";
 import { links, simulate } from "rollroom/testing";
 import * as games from "./games.ts";
 
@@ -22,9 +22,9 @@ function script(world, game) {
   run(1300);
 }
 
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(games)) {
-  const game = new Map(Object.entries(games)).get(name);
-  if (!game) throw new Error(`There is no golden "${name}". Use ${Object.keys(games).join(", ")}.`);
+for (const [name, game] of Object.entries(games)) {
+  const path = `test/replay/golden/${name}.replay`;
+  if (name !== "arena" && existsSync(path)) continue;
   const { problems, replay } = await simulate(game, {
     seed: name,
     link: links.wifi,
@@ -33,6 +33,6 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
   });
   if (problems.length) throw new Error(problems.join("\n"));
   const bytes = await replay();
-  writeFileSync(`test/replay/golden/${name}.replay`, bytes);
+  writeFileSync(path, bytes);
   console.log(`${name}.replay: ${bytes.length} bytes`);
 }

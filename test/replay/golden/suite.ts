@@ -16,7 +16,8 @@ export function testGoldenReplays(...engines) {
     const { results, changed } = await runOnEngine(findEngine(engine), job);
     expect(Object.keys(results).sort()).toEqual(["arena", "custom", "plain", "slab"]);
     for (const [name, result] of Object.entries(results)) {
-      const hint = `${name}: if the change is meant, run npm run golden -- ${name}`;
+      const hint =
+        name === "arena" ? "After a change of its rules: npm run golden" : `${name} is frozen`;
       expect(result, hint).toMatchObject({ mismatch: null, truncated: false, skippedFrames: 0 });
       expect(result.frames).toBeGreaterThan(2000);
     }

@@ -1,0 +1,52 @@
+// Stores a room as this release does, in releases/VERSION, for every later release to open.
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
+import { giftsIn } from "./game.ts";
+import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
+import { FIRST_GIFT, ROOM_ID } from "./story.ts";
+
+const target = `test/kept/releases/${JSON.parse(readFileSync("package.json", "utf8")).version}`;
+if (existsSync(target)) throw new Error(`${target} is frozen. Raise the version in package.json.`);
+const folder = scratchFolder();
+const writeJson = (name, value) =>
+  writeFileSync(`${folder.path}/${name}`, `${JSON.stringify(value, null, 2)}\n`);
+
+/** Two seats and one that was given up, a gift that was applied and one that is yet to come. */
+async function play(server) {
+  await ask(server, "/rooms", { id: ROOM_ID, seed: 7, payload: { map: "é" } });
+  const rooms = [];
+  for (const name of ["Ada", "Zoë", "Gone"]) rooms.push(await enter(server, { data: { name } }));
+  const [ada, zoe, gone] = rooms;
+  gone.leave();
+  ada.setInput({ add: true });
+  const send = async (event) => (await ask(server, `${ROOM_PATH}/events`, event)).json();
+  const first = await send(FIRST_GIFT);
+  await until(() => ada.confirmed.state.players.get(1).count && giftsIn(ada.confirmed.state)[0]);
+  // Long enough for a snapshot, which writes the tape, and for batches of frames after it.
+  const frame = ada.confirmed.frame + 420;
+  await until(() => ada.confirmed.frame > frame + 90);
+  const second = await send({ name: "gift", data: 7, frame: frame + 240 });
+  const facts = {
+    resumeKeys: [ada.resumeKey, zoe.resumeKey],
+    frame,
+    giftFrames: [first.frame, second.frame],
+  };
+  return { facts, leave: () => rooms.map((room) => room.leave()) };
+}
+
+const worker = await startWorker();
+const object = await play(worker);
+writeJson("durable-object.json", await (await ask(worker, "/rows")).json());
+writeFileSync(`${folder.path}/match.replay`, await replayOf(worker));
+object.leave();
+await worker.close();
+
+const server = await startServer("bun", RUNTIMES.bun, `${folder.path}/data`);
+const sqlite = await play(server);
+await server.kill("SIGTERM");
+sqlite.leave();
+
+writeJson("facts.json", { object: object.facts, sqlite: sqlite.facts });
+cpSync(folder.path, target, { recursive: true });
+folder.remove();
+console.log(`Wrote ${target}. Commit it, and never change it.`);

@@ -1,0 +1,30 @@
+// The game on workerd, with a way to read and write the rows of its one room.
+import { createWorker } from "rollroom/cloudflare";
+import { game } from "./game.ts";
+import { OPTIONS, ROOM_ID } from "./story.ts";
+
+const worker = createWorker(game, OPTIONS);
+
+const toText = (row) =>
+  typeof row === "string" ? row : { base64: btoa(String.fromCharCode(...row)) };
+const fromText = (row) =>
+  typeof row === "string" ? row : Uint8Array.from(atob(row.base64), (it) => it.charCodeAt(0));
+
+export class Room extends worker.Room {
+  constructor(state, env) {
+    super(state, env);
+    this.storage = state.storage;
+  }
+
+  async fetch(request) {
+    if (new URL(request.url).pathname !== "/rows") return super.fetch(request);
+    const given = request.method === "PUT" ? await request.json() : {};
+    for (const [key, row] of Object.entries(given)) await this.storage.put(key, fromText(row));
+    const rows = [...(await this.storage.list())].map(([key, row]) => [key, toText(row)]);
+    return Response.json(Object.fromEntries(rows));
+  }
+}
+
+export default worker.app.all("/rows", ({ env: { ROOMS }, req }) =>
+  ROOMS.get(ROOMS.idFromName(ROOM_ID)).fetch(req.raw),
+);
