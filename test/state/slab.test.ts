@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { digest, digestLarge } from "../../src/sim/digest.ts";
 import { singleton, slab, table } from "../../src/sim/index.ts";
 import { inspectState } from "../../src/sim/state/inspect.ts";
 import { bytesOf, failure, fromBytes, sameBytes, viaBytes } from "./support.ts";
@@ -148,6 +149,24 @@ test("the hash sees every cell in use, and the handles to come", () => {
     return world.hash(state);
   });
   expect(new Set(hashes).size).toBe(changes.length);
+});
+
+test("the hash sees every part of a long column", () => {
+  const large = slab({ cells: table(20_000, { value: "f64" }) });
+  const state = large.create();
+  for (let i = 0; i < 20_000; i++) state.cells.spawn();
+  const hashes = [0, 8191, 8192, 16_384, 19_999].map((row) => {
+    state.cells.columns.value[row] = 1;
+    return large.hash(state);
+  });
+  expect(new Set(hashes).size).toBe(5);
+});
+
+test("hashing in pieces gives the digest of the whole", () => {
+  for (const length of [0, 60 << 10, (60 << 10) + 1, 200_003]) {
+    const bytes = Uint8Array.from({ length }, (_, i) => i % 251);
+    expect(digestLarge(bytes)).toBe(digest(bytes));
+  }
 });
 
 test.each([[2], [2, 10], [9]])("every NaN hashes and saves as one (row %i)", (...rows) => {

@@ -1,4 +1,4 @@
-import { digest } from "../digest.ts";
+import { digest, digestLarge } from "../digest.ts";
 import { messageOf, RollroomError } from "../error.ts";
 import { withGameMath } from "../math/scope.ts";
 import { Generator } from "../random.ts";
@@ -100,7 +100,7 @@ export function custom<S>(options: CustomOptions<S>): CustomStore<S> {
     hash(state) {
       if (options.hash) return asGameCode(() => options.hash?.(state) as number);
       const { written, negativeZeros } = save(state);
-      return digest(Float64Array.from([digest(written), ...negativeZeros]));
+      return digest(Float64Array.from([digestLarge(written), ...negativeZeros]));
     },
     write(writer, state) {
       const { written, negativeZeros } = save(state);

@@ -1,4 +1,4 @@
-import { digest } from "../digest.ts";
+import { digestLarge } from "../digest.ts";
 import { fail } from "../error.ts";
 import { MAX_SLAB_ROWS } from "../limits.ts";
 import { COLUMN_TYPES, type ColumnOf, HEADER_BYTES, type SectionLayout } from "./slab-schema.ts";
@@ -117,8 +117,9 @@ export class Section {
   }
 
   hashInto(lanes: number[]): void {
-    this.handlesDigest ??= digest(this.handles.subarray(0, this.slots));
+    const { buffer, byteOffset } = this.handles;
+    this.handlesDigest ??= digestLarge(new Uint8Array(buffer, byteOffset, 8 * this.slots));
     lanes.push(this.count, this.handlesDigest);
-    for (const column of this.columns) lanes.push(digest(this.bytesOf(column)));
+    for (const column of this.columns) lanes.push(digestLarge(this.bytesOf(column)));
   }
 }
