@@ -1,4 +1,5 @@
 // Rollroom's client, on its own.
+import { getHeapSpaceStatistics } from "node:v8";
 import { prepare } from "../../../src/sim/game.ts";
 import type { Game } from "../../../src/sim/game-types.ts";
 import { microsecondsOf, type Trial } from "../contender.ts";
@@ -44,24 +45,31 @@ async function rollbacks(gameOf: GameOf, entities: number, meter: Meter): Promis
   return () => samples.next().value;
 }
 
-function bytesInUse(): number {
-  const { heapUsed, arrayBuffers } = process.memoryUsage();
-  return heapUsed + arrayBuffers;
+/** New objects and buffers go here, and only a collection frees any. */
+function youngBytes(): number {
+  const young = getHeapSpaceStatistics().filter((space) => space.space_name.startsWith("new_"));
+  return young.reduce(
+    (sum, space) => sum + space.space_used_size,
+    process.memoryUsage().arrayBuffers,
+  );
 }
 
 function bytesAllocatedBy(operation: () => void): number {
-  // With the young generation empty, no collection comes in between.
-  globalThis.gc?.({ type: "minor" });
-  const before = bytesInUse();
+  // With nothing left to collect, no collection comes in between.
+  bytesAlive();
+  const before = youngBytes();
   operation();
-  return bytesInUse() - before;
+  const bytes = youngBytes() - before;
+  if (bytes < 0) throw new Error("A collection spoilt the count of allocated bytes.");
+  return bytes;
 }
 
 function bytesAlive(): number {
   // The second collection waits for the buffers that the first one freed.
   globalThis.gc?.();
   globalThis.gc?.();
-  return bytesInUse();
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return heapUsed + arrayBuffers;
 }
 
 /** In kB, with the recording, which holds one compressed snapshot. */
