@@ -1,6 +1,7 @@
 import { env } from "node:process";
 import { fileURLToPath } from "node:url";
 import { serve } from "rollroom/deno";
+import { isAllowed } from "./access.ts";
 import game from "./game.ts";
 
 const server = await serve(game, {
@@ -9,5 +10,6 @@ const server = await serve(game, {
   publicDir: fileURLToPath(new URL("public", import.meta.url)),
   dataDir: env.DATA_DIR || "data",
   publicReplays: true,
+  authorize: (access) => isAllowed(access, env.HINT_SECRET),
 });
 console.log(`The arena is at ${server.url}`);

@@ -4,12 +4,14 @@ import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import game from "../../examples/arena/game.ts";
 import { launch } from "../support/browsers.ts";
+import { startCommentator } from "../support/commentator.ts";
 import { freePort, until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
 const PUBLIC = "examples/arena/public";
 /** Small, since there is no GPU to draw with. */
 const WINDOW = { width: 480, height: 400 };
+const HINT_SECRET = "open sesame";
 
 let server;
 let chromium;
@@ -17,7 +19,10 @@ const cleanups = [];
 const errors = [];
 
 beforeAll(async () => {
-  server = await startWorkerd("examples/arena/worker.ts", { assets: PUBLIC });
+  server = await startWorkerd("examples/arena/worker.ts", {
+    assets: PUBLIC,
+    bindings: { HINT_SECRET },
+  });
   chromium = await launch("chromium");
 });
 afterAll(() => Promise.all([chromium?.close(), server?.close()]));
@@ -240,4 +245,14 @@ test("the replay page plays a room's past, seeks and steps, and opens saved file
   expect(await textOf(await open(`${server.url}/replay.html?room=never`), "#notice p")).toMatch(
     /no room "never"/,
   );
+});
+
+test("the commentator's words show as a caption, and a name in them stays text", async () => {
+  const page = await enter(await quietRoom("captions"));
+  await page.evaluate(() => room.send("rename", "<b>Ann</b>"));
+  await until(async () => (await shipOn(page, 1)).name === "<b>Ann</b>");
+  await startCommentator(page.url(), HINT_SECRET);
+  await waitFor(page, () => document.querySelector("#caption").textContent);
+  expect(await page.$eval("#caption", (it) => it.textContent)).toContain("<b>Ann</b>");
+  expect(await page.$("#caption b")).toBeNull();
 });

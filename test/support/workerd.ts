@@ -7,7 +7,7 @@ import { scratchFolder, startProcess } from "./processes.ts";
  * Runs a worker on real workerd. `assets` is a folder of static files; `dataDir` and `port` let a
  * second start take over from a first; `define` replaces names in the source.
  */
-export async function startWorkerd(entry, { assets, dataDir, port = 0, define, detached } = {}) {
+export async function startWorkerd(entry, { assets, dataDir, port = 0, define, bindings, detached } = {}) {
   const folder = scratchFolder();
   const scriptPath = join(folder.path, "worker.mjs");
   await build({
@@ -25,6 +25,7 @@ export async function startWorkerd(entry, { assets, dataDir, port = 0, define, d
     scriptPath,
     modulesRoot: folder.path,
     port,
+    bindings,
     durableObjectsPersist: dataDir ?? join(folder.path, "data"),
     assets: assets && { directory: resolve(assets), routerConfig: { has_user_worker: true } },
   };

@@ -5,6 +5,7 @@ import { bindArenaControls } from "./controls.ts";
 import { linkTo, readLink } from "./links.ts";
 import { showClosed, showWaiting } from "./notices.ts";
 import { recall } from "./settings.ts";
+import { showCaption } from "./show/caption.ts";
 import { byId } from "./show/dom.ts";
 import { Hud } from "./show/hud.ts";
 import { Scene } from "./show/scene.ts";
@@ -43,6 +44,11 @@ async function play(roomId: string, spectate: boolean): Promise<void> {
   const showsGhost = toggle("ghost", false);
   toggle("network", false, (on) => (on ? overlay.show(room) : overlay.hide()));
   offerSound(synth);
+
+  room.on("hint", ({ channel, payload }) => {
+    const { text } = Object(payload);
+    if (channel === "commentary" && typeof text === "string") showCaption(text);
+  });
 
   room.on("status", (status) => {
     showWaiting(status === "reconnecting" ? "Reconnecting…" : undefined);

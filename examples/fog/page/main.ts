@@ -1,0 +1,66 @@
+import { joinRoom } from "rollroom/client";
+import { axis, bindControls, gamepad, key, touchButton, touchStick } from "rollroom/controls";
+import { createOverlay } from "rollroom/overlay";
+import game from "../game.ts";
+import { drawHud, element, write } from "./hud.ts";
+import { Scene } from "./scene.ts";
+
+const LAGGING_DRAW_MS = 100;
+
+/** The worker turns this request into the game's server event. */
+function offerMoon(roomId: string): void {
+  const button = element("moon") as HTMLButtonElement;
+  button.onclick = async () => {
+    button.disabled = true;
+    const path = `/rooms/${encodeURIComponent(roomId)}/moon`;
+    const { rose, nextInMs } = await fetch(path, { method: "POST" })
+      .then((response) => response.json())
+      .catch(() => ({ rose: false, nextInMs: 2000 }));
+    write(button, rose ? "Moon called" : "Clouded over");
+    setTimeout(() => Object.assign(button, { disabled: false, textContent: "Call the moon" }), nextInMs);
+  };
+}
+
+async function play(address: URL): Promise<void> {
+  const roomId = address.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2);
+  address.searchParams.set("room", roomId);
+  history.replaceState(null, "", address);
+
+  const spectate = address.searchParams.has("spectate");
+  const overlay = createOverlay();
+  const { WebSocket } = overlay;
+  const room = await joinRoom(game, { url: address.origin, roomId, spectate, resume: true, WebSocket });
+  // Look for what is in the dark: `room.confirmed.state`, in the console.
+  Object.assign(window, { room });
+  element("network").onclick = () => (overlay.visible ? overlay.hide() : overlay.show(room));
+  offerMoon(roomId);
+
+  const canvas = element("wood") as HTMLCanvasElement;
+  if (!spectate) {
+    const [stick, pad] = [touchStick(canvas), gamepad()];
+    bindControls(game, room, {
+      x: [axis(key("a", "left"), key("d", "right")), stick.x, pad.leftStick.x],
+      y: [axis(key("w", "up"), key("s", "down")), stick.y, pad.leftStick.y],
+      flare: [key("space"), touchButton(element("flare")), pad.button("a")],
+    });
+    element("controls").hidden = false;
+  }
+
+  const scene = new Scene(canvas, room);
+  let restsUntilMs = 0;
+  requestAnimationFrame(function draw(nowMs) {
+    if (room.status === "closed") {
+      write(element("banner"), room.error?.message ?? "You have left the wood.");
+      return;
+    }
+    requestAnimationFrame(draw);
+    if (nowMs < restsUntilMs) return;
+    const state = room.view();
+    scene.draw(state, nowMs);
+    drawHud(state, room);
+    // A machine that cannot both draw and read its socket gives up some of the drawing.
+    if (room.stats.predictionFrames > game.tickRate) restsUntilMs = nowMs + LAGGING_DRAW_MS;
+  });
+}
+
+play(new URL(location.href)).catch((error: Error) => write(element("banner"), error.message));
