@@ -4,6 +4,7 @@ import game from "./game.ts";
 
 export const { app, Room } = createWorker(game, {
   publicReplays: true,
-  authorize: (access: Access<{ HINT_SECRET?: string }>) => isAllowed(access, access.env.HINT_SECRET),
+  authorize: (access: Access<{ HINT_SECRET?: string }>) =>
+    isAllowed(access, access.env.HINT_SECRET),
 });
 export default app;

@@ -7,7 +7,10 @@ import { scratchFolder, startProcess } from "./processes.ts";
  * Runs a worker on real workerd. `assets` is a folder of static files; `dataDir` and `port` let a
  * second start take over from a first; `define` replaces names in the source.
  */
-export async function startWorkerd(entry, { assets, dataDir, port = 0, define, bindings, detached } = {}) {
+export async function startWorkerd(
+  entry,
+  { assets, dataDir, port = 0, define, bindings, detached } = {},
+) {
   const folder = scratchFolder();
   const scriptPath = join(folder.path, "worker.mjs");
   await build({

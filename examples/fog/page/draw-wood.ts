@@ -41,7 +41,8 @@ export function clipToLight(pen: Pen, light: Light, trees: Tree[]): void {
     // All the way round but for the shadow's wedge, which is lit only as far as the trunk.
     pen.beginPath();
     pen.arc(light.x, light.y, 2 * light.reach, right, left + TURN);
-    for (const { x, y } of [around(light, left, edge), around(light, right, edge)]) pen.lineTo(x, y);
+    for (const { x, y } of [around(light, left, edge), around(light, right, edge)])
+      pen.lineTo(x, y);
     pen.clip();
   }
 }

@@ -17,7 +17,10 @@ function offerMoon(roomId: string): void {
       .then((response) => response.json())
       .catch(() => ({ rose: false, nextInMs: 2000 }));
     write(button, rose ? "Moon called" : "Clouded over");
-    setTimeout(() => Object.assign(button, { disabled: false, textContent: "Call the moon" }), nextInMs);
+    setTimeout(
+      () => Object.assign(button, { disabled: false, textContent: "Call the moon" }),
+      nextInMs,
+    );
   };
 }
 
@@ -29,7 +32,13 @@ async function play(address: URL): Promise<void> {
   const spectate = address.searchParams.has("spectate");
   const overlay = createOverlay();
   const { WebSocket } = overlay;
-  const room = await joinRoom(game, { url: address.origin, roomId, spectate, resume: true, WebSocket });
+  const room = await joinRoom(game, {
+    url: address.origin,
+    roomId,
+    spectate,
+    resume: true,
+    WebSocket,
+  });
   // Look for what is in the dark: `room.confirmed.state`, in the console.
   Object.assign(window, { room });
   element("network").onclick = () => (overlay.visible ? overlay.hide() : overlay.show(room));

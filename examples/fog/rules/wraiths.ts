@@ -1,6 +1,15 @@
 import type { Ctx, State, Walker, Wraith } from "./types.ts";
 import { inCamp, placeByTheFire, spill } from "./walkers.ts";
-import { BODY_RADIUS, CAMP, CAMP_RADIUS, distance, HEIGHT, pushOut, settle, WIDTH } from "./wood.ts";
+import {
+  BODY_RADIUS,
+  CAMP,
+  CAMP_RADIUS,
+  distance,
+  HEIGHT,
+  pushOut,
+  settle,
+  WIDTH,
+} from "./wood.ts";
 
 const DRIFT_SPEED = 0.9;
 const HUNT_SPEED = 2.65;

@@ -106,14 +106,13 @@ export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rou
     items.length === base.items.length &&
     sameItems(keys, base.keys)
   ) {
-    const mask = items.reduceRight<number>(
-      (bits, item, i) => 2 * bits + +!Object.is(item, base.items[i]),
-      0,
-    );
+    let mask = 0;
+    for (let i = 0; i < items.length; i++) if (!Object.is(items[i], base.items[i])) mask |= 1 << i;
     writer.uint(8 * mask + MASK);
-    items.forEach((item, i) => {
-      if (mask & (1 << i)) writeDelta(writer, base.items[i], item, roundingOf(next, i, rounding));
-    });
+    for (let i = 0; i < items.length; i++) {
+      if (mask & (1 << i))
+        writeDelta(writer, base.items[i], items[i], roundingOf(next, i, rounding));
+    }
   } else {
     writeRuns(writer.uint(8 * items.length + RUNS), base, next, rounding);
   }

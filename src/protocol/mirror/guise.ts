@@ -11,7 +11,7 @@ import type { SlabStore } from "../../sim/state/slab.ts";
 import type { SlabSchema } from "../../sim/state/slab-schema.ts";
 import { type Section, slotOf } from "../../sim/state/slab-section.ts";
 import type { GameStore, Store } from "../../sim/state/store.ts";
-import type { Guise } from "./tree.ts";
+import { type Guise, Rows } from "./tree.ts";
 
 /** Above every generation of a real match, so that a predicted spawn takes no real row's handle. */
 const UNSEEN_GENERATION = 2 ** 32;
@@ -21,19 +21,17 @@ const WHOLE = "";
 type Slab = SlabStore<SlabSchema>;
 const isSlab = (store: object): store is Slab => "sectionsOf" in store;
 
-function wrapSection({ layout, columns, handles, count }: Section): unknown {
-  const cellsAt = (row: number): Fields => {
-    const cells: Fields = {};
-    layout.columns.forEach(({ name }, i) => {
-      cells[name] = columns[i]?.[row];
-    });
-    return cells;
-  };
-  if (!layout.isTable) return cellsAt(0);
+function wrapSection({ layout, columns, handles, rows, count, slots }: Section): unknown {
+  const names = layout.columns.map(({ name }) => name);
+  if (!layout.isTable) return Object.fromEntries(names.map((name, i) => [name, columns[i]?.[0]]));
+  const table = new Rows(names, columns);
   // In order of slot: the order of rows changes with every row that is hidden, and would tell of it.
-  const rows = Array.from({ length: count }, (_, row) => row);
-  rows.sort((a, b) => slotOf(handles[a] as number) - slotOf(handles[b] as number));
-  return new Map(rows.map((row) => [handles[row], cellsAt(row)]));
+  for (const row of rows.subarray(0, slots)) {
+    if (row >= count) continue;
+    table.handles.push(handles[row] as number);
+    table.places.push(row);
+  }
+  return table;
 }
 
 function unwrapSection(section: Section, data: unknown): void {

@@ -26,7 +26,7 @@ export class Rounding {
   }
 
   under(key: unknown): Rounding {
-    return this.#fields.get(key) ?? this;
+    return this.#fields.size ? (this.#fields.get(key) ?? this) : this;
   }
 
   round(value: number): number {

@@ -34,6 +34,20 @@ export interface Guise {
   unwrap(name: string, data: unknown): unknown;
 }
 
+/** Captured as a Map from handle to an object of cells would be, without the making of one. */
+export class Rows {
+  readonly handles: number[] = [];
+  /** For each handle, its place in the columns. */
+  readonly places: number[] = [];
+  readonly names: readonly string[];
+  readonly columns: readonly ArrayLike<number>[];
+
+  constructor(names: readonly string[], columns: readonly ArrayLike<number>[]) {
+    this.names = names;
+    this.columns = columns;
+  }
+}
+
 export const isBranch = (tree: Tree): tree is Branch => typeof tree === "object" && tree !== null;
 
 /** Whether the keys are a part of the value. Those of an array or a Set only serve to match items. */
@@ -45,7 +59,9 @@ export function sameItems(
   b: readonly unknown[] | undefined,
 ): boolean {
   if (a === b) return true;
-  return !!a && !!b && a.length === b.length && a.every((item, i) => Object.is(item, b[i]));
+  if (!a || !b || a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return false;
+  return true;
 }
 
 /** For each item of `next`, its place in `base` or -1. No place is given twice. */
@@ -85,6 +101,32 @@ function open(
   return { kind, keys: named ? Array.from(items, idOf) : undefined, items };
 }
 
+/** `base` itself, if nothing has changed. */
+const branch = (
+  base: Branch | undefined,
+  kind: Branch["kind"],
+  keys: Branch["keys"],
+  items: Tree[],
+): Branch =>
+  base && base.keys === keys && sameItems(base.items, items) ? base : { kind, keys, items };
+
+function captureRows(
+  { handles, places, names, columns }: Rows,
+  old: Tree,
+  outer: Rounding,
+): Branch {
+  const base = isBranch(old) && old.kind === MAP ? old : undefined;
+  const keys = sameItems(handles, base?.keys) ? base?.keys : handles;
+  const placeOf = base && matcher(base, keys);
+  const roundings = names.map((name) => outer.under(name));
+  const rows = places.map((place, i) => {
+    const before = base?.items[placeOf?.(i) ?? -1] as Branch | undefined;
+    const cells = roundings.map((it, column) => it.round(columns[column]?.[place] as number));
+    return branch(before, OBJECT, before?.keys ?? names, cells);
+  });
+  return branch(base, MAP, keys, rows);
+}
+
 /**
  * `state` as a tree that shares what it can with `previous`.
  *
@@ -110,6 +152,7 @@ export function capture(
     if (typeof value === "number") return rounding.round(value);
     if (typeof value === "function" || typeof value === "symbol") refuse(`a ${typeof value}`);
     if (typeof value !== "object" || !value) return value as Tree;
+    if (value instanceof Rows) return captureRows(value, old, rounding);
     if (path.length >= MAX_TREE_DEPTH)
       refuse(`part of a cycle, or over ${MAX_TREE_DEPTH} levels deep. Refer to entities by id`);
     const opened =
@@ -126,19 +169,16 @@ export function capture(
     const placeOf = base && matcher(base, shape.keys);
     const items: Tree[] = [];
     for (let i = 0; i < opened.items.length; i++) {
+      const item = opened.items[i];
+      const inner = roundingOf(shape, i, rounding);
+      if (typeof item === "number") {
+        items.push(inner.round(item));
+        continue;
+      }
       const before = base?.items[placeOf?.(i) ?? -1] ?? items[i - 1];
-      items.push(
-        child(
-          opened.items[i],
-          before,
-          roundingOf(shape, i, rounding),
-          hasKeys(kind) ? keys?.[i] : i,
-        ),
-      );
+      items.push(child(item, before, inner, hasKeys(kind) ? keys?.[i] : i));
     }
-    return base && base.keys === shape.keys && sameItems(base.items, items)
-      ? base
-      : { kind, keys: shape.keys, items };
+    return branch(base, kind, shape.keys, items);
   }
 
   function child(value: unknown, old: Tree, rounding: Rounding, key: unknown): Tree {
@@ -148,6 +188,14 @@ export function capture(
     return tree;
   }
   return visit(state, previous, rootRounding);
+}
+
+function fieldsOf(keys: string[], items: unknown[]): Fields {
+  // Assigning is much faster, but to this key it would set the prototype.
+  if (keys.includes("__proto__")) return Object.fromEntries(keys.map((key, i) => [key, items[i]]));
+  const fields: Fields = {};
+  for (let i = 0; i < keys.length; i++) fields[keys[i] as string] = items[i];
+  return fields;
 }
 
 /** A state that shares nothing with the tree. */
@@ -160,7 +208,7 @@ export function build(tree: Tree, guise: Guise): unknown {
   if (kind === SET) return new Set(items);
   if (kind === MAP) return new Map(keys.map((key, i) => [build(key, guise), items[i]]));
   if (kind === OBJECT || kind === BARE_OBJECT) {
-    const fields = Object.fromEntries(keys.map((key, i) => [key, items[i]]));
+    const fields = fieldsOf(keys as string[], items);
     return kind === OBJECT ? fields : Object.setPrototypeOf(fields, null);
   }
   const Type = TYPED_ARRAYS[kind - TYPED_ARRAY] ?? malformed("an unknown value");

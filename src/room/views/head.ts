@@ -46,6 +46,12 @@ export class Head implements Guesser {
     this.#timeline.revise(frame);
   }
 
+  /** The witness hears of every open frame once more. */
+  retell(): void {
+    this.#told.clear();
+    this.#timeline.restart();
+  }
+
   /** Nothing if the game throws on a guess, which is no reason to stop the room. */
   at(frame: number): Simulation | undefined {
     const { confirmed } = this.#timeline;

@@ -1,12 +1,8 @@
-import { writeDelta } from "../../protocol/mirror/delta.ts";
 import type { Tree } from "../../protocol/mirror/tree.ts";
 import type { Glimpse, SeenEffect } from "../../protocol/mirror/view-codec.ts";
-import { Writer } from "../../sim/bytes.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { Player } from "../../sim/game-types.ts";
-import { MAX_STATE_BYTES } from "../../sim/limits.ts";
 import type { Simulation } from "../../sim/simulation.ts";
-import { tooLarge } from "../../sim/state/plain-check.ts";
 import type { Sight } from "./sight.ts";
 
 interface Shown {
@@ -24,44 +20,44 @@ export class Lens {
   /** Since the first of those: a correction sends some of them again. */
   #effects: SeenEffect[] = [];
   #unsent: Glimpse[] = [];
+  /** Frames that were shown have been taken back, and no glimpse says so yet. */
+  #owesCorrection = false;
 
   constructor(sight: Sight, committed: Simulation, player: Player | null) {
     this.#sight = sight;
     this.#player = player;
-    this.#shown = [{ frame: committed.frame, tree: sight.state(committed, player, undefined) }];
+    this.#shown = [{ frame: committed.frame, tree: sight.state(committed, player) }];
   }
 
   /** The newest committed frame that was shown, as a delta from nothing. */
   get whole(): Glimpse {
     const { frame, tree } = this.#shown[0] as Shown;
-    return { frame, effects: [], delta: this.#delta(undefined, tree) };
+    return { frame, effects: [], delta: this.#sight.delta(undefined, tree) };
   }
 
+  /** Hears of a frame that was just made. If it is not the first time, it replaces all from there on. */
   hear(simulation: Simulation, emitted: Emission[]): void {
-    if (!emitted.length) return;
-    for (const effect of this.#sight.effects(simulation, this.#playerIn(simulation), emitted)) {
-      this.#effects.push(effect);
-    }
-  }
-
-  /** Takes back `root` and all after it. Returns whether any of that had been shown. */
-  rewind(root: number): boolean {
-    const before = ({ frame }: { frame: number }): boolean => frame < root;
-    const { length } = this.#shown;
+    const before = ({ frame }: { frame: number }): boolean => frame < simulation.frame;
+    this.#owesCorrection ||= !this.#shown.every(before);
     this.#shown = this.#shown.filter(before);
     this.#effects = this.#effects.filter(before);
     this.#unsent = this.#unsent.filter(before);
-    return this.#shown.length < length;
+    if (emitted.length) {
+      for (const effect of this.#sight.effects(simulation, this.#playerIn(simulation), emitted))
+        this.#effects.push(effect);
+    }
+    if (this.#owesCorrection) this.look(simulation);
   }
 
   look(simulation: Simulation): void {
     const { frame } = simulation;
     const last = this.#shown.at(-1) as Shown;
     if (frame <= last.frame) return;
-    const tree = this.#sight.state(simulation, this.#playerIn(simulation), last.tree);
+    const { tree, delta } = this.#sight.change(simulation, this.#playerIn(simulation), last.tree);
     const effects = this.#effects.filter((it) => it.frame > last.frame && it.frame <= frame);
     this.#shown.push({ frame, tree });
-    this.#unsent.push({ frame, effects, delta: this.#delta(last.tree, tree) });
+    this.#unsent.push({ frame, effects, delta });
+    this.#owesCorrection = false;
   }
 
   /** The glimpses to send. With them the client hears that frames up to `horizon` are final. */
@@ -76,11 +72,5 @@ export class Lens {
     this.#player =
       roster.find(({ player }) => player.id === this.#player?.id)?.player ?? this.#player;
     return this.#player;
-  }
-
-  #delta(base: Tree, tree: Tree): Uint8Array {
-    const writer = new Writer();
-    writeDelta(writer, base, tree, this.#sight.rounding);
-    return writer.length > MAX_STATE_BYTES ? tooLarge() : writer.finish();
   }
 }

@@ -73,11 +73,8 @@ export class Views implements Audience {
 
   readonly #witness = (simulation: Simulation, emitted: Emission[], root: boolean): void => {
     if (root) this.#room.figures.rollbacks++;
-    for (const { lens } of this.#feeds.values()) {
-      const corrects = root && lens.rewind(simulation.frame);
-      lens.hear(simulation, emitted);
-      if (corrects) lens.look(simulation);
-    }
+    this.#sight.forget();
+    for (const { lens } of this.#feeds.values()) lens.hear(simulation, emitted);
   };
 
   /** Steps the committed simulation. */
@@ -136,6 +133,8 @@ export class Views implements Audience {
     const { player } = member as Member;
     const seat = this.#seats.get(player.id) as Seat;
     const lens = new Lens(this.#sight, simulation, player);
+    // The new lens has yet to hear the effects of the open frames.
+    this.head.retell();
     const keyframe = this.#packer.add(frame, this.#snapshot(lens, seat));
     const follower = new Follower(peer, { ...greeting, payload, frame, snapshot: true });
     this.#feeds.set(peer, {

@@ -15,7 +15,7 @@ function viewHashes(simulation: Simulation, mode: StateMode): Truth {
   const seen = new Simulation(game);
   const hashes = new Map<number | null, number>();
   for (const player of [null, ...roster.map((member) => member.player)]) {
-    const state = build(sight.state(simulation, player, undefined), guiseOf(game.store));
+    const state = build(sight.state(simulation, player), guiseOf(game.store));
     hashes.set(player?.id ?? null, game.store.hash(seen.restore({ ...simulation, state }).state));
   }
   sight.dispose();
@@ -32,6 +32,8 @@ export const agreement: MakeChecker = (world, report) => {
       if (truths.has(frame)) report(`The room committed frame ${frame} of epoch ${epoch} twice.`);
       const { stateMode } = simulation.game;
       epochs.set(epoch, truths.set(frame, stateMode ? viewHashes(simulation, stateMode) : hash));
+      if (stateMode && hash !== null && simulation.hash() !== hash)
+        report("visibleTo changed the room's state. Build a new state, or change copy().");
     },
     started({ name }, client) {
       let last = { epoch: 0, frame: -1 };
