@@ -49,6 +49,8 @@ export class Seat {
   #queue: QueuedInput[] = [];
   /** What the player holds, also while the record says neutral because the link is quiet. */
   #held: Values;
+  /** The last record had the player connected, and holding that. */
+  #inRecord = false;
 
   constructor(room: RoomContext, { id, slot, json, secret, awaySinceMs }: StoredSeat) {
     this.#room = room;
@@ -86,6 +88,7 @@ export class Seat {
     this.#holder = { instance, attempt };
     this.awaySinceMs = null;
     this.confirmedFrame = 0;
+    this.#inRecord = false;
     // The client resends whatever the welcome does not call settled.
     this.#queue = [];
   }
@@ -143,6 +146,10 @@ export class Seat {
   /** Adds this player's part to the record of `frame`, and tells the player what became of it. */
   record(record: FrameRecord, member: Member, frame: number): void {
     const { game, figures } = this.#room;
+    const { connected } = this;
+    // Most frames: the missing-input rule says it all.
+    if (this.#inRecord && connected && !this.#queue.length) return;
+    this.#inRecord = connected;
     this.#dropOlderThan(frame - framesIn(MAX_INPUT_AGE_MS, game.tickRate));
     const { values, commands, count } = takeInput(game.layout, this.#held, this.#queue, frame);
     for (const { seq, spareMs, frame: wanted } of this.#queue.splice(0, count)) {
@@ -152,7 +159,6 @@ export class Seat {
     }
     this.#held = values;
 
-    const { connected } = this;
     if (connected !== member.player.connected) record.links.push(this.slot);
     const handsOn = connected || count > 0 || this.#queue.length > 0;
     recordInput(

@@ -22,8 +22,10 @@ export const effects: MakeChecker = (world, report) => {
         if (player.client !== client || !playing.size) return;
         const { resimulatedFrames, predictionFrames } = client.stats;
         const { frame } = client.confirmed;
-        // Each rollback may move an effect that has a key, as far as the prediction goes.
-        const movedTo = resimulatedFrames > resimulated ? frame + predictionFrames : 0;
+        // Each rollback may move an effect that has a key, as far as the prediction goes. So may an
+        // overdue input, which is predicted anew after every frame that does not have it.
+        const overdue = !client.atRest;
+        const movedTo = overdue || resimulatedFrames > resimulated ? frame + predictionFrames : 0;
         resimulated = resimulatedFrames;
         for (const handle of playing) {
           handle.frame = Math.max(handle.frame, movedTo);
