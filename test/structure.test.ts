@@ -13,6 +13,7 @@ const MAY_IMPORT = {
   room: ["sim", "protocol"],
   "client-sdk": ["sim", "protocol"],
   rapier: ["sim"],
+  "state-mode": ["sim", "protocol", "client-sdk"],
   hosts: CORES,
   testing: CORES,
   cli: [...CORES, "hosts", "testing"],
@@ -47,7 +48,7 @@ test("imports point one way, those of types too", () => {
   );
   expect(crossings.length).toBeGreaterThan(100);
   expect(
-    crossings.filter(([from, to]) => !MAY_IMPORT[layerOf(from)].includes(layerOf(to))),
+    crossings.filter(([from, to]) => !MAY_IMPORT[layerOf(from)]?.includes(layerOf(to))),
   ).toEqual([]);
 });
 
