@@ -48,7 +48,7 @@ export function step(
   }
 
   // These two are in no snapshot, and what they remember changes results: after `sleep()`, and
-  // when a fixed collider is added. Every step therefore gets new ones, as it would after a restore.
+  // when fixed colliders are added. Every step therefore gets new ones, as it would after a restore.
   world.physicsPipeline.free();
   world.physicsPipeline = new rapier.PhysicsPipeline();
   world.ccdSolver.free();

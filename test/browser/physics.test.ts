@@ -36,9 +36,14 @@ test("Crateball on workerd: a late joiner in Firefox finds the crates scattered,
 
   const late = await enter("firefox");
   await late.keyboard.down("a");
+  await first.evaluate(() =>
+    room.on("confirmed", ({ state }) => {
+      window.jumped ||= state.runners.get(2)?.vy > 0;
+    }),
+  );
   await until(async () => {
     await late.keyboard.press("w", { delay: 50 });
-    return first.evaluate(() => room.confirmed.state.runners.get(2)?.vy > 0);
+    return first.evaluate(() => window.jumped);
   });
   const pages = [first, late];
   const shared = await until(async () => {

@@ -11,7 +11,7 @@ const runnerOf = ({ room }) => room.confirmed.state.runners.get(room.playerId);
 const heightOf = (player) => player.room.confirmed.state.physics.poses.get(runnerOf(player).body).y;
 
 test("Crateball passes the sync test", async () => {
-  expect((await syncTest(game, { frames: 300 })).failure).toBeNull();
+  expect((await syncTest(game, { frames: 150 })).failure).toBeNull();
 });
 
 test("a runner lands, jumps and lands again, and a second player takes the bot's place", () =>

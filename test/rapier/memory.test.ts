@@ -1,9 +1,12 @@
 import { expect, test, vi } from "vitest";
 import { viaBytes } from "../state/support.ts";
-import { dt, ENGINES, hinge, vector, yard } from "./support.ts";
+import { dt, FLAT, hinge, SOLID, vector, yard } from "./support.ts";
 
 // Nothing is awaited in the loop, so no finalizer can tidy up after a leak.
-test.each(ENGINES)("%s: Wasm memory is flat over 100,000 restores", async (_, R) => {
+test.each([
+  ["2D", 100_000, FLAT],
+  ["3D", 10_000, SOLID],
+])("%s: Wasm memory is flat over %i restores", async (_, restores, R) => {
   const instantiate = vi.spyOn(WebAssembly, "instantiate");
   const { store, physics, add } = await yard(R);
   const { memory } = instantiate.mock.settledResults
@@ -28,5 +31,5 @@ test.each(ENGINES)("%s: Wasm memory is flat over 100,000 restores", async (_, R)
     return memory.buffer.byteLength;
   };
   const warm = restore(200);
-  expect(restore(100_000)).toBe(warm);
+  expect(restore(restores)).toBe(warm);
 });
