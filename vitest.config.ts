@@ -22,7 +22,14 @@ export default defineConfig({
           ...patience,
         },
       },
-      { test: { name: "package", include: ["test/package/*.test.ts"], ...patience } },
+      {
+        test: {
+          name: "package",
+          include: ["test/package/*.test.ts"],
+          globalSetup: "test/package/pack.ts",
+          ...patience,
+        },
+      },
     ],
   },
 });

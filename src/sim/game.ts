@@ -20,8 +20,8 @@ import type { Store } from "./state/store.ts";
 
 type Nothing = Record<never, never>;
 
-/** The bag of types that a definition's fields add up to. */
-export interface Inferred<
+/** The bag of types that a definition's fields add up to. A private alias, so users can emit it. */
+type Inferred<
   State,
   Input extends InputSchema,
   Effects,
@@ -29,7 +29,7 @@ export interface Inferred<
   Events extends object,
   Payload,
   Data,
-> {
+> = {
   state: State;
   input: InputValues<Input>;
   effects: {
@@ -39,7 +39,7 @@ export interface Inferred<
   events: Events;
   payload: Payload;
   data: Data;
-}
+};
 
 const aName: Rule = [
   "a string of 1 to 64 characters",

@@ -12,17 +12,29 @@ export type {
   StateOf,
   TypesOf,
 } from "./game-types.ts";
-export { type InputField, input } from "./input.ts";
+export { type InputField, type InputValues, input } from "./input.ts";
 export { math } from "./math/scope.ts";
 export type { Parser } from "./parser.ts";
 export type { Random } from "./random.ts";
-export { type CustomOptions, custom } from "./state/custom.ts";
-export { type PlainOptions, plain } from "./state/plain-options.ts";
-export { type SlabOf, slab } from "./state/slab.ts";
-export { type ColumnType, singleton, table } from "./state/slab-schema.ts";
+export { type CustomOptions, type CustomStore, custom } from "./state/custom.ts";
+export { type PlainOptions, type PlainStore, plain } from "./state/plain-options.ts";
+export { type SlabOf, type SlabState, type SlabStore, slab } from "./state/slab.ts";
+export {
+  type ColumnType,
+  type SingletonSpec,
+  singleton,
+  type TableSpec,
+  table,
+} from "./state/slab-schema.ts";
 export type { Handle, Row, Table } from "./state/slab-table.ts";
 export type { Store } from "./state/store.ts";
 export type { Stream } from "./state/stream.ts";
-export { type Machine, type MachineChange, stateMachine } from "./state-machine.ts";
+export {
+  type Machine,
+  type MachineChange,
+  type StateMachine,
+  stateMachine,
+} from "./state-machine.ts";
 export { blend } from "./view/blend.ts";
 export type { Blend, BlendOptions } from "./view/spec.ts";
+export type { View } from "./view/view.ts";

@@ -29,10 +29,10 @@ export interface MachineChange<Name extends string = string> {
   readonly to: Name;
 }
 
-interface Clock {
+type Clock = {
   readonly frame: number;
   readonly emit: unknown;
-}
+};
 
 interface StateRules<Name, Subject, Ctx> {
   /** The states that it may be entered from. Default: any other. */

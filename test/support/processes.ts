@@ -41,7 +41,7 @@ export const RUNTIMES = {
 };
 
 /**
- * Starts a server, and resolves when it prints "listening URL", or wrangler's "Ready on URL".
+ * Starts a server, and resolves when it prints "listening URL", or what wrangler or Vite prints.
  * `lines` collects all that it prints.
  * If `detached`, it has a process group of its own, so that `kill` reaches its children too.
  */
@@ -71,7 +71,7 @@ export function startProcess([command, ...args], env = {}, detached = true) {
     for (const input of [child.stdout, child.stderr]) {
       createInterface({ input }).on("line", (line) => {
         lines.push(line);
-        const url = /(?:^listening|Ready on) (\S+)/.exec(line)?.[1];
+        const url = /(?:^listening|Ready on|Local:) +(\S+)/.exec(line)?.[1];
         if (url) ready({ url: url.replace(/\/$/, ""), pid: child.pid, lines, kill });
       });
     }

@@ -82,7 +82,7 @@ function dispose(parts: Map<object, Store>): void {
  * afterRestore(state) { state.grid = buildGrid(state.ships); },
  */
 // biome-ignore lint/suspicious/noExplicitAny: without a type argument, the store suits any state
-export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<S> {
+export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<NoInfer<S>> {
   checkFields("bad_game", "plain's options", options, {
     classes: optional(anObject),
     parts: optional(anObject),

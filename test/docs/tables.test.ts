@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SERVER_OPTIONS } from "../src/hosts/options.ts";
-import { LISTEN_OPTIONS } from "../src/hosts/process/server.ts";
+import { SERVER_OPTIONS } from "../../src/hosts/options.ts";
+import { LISTEN_OPTIONS } from "../../src/hosts/process/server.ts";
 
 const found = (path, pattern) =>
   [...readFileSync(path, "utf8").matchAll(pattern)].map(([, name]) => name).sort();

@@ -1,0 +1,2 @@
+export function offerReload() {}
+export function showLobby() {}

@@ -1,0 +1,2 @@
+export const secret = "a secret for the manual";
+export const authorize = () => true;
