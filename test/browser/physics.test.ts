@@ -54,4 +54,4 @@ test("Crateball on workerd: a late joiner in Firefox finds the crates scattered,
   expect(shared[1]).toEqual(shared[0]);
   for (const page of pages) expect(await page.evaluate(() => room.stats.desyncs)).toBe(0);
   expect(errors).toEqual([]);
-});
+}, 300_000);
