@@ -6,18 +6,15 @@ import { beforeAll, expect, test } from "vitest";
 const SDK_BUDGET_BYTES = 22_000;
 
 const CORES = ["sim", "protocol", "room", "client-sdk"];
-/** What each folder of src may import besides itself. */
-const MAY_IMPORT = {
-  sim: [],
-  protocol: ["sim"],
-  room: ["sim", "protocol"],
-  "client-sdk": ["sim", "protocol"],
-  rapier: ["sim"],
-  "state-mode": ["sim", "protocol", "client-sdk"],
-  hosts: CORES,
-  testing: CORES,
-  cli: [...CORES, "hosts", "testing"],
-};
+/** The table of folders in the docs: each with the layers that its last column names. */
+const LAYERS = Object.fromEntries(
+  [...readFileSync("docs/concepts.md", "utf8").matchAll(/^\| `src\/(.+?)` .*\|(.+)\|/gm)].map(
+    ([, folder, cell]) => [folder, cell.match(/[\w-]+/g)],
+  ),
+);
+/** A folder may also import what those may. */
+const mayImport = (from, to) =>
+  LAYERS[from].some((it) => it === "all" || it === to || (it in LAYERS && mayImport(it, to)));
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const sources = readdirSync("src", { recursive: true })
@@ -40,16 +37,16 @@ beforeAll(async () => {
   );
 });
 
-test("imports point one way, those of types too", () => {
+test("imports point one way, as docs/concepts.md says, those of types too", () => {
+  expect(Object.keys(LAYERS).sort()).toEqual([...new Set(sources.map(layerOf))].sort());
+  expect([mayImport("hosts", "sim"), mayImport("room", "client-sdk")]).toEqual([true, false]);
   const crossings = sources.flatMap((path) =>
     [...readFileSync(path, "utf8").matchAll(/(?:from |import\(?\s*)"(\.\.\/[^"]+)"/g)]
       .map(([, target]) => [path, new URL(target, `file:///${path}`).pathname.slice(1)])
       .filter(([from, to]) => layerOf(from) !== layerOf(to)),
   );
   expect(crossings.length).toBeGreaterThan(100);
-  expect(
-    crossings.filter(([from, to]) => !MAY_IMPORT[layerOf(from)]?.includes(layerOf(to))),
-  ).toEqual([]);
+  expect(crossings.filter(([from, to]) => !mayImport(layerOf(from), layerOf(to)))).toEqual([]);
 });
 
 test("the cores import nothing of a runtime's", () => {

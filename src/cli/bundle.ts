@@ -19,7 +19,7 @@ export const ownModule = (name: string): string =>
   fileURLToPath(new URL(`../${name}${extname(import.meta.url)}`, import.meta.url));
 
 export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
-export const loaderOf = (path: string): Loader => extname(path).replace(/\.[cm]?/, "") as Loader;
+const loaderOf = (path: string): Loader => extname(path).replace(/\.[cm]?/, "") as Loader;
 
 /** esbuild's failure as one of ours, with file and line. */
 export function explainBuildFailure(thrown: unknown): never {

@@ -172,7 +172,7 @@ export class Client implements ClientRoom {
       this.#sample(this.#clock.frame + 1, this.#port.now());
     }
     this.#link.send(encodeLeave());
-    this.#close(null);
+    this.#close(null, () => this.#pilot.reset());
   }
 
   opened(token: string | undefined, nowMs: number): void {

@@ -57,6 +57,7 @@ export class Intake {
 
   handle(message: Downstream, nowMs: number): void {
     if (message.type === WELCOME) {
+      this.#replica.belongTo(message.welcome);
       this.welcome = message.welcome;
       this.#hasState = !message.welcome.snapshot;
     }

@@ -6,7 +6,7 @@ import { type InputLayout, patchBetween } from "../sim/input-layout.ts";
 import type { InputEntry } from "../sim/input-queue.ts";
 import type { Sample } from "./sampler.ts";
 
-export interface PendingInput extends InputEntry {
+interface PendingInput extends InputEntry {
   /** 0 until it is sent on the current socket. */
   seq: number;
   /** When the client's clock reached the frame on which it was sampled. */

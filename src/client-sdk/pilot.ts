@@ -113,7 +113,7 @@ export class Pilot {
     if (entry) this.#drop(entry);
   }
 
-  /** What the player did belongs to a timeline that is gone. */
+  /** The timeline is gone, or the player has left it: all that is unsent is reported dropped. */
   reset(): void {
     this.outbox.clear();
     this.sampler.dropBacklog();

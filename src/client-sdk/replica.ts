@@ -25,6 +25,7 @@ export class Replica {
   payload = "";
   /** Sees each frame before it is committed. */
   watcher: ((frame: CommittedFrame) => void) | undefined;
+  #createdAtMs: number | undefined;
   #desync: Desync | undefined;
   readonly #emitter: Emitter;
   #hash: number | null = null;
@@ -48,6 +49,13 @@ export class Replica {
   get confirmed(): Confirmed {
     const { frame, state } = this.simulation;
     return { epoch: this.epoch, frame, state, hash: this.#hash === null ? null : hex(this.#hash) };
+  }
+
+  /** @throws `room_deleted` if an earlier welcome came from another room with the same id. */
+  belongTo({ createdAtMs }: Welcome): void {
+    this.#createdAtMs ??= createdAtMs;
+    if (createdAtMs !== this.#createdAtMs)
+      fail("room_deleted", "The room was deleted. Join again.");
   }
 
   /** Returns the desync that this snapshot repairs, if any. */
@@ -91,7 +99,8 @@ export class Replica {
     let cause: unknown;
     try {
       const emitted = prediction.commit(record, position);
-      if (hash !== null) this.#hash = simulation.hash();
+      // The room hashes the last frame, so an end that comes with no hash is this client's alone.
+      if (hash !== null || simulation.result !== null) this.#hash = simulation.hash();
       // While the state is known to be wrong, so may its effects be.
       if (this.#hash === hash && !repair.badFrame && simulation.frame > this.#announcedFrame) {
         this.stage.confirmed(simulation, emitted, !prediction.timeline.stale);

@@ -35,12 +35,14 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
   onEnd: optional(aFunction),
 });
 
-/** A logger that throws must not take a room with it. */
+/** A logger that throws or rejects must not take a room with it. */
 export function writeLog({ log }: Pick<ServerOptions, "log">, entry: LogEntry): void {
+  const failed = (thrown: unknown): void =>
+    console.error(`The log option threw: ${messageOf(thrown)}`);
   try {
-    if (log) log(entry);
+    if (log) Promise.resolve(log(entry)).catch(failed);
     else console[entry.level](JSON.stringify(entry));
   } catch (thrown) {
-    console.error(`The log option threw: ${messageOf(thrown)}`);
+    failed(thrown);
   }
 }

@@ -21,7 +21,7 @@ import { type Accept, refusing } from "./upgrade.ts";
 const MAX_BODY_BYTES = 4 * MAX_PAYLOAD_BYTES;
 
 /** How a host lets sockets in. */
-export interface SocketDoor {
+interface SocketDoor {
   upgrade(c: Context, accept: Accept): Response;
   socket(c: Context, roomId: string): Response | Promise<Response>;
 }

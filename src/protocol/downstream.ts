@@ -37,6 +37,8 @@ export const HINT = 8;
 export interface Welcome {
   /** Null for a spectator. */
   readonly playerId: number | null;
+  /** Tells the room from another that had its id, and whose epochs also began at 1. */
+  readonly createdAtMs: number;
   readonly epoch: number;
   /** The client has joined once it has this frame. */
   readonly frame: number;

@@ -26,7 +26,7 @@ import {
 } from "./limits.ts";
 import { readCommand, readPatch, writeCommand, writePatch } from "./record-codec.ts";
 
-export const PROTOCOL_VERSION = 1;
+const PROTOCOL_VERSION = 1;
 
 export const HELLO = 0;
 export const INPUT = 1;
@@ -133,6 +133,8 @@ function readHello(reader: Reader): Hello {
     epoch: anInteger(0),
     frame: anInteger(0),
   });
+  // Here, since a relay opens the stream that all its spectators share with one of their hellos.
+  fromJson((hello as Hello).json);
   return hello as Hello;
 }
 

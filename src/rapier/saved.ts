@@ -13,7 +13,7 @@ import { dimensionsOf, type Module } from "./engine.ts";
 
 const FORMAT = 1;
 /** Between two steps. A body and its collider take two calls. */
-export const MAX_CALLS = 200_000;
+const MAX_CALLS = 200_000;
 
 const buildOf = (rapier: Module): string => `${dimensionsOf(rapier)}D ${rapier.version()}`;
 

@@ -75,8 +75,7 @@ export class Broadcast implements Audience {
     const snapshot = held === undefined || !this.#logIsCheaper(held, frame);
     const follower = new Follower(peer, { ...welcome, frame, snapshot });
     this.#followers.set(peer, follower);
-    // A crowd that arrives while a large keyframe is being made shares that one.
-    if (snapshot) this.#sendSnapshot(follower, this.#packer.current);
+    if (snapshot) this.#sendSnapshot(follower);
     else follower.startAfter(held);
     follower.follow(this.#log, frame, this.#room.clock.nowMs);
   }
@@ -89,10 +88,12 @@ export class Broadcast implements Audience {
     this.#sendSnapshot(follower);
   }
 
-  #sendSnapshot(follower: Follower, shared?: Keyframe): void {
+  #sendSnapshot(follower: Follower): void {
     const delayed = isSpectator(follower.peer) ? this.#delayed[0] : undefined;
     this.#room.figures.snapshotsSent++;
-    follower.startFrom(delayed ?? shared ?? this.#keyframe(), this.#room.clock.nowMs);
+    // All who ask while a large keyframe is being made share it, so that none queue up behind it.
+    const keyframe = delayed ?? this.#packer.current ?? this.#keyframe();
+    follower.startFrom(keyframe, this.#room.clock.nowMs);
   }
 
   pack(): void {

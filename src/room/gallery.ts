@@ -82,6 +82,7 @@ export class Gallery {
       this.#waiting.delete(peer);
       this.#audience.start(peer, {
         playerId: seat?.id ?? null,
+        createdAtMs: this.#journal.createdAtMs,
         epoch: this.#journal.meta.epoch,
         tickRate: game.tickRate,
         timeMs: peer.helloAtMs - originMs,

@@ -5,6 +5,7 @@ import { checkpointOf } from "../sim/random.ts";
 import type { Rule } from "../sim/rules.ts";
 import { parsePayload, Simulation } from "../sim/simulation.ts";
 import type { RoomContext } from "./context.ts";
+import { END_RETRY_MS, MAX_END_RETRY_MS } from "./limits.ts";
 import { Match } from "./match.ts";
 import type { Rows } from "./port.ts";
 import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
@@ -22,9 +23,6 @@ export const aSeed: Rule = [
   "a number, or a string of up to 256 characters",
   (value) => Number.isFinite(value) || (typeof value === "string" && value.length <= 256),
 ];
-
-const FIRST_RETRY_MS = 1000;
-const LAST_RETRY_MS = 3_600_000;
 
 /** A room from creation to deletion: stored, opened, ended, expired. */
 export class Lifecycle {
@@ -142,8 +140,8 @@ export class Lifecycle {
     const { meta, activeAtMs } = this.#journal;
     if (meta.end && !meta.end.delivered) {
       // Waiting as long again as it has taken so far doubles the gaps, with no count to store.
-      const waitMs = Math.max(FIRST_RETRY_MS, clock.wallMs - meta.end.atMs);
-      port.setAlarm(clock.wallMs + Math.min(waitMs, LAST_RETRY_MS));
+      const waitMs = Math.max(END_RETRY_MS, clock.wallMs - meta.end.atMs);
+      port.setAlarm(clock.wallMs + Math.min(waitMs, MAX_END_RETRY_MS));
     } else {
       port.setAlarm((this.match?.running ? clock.wallMs : activeAtMs) + settings.roomTtlMs);
     }

@@ -27,6 +27,10 @@ export const LOG_MS = 10_000;
 /** A longer gap between two looks at the clock is a stall or a clock jump, and is skipped. */
 export const MAX_CATCH_UP_MS = 250;
 
+/** The first and the longest wait before `onEnd` is tried again. */
+export const END_RETRY_MS = 1000;
+export const MAX_END_RETRY_MS = 3_600_000;
+
 export const MAX_EVENT_BYTES = 32 << 10;
 /** Server events that a room stores: those to come, and past ones for their keys. */
 export const MAX_EVENTS = 1024;

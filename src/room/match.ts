@@ -9,6 +9,7 @@ import { Broadcast } from "./broadcast.ts";
 import type { RoomContext } from "./context.ts";
 import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
 import { ENDED, Gallery } from "./gallery.ts";
+import { END_RETRY_MS } from "./limits.ts";
 import { startsBatch } from "./options.ts";
 import type { Peer } from "./peer.ts";
 import type { Seat } from "./seat.ts";
@@ -232,6 +233,8 @@ export class Match {
     const { result } = simulation;
     if (result !== null) {
       this.#journal.update({ end: { frame, result, atMs: clock.wallMs, delivered: false } });
+      // Before the write, so that no crash leaves an end stored and nothing to deliver it.
+      port.setAlarm(clock.wallMs + END_RETRY_MS);
     }
     // No one may hear of a join, a leave or the end, and then find that a crash undid it.
     if (record.joins.length || record.leaves.length || this.ended) this.save(true, this.ended);

@@ -129,9 +129,11 @@ export class Room {
     this.#setTime(wallMs);
     const { game, figures, clock } = this.#room;
     const strangers = [...this.#peers].filter((peer) => !peer.admitted && !peer.closed);
-    if (strangers.length >= MAX_STRANGERS) {
+    const oldest = strangers.at(-MAX_STRANGERS);
+    if (oldest) {
       const why = `Over ${MAX_STRANGERS} sockets are waiting to join this room. Try again.`;
-      strangers[0]?.close(new RollroomError("server_full", why));
+      oldest.close(new RollroomError("server_full", why));
+      this.#forget(oldest);
     }
     const peer = new Peer(socket, game.tickRate, figures, clock.nowMs);
     this.#peers.add(peer);

@@ -34,10 +34,12 @@ export class Seats {
   /** In id order. */
   readonly #seats = new Map<number, Seat>();
   #nextId: number;
+  /** Seats from this id on are in no record yet. */
+  #firstNewId: number;
 
   constructor(room: RoomContext, { nextId, seats }: StoredSeats, activeAtMs: number) {
     this.#room = room;
-    this.#nextId = nextId;
+    this.#nextId = this.#firstNewId = nextId;
     // A room that was stored with a player in it did not fall asleep: its server went down. That
     // is nobody's absence, for as long as their clients keep trying.
     const wentDown = seats.some((seat) => seat.awaySinceMs === null);
@@ -54,8 +56,10 @@ export class Seats {
     return [...this.#seats.values()];
   }
 
+  /** Without new seats: a join that makes the game throw would do so again after every restore. */
   get stored(): StoredSeats {
-    const seats = this.all.map(({ id, slot, json, secret, awaySinceMs }) => ({
+    const joined = this.all.filter(({ id }) => id < this.#firstNewId);
+    const seats = joined.map(({ id, slot, json, secret, awaySinceMs }) => ({
       id,
       slot,
       json,
@@ -83,6 +87,7 @@ export class Seats {
   /** The record of the frame after the one that `roster` is from. */
   record(roster: Roster, frame: number): FrameRecord {
     const record = emptyRecord();
+    this.#firstNewId = this.#nextId;
     for (const seat of this.#seats.values()) if (seat.gone) this.#seats.delete(seat.id);
     for (const member of roster) {
       const seat = this.#seats.get(member.player.id);

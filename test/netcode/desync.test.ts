@@ -125,3 +125,18 @@ test("a saved report reproduces the desync offline, on the build that had it", a
   expect(mismatch.differences).toMatchObject([{ path: "state.players.get(1).holds" }]);
   expect((await verifyReplay(probe, bytes)).ok).toBe(true);
 });
+
+test("a client that ends the match alone, between two hashes, is repaired and plays on", () =>
+  play(
+    (world) => {
+      const { room, events } = seated(world, { link });
+      room.confirmed.state.over = true;
+      world.run(1000);
+      expect([room.status, events.end, events.desync.length]).toEqual(["connected", [], 1]);
+    },
+    {
+      game: probeWith({ step: (state, ctx) => state.over && ctx.end("over") }),
+      room: { hashEveryFrames: 600 },
+      expected: [/desynced on frame/],
+    },
+  ));

@@ -200,3 +200,11 @@ test("what is set just before leaving still happens", () =>
     expect([...watcher.room.confirmed.state.players.keys()]).toEqual([2]);
     expect(() => player.room.send("say", 1)).toThrow(/closed/);
   }));
+
+test("what leaving leaves no frame for is reported as dropped", () =>
+  play((world) => {
+    const { room, events } = seated(world);
+    for (let said = 1; said <= 9; said++) room.send("say", said);
+    room.leave();
+    expect(events.dropped).toMatchObject([{ commands: [{ name: "say", data: 9 }] }]);
+  }));

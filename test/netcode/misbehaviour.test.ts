@@ -1,9 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeDownstream, ERROR, WELCOME } from "../../src/protocol/downstream.ts";
+import { decodeDownstream, ERROR, SNAPSHOT, WELCOME } from "../../src/protocol/downstream.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
-import { encodeHello, encodeInput, encodePing, encodeRepair } from "../../src/protocol/upstream.ts";
-import { probe } from "../support/games.ts";
+import {
+  encodeHello,
+  encodeInput,
+  encodeLeave,
+  encodePing,
+  encodeRepair,
+} from "../../src/protocol/upstream.ts";
+import { probe, probeRules, probeWith } from "../support/games.ts";
 import { damaged } from "../support/mutation.ts";
 import { play, seated } from "../support/play.ts";
 
@@ -16,10 +22,11 @@ const hello = (changes = {}) =>
 
 /** A socket to the real room that sends whatever it is told to. */
 function rawSocket(world, first?) {
-  const socket = { unsent: 0, close() {}, unsentBytes: () => socket.unsent };
+  const socket = { unsent: 0, snapshots: 0, close() {}, unsentBytes: () => socket.unsent };
   socket.send = (bytes) => {
     for (const message of decodeDownstream(bytes)) {
       if (message.type === ERROR) socket.error = `${message.code}: ${message.message}`;
+      if (message.type === SNAPSHOT && !message.chunksLeft) socket.snapshots++;
       if (message.type === WELCOME) socket.welcome = message.welcome;
     }
   };
@@ -143,3 +150,33 @@ test("mutated hellos and inputs never disturb a room", () =>
     });
     fc.assert(property, { seed: 1, numRuns: 600 });
   }));
+
+test("any JSON as a player's data is refused or played, and never stops the room", () =>
+  withRogue((world) => {
+    const odd = ['{"__proto__":{"a":1}}', '{"constructor":1,"toJSON":1}', '{"\\ud800":-0}', ""];
+    const objects = fc.sample(fc.json({ stringUnit: "binary" }), { seed: 1, numRuns: 30 });
+    for (const [i, json] of [...odd, ...objects.map((text) => `{"a":${text}}`)].entries()) {
+      rawSocket(world, hello({ json, secret: `${i}`.padStart(32) })).say(encodeLeave());
+      expect(world.status().status).toBe("running");
+    }
+  }));
+
+test("sockets that take turns to ask for a large snapshot share it, and no backlog builds up", () => {
+  const bulk = new Uint8Array(2 << 20);
+  const game = probeWith({ setup: (ctx) => ({ ...probeRules.setup(ctx), bulk }) });
+  return play(
+    (world) => {
+      const rogues = Array.from({ length: 30 }, () =>
+        rawSocket(world, hello({ role: "spectator" })),
+      );
+      world.run(500);
+      for (const rogue of rogues) {
+        rogue.say(encodeRepair(0));
+        world.run(17);
+      }
+      world.run(500);
+      expect(rogues.map(({ snapshots }) => snapshots)).toEqual(Array(30).fill(2));
+    },
+    { game, room: { hashEveryFrames: 60 } },
+  );
+});

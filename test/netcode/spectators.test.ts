@@ -62,3 +62,19 @@ test("a delayed spectator is never sent a newer frame, on joining, repair, recon
     },
     { game, room: { spectatorDelayMs: 20_000 }, expected: [/Client 1 desynced/] },
   ));
+
+test("a spectator who returns to another room of the same id is told that the first is gone", () =>
+  play(
+    (world) => {
+      const spectator = seated(world, { spectate: true });
+      spectator.cut(500);
+      // As when a server that keeps its rooms in memory is restarted.
+      world.crash();
+      world.server.rows.clear();
+      world.checkers.length = 0;
+      seated(world);
+      world.run(2000);
+      expect(spectator.room.error?.code).toBe("room_deleted");
+    },
+    { game },
+  ));

@@ -296,3 +296,53 @@ test("a room that stops, and a client that closes, free the states that they ran
     { game },
   );
 });
+
+test("a stream of events or joins does not put off the snapshots, so the set of rows stays small", () =>
+  play((world) => {
+    seated(world);
+    for (let gift = 0; gift < 200; gift++) {
+      world.sendEvent({ name: "gift", data: gift });
+      world.run(200);
+    }
+    expect([...world.server.rows.keys()].filter((key) => /^log/.test(key)).length).toBeLessThan(80);
+  }));
+
+test("a player whose join makes the game throw is not stored, to throw again after every restore", () => {
+  const game = probeWith({
+    onJoin(state, player, ctx) {
+      if (player.data.cursed) throw new Error("cursed");
+      probeRules.onJoin(state, player, ctx);
+    },
+  });
+  return play(
+    (world) => {
+      seated(world).room.leave();
+      world.run(100);
+      world.restart();
+      expect(seated(world, { data: { cursed: true } }).room.error.code).toBe("game_error");
+      expect(seated(world).room.status).toBe("connected");
+    },
+    { game, expected: [/Client 1 .*cursed/] },
+  );
+});
+
+test("onEnd is called though the server dies the moment that the end is stored, and no one returns", () =>
+  play(
+    (world) => {
+      const player = seated(world);
+      const { rows } = world.server;
+      const { set } = rows;
+      rows.set = (key, value) => {
+        set.call(rows, key, value);
+        if (key === "meta:1/0") throw new Error("killed");
+      };
+      player.room.send("say", 5);
+      expect(() => world.run(500)).toThrow("killed");
+      rows.set = set;
+      player.room.leave();
+      world.crash();
+      world.run(2000);
+      expect(world.server.ends).toMatchObject([{ result: "over" }]);
+    },
+    { game: probeWith({ onCommand: (_, __, ___, ctx) => ctx.end("over") }) },
+  ));

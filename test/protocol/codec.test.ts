@@ -59,6 +59,15 @@ test("a frame in which nothing happened is six bytes", () => {
   ]);
 });
 
+test("a hello whose data is not JSON is refused at the door, so a relay never speaks for others with it", () => {
+  const hello = up.encodeHello({
+    ...identityOf(probe),
+    ...{ role: "spectator", mode: "inputs", secret: "s".repeat(32), instance: "i", json: "{" },
+    ...{ attempt: 1, returning: false, epoch: 0, frame: 0 },
+  });
+  expect(() => up.decodeUpstream(hello)).toThrow(/not JSON/);
+});
+
 describe("cut or mutated bytes give a RollroomError or a value no larger than they are", () => {
   const hello = up.encodeHello({
     ...identityOf(probe),

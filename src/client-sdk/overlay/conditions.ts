@@ -8,7 +8,7 @@ export interface Conditions {
   readonly stallMs: number;
 }
 
-export const STALL_EVERY_MS = 5000;
+const STALL_EVERY_MS = 5000;
 export const CLEAR: Conditions = { latencyMs: 0, jitterMs: 0, stallMs: 0 };
 /** All three together stay below the silence after which a client gives up its socket. */
 export const WORST: Conditions = { latencyMs: 1000, jitterMs: 200, stallMs: 2000 };

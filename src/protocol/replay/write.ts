@@ -85,7 +85,7 @@ export class ReplayWriter {
 }
 
 /** A stretch of one match: a snapshot, and the frames after it. */
-export interface Clip extends ReplayHeader {
+interface Clip extends ReplayHeader {
   readonly identity: Identity;
   readonly tickRate: number;
   /** Default: 1. */

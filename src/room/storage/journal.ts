@@ -45,7 +45,7 @@ export class Journal {
   #generation: number;
   #batches = 0;
   #generationEndsMs = 0;
-  #flushedAtMs = 0;
+  #batchedAtMs = 0;
 
   constructor(room: RoomContext, from: StoredRoom) {
     this.#room = room;
@@ -67,12 +67,17 @@ export class Journal {
     return this.#tape.frame + this.#frames.length;
   }
 
+  /** Tells this room from an earlier or a later one with the same id. */
+  get createdAtMs(): number {
+    return this.#tape.id;
+  }
+
   get recording(): TapeExtent | undefined {
     return this.#tape.extent(this.#frames);
   }
 
   get batchDue(): boolean {
-    return this.#room.clock.nowMs - this.#flushedAtMs >= BATCH_MS;
+    return this.#room.clock.nowMs - this.#batchedAtMs >= BATCH_MS;
   }
 
   get snapshotDue(): boolean {
@@ -125,7 +130,8 @@ export class Journal {
     this.#rows = new Map();
     this.#deleted = [];
     this.#metaChanged = false;
-    this.#flushedAtMs = clock.nowMs;
+    // Gated writes come at the pace of joins and events, and must not put off the next snapshot.
+    if (!gated) this.#batchedAtMs = clock.nowMs;
     figures.rowsWritten += rows.size + deleted.length;
     if (rows.size) port.write(rows, gated, deleted);
   }

@@ -11,7 +11,7 @@ import { digestLarge } from "../../sim/digest.ts";
 import { fail } from "../../sim/error.ts";
 import type { Rows } from "../port.ts";
 
-export const STORAGE_FORMAT = 1;
+const STORAGE_FORMAT = 1;
 /** A Durable Object's row holds 2 MB. */
 const ROW_BYTES = 1 << 20;
 /** Well above the largest state, so that a damaged count cannot have a whole tape read. */

@@ -68,6 +68,10 @@ export class Tape {
     }
   }
 
+  get id(): number {
+    return this.#index.id;
+  }
+
   get waitingBytes(): number {
     return this.#batches.reduce((sum, { bytes }) => sum + bytes.length, 0);
   }
