@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { fail, messageOf, RollroomError } from "../sim/error.ts";
@@ -6,6 +7,11 @@ import { bundle, SCRIPT_FILE } from "./bundle.ts";
 import { readNamedFile } from "./command.ts";
 import { exportedGame } from "./exported-game.ts";
 import { inScratchFolder } from "./scratch.ts";
+
+export const GAME_FILES: readonly string[] = ["src/game.ts", "game.ts", "src/game.js", "game.js"];
+
+/** The game's file, if it is in one of the usual places. */
+export const usualGameFile = (): string | undefined => GAME_FILES.find((file) => existsSync(file));
 
 /** @throws `bad_option` unless `path` is a file of source code that can be read. */
 export function assertGameFile(path: string): void {

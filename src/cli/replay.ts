@@ -2,6 +2,7 @@ import { REPLAY_FORMAT } from "../protocol/replay/format.ts";
 import { openReplay, type Segment } from "../protocol/replay/read.ts";
 import { fail } from "../sim/error.ts";
 import { type VerifyOptions, type VerifyResult, verifyReplay } from "../testing/verify-replay.ts";
+import { SCRIPT_FILE } from "./bundle.ts";
 import { type Command, EXIT, readNamedFile } from "./command.ts";
 import { loadGame } from "./load-game.ts";
 
@@ -111,7 +112,9 @@ export const replay: Command = {
   options: { json: { help: "Print the result as JSON." } },
   async run({ positionals: [action = "", ...files], options }) {
     const [first = "", second = ""] = files;
-    if (action === "verify" && files.length === 2) return verify(first, second, !!options.json);
+    const isSwapped = SCRIPT_FILE.test(second) && !SCRIPT_FILE.test(first);
+    if (action === "verify" && files.length === 2 && !isSwapped)
+      return verify(first, second, !!options.json);
     if (action === "info" && files.length === 1) return info(first, !!options.json);
     const usages = Object.entries(USAGES).map(([name, rest]) => `rollroom replay ${name} ${rest}`);
     return fail("bad_option", `Use ${usages.join(", or ")}.`);

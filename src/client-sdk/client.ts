@@ -152,7 +152,8 @@ export class Client implements ClientRoom {
     if (this.#spectates) fail("bad_command", "A spectator has no commands. Join without spectate.");
     if (this.status === "closed") fail("closed", "The room is closed. Join again.");
     const index = Object.keys(this.#game.commands).indexOf(name);
-    if (index < 0) fail("bad_command", `The game has no command "${name}".`);
+    if (index < 0)
+      fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
     const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
     parseCommand(this.#game, command);
     this.#pilot.sampler.command(command);

@@ -2,6 +2,7 @@ import { framesIn } from "../protocol/limits.ts";
 import type { Effect, Emission } from "../sim/effect.ts";
 import { fail } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
+import { check, isObject } from "../sim/rules.ts";
 import { plainStore } from "../sim/state/plain.ts";
 import type { Emitter } from "./emitter.ts";
 import type { EffectHandlers } from "./types.ts";
@@ -49,6 +50,7 @@ export class Effects {
   on(name: string, handlers: EffectHandlers): () => void {
     if (!Object.hasOwn(this.#game.effects, name))
       fail("bad_option", `The game has no effect "${name}".`);
+    check("bad_option", "onEffect's handlers", handlers, ["{ play, confirm, cancel }", isObject]);
     const listener = { name, handlers };
     this.#listeners.add(listener);
     return () => {

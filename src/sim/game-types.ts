@@ -111,7 +111,14 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly types?: T;
 }
 
-/** The bag of types of `typeof game`, for `Context<...>` and `Player<...>`. */
+/**
+ * The bag of types of `typeof game`, for `Context<...>` and `Player<...>`. A function that is typed
+ * with it must be called from a hook, and not be the hook, or the game's type would need itself.
+ *
+ * @example
+ * // In rules.ts: export function move(state: State, ctx: Context<TypesOf<typeof game>>) { ... }
+ * step(state, ctx) { move(state, ctx); }
+ */
 export type TypesOf<G extends { types?: GameTypes }> = NonNullable<G["types"]>;
 export type StateOf<G extends { types?: GameTypes }> = TypesOf<G>["state"];
 export type InputOf<G extends { types?: GameTypes }> = TypesOf<G>["input"];

@@ -138,7 +138,7 @@ export function defineGame<
   ): void => {
     for (const [name, value] of Object.entries(declared)) {
       check("bad_game", `game.${field}.${name}`, value, rule);
-      if (hook) check("bad_game", `game.${hook}`, definition[hook], aHook);
+      if (hook && !definition[hook]) fail("bad_game", `game.${field} needs game.${hook}.`);
     }
   };
   checkEach("effects", effects, anEffect);

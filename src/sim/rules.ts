@@ -34,7 +34,8 @@ export const either = (a: Rule, b: Rule): Rule => [
 
 export function check(code: ErrorCode, what: string, value: unknown, [wanted, test]: Rule): void {
   // Strings are not quoted: the one in the wrong place may be a secret.
-  const got = typeof value === "number" || value === null ? value : typeof value;
+  const kind = Array.isArray(value) ? "a list" : typeof value;
+  const got = kind === "number" || value === null ? value : kind;
   if (!test(value)) fail(code, `${what} must be ${wanted}; got ${got}.`);
 }
 

@@ -34,12 +34,14 @@ type Clock = {
   readonly emit: unknown;
 };
 
+const aContext: Rule = ["the game's ctx", (value) => typeof Object(value).frame === "number"];
+
 interface StateRules<Name, Subject, Ctx> {
   /** The states that it may be entered from. Default: any other. */
   readonly from?: readonly Name[];
   /** How long after leaving it that it cannot be entered. */
   readonly cooldownFrames?: number;
-  /** After this many frames in it, `update` moves on to `next`. */
+  /** After this many frames in it, `update` moves on to `next`, whatever that one's rules. */
   readonly frames?: number;
   readonly next?: Name;
   guard?(subject: Subject, ctx: Ctx): boolean;
@@ -84,29 +86,32 @@ export function stateMachine<
   emits?: string;
 }): StateMachine<Name, Subject, Ctx> {
   const names = Object.keys(Object(definition?.states));
-  const aState: Rule = [`one of ${names.join(", ")}`, (value) => names.includes(value as string)];
+  const checkState = (what: string, name: unknown): void => {
+    if (!names.includes(name as string))
+      fail("bad_game", `${what} must be one of ${names.join(", ")}; got ${JSON.stringify(name)}.`);
+  };
   checkFields("bad_game", "stateMachine", definition, {
     states: anObject,
-    initial: aState,
+    initial: aString,
     emits: optional(aString),
   });
   const { initial, states, emits } = definition;
+  checkState("stateMachine.initial", initial);
   for (const name of names as Name[]) {
     const what = `stateMachine.states.${name}`;
     checkFields("bad_game", what, states[name], {
-      from: optional([
-        `a list, each ${aState[0]}`,
-        (value) => Array.isArray(value) && value.every(aState[1]),
-      ]),
+      from: optional(["a list of states", Array.isArray]),
       cooldownFrames: optional(anInteger(0)),
       frames: optional(anInteger(1)),
-      next: optional(aState),
+      next: optional(aString),
       guard: optional(aFunction),
       onEnter: optional(aFunction),
       onExit: optional(aFunction),
     });
-    if (!states[name].frames !== !states[name].next)
-      fail("bad_game", `${what} needs both frames and next, or neither.`);
+    const { from = [], frames, next } = states[name];
+    for (const other of from) checkState(`Each of ${what}.from`, other);
+    if (next !== undefined) checkState(`${what}.next`, next);
+    if (!frames !== !next) fail("bad_game", `${what} needs both frames and next, or neither.`);
   }
 
   const cooldown = (machine: Machine<Name>, state: Name, frame: number): number =>
@@ -129,7 +134,8 @@ export function stateMachine<
     create: (id, frame = 0) => ({ id, state: initial, since: frame, readyAt: {} }),
     cooldown,
     enter(machine, to, ctx, subject) {
-      check("bad_game", "The state to enter", to, aState);
+      checkState("The state to enter", to);
+      check("bad_game", "enter's third argument", ctx, aContext);
       const rules = states[to];
       const allowed =
         (rules.from?.includes(machine.state) ?? machine.state !== to) &&
@@ -139,6 +145,7 @@ export function stateMachine<
       return allowed;
     },
     update(machine, ctx, subject) {
+      check("bad_game", "update's second argument", ctx, aContext);
       const { frames, next } = states[machine.state];
       if (frames && next && ctx.frame - machine.since >= frames)
         change(machine, next, ctx, subject);

@@ -10,6 +10,7 @@ import { anAmount, check } from "../sim/rules.ts";
 import type { Checker, MakeChecker } from "./checkers/checker.ts";
 import { VirtualPlayer } from "./player.ts";
 import { VirtualServer } from "./server.ts";
+import { playerDataFor, type Spelling } from "./sync/data.ts";
 import type { PlayerOptions, SimulateOptions, World } from "./types.ts";
 import { VirtualTime } from "./virtual-time.ts";
 
@@ -17,6 +18,7 @@ import { VirtualTime } from "./virtual-time.ts";
 const SAMPLE_MS = 97;
 const MAX_PROBLEMS = 20;
 const MAX_RUN_MS = 1e10;
+const SPELLING: Spelling = { payload: "", playerData: "each player's data", named: () => "" };
 
 export class VirtualWorld implements World {
   readonly time = new VirtualTime();
@@ -82,6 +84,7 @@ export class VirtualWorld implements World {
     const player = new VirtualPlayer(this, `Client ${this.players.length}`, {
       link: this.options.link,
       ...options,
+      data: options.data ?? (options.spectate ? undefined : this.#guessData()),
     });
     this.players.push(player);
     return player;
@@ -113,6 +116,12 @@ export class VirtualWorld implements World {
 
   jumpClock(byMs: number): void {
     this.server.clockOffsetMs += byMs;
+  }
+
+  /** `{}`, or else what the game's parser accepts. It draws on no generator of the match. */
+  #guessData(): PlayerOptions["data"] {
+    const random = new Generator().restore(checkpointOf(`data/${this.players.length}`));
+    return JSON.parse(playerDataFor(this.server.game, {}, random, SPELLING)());
   }
 
   #sample(): void {

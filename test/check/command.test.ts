@@ -134,9 +134,26 @@ test.each([
   expect(await check({}, args)).toEqual({ code: 2, output: expect.stringContaining(text) });
 });
 
-test("with no options it uses the engines that it finds, and names the others", async () => {
+test("with no arguments it finds the game, uses the engines that it finds, and names the others", async () => {
   const file = project({ "game.js": gameSource({}) });
-  const { code, output } = await rollroom(["check", "game.js"], { cwd: dirname(file), env: {} });
+  const { code, output } = await rollroom(["check"], { cwd: dirname(file), env: {} });
   expect(output).toMatch(/ok +node +every frame[\s\S]*not found: bun, deno, workerd/);
   expect(code).toBe(0);
+});
+
+test("given a server's file, it points to the game's", async () => {
+  const file = project({
+    "worker.ts": `import { createWorker } from "rollroom/cloudflare";
+import game from "./game.ts";
+export const { app } = createWorker(game);`,
+    "game.ts": gameSource({}),
+  });
+  const { output } = await rollroom(["check", file, ...QUICK]);
+  expect(output).toContain("check the file that calls defineGame");
+});
+
+test("a step that returns a new state is pointed out", async () => {
+  const { output } = await check({ step: "return { ...state, n: state.n + 1 };" });
+  expect(output).toContain("step returned a new state");
+  expect((await check({ step: "return state;" })).output).not.toContain("step returned");
 });

@@ -58,7 +58,10 @@ test("bots with other rules than the server's say so", async () => {
 test("a refusal is passed on, and a token gets them in", async () => {
   const { url } = await started({ authorize: ({ token }) => token === "open" });
   const args = [url, "--count", "1", "--seconds", "1"];
-  expect(await bots(args)).toEqual({ code: 2, output: expect.stringContaining("could not join") });
+  expect(await bots(args)).toEqual({
+    code: 2,
+    output: expect.stringMatching(/could not join.*--token/),
+  });
   expect((await bots([...args, "--token", "open"])).code).toBe(0);
 });
 

@@ -135,6 +135,7 @@ test("removing a handler cancels what it has playing, and a late handler hears n
     world.run(1000);
     expect(calls).toEqual(["play", "play", "cancel", "cancel"]);
     expect(() => player.room.onEffect("taped", {})).toThrow(/no effect "taped"/);
+    expect(() => player.room.onEffect("tapped", () => {})).toThrow(/must be \{ play,/);
   }));
 
 test("under random rollbacks, plays minus cancels equals confirms, which are the match's effects", async () => {

@@ -41,6 +41,7 @@ test("a wrong game, a wrong file and wrong words each get their reason", () => {
   expect(replay("verify", "test/replay/golden/slab.ts", REPLAY)).toMatch(/^1 .*"golden-custom"/);
   expect(replay("info", GAME)).toMatch(/^1 .*not a Rollroom replay/);
   expect(replay("info", "nothing.replay")).toMatch(/^2 .*no file at nothing.replay/);
+  expect(replay("verify", REPLAY, "game.ts")).toMatch(/^2 .*verify GAME_FILE REPLAY_FILE/);
   expect(replay("verify", REPLAY)).toMatch(/^2 .*replay verify GAME_FILE REPLAY_FILE/);
 });
 

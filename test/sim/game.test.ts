@@ -26,7 +26,8 @@ test.each([
   [{ input: { turn: input.delta(1, 5) } }, /game.input.turn's min/],
   [{ effects: { boom: effect } }, /game.effects.boom/],
   [{ commands: { say: "text" } }, /game.commands.say/],
-  [{ onCommand: undefined }, /game.onCommand/],
+  [{ commands: ["say"] }, /game.commands must be an object; got a list/],
+  [{ onCommand: undefined }, /game.commands needs game.onCommand/],
   [{ payload: {} }, /game.payload must be a function or a Standard Schema/],
   [{ view: { x: "linear" } }, /game.view must be a call of blend/],
 ])("a bad definition is refused at once: %#", (changes, message) => {

@@ -49,6 +49,16 @@ test("a bad machine names its field", () => {
   );
 });
 
+test("a misspelt state is quoted, and a forgotten ctx is named", () => {
+  const withRules = (a) => () => stateMachine({ initial: "a", states: { a } });
+  expect(withRules({ from: ["a", "z"] })).toThrow(/a.from must be one of a; got "z"/);
+  expect(withRules({ frames: 1, next: "z" })).toThrow(/a.next must be one of a; got "z"/);
+  const machine = stance.create(1);
+  expect(() => stance.enter(machine, "Swing", { frame: 1 })).toThrow(/got "Swing"/);
+  expect(() => stance.enter(machine, "swing")).toThrow(/third argument must be the game's ctx/);
+  expect(() => stance.update(machine, 7)).toThrow(/second argument must be the game's ctx/);
+});
+
 test("a change is heard once, however often it is simulated again or moved by a late input", async () => {
   const game = defineGame({
     ...{ name: "duel", version: 1, tickRate: 60, maxPlayers: 2 },

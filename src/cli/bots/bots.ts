@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { WebSocket } from "ws";
 import { type JoinOptions, joinRoom } from "../../client-sdk/join.ts";
 import type { ClientRoom, Stats } from "../../client-sdk/types.ts";
@@ -7,14 +6,13 @@ import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { checkpointOf, Generator, type Random } from "../../sim/random.ts";
 import { randomInput } from "../../testing/bot.ts";
-import { outsideData } from "../../testing/sync/data.ts";
+import { playerDataFor } from "../../testing/sync/data.ts";
 import { counted } from "../check/report.ts";
 import { OPTIONS, settingsOf, spelling } from "../check/settings.ts";
 import { type Command, EXIT, integerOption, type Option } from "../command.ts";
-import { loadGame } from "../load-game.ts";
+import { GAME_FILES, loadGame, usualGameFile } from "../load-game.ts";
 import { DEFAULT_ROOM, readAddress } from "./address.ts";
 
-const GAME_FILES = ["src/game.ts", "game.ts", "src/game.js", "game.js"];
 const MAX_SECONDS = 1_000_000;
 const THINK_MS = 100;
 /** Each time that a bot thinks: a few changes a second, as a person makes. */
@@ -31,8 +29,9 @@ async function seat(
     while (bots.length < count) bots.push(await joinRoom(game, options()));
   } catch (thrown) {
     if (!(thrown instanceof RollroomError)) throw thrown;
+    const advice = thrown.code === "unauthorized" ? " Bots take one with --token." : "";
     if (thrown.code !== "room_full" || !bots.length)
-      fail("bad_option", `A bot could not join: ${thrown.message}`);
+      fail("bad_option", `A bot could not join: ${thrown.message}${advice}`);
   }
 }
 
@@ -88,14 +87,13 @@ export const bots: Command = {
     const seconds = integerOption(args, "seconds", MAX_SECONDS);
     const game = await loadGame(
       options.game?.at(-1) ??
-        GAME_FILES.find((file) => existsSync(file)) ??
+        usualGameFile() ??
         fail("bad_option", "Bots run the game, as pages do. Name its file with --game."),
     );
     await prepare(game);
     const count = integerOption(args, "count", game.maxPlayers) ?? Math.max(1, game.maxPlayers - 1);
     const random = new Generator().restore(checkpointOf(`${Math.random()}`));
-    const joining = { ...game, payload: undefined, commands: {}, events: {} };
-    const { playerData } = outsideData(joining, settingsOf(args).sync, random, spelling);
+    const playerData = playerDataFor(game, settingsOf(args).sync, random, spelling);
     const common = {
       ...address,
       token: options.token?.at(-1)?.trim(),

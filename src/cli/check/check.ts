@@ -1,8 +1,8 @@
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { fail, RollroomError } from "../../sim/error.ts";
 import { type Command, EXIT } from "../command.ts";
 import { ENGINE_NAMES, type Engine, findEngine } from "../engines/find.ts";
-import { assertGameFile, placeOf } from "../load-game.ts";
+import { assertGameFile, placeOf, usualGameFile } from "../load-game.ts";
 import { compareOn } from "./cross-engine.ts";
 import { type Played, playHere } from "./local.ts";
 import { counted, listFindings, say } from "./report.ts";
@@ -15,7 +15,12 @@ async function sourcePasses(file: string): Promise<boolean> {
   const scope = counted(fileCount, "file") + (waivedCount ? `, ${waivedCount} waived` : "");
   if (findings.length) {
     const summary = `${counted(findings.length, "fault")} in ${scope}`;
-    const advice = `\nIf a line is sound, put this above it: ${WAIVER_EXAMPLE}`;
+    const usesHost = findings.some(
+      (it) => it.rule === "client" && resolve(it.file) === resolve(file),
+    );
+    const advice = usesHost
+      ? `\nIf ${file} is a page or a server, check the file that calls defineGame instead.`
+      : `\nIf a line is sound, put this above it: ${WAIVER_EXAMPLE}`;
     say("FAIL", "source", summary, ...listFindings(findings), advice);
   } else say("ok", "source", scope);
   return !findings.length;
@@ -72,12 +77,13 @@ async function checkFile(file: string, settings: Settings): Promise<number> {
 const CONCLUSIONS = ["No fault found.", "Not sound.", "An engine that you asked for did not run."];
 
 export const check: Command = {
-  usage: "GAME_FILE...",
+  usage: "[GAME_FILE...]",
   summary: "Look for anything that could make a game desync.",
   options: OPTIONS,
   async run(args) {
-    const files = args.positionals;
-    if (!files.length) fail("bad_option", "Name the game's file: rollroom check game.ts");
+    const files = args.positionals.length
+      ? args.positionals
+      : [usualGameFile() ?? fail("bad_option", "Name the game's file: rollroom check FILE")];
     const settings = settingsOf(args);
     for (const file of files) assertGameFile(file);
     const codes: number[] = [];

@@ -1,13 +1,25 @@
+import type { LogEntry } from "../../room/port.ts";
 import type { MakeChecker } from "./checker.ts";
+
+const STACK_FRAMES = 3;
+
+/** Only the room's log has the place of a throw and, in state mode, its text. */
+function lastThrow(logs: readonly LogEntry[]): string | undefined {
+  const entry = logs.findLast(({ event }) => event === "game_error");
+  const frames = `${entry?.stack}`.match(/^\s+at .*/gm)?.slice(0, STACK_FRAMES) ?? [];
+  return entry && [entry.message, ...frames].join("\n");
+}
 
 /** Once the faults are over, everyone who has not left is back in the match. */
 export const convergence: MakeChecker = (world, report) => ({
   finish() {
     for (const player of world.players) {
       const { name, client, settled } = player;
-      if (client?.error)
-        report(`${name} closed with ${client.error.code}: ${client.error.message}`);
-      else if (!settled) report(`${name} did not catch up with the room.`);
+      if (client?.error) {
+        const { code, message } = client.error;
+        const thrown = code === "game_error" ? lastThrow(world.logs) : undefined;
+        report(`${name} closed with ${code}: ${thrown ?? message}`);
+      } else if (!settled) report(`${name} did not catch up with the room.`);
     }
   },
 });

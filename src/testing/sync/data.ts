@@ -151,3 +151,13 @@ export function outsideData(
     notes,
   };
 }
+
+/** What players join with, for a caller that needs nothing else. */
+export const playerDataFor = (
+  game: Game,
+  options: SyncTestOptions,
+  random: Random,
+  spelling: Spelling,
+): Source =>
+  outsideData({ ...game, payload: undefined, commands: {}, events: {} }, options, random, spelling)
+    .playerData;

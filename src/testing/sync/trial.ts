@@ -2,6 +2,7 @@ import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { checkpointOf, Generator } from "../../sim/random.ts";
+import { isObject } from "../../sim/rules.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { comparedWith } from "./compare.ts";
 import { crowd } from "./crowd.ts";
@@ -23,6 +24,7 @@ import type { SyncTestFailure, SyncTestOptions, SyncTestResult } from "./types.t
 export const DEFAULT_FRAMES = 1200;
 export const MAX_FRAMES = 1_000_000;
 const DEFAULT_PLAYERS = 16;
+const RETURNS_STATE = "step returned a new state, which is ignored. Change the state in place.";
 
 /** A match as it was played, to be played again elsewhere. */
 export interface Match extends Start {
@@ -53,6 +55,7 @@ export class Trial {
   readonly #data: OutsideData;
   #framesPassed = 0;
   #matchCount = 0;
+  #returnsState = false;
 
   constructor(game: Game, options: SyncTestOptions, extras: Extras) {
     this.#game = game;
@@ -65,7 +68,7 @@ export class Trial {
   run(): SyncTestResult {
     let failure: SyncTestFailure | undefined;
     while (!(failure || this.#done)) failure = this.#match();
-    const { notes } = this.#data;
+    const notes = [...this.#data.notes, ...(this.#returnsState ? [RETURNS_STATE] : [])];
     return { ok: !failure, failure: failure ?? null, frames: this.#framesPassed, notes };
   }
 
@@ -79,7 +82,7 @@ export class Trial {
     const { fresh } = this.#extras;
     const checkpoint = checkpointOf(`${this.#options.seed} match ${++this.#matchCount}`);
     const start: Start = { checkpoint, payload: this.#data.payload() };
-    const straight = idle(game, start);
+    const straight = idle(this.#watched(game), start);
     const runs = [restored(game, start), rolledBack(game, start)];
     if (fresh) runs.push(reloaded(fresh[0], start), joinedLate(fresh[1], start));
     const failure = this.#play(start, straight, runs);
@@ -126,6 +129,19 @@ export class Trial {
       if (record) this.#framesPassed++;
     }
     return undefined;
+  }
+
+  /** A `step` that is written as a reducer compiles, is deterministic, and does nothing. */
+  #watched(game: Game): Game {
+    const step: Game["step"] = (state, ctx) => {
+      const result: unknown = game.step(state, ctx);
+      this.#returnsState ||=
+        isObject(result) &&
+        result !== state &&
+        `${Object.keys(result)}` === `${Object.keys(Object(state))}`;
+      return result;
+    };
+    return { ...game, step };
   }
 
   #where(frame: number): Where {
