@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   load: () => import("./load/index.ts"),
   physics: () => import("./physics/index.ts"),
   replay: () => import("./replay.ts"),
+  "state-mode": () => import("./peers/state-mode.ts"),
   view: () => import("./view/index.ts"),
   peers: () => import("./peers/index.ts"),
 };

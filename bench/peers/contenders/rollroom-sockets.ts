@@ -8,8 +8,8 @@ import { slabGame } from "../games.ts";
 
 const roomId = "bench";
 
-function rollroom(
-  gameOf: (entities: number) => Game,
+export function rollroom(
+  gameOf: (entities: number, idle?: boolean) => Game,
   serveOptions: ServeOptions = {},
   joinOptions: Partial<JoinOptions> = {},
 ): Netcode {
@@ -30,7 +30,7 @@ function rollroom(
 
     async join(url, entities, idle) {
       const options = { ...joinOptions, ...(idle && { maxPredictionFrames: 0 }) };
-      const room = await joinRoom(gameOf(entities), { ...options, url, roomId, WebSocket });
+      const room = await joinRoom(gameOf(entities, idle), { ...options, url, roomId, WebSocket });
       room.view();
       return (direction) => {
         const { desyncs, reconnects } = room.stats;
