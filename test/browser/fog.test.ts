@@ -42,7 +42,7 @@ test("keys take a walker out of a spectator's sight, and the moon button brings 
   expect((await post("wood/events", moon)).status).toBe(403);
   expect((await post("nowhere/moon")).status).toBe(404);
   // The half minute may turn once between these.
-  const answers = [await post("wood/moon"), await post("wood/moon")];
+  const answers = await Promise.all([1, 2, 3].map(() => post("wood/moon")));
   expect(await Promise.all(answers.map(async (it) => (await it.json()).rose))).toContain(false);
   expect(errors).toEqual([]);
 });
