@@ -1,4 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
+import { joinRoom } from "rollroom/client";
+import { WebSocket } from "ws";
+import game from "../../examples/fog/game.ts";
+import { until } from "../support/processes.ts";
 import { launch } from "../support/browsers.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
@@ -8,34 +12,29 @@ test("keys take a walker out of a spectator's sight, and the moon button brings 
   const chromium = await launch("chromium");
   onTestFinished(() => chromium.close());
   const errors = [];
-  const waitFor = (page, condition) => page.waitForFunction(condition, { polling: 30, timeout: 0 });
+  const page = await chromium.newPage();
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
+  const shows = (id, text) =>
+    until(async () => (await page.$eval(id, (it) => it.textContent)) === text);
+  // Small, since there is no GPU to draw with.
+  await page.setViewport({ width: 400, height: 320 });
+  await page.goto(`${server.url}/?room=wood`, { timeout: 0 });
+  await shows("#scores", "You: 0");
 
-  async function enter(query) {
-    const page = await (await chromium.createBrowserContext()).newPage();
-    page.on("pageerror", (error) => errors.push(error.message));
-    page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
-    await page.setViewport({ width: 400, height: 400 });
-    await page.goto(`${server.url}/?${query}`, { timeout: 0 });
-    await waitFor(page, () => window.room?.status === "connected");
-    return page;
-  }
-
-  const player = await enter("room=wood");
-  const spectator = await enter("room=wood&spectate");
-  await waitFor(spectator, () => document.querySelector("#scores").textContent === "Walker 1: 0");
-  expect(await spectator.evaluate(() => room.confirmed.state.walkers.size)).toBe(1);
-  await spectator.evaluate(() => {
-    window.seen = { dark: false, moonlit: false };
-    room.on("confirmed", ({ state: { walkers, embers, frame, moonUntil } }) => {
-      seen.dark ||= !walkers.size;
-      seen.moonlit ||= frame < moonUntil && walkers.size === 1 && embers.length > 0;
-    });
+  const spectator = await joinRoom(game, { url: server.url, roomId: "wood", spectate: true, WebSocket });
+  onTestFinished(() => spectator.leave());
+  expect(spectator.confirmed.state.walkers.size).toBe(1);
+  const seen = { dark: false, moonlit: false };
+  spectator.on("confirmed", ({ state: { walkers, embers, frame, moonUntil } }) => {
+    seen.dark ||= !walkers.size;
+    seen.moonlit ||= frame < moonUntil && walkers.size === 1 && embers.length > 0;
   });
-  await player.keyboard.down("d");
-  await waitFor(spectator, () => seen.dark);
-  await player.click("#moon");
-  await waitFor(player, () => document.querySelector("#moon").textContent === "Moon called");
-  await waitFor(spectator, () => seen.moonlit);
+  await page.keyboard.down("d");
+  await until(() => seen.dark);
+  await page.click("#moon");
+  await shows("#moon", "Moon called");
+  await until(() => seen.moonlit);
 
   const post = (path, body) => fetch(`${server.url}/rooms/${path}`, { method: "POST", body });
   const moon = JSON.stringify({ name: "moon", data: { seconds: 60 } });
