@@ -1,9 +1,9 @@
-import { expect, onTestFinished, test } from "vitest";
 import { joinRoom } from "rollroom/client";
+import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import game from "../../examples/fog/game.ts";
-import { until } from "../support/processes.ts";
 import { launch } from "../support/browsers.ts";
+import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
 test("keys take a walker out of a spectator's sight, and the moon button brings it back", async () => {
@@ -22,7 +22,12 @@ test("keys take a walker out of a spectator's sight, and the moon button brings 
   await page.goto(`${server.url}/?room=wood`, { timeout: 0 });
   await shows("#scores", "You: 0");
 
-  const spectator = await joinRoom(game, { url: server.url, roomId: "wood", spectate: true, WebSocket });
+  const spectator = await joinRoom(game, {
+    url: server.url,
+    roomId: "wood",
+    spectate: true,
+    WebSocket,
+  });
   onTestFinished(() => spectator.leave());
   expect(spectator.confirmed.state.walkers.size).toBe(1);
   const seen = { dark: false, moonlit: false };

@@ -30,7 +30,7 @@ export const agreement: MakeChecker = (world, report) => {
     committed({ epoch, frame, hash, simulation }) {
       const truths = epochs.get(epoch) ?? new Map();
       if (truths.has(frame)) report(`The room committed frame ${frame} of epoch ${epoch} twice.`);
-      const { stateMode } = simulation.game;
+      const { stateMode } = world.server.game;
       epochs.set(epoch, truths.set(frame, stateMode ? viewHashes(simulation, stateMode) : hash));
       if (stateMode && hash !== null && simulation.hash() !== hash)
         report("visibleTo changed the room's state. Build a new state, or change copy().");
