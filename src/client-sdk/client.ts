@@ -52,6 +52,8 @@ export class Client implements ClientRoom {
   #intake: Intake | undefined;
   #reconnects = -1;
   #restUntilMs = 0;
+  /** Above 0 while a message or a tick is handled, so that a listener's `view` starts no tick. */
+  #depth = 0;
 
   constructor(game: Game, options: PlayOptions, resumeKey: string, port: ClientPort) {
     const { spectate = false, data = {}, maxPredictionFrames } = options;
@@ -125,7 +127,7 @@ export class Client implements ClientRoom {
   view(): unknown {
     const nowMs = this.#port.now();
     // A draw may come before a timer that is due, and must not show the wait.
-    if (nowMs >= this.deadlineMs) this.tick(nowMs);
+    if (!this.#depth && nowMs >= this.deadlineMs) this.tick(nowMs);
     return this.replica.stage.draw(
       this.#newest(),
       this.#clock.position(nowMs) - 1,
@@ -290,6 +292,7 @@ export class Client implements ClientRoom {
     if (this.status === "closed") return;
     this.error = error;
     this.status = "closed";
+    this.#intake?.buffer.splice(0);
     this.#intake = undefined;
     this.#link.close();
     this.replica.stage.cut();
@@ -305,6 +308,7 @@ export class Client implements ClientRoom {
   }
 
   #orFail(nowMs: number, work: () => void): void {
+    this.#depth++;
     try {
       work();
     } catch (cause) {
@@ -314,5 +318,6 @@ export class Client implements ClientRoom {
         nowMs,
       );
     }
+    this.#depth--;
   }
 }

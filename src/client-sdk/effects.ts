@@ -39,6 +39,7 @@ export class Effects {
   readonly #playing = new Set<Playing>();
   /** Handlers wait here until the simulation is at rest, as they may read it. */
   readonly #calls: (() => void)[] = [];
+  #calling = false;
   /** A victory is worth showing late, but only the last of its name. */
   readonly #overdue = new Map<string, Playing>();
 
@@ -95,7 +96,11 @@ export class Effects {
       if (effect.orphan && effect.frame + effect.slackFrames <= frame)
         this.#settle(effect, "cancel");
     }
+    // A handler may leave the room, which flushes: its own closing call must wait for its handle.
+    if (this.#calling) return;
+    this.#calling = true;
     for (let call = this.#calls.shift(); call; call = this.#calls.shift()) call();
+    this.#calling = false;
   }
 
   #heard(frame: number, emitted: Emission[]): Playing[] {

@@ -10,8 +10,9 @@ const LOCATION_HINTS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "af
 /** A region for a new Durable Object. Other hosts accept and ignore it. */
 export type LocationHint = (typeof LOCATION_HINTS)[number];
 
-const tidy = (value: unknown): unknown =>
-  typeof value === "string" ? value.trim().toLowerCase() : value;
+/** A keyword as people type it. What is no string gives "", which is no keyword. */
+export const tidy = (value: unknown): string =>
+  typeof value === "string" ? value.trim().toLowerCase() : "";
 
 export const aLocationHint: Rule = [
   `one of ${LOCATION_HINTS.join(", ")}`,
@@ -46,6 +47,6 @@ export function parseCreateRequest(text: string): CreateRequest {
     id: normalizeRoomId(body.id === undefined ? crypto.randomUUID() : body.id),
     payload: body.payload,
     seed: body.seed as NewRoom["seed"],
-    locationHint: tidy(body.locationHint) as LocationHint | undefined,
+    locationHint: (tidy(body.locationHint) || undefined) as LocationHint | undefined,
   };
 }

@@ -5,13 +5,12 @@ import { utf8 } from "../sim/bytes.ts";
 import { fail } from "../sim/error.ts";
 import { toJson } from "../sim/json.ts";
 import { anInteger, aString, checkFields, isObject, type Rule } from "../sim/rules.ts";
+import { tidy } from "./create-request.ts";
 
 const aLabel: Rule = [
   "a string of 1 to 64 characters",
   (value) => typeof value === "string" && /^.{1,64}$/.test(value.trim()),
 ];
-
-const tidy = (value: unknown): string => `${value}`.trim().toLowerCase();
 
 async function hashOf(json: string): Promise<string> {
   const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", utf8(json)));

@@ -27,7 +27,7 @@ export class Gallery {
   readonly #waiting = new Set<Peer>();
   /** Asked for a repair, and may say once what it showed. */
   readonly #repairing = new WeakSet<Peer>();
-  readonly #hints = new HintBoard();
+  readonly #hints: HintBoard;
   readonly #hintAllowance = new Allowance(HINTS_PER_SECOND / 1000, 3000);
 
   constructor(room: RoomContext, simulation: Simulation, journal: Journal, audience: Audience) {
@@ -35,6 +35,7 @@ export class Gallery {
     this.#simulation = simulation;
     this.#journal = journal;
     this.#audience = audience;
+    this.#hints = new HintBoard(room.settings.spectatorDelayMs);
   }
 
   get spectators(): number {

@@ -2,7 +2,7 @@ import { encodeHint } from "../protocol/downstream.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { Bytes } from "../sim/bytes.ts";
 import type { Follower } from "./follower.ts";
-import { MAX_HINTS } from "./limits.ts";
+import { DELAYED_HINTS_PER_SECOND, MAX_HINTS } from "./limits.ts";
 
 /** `shed`: the room has no one to tell, or is getting more hints than it passes on. */
 export type HintStatus = "accepted" | "duplicate" | "expired" | "shed";
@@ -17,7 +17,14 @@ interface Posted {
 
 /** The live hints of a room or a relay. They are in memory only, and nothing waits for one. */
 export class HintBoard {
+  readonly #capacity: number;
+  /** In order of frame. */
   #posted: Posted[] = [];
+
+  /** `delayMs` is how long the last followers are kept waiting for a frame, and so for its hints. */
+  constructor(delayMs = 0) {
+    this.#capacity = MAX_HINTS + (delayMs / 1000) * DELAYED_HINTS_PER_SECOND;
+  }
 
   get empty(): boolean {
     return !this.#posted.length;
@@ -29,15 +36,15 @@ export class HintBoard {
       other.payloadHash === hint.payloadHash && other.expiresAtFrame >= frame;
     if (this.#posted.some(isTwin)) return "duplicate";
     this.#posted.push({ hint, bytes: encodeHint(hint), frame, told: new WeakSet() });
-    if (this.#posted.length > MAX_HINTS) this.#posted.shift();
+    if (this.#posted.length > this.#capacity) this.#posted.shift();
     return "accepted";
   }
 
   tell(follower: Follower): void {
     const { sentFrame, peer } = follower;
     for (const { hint, bytes, frame, told } of this.#posted) {
-      const live = frame <= sentFrame && sentFrame <= hint.expiresAtFrame;
-      if (!live || told.has(follower) || !follower.keepsUp) continue;
+      if (frame > sentFrame) return;
+      if (sentFrame > hint.expiresAtFrame || told.has(follower) || !follower.keepsUp) continue;
       told.add(follower);
       peer.send(bytes);
     }

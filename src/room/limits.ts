@@ -38,6 +38,8 @@ export const MAX_EVENTS = 1024;
 export const MAX_HINT_BYTES = 4 << 10;
 /** Hints that a room holds until they expire. One more pushes out the oldest. */
 export const MAX_HINTS = 64;
+/** It holds this many more for each second that its spectators are delayed. */
+export const DELAYED_HINTS_PER_SECOND = 4;
 export const HINTS_PER_SECOND = 20;
 /** A client with this much unsent, or this far behind, gets no hints. */
 export const HINT_LAG_BYTES = 16 << 10;

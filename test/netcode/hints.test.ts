@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { checkHint } from "../../src/hosts/hint-request.ts";
 import { links } from "../../src/testing/index.ts";
 import { play, seated } from "../support/play.ts";
 
@@ -112,3 +113,28 @@ test("a flood of hints is shed, and a client that lags is sent none", () =>
     world.run(2000);
     expect([quick.heard.length, slow.heard.length]).toEqual([60, 0]);
   }));
+
+test("a long delay holds more hints than can be live at once", () =>
+  play(
+    (world) => {
+      const spectator = world.join({ spectate: true });
+      const heard = [];
+      spectator.room.on("hint", ({ payload }) => heard.push(payload));
+      world.run(100);
+      for (let line = 0; line < 120; line++) {
+        world.sendHint(hintOf(world, `${line}`, 30));
+        world.run(300);
+      }
+      world.run(30_000);
+      expect(heard).toHaveLength(120);
+    },
+    { room: { spectatorDelayMs: 30_000 } },
+  ));
+
+test.each(["determinism", "payloadHash"])("a %s that is no string is a bad hint", (field) => {
+  const hint = { ...hintOf(undefined, "0".repeat(64), 1, 0), [field]: { toString: 1 } };
+  return expect(checkHint(hint, "simulated")).rejects.toMatchObject({
+    code: "bad_hint",
+    message: expect.stringContaining(`hint.${field} must be`),
+  });
+});
