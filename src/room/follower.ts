@@ -38,6 +38,10 @@ export class Follower {
     return !!this.#keyframe;
   }
 
+  get keyframe(): Keyframe | undefined {
+    return this.#keyframe;
+  }
+
   get sentFrame(): number {
     return this.#sentFrame;
   }

@@ -1,7 +1,7 @@
 import { encodeEarly } from "../protocol/downstream.ts";
 import type { Hint } from "../protocol/hint.ts";
 import { framesIn } from "../protocol/limits.ts";
-import type { Diagnosis, InputMessage } from "../protocol/upstream.ts";
+import type { Diagnosis, Hello, InputMessage } from "../protocol/upstream.ts";
 import { fail, RollroomError } from "../sim/error.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { Allowance } from "./allowance.ts";
@@ -62,6 +62,16 @@ export class Gallery {
     this.peers.delete(peer);
     this.#waiting.delete(peer);
     this.#audience.remove(peer);
+  }
+
+  /** A spectator's old socket may still look open, and must not keep its place from the new one. */
+  dropSpectator({ secret, instance, attempt }: Hello): void {
+    for (const [peer, seat] of this.peers) {
+      const old = peer.hello as Hello;
+      if (seat || old.secret !== secret || old.instance !== instance || old.attempt >= attempt) continue;
+      peer.close(new RollroomError("restarting", "This spectator came back on another socket."));
+      this.remove(peer);
+    }
   }
 
   /** The seat of a player who was welcomed. */

@@ -40,6 +40,12 @@ export class Packer {
     return keyframe;
   }
 
+  /** No one waits for it any more. */
+  cancel(keyframe: Keyframe): void {
+    const at = this.#jobs.findIndex((job) => job.keyframe === keyframe);
+    if (at >= 0) this.#jobs.splice(at, 1);
+  }
+
   tick(): void {
     this.#allowed = this.#chunksPerTick;
     this.#work();

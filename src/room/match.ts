@@ -84,6 +84,7 @@ export class Match {
     if (this.ended && !(hello.returning && (!plays || this.seats.find(hello.secret)))) {
       fail("room_ended", ENDED);
     }
+    if (!plays) this.gallery.dropSpectator(hello);
     if (!plays && this.gallery.spectators >= settings.maxSpectators) {
       fail(
         "room_full",

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RollroomError } from "../../src/sim/index.ts";
 import { links } from "../../src/testing/index.ts";
 import { probeWith } from "../support/games.ts";
 import { play, runUntil, seated } from "../support/play.ts";
@@ -77,4 +78,17 @@ test("a spectator who returns to another room of the same id is told that the fi
       expect(spectator.room.error?.code).toBe("room_deleted");
     },
     { game },
+  ));
+
+test("the last spectator that fits gets back in while its old socket still looks open", () =>
+  play(
+    (world) => {
+      const spectator = seated(world, { spectate: true });
+      // The client sees the socket close, and the room sees nothing.
+      spectator.connection.up.broken = true;
+      spectator.client.lost(new RollroomError("timeout", ""), world.timeMs);
+      world.run(1000);
+      expect([spectator.room.status, world.status().spectators]).toEqual(["connected", 1]);
+    },
+    { room: { maxSpectators: 1 } },
   ));

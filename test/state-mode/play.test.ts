@@ -226,3 +226,20 @@ test("a large view arrives in chunks, for players and for spectators who come an
     { game: openProbeWith({ setup, view, tickRate: 10 }) },
   );
 });
+
+test("snapshots for sockets that have gone keep no one waiting", () => {
+  const visibleTo = (state) => ({ ...state, text: "\u4e00".repeat(400_000) });
+  return play(
+    (world) => {
+      // They would hash that text on every frame.
+      world.checkers.length = 0;
+      const player = world.join({ play: false });
+      for (let reloads = 0; reloads < 6; reloads++) {
+        world.run(20);
+        player.refresh();
+      }
+      expect(runUntil(world, () => player.joined)).toBeLessThan(150);
+    },
+    { game: openProbeWith({}, { visibleTo }) },
+  );
+});

@@ -162,6 +162,8 @@ export class Views implements Audience {
   }
 
   remove(peer: Peer): void {
+    const keyframe = this.#feeds.get(peer)?.follower.keyframe;
+    if (keyframe) this.#packer.cancel(keyframe);
     this.#feeds.delete(peer);
     this.#spectators.remove(peer);
   }
