@@ -2,6 +2,7 @@
 
 export type { Hint } from "../protocol/hint.ts";
 export type { EventReceipt, ServerEvent } from "../room/events.ts";
+export type { RoomOptions } from "../room/options.ts";
 export type { LogEntry, MatchEnd } from "../room/port.ts";
 export type { RoomStatus } from "../room/status.ts";
 export type { Access, Authorize } from "./access.ts";

@@ -68,7 +68,8 @@ export class Gallery {
   dropSpectator({ secret, instance, attempt }: Hello): void {
     for (const [peer, seat] of this.peers) {
       const old = peer.hello as Hello;
-      if (seat || old.secret !== secret || old.instance !== instance || old.attempt >= attempt) continue;
+      if (seat || old.secret !== secret || old.instance !== instance || old.attempt >= attempt)
+        continue;
       peer.close(new RollroomError("restarting", "This spectator came back on another socket."));
       this.remove(peer);
     }

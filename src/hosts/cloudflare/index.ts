@@ -15,14 +15,14 @@ import { CALL_HEADER, type CALLS, ROOM_HEADER, RoomObject } from "./room-object.
 
 export type * from "../public-types.ts";
 
-export interface WorkerOptions<Env = unknown> extends ServerOptions<Env> {
+export interface RoomWorkerOptions<Env = unknown> extends ServerOptions<Env> {
   /** Where new rooms go, unless `POST /rooms` says. Default: near whoever names the room first. */
   locationHint?: LocationHint;
   /** Keeps rooms within a jurisdiction. Changing it later puts stored rooms out of reach. */
   jurisdiction?: "eu" | "fedramp";
 }
 
-export interface Worker<Env = unknown, T extends GameTypes = GameTypes> {
+export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
   /** The routes. To put middleware before them, mount this under an app of your own. */
   readonly app: Hono;
   /** The Durable Object class. Export it as `Room`, and bind it as `ROOMS`. */
@@ -40,9 +40,9 @@ export interface Worker<Env = unknown, T extends GameTypes = GameTypes> {
 
 /** The worker's way to its Durable Objects. */
 class Objects<Env> {
-  readonly #options: WorkerOptions<Env>;
+  readonly #options: RoomWorkerOptions<Env>;
 
-  constructor(options: WorkerOptions<Env>) {
+  constructor(options: RoomWorkerOptions<Env>) {
     this.#options = options;
   }
 
@@ -109,8 +109,8 @@ function directory<Env>(objects: Objects<Env>): RoomDirectory<Env> {
  */
 export function createWorker<T extends GameTypes, Env = unknown>(
   typedGame: Game<T>,
-  options: WorkerOptions<Env> = {},
-): Worker<Env, T> {
+  options: RoomWorkerOptions<Env> = {},
+): RoomWorker<Env, T> {
   const game = anyGame(typedGame);
   checkFields("bad_option", "options", options, {
     ...serverOptionRules(game),
