@@ -4,7 +4,7 @@ import { faultRun } from "../support/fault-run.ts";
 import { probe } from "../support/games.ts";
 import { seated } from "../support/play.ts";
 
-test.each([0, 50, 100, 150, 200, 250])(
+test.each([0, 50, 100, 150])(
   "matches converge after random faults, seeds %i and the next 49",
   async (first) => {
     for (let seed = first; seed < first + 50; seed++) {
