@@ -4,13 +4,8 @@ import { MAX_HINT_BYTES } from "../room/limits.ts";
 import { utf8 } from "../sim/bytes.ts";
 import { fail } from "../sim/error.ts";
 import { toJson } from "../sim/json.ts";
-import { anInteger, aString, checkFields, isObject, type Rule } from "../sim/rules.ts";
+import { aName, anInteger, aString, checkFields, isObject } from "../sim/rules.ts";
 import { tidy } from "./create-request.ts";
-
-const aLabel: Rule = [
-  "a string of 1 to 64 characters",
-  (value) => typeof value === "string" && /^.{1,64}$/.test(value.trim()),
-];
 
 async function hashOf(json: string): Promise<string> {
   const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", utf8(json)));
@@ -28,10 +23,10 @@ function sortedJson(value: unknown): string {
 /** Checks the body of `POST /rooms/:id/hints`. @throws `bad_hint` */
 export async function checkHint(body: unknown, roomId: string): Promise<Hint> {
   checkFields("bad_hint", "hint", body, {
-    channel: aLabel,
+    channel: aName,
     matchId: aString,
     frameObserved: anInteger(0),
-    producer: aLabel,
+    producer: aName,
     determinism: ['"ignored_by_rollback"', (value) => tidy(value) === "ignored_by_rollback"],
     expiresAtFrame: anInteger(0),
     payloadHash: [

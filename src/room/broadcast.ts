@@ -53,7 +53,7 @@ export class Broadcast implements Audience {
 
   hasAll(peer: Peer): boolean {
     const follower = this.#followers.get(peer);
-    return !!follower && !follower.awaitsChunks && this.#horizonOf(peer) === this.#log.head;
+    return !!follower && !follower.keyframe && this.#horizonOf(peer) === this.#log.head;
   }
 
   canStart(peer: Peer): boolean {
@@ -82,7 +82,7 @@ export class Broadcast implements Audience {
 
   restart(peer: Peer): void {
     const follower = this.#followers.get(peer);
-    if (!follower || follower.awaitsChunks) return;
+    if (!follower || follower.keyframe) return;
     // Frames that wait for their batch go first, so that a relay's log has no gap.
     follower.follow(this.#log, this.#horizonOf(peer), this.#room.clock.nowMs);
     this.#sendSnapshot(follower);

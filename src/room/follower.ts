@@ -34,10 +34,6 @@ export class Follower {
     peer.send(encodeWelcome(welcome));
   }
 
-  get awaitsChunks(): boolean {
-    return !!this.#keyframe;
-  }
-
   get keyframe(): Keyframe | undefined {
     return this.#keyframe;
   }

@@ -9,6 +9,10 @@ const decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 
 export const utf8 = (text: string): Bytes => encoder.encode(text);
 
+/** Interleaves the signs, so that small negative numbers stay short. */
+export const zigzag = (value: number): number => (value < 0 ? -2 * value - 1 : 2 * value);
+export const unzigzag = (value: number): number => (value % 2 ? -(value + 1) / 2 : value / 2);
+
 export function concat(chunks: readonly Uint8Array[]): Bytes {
   const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
   let at = 0;
@@ -44,7 +48,7 @@ export class Writer {
 
   /** Zigzag, so that small negative numbers stay short. */
   int(value: number): this {
-    return this.uint(value < 0 ? -2 * value - 1 : 2 * value);
+    return this.uint(zigzag(value));
   }
 
   f64(value: number): this {
@@ -118,8 +122,7 @@ export class Reader {
   }
 
   int(): number {
-    const zigzag = this.uint();
-    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+    return unzigzag(this.uint());
   }
 
   f64(): number {

@@ -8,6 +8,7 @@ import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
 import { aParser, type Parser } from "./parser.ts";
 import {
   aFunction,
+  aName,
   anInteger,
   anObject,
   check,
@@ -41,10 +42,6 @@ type Inferred<
   data: Data;
 };
 
-const aName: Rule = [
-  "a string of 1 to 64 characters",
-  (value) => typeof value === "string" && /^.{1,64}$/.test(value.trim()),
-];
 const aHook: Rule = [
   "a function, and not an async one or a generator",
   (value) => Object.prototype.toString.call(value) === "[object Function]",

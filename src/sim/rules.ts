@@ -7,6 +7,10 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const aString: Rule = ["a string", (value) => typeof value === "string"];
+export const aName: Rule = [
+  "a string of 1 to 64 characters",
+  (value) => typeof value === "string" && /^.{1,64}$/.test(value.trim()),
+];
 export const aBoolean: Rule = ["true or false", (value) => typeof value === "boolean"];
 export const aFunction: Rule = ["a function", (value) => typeof value === "function"];
 export const anObject: Rule = ["an object", isObject];

@@ -12,7 +12,7 @@
 //
 // So an entity has no id on the wire that could be reused too soon: it is addressed by its place in
 // a frame that both ends hold, and a rollback goes back to such a frame.
-import { malformed, type Reader, type Writer } from "../../sim/bytes.ts";
+import { malformed, type Reader, unzigzag, type Writer, zigzag } from "../../sim/bytes.ts";
 import { readPlain, writePlain } from "../../sim/state/plain-codec.ts";
 import type { Rounding } from "./precision.ts";
 import {
@@ -34,8 +34,6 @@ const MAX_STEPS = 2 ** 44;
 const float = /* @__PURE__ */ new Float32Array(1);
 const floatBits = /* @__PURE__ */ new Int32Array(float.buffer);
 
-const zigzag = (value: number): number => (value < 0 ? -2 * value - 1 : 2 * value);
-const unzigzag = (value: number): number => (value % 2 ? -(value + 1) / 2 : value / 2);
 const numberOf = (tree: Tree): number => (Number.isFinite(tree) ? (tree as number) : 0);
 
 function bitsOf(value: number): number {

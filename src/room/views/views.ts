@@ -180,7 +180,7 @@ export class Views implements Audience {
 
   hasAll(peer: Peer): boolean {
     const feed = this.#feeds.get(peer);
-    return feed ? feed.toldEnd && !feed.follower.awaitsChunks : this.#spectators.hasAll(peer);
+    return feed ? feed.toldEnd && !feed.follower.keyframe : this.#spectators.hasAll(peer);
   }
 
   dispose(): void {
