@@ -1,5 +1,5 @@
 // What people did with their hands in a first-person shooter: read from a file, or made up.
-import { checkpointOf, Generator } from "../src/sim/random.ts";
+import { checkpointOf, Generator } from "../src/sim/math/random.ts";
 import { type Options, readText } from "./benchmark.ts";
 
 /** The rate of a recording's frames. */

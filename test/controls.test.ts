@@ -7,7 +7,7 @@ import {
   key,
   pointer,
   touchStick,
-} from "../src/client-sdk/controls/index.ts";
+} from "../src/page/controls/index.ts";
 import { defineGame, input } from "../src/sim/index.ts";
 
 const game = defineGame({

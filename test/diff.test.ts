@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { differences } from "../src/sim/diff.ts";
-import { loadDigest } from "../src/sim/digest.ts";
+import { loadDigest } from "../src/base/digest.ts";
+import { differences } from "../src/sim/state/diff.ts";
 import { plainStore } from "../src/sim/state/plain.ts";
 
 beforeAll(loadDigest);

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createOverlay } from "../src/client-sdk/overlay/index.ts";
-import { SERIES } from "../src/client-sdk/overlay/readings.ts";
+import { createOverlay } from "../src/page/overlay/index.ts";
+import { SERIES } from "../src/page/overlay/readings.ts";
 
 beforeEach(() => vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] }));
 afterEach(() => vi.useRealTimers());

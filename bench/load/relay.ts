@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RoomStatus } from "../../src/room/status.ts";
+import type { RoomStatus } from "../../src/room/match/status.ts";
 import { quantile, type Row } from "../benchmark.ts";
 import { Crowd } from "./crowd.ts";
 import { type Host, startHost } from "./hosts.ts";

@@ -1,10 +1,10 @@
 import { simulate } from "rollroom/testing";
 import game from "../../examples/arena/game.ts";
-import { Sampler } from "../../src/client-sdk/sampler.ts";
+import { Sampler } from "../../src/client-sdk/input/sampler.ts";
 import { type Identity, identityOf } from "../../src/protocol/identity.ts";
 import { prepare } from "../../src/sim/game.ts";
 import type { Game } from "../../src/sim/game-types.ts";
-import { type Patch, patchBetween } from "../../src/sim/input-layout.ts";
+import { type Patch, patchBetween } from "../../src/sim/input/layout.ts";
 import { pilotOf } from "../arena-hands.ts";
 import type { Recording } from "../recording.ts";
 

@@ -12,7 +12,7 @@ import { unpack } from "../../src/protocol/packing.ts";
 import { snapshotFrame } from "../../src/protocol/snapshot.ts";
 import { encodeHello, encodeInput, encodePing } from "../../src/protocol/upstream.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
-import type { Patch } from "../../src/sim/input-layout.ts";
+import type { Patch } from "../../src/sim/input/layout.ts";
 import { RawSocket } from "./raw-socket.ts";
 
 const US_PER_MS = 1000;

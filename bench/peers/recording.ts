@@ -3,8 +3,8 @@
 import type { Client } from "../../src/client-sdk/client.ts";
 import { type Platform, startClient } from "../../src/client-sdk/driver.ts";
 import type { Game } from "../../src/sim/game-types.ts";
-import { Connection } from "../../src/testing/connection.ts";
 import { Link } from "../../src/testing/network.ts";
+import { VirtualSocket } from "../../src/testing/socket.ts";
 import { Processor, VirtualTime } from "../../src/testing/virtual-time.ts";
 import { VirtualWorld } from "../../src/testing/world.ts";
 import { FRAME_MS, PLAYERS, seeded, steerer } from "./workload.ts";
@@ -45,7 +45,7 @@ export function record(game: Game, frames: number): Recording {
     game,
     time,
     (events) =>
-      new Connection(link, server, new Processor(time), {
+      new VirtualSocket(link, server, new Processor(time), {
         ...events,
         opened(token) {
           recording.push({ atMs: time.nowMs });

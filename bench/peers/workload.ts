@@ -1,7 +1,7 @@
 // The one game that every contender runs. Eight players steer in four directions. Every entity
 // moves on every frame, bounces off the walls, and loses health near one of the players.
 // The step is light on purpose: a heavy one would hide what a library adds to it.
-import { checkpointOf, Generator } from "../../src/sim/random.ts";
+import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 
 export const PLAYERS = 8;
 export const TICK_RATE = 60;

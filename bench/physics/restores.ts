@@ -1,7 +1,7 @@
-import { Reader, Writer } from "../../src/sim/bytes.ts";
+import { Reader, Writer } from "../../src/base/bytes.ts";
 import { prepare } from "../../src/sim/game.ts";
 import type { Game } from "../../src/sim/game-types.ts";
-import { checkpointOf } from "../../src/sim/random.ts";
+import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
 import { writeState } from "../../src/sim/state/plain.ts";

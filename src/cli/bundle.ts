@@ -12,7 +12,7 @@ import {
   type Plugin,
   transform,
 } from "esbuild";
-import { fail } from "../sim/error.ts";
+import { fail } from "../base/error.ts";
 
 /** The path of one of Rollroom's modules, such as `sim/index`, as source or compiled. */
 export const ownModule = (name: string): string =>

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { fail, messageOf } from "../sim/error.ts";
+import { fail, messageOf } from "../base/error.ts";
 
 /** The exit codes of every command. */
 export const EXIT = {

@@ -1,4 +1,4 @@
-import { fail } from "../sim/error.ts";
+import { fail } from "../base/error.ts";
 import type { Game } from "../sim/game-types.ts";
 
 /** The game among a module's exports: the default one, or else the only one. Runs on any engine. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { fail, messageOf, RollroomError } from "../sim/error.ts";
+import { fail, messageOf, RollroomError } from "../base/error.ts";
 import type { Game } from "../sim/game-types.ts";
 import { bundle, SCRIPT_FILE } from "./bundle.ts";
 import { readNamedFile } from "./command.ts";

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { parseArgs } from "node:util";
-import { fail, RollroomError } from "../sim/error.ts";
+import { fail, RollroomError } from "../base/error.ts";
 import { bots } from "./bots/bots.ts";
 import { check } from "./check/check.ts";
 import { type Arguments, type Command, EXIT, type Option } from "./command.ts";

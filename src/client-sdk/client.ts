@@ -1,20 +1,20 @@
+import { fail, messageOf, RollroomError } from "../base/error.ts";
+import { fromJson, toJson } from "../base/json.ts";
+import { Replica } from "../modes/inputs/client.ts";
 import { isPassing } from "../protocol/closing.ts";
 import { decodeDownstream, ERROR, HINT, PONG } from "../protocol/downstream.ts";
 import { identityOf } from "../protocol/identity.ts";
 import { framesIn } from "../protocol/limits.ts";
 import { encodeHello, encodeLeave, encodeRepair } from "../protocol/upstream.ts";
-import { fail, messageOf, RollroomError } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
-import { fromJson, toJson } from "../sim/json.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
-import { ClientClock } from "./clock.ts";
+import { ClientClock } from "./clock/clock.ts";
+import { type ClientPort, Connection } from "./connection/connection.ts";
+import { hintFilter } from "./connection/hints.ts";
+import { Receiver } from "./connection/receiver.ts";
 import { Emitter } from "./emitter.ts";
-import { hintFilter } from "./hints.ts";
-import { Intake } from "./intake.ts";
-import { type ClientPort, Link } from "./link.ts";
-import { Pilot } from "./pilot.ts";
-import { Replica } from "./replica.ts";
+import { InputScheduler } from "./input/scheduler.ts";
 import type {
   ClientRoom,
   Confirmed,
@@ -45,11 +45,11 @@ export class Client implements ClientRoom {
   readonly #maxPredictionFrames: number;
   readonly #emitter = new Emitter();
   readonly #hint = hintFilter(this.#emitter);
-  readonly #link: Link;
+  readonly #connection: Connection;
   readonly #clock: ClientClock;
-  readonly #pilot: Pilot;
+  readonly #scheduler: InputScheduler;
   /** Of the socket that is open. */
-  #intake: Intake | undefined;
+  #receiver: Receiver | undefined;
   #reconnects = -1;
   #restUntilMs = 0;
   /** Above 0 while a message or a tick is handled, so that a listener's `view` starts no tick. */
@@ -66,11 +66,11 @@ export class Client implements ClientRoom {
     this.#maxPredictionFrames = spectate
       ? 0
       : (maxPredictionFrames ?? framesIn(DEFAULT_PREDICTION_MS, game.tickRate));
-    this.#link = new Link(port);
+    this.#connection = new Connection(port);
     this.#clock = new ClientClock(game.tickRate, spectate);
-    this.#pilot = new Pilot(game, options, this.#link, this.#emitter);
+    this.#scheduler = new InputScheduler(game, options, this.#connection, this.#emitter);
     const Kind = (game.stateMode?.Replica ?? Replica) as typeof Replica;
-    this.replica = new Kind(game, this.#pilot.outbox, this.#emitter);
+    this.replica = new Kind(game, this.#scheduler.outbox, this.#emitter);
   }
 
   get playerId(): number | null {
@@ -88,8 +88,8 @@ export class Client implements ClientRoom {
 
   get stats(): Stats {
     const { simulation, prediction, repair } = this.replica;
-    const { rttMs, bytesSent, bytesReceived } = this.#link;
-    const { inputs, lateInputs, droppedInputs, delayFrames } = this.#pilot;
+    const { rttMs, bytesSent, bytesReceived } = this.#connection;
+    const { inputs, lateInputs, droppedInputs, delayFrames } = this.#scheduler;
     const { lead, frameMs } = this.#clock;
     return {
       rttMs,
@@ -110,25 +110,27 @@ export class Client implements ClientRoom {
 
   /** Inputs or frames that are waiting. */
   get longestQueue(): number {
-    return Math.max(this.#pilot.outbox.entries.length, this.#intake?.buffer.length ?? 0);
+    return Math.max(this.#scheduler.outbox.entries.length, this.#receiver?.buffer.length ?? 0);
   }
 
   /** Whether all that the player did has been applied or dropped. */
   get atRest(): boolean {
-    return !this.#pilot.outbox.entries.length && this.#pilot.sampler.empty;
+    return !this.#scheduler.outbox.entries.length && this.#scheduler.sampler.empty;
   }
 
   get deadlineMs(): number {
     if (this.status === "closed") return Infinity;
-    const nextFrameMs = this.#link.joined ? this.#clock.timeOf(this.#clock.frame + 1) : Infinity;
-    return Math.min(this.#link.deadlineMs, Math.max(nextFrameMs, this.#restUntilMs));
+    const nextFrameMs = this.#connection.joined
+      ? this.#clock.timeOf(this.#clock.frame + 1)
+      : Infinity;
+    return Math.min(this.#connection.deadlineMs, Math.max(nextFrameMs, this.#restUntilMs));
   }
 
   view(): unknown {
     const nowMs = this.#port.now();
     // A draw may come before a timer that is due, and must not show the wait.
     if (!this.#depth && nowMs >= this.deadlineMs) this.tick(nowMs);
-    return this.replica.stage.draw(
+    return this.replica.presenter.draw(
       this.#newest(),
       this.#clock.position(nowMs) - 1,
       nowMs,
@@ -137,17 +139,17 @@ export class Client implements ClientRoom {
   }
 
   viewDelayMs(playerId: number): number {
-    return (this.replica.stage.smoother?.delayOf(playerId) ?? 0) * this.#clock.frameMs;
+    return (this.replica.presenter.smoother?.delayOf(playerId) ?? 0) * this.#clock.frameMs;
   }
 
   setInput(input: object): void {
     if (this.#spectates) fail("bad_input", "A spectator has no input. Join without spectate.");
-    if (this.status !== "closed") this.#pilot.sampler.set(input);
+    if (this.status !== "closed") this.#scheduler.sampler.set(input);
   }
 
   /** Lets go of every held field, for a page that can no longer see keys come up. */
   releaseInput(): void {
-    this.#pilot.sampler.release();
+    this.#scheduler.sampler.release();
   }
 
   send(name: string, data?: unknown): void {
@@ -158,7 +160,7 @@ export class Client implements ClientRoom {
       fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
     const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
     parseCommand(this.#game, command);
-    this.#pilot.sampler.command(command);
+    this.#scheduler.sampler.command(command);
   }
 
   on<N extends keyof RoomEvents>(name: N, listener: (event: RoomEvents[N]) => void): () => void {
@@ -166,7 +168,7 @@ export class Client implements ClientRoom {
   }
 
   onEffect(name: string, handlers: EffectHandlers<never, never>): () => void {
-    return this.replica.stage.effects.on(name, handlers);
+    return this.replica.presenter.effects.on(name, handlers);
   }
 
   leave(): void {
@@ -174,24 +176,30 @@ export class Client implements ClientRoom {
       // What was set just before leaving still counts.
       this.#sample(this.#clock.frame + 1, this.#port.now());
     }
-    this.#link.send(encodeLeave());
-    this.#close(null, () => this.#pilot.reset());
+    this.#connection.send(encodeLeave());
+    this.#close(null, () => this.#scheduler.reset());
   }
 
   opened(token: string | undefined, nowMs: number): void {
     const { epoch, frame, repair } = this.replica;
     const { stateMode } = this.#game;
-    this.#intake = new Intake(this.replica, this.#pilot, this.#clock, this.#link, nowMs);
-    this.#link.opened(nowMs);
-    this.#link.send(
+    this.#receiver = new Receiver(
+      this.replica,
+      this.#scheduler,
+      this.#clock,
+      this.#connection,
+      nowMs,
+    );
+    this.#connection.opened(nowMs);
+    this.#connection.send(
       encodeHello({
         ...identityOf(this.#game),
         role: this.#spectates ? "spectator" : "player",
         mode: stateMode ? "state" : "inputs",
         secret: this.resumeKey,
         instance: this.#instance,
-        attempt: this.#link.attempt,
-        returning: this.#link.joined,
+        attempt: this.#connection.attempt,
+        returning: this.#connection.joined,
         json: this.#json,
         token,
         epoch: repair.badFrame || stateMode ? 0 : epoch,
@@ -201,23 +209,23 @@ export class Client implements ClientRoom {
   }
 
   receive(bytes: Uint8Array, nowMs: number): void {
-    this.#link.heard(bytes.length, nowMs);
+    this.#connection.heard(bytes.length, nowMs);
     this.#orFail(nowMs, () => {
       for (const message of decodeDownstream(bytes)) {
         // A listener may have left.
-        const intake = this.#intake;
-        if (!intake) return;
+        const receiver = this.#receiver;
+        if (!receiver) return;
         if (message.type === ERROR) fail(message.code, message.message);
-        if (message.type === PONG) intake.pong(message.sentMs, message.timeMs, nowMs);
+        if (message.type === PONG) receiver.pong(message.sentMs, message.timeMs, nowMs);
         else if (message.type === HINT) this.#hint(message.hint, this.#clock.position(nowMs));
-        else intake.handle(message, nowMs);
-        if (intake.live && this.status === "reconnecting") {
+        else receiver.handle(message, nowMs);
+        if (receiver.live && this.status === "reconnecting") {
           this.#reconnects++;
           this.#setStatus("connected");
         }
         this.#closeIfEnded();
       }
-      this.replica.stage.effects.flush(this.replica.simulation.frame);
+      this.replica.presenter.effects.flush(this.replica.simulation.frame);
     });
     // In a hidden tab timers all but stop, and messages are the clock.
     if (nowMs >= this.deadlineMs) this.tick(nowMs);
@@ -225,49 +233,54 @@ export class Client implements ClientRoom {
 
   /** The socket closed or never opened. */
   lost(error: RollroomError, nowMs: number): void {
-    const intake = this.#intake;
-    this.#intake = undefined;
+    const receiver = this.#receiver;
+    this.#receiver = undefined;
     // A spectator's last frames may hold the end of the match, which is why the socket closed.
-    if (isPassing(error.code)) this.#orFail(nowMs, () => intake?.play(Infinity, nowMs));
+    if (isPassing(error.code)) this.#orFail(nowMs, () => receiver?.play(Infinity, nowMs));
     this.#closeIfEnded();
     if (this.status === "closed") return;
-    const final = this.#link.fail(error, nowMs);
+    const final = this.#connection.fail(error, nowMs);
     if (final) this.#close(final);
     else this.#setStatus("reconnecting");
   }
 
   tick(nowMs: number): void {
     if (this.status === "closed") return;
-    if (!this.#link.tick(nowMs, this.#intake?.receivedFrame ?? 0)) {
-      const code = this.#link.joined ? "timeout" : "unreachable";
+    if (!this.#connection.tick(nowMs, this.#receiver?.receivedFrame ?? 0)) {
+      const code = this.#connection.joined ? "timeout" : "unreachable";
       this.lost(
         new RollroomError(code, "The server did not answer. Check the url and the network."),
         nowMs,
       );
     }
-    if (this.#link.joined) this.#orFail(nowMs, () => this.#advance(nowMs));
+    if (this.#connection.joined) this.#orFail(nowMs, () => this.#advance(nowMs));
     // A tick that outlasts a frame leaves the next one due. Without a rest, each waiting message
     // would cost a whole prediction, and the backlog would only grow.
     this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
   }
 
   #advance(nowMs: number): void {
-    const { repair, stage, prediction } = this.replica;
+    const { repair, presenter, prediction } = this.replica;
     const clock = this.#clock;
     if (clock.advance(nowMs)) prediction.timeline.restart();
-    this.#intake?.play(clock.frame, nowMs);
+    this.#receiver?.play(clock.frame, nowMs);
     if (!this.#spectates) this.#sample(clock.frame, nowMs);
     if (this.status === "connected" && repair.shouldAsk(nowMs))
-      this.#link.send(encodeRepair(repair.badFrame));
-    stage.effects.flush(this.#newest().frame);
+      this.#connection.send(encodeRepair(repair.badFrame));
+    presenter.effects.flush(this.#newest().frame);
     this.#closeIfEnded();
   }
 
   #sample(frame: number, nowMs: number): void {
     const { simulation, prediction } = this.replica;
-    const addressed = this.#pilot.sample(frame, this.#clock.timeOf(frame), simulation.frame, nowMs);
+    const addressed = this.#scheduler.sample(
+      frame,
+      this.#clock.timeOf(frame),
+      simulation.frame,
+      nowMs,
+    );
     if (addressed) prediction.timeline.revise(addressed);
-    this.#pilot.flush(nowMs, this.status === "connected");
+    this.#scheduler.flush(nowMs, this.status === "connected");
   }
 
   get #predictedFrame(): number {
@@ -277,7 +290,8 @@ export class Client implements ClientRoom {
   }
 
   #newest(): Simulation {
-    const predicts = this.#maxPredictionFrames && this.#link.joined && this.status !== "closed";
+    const predicts =
+      this.#maxPredictionFrames && this.#connection.joined && this.status !== "closed";
     return predicts ? this.replica.predict(this.#predictedFrame) : this.replica.simulation;
   }
 
@@ -292,10 +306,10 @@ export class Client implements ClientRoom {
     if (this.status === "closed") return;
     this.error = error;
     this.status = "closed";
-    this.#intake?.buffer.splice(0);
-    this.#intake = undefined;
-    this.#link.close();
-    this.replica.stage.cut();
+    this.#receiver?.buffer.splice(0);
+    this.#receiver = undefined;
+    this.#connection.close();
+    this.replica.presenter.cut();
     this.replica.prediction.timeline.dispose();
     lastWord?.();
     this.#emitter.emit("status", "closed");

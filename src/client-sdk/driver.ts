@@ -1,7 +1,7 @@
-import type { Bytes } from "../sim/bytes.ts";
-import type { RollroomError } from "../sim/error.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { RollroomError } from "../base/error.ts";
+import { aBoolean, anInteger, anObject, either, optional, type Rule } from "../base/validate.ts";
 import type { Game } from "../sim/game-types.ts";
-import { aBoolean, anInteger, anObject, either, optional, type Rule } from "../sim/rules.ts";
 import { Client } from "./client.ts";
 import type { PlayOptions } from "./types.ts";
 

@@ -1,4 +1,4 @@
-import { aFunction, check } from "../sim/rules.ts";
+import { aFunction, check } from "../base/validate.ts";
 import type { RoomEvents } from "./types.ts";
 
 type Name = keyof RoomEvents;

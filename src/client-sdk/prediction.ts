@@ -1,12 +1,12 @@
 import type { Early } from "../protocol/downstream.ts";
 import type { Emission } from "../sim/effect.ts";
-import { applyPatch } from "../sim/input-layout.ts";
-import { type InputEntry, takeInput } from "../sim/input-queue.ts";
+import { applyPatch } from "../sim/input/layout.ts";
+import { type InputEntry, takeInput } from "../sim/input/queue.ts";
 import { emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { type Guesser, Timeline } from "../sim/timeline.ts";
-import type { Outbox } from "./outbox.ts";
-import type { Stage } from "./stage.ts";
+import type { Outbox } from "./input/outbox.ts";
+import type { Presenter } from "./presentation/presenter.ts";
 
 /**
  * Guesses records by the room's own rules: this player's unsettled inputs, those of others that
@@ -16,13 +16,13 @@ export class Prediction implements Guesser {
   readonly timeline: Timeline;
   playerId: number | null = null;
   readonly #outbox: Outbox;
-  readonly #stage: Stage;
+  readonly #presenter: Presenter;
   #early: (InputEntry & { playerId: number })[] = [];
 
-  constructor(confirmed: Simulation, outbox: Outbox, stage: Stage) {
+  constructor(confirmed: Simulation, outbox: Outbox, presenter: Presenter) {
     this.timeline = new Timeline(confirmed, this);
     this.#outbox = outbox;
-    this.#stage = stage;
+    this.#presenter = presenter;
   }
 
   /** `position` is the frame on screen, for the view to learn how late each player's input is. */
@@ -30,7 +30,7 @@ export class Prediction implements Guesser {
     const values = applyPatch(this.timeline.confirmed.game.layout.neutral, patch);
     this.#early.push({ playerId, frame, values, commands: [] });
     this.timeline.revise(frame);
-    this.#stage.smoother?.heard(playerId, position - frame + 1);
+    this.#presenter.smoother?.heard(playerId, position - frame + 1);
   }
 
   /** @throws `game_error` */
@@ -40,7 +40,7 @@ export class Prediction implements Guesser {
     for (const { player } of roster) {
       const acted = record.inputs.some(({ slot }) => slot === player.slot);
       if (acted && !this.#earlyFor(player.id, frame).length) {
-        this.#stage.smoother?.heard(player.id, position - frame + 1);
+        this.#presenter.smoother?.heard(player.id, position - frame + 1);
       }
     }
     this.#early = this.#early.filter((entry) => entry.frame > frame);
@@ -55,7 +55,7 @@ export class Prediction implements Guesser {
 
   rewind(): void {
     for (const entry of this.#outbox.entries) entry.guessed = false;
-    this.#stage.effects.rewind();
+    this.#presenter.effects.rewind();
   }
 
   guess({ game: { layout }, frame: previous, roster }: Simulation): FrameRecord {
@@ -74,7 +74,7 @@ export class Prediction implements Guesser {
   }
 
   stepped(predicted: Simulation, emitted: Emission[]): void {
-    this.#stage.predicted(predicted, emitted);
+    this.#presenter.predicted(predicted, emitted);
   }
 
   #earlyFor(playerId: number, frame: number): InputEntry[] {

@@ -1,5 +1,5 @@
+import type { RollroomError } from "../base/error.ts";
 import type { Hint } from "../protocol/hint.ts";
-import type { RollroomError } from "../sim/error.ts";
 import type { DataArgument, GameTypes } from "../sim/game-types.ts";
 import type { Unparsed } from "../sim/parser.ts";
 

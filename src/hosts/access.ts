@@ -1,5 +1,5 @@
-import { fail, messageOf } from "../sim/error.ts";
-import { isObject } from "../sim/rules.ts";
+import { fail, messageOf } from "../base/error.ts";
+import { isObject } from "../base/validate.ts";
 import { type ServerOptions, writeLog } from "./options.ts";
 
 /** A question for `authorize`. */

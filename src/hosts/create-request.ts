@@ -1,9 +1,9 @@
+import { fail, messageOf } from "../base/error.ts";
+import { toJson } from "../base/json.ts";
+import { anything, checkFields, optional, type Rule } from "../base/validate.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import { aSeed, type NewRoom } from "../room/lifecycle.ts";
-import { fail, messageOf } from "../sim/error.ts";
-import { toJson } from "../sim/json.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
-import { anything, checkFields, optional, type Rule } from "../sim/rules.ts";
 
 const LOCATION_HINTS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
 

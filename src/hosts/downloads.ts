@@ -1,5 +1,5 @@
-import type { Bytes } from "../sim/bytes.ts";
-import { fail } from "../sim/error.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { fail } from "../base/error.ts";
 
 /** Of one room. Each holds a piece of the tape in memory, and takes turns with the match. */
 export const MAX_DOWNLOADS = 16;

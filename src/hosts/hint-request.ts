@@ -1,10 +1,10 @@
+import { utf8 } from "../base/bytes.ts";
+import { fail } from "../base/error.ts";
+import { toJson } from "../base/json.ts";
+import { aName, anInteger, aString, checkFields, isObject } from "../base/validate.ts";
 import type { Hint } from "../protocol/hint.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import { MAX_HINT_BYTES } from "../room/limits.ts";
-import { utf8 } from "../sim/bytes.ts";
-import { fail } from "../sim/error.ts";
-import { toJson } from "../sim/json.ts";
-import { aName, anInteger, aString, checkFields, isObject } from "../sim/rules.ts";
 import { tidy } from "./create-request.ts";
 
 async function hashOf(json: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { type ErrorCode, RollroomError } from "../sim/error.ts";
+import { type ErrorCode, RollroomError } from "../base/error.ts";
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   unauthorized: 403,

@@ -1,8 +1,8 @@
+import { messageOf } from "../base/error.ts";
+import { aBoolean, aFunction, optional, type Rule } from "../base/validate.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { LogEntry, MatchEnd } from "../room/port.ts";
-import { messageOf } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
-import { aBoolean, aFunction, optional, type Rule } from "../sim/rules.ts";
 import type { Authorize } from "./access.ts";
 import { anOriginList } from "./origins.ts";
 

@@ -1,5 +1,5 @@
-import { RollroomError } from "../sim/error.ts";
-import type { Rule } from "../sim/rules.ts";
+import { RollroomError } from "../base/error.ts";
+import type { Rule } from "../base/validate.ts";
 
 /** Lower case, with no default port and no trailing slash. Apps have schemes of their own. */
 function normalize(origin: string): string | undefined {

@@ -1,9 +1,9 @@
 // The types that every host's entry point exports.
 
 export type { Hint } from "../protocol/hint.ts";
-export type { EventReceipt, ServerEvent } from "../room/events.ts";
+export type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+export type { RoomStatus } from "../room/match/status.ts";
 export type { RoomOptions } from "../room/options.ts";
 export type { LogEntry, MatchEnd } from "../room/port.ts";
-export type { RoomStatus } from "../room/status.ts";
 export type { Access, Authorize } from "./access.ts";
 export type { ServerOptions } from "./options.ts";

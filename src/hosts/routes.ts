@@ -1,14 +1,14 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
+import { fail, messageOf, RollroomError } from "../base/error.ts";
 import type { Hint } from "../protocol/hint.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
-import { checkEvent, type EventReceipt, type ServerEvent } from "../room/events.ts";
-import type { HintStatus } from "../room/hints.ts";
-import type { RoomStatus } from "../room/status.ts";
-import { fail, messageOf, RollroomError } from "../sim/error.ts";
+import { checkEvent, type EventReceipt, type ServerEvent } from "../room/match/events.ts";
+import type { RoomStatus } from "../room/match/status.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
+import type { HintStatus } from "../stream/hints.ts";
 import { type Access, requireAccess } from "./access.ts";
 import { type CreateRequest, parseBody, parseCreateRequest } from "./create-request.ts";
 import { checkHint } from "./hint-request.ts";

@@ -1,6 +1,6 @@
-import { refuse } from "../room/peer.ts";
+import type { RollroomError } from "../base/error.ts";
 import type { Socket } from "../room/port.ts";
-import type { RollroomError } from "../sim/error.ts";
+import { refuse } from "../stream/peer.ts";
 
 export interface SocketHandlers {
   received(data: Uint8Array | string): void;

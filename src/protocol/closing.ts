@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../sim/error.ts";
+import type { ErrorCode } from "../base/error.ts";
 
 /** Whether another try may go better. Every other error ends a client. */
 export const isPassing = (code: ErrorCode): boolean =>

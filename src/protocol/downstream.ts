@@ -11,10 +11,10 @@
 //   HINT      JSON
 //
 // The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
-import { type Bytes, malformed, Reader, Writer } from "../sim/bytes.ts";
-import type { ErrorCode } from "../sim/error.ts";
-import type { Patch } from "../sim/input-layout.ts";
-import { fromJson } from "../sim/json.ts";
+import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
+import type { ErrorCode } from "../base/error.ts";
+import { fromJson } from "../base/json.ts";
+import type { Patch } from "../sim/input/layout.ts";
 import type { Hint } from "./hint.ts";
 import {
   type CommittedFrame,

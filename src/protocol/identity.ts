@@ -1,6 +1,6 @@
-import { utf8 } from "../sim/bytes.ts";
-import { digest, hex } from "../sim/digest.ts";
-import { fail } from "../sim/error.ts";
+import { utf8 } from "../base/bytes.ts";
+import { digest, hex } from "../base/digest.ts";
+import { fail } from "../base/error.ts";
 import type { Game } from "../sim/game-types.ts";
 import { SIMULATION_VERSION } from "../sim/simulation.ts";
 

@@ -6,7 +6,7 @@
 //   then, until the planes are full: literal bytes with their count, match length, match distance
 //
 // Planes put the like bytes of a column of numbers side by side, where matches can find them.
-import { type Bytes, malformed, Reader, Writer } from "../sim/bytes.ts";
+import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 
 /** Small enough that a slow link shows signs of life while a large snapshot crosses it. */
 export const CHUNK_BYTES = 32 << 10;

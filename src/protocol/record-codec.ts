@@ -13,8 +13,8 @@
 //   patch     varint    a bit for each field that follows, then a zigzag varint for each
 //
 // Nothing here needs the game, so a relay can follow a stream without one.
-import { malformed, type Reader, type Writer } from "../sim/bytes.ts";
-import type { Patch } from "../sim/input-layout.ts";
+import { malformed, type Reader, type Writer } from "../base/bytes.ts";
+import type { Patch } from "../sim/input/layout.ts";
 import type { Command, FrameRecord } from "../sim/record.ts";
 
 export interface CommittedFrame {

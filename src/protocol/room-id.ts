@@ -1,4 +1,4 @@
-import { fail } from "../sim/error.ts";
+import { fail } from "../base/error.ts";
 
 /**
  * The one spelling of a room id: letter case, surrounding spaces and Unicode form do not matter.

@@ -5,7 +5,7 @@
 //   result      0, or 1 and JSON
 //   roster      list of: id, slot, connected, data as JSON, list of input values
 //   state       as the game's store writes it
-import { type Bytes, Reader, Writer } from "../sim/bytes.ts";
+import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import { createMember } from "../sim/roster.ts";
 import type { Moment } from "../sim/simulation.ts";

@@ -10,13 +10,13 @@
 //
 // Numbers are varints. HELLO's first two fields never change, so any room can tell any client
 // that their protocols differ.
-import { type Bytes, malformed, Reader, Writer } from "../sim/bytes.ts";
-import { fail } from "../sim/error.ts";
-import type { Patch } from "../sim/input-layout.ts";
-import { fromJson } from "../sim/json.ts";
+import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
+import { fail } from "../base/error.ts";
+import { fromJson } from "../base/json.ts";
+import { aBoolean, anInteger, checkFields, optional, type Rule } from "../base/validate.ts";
+import type { Patch } from "../sim/input/layout.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import type { Command } from "../sim/record.ts";
-import { aBoolean, anInteger, checkFields, optional, type Rule } from "../sim/rules.ts";
 import type { Identity } from "./identity.ts";
 import {
   MAX_COMMANDS_PER_FRAME,

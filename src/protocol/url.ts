@@ -1,4 +1,4 @@
-import { fail } from "../sim/error.ts";
+import { fail } from "../base/error.ts";
 
 /**
  * A server's address as people write it (http or ws, a path prefix, a trailing slash), as an

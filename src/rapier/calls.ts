@@ -1,6 +1,6 @@
 // A call that changed a world, as plain data that can be made again on a restored one.
-import { malformed } from "../sim/bytes.ts";
-import { fail } from "../sim/error.ts";
+import { malformed } from "../base/bytes.ts";
+import { fail } from "../base/error.ts";
 import type { Module, Rapier } from "./engine.ts";
 import { CHANGES } from "./watch.ts";
 

@@ -1,4 +1,4 @@
-import { aBoolean, anAmount, anInteger, anObject, optional, type Rule } from "../sim/rules.ts";
+import { aBoolean, anAmount, anInteger, anObject, optional, type Rule } from "../base/validate.ts";
 import type { Module, Rapier } from "./engine.ts";
 import type { CharacterMove, CharacterOptions } from "./types.ts";
 

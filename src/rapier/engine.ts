@@ -1,5 +1,5 @@
 import type * as Rapier3D from "@dimforge/rapier3d-deterministic-compat";
-import { loadDigest } from "../sim/digest.ts";
+import { loadDigest } from "../base/digest.ts";
 import { wrapClasses } from "./watch.ts";
 
 /** Inside this folder both builds go by the types of the 3D one. The 2D one ignores `z`. */

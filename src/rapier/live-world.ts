@@ -1,5 +1,5 @@
-import { malformed } from "../sim/bytes.ts";
-import { fail } from "../sim/error.ts";
+import { malformed } from "../base/bytes.ts";
+import { fail } from "../base/error.ts";
 import { type Call, describe, refuseNaN, repeat } from "./calls.ts";
 import type { Module, Rapier } from "./engine.ts";
 import { Extras } from "./extras.ts";

@@ -1,5 +1,5 @@
-import { fail } from "../sim/error.ts";
-import { checkFields } from "../sim/rules.ts";
+import { fail } from "../base/error.ts";
+import { checkFields } from "../base/validate.ts";
 import { CHARACTER_OPTIONS } from "./character.ts";
 import type { Module, Rapier } from "./engine.ts";
 import { LiveWorld } from "./live-world.ts";

@@ -4,9 +4,9 @@
 //   build       text, such as "2D 0.20.0"
 //   snapshot    byte count, and what Rapier's takeSnapshot gave
 //   calls       a plain array of the calls that were made after the snapshot
-import { malformed, type Reader, type Writer } from "../sim/bytes.ts";
-import { digest } from "../sim/digest.ts";
-import { fail } from "../sim/error.ts";
+import { malformed, type Reader, type Writer } from "../base/bytes.ts";
+import { digest } from "../base/digest.ts";
+import { fail } from "../base/error.ts";
 import { plainStore, writeState } from "../sim/state/plain.ts";
 import type { Call } from "./calls.ts";
 import { dimensionsOf, type Module } from "./engine.ts";

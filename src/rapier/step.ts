@@ -1,4 +1,4 @@
-import { messageOf, RollroomError } from "../sim/error.ts";
+import { messageOf, RollroomError } from "../base/error.ts";
 import type { Module, Rapier } from "./engine.ts";
 import type { Collision } from "./types.ts";
 

@@ -1,7 +1,7 @@
-import { malformed } from "../sim/bytes.ts";
-import { fail, messageOf, RollroomError } from "../sim/error.ts";
+import { malformed } from "../base/bytes.ts";
+import { fail, messageOf, RollroomError } from "../base/error.ts";
+import { anInteger, check, checkFields, optional, type Rule } from "../base/validate.ts";
 import { MAX_TICK_RATE } from "../sim/limits.ts";
-import { anInteger, check, checkFields, optional, type Rule } from "../sim/rules.ts";
 import type { Store } from "../sim/state/store.ts";
 import type { Blend } from "../sim/view/spec.ts";
 import { dimensionsOf, isLoaded, load, type Module, type Rapier } from "./engine.ts";

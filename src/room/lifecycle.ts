@@ -1,12 +1,12 @@
-import { fail, RollroomError } from "../sim/error.ts";
-import { fromJson, toJson } from "../sim/json.ts";
+import { fail, RollroomError } from "../base/error.ts";
+import { fromJson, toJson } from "../base/json.ts";
+import type { Rule } from "../base/validate.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
-import { checkpointOf } from "../sim/random.ts";
-import type { Rule } from "../sim/rules.ts";
+import { checkpointOf } from "../sim/math/random.ts";
 import { parsePayload, Simulation } from "../sim/simulation.ts";
 import type { RoomContext } from "./context.ts";
 import { END_RETRY_MS, MAX_END_RETRY_MS } from "./limits.ts";
-import { Match } from "./match.ts";
+import { Match } from "./match/match.ts";
 import type { Rows } from "./port.ts";
 import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
 import { Journal } from "./storage/journal.ts";

@@ -1,5 +1,5 @@
+import { aBoolean, anInteger, optional, type Rule } from "../base/validate.ts";
 import type { Game } from "../sim/game-types.ts";
-import { aBoolean, anInteger, optional, type Rule } from "../sim/rules.ts";
 
 /** How rooms run, on any host. */
 export interface RoomOptions {

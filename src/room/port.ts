@@ -1,9 +1,10 @@
 // All that a room asks of its host. No method may call back into the room before it returns.
+
+import type { Bytes } from "../base/bytes.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { Hello } from "../protocol/upstream.ts";
-import type { Bytes } from "../sim/bytes.ts";
 import type { Simulation } from "../sim/simulation.ts";
-import type { Peer } from "./peer.ts";
+import type { Peer } from "../stream/peer.ts";
 
 export interface Socket {
   send(bytes: Bytes): void;

@@ -1,3 +1,5 @@
+import { malformed } from "../base/bytes.ts";
+import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { encodePong } from "../protocol/downstream.ts";
 import type { Hint } from "../protocol/hint.ts";
 import { checkIdentity, identityOf } from "../protocol/identity.ts";
@@ -11,22 +13,20 @@ import {
   PING,
   type Upstream,
 } from "../protocol/upstream.ts";
-import { malformed } from "../sim/bytes.ts";
-import { fail, messageOf, RollroomError } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { HintStatus } from "../stream/hints.ts";
+import { Peer } from "../stream/peer.ts";
 import { RoomClock } from "./clock.ts";
 import type { RoomContext } from "./context.ts";
-import type { EventReceipt, ServerEvent } from "./events.ts";
 import { noFigures } from "./figures.ts";
-import type { HintStatus } from "./hints.ts";
 import { Lifecycle, type NewRoom } from "./lifecycle.ts";
 import { MAX_CATCH_UP_MS, MAX_STRANGERS } from "./limits.ts";
-import type { Match } from "./match.ts";
+import type { EventReceipt, ServerEvent } from "./match/events.ts";
+import type { Match } from "./match/match.ts";
+import { type RoomStatus, statusOf } from "./match/status.ts";
 import type { RoomSettings } from "./options.ts";
-import { Peer } from "./peer.ts";
 import type { RoomPort, Rows, Socket } from "./port.ts";
-import { playerJson } from "./seats.ts";
-import { type RoomStatus, statusOf } from "./status.ts";
+import { playerJson } from "./seats/seats.ts";
 import type { ReplayPlan } from "./storage/export-replay.ts";
 
 /** A host's answer to a hello: a refusal, or a yes that may vouch for the player's data. */
@@ -122,7 +122,7 @@ export class Room {
   /** @throws `bad_hint`, or as `status` does. */
   sendHint(hint: Hint, wallMs: number): HintStatus {
     this.#setTime(wallMs);
-    return this.#life.open().gallery.post(hint);
+    return this.#life.open().connections.post(hint);
   }
 
   connect(socket: Socket, wallMs: number): Peer {
@@ -221,10 +221,10 @@ export class Room {
       checkIdentity(message.hello, identity);
       port.authorize(peer, message.hello, this.#creates(message.hello));
     } else if (message.type === PING) {
-      match?.gallery.acknowledge(peer, message.frame);
+      match?.connections.acknowledge(peer, message.frame);
       peer.send(encodePong(message.sentMs, match?.timeAt(clock.nowMs) ?? 0));
     } else if (message.type === LEAVE) {
-      const seat = match?.gallery.peers.get(peer);
+      const seat = match?.connections.peers.get(peer);
       if (seat) seat.leaving = true;
       peer.close();
     } else if (!match) {
@@ -234,9 +234,9 @@ export class Room {
       else match.confirm(peer, message.frame);
       if (match.head > match.simulation.frame) this.#advance();
     } else if (message.type === DIAGNOSIS) {
-      match.gallery.diagnosed(peer, message);
+      match.connections.diagnosed(peer, message);
     } else {
-      this.#guarded(() => match.gallery.repair(peer, message.frame));
+      this.#guarded(() => match.connections.repair(peer, message.frame));
     }
   }
 
@@ -300,10 +300,10 @@ export class Room {
     const { match } = this.#life;
     if (this.#peers.delete(peer) && peer.error) {
       const { code, message } = peer.error;
-      const details = { code, message, playerId: match?.gallery.peers.get(peer)?.id };
+      const details = { code, message, playerId: match?.connections.peers.get(peer)?.id };
       this.#room.log(code === "game_error" ? "error" : "info", "socket_closed", details);
     }
-    match?.gallery.remove(peer);
+    match?.connections.remove(peer);
   }
 
   #setTime(wallMs: number): void {

@@ -1,4 +1,4 @@
-import { aBoolean, aFunction, checkFields, optional } from "./rules.ts";
+import { aBoolean, aFunction, checkFields, optional } from "../base/validate.ts";
 
 export interface EffectOptions<Data> {
   /**

@@ -1,10 +1,10 @@
 import type { Effect } from "./effect.ts";
-import type { InputSchema } from "./input.ts";
-import type { InputLayout } from "./input-layout.ts";
+import type { InputSchema } from "./input/fields.ts";
+import type { InputLayout } from "./input/layout.ts";
+import type { Random } from "./math/random.ts";
+import type { StateMode } from "./mode.ts";
 import type { Parsed, Parser } from "./parser.ts";
-import type { Random } from "./random.ts";
 import type { GameStore } from "./state/store.ts";
-import type { StateMode } from "./state-mode.ts";
 import type { View } from "./view/view.ts";
 
 /** The types of one game, in one bag. `defineGame` infers them. */

@@ -1,11 +1,5 @@
-import { loadDigest } from "./digest.ts";
-import type { Effect } from "./effect.ts";
-import { fail, messageOf, RollroomError } from "./error.ts";
-import type { Game, GameRules, GameTypes, SetupContext } from "./game-types.ts";
-import { checkInputField, type InputSchema, type InputValues } from "./input.ts";
-import { InputLayout } from "./input-layout.ts";
-import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
-import { aParser, type Parser } from "./parser.ts";
+import { loadDigest } from "../base/digest.ts";
+import { fail, messageOf, RollroomError } from "../base/error.ts";
 import {
   aFunction,
   aName,
@@ -15,7 +9,13 @@ import {
   checkFields,
   optional,
   type Rule,
-} from "./rules.ts";
+} from "../base/validate.ts";
+import type { Effect } from "./effect.ts";
+import type { Game, GameRules, GameTypes, SetupContext } from "./game-types.ts";
+import { checkInputField, type InputSchema, type InputValues } from "./input/fields.ts";
+import { InputLayout } from "./input/layout.ts";
+import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
+import { aParser, type Parser } from "./parser.ts";
 import { plainStore } from "./state/plain.ts";
 import type { Store } from "./state/store.ts";
 

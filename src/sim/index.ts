@@ -1,6 +1,6 @@
-export type { Reader, Writer } from "./bytes.ts";
+export type { Reader, Writer } from "../base/bytes.ts";
+export { type ErrorCode, RollroomError } from "../base/error.ts";
 export { type Effect, effect } from "./effect.ts";
-export { type ErrorCode, RollroomError } from "./error.ts";
 export { defineGame } from "./game.ts";
 export type {
   Context,
@@ -12,10 +12,10 @@ export type {
   StateOf,
   TypesOf,
 } from "./game-types.ts";
-export { type InputField, type InputValues, input } from "./input.ts";
+export { type InputField, type InputValues, input } from "./input/fields.ts";
+export type { Random } from "./math/random.ts";
 export { math } from "./math/scope.ts";
 export type { Parser } from "./parser.ts";
-export type { Random } from "./random.ts";
 export { type CustomOptions, type CustomStore, custom } from "./state/custom.ts";
 export { type PlainOptions, type PlainStore, plain } from "./state/plain-options.ts";
 export { type SlabOf, type SlabState, type SlabStore, slab } from "./state/slab.ts";

@@ -1,8 +1,8 @@
-import { type ErrorCode, fail, messageOf } from "./error.ts";
-import { fromJson } from "./json.ts";
+import { type ErrorCode, fail, messageOf } from "../base/error.ts";
+import { fromJson } from "../base/json.ts";
+import type { Rule } from "../base/validate.ts";
+import { Generator } from "./math/random.ts";
 import { withGameMath } from "./math/scope.ts";
-import { Generator } from "./random.ts";
-import type { Rule } from "./rules.ts";
 
 interface Issue {
   readonly message: string;

@@ -1,4 +1,4 @@
-import { type InputLayout, type Patch, patchBetween, type Values } from "./input-layout.ts";
+import { type InputLayout, type Patch, patchBetween, type Values } from "./input/layout.ts";
 import type { Member } from "./roster.ts";
 
 /** A player's command, or a server event. */

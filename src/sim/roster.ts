@@ -1,11 +1,11 @@
 // Who is in the match. A roster is immutable, so a copy of a simulation shares it.
-import { malformed } from "./bytes.ts";
-import { fail } from "./error.ts";
+import { malformed } from "../base/bytes.ts";
+import { fail } from "../base/error.ts";
+import { deepFreeze } from "../base/json.ts";
+import { isObject } from "../base/validate.ts";
 import type { Game, Player } from "./game-types.ts";
-import type { Values } from "./input-layout.ts";
-import { deepFreeze } from "./json.ts";
+import type { Values } from "./input/layout.ts";
 import { parse } from "./parser.ts";
-import { isObject } from "./rules.ts";
 
 export interface Member {
   /** What game code sees. */

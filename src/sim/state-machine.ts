@@ -1,5 +1,4 @@
-import { type Effect, effect } from "./effect.ts";
-import { fail } from "./error.ts";
+import { fail } from "../base/error.ts";
 import {
   aFunction,
   anInteger,
@@ -9,7 +8,8 @@ import {
   checkFields,
   optional,
   type Rule,
-} from "./rules.ts";
+} from "../base/validate.ts";
+import { type Effect, effect } from "./effect.ts";
 
 /** One running machine. It is plain data, so restoring a frame restores it and runs no code. */
 export interface Machine<Name extends string = string> {

@@ -1,6 +1,6 @@
-import type { Outbox } from "../client-sdk/outbox.ts";
+import type { Outbox } from "../client-sdk/input/outbox.ts";
 import { Prediction } from "../client-sdk/prediction.ts";
-import type { Stage } from "../client-sdk/stage.ts";
+import type { Presenter } from "../client-sdk/presentation/presenter.ts";
 import type { Simulation } from "../sim/simulation.ts";
 
 /** Predicts from the room's head, which may hold inputs that the room has yet to commit. */
@@ -10,8 +10,8 @@ export class ViewPrediction extends Prediction {
   readonly #outbox: Outbox;
   readonly #rewound: () => void;
 
-  constructor(head: Simulation, outbox: Outbox, stage: Stage, rewound: () => void) {
-    super(head, outbox, stage);
+  constructor(head: Simulation, outbox: Outbox, presenter: Presenter, rewound: () => void) {
+    super(head, outbox, presenter);
     this.#outbox = outbox;
     this.#rewound = rewound;
   }

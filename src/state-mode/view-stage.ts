@@ -1,11 +1,11 @@
 import type { Emitter } from "../client-sdk/emitter.ts";
-import { Stage } from "../client-sdk/stage.ts";
+import { Presenter } from "../client-sdk/presentation/presenter.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { WORLD } from "../sim/view/view.ts";
 
 /** Draws the local player from the prediction, and all else between two frames that the room sent. */
-export class ViewStage extends Stage {
+export class ViewStage extends Presenter {
   readonly #head: Simulation;
   readonly #emitter: Emitter;
 

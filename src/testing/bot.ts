@@ -1,5 +1,5 @@
-import type { InputField, InputSchema } from "../sim/input.ts";
-import type { Random } from "../sim/random.ts";
+import type { InputField, InputSchema } from "../sim/input/fields.ts";
+import type { Random } from "../sim/math/random.ts";
 
 function randomValue({ kind, min, max, resolution }: InputField, random: Random): number | boolean {
   if (kind === "button" || kind === "press") return random.next() < 0.5;

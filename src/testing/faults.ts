@@ -1,4 +1,4 @@
-import type { Random } from "../sim/random.ts";
+import type { Random } from "../sim/math/random.ts";
 import type { VirtualPlayer } from "./player.ts";
 import type { VirtualWorld } from "./world.ts";
 

@@ -1,5 +1,5 @@
-import type { Random } from "../sim/random.ts";
-import { anAmount, aString, checkFields, optional } from "../sim/rules.ts";
+import { anAmount, aString, checkFields, optional } from "../base/validate.ts";
+import type { Random } from "../sim/math/random.ts";
 import { Trace } from "./trace.ts";
 import type { VirtualTime } from "./virtual-time.ts";
 

@@ -1,16 +1,16 @@
+import { hex } from "../base/digest.ts";
+import { fail } from "../base/error.ts";
+import { aFunction, anAmount, anything, checkFields, either, optional } from "../base/validate.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
 import { isPassing } from "../protocol/closing.ts";
 import { framesIn } from "../protocol/limits.ts";
-import { hex } from "../sim/digest.ts";
-import { fail } from "../sim/error.ts";
 import type { Game } from "../sim/game-types.ts";
-import type { Generator } from "../sim/random.ts";
-import { aFunction, anAmount, anything, checkFields, either, optional } from "../sim/rules.ts";
+import type { Generator } from "../sim/math/random.ts";
 import { randomInput } from "./bot.ts";
-import { Connection } from "./connection.ts";
 import { Link, type LinkOptions } from "./network.ts";
+import { VirtualSocket } from "./socket.ts";
 import type { PlayerOptions, SimulatedPlayer } from "./types.ts";
 import { Processor } from "./virtual-time.ts";
 import type { VirtualWorld } from "./world.ts";
@@ -24,7 +24,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   readonly name: string;
   readonly link: Link;
   client: Client | undefined;
-  connection: Connection | undefined;
+  connection: VirtualSocket | undefined;
   joined = false;
   /** Whether `play` is still called. */
   playing = true;
@@ -159,7 +159,7 @@ export class VirtualPlayer implements SimulatedPlayer {
       },
       connect: ({ opened, received, lost }) => {
         const events = { opened: alive(opened), received: alive(received), lost: alive(lost) };
-        this.connection = new Connection(this.link, server, this.#processor, events);
+        this.connection = new VirtualSocket(this.link, server, this.#processor, events);
         return this.connection;
       },
     });

@@ -1,3 +1,4 @@
+import { type Bytes, concat } from "../base/bytes.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { type RoomOptions, withDefaults } from "../room/options.ts";
 import {
@@ -10,7 +11,6 @@ import {
 } from "../room/port.ts";
 import { Room } from "../room/room.ts";
 import { exportReplay } from "../room/storage/export-replay.ts";
-import { type Bytes, concat } from "../sim/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { Processor, type VirtualTime } from "./virtual-time.ts";

@@ -1,8 +1,4 @@
-import { aSeed } from "../room/lifecycle.ts";
-import { roomOptionRules } from "../room/options.ts";
-import { fail } from "../sim/error.ts";
-import { anyGame, prepare } from "../sim/game.ts";
-import type { Game, GameTypes } from "../sim/game-types.ts";
+import { fail } from "../base/error.ts";
 import {
   aBoolean,
   aFunction,
@@ -13,7 +9,11 @@ import {
   checkFields,
   either,
   optional,
-} from "../sim/rules.ts";
+} from "../base/validate.ts";
+import { aSeed } from "../room/lifecycle.ts";
+import { roomOptionRules } from "../room/options.ts";
+import { anyGame, prepare } from "../sim/game.ts";
+import type { Game, GameTypes } from "../sim/game-types.ts";
 import { agreement } from "./checkers/agreement.ts";
 import { boundedQueues } from "./checkers/bounded-queues.ts";
 import { convergence } from "./checkers/convergence.ts";

@@ -1,4 +1,4 @@
-import { fail } from "../sim/error.ts";
+import { fail } from "../base/error.ts";
 
 const NUMBER = String.raw`(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)`;
 const PROBE = new RegExp(

@@ -1,11 +1,11 @@
 import type { ClientRoom, PlayOptions, Stats } from "../client-sdk/types.ts";
 import type { Hint } from "../protocol/hint.ts";
-import type { EventReceipt, ServerEvent } from "../room/events.ts";
+import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+import type { RoomStatus } from "../room/match/status.ts";
 import type { RoomOptions } from "../room/options.ts";
 import type { LogEntry } from "../room/port.ts";
-import type { RoomStatus } from "../room/status.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
-import type { Random } from "../sim/random.ts";
+import type { Random } from "../sim/math/random.ts";
 import type { LinkOptions } from "./network.ts";
 
 export interface PlayerOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {

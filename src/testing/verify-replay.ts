@@ -1,3 +1,5 @@
+import { RollroomError } from "../base/error.ts";
+import { aFunction, checkFields, optional } from "../base/validate.ts";
 import { shorten } from "../protocol/replay/format.ts";
 import { playableSegments, restoreFrom, snapshotOf } from "../protocol/replay/playable.ts";
 import {
@@ -7,13 +9,11 @@ import {
   type Run,
   type Segment,
 } from "../protocol/replay/read.ts";
-import { type Difference, differences } from "../sim/diff.ts";
-import { RollroomError } from "../sim/error.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
-import { checkpointOf } from "../sim/random.ts";
-import { aFunction, checkFields, optional } from "../sim/rules.ts";
+import { checkpointOf } from "../sim/math/random.ts";
 import { parsePayload, Simulation } from "../sim/simulation.ts";
+import { type Difference, differences } from "../sim/state/diff.ts";
 import { inspectState } from "../sim/state/inspect.ts";
 
 export interface VerifyOptions {

@@ -1,12 +1,12 @@
+import { anAmount, check } from "../base/validate.ts";
 import type { Client } from "../client-sdk/client.ts";
 import type { Hint } from "../protocol/hint.ts";
-import type { EventReceipt, ServerEvent } from "../room/events.ts";
-import type { HintStatus } from "../room/hints.ts";
+import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+import type { RoomStatus } from "../room/match/status.ts";
 import type { LogEntry } from "../room/port.ts";
-import type { RoomStatus } from "../room/status.ts";
 import type { Game } from "../sim/game-types.ts";
-import { checkpointOf, Generator } from "../sim/random.ts";
-import { anAmount, check } from "../sim/rules.ts";
+import { checkpointOf, Generator } from "../sim/math/random.ts";
+import type { HintStatus } from "../stream/hints.ts";
 import type { Checker, MakeChecker } from "./checkers/checker.ts";
 import { VirtualPlayer } from "./player.ts";
 import { VirtualServer } from "./server.ts";

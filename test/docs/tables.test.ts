@@ -8,7 +8,7 @@ const found = (path, pattern) =>
 const FIRST_CELL = /^\| `(\w+)/gm;
 
 test("the errors page has a row for every code, and for no other", () => {
-  const codes = found("src/sim/error.ts", /^\s+\| "(\w+)"/gm);
+  const codes = found("src/base/error.ts", /^\s+\| "(\w+)"/gm);
   expect(codes).toContain("room_full");
   expect(found("docs/errors.md", FIRST_CELL)).toEqual(codes);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reportDesyncs } from "../../src/client-sdk/replay/index.ts";
+import { reportDesyncs } from "../../src/page/replay/index.ts";
 import { encodeDiagnosis } from "../../src/protocol/upstream.ts";
 import { defineGame, input, plain, slab, table } from "../../src/sim/index.ts";
 import { verifyReplay } from "../../src/testing/index.ts";

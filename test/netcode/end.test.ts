@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkpointOf, Generator } from "../../src/sim/random.ts";
+import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 import { links, simulate } from "../../src/testing/index.ts";
 import { openProbeWith, probeRules, probeWith } from "../support/games.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { stateMode } from "../../src/modes/state/index.ts";
 import { defineGame } from "../../src/sim/index.ts";
-import { stateMode } from "../../src/state-mode/index.ts";
 import { simulate } from "../../src/testing/index.ts";
 
 const gameWith = (changes) =>

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Writer } from "../../src/sim/bytes.ts";
-import { digest } from "../../src/sim/digest.ts";
+import { Writer } from "../../src/base/bytes.ts";
+import { digest } from "../../src/base/digest.ts";
 import { input, plain } from "../../src/sim/index.ts";
 import { links } from "../../src/testing/index.ts";
 import { probeRules, probeWith } from "../support/games.ts";

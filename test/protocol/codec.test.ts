@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { concat } from "../../src/base/bytes.ts";
 import * as down from "../../src/protocol/downstream.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
 import { decodeSnapshot, encodeSnapshot } from "../../src/protocol/snapshot.ts";
 import * as up from "../../src/protocol/upstream.ts";
 import { getDocument, putDocument } from "../../src/room/storage/rows.ts";
-import { concat } from "../../src/sim/bytes.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { RollroomError } from "../../src/sim/index.ts";
-import { checkpointOf } from "../../src/sim/random.ts";
+import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
 import { probe } from "../support/games.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import WebSocket from "ws";
-import { joinRoom } from "../../src/client-sdk/index.ts";
+import { joinRoom } from "../../src/page/index.ts";
 import { normalizeRoomId } from "../../src/protocol/room-id.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
 import { probe } from "../support/games.ts";

@@ -1,9 +1,9 @@
 import { deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { concat, utf8, Writer } from "../../src/base/bytes.ts";
 import { checksum, HEADER, SECTION_HEAD_BYTES } from "../../src/protocol/replay/format.ts";
 import { readSections } from "../../src/protocol/replay/sections.ts";
-import { concat, utf8, Writer } from "../../src/sim/bytes.ts";
 import { input, RollroomError } from "../../src/sim/index.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
 import { probe, probeRules, probeWith } from "../support/games.ts";

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { playReplay } from "../../src/client-sdk/replay/index.ts";
+import { playReplay } from "../../src/page/replay/index.ts";
 import { openReplay } from "../../src/protocol/replay/read.ts";
 import { custom } from "../../src/sim/index.ts";
 import { probe, probeWith } from "../support/games.ts";

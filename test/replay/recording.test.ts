@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { playReplay } from "../../src/client-sdk/replay/index.ts";
+import { playReplay } from "../../src/page/replay/index.ts";
 import { framesOf, openReplay } from "../../src/protocol/replay/read.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { links, simulate, verifyReplay } from "../../src/testing/index.ts";

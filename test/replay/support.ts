@@ -2,7 +2,7 @@ import { identityOf } from "../../src/protocol/identity.ts";
 import { writeReplay } from "../../src/protocol/replay/write.ts";
 import { encodeSnapshot } from "../../src/protocol/snapshot.ts";
 import { prepare } from "../../src/sim/game.ts";
-import { checkpointOf } from "../../src/sim/random.ts";
+import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
 import { probe, probeRules, probeWith } from "../support/games.ts";

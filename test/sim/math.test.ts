@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { math } from "../../src/sim/index.ts";
+import { Generator } from "../../src/sim/math/random.ts";
 import { withGameMath } from "../../src/sim/math/scope.ts";
-import { Generator } from "../../src/sim/random.ts";
 
 const bits = new BigInt64Array(1);
 const float = new Float64Array(bits.buffer);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkpointOf, Generator } from "../../src/sim/random.ts";
+import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 
 test("the generator gives the published outputs of xoshiro128**", () => {
   // From the tests of rust-random/rngs (MIT or Apache-2.0), for the state 1, 2, 3, 4.

@@ -1,19 +1,19 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { readDelta, writeDelta } from "../../src/protocol/mirror/delta.ts";
-import { guiseOf } from "../../src/protocol/mirror/guise.ts";
-import { Rounding } from "../../src/protocol/mirror/precision.ts";
-import { build, capture } from "../../src/protocol/mirror/tree.ts";
+import { Reader, Writer } from "../../src/base/bytes.ts";
+import { loadDigest } from "../../src/base/digest.ts";
+import { readDelta, writeDelta } from "../../src/modes/state/wire/delta.ts";
+import { Rounding } from "../../src/modes/state/wire/precision.ts";
+import { adapterFor } from "../../src/modes/state/wire/store-adapter.ts";
+import { build, capture } from "../../src/modes/state/wire/tree.ts";
 import {
+  decodeStateSnapshot,
   decodeUpdate,
-  decodeViewSnapshot,
+  encodeStateSnapshot,
   encodeUpdate,
-  encodeViewSnapshot,
-} from "../../src/protocol/mirror/view-codec.ts";
-import { Reader, Writer } from "../../src/sim/bytes.ts";
-import { differences } from "../../src/sim/diff.ts";
-import { loadDigest } from "../../src/sim/digest.ts";
+} from "../../src/modes/state/wire/update.ts";
 import { custom, plain, singleton, slab, table } from "../../src/sim/index.ts";
+import { differences } from "../../src/sim/state/diff.ts";
 import { plainStore } from "../../src/sim/state/plain.ts";
 
 beforeAll(loadDigest);
@@ -24,14 +24,14 @@ function wire(store = plainStore, precision = undefined) {
   let sent;
   let received;
   return (state) => {
-    const tree = capture(state, sent, guiseOf(store, state), rounding);
+    const tree = capture(state, sent, adapterFor(store, state), rounding);
     const writer = new Writer();
     writeDelta(writer, sent, tree, rounding);
     sent = tree;
     const reader = new Reader(writer.finish());
     received = readDelta(reader, received, rounding);
     reader.end();
-    return { state: build(received, guiseOf(store)), bytes: writer.length };
+    return { state: build(received, adapterFor(store)), bytes: writer.length };
   };
 }
 
@@ -168,7 +168,7 @@ test("what cannot be sent is refused with its path", () => {
 
 test("a damaged update, snapshot or delta is refused as malformed, or read without harm", () => {
   const rounding = Rounding.of(0.1);
-  const treeOf = (state, base) => capture(state, base, guiseOf(plainStore, state), rounding);
+  const treeOf = (state, base) => capture(state, base, adapterFor(plainStore, state), rounding);
   fc.assert(
     fc.property(
       value,
@@ -179,19 +179,19 @@ test("a damaged update, snapshot or delta is refused as malformed, or read witho
         const base = treeOf(a);
         const writer = new Writer();
         writeDelta(writer, base, treeOf(b, base), rounding);
-        const glimpses = [
+        const deltas = [
           { frame: 5, effects: [{ frame: 4, index: 0, data: a }], delta: writer.finish() },
         ];
         const update = {
           horizon: 3,
           result: null,
           own: { connected: true, seq: 1, values: [1] },
-          glimpses,
+          deltas,
         };
         const cases = [
           [writer.finish(), (bytes) => readDelta(new Reader(bytes), base, rounding)],
           [encodeUpdate(5, update), (bytes) => decodeUpdate(5, bytes)],
-          [encodeViewSnapshot({ frame: 5, update }), decodeViewSnapshot],
+          [encodeStateSnapshot({ frame: 5, update }), decodeStateSnapshot],
         ];
         for (const [bytes, decode] of cases) {
           for (const [at, byte] of edits) bytes[at % bytes.length] = byte;

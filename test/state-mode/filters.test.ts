@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { stateMode } from "../../src/modes/state/index.ts";
 import { defineGame, effect, input } from "../../src/sim/index.ts";
-import { stateMode } from "../../src/state-mode/index.ts";
 import { simulate } from "../../src/testing/index.ts";
 import { play, runUntil, seated } from "../support/play.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { stateMode } from "../../src/modes/state/index.ts";
 import { blend, defineGame, effect, input, slab, table } from "../../src/sim/index.ts";
-import { stateMode } from "../../src/state-mode/index.ts";
 import { links, verifyReplay } from "../../src/testing/index.ts";
 import { openProbeWith, probeRules } from "../support/games.ts";
 import { play, runUntil, seated } from "../support/play.ts";

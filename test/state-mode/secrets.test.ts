@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
+import { Writer } from "../../src/base/bytes.ts";
 import { Client } from "../../src/client-sdk/client.ts";
-import { Writer } from "../../src/sim/bytes.ts";
-import { stateMode } from "../../src/state-mode/index.ts";
+import { stateMode } from "../../src/modes/state/index.ts";
 import { probe } from "../support/games.ts";
 import { logged, play, seated } from "../support/play.ts";
 import { readable, secretsGame } from "../support/secrets.ts";

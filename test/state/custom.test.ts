@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Writer } from "../../src/sim/bytes.ts";
+import { Writer } from "../../src/base/bytes.ts";
 import { custom, math } from "../../src/sim/index.ts";
 import { inspectState } from "../../src/sim/state/inspect.ts";
 import { bytesOf, failure, fromBytes, viaBytes } from "./support.ts";

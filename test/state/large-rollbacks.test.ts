@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { encodeSnapshot } from "../../src/protocol/snapshot.ts";
 import { defineGame, input, slab, table } from "../../src/sim/index.ts";
-import { checkpointOf } from "../../src/sim/random.ts";
+import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
 import { Timeline } from "../../src/sim/timeline.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { concat } from "../../src/base/bytes.ts";
 import { CHUNK_BYTES, pack, unpack } from "../../src/protocol/packing.ts";
-import { concat } from "../../src/sim/bytes.ts";
-import { checkpointOf, Generator } from "../../src/sim/random.ts";
+import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 
 const random = new Generator().restore(checkpointOf(1));
 const column = (Type, value) =>

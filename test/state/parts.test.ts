@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { differences } from "../../src/sim/diff.ts";
 import { custom, defineGame, input, plain, slab, table } from "../../src/sim/index.ts";
-import { checkpointOf } from "../../src/sim/random.ts";
+import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
+import { differences } from "../../src/sim/state/diff.ts";
 import { inspectState } from "../../src/sim/state/inspect.ts";
 import { links, simulate } from "../../src/testing/index.ts";
 import { bytesOf, failure, fromBytes, viaBytes } from "./support.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Reader, Writer } from "../../src/sim/bytes.ts";
-import { loadDigest } from "../../src/sim/digest.ts";
+import { Reader, Writer } from "../../src/base/bytes.ts";
+import { loadDigest } from "../../src/base/digest.ts";
 import { plainStore, writeState } from "../../src/sim/state/plain.ts";
 
 await loadDigest();

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { digest, digestLarge } from "../../src/sim/digest.ts";
+import { digest, digestLarge } from "../../src/base/digest.ts";
 import { singleton, slab, table } from "../../src/sim/index.ts";
 import { inspectState } from "../../src/sim/state/inspect.ts";
 import { bytesOf, failure, fromBytes, sameBytes, viaBytes } from "./support.ts";

@@ -1,5 +1,5 @@
-import { Reader, Writer } from "../../src/sim/bytes.ts";
-import { loadDigest } from "../../src/sim/digest.ts";
+import { Reader, Writer } from "../../src/base/bytes.ts";
+import { loadDigest } from "../../src/base/digest.ts";
 
 await loadDigest();
 

@@ -1,4 +1,4 @@
-import { checkpointOf, Generator } from "../../src/sim/random.ts";
+import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 import { randomInput } from "../../src/testing/bot.ts";
 import { links, simulate } from "../../src/testing/index.ts";
 import { openProbeWith, probeWith } from "./games.ts";

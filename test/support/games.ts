@@ -1,5 +1,5 @@
+import { stateMode } from "../../src/modes/state/index.ts";
 import { blend, defineGame, effect, input } from "../../src/sim/index.ts";
-import { stateMode } from "../../src/state-mode/index.ts";
 
 export const aNumber = (value) => {
   if (typeof value !== "number") throw new Error("it must be a number");

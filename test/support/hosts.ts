@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import WebSocket from "ws";
-import { joinRoom } from "../../src/client-sdk/index.ts";
+import { joinRoom } from "../../src/page/index.ts";
 import { decodeDownstream, ERROR } from "../../src/protocol/downstream.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
 import { gameWith } from "../hosts/fixture/server.ts";

@@ -1,7 +1,7 @@
+import { stateMode } from "../../src/modes/state/index.ts";
 import { decodeDownstream } from "../../src/protocol/downstream.ts";
 import { unpack } from "../../src/protocol/packing.ts";
 import { defineGame, effect, input } from "../../src/sim/index.ts";
-import { stateMode } from "../../src/state-mode/index.ts";
 
 /** A game with a secret in every place that could hold one. `open` filters nothing. */
 export const secretsGame = (open = false) =>

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { WebSocket, WebSocketServer } from "ws";
-import { digest, loadDigest } from "../../../src/sim/digest.ts";
+import { digest, loadDigest } from "../../../src/base/digest.ts";
 import { microsecondsOf, type Netcode, type Trial } from "../contender.ts";
 import { FlatWorld } from "../flat-world.ts";
 import {

@@ -1,5 +1,5 @@
 import { createLocalTransportGroup, createSession, type Game } from "rollback-netcode";
-import { digest, loadDigest } from "../../../src/sim/digest.ts";
+import { digest, loadDigest } from "../../../src/base/digest.ts";
 import { microsecondsOf, type Trial } from "../contender.ts";
 import { FlatWorld } from "../flat-world.ts";
 import { PLAYERS, ROLLBACK_FRAMES, steerer } from "../workload.ts";

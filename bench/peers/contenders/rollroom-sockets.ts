@@ -1,7 +1,7 @@
 // Rollroom as users run it: `serve` and `joinRoom`.
 import { WebSocket } from "ws";
-import { type JoinOptions, joinRoom } from "../../../src/client-sdk/index.ts";
 import { type ServeOptions, serve } from "../../../src/hosts/node.ts";
+import { type JoinOptions, joinRoom } from "../../../src/page/index.ts";
 import type { Game } from "../../../src/sim/game-types.ts";
 import type { Netcode } from "../contender.ts";
 import { slabGame } from "../games.ts";

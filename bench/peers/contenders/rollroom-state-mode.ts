@@ -1,9 +1,10 @@
 // State mode at Colyseus's send rate, and with its 32-bit floats.
+
+import { ViewReplica } from "../../../src/modes/state/client.ts";
+import { type StateModeRules, stateMode } from "../../../src/modes/state/index.ts";
 import type { CommittedFrame } from "../../../src/protocol/record-codec.ts";
 import type { Game, GameTypes } from "../../../src/sim/game-types.ts";
-import type { StateMode } from "../../../src/sim/state-mode.ts";
-import { type StateModeRules, stateMode } from "../../../src/state-mode/index.ts";
-import { ViewReplica } from "../../../src/state-mode/view-replica.ts";
+import type { StateMode } from "../../../src/sim/mode.ts";
 import type { Netcode } from "../contender.ts";
 import { plainGame, slabGame } from "../games.ts";
 import { rollroom } from "./rollroom-sockets.ts";

@@ -1,6 +1,6 @@
+import { fail, messageOf } from "../../base/error.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import { serverUrl } from "../../protocol/url.ts";
-import { fail, messageOf } from "../../sim/error.ts";
 
 /** The starter's room. */
 export const DEFAULT_ROOM = "lobby";

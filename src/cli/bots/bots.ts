@@ -1,10 +1,10 @@
 import { WebSocket } from "ws";
-import { type JoinOptions, joinRoom } from "../../client-sdk/join.ts";
+import { fail, RollroomError } from "../../base/error.ts";
 import type { ClientRoom, Stats } from "../../client-sdk/types.ts";
-import { fail, RollroomError } from "../../sim/error.ts";
+import { type JoinOptions, joinRoom } from "../../page/join.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { checkpointOf, Generator, type Random } from "../../sim/random.ts";
+import { checkpointOf, Generator, type Random } from "../../sim/math/random.ts";
 import { randomInput } from "../../testing/bot.ts";
 import { playerDataFor } from "../../testing/sync/data.ts";
 import { counted } from "../check/report.ts";

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { fail, RollroomError } from "../../sim/error.ts";
+import { fail, RollroomError } from "../../base/error.ts";
 import { type Command, EXIT } from "../command.ts";
 import { ENGINE_NAMES, type Engine, findEngine } from "../engines/find.ts";
 import { assertGameFile, placeOf, usualGameFile } from "../load-game.ts";

@@ -1,5 +1,5 @@
+import { RollroomError } from "../../base/error.ts";
 import { decodeSnapshot, encodeSnapshot } from "../../protocol/snapshot.ts";
-import { RollroomError } from "../../sim/error.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { comparedWith, listDifferences } from "../../testing/sync/compare.ts";
 import { begin, idle } from "../../testing/sync/runs.ts";

@@ -1,8 +1,9 @@
 // Plays recorded matches and stops at the first hash that differs. Runs on every engine.
+
+import { Reader, Writer } from "../../base/bytes.ts";
+import { messageOf } from "../../base/error.ts";
 import { readFrame, writeFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
-import { Reader, Writer } from "../../sim/bytes.ts";
-import { messageOf } from "../../sim/error.ts";
 import { prepare } from "../../sim/game.ts";
 import { begin, idle } from "../../testing/sync/runs.ts";
 import type { Match } from "../../testing/sync/trial.ts";

@@ -1,6 +1,6 @@
 // The sync test as the command runs it: against fresh loads of the module too, and under a guard.
 import { Script } from "node:vm";
-import { fail } from "../../sim/error.ts";
+import { fail } from "../../base/error.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { math } from "../../sim/math/scope.ts";

@@ -1,5 +1,5 @@
 // The options of `rollroom check`.
-import { fail, messageOf } from "../../sim/error.ts";
+import { fail, messageOf } from "../../base/error.ts";
 import { MAX_PLAYERS } from "../../sim/limits.ts";
 import type { Spelling } from "../../testing/sync/data.ts";
 import { DEFAULT_FRAMES, MAX_FRAMES } from "../../testing/sync/trial.ts";

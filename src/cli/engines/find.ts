@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { fail } from "../../sim/error.ts";
+import { fail } from "../../base/error.ts";
 
 export const ENGINE_NAMES = ["node", "bun", "deno", "workerd", "chromium", "firefox"] as const;
 export type EngineName = (typeof ENGINE_NAMES)[number];

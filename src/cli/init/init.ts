@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { fail, messageOf } from "../../sim/error.ts";
+import { fail, messageOf } from "../../base/error.ts";
 import { type Command, EXIT } from "../command.ts";
 import { ownManifest, PACKAGE_ROOT } from "../manifest.ts";
 import { originOf } from "./origin.ts";

@@ -1,10 +1,10 @@
 import type { Hono } from "hono";
+import { fail } from "../../base/error.ts";
+import { checkFields, optional } from "../../base/validate.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
-import { checkEvent, type EventReceipt, type ServerEvent } from "../../room/events.ts";
-import { fail } from "../../sim/error.ts";
+import { checkEvent, type EventReceipt, type ServerEvent } from "../../room/match/events.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { checkFields, optional } from "../../sim/rules.ts";
 import { aLocationHint, type LocationHint } from "../create-request.ts";
 import { errorOf } from "../http-errors.ts";
 import { type ServerOptions, serverOptionRules } from "../options.ts";

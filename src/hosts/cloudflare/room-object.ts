@@ -1,12 +1,12 @@
+import { RollroomError } from "../../base/error.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
 import type { Hint } from "../../protocol/hint.ts";
-import type { ServerEvent } from "../../room/events.ts";
 import type { NewRoom } from "../../room/lifecycle.ts";
-import { refuse } from "../../room/peer.ts";
+import type { ServerEvent } from "../../room/match/events.ts";
 import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
-import { RollroomError } from "../../sim/error.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
+import { refuse } from "../../stream/peer.ts";
 import { errorResponse } from "../http-errors.ts";
 import type { ServerOptions } from "../options.ts";
 import { type RoomBackend, RoomRunner } from "../runner.ts";

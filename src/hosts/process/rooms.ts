@@ -1,4 +1,4 @@
-import { fail, messageOf, RollroomError } from "../../sim/error.ts";
+import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { type ServerOptions, writeLog } from "../options.ts";
 import { type RoomBackend, RoomRunner } from "../runner.ts";

@@ -1,10 +1,10 @@
 import type { Context } from "hono";
+import { messageOf, RollroomError } from "../../base/error.ts";
+import { anInteger, checkFields, optional } from "../../base/validate.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
-import type { EventReceipt, ServerEvent } from "../../room/events.ts";
-import { messageOf, RollroomError } from "../../sim/error.ts";
+import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { anInteger, checkFields, optional } from "../../sim/rules.ts";
 import { type ServerOptions, serverOptionRules, writeLog } from "../options.ts";
 import { roomRoutes } from "../routes.ts";
 import { type Accept, refusing } from "../upgrade.ts";

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
-import { fail, messageOf } from "../../sim/error.ts";
-import { aFunction, anInteger, aString, optional, type Rule } from "../../sim/rules.ts";
+import { fail, messageOf } from "../../base/error.ts";
+import { aFunction, anInteger, aString, optional, type Rule } from "../../base/validate.ts";
 import type { Fetch, Listen } from "./runtime.ts";
 
 export interface ListenOptions {

@@ -3,8 +3,8 @@ import { open } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import type { DatabaseSync, StatementSync } from "node:sqlite";
+import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
-import { fail, messageOf, RollroomError } from "../../sim/error.ts";
 import type { RoomStore } from "./store.ts";
 
 /** Of the tables. What is in the rows has a format version of its own. */

@@ -1,12 +1,12 @@
+import { RollroomError } from "../../base/error.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
 import { SILENCE_MS } from "../../protocol/limits.ts";
 import { encodeHello, encodePing, encodeRepair, type Hello } from "../../protocol/upstream.ts";
 import { AUTHORIZE_TIMEOUT_MS } from "../../room/limits.ts";
-import type { Peer } from "../../room/peer.ts";
 import type { Socket } from "../../room/port.ts";
-import { RollroomError } from "../../sim/error.ts";
+import type { Peer } from "../../stream/peer.ts";
 import { now } from "../process/scheduler.ts";
-import { Feed } from "./feed.ts";
+import { Feed } from "./relayed-stream.ts";
 import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
 
 type Connect = (events: UpstreamEvents) => Socket;

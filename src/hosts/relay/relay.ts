@@ -1,15 +1,15 @@
+import { malformed } from "../../base/bytes.ts";
+import { RollroomError } from "../../base/error.ts";
 import { encodePong } from "../../protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../protocol/limits.ts";
 import { DIAGNOSIS, HELLO, type Hello, LEAVE, PING, REPAIR } from "../../protocol/upstream.ts";
 import { noFigures } from "../../room/figures.ts";
-import { Peer } from "../../room/peer.ts";
 import type { Socket } from "../../room/port.ts";
-import { malformed } from "../../sim/bytes.ts";
-import { RollroomError } from "../../sim/error.ts";
+import { Peer } from "../../stream/peer.ts";
 import { now } from "../process/scheduler.ts";
 import { refusing, type SocketHandlers } from "../upgrade.ts";
 import { Channel } from "./channel.ts";
-import { openPassage } from "./passage.ts";
+import { openPassage } from "./player-proxy.ts";
 import { type Upstream, type UpstreamEvents, upstreamLost } from "./upstream.ts";
 
 interface Visitor {

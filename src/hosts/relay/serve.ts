@@ -1,5 +1,5 @@
+import { anInteger, anything, checkFields, optional } from "../../base/validate.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
-import { anInteger, anything, checkFields, optional } from "../../sim/rules.ts";
 import { GATE_OPTIONS, type ServerOptions } from "../options.ts";
 import type { Listen } from "../process/runtime.ts";
 import { detach, upgrade } from "../process/serve.ts";

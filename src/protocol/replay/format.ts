@@ -16,7 +16,7 @@
 //   END       how many sections came before                  none
 //
 // Labels are not deflated: they give the whole outline of a file at once, and hashes are noise.
-import { digest } from "../../sim/digest.ts";
+import { digest } from "../../base/digest.ts";
 import type { Identity } from "../identity.ts";
 
 /** As in PNG: a transfer that takes the file for text changes these bytes. */

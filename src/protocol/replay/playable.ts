@@ -1,5 +1,5 @@
 // What a given game can make of a replay.
-import { fail, messageOf, RollroomError } from "../../sim/error.ts";
+import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { same } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";

@@ -1,9 +1,9 @@
-import { malformed, Reader } from "../../sim/bytes.ts";
-import { loadDigest } from "../../sim/digest.ts";
-import { fail } from "../../sim/error.ts";
-import { fromJson } from "../../sim/json.ts";
+import { malformed, Reader } from "../../base/bytes.ts";
+import { loadDigest } from "../../base/digest.ts";
+import { fail } from "../../base/error.ts";
+import { fromJson } from "../../base/json.ts";
+import { anInteger, aString, check, optional, type Rule } from "../../base/validate.ts";
 import { MAX_TICK_RATE } from "../../sim/limits.ts";
-import { anInteger, aString, check, optional, type Rule } from "../../sim/rules.ts";
 import { type CommittedFrame, readFrame } from "../record-codec.ts";
 import {
   END,

@@ -1,6 +1,6 @@
 // The envelope of a replay, read with no trust in it.
-import { type Bytes, concat, Reader } from "../../sim/bytes.ts";
-import { fail, messageOf, RollroomError } from "../../sim/error.ts";
+import { type Bytes, concat, Reader } from "../../base/bytes.ts";
+import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { checksum, MAGIC, MAX_CONTENT_BYTES, REPLAY_FORMAT, SECTION_HEAD_BYTES } from "./format.ts";
 
 export interface Section {

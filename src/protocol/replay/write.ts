@@ -1,4 +1,4 @@
-import { type Bytes, concat, utf8, Writer } from "../../sim/bytes.ts";
+import { type Bytes, concat, utf8, Writer } from "../../base/bytes.ts";
 import type { Identity } from "../identity.ts";
 import { type CommittedFrame, writeFrame } from "../record-codec.ts";
 import { snapshotFrame } from "../snapshot.ts";

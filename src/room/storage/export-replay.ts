@@ -1,9 +1,9 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { fail } from "../../base/error.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { ReplayHeader } from "../../protocol/replay/format.ts";
 import { ReplayWriter } from "../../protocol/replay/write.ts";
-import type { Bytes } from "../../sim/bytes.ts";
-import { fail } from "../../sim/error.ts";
 import type { RoomContext } from "../context.ts";
 import type { TapePiece } from "./documents.ts";
 import type { Journal } from "./journal.ts";

@@ -1,5 +1,5 @@
+import { type Bytes, concat } from "../../base/bytes.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
-import { type Bytes, concat } from "../../sim/bytes.ts";
 import type { RoomContext } from "../context.ts";
 import type { Rows } from "../port.ts";
 import {

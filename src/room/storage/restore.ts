@@ -1,6 +1,6 @@
+import { fail, messageOf } from "../../base/error.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
-import { fail, messageOf } from "../../sim/error.ts";
 import { same } from "../../sim/record.ts";
 import { updateMember } from "../../sim/roster.ts";
 import { parsePayload, Simulation } from "../../sim/simulation.ts";

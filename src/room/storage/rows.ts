@@ -6,9 +6,9 @@
 //
 // This envelope never changes, so that any release can tell a newer format from damage.
 import { decode, Encoder } from "@msgpack/msgpack";
-import { concat, Reader, Writer } from "../../sim/bytes.ts";
-import { digestLarge } from "../../sim/digest.ts";
-import { fail } from "../../sim/error.ts";
+import { concat, Reader, Writer } from "../../base/bytes.ts";
+import { digestLarge } from "../../base/digest.ts";
+import { fail } from "../../base/error.ts";
 import type { Rows } from "../port.ts";
 
 const STORAGE_FORMAT = 1;

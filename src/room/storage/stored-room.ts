@@ -1,4 +1,4 @@
-import { fail } from "../../sim/error.ts";
+import { fail } from "../../base/error.ts";
 import type { Log, Rows } from "../port.ts";
 import {
   copiesOf,

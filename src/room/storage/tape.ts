@@ -5,11 +5,12 @@
 //
 // A segment is a snapshot and the frames after it. A reel is a run of segments, and is what
 // retention drops: there are few of them, so the index stays small however long the match is.
+
+import { concat } from "../../base/bytes.ts";
 import { decodeDownstream } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { SegmentLabel } from "../../protocol/replay/format.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
-import { concat } from "../../sim/bytes.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_DELETED_ROWS, type Rows, TAPE_PREFIX } from "../port.ts";
 import type { Reel, TapeIndex, TapePiece } from "./documents.ts";

@@ -1,8 +1,8 @@
-import { digest, digestLarge } from "../digest.ts";
-import { messageOf, RollroomError } from "../error.ts";
+import { digest, digestLarge } from "../../base/digest.ts";
+import { messageOf, RollroomError } from "../../base/error.ts";
+import { aFunction, checkFields, optional } from "../../base/validate.ts";
+import { Generator } from "../math/random.ts";
 import { withGameMath } from "../math/scope.ts";
-import { Generator } from "../random.ts";
-import { aFunction, checkFields, optional } from "../rules.ts";
 import type { Class, Store } from "./store.ts";
 import type { Stream } from "./stream.ts";
 import { StreamReader } from "./stream-reader.ts";

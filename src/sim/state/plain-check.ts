@@ -1,4 +1,4 @@
-import { fail } from "../error.ts";
+import { fail } from "../../base/error.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
 import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./plain-kinds.ts";
 

@@ -6,7 +6,7 @@
 //   TYPED_ARRAY  byte count, bytes  OBJECT          shape index (a new one brings its keys), values
 //
 // UTF-16 units, because UTF-8 cannot carry half a surrogate pair, which `slice` can make.
-import { malformed, type Reader, type Writer } from "../bytes.ts";
+import { malformed, type Reader, type Writer } from "../../base/bytes.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
 import { tooLarge } from "./plain-check.ts";
 import {

@@ -3,7 +3,7 @@
 //
 //   a part       byte count, and what its store writes
 //   any other    count, and keys and values
-import { malformed, Reader, Writer } from "../bytes.ts";
+import { malformed, Reader, Writer } from "../../base/bytes.ts";
 import type { FieldsOf } from "./plain-check.ts";
 import type { ReadHook, WriteHook } from "./plain-codec.ts";
 import type { CopyHook } from "./plain-copy.ts";

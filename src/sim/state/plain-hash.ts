@@ -3,7 +3,7 @@
 //
 // The state is flattened into doubles ("lanes"). A container that grows long is folded into its
 // digest, and remembered, so a large object that is shared a thousand times is walked once.
-import { digest } from "../digest.ts";
+import { digest } from "../../base/digest.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
 import { notPlain, tooLarge } from "./plain-check.ts";
 import {

@@ -1,5 +1,12 @@
-import { fail } from "../error.ts";
-import { aFunction, anObject, check, checkFields, optional, type Rule } from "../rules.ts";
+import { fail } from "../../base/error.ts";
+import {
+  aFunction,
+  anObject,
+  check,
+  checkFields,
+  optional,
+  type Rule,
+} from "../../base/validate.ts";
 import { inspectState } from "./inspect.ts";
 import { explained } from "./plain.ts";
 import { assertPlain } from "./plain-check.ts";

@@ -1,4 +1,4 @@
-import type { Writer } from "../bytes.ts";
+import type { Writer } from "../../base/bytes.ts";
 import { assertPlain, type FieldsOf } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
 import { copyPlain } from "./plain-copy.ts";

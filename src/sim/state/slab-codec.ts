@@ -6,8 +6,8 @@
 //
 // The names let a later version of a game read it: what is new starts empty or at 0, what is no
 // longer declared is dropped, and a column of another type is converted as by assignment.
-import { malformed, type Reader, type Writer } from "../bytes.ts";
-import { fail } from "../error.ts";
+import { malformed, type Reader, type Writer } from "../../base/bytes.ts";
+import { fail } from "../../base/error.ts";
 import { MAX_SLAB_ROWS } from "../limits.ts";
 import { COLUMN_TYPES, type ColumnOf, type ColumnType } from "./slab-schema.ts";
 import { type Section, slotOf } from "./slab-section.ts";

@@ -6,9 +6,9 @@
 //   columns  each x capacity     by row, and zero past the rows in use
 //
 // A singleton is one cell of each of its columns.
-import { fail } from "../error.ts";
+import { fail } from "../../base/error.ts";
+import { anInteger, anObject, check } from "../../base/validate.ts";
 import { MAX_SLAB_ROWS, MAX_STATE_BYTES } from "../limits.ts";
-import { anInteger, anObject, check } from "../rules.ts";
 
 /** Snapshots carry these names. */
 export const COLUMN_TYPES = {

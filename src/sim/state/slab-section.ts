@@ -1,5 +1,5 @@
-import { digestLarge } from "../digest.ts";
-import { fail } from "../error.ts";
+import { digestLarge } from "../../base/digest.ts";
+import { fail } from "../../base/error.ts";
 import { MAX_SLAB_ROWS } from "../limits.ts";
 import { COLUMN_TYPES, type ColumnOf, HEADER_BYTES, type SectionLayout } from "./slab-schema.ts";
 

@@ -1,4 +1,4 @@
-import { fail } from "../error.ts";
+import { fail } from "../../base/error.ts";
 import type { ColumnOf, Columns, SectionLayout } from "./slab-schema.ts";
 import type { Section } from "./slab-section.ts";
 

@@ -1,5 +1,5 @@
-import { digest } from "../digest.ts";
-import { fail } from "../error.ts";
+import { digest } from "../../base/digest.ts";
+import { fail } from "../../base/error.ts";
 import { readSections, writeSections } from "./slab-codec.ts";
 import { HEADER_BYTES, layOut, type SlabSchema } from "./slab-schema.ts";
 import { Section } from "./slab-section.ts";

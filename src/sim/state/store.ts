@@ -1,4 +1,4 @@
-import type { Reader, Writer } from "../bytes.ts";
+import type { Reader, Writer } from "../../base/bytes.ts";
 
 /** A class, whatever its constructor takes. */
 export interface Class<Instance = object> {

@@ -1,4 +1,4 @@
-import { malformed } from "../bytes.ts";
+import { malformed } from "../../base/bytes.ts";
 import type { TypedArray } from "./plain-kinds.ts";
 import { type Each, Nesting, type Stream } from "./stream.ts";
 

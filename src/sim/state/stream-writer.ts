@@ -1,4 +1,4 @@
-import { fail } from "../error.ts";
+import { fail } from "../../base/error.ts";
 import { MAX_STATE_BYTES } from "../limits.ts";
 import { tooLarge } from "./plain-check.ts";
 import { canonicalBytes, type TypedArray } from "./plain-kinds.ts";

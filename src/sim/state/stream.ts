@@ -5,7 +5,7 @@
 //   bytes, inPlace   u32 count, bytes                        array, map, set   u32 count, items
 //
 // Integers have no -0, and `-velocity` makes one, so the offsets of those travel beside the bytes.
-import { fail } from "../error.ts";
+import { fail } from "../../base/error.ts";
 import { MAX_STATE_DEPTH } from "../limits.ts";
 import type { TypedArray } from "./plain-kinds.ts";
 

@@ -1,4 +1,4 @@
-import { anAmount, checkFields, optional } from "../rules.ts";
+import { anAmount, checkFields, optional } from "../../base/validate.ts";
 import { Delays } from "./delays.ts";
 import { type Draw, drawNode, Memory } from "./drawing.ts";
 import { capture } from "./pose.ts";

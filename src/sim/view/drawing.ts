@@ -1,5 +1,5 @@
 import type { Fields } from "../state/plain-kinds.ts";
-import { Crowd, type Entity } from "./pose.ts";
+import { type Entity, EntityMap } from "./pose.ts";
 import type { EachNode, Node, ObjectNode } from "./spec.ts";
 
 /** The pose of one object or collection on any frame; nothing where it does not exist. */
@@ -119,7 +119,7 @@ function drawObject(
 function drawEach(
   node: EachNode,
   track: Track,
-  present: Crowd,
+  present: EntityMap,
   delay: number,
   memory: Memory,
   draw: Draw,
@@ -131,14 +131,14 @@ function drawEach(
   const before = memory.children;
   memory.children = new Map();
   const entries: [unknown, unknown][] = [];
-  for (const crowd of [present, ...[...pastFrames].sort((a, b) => b - a).map(track)]) {
-    if (!(crowd instanceof Crowd)) continue;
-    for (const [id, { owner }] of crowd) {
+  for (const entities of [present, ...[...pastFrames].sort((a, b) => b - a).map(track)]) {
+    if (!(entities instanceof EntityMap)) continue;
+    for (const [id, { owner }] of entities) {
       if (memory.children.has(id)) continue;
       const entityMemory = before.get(id) ?? new Memory();
       memory.children.set(id, entityMemory);
       const entityAt = (frame: number): Entity | undefined =>
-        (track(frame) as Crowd | undefined)?.get(id);
+        (track(frame) as EntityMap | undefined)?.get(id);
       const entityDelay = typeof owner === "number" ? draw.delayOf(owner) : delay;
       const entity = entityAt(Math.ceil(draw.time - entityDelay));
       if (!entity) {
@@ -166,6 +166,6 @@ export function drawNode(
   draw: Draw,
 ): unknown {
   return "item" in node
-    ? drawEach(node, track, pose as Crowd, delay, memory, draw)
+    ? drawEach(node, track, pose as EntityMap, delay, memory, draw)
     : drawObject(node, track, pose as Fields, delay, memory, draw);
 }

@@ -1,6 +1,6 @@
 // A pose is what is kept of a frame for drawing it later: shallow copies of the objects that blend.
 // All else is left where it is, so the cost follows what blends and not the size of the state.
-import { fail } from "../error.ts";
+import { fail } from "../../base/error.ts";
 import type { Fields } from "../state/plain-kinds.ts";
 import type { EachNode, Node } from "./spec.ts";
 
@@ -11,34 +11,35 @@ export interface Entity {
 }
 
 /** The pose of a collection: its entities by id. */
-export class Crowd extends Map<unknown, Entity> {
+export class EntityMap extends Map<unknown, Entity> {
   /** Makes a collection of the kind that this was taken from. */
   rebuild!: (entries: [unknown, unknown][]) => unknown;
 }
 
-const toArray: Crowd["rebuild"] = (entries) => entries.map(([, item]) => item);
-const toMap: Crowd["rebuild"] = (entries) => new Map(entries);
-const toObject: Crowd["rebuild"] = (entries) => Object.fromEntries(entries);
+const toArray: EntityMap["rebuild"] = (entries) => entries.map(([, item]) => item);
+const toMap: EntityMap["rebuild"] = (entries) => new Map(entries);
+const toObject: EntityMap["rebuild"] = (entries) => Object.fromEntries(entries);
 
-function captureEach(node: EachNode, collection: object, ownedOnly: boolean): Crowd {
-  const crowd = new Crowd();
+function captureEach(node: EachNode, collection: object, ownedOnly: boolean): EntityMap {
+  const entities = new EntityMap();
   const isObject = !(Array.isArray(collection) || collection instanceof Map);
-  crowd.rebuild = isObject ? toObject : Array.isArray(collection) ? toArray : toMap;
+  entities.rebuild = isObject ? toObject : Array.isArray(collection) ? toArray : toMap;
   const entries = isObject
     ? Object.entries(collection)
     : (collection as Map<unknown, unknown>).entries();
   for (const [key, item] of entries) {
     // An empty place in a list of seats stays one.
     const id = item && node.id ? node.id(item, key) : item ? key : `empty ${key}`;
-    if (crowd.has(id)) fail("bad_game", `${node.path}.id gives two entities the id ${String(id)}.`);
+    if (entities.has(id))
+      fail("bad_game", `${node.path}.id gives two entities the id ${String(id)}.`);
     const owner = item ? node.owner?.(item, key) : undefined;
-    crowd.set(id, {
+    entities.set(id, {
       key,
       owner,
       pose: capture(node.item, item, ownedOnly && !node.owner) as Fields,
     });
   }
-  return crowd;
+  return entities;
 }
 
 /** With `ownedOnly`, leaves out what is never drawn in the past. */

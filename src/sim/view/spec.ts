@@ -6,7 +6,7 @@ import {
   check,
   checkFields,
   optional,
-} from "../rules.ts";
+} from "../../base/validate.ts";
 
 /** A Map, an array or an object whose items are entities. */
 interface Each<Item, Key> {

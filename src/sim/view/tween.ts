@@ -1,19 +1,25 @@
 import type { Fields } from "../state/plain-kinds.ts";
 import { difference } from "./drawing.ts";
-import { Crowd } from "./pose.ts";
+import { EntityMap } from "./pose.ts";
 import type { Node } from "./spec.ts";
 
 /** The pose of a frame that was never seen, `at` frames into the `frames` from one pose to another. */
 export function tween(node: Node, from: unknown, to: unknown, at: number, frames: number): unknown {
   if (typeof from !== "object" || typeof to !== "object" || !from || !to) return from;
   if ("item" in node) {
-    const crowd = new Crowd();
-    crowd.rebuild = (from as Crowd).rebuild;
-    for (const [id, entity] of from as Crowd) {
-      const pose = tween(node.item, entity.pose, (to as Crowd).get(id)?.pose, at, frames) as Fields;
-      crowd.set(id, { ...entity, pose });
+    const entities = new EntityMap();
+    entities.rebuild = (from as EntityMap).rebuild;
+    for (const [id, entity] of from as EntityMap) {
+      const pose = tween(
+        node.item,
+        entity.pose,
+        (to as EntityMap).get(id)?.pose,
+        at,
+        frames,
+      ) as Fields;
+      entities.set(id, { ...entity, pose });
     }
-    return crowd;
+    return entities;
   }
   const pose: Fields = { ...from };
   const numbersOf = (fields: object): number[] =>

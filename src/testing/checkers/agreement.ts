@@ -1,9 +1,9 @@
-import { guiseOf } from "../../protocol/mirror/guise.ts";
-import { build } from "../../protocol/mirror/tree.ts";
-import { Sight } from "../../room/views/sight.ts";
-import { hex } from "../../sim/digest.ts";
+import { hex } from "../../base/digest.ts";
+import { Visibility } from "../../modes/state/room/visibility.ts";
+import { adapterFor } from "../../modes/state/wire/store-adapter.ts";
+import { build } from "../../modes/state/wire/tree.ts";
+import type { StateMode } from "../../sim/mode.ts";
 import { Simulation } from "../../sim/simulation.ts";
-import type { StateMode } from "../../sim/state-mode.ts";
 import type { MakeChecker } from "./checker.ts";
 
 /** A frame's hash; or in state mode, the hash of what each viewer may see of it, by player id. */
@@ -11,14 +11,14 @@ type Truth = number | null | Map<number | null, number>;
 
 function viewHashes(simulation: Simulation, mode: StateMode): Truth {
   const { game, roster } = simulation;
-  const sight = new Sight(game, mode);
+  const visibility = new Visibility(game, mode);
   const seen = new Simulation(game);
   const hashes = new Map<number | null, number>();
   for (const player of [null, ...roster.map((member) => member.player)]) {
-    const state = build(sight.state(simulation, player), guiseOf(game.store));
+    const state = build(visibility.state(simulation, player), adapterFor(game.store));
     hashes.set(player?.id ?? null, game.store.hash(seen.restore({ ...simulation, state }).state));
   }
-  sight.dispose();
+  visibility.dispose();
   seen.dispose();
   return hashes;
 }

@@ -1,5 +1,5 @@
 import type { Client } from "../../client-sdk/client.ts";
-import type { EventReceipt, ServerEvent } from "../../room/events.ts";
+import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import type { VirtualPlayer } from "../player.ts";
 import type { Commit } from "../server.ts";
 import type { VirtualWorld } from "../world.ts";

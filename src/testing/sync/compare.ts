@@ -1,6 +1,6 @@
-import { type Difference, differences } from "../../sim/diff.ts";
-import { hex } from "../../sim/digest.ts";
+import { hex } from "../../base/digest.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import { type Difference, differences } from "../../sim/state/diff.ts";
 import { inspectState } from "../../sim/state/inspect.ts";
 import { plainStore } from "../../sim/state/plain.ts";
 import type { PlainStore } from "../../sim/state/plain-options.ts";

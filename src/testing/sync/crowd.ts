@@ -1,6 +1,6 @@
-import type { InputField } from "../../sim/input.ts";
-import type { InputLayout } from "../../sim/input-layout.ts";
-import type { Random } from "../../sim/random.ts";
+import type { InputField } from "../../sim/input/fields.ts";
+import type { InputLayout } from "../../sim/input/layout.ts";
+import type { Random } from "../../sim/math/random.ts";
 import { type Command, emptyRecord, type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member, Roster } from "../../sim/roster.ts";
 import type { OutsideData } from "./data.ts";

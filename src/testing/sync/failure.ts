@@ -1,5 +1,5 @@
 // A sync test's failures, in words.
-import { messageOf } from "../../sim/error.ts";
+import { messageOf } from "../../base/error.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { emptyRecord } from "../../sim/record.ts";
 import { type Comparison, listDifferences } from "./compare.ts";

@@ -1,8 +1,8 @@
 // Finds data that a parser accepts, knowing nothing but what it reads and what it complains of.
-import { messageOf } from "../../sim/error.ts";
+import { messageOf } from "../../base/error.ts";
+import type { Random } from "../../sim/math/random.ts";
 import { withGameMath } from "../../sim/math/scope.ts";
 import type { Parser } from "../../sim/parser.ts";
-import type { Random } from "../../sim/random.ts";
 
 const MAX_ATTEMPTS = 600;
 const MAX_DEPTH = 4;

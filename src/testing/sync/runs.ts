@@ -2,7 +2,7 @@
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { Game } from "../../sim/game-types.ts";
-import type { Checkpoint } from "../../sim/random.ts";
+import type { Checkpoint } from "../../sim/math/random.ts";
 import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
 import { parsePayload, Simulation } from "../../sim/simulation.ts";
 

@@ -1,7 +1,7 @@
+import { anInteger, anObject, anything, checkFields, optional } from "../../base/validate.ts";
 import { aSeed } from "../../room/lifecycle.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { anInteger, anObject, anything, checkFields, optional } from "../../sim/rules.ts";
 import type { Spelling } from "./data.ts";
 import { MAX_FRAMES, Trial } from "./trial.ts";
 import type { SyncTestOptions, SyncTestResult } from "./types.ts";

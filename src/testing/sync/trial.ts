@@ -1,8 +1,8 @@
+import { isObject } from "../../base/validate.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { checkpointOf, Generator } from "../../sim/random.ts";
-import { isObject } from "../../sim/rules.ts";
+import { checkpointOf, Generator } from "../../sim/math/random.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { comparedWith } from "./compare.ts";
 import { crowd } from "./crowd.ts";

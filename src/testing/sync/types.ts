@@ -1,6 +1,6 @@
 import type { GameTypes } from "../../sim/game-types.ts";
+import type { Random } from "../../sim/math/random.ts";
 import type { Unparsed } from "../../sim/parser.ts";
-import type { Random } from "../../sim/random.ts";
 
 /** A value, or a function that makes a new one each time that one is needed. */
 type Made<Value> = Value | ((random: Random) => Value);

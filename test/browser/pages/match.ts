@@ -1,4 +1,4 @@
-import { joinRoom } from "../../../src/client-sdk/index.ts";
+import { joinRoom } from "../../../src/page/index.ts";
 import { probe } from "../../support/games.ts";
 
 /** Joins and plays, the same way in a page and on Node. */

@@ -1,0 +1,41 @@
+// Data from outside the simulation (payload, player data, commands) is held as JSON text:
+// every machine parses the same bytes, and a re-simulation gets objects that no step has touched.
+
+import { MAX_JSON_DEPTH } from "../sim/limits.ts";
+import { malformed, utf8 } from "./bytes.ts";
+import { type ErrorCode, fail } from "./error.ts";
+
+/** Serializes `value`, refusing whatever JSON would silently change. `undefined` becomes "". */
+export function toJson(code: ErrorCode, what: string, value: unknown, maxBytes: number): string {
+  const visit = (item: unknown, path: string, depth: number): void => {
+    if (depth > MAX_JSON_DEPTH) fail(code, `${what} nests deeper than ${MAX_JSON_DEPTH} levels.`);
+    if (item == null || typeof item === "string" || typeof item === "boolean") return;
+    if (Number.isFinite(item)) return;
+    const prototype = Object.getPrototypeOf(item);
+    if (prototype && prototype !== Object.prototype && !Array.isArray(item)) {
+      fail(code, `${path} is not JSON. Use objects, arrays, strings, finite numbers and booleans.`);
+    }
+    for (const [key, child] of Object.entries(item)) visit(child, `${path}.${key}`, depth + 1);
+  };
+  visit(value, what, 0);
+  const json = JSON.stringify(value) ?? "";
+  const size = utf8(json).length;
+  return size > maxBytes ? fail(code, `${what} is ${size} bytes; the limit is ${maxBytes}.`) : json;
+}
+
+export function fromJson(json: string): unknown {
+  try {
+    return json ? JSON.parse(json) : undefined;
+  } catch {
+    // The engine's message quotes the text, which may hold a token.
+    return malformed("it is not JSON");
+  }
+}
+
+/** Makes a write to shared data throw where it happens, instead of desyncing later. */
+export function deepFreeze<T>(value: T): T {
+  if (typeof value === "object" && value && !ArrayBuffer.isView(value) && !Object.isFrozen(value)) {
+    Object.values(Object.freeze(value)).forEach(deepFreeze);
+  }
+  return value;
+}

@@ -1,0 +1,126 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { RollroomError } from "../../base/error.ts";
+import { isPassing } from "../../protocol/closing.ts";
+import { HEARTBEAT_MS, RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
+import { encodePing } from "../../protocol/upstream.ts";
+
+/** All that a client asks of its platform. No method may call back before it returns. */
+export interface ClientPort {
+  /** Opens a socket, which reports to the client's `opened`, `receive` and `lost`. */
+  connect(): void;
+  send(bytes: Bytes): void;
+  /** Closes the socket. Nothing more is reported of it. */
+  disconnect(): void;
+  random(): number;
+  /** For `view`, which users call with no time, and to see how long a tick took. */
+  now(): number;
+}
+
+/** A first join waits longer than a reconnect: the room may have to be created far away. */
+const JOIN_TIMEOUT_MS = 10_000;
+const FIRST_BACKOFF_MS = 50;
+/** Low, so that players are back within two seconds of their server. */
+const MAX_BACKOFF_MS = 1000;
+const RTT_SAMPLES = 5;
+
+/** Keeps a socket to the room: heartbeats, noticing silence, and trying again with backoff. */
+export class Connection {
+  /** Sockets asked for so far. */
+  attempt = 0;
+  /** Whether the client has ever got in. Until then, any failure is final. */
+  joined = false;
+  rttMs = 0;
+  bytesSent = 0;
+  bytesReceived = 0;
+  readonly #port: ClientPort;
+  #isOpen = false;
+  #heardAtMs = 0;
+  #pingAtMs = 0;
+  /** Null while there is a socket. */
+  #retryAtMs: number | null = 0;
+  #failures = 0;
+  #failedAtMs = 0;
+  #triedForMs = 0;
+  #rtts: number[] = [];
+
+  constructor(port: ClientPort) {
+    this.#port = port;
+  }
+
+  get deadlineMs(): number {
+    return this.#retryAtMs ?? Math.min(this.#silentAtMs, this.#isOpen ? this.#pingAtMs : Infinity);
+  }
+
+  get #silentAtMs(): number {
+    return this.#heardAtMs + (this.joined ? SILENCE_MS : JOIN_TIMEOUT_MS);
+  }
+
+  /** Returns false if the socket has been silent for too long. */
+  tick(nowMs: number, newestFrame: number): boolean {
+    if (this.#retryAtMs === null) {
+      if (nowMs >= this.#silentAtMs) return false;
+    } else if (nowMs >= this.#retryAtMs) {
+      this.#retryAtMs = null;
+      this.#heardAtMs = nowMs;
+      this.attempt++;
+      this.#port.connect();
+    }
+    if (this.#isOpen && nowMs >= this.#pingAtMs) {
+      this.#pingAtMs = nowMs + HEARTBEAT_MS;
+      this.send(encodePing(Math.round(nowMs), newestFrame));
+    }
+    return true;
+  }
+
+  opened(nowMs: number): void {
+    this.#isOpen = true;
+    this.#heardAtMs = nowMs;
+    this.#pingAtMs = nowMs + HEARTBEAT_MS;
+  }
+
+  heard(bytes: number, nowMs: number): void {
+    this.bytesReceived += bytes;
+    this.#heardAtMs = nowMs;
+  }
+
+  /** The client is in the room. */
+  established(nowMs: number): void {
+    this.joined = true;
+    this.#failures = 0;
+    this.#rtts = [];
+    this.#pingAtMs = nowMs;
+  }
+
+  measured(rttMs: number): void {
+    this.#rtts = [rttMs, ...this.#rtts].slice(0, RTT_SAMPLES);
+    this.rttMs = Float64Array.from(this.#rtts).sort()[(this.#rtts.length - 1) >> 1] as number;
+  }
+
+  send(bytes: Bytes): void {
+    if (!this.#isOpen) return;
+    this.bytesSent += bytes.length;
+    this.#port.send(bytes);
+  }
+
+  close(): void {
+    this.#isOpen = false;
+    this.#port.disconnect();
+  }
+
+  /** Drops the socket and plans the next. Returns the final error if there is to be none. */
+  fail(error: RollroomError, nowMs: number): RollroomError | undefined {
+    this.close();
+    if (!(this.joined && isPassing(error.code))) return error;
+    // Time that the machine spent asleep was not spent trying.
+    const tookMs = Math.min(nowMs - this.#failedAtMs, SILENCE_MS + MAX_BACKOFF_MS);
+    this.#triedForMs = this.#failures && this.#triedForMs + tookMs;
+    this.#failedAtMs = nowMs;
+    if (this.#triedForMs > RECONNECT_FOR_MS) {
+      return new RollroomError("connection_lost", `Gave up reconnecting. ${error.message}`);
+    }
+    // The jitter keeps a server's players from all coming back in the same instant.
+    const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
+    this.#retryAtMs = nowMs + backoffMs * (1 - this.#port.random() / 2);
+    return undefined;
+  }
+}

@@ -1,0 +1,143 @@
+import { fromJson } from "../../base/json.ts";
+import type { Applied, Welcome } from "../../protocol/downstream.ts";
+import { framesIn, MAX_AHEAD_MS, MAX_UNSETTLED_MS } from "../../protocol/limits.ts";
+import { encodeConfirm } from "../../protocol/upstream.ts";
+import type { Game } from "../../sim/game-types.ts";
+import type { Lead } from "../clock/lead.ts";
+import type { Connection } from "../connection/connection.ts";
+import type { Emitter } from "../emitter.ts";
+import type { PlayOptions } from "../types.ts";
+import { Outbox } from "./outbox.ts";
+import { type Sample, Sampler } from "./sampler.ts";
+
+/** Past this, delay costs more in feel than it saves in rollbacks. */
+const MAX_AUTO_DELAY_MS = 100;
+const AUTO_DELAY_STEP_MS = 1000;
+
+/** The local player's inputs: sampled once a frame, addressed, sent, and accounted for. */
+export class InputScheduler {
+  readonly sampler: Sampler;
+  readonly outbox: Outbox;
+  delayFrames: number;
+  inputs = 0;
+  lateInputs = 0;
+  droppedInputs = 0;
+  readonly #game: Game;
+  readonly #connection: Connection;
+  readonly #emitter: Emitter;
+  readonly #autoDelay: boolean;
+  /** The frame of the client's clock that was sampled last. */
+  #frame = 0;
+  #delayAtMs = 0;
+  /** A new socket starts with the held fields, whatever was lost before it. */
+  #restate = false;
+  /** For a room with a late window: how far its input is settled, and how much of that it knows. */
+  #doneFrame = 0;
+  #toldFrame = 0;
+  #confirmFrames = Infinity;
+
+  constructor(
+    game: Game,
+    { inputDelayFrames = 0 }: PlayOptions,
+    connection: Connection,
+    emitter: Emitter,
+  ) {
+    this.#game = game;
+    this.#connection = connection;
+    this.#emitter = emitter;
+    this.#autoDelay = inputDelayFrames === "auto";
+    this.delayFrames = inputDelayFrames === "auto" ? 0 : inputDelayFrames;
+    this.sampler = new Sampler(game.layout, this.#drop);
+    this.outbox = new Outbox(game.layout, this.#drop);
+  }
+
+  readonly #drop = ({ values, commands }: Sample): void => {
+    const names = Object.keys(this.#game.commands);
+    this.droppedInputs++;
+    this.#emitter.emit("dropped", {
+      input: this.#game.layout.toInput(values),
+      commands: commands.map(({ index, json }) => ({
+        name: names[index] as never,
+        data: fromJson(json),
+      })),
+    });
+  };
+
+  /** On a new socket, with the client's clock at `frame`. */
+  resume(welcome: Welcome, frame: number): void {
+    this.#frame = frame - 1;
+    this.#restate = true;
+    this.#confirmFrames = welcome.confirmFrames ?? Infinity;
+    this.#doneFrame = this.#toldFrame = 0;
+    this.outbox.resume(welcome, Math.min(frame, welcome.frame + this.#frames(MAX_AHEAD_MS)));
+  }
+
+  /**
+   * Samples the clock's `frame`, which fell due at `dueMs`. Returns the frame that an input was
+   * addressed to, if there was one.
+   */
+  sample(frame: number, dueMs: number, confirmedFrame: number, nowMs: number): number | undefined {
+    const { entries } = this.outbox;
+    if (frame === this.#frame) return undefined;
+    this.#frame = frame;
+    this.#adjustDelay(nowMs);
+    if (entries.length >= this.#frames(MAX_UNSETTLED_MS)) return undefined;
+    const sample = this.sampler.sample(nowMs, this.#restate);
+    this.#restate = false;
+    const wanted = Math.min(frame + this.delayFrames, confirmedFrame + this.#frames(MAX_AHEAD_MS));
+    this.#doneFrame = wanted;
+    if (!sample) return undefined;
+    const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
+    this.#toldFrame = addressed;
+    entries.push({ ...sample, frame: addressed, seq: 0, dueMs, timely: true });
+    return addressed;
+  }
+
+  flush(nowMs: number, connected: boolean): void {
+    this.outbox.flush(nowMs, connected ? (bytes) => this.#connection.send(bytes) : undefined);
+    if (connected && this.#doneFrame - this.#toldFrame >= this.#confirmFrames) {
+      this.#toldFrame = this.#doneFrame;
+      this.#connection.send(encodeConfirm(this.#doneFrame));
+    }
+  }
+
+  applied({ seq, spareMs, lateFrames }: Applied, lead: Lead): void {
+    const entry = this.outbox.settle(seq);
+    if (!entry) return;
+    const { frame, dueMs, timely } = entry;
+    this.inputs++;
+    // Measured from when it was due, so the lead also covers this machine's late timers.
+    if (timely) lead.observe(dueMs, (frame * 1000) / this.#game.tickRate - spareMs - dueMs);
+    if (!lateFrames) return;
+    this.lateInputs++;
+    this.#emitter.emit("late", { frame, appliedFrame: frame + lateFrames });
+  }
+
+  dropped(seq: number): void {
+    const entry = this.outbox.settle(seq);
+    if (entry) this.#drop(entry);
+  }
+
+  /** The timeline is gone, or the player has left it: all that is unsent is reported dropped. */
+  reset(): void {
+    this.outbox.clear();
+    this.sampler.dropBacklog();
+  }
+
+  /** A round trip of delay lets an input reach players like this one before they predict it. */
+  #adjustDelay(nowMs: number): void {
+    if (!this.#autoDelay || nowMs < this.#delayAtMs) return;
+    this.#delayAtMs = nowMs + AUTO_DELAY_STEP_MS;
+    const wanted = Math.min(
+      this.#frames(this.#connection.rttMs) + 1,
+      this.#frames(MAX_AUTO_DELAY_MS),
+    );
+    // It is slower to fall than to rise, so that it does not flap between two values.
+    if (wanted > this.delayFrames) this.delayFrames++;
+    else if (wanted < this.delayFrames - 1) this.delayFrames--;
+  }
+
+  #frames(ms: number): number {
+    return framesIn(ms, this.#game.tickRate);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Emission } from "../../sim/effect.ts";
+import type { Game } from "../../sim/game-types.ts";
+import type { Simulation } from "../../sim/simulation.ts";
+import type { Smoother } from "../../sim/view/view.ts";
+import type { Emitter } from "../emitter.ts";
+import { Effects } from "./effects.ts";
+
+/** What players see and hear. It watches simulations and never writes to one. */
+export class Presenter {
+  readonly effects: Effects;
+  /** Made on the first draw, so that a client which draws nothing captures nothing. */
+  smoother: Smoother | undefined;
+  readonly #game: Game;
+  readonly #emitter: Emitter;
+
+  constructor(game: Game, emitter: Emitter) {
+    this.#game = game;
+    this.#emitter = emitter;
+    this.effects = new Effects(game, emitter);
+  }
+
+  predicted(simulation: Simulation, emitted: Emission[]): void {
+    this.effects.predicted(simulation.frame, emitted);
+    this.capture(simulation);
+  }
+
+  /** `foreseen`: the prediction of this frame was right, and is captured already. */
+  confirmed(simulation: Simulation, emitted: Emission[], foreseen: boolean): void {
+    this.effects.confirmed(simulation.frame, emitted, simulation.result !== null);
+    if (!foreseen) this.capture(simulation);
+  }
+
+  capture({ frame, state }: Simulation): void {
+    if (this.smoother) this.#emitter.guard(() => this.smoother?.capture(frame, state));
+  }
+
+  /** The timeline is over, and whatever follows does not continue it. */
+  cut(): void {
+    this.smoother?.forget();
+    this.effects.rewind();
+    this.effects.flush(Infinity);
+  }
+
+  draw(newest: Simulation, position: number, nowMs: number, localId: number | null): unknown {
+    const { view, tickRate } = this.#game;
+    if (!view) return newest.state;
+    this.smoother ??= view.smoother(tickRate);
+    return this.smoother.draw(newest, Math.min(position, newest.frame), nowMs, localId);
+  }
+}

@@ -1,0 +1,71 @@
+import { aFunction, checkFields, isObject, optional, type Rule } from "../../base/validate.ts";
+import { anyGame } from "../../sim/game.ts";
+import type { Game, GameTypes, Player } from "../../sim/game-types.ts";
+import type { StateMode } from "../../sim/mode.ts";
+import { ViewReplica } from "./client.ts";
+import type { Precision } from "./wire/precision.ts";
+
+/** One of a game's effects, to be told apart by `name`. */
+type EffectOf<Effects> = {
+  [Name in keyof Effects]: { readonly name: Name; readonly data: Effects[Name] };
+}[keyof Effects];
+
+/** What each viewer may know. These run in the room alone. A `player` of null is every spectator. */
+export interface StateModeRules<T extends GameTypes> {
+  /**
+   * The state as this viewer sees it. Build a new one, which may share parts with `state`, or take
+   * things out of `copy()`, as suits a slab. Never change `state`.
+   */
+  visibleTo(state: T["state"], player: Player<T> | null, copy: () => T["state"]): T["state"];
+  /** Whether this viewer gets an effect. A game that declares effects must say. */
+  effectVisibleTo?(
+    state: T["state"],
+    player: Player<T> | null,
+    effect: EffectOf<T["effects"]>,
+  ): boolean;
+  /** What this viewer's `ctx.payload` is while it predicts. JSON. Default: undefined. */
+  payloadVisibleTo?(payload: T["payload"], player: Player<T> | null): unknown;
+  /** How finely numbers are sent, such as `0.01`, `"f32"` or `{ x: 0.1, y: 0.1 }`. Default: exactly. */
+  readonly precision?: Precision;
+}
+
+const isStep = (value: unknown): boolean =>
+  value === "f32" || (typeof value === "number" && value >= 1e-9 && value <= 1);
+
+const aPrecision: Rule = [
+  'a step from 1e-9 to 1, "f32", or an object of those by field name',
+  (value) => (isObject(value) ? Object.values(value).every(isStep) : isStep(value)),
+];
+
+/**
+ * Makes a game send each client the state that it may see, in place of everyone's inputs. Only the
+ * room runs the true simulation, so the game can keep secrets, and need not give the same results
+ * on another machine.
+ *
+ * @throws `bad_game`, naming the field.
+ * @example
+ * export default stateMode(game, {
+ *   visibleTo: (state, player) => ({ ...state, cards: state.cards.filter((card) => card.holder === player?.id) }),
+ * });
+ */
+export function stateMode<T extends GameTypes>(
+  typedGame: Game<T>,
+  rules: StateModeRules<NoInfer<T>>,
+): Game<T> {
+  const game = anyGame(typedGame);
+  const anEffectFilter: Rule = ["a function, since the game has effects", aFunction[1]];
+  checkFields("bad_game", "stateMode's rules", rules, {
+    visibleTo: aFunction,
+    effectVisibleTo: Object.keys(game.effects).length ? anEffectFilter : optional(aFunction),
+    payloadVisibleTo: optional(aFunction),
+    precision: optional(aPrecision),
+  });
+  const {
+    visibleTo,
+    effectVisibleTo = () => false,
+    payloadVisibleTo = () => undefined,
+    precision,
+  } = rules;
+  const mode = { visibleTo, effectVisibleTo, payloadVisibleTo, precision, Replica: ViewReplica };
+  return Object.freeze({ ...typedGame, stateMode: mode as StateMode });
+}

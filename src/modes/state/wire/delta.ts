@@ -1,0 +1,185 @@
+// One tree as changes to another. Each value starts with a varint, `8 * argument + operation`:
+//
+//   STEPS  a number that is `argument` (zigzag) steps of its precision from the old one
+//   FLOAT  a 32-bit float whose bits are `argument` (zigzag) from the old one's
+//   LEAF   any other primitive, as plain-codec.ts writes it
+//   MASK   a branch with the old one's keys: a bit for each item that follows
+//   RUNS   a branch of `argument` items, as runs over the old one's
+//   NEW    its kind, then as RUNS over nothing
+//
+// A run is a varint, `4 * count + kind`: KEEP or CHANGE the next old items, SEEK among them (zigzag),
+// or ADD items, each with its key and as changes to the item before it.
+//
+// So an entity has no id on the wire that could be reused too soon: it is addressed by its place in
+// a frame that both ends hold, and a rollback goes back to such a frame.
+import { malformed, type Reader, unzigzag, type Writer, zigzag } from "../../../base/bytes.ts";
+import { readPlain, writePlain } from "../../../sim/state/plain-codec.ts";
+import type { Rounding } from "./precision.ts";
+import {
+  type Branch,
+  hasKeys,
+  isBranch,
+  MAX_TREE_DEPTH,
+  matcher,
+  roundingOf,
+  sameItems,
+  type Tree,
+} from "./tree.ts";
+
+const [STEPS, FLOAT, LEAF, MASK, RUNS, NEW] = [0, 1, 2, 3, 4, 5];
+const [KEEP, CHANGE, SEEK, ADD] = [0, 1, 2, 3];
+const MAX_MASK_ITEMS = 30;
+const MAX_STEPS = 2 ** 44;
+
+const float = /* @__PURE__ */ new Float32Array(1);
+const floatBits = /* @__PURE__ */ new Int32Array(float.buffer);
+
+const numberOf = (tree: Tree): number => (Number.isFinite(tree) ? (tree as number) : 0);
+
+function bitsOf(value: number): number {
+  float[0] = value;
+  return floatBits[0] as number;
+}
+
+const stepped = (from: number, steps: number, scale: number): number =>
+  (Math.round(from * scale) + steps) / scale + 0;
+
+function writeLeaf(writer: Writer, base: Tree, next: Tree, { scale }: Rounding): void {
+  if (typeof next === "number") {
+    const from = numberOf(base);
+    const steps = Math.round(next * scale) - Math.round(from * scale);
+    if (Math.abs(steps) < MAX_STEPS && Object.is(stepped(from, steps, scale), next)) {
+      writer.uint(8 * zigzag(steps) + STEPS);
+      return;
+    }
+    if (Math.fround(next) === next) {
+      writer.uint(8 * zigzag(bitsOf(next) - bitsOf(from)) + FLOAT);
+      return;
+    }
+  }
+  writePlain(writer.uint(LEAF), next);
+}
+
+function writeRuns(writer: Writer, base: Branch, next: Branch, rounding: Rounding): void {
+  const placeOf = matcher(base, next.keys);
+  const places = next.items.map((_, i) => placeOf(i));
+  const kindAt = (i: number): number => {
+    const place = places[i] as number;
+    return place < 0 ? ADD : Object.is(base.items[place], next.items[i]) ? KEEP : CHANGE;
+  };
+  for (let start = 0, cursor = 0, end = 1; start < places.length; start = end++) {
+    const kind = kindAt(start);
+    const first = places[start] as number;
+    while (
+      end < places.length &&
+      kindAt(end) === kind &&
+      (kind === ADD || places[end] === first + end - start)
+    )
+      end++;
+    if (kind !== ADD) {
+      if (first !== cursor) writer.uint(4 * zigzag(first - cursor) + SEEK);
+      cursor = first + end - start;
+    }
+    writer.uint(4 * (end - start) + kind);
+    for (let i = start; i < end && kind !== KEEP; i++) {
+      if (kind === ADD && hasKeys(next.kind))
+        writeDelta(writer, next.keys?.[i - 1], next.keys?.[i], rounding);
+      const before = kind === ADD ? next.items[i - 1] : base.items[places[i] as number];
+      writeDelta(writer, before, next.items[i], roundingOf(next, i, rounding));
+    }
+  }
+}
+
+export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rounding): void {
+  if (!isBranch(next)) {
+    writeLeaf(writer, base, next, rounding);
+    return;
+  }
+  const { kind, keys, items } = next;
+  if (!isBranch(base) || base.kind !== kind) {
+    writePlain(writer.uint(8 * items.length + NEW), kind);
+    writeRuns(writer, { kind, keys: undefined, items: [] }, next, rounding);
+  } else if (
+    items.length <= MAX_MASK_ITEMS &&
+    items.length === base.items.length &&
+    sameItems(keys, base.keys)
+  ) {
+    let mask = 0;
+    for (let i = 0; i < items.length; i++) if (!Object.is(items[i], base.items[i])) mask |= 1 << i;
+    writer.uint(8 * mask + MASK);
+    for (let i = 0; i < items.length; i++) {
+      if (mask & (1 << i))
+        writeDelta(writer, base.items[i], items[i], roundingOf(next, i, rounding));
+    }
+  } else {
+    writeRuns(writer.uint(8 * items.length + RUNS), base, next, rounding);
+  }
+}
+
+function readRuns(
+  reader: Reader,
+  base: Branch,
+  length: number,
+  rounding: Rounding,
+  depth: number,
+): Branch {
+  // An old item is used once, and a new one takes a byte.
+  if (length > base.items.length + reader.left) malformed("it is cut short");
+  const items: Tree[] = [];
+  const keys = hasKeys(base.kind) ? ([] as Tree[]) : undefined;
+  const next = { kind: base.kind, keys, items };
+  for (let cursor = 0; items.length < length; ) {
+    const head = reader.uint();
+    const [kind, count] = [head % 4, Math.floor(head / 4)];
+    if (kind === SEEK) {
+      cursor += unzigzag(count);
+      continue;
+    }
+    const inBase = kind === ADD || (cursor >= 0 && cursor + count <= base.items.length);
+    if (!inBase || items.length + count > length) malformed("a run is out of range");
+    for (let left = count; left > 0; left--) {
+      keys?.push(
+        kind === ADD ? readDelta(reader, keys.at(-1), rounding, depth) : base.keys?.[cursor],
+      );
+      const before = kind === ADD ? items.at(-1) : base.items[cursor++];
+      items.push(
+        kind === KEEP
+          ? before
+          : readDelta(reader, before, roundingOf(next, items.length, rounding), depth),
+      );
+    }
+  }
+  return next;
+}
+
+/** @throws `bad_message` */
+export function readDelta(reader: Reader, base: Tree, rounding: Rounding, depth = 0): Tree {
+  const head = reader.uint();
+  const [operation, argument] = [head % 8, Math.floor(head / 8)];
+  if (depth > MAX_TREE_DEPTH) malformed("it nests too deeply");
+  if (operation === STEPS) return stepped(numberOf(base), unzigzag(argument), rounding.scale);
+  if (operation === FLOAT) {
+    floatBits[0] = bitsOf(numberOf(base)) + unzigzag(argument);
+    return float[0];
+  }
+  if (operation === LEAF || operation === NEW) {
+    const leaf = readPlain(reader) as Tree;
+    if (isBranch(leaf)) malformed("a leaf that is not one");
+    if (operation === LEAF) return leaf;
+    return readRuns(
+      reader,
+      { kind: leaf as number, keys: undefined, items: [] },
+      argument,
+      rounding,
+      depth + 1,
+    );
+  }
+  if (!isBranch(base) || operation > NEW) return malformed("a change to what is not there");
+  if (operation === RUNS) return readRuns(reader, base, argument, rounding, depth + 1);
+  const items = base.items.map((item, i) =>
+    i < MAX_MASK_ITEMS && argument & (1 << i)
+      ? readDelta(reader, item, roundingOf(base, i, rounding), depth + 1)
+      : item,
+  );
+  return { kind: base.kind, keys: base.keys, items };
+}

@@ -1,0 +1,97 @@
+// How the states of each store look in a tree:
+//
+//   an instance  its fields, without caches
+//   a slab       for each table a Map from handle to row, for each singleton its cells
+//   a custom     the bytes that its store writes
+import { malformed, Reader, Writer } from "../../../base/bytes.ts";
+import { MAX_SLAB_ROWS } from "../../../sim/limits.ts";
+import type { Guests } from "../../../sim/state/plain-guests.ts";
+import type { Fields } from "../../../sim/state/plain-kinds.ts";
+import type { SlabStore } from "../../../sim/state/slab.ts";
+import type { SlabSchema } from "../../../sim/state/slab-schema.ts";
+import { type Section, slotOf } from "../../../sim/state/slab-section.ts";
+import type { GameStore, Store } from "../../../sim/state/store.ts";
+import { Rows, type StoreAdapter } from "./tree.ts";
+
+/** Above every generation of a real match, so that a predicted spawn takes no real row's handle. */
+const UNSEEN_GENERATION = 2 ** 32;
+/** The name of a state that is a slab or custom as a whole. No class or part can have it. */
+const WHOLE = "";
+
+type Slab = SlabStore<SlabSchema>;
+const isSlab = (store: object): store is Slab => "sectionsOf" in store;
+
+function wrapSection({ layout, columns, handles, rows, count, slots }: Section): unknown {
+  const names = layout.columns.map(({ name }) => name);
+  if (!layout.isTable) return Object.fromEntries(names.map((name, i) => [name, columns[i]?.[0]]));
+  const table = new Rows(names, columns);
+  // In order of slot: the order of rows changes with every row that is hidden, and would tell of it.
+  for (const row of rows.subarray(0, slots)) {
+    if (row >= count) continue;
+    table.handles.push(handles[row] as number);
+    table.places.push(row);
+  }
+  return table;
+}
+
+function unwrapSection(section: Section, data: unknown): void {
+  const { layout, columns } = section;
+  const rows = layout.isTable ? [...(data as Map<number, Fields>)] : [[0, data as Fields] as const];
+  rows.forEach(([, cells], row) => {
+    layout.columns.forEach(({ name }, i) => {
+      (columns[i] as Float64Array)[row] = cells[name] as number;
+    });
+  });
+  if (!layout.isTable) return;
+  const slots = rows.length && slotOf(rows.at(-1)?.[0] as number) + 1;
+  if (slots > layout.capacity || rows.length > slots) malformed("a table is too long");
+  for (let slot = 0, seen = 0, free = rows.length; slot < slots; slot++) {
+    const handle = rows[seen]?.[0] as number;
+    if (slotOf(handle) === slot) section.place(handle, seen++);
+    else section.place(UNSEEN_GENERATION * MAX_SLAB_ROWS + slot, free++);
+  }
+  section.resize(rows.length, slots);
+}
+
+function wrapPart(store: Store, part: object): unknown {
+  if (isSlab(store)) return store.sectionsOf(part).map(wrapSection);
+  const writer = new Writer();
+  store.write(writer, part);
+  return writer.finish();
+}
+
+function unwrapPart(store: Store, data: unknown): unknown {
+  if (!isSlab(store)) return store.read(new Reader(data as Uint8Array));
+  const part = store.create();
+  store
+    .sectionsOf(part)
+    .forEach((section, i) => void unwrapSection(section, (data as unknown[])[i]));
+  return part;
+}
+
+/** For one walk of `root`, or with no root for building. */
+export function adapterFor(store: GameStore, root?: unknown): StoreAdapter {
+  const { guests } = store as { guests?: Guests };
+  if (!guests) {
+    return {
+      wrap: (value) =>
+        store.write && value === root ? [WHOLE, wrapPart(store as Store, value)] : undefined,
+      unwrap: (_, data) => unwrapPart(store as Store, data),
+    };
+  }
+  return {
+    wrap(value) {
+      const guest = guests.find(value, root);
+      if (!guest) return undefined;
+      if (guest.store) return [guest.name, wrapPart(guest.store, value)];
+      const fields = Object.entries(value).filter(([key]) => !guest.caches.includes(key));
+      return [guest.name, Object.fromEntries(fields)];
+    },
+    unwrap(name, data) {
+      const guest = guests.named(name) ?? malformed("an unknown class or part");
+      return guest.store
+        ? unwrapPart(guest.store, data)
+        : Object.setPrototypeOf(data, guest.prototype);
+    },
+  };
+}

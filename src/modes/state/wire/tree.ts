@@ -1,0 +1,216 @@
+// What one viewer sees of one frame, as an immutable tree. Trees of successive frames share all that
+// did not change, so keeping one for each open frame is cheap, and `===` finds what to send.
+import { malformed } from "../../../base/bytes.ts";
+import { fail } from "../../../base/error.ts";
+import {
+  ARRAY,
+  BARE_OBJECT,
+  type Fields,
+  kindOf,
+  MAP,
+  OBJECT,
+  SET,
+  TYPED_ARRAY,
+  TYPED_ARRAYS,
+} from "../../../sim/state/plain-kinds.ts";
+import type { Rounding } from "./precision.ts";
+
+/** Far above any real state, and soon reached by a cycle. */
+export const MAX_TREE_DEPTH = 200;
+
+export interface Branch {
+  /** A tag of plain-kinds.ts; or the name of a class or part, whose one item is its data. */
+  readonly kind: number | string;
+  /** What makes an item the same one on another frame. Without them, its place does. */
+  readonly keys: readonly Tree[] | undefined;
+  readonly items: readonly Tree[];
+}
+
+export type Tree = Branch | string | number | bigint | boolean | null | undefined;
+
+/** Turns what is not plain data into a name and plain data, and back. */
+export interface StoreAdapter {
+  wrap(value: object): readonly [name: string, data: unknown] | undefined;
+  unwrap(name: string, data: unknown): unknown;
+}
+
+/** Captured as a Map from handle to an object of cells would be, without the making of one. */
+export class Rows {
+  readonly handles: number[] = [];
+  /** For each handle, its place in the columns. */
+  readonly places: number[] = [];
+  readonly names: readonly string[];
+  readonly columns: readonly ArrayLike<number>[];
+
+  constructor(names: readonly string[], columns: readonly ArrayLike<number>[]) {
+    this.names = names;
+    this.columns = columns;
+  }
+}
+
+export const isBranch = (tree: Tree): tree is Branch => typeof tree === "object" && tree !== null;
+
+/** Whether the keys are a part of the value. Those of an array or a Set only serve to match items. */
+export const hasKeys = (kind: Branch["kind"]): boolean =>
+  kind === OBJECT || kind === BARE_OBJECT || kind === MAP;
+
+export function sameItems(
+  a: readonly unknown[] | undefined,
+  b: readonly unknown[] | undefined,
+): boolean {
+  if (a === b) return true;
+  if (!a || !b || a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return false;
+  return true;
+}
+
+/** For each item of `next`, its place in `base` or -1. No place is given twice. */
+export function matcher(base: Branch, keys: Branch["keys"]): (index: number) => number {
+  if (!keys || !base.keys || keys === base.keys) return (i) => (i < base.items.length ? i : -1);
+  const places = new Map(base.keys.map((key, i) => [key, i]));
+  return (i) => {
+    const place = places.get(keys[i]) ?? -1;
+    places.delete(keys[i]);
+    return place;
+  };
+}
+
+export const roundingOf = (
+  { kind, keys }: Omit<Branch, "items">,
+  index: number,
+  outer: Rounding,
+): Rounding => (kind === OBJECT || kind === BARE_OBJECT ? outer.under(keys?.[index]) : outer);
+
+function open(
+  value: object,
+  adapter: StoreAdapter,
+): { kind: Branch["kind"]; keys?: unknown[]; items: ArrayLike<unknown> } | undefined {
+  const wrapped = adapter.wrap(value);
+  if (wrapped) return { kind: wrapped[0], items: [wrapped[1]] };
+  const kind = kindOf(value);
+  if (kind === undefined) return undefined;
+  if (kind < ARRAY) return { kind, keys: Object.keys(value), items: Object.values(value) };
+  if (value instanceof Map) return { kind, keys: [...value.keys()], items: [...value.values()] };
+  const items = value instanceof Set ? [...value] : (value as unknown[]);
+  const idOf = (item: unknown): unknown =>
+    typeof item === "object" ? (item as Fields | null)?.id : item;
+  // Entities in a list move up when one before them goes, and must not all be sent again for it.
+  const named =
+    kind === SET ||
+    (kind === ARRAY && typeof items[0] === "object" && idOf(items[0]) !== undefined);
+  return { kind, keys: named ? Array.from(items, idOf) : undefined, items };
+}
+
+/** `base` itself, if nothing has changed. */
+const branch = (
+  base: Branch | undefined,
+  kind: Branch["kind"],
+  keys: Branch["keys"],
+  items: Tree[],
+): Branch =>
+  base && base.keys === keys && sameItems(base.items, items) ? base : { kind, keys, items };
+
+function captureRows(
+  { handles, places, names, columns }: Rows,
+  old: Tree,
+  outer: Rounding,
+): Branch {
+  const base = isBranch(old) && old.kind === MAP ? old : undefined;
+  const keys = sameItems(handles, base?.keys) ? base?.keys : handles;
+  const placeOf = base && matcher(base, keys);
+  const roundings = names.map((name) => outer.under(name));
+  const rows = places.map((place, i) => {
+    const before = base?.items[placeOf?.(i) ?? -1] as Branch | undefined;
+    const cells = roundings.map((it, column) => it.round(columns[column]?.[place] as number));
+    return branch(before, OBJECT, before?.keys ?? names, cells);
+  });
+  return branch(base, MAP, keys, rows);
+}
+
+/**
+ * `state` as a tree that shares what it can with `previous`.
+ *
+ * @throws `bad_state`, naming the path.
+ */
+export function capture(
+  state: unknown,
+  previous: Tree,
+  adapter: StoreAdapter,
+  rootRounding: Rounding,
+): Tree {
+  const path: unknown[] = [];
+  const refuse = (what: string): never => {
+    const steps = path
+      .slice(0, 12)
+      .map((key) =>
+        typeof key === "string" ? `.${key}` : `[${isBranch(key as Tree) ? "entry" : key}]`,
+      );
+    return fail("bad_state", `In what visibleTo returned, state${steps.join("")} is ${what}.`);
+  };
+
+  function visit(value: unknown, old: Tree, rounding: Rounding): Tree {
+    if (typeof value === "number") return rounding.round(value);
+    if (typeof value === "function" || typeof value === "symbol") refuse(`a ${typeof value}`);
+    if (typeof value !== "object" || !value) return value as Tree;
+    if (value instanceof Rows) return captureRows(value, old, rounding);
+    if (path.length >= MAX_TREE_DEPTH)
+      refuse(`part of a cycle, or over ${MAX_TREE_DEPTH} levels deep. Refer to entities by id`);
+    const opened =
+      open(value, adapter) ??
+      refuse(`an instance of ${value.constructor?.name}, which game.store does not declare`);
+    const { kind } = opened;
+    const base = isBranch(old) && old.kind === kind ? old : undefined;
+    let keys = opened.keys as Tree[] | undefined;
+    if (kind === MAP)
+      keys = keys?.map((key, i) =>
+        isBranch(key) ? child(key, base?.keys?.[i], rounding, i) : key,
+      );
+    const shape = { kind, keys: sameItems(keys, base?.keys) ? base?.keys : keys };
+    const placeOf = base && matcher(base, shape.keys);
+    const items: Tree[] = [];
+    for (let i = 0; i < opened.items.length; i++) {
+      const item = opened.items[i];
+      const inner = roundingOf(shape, i, rounding);
+      if (typeof item === "number") {
+        items.push(inner.round(item));
+        continue;
+      }
+      const before = base?.items[placeOf?.(i) ?? -1] ?? items[i - 1];
+      items.push(child(item, before, inner, hasKeys(kind) ? keys?.[i] : i));
+    }
+    return branch(base, kind, shape.keys, items);
+  }
+
+  function child(value: unknown, old: Tree, rounding: Rounding, key: unknown): Tree {
+    path.push(key);
+    const tree = visit(value, old, rounding);
+    path.pop();
+    return tree;
+  }
+  return visit(state, previous, rootRounding);
+}
+
+function fieldsOf(keys: string[], items: unknown[]): Fields {
+  // Assigning is much faster, but to this key it would set the prototype.
+  if (keys.includes("__proto__")) return Object.fromEntries(keys.map((key, i) => [key, items[i]]));
+  const fields: Fields = {};
+  for (let i = 0; i < keys.length; i++) fields[keys[i] as string] = items[i];
+  return fields;
+}
+
+/** A state that shares nothing with the tree. */
+export function build(tree: Tree, adapter: StoreAdapter): unknown {
+  if (!isBranch(tree)) return tree;
+  const { kind, keys = [] } = tree;
+  const items = tree.items.map((item) => build(item, adapter));
+  if (typeof kind === "string") return adapter.unwrap(kind, items[0]);
+  if (kind === ARRAY) return items;
+  if (kind === SET) return new Set(items);
+  if (kind === MAP) return new Map(keys.map((key, i) => [build(key, adapter), items[i]]));
+  if (kind === OBJECT || kind === BARE_OBJECT) {
+    const fields = fieldsOf(keys as string[], items);
+    return kind === OBJECT ? fields : Object.setPrototypeOf(fields, null);
+  }
+  const Type = TYPED_ARRAYS[kind - TYPED_ARRAY] ?? malformed("an unknown value");
+  return new (Type as Float64ArrayConstructor)(items as number[]);
+}

@@ -1,0 +1,104 @@
+// State mode's stream. Its FRAME messages have empty records and only count time; now and then one
+// has a `view` section, in which frames are given as how far they are before that one:
+//
+//   horizon  varint    the newest committed frame
+//   result   0, or 1 and JSON
+//   own      0, or 1 + connected, the last input that the newest glimpse includes, the held values
+//   deltas list of   frame, effects (list of frame, index, data), byte count and delta
+//
+// A glimpse replaces every one of its frame or later, which makes it a correction, and its delta is
+// from the newest one that is left.
+//
+// A snapshot is the stream's frame; 0, or 1 and the player's id, slot and data; then such a section.
+import { type Bytes, Reader, Writer } from "../../../base/bytes.ts";
+import type { Values } from "../../../sim/input/layout.ts";
+import { readPlain, writePlain } from "../../../sim/state/plain-codec.ts";
+
+export interface VisibleEffect {
+  readonly frame: number;
+  /** Its place among the effects that the game declares. */
+  readonly index: number;
+  readonly data: unknown;
+}
+
+/** What one viewer sees of one frame, with the effects since the glimpse before it. */
+export interface StateDelta {
+  readonly frame: number;
+  readonly effects: readonly VisibleEffect[];
+  readonly delta: Uint8Array;
+}
+
+export interface Own {
+  readonly connected: boolean;
+  readonly seq: number;
+  readonly values: Values;
+}
+
+export interface StateUpdate {
+  readonly horizon: number;
+  readonly result: string | null;
+  readonly own: Own | undefined;
+  readonly deltas: readonly StateDelta[];
+}
+
+export interface StateSnapshot {
+  readonly frame: number;
+  readonly player:
+    | { readonly id: number; readonly slot: number; readonly json: string }
+    | undefined;
+  readonly update: StateUpdate;
+}
+
+function write(writer: Writer, at: number, { horizon, result, own, deltas }: StateUpdate): Bytes {
+  writer.uint(at - horizon);
+  if (result === null) writer.u8(0);
+  else writer.u8(1).text(result);
+  writer.u8(own ? 1 + +own.connected : 0);
+  if (own) writer.uint(own.seq).list(own.values, (value) => writer.int(value));
+  writer.list(deltas, ({ frame, effects, delta }) => {
+    writer.uint(at - frame);
+    writer.list(effects, (effect) =>
+      writePlain(writer.uint(at - effect.frame).uint(effect.index), effect.data),
+    );
+    writer.blob(delta);
+  });
+  return writer.finish();
+}
+
+function read(reader: Reader, at: number): StateUpdate {
+  const frame = (): number => at - reader.uint();
+  const horizon = frame();
+  const result = reader.u8() ? reader.text() : null;
+  const link = reader.u8();
+  const own = link
+    ? { connected: link > 1, seq: reader.uint(), values: reader.list(() => reader.int()) }
+    : undefined;
+  const deltas = reader.list(() => ({
+    frame: frame(),
+    effects: reader.list(() => ({ frame: frame(), index: reader.uint(), data: readPlain(reader) })),
+    delta: reader.blob(),
+  }));
+  reader.end();
+  return { horizon, result, own, deltas };
+}
+
+export const encodeUpdate = (at: number, update: StateUpdate): Bytes =>
+  write(new Writer(), at, update);
+
+export const decodeUpdate = (at: number, bytes: Uint8Array): StateUpdate =>
+  read(new Reader(bytes), at);
+
+export function encodeStateSnapshot({ frame, player, update }: StateSnapshot): Bytes {
+  const writer = new Writer().uint(frame).u8(+!!player);
+  if (player) writer.uint(player.id).u8(player.slot).text(player.json);
+  return write(writer, frame, update);
+}
+
+export function decodeStateSnapshot(bytes: Uint8Array): StateSnapshot {
+  const reader = new Reader(bytes);
+  const frame = reader.uint();
+  const player = reader.u8()
+    ? { id: reader.uint(), slot: reader.u8(), json: reader.text() }
+    : undefined;
+  return { frame, player, update: read(reader, frame) };
+}

@@ -1,0 +1,56 @@
+import { fail } from "../../base/error.ts";
+import { type Control, control } from "./control.ts";
+import type { Hub } from "./hub.ts";
+import { codesOf } from "./key-names.ts";
+
+const INPUTS_WITHOUT_TEXT = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
+
+function isTyping(event: Event): boolean {
+  // The path sees into a shadow root, where `target` does not.
+  const { tagName, type = "", isContentEditable } = event.composedPath()[0] as HTMLInputElement;
+  if (tagName === "INPUT") return !INPUTS_WITHOUT_TEXT.test(type);
+  return tagName === "TEXTAREA" || tagName === "SELECT" || isContentEditable;
+}
+
+function keyboard(hub: Hub): { bound: Set<string>; held: Set<string> } {
+  const bound = new Set<string>();
+  const held = new Set<string>();
+  const isFree = (name: string): boolean => !bound.has(`${name}left`) && !bound.has(`${name}right`);
+  // Ctrl+R belongs to the browser, unless the game uses Ctrl.
+  const isShortcut = ({ ctrlKey, altKey, metaKey }: KeyboardEvent): boolean =>
+    (ctrlKey && isFree("control")) || (altKey && isFree("alt")) || (metaKey && isFree("meta"));
+  // Autofill sends key events that have no code.
+  const codeOf = (event: KeyboardEvent): string => `${event.code}`.toLowerCase();
+
+  hub.listen(window, "keydown", (event) => {
+    if (!bound.has(codeOf(event)) || isTyping(event) || isShortcut(event)) return;
+    event.preventDefault();
+    if (!event.repeat) held.add(codeOf(event));
+  });
+  hub.listen(window, "keyup", (event) => {
+    // Firefox clicks a focused button when Space comes up.
+    if (held.delete(codeOf(event))) event.preventDefault();
+    // macOS reports no key coming up while Command is down.
+    if (event.key === "Meta") held.clear();
+  });
+  hub.onRelease(() => held.clear());
+  return { bound, held };
+}
+
+/**
+ * A switch that is on while any of these keys is down. Keys are named by their place on a US
+ * keyboard, so WASD is the same four keys on every layout. Letter case does not matter.
+ *
+ * @throws `bad_option` for a name that is no key.
+ * @example
+ * jump: key("space", "w", "ArrowUp")
+ */
+export function key(...names: [string, ...string[]]): Control<"switch"> {
+  if (!names.length) fail("bad_option", 'key needs a name, as in key("space").');
+  const codes = names.flatMap(codesOf);
+  return control("switch", (hub) => {
+    const { bound, held } = hub.device(keyboard);
+    for (const code of codes) bound.add(code);
+    return () => codes.filter((code) => held.has(code)).length;
+  });
+}

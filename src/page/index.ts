@@ -1,0 +1,13 @@
+export { type ErrorCode, RollroomError } from "../base/error.ts";
+export type {
+  ClientRoom,
+  Confirmed,
+  Desync,
+  EffectHandlers,
+  Predicted,
+  RoomEvents,
+  Stats,
+  Status,
+} from "../client-sdk/types.ts";
+export type { Hint } from "../protocol/hint.ts";
+export { type JoinOptions, joinRoom } from "./join.ts";

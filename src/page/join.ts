@@ -1,0 +1,85 @@
+import { hex } from "../base/digest.ts";
+import { fail } from "../base/error.ts";
+import {
+  aBoolean,
+  aFunction,
+  anything,
+  aString,
+  checkFields,
+  either,
+  optional,
+} from "../base/validate.ts";
+import { playOptionRules, startClient } from "../client-sdk/driver.ts";
+import type { ClientRoom, PlayOptions } from "../client-sdk/types.ts";
+import { normalizeRoomId } from "../protocol/room-id.ts";
+import { socketUrl } from "../protocol/url.ts";
+import { anyGame, prepare } from "../sim/game.ts";
+import type { Game, GameTypes } from "../sim/game-types.ts";
+import { storedResumeKey, watchPage } from "./tab.ts";
+import { openSocket, type Token, type WebSocketClass } from "./web-socket.ts";
+
+export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
+  /** Where the server's routes are: http(s) or ws(s), with any path prefix. */
+  url: string | URL;
+  /** Letter case, surrounding spaces and Unicode composition do not matter. */
+  roomId: string;
+  /** For the server's `authorize`. A function is called again for every reconnect. */
+  token?: Token | undefined;
+  /** `true` keeps the seat across a reload of this tab. A `room.resumeKey` takes that seat. */
+  resume?: boolean | string | undefined;
+  /** For runtimes without a global one, such as Node 20. */
+  WebSocket?: WebSocketClass | undefined;
+}
+
+/**
+ * Joins a room. Resolves once the player's own join is confirmed; from then on the client runs by
+ * itself, and reconnects when it must.
+ *
+ * @throws a `RollroomError`, such as `room_full`, `version_mismatch` or `unreachable`.
+ * @example
+ * const room = await joinRoom(game, { url: "http://localhost:8787", roomId: "friday" });
+ * room.setInput({ x: 1 });
+ * draw(room.view());
+ */
+export async function joinRoom<T extends GameTypes>(
+  typedGame: Game<T>,
+  options: JoinOptions<T>,
+): Promise<ClientRoom<T>> {
+  const game = anyGame(typedGame);
+  checkFields("bad_option", "options", options, {
+    ...playOptionRules(game),
+    url: anything,
+    roomId: anything,
+    token: optional(either(aString, aFunction)),
+    resume: optional(
+      either(aBoolean, ["a room.resumeKey", (key) => /^\s*[\da-f]{32}\s*$/i.test(`${key}`)]),
+    ),
+    WebSocket: optional(aFunction),
+  });
+  const { token, resume, WebSocket = globalThis.WebSocket } = options;
+  const url = socketUrl(options.url, normalizeRoomId(options.roomId));
+  if (!WebSocket)
+    fail("bad_option", 'There is no WebSocket here. Pass the one from "ws" as options.WebSocket.');
+  await prepare(game);
+
+  const storageName = resume === true && !options.spectate ? `rollroom ${url}` : undefined;
+  const resumeKey =
+    (typeof resume === "string"
+      ? resume.trim().toLowerCase()
+      : storageName && storedResumeKey(storageName)) ||
+    Array.from(crypto.getRandomValues(new Uint32Array(4)), hex).join("");
+  const client = startClient(game, options, resumeKey, {
+    now: () => performance.now(),
+    random: () => Math.random(),
+    setTimer(run, delayMs) {
+      const timer = setTimeout(run, delayMs);
+      return () => clearTimeout(timer);
+    },
+    connect: (events) => openSocket(WebSocket, url, token, events),
+  });
+  watchPage(client, storageName);
+  await new Promise<void>((resolve, reject) => {
+    client.on("status", (status) => (status === "closed" ? reject(client.error) : resolve()));
+  });
+  return client as ClientRoom as ClientRoom<T>;
+}

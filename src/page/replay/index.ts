@@ -1,0 +1,50 @@
+import { aBoolean, checkFields, optional } from "../../base/validate.ts";
+import { playableSegments } from "../../protocol/replay/playable.ts";
+import { openReplay, type ReplayBytes } from "../../protocol/replay/read.ts";
+import { anyGame, prepare } from "../../sim/game.ts";
+import type { Game, GameTypes } from "../../sim/game-types.ts";
+import { parsePayload } from "../../sim/simulation.ts";
+import { aFrame, aSpeed, Player } from "./player.ts";
+import type { ReplayOptions, ReplayPlayer } from "./types.ts";
+
+export type { ReplayOptions, ReplayPlayer };
+
+/**
+ * Opens a replay to be watched. Draw it as you draw a room.
+ *
+ * @throws `bad_replay` for a damaged file; `game_mismatch`, `version_mismatch`, `input_mismatch`
+ * or `protocol_mismatch` for one that another game recorded; `bad_option` or `game_error`.
+ * @example
+ * const response = await fetch("/rooms/friday/replay");
+ * const player = await playReplay(game, await response.arrayBuffer());
+ * requestAnimationFrame(function loop() {
+ *   draw(player.view());
+ *   requestAnimationFrame(loop);
+ * });
+ */
+export async function playReplay<T extends GameTypes>(
+  typedGame: Game<T>,
+  bytes: ReplayBytes,
+  options: ReplayOptions = {},
+): Promise<ReplayPlayer<T>> {
+  const game = anyGame(typedGame);
+  checkFields("bad_option", "options", options, {
+    frame: optional(aFrame),
+    paused: optional(aBoolean),
+    speed: optional(aSpeed),
+  });
+  const file = await openReplay(bytes);
+  const segments = playableSegments(game, file);
+  await prepare(game);
+  const player = new Player(
+    game,
+    parsePayload(game, file.header.payload),
+    segments,
+    file.truncated,
+  );
+  player.paused = options.paused ?? false;
+  player.speed = options.speed ?? 1;
+  await player.seek(options.frame ?? 0);
+  return player as unknown as ReplayPlayer<T>;
+}
+export { type DesyncReport, reportDesyncs } from "./desync-report.ts";

@@ -1,0 +1,248 @@
+import { type Bytes, malformed } from "../../base/bytes.ts";
+import { fail } from "../../base/error.ts";
+import { Views } from "../../modes/state/room/state-room.ts";
+import { encodeFrame } from "../../protocol/downstream.ts";
+import { encodeSnapshot } from "../../protocol/snapshot.ts";
+import type { Hello, InputMessage } from "../../protocol/upstream.ts";
+import type { Simulation } from "../../sim/simulation.ts";
+import { Broadcast } from "../../stream/fan-out.ts";
+import type { Peer } from "../../stream/peer.ts";
+import type { RoomContext } from "../context.ts";
+import { END_RETRY_MS } from "../limits.ts";
+import type { Audience } from "../mode.ts";
+import { startsBatch } from "../options.ts";
+import type { Seat } from "../seats/seat.ts";
+import { Seats } from "../seats/seats.ts";
+import type { Journal } from "../storage/journal.ts";
+import type { StoredRoom } from "../storage/stored-room.ts";
+import { Connections, ENDED } from "./connections.ts";
+import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
+
+/** An input with less time to spare would reach the others no sooner than its frame does. */
+const EARLY_FRAMES = 2;
+/** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
+const EPSILON_MS = 1e-3;
+
+/**
+ * The authoritative simulation and its loop. It runs while anyone is connected.
+ *
+ *     committed ──▶ horizon ┄ open for late input ┄▶ head
+ *
+ * The simulation stands at the horizon. Without a late window, that is the head.
+ */
+export class Match {
+  readonly simulation: Simulation;
+  readonly seats: Seats;
+  readonly connections: Connections;
+  running = false;
+  /** The frame that the clock has reached. It goes on after the end, for delayed spectators. */
+  head: number;
+  readonly #room: RoomContext;
+  readonly #journal: Journal;
+  readonly #events: Events;
+  /** In state mode, where it is the audience. */
+  readonly #views: Views | undefined;
+  readonly #audience: Audience;
+  readonly #frameMs: number;
+  /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
+  #originMs = 0;
+  #needsEpoch: boolean;
+
+  constructor(room: RoomContext, simulation: Simulation, journal: Journal, from?: StoredRoom) {
+    const { tickRate, stateMode } = room.game;
+    this.#room = room;
+    this.simulation = simulation;
+    this.head = simulation.frame;
+    this.#journal = journal;
+    this.#needsEpoch = !!from;
+    this.#frameMs = 1000 / tickRate;
+    this.seats = new Seats(room, journal.meta, journal.activeAtMs);
+    this.#events = new Events(room, journal, from?.events ?? [], simulation.frame);
+    this.#views = stateMode && new Views(room, stateMode, simulation, this.seats, this.#events);
+    this.#audience = this.#views ?? new Broadcast(room, simulation.frame, () => this.#snapshot());
+    this.connections = new Connections(room, simulation, journal, this.#audience);
+  }
+
+  get ended(): boolean {
+    return this.simulation.result !== null;
+  }
+
+  get deadlineMs(): number {
+    return this.running ? this.#originMs + (this.head + 1) * this.#frameMs : Infinity;
+  }
+
+  /** Room time as clients know it. */
+  timeAt(nowMs: number): number {
+    return nowMs - this.#originMs;
+  }
+
+  /** @throws the reason why there is no place for `peer`. */
+  admit(peer: Peer, hello: Hello, trusted: unknown): void {
+    const { settings } = this.#room;
+    const plays = hello.role === "player";
+    // Whoever missed the end while reconnecting still gets to see it.
+    if (this.ended && !(hello.returning && (!plays || this.seats.find(hello.secret)))) {
+      fail("room_ended", ENDED);
+    }
+    if (!plays) this.connections.dropSpectator(hello);
+    if (!plays && this.connections.spectators >= settings.maxSpectators) {
+      fail(
+        "room_full",
+        `The room has its ${settings.maxSpectators} spectators. Watch through a relay, or raise maxSpectators.`,
+      );
+    }
+    this.connections.add(peer, plays ? this.seats.claim(peer, hello, trusted) : undefined);
+    // A seat that changes hands forgets the inputs that it had waiting.
+    if (plays) this.#views?.head.revise(this.simulation.frame + 1);
+  }
+
+  input(peer: Peer, input: InputMessage): void {
+    const seat = this.#seatOf(peer);
+    if (this.ended) return;
+    const spareMs = input.frame * this.#frameMs - this.timeAt(this.#room.clock.nowMs);
+    const isNews = seat.enqueue(input, this.head, spareMs);
+    if (this.#views) {
+      if (isNews) this.#views.head.revise(input.frame);
+      return;
+    }
+    // While someone else holds the horizon back, its frame may be long in coming.
+    const isHeldUp =
+      Math.min(this.head, input.frame) > this.connections.confirmedFrame + EARLY_FRAMES;
+    const isOpen = this.head > this.simulation.frame && input.frame > this.simulation.frame;
+    if (spareMs >= EARLY_FRAMES * this.#frameMs || (isOpen && isHeldUp))
+      this.connections.passOn(seat, input);
+  }
+
+  confirm(peer: Peer, frame: number): void {
+    this.#seatOf(peer).confirmedFrame = frame;
+  }
+
+  /** @throws `bad_event`, `rate_limited` or `room_ended` */
+  event(event: ServerEvent): EventReceipt {
+    const json = checkEvent(this.#room.game, event);
+    const known = this.#events.find(event, json);
+    if (known) return known;
+    if (this.ended) fail("room_ended", "This match has ended, and takes no more events.");
+    this.#beginEpoch();
+    const receipt = this.#events.add(event, json, this.simulation.frame, this.head);
+    this.#views?.head.revise(receipt.frame);
+    this.#journal.flush(true);
+    return receipt;
+  }
+
+  /**
+   * Starts the loop if someone came, commits the frames that are due, and stops if all have gone.
+   *
+   * @throws what the game throws. The simulation is then of no more use.
+   */
+  advance(): void {
+    const { clock, game, settings } = this.#room;
+    const { simulation, connections } = this;
+    if (!this.running && connections.peers.size) this.#wake();
+    const [headBefore, horizonBefore] = [this.head, simulation.frame];
+    while (clock.nowMs + EPSILON_MS >= this.deadlineMs) {
+      this.head++;
+      if (this.ended) this.#audience.idle();
+      else this.#commitDue();
+    }
+    if (this.head === headBefore) {
+      // Between two ticks, a confirmation may have let frames through.
+      this.#commitDue();
+      if (simulation.frame > horizonBefore && settings.sendRateHz >= game.tickRate)
+        this.#audience.send(this.head);
+      return;
+    }
+
+    this.#audience.pack();
+    if (startsBatch(this.#room, headBefore, this.head) || this.ended)
+      this.#audience.send(this.head);
+    connections.welcome(this.#originMs);
+    connections.sendHints();
+    if (this.ended) connections.closeFinished();
+    else if (this.#journal.batchDue) this.save(false, this.#journal.snapshotDue);
+
+    const inputsLeft = !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving);
+    if (!connections.peers.size && !inputsLeft) {
+      this.running = false;
+      this.save(false, true);
+    }
+  }
+
+  save(gated: boolean, withSnapshot: boolean): void {
+    const { meta } = this.#journal;
+    const stored = this.seats.stored;
+    const summary = ({ seats }: typeof stored): string =>
+      seats.map(({ id, awaySinceMs }) => `${id}${awaySinceMs === null}`).join();
+    if (gated || summary(stored) !== summary(meta)) this.#journal.update(stored);
+    if (withSnapshot) this.#journal.saveSnapshot(this.simulation.frame, this.#snapshot());
+    this.#journal.flush(gated);
+  }
+
+  /** Frees what the garbage collector cannot. */
+  dispose(): void {
+    this.#views?.dispose();
+    this.simulation.dispose();
+  }
+
+  #seatOf(peer: Peer): Seat {
+    return this.connections.seatOf(peer) ?? malformed("an input from a socket that has no seat");
+  }
+
+  #wake(): void {
+    this.running = true;
+    this.head = this.simulation.frame;
+    this.#originMs = this.#room.clock.nowMs - this.head * this.#frameMs;
+    this.#beginEpoch();
+  }
+
+  #beginEpoch(): void {
+    if (!this.#needsEpoch) return;
+    // Clients may have seen frames that were never stored. A new epoch tells them so.
+    this.#needsEpoch = false;
+    this.#journal.update({ epoch: this.#journal.meta.epoch + 1 });
+    this.#journal.saveOrigin();
+    this.save(true, true);
+    this.#room.log("info", "restored", { epoch: this.#journal.meta.epoch, frame: this.head });
+  }
+
+  /** A frame closes once every player has confirmed it, or the window has passed. */
+  #commitDue(): void {
+    const { lateWindowFrames } = this.#room.settings;
+    const closed = lateWindowFrames
+      ? Math.max(this.head - lateWindowFrames, this.connections.confirmedFrame)
+      : this.head;
+    while (this.simulation.frame < Math.min(closed, this.head) && !this.ended) this.#commit();
+  }
+
+  #commit(): void {
+    const { settings, port, clock, log } = this.#room;
+    const { simulation } = this;
+    const before = simulation.roster;
+    const frame = simulation.frame + 1;
+    const record = { ...this.seats.record(before, frame), events: this.#events.at(frame) };
+    (this.#views ?? simulation).step(record);
+    this.#events.committed(frame);
+    const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
+    const bytes = encodeFrame({ record, hash });
+    this.#journal.append(bytes);
+    this.#audience.append(bytes);
+    port.committed?.(this.#journal.meta.epoch, simulation, { record, hash });
+
+    for (const { id } of record.joins) log("info", "joined", { frame, playerId: id });
+    for (const { player } of before) {
+      if (record.leaves.includes(player.slot)) log("info", "left", { frame, playerId: player.id });
+    }
+    const { result } = simulation;
+    if (result !== null) {
+      this.#journal.update({ end: { frame, result, atMs: clock.wallMs, delivered: false } });
+      // Before the write, so that no crash leaves an end stored and nothing to deliver it.
+      port.setAlarm(clock.wallMs + END_RETRY_MS);
+    }
+    // No one may hear of a join, a leave or the end, and then find that a crash undid it.
+    if (record.joins.length || record.leaves.length || this.ended) this.save(true, this.ended);
+  }
+
+  #snapshot(): Bytes {
+    return encodeSnapshot(this.#room.game, this.simulation);
+  }
+}

@@ -1,0 +1,45 @@
+import { fromJson } from "../../base/json.ts";
+import type { RoomContext } from "../context.ts";
+import type { RoomFigures } from "../figures.ts";
+import type { Match } from "./match.ts";
+
+/** The body of `GET /rooms/:id`. */
+export interface RoomStatus {
+  readonly id: string;
+  readonly status: "running" | "sleeping" | "ended";
+  readonly epoch: number;
+  /** The newest committed frame. */
+  readonly frame: number;
+  /** The frame that the clock has reached, which with a late window may be past `frame`. */
+  readonly head: number;
+  readonly maxPlayers: number;
+  /** In state mode, without their data. */
+  readonly players: readonly { id: number; slot: number; connected: boolean; data?: unknown }[];
+  readonly spectators: number;
+  /** What the game passed to `ctx.end`. */
+  readonly result?: unknown;
+  readonly figures: RoomFigures;
+}
+
+export function statusOf(id: string, room: RoomContext, match: Match, epoch: number): RoomStatus {
+  const { frame, result } = match.simulation;
+  return {
+    id,
+    status: match.ended ? "ended" : match.running ? "running" : "sleeping",
+    epoch,
+    frame,
+    head: match.ended ? frame : match.head,
+    maxPlayers: room.game.maxPlayers,
+    players: match.seats.all
+      .filter((seat) => !seat.gone)
+      .map(({ id, slot, connected, json }) => ({
+        id,
+        slot,
+        connected,
+        data: room.game.stateMode ? undefined : fromJson(json),
+      })),
+    spectators: match.connections.spectators,
+    result: fromJson(result ?? ""),
+    figures: { ...room.figures },
+  };
+}

@@ -1,0 +1,185 @@
+import { malformed } from "../../base/bytes.ts";
+import { fail, RollroomError } from "../../base/error.ts";
+import { fromJson, toJson } from "../../base/json.ts";
+import { encodeApplied, encodeDropped } from "../../protocol/downstream.ts";
+import {
+  framesIn,
+  MAX_AHEAD_MS,
+  MAX_INPUT_AGE_MS,
+  MAX_UNSETTLED_MS,
+  QUIET_MS,
+} from "../../protocol/limits.ts";
+import type { Hello, InputMessage } from "../../protocol/upstream.ts";
+import { applyPatch, type Values } from "../../sim/input/layout.ts";
+import { type InputEntry, takeInput } from "../../sim/input/queue.ts";
+import { MAX_COMMAND_BYTES } from "../../sim/limits.ts";
+import { type FrameRecord, recordInput, same } from "../../sim/record.ts";
+import type { Member } from "../../sim/roster.ts";
+import { parseCommand } from "../../sim/simulation.ts";
+import type { Peer } from "../../stream/peer.ts";
+import type { RoomContext } from "../context.ts";
+import type { StoredSeat } from "../storage/documents.ts";
+
+interface QueuedInput extends InputEntry {
+  readonly seq: number;
+  readonly spareMs: number;
+}
+
+const replaced = (): RollroomError =>
+  new RollroomError("seat_replaced", "This seat was resumed from another page or connection.");
+
+/** One player's place in the room. It outlives sockets, and turns their inputs into records. */
+export class Seat {
+  readonly id: number;
+  readonly slot: number;
+  readonly json: string;
+  readonly secret: string;
+  peer: Peer | undefined;
+  /** Null while a socket is attached. */
+  awaySinceMs: number | null;
+  /** The player said goodbye. The seat goes once its last inputs are applied. */
+  leaving = false;
+  settledSeq = 0;
+  /** The player has no more input for frames up to this one. */
+  confirmedFrame = 0;
+  /** Recent drops, for a client that lost the socket before it heard of them. */
+  readonly dropped: number[] = [];
+  readonly #room: RoomContext;
+  #holder: Pick<Hello, "instance" | "attempt"> | undefined;
+  #queue: QueuedInput[] = [];
+  /** What the player holds, also while the record says neutral because the link is quiet. */
+  #held: Values;
+  /** The last record had the player connected, and holding that. */
+  #inRecord = false;
+
+  constructor(room: RoomContext, { id, slot, json, secret, awaySinceMs }: StoredSeat) {
+    this.#room = room;
+    this.id = id;
+    this.slot = slot;
+    this.json = json;
+    this.secret = secret;
+    this.awaySinceMs = awaySinceMs;
+    this.#held = room.game.layout.neutral;
+  }
+
+  get connected(): boolean {
+    return !!this.peer && this.#room.clock.nowMs - this.peer.heardAtMs < QUIET_MS;
+  }
+
+  get queued(): number {
+    return this.#queue.length;
+  }
+
+  get gone(): boolean {
+    const { clock, settings } = this.#room;
+    if (this.leaving) return !this.#queue.length;
+    return this.awaySinceMs !== null && clock.nowMs - this.awaySinceMs >= settings.graceMs;
+  }
+
+  /** Takes the seat for a new socket, though the old one may still look open. */
+  attach(peer: Peer, { instance, attempt, returning }: Hello): void {
+    const holder = this.#holder;
+    if (holder?.instance === instance ? attempt <= holder.attempt : holder && returning) {
+      throw replaced();
+    }
+    if (holder?.instance !== instance) this.#held = this.#room.game.layout.release(this.#held);
+    this.peer?.close(replaced());
+    this.peer = peer;
+    this.#holder = { instance, attempt };
+    this.awaySinceMs = null;
+    this.confirmedFrame = 0;
+    this.#inRecord = false;
+    // The client resends whatever the welcome does not call settled.
+    this.#queue = [];
+  }
+
+  detach(): void {
+    this.peer = undefined;
+    this.awaySinceMs = this.#room.clock.nowMs;
+  }
+
+  /**
+   * Returns whether `input` is news: other than what the missing-input rule would have guessed.
+   *
+   * @throws unless an honest client could have sent it.
+   */
+  enqueue({ seq, frame, patch, commands }: InputMessage, head: number, spareMs: number): boolean {
+    const { game, figures } = this.#room;
+    const { layout, tickRate } = game;
+    const values = applyPatch(layout.neutral, patch);
+    if (patch.length > values.length || !layout.inRange(values)) malformed("an input out of range");
+    if (seq <= (this.#queue.at(-1)?.seq ?? this.settledSeq)) malformed("an input out of order");
+    if (frame < (this.#queue.at(-1)?.frame ?? 0)) malformed("an input for an earlier frame");
+    if (frame > head + framesIn(MAX_AHEAD_MS, tickRate)) {
+      malformed(`an input over ${MAX_AHEAD_MS} ms ahead of the room`);
+    }
+    if (this.#queue.length >= framesIn(MAX_UNSETTLED_MS, tickRate)) {
+      fail("rate_limited", "The client sent more inputs than there are frames.");
+    }
+    const checked = commands.map(({ index, json }) => {
+      const command = {
+        index,
+        json: toJson("bad_command", "A command", fromJson(json), MAX_COMMAND_BYTES),
+      };
+      parseCommand(game, command);
+      return command;
+    });
+    figures.inputs++;
+    const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);
+    this.#queue.push({ seq, frame, values, commands: checked, spareMs });
+    this.confirmedFrame = frame;
+    return commands.length > 0 || !same(values, guessed);
+  }
+
+  /**
+   * Adds this player's likely part to the record of an open frame, from the inputs after `seq`.
+   * Returns the last input that it used.
+   */
+  guess(record: FrameRecord, member: Member, frame: number, seq: number): number {
+    const { layout } = this.#room.game;
+    const queue = this.#queue.filter((input) => input.seq > seq);
+    const { values, commands, count } = takeInput(layout, member.values, queue, frame);
+    recordInput(record, layout, member, values, commands);
+    return queue[count - 1]?.seq ?? seq;
+  }
+
+  /** Adds this player's part to the record of `frame`, and tells the player what became of it. */
+  record(record: FrameRecord, member: Member, frame: number): void {
+    const { game, figures } = this.#room;
+    const { connected } = this;
+    // Most frames: the missing-input rule says it all.
+    if (this.#inRecord && connected && !this.#queue.length) return;
+    this.#inRecord = connected;
+    this.#dropOlderThan(frame - framesIn(MAX_INPUT_AGE_MS, game.tickRate));
+    const { values, commands, count } = takeInput(game.layout, this.#held, this.#queue, frame);
+    for (const { seq, spareMs, frame: wanted } of this.#queue.splice(0, count)) {
+      if (wanted < frame) figures.lateInputs++;
+      this.settledSeq = seq;
+      this.peer?.queue(encodeApplied({ seq, spareMs, lateFrames: frame - wanted }));
+    }
+    this.#held = values;
+
+    if (connected !== member.player.connected) record.links.push(this.slot);
+    const handsOn = connected || count > 0 || this.#queue.length > 0;
+    recordInput(
+      record,
+      game.layout,
+      member,
+      handsOn ? values : game.layout.release(values),
+      commands,
+    );
+  }
+
+  #dropOlderThan(frame: number): void {
+    const { game, figures } = this.#room;
+    while (this.#queue[0] && this.#queue[0].frame < frame) {
+      const { seq, values } = this.#queue.shift() as QueuedInput;
+      // Its taps and commands are lost, but what it holds is still the latest word on that.
+      this.#held = values;
+      this.settledSeq = seq;
+      figures.droppedInputs++;
+      this.peer?.queue(encodeDropped(seq));
+      if (this.dropped.push(seq) > framesIn(MAX_UNSETTLED_MS, game.tickRate)) this.dropped.shift();
+    }
+  }
+}

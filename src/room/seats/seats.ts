@@ -1,0 +1,132 @@
+import { fail } from "../../base/error.ts";
+import { fromJson, toJson } from "../../base/json.ts";
+import { RECONNECT_FOR_MS } from "../../protocol/limits.ts";
+import type { Hello } from "../../protocol/upstream.ts";
+import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
+import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
+import { parsePlayerData, type Roster } from "../../sim/roster.ts";
+import type { Peer } from "../../stream/peer.ts";
+import type { RoomContext } from "../context.ts";
+import type { StoredSeats } from "../storage/documents.ts";
+import { Seat } from "./seat.ts";
+
+/** Compares in a time that says nothing about where the two differ. */
+function sameSecret(a: string, b: string): boolean {
+  let difference = a.length ^ b.length;
+  for (let i = 0; i < a.length; i++) difference |= a.charCodeAt(i) ^ b.charCodeAt(i);
+  return difference === 0;
+}
+
+/** A player's data as it will stand in the record: what `authorize` vouches for, or their own. */
+export function playerJson({ game }: RoomContext, hello: Hello, trusted: unknown): string {
+  const data = trusted ?? fromJson(hello.json);
+  const json = toJson("bad_data", "The player's data", data, MAX_PLAYER_DATA_BYTES);
+  parsePlayerData(game, json);
+  return json;
+}
+
+/**
+ * Who should be in the match. Each record is the difference between this and who is, so a join or
+ * a leave happens exactly once, also when storage fell back to a frame before it.
+ */
+export class Seats {
+  readonly #room: RoomContext;
+  /** In id order. */
+  readonly #seats = new Map<number, Seat>();
+  #nextId: number;
+  /** Seats from this id on are in no record yet. */
+  #firstNewId: number;
+
+  constructor(room: RoomContext, { nextId, seats }: StoredSeats, activeAtMs: number) {
+    this.#room = room;
+    this.#nextId = this.#firstNewId = nextId;
+    // A room that was stored with a player in it did not fall asleep: its server went down. That
+    // is nobody's absence, for as long as their clients keep trying.
+    const wentDown = seats.some((seat) => seat.awaySinceMs === null);
+    const outageMs = wentDown ? Math.min(room.clock.wallMs - activeAtMs, RECONNECT_FOR_MS) : 0;
+    for (const seat of seats) {
+      // No one has been away since a time to come, whatever was done to the clock.
+      const sinceMs = Math.min((seat.awaySinceMs ?? activeAtMs) + outageMs, room.clock.wallMs);
+      const awaySinceMs = room.clock.fromWall(sinceMs);
+      this.#seats.set(seat.id, new Seat(room, { ...seat, awaySinceMs }));
+    }
+  }
+
+  get all(): Seat[] {
+    return [...this.#seats.values()];
+  }
+
+  /** Without new seats: a join that makes the game throw would do so again after every restore. */
+  get stored(): StoredSeats {
+    const joined = this.all.filter(({ id }) => id < this.#firstNewId);
+    const seats = joined.map(({ id, slot, json, secret, awaySinceMs }) => ({
+      id,
+      slot,
+      json,
+      secret,
+      awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
+    }));
+    return { nextId: this.#nextId, seats };
+  }
+
+  get(id: number): Seat | undefined {
+    return this.#seats.get(id);
+  }
+
+  find(secret: string): Seat | undefined {
+    return this.all.find((seat) => sameSecret(secret, seat.secret) && !seat.leaving && !seat.gone);
+  }
+
+  /** The hello's own seat, or a new one. */
+  claim(peer: Peer, hello: Hello, trusted: unknown): Seat {
+    const seat = this.find(hello.secret) ?? this.#add(hello, trusted);
+    seat.attach(peer, hello);
+    return seat;
+  }
+
+  /** The record of the frame after the one that `roster` is from. */
+  record(roster: Roster, frame: number): FrameRecord {
+    const record = emptyRecord();
+    this.#firstNewId = this.#nextId;
+    for (const seat of this.#seats.values()) if (seat.gone) this.#seats.delete(seat.id);
+    for (const member of roster) {
+      const seat = this.#seats.get(member.player.id);
+      if (seat) seat.record(record, member, frame);
+      else record.leaves.push(member.player.slot);
+    }
+    if (roster.length - record.leaves.length < this.#seats.size) {
+      for (const { id, slot, json } of this.#seats.values()) {
+        if (!roster.some(({ player }) => player.id === id)) record.joins.push({ slot, id, json });
+      }
+    }
+    return record;
+  }
+
+  #add(hello: Hello, trusted: unknown): Seat {
+    const { game, settings } = this.#room;
+    if (hello.returning) {
+      fail(
+        "seat_expired",
+        `The player was away for over ${settings.graceMs} ms. Join again for a new seat.`,
+      );
+    }
+    const json = playerJson(this.#room, hello, trusted);
+    for (const seat of this.all) {
+      const inTheWay = seat.leaving && this.#seats.size >= game.maxPlayers;
+      if (seat.gone || inTheWay) this.#seats.delete(seat.id);
+    }
+    if (this.#seats.size >= game.maxPlayers) {
+      fail(
+        "room_full",
+        `All ${game.maxPlayers} seats are taken. Join another room, spectate, or raise maxPlayers.`,
+      );
+    }
+    const taken = new Set(this.all.map((seat) => seat.slot));
+    let slot = 0;
+    while (taken.has(slot)) slot++;
+    const id = this.#nextId++;
+    const seat = new Seat(this.#room, { id, slot, json, secret: hello.secret, awaySinceMs: null });
+    this.#seats.set(id, seat);
+    return seat;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Command } from "../record.ts";
+import { type InputLayout, isBoolean, type Values } from "./layout.ts";
+
+/** What a player did on one frame of their own clock. */
+export interface InputEntry {
+  /** The frame that it is addressed to. */
+  frame: number;
+  readonly values: Values;
+  readonly commands: readonly Command[];
+}
+
+export interface TakenInput {
+  readonly values: Values;
+  readonly commands: readonly Command[];
+  /** How many entries went into this frame. */
+  readonly count: number;
+}
+
+/**
+ * The late-input rule: what `frame` takes from the front of a player's queue. The room commits
+ * with it and the client predicts with it.
+ *
+ * Entries that are due merge, so a burst catches up at once. But a frame closes after a press, a
+ * button's edge or a command, and before a delta that would overflow. So no tap is lost, a shot
+ * keeps the aim that it was fired with, and no frame holds more than one frame's worth of input.
+ */
+export function takeInput(
+  layout: InputLayout,
+  previous: Values,
+  queue: readonly InputEntry[],
+  frame: number,
+): TakenInput {
+  let values = layout.carry(previous);
+  let count = 0;
+  for (const entry of queue) {
+    if (entry.frame > frame) break;
+    const merged = entry.values.map((value, i) =>
+      layout.fields[i]?.kind === "delta" ? value + (values[i] as number) : value,
+    );
+    if (!layout.inRange(merged)) break;
+    const edge = layout.fields.some((field, i) => isBoolean(field) && merged[i] !== values[i]);
+    values = merged;
+    count++;
+    if (edge || entry.commands.length) return { values, commands: entry.commands, count };
+  }
+  return { values, commands: [], count };
+}

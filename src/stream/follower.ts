@@ -1,0 +1,98 @@
+import { RollroomError } from "../base/error.ts";
+import { encodeWelcome, type Welcome } from "../protocol/downstream.ts";
+import { framesIn } from "../protocol/limits.ts";
+import {
+  HINT_LAG_BYTES,
+  HINT_LAG_MS,
+  MAX_LAG_BYTES,
+  MAX_LAG_MS,
+  MAX_UNSENT_BYTES,
+  SNAPSHOT_BYTES_PER_MS,
+} from "../room/limits.ts";
+import type { FrameLog } from "./frame-log.ts";
+import { type Keyframe, sizeOf } from "./keyframe.ts";
+import type { Peer } from "./peer.ts";
+
+/**
+ * A welcomed peer's place in the stream of frames. Joining, reconnecting and repair all come down
+ * to setting that place; from there `follow` sends what the log has after it.
+ */
+export class Follower {
+  readonly peer: Peer;
+  readonly #tickRate: number;
+  #sentFrame = 0;
+  #ackedFrame: number;
+  #downloadsUntilMs = 0;
+  /** The keyframe that is on its way. Frames wait in the log until its last chunk has gone. */
+  #keyframe: Keyframe | undefined;
+  #sentChunks = 0;
+
+  constructor(peer: Peer, welcome: Welcome) {
+    this.peer = peer;
+    this.#tickRate = welcome.tickRate;
+    this.#ackedFrame = welcome.frame;
+    peer.send(encodeWelcome(welcome));
+  }
+
+  get keyframe(): Keyframe | undefined {
+    return this.#keyframe;
+  }
+
+  get sentFrame(): number {
+    return this.#sentFrame;
+  }
+
+  /** Whether its link has room for more than the match needs. */
+  get keepsUp(): boolean {
+    return !this.#keyframe && !this.#lags(HINT_LAG_BYTES, HINT_LAG_MS);
+  }
+
+  startAfter(frame: number): void {
+    this.#sentFrame = frame;
+  }
+
+  startFrom(keyframe: Keyframe, nowMs: number): void {
+    this.#keyframe = keyframe;
+    this.#sentChunks = 0;
+    this.#sentFrame = keyframe.frame;
+    this.sendChunks(nowMs);
+  }
+
+  /** Sends what has become ready of the keyframe. */
+  sendChunks(nowMs: number): void {
+    const keyframe = this.#keyframe;
+    if (!keyframe) return;
+    for (const chunk of keyframe.chunks.slice(this.#sentChunks)) this.peer.send(chunk);
+    this.#sentChunks = keyframe.chunks.length;
+    this.#downloadsUntilMs = nowMs + sizeOf(keyframe) / SNAPSHOT_BYTES_PER_MS;
+    if (this.#sentChunks === keyframe.count) this.#keyframe = undefined;
+  }
+
+  acknowledge(frame: number): void {
+    this.#ackedFrame = Math.max(this.#ackedFrame, Math.min(frame, this.#sentFrame));
+  }
+
+  follow(log: FrameLog, upTo: number, nowMs: number): void {
+    if (this.#isTooSlow(nowMs)) {
+      this.peer.close(new RollroomError("too_slow", "The client fell too far behind the room."));
+    } else if (!this.#keyframe && upTo > this.#sentFrame) {
+      this.peer.sendWithQueued(log.between(this.#sentFrame, upTo));
+      this.#sentFrame = upTo;
+    }
+  }
+
+  #isTooSlow(nowMs: number): boolean {
+    const downloads = this.#keyframe || nowMs < this.#downloadsUntilMs;
+    return downloads
+      ? this.peer.unsentBytes > MAX_UNSENT_BYTES
+      : this.#lags(MAX_LAG_BYTES, MAX_LAG_MS);
+  }
+
+  /** Acknowledgements stand in for the send buffer where it cannot be seen, as on workerd. */
+  #lags(bytes: number, ms: number): boolean {
+    return (
+      this.peer.unsentBytes > bytes ||
+      this.#sentFrame - this.#ackedFrame > framesIn(ms, this.#tickRate)
+    );
+  }
+}

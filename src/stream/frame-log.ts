@@ -1,0 +1,39 @@
+import { type Bytes, concat } from "../base/bytes.ts";
+
+/** The newest committed frames, each encoded once for every socket. */
+export class FrameLog {
+  /** The log holds the frames after this one. */
+  base: number;
+  #frames: Bytes[] = [];
+  #joined: { after: number; upTo: number; bytes: Bytes } | undefined;
+
+  constructor(base: number) {
+    this.base = base;
+  }
+
+  get head(): number {
+    return this.base + this.#frames.length;
+  }
+
+  append(frame: Bytes): void {
+    this.#frames.push(frame);
+  }
+
+  /** The frames after `after`, up to `upTo`. Most sockets ask for the same ones in a row. */
+  between(after: number, upTo: number): Bytes {
+    if (upTo === after + 1) return this.#frames[after - this.base] as Bytes;
+    if (this.#joined?.after !== after || this.#joined.upTo !== upTo) {
+      const bytes = concat(this.#frames.slice(after - this.base, upTo - this.base));
+      this.#joined = { after, upTo, bytes };
+    }
+    return this.#joined.bytes;
+  }
+
+  /** Lets go of the frames up to `frame`, in batches so that the array is seldom moved. */
+  prune(frame: number): void {
+    const count = Math.min(frame, this.head) - this.base;
+    if (count <= this.#frames.length / 8) return;
+    this.#frames = this.#frames.slice(count);
+    this.base += count;
+  }
+}

@@ -1,0 +1,57 @@
+import type { Bytes } from "../base/bytes.ts";
+import { encodeHint } from "../protocol/downstream.ts";
+import type { Hint } from "../protocol/hint.ts";
+import { DELAYED_HINTS_PER_SECOND, MAX_HINTS } from "../room/limits.ts";
+import type { Follower } from "./follower.ts";
+
+/** `shed`: the room has no one to tell, or is getting more hints than it passes on. */
+export type HintStatus = "accepted" | "duplicate" | "expired" | "shed";
+
+interface Posted {
+  readonly hint: Hint;
+  readonly bytes: Bytes;
+  /** It waits for this frame, so that it tells a delayed spectator nothing of the future. */
+  readonly frame: number;
+  readonly told: WeakSet<Follower>;
+}
+
+/** The live hints of a room or a relay. They are in memory only, and nothing waits for one. */
+export class HintBoard {
+  readonly #capacity: number;
+  /** In order of frame. */
+  #posted: Posted[] = [];
+
+  /** `delayMs` is how long the last followers are kept waiting for a frame, and so for its hints. */
+  constructor(delayMs = 0) {
+    this.#capacity = MAX_HINTS + (delayMs / 1000) * DELAYED_HINTS_PER_SECOND;
+  }
+
+  get empty(): boolean {
+    return !this.#posted.length;
+  }
+
+  post(hint: Hint, frame: number): HintStatus {
+    if (hint.expiresAtFrame < frame) return "expired";
+    const isTwin = ({ hint: other }: Posted): boolean =>
+      other.payloadHash === hint.payloadHash && other.expiresAtFrame >= frame;
+    if (this.#posted.some(isTwin)) return "duplicate";
+    this.#posted.push({ hint, bytes: encodeHint(hint), frame, told: new WeakSet() });
+    if (this.#posted.length > this.#capacity) this.#posted.shift();
+    return "accepted";
+  }
+
+  tell(follower: Follower): void {
+    const { sentFrame, peer } = follower;
+    for (const { hint, bytes, frame, told } of this.#posted) {
+      if (frame > sentFrame) return;
+      if (sentFrame > hint.expiresAtFrame || told.has(follower) || !follower.keepsUp) continue;
+      told.add(follower);
+      peer.send(bytes);
+    }
+  }
+
+  /** No follower is before `frame` any more. */
+  prune(frame: number): void {
+    this.#posted = this.#posted.filter(({ hint }) => hint.expiresAtFrame >= frame);
+  }
+}

@@ -1,0 +1,118 @@
+import { type Bytes, concat, malformed } from "../base/bytes.ts";
+import { fail, RollroomError } from "../base/error.ts";
+import { TokenBucket } from "../base/token-bucket.ts";
+import { CLOSE_FINAL, CLOSE_NORMAL, CLOSE_PASSING, isPassing } from "../protocol/closing.ts";
+import { encodeError } from "../protocol/downstream.ts";
+import { COMMAND_BYTES_PER_MS, SILENCE_MS } from "../protocol/limits.ts";
+import { decodeUpstream, HELLO, type Hello, REPAIR, type Upstream } from "../protocol/upstream.ts";
+import type { RoomFigures } from "../room/figures.ts";
+import {
+  AUTHORIZE_TIMEOUT_MS,
+  BURST_MS,
+  HELLO_TIMEOUT_MS,
+  SNAPSHOT_REQUESTS_PER_MINUTE,
+  SPARE_MESSAGES_PER_SECOND,
+} from "../room/limits.ts";
+import type { Socket } from "../room/port.ts";
+
+/** Sends the error and closes. A close reason holds only 123 bytes, so the message goes first. */
+export function refuse(socket: Socket, error: RollroomError): void {
+  socket.send(encodeError(error));
+  socket.close(isPassing(error.code) ? CLOSE_PASSING : CLOSE_FINAL, error.code);
+}
+
+/** One socket: what it may send, how long it may be silent, and what waits to be sent to it. */
+export class Peer {
+  hello: Hello | undefined;
+  helloAtMs = 0;
+  heardAtMs: number;
+  admitted = false;
+  closed = false;
+  /** Why this end closed it. */
+  error: RollroomError | undefined;
+  readonly #socket: Socket;
+  readonly #figures: RoomFigures;
+  readonly #messages: TokenBucket;
+  readonly #bytes: TokenBucket;
+  readonly #snapshots = new TokenBucket(SNAPSHOT_REQUESTS_PER_MINUTE / 60_000, 60_000);
+  #queued: Bytes[] = [];
+
+  constructor(socket: Socket, tickRate: number, figures: RoomFigures, nowMs: number) {
+    this.#socket = socket;
+    this.#figures = figures;
+    this.#messages = new TokenBucket((tickRate + SPARE_MESSAGES_PER_SECOND) / 1000, BURST_MS);
+    // The second term pays for inputs with every field set on every frame.
+    this.#bytes = new TokenBucket(2 * COMMAND_BYTES_PER_MS + tickRate / 4, BURST_MS);
+    this.heardAtMs = nowMs;
+  }
+
+  /** When the socket is given up, unless something happens first. */
+  get deadlineMs(): number {
+    if (this.admitted) return this.heardAtMs + SILENCE_MS;
+    return this.hello ? this.helloAtMs + AUTHORIZE_TIMEOUT_MS : this.heardAtMs + HELLO_TIMEOUT_MS;
+  }
+
+  get unsentBytes(): number {
+    return this.#socket.unsentBytes();
+  }
+
+  get timeout(): RollroomError {
+    const why = this.admitted
+      ? `Nothing was heard from the client for ${SILENCE_MS} ms.`
+      : this.hello
+        ? `The server's authorize did not answer within ${AUTHORIZE_TIMEOUT_MS} ms.`
+        : `The socket said no hello within ${HELLO_TIMEOUT_MS} ms.`;
+    return new RollroomError("timeout", why);
+  }
+
+  /** @throws if the message is junk, out of turn, or one too many. */
+  read(data: Uint8Array | string, nowMs: number): Upstream {
+    this.#figures.messagesReceived++;
+    this.#figures.bytesReceived += data.length;
+    const message = decodeUpstream(data);
+    if (!(this.#messages.spend(1, nowMs) && this.#bytes.spend(data.length, nowMs))) {
+      fail("rate_limited", "The client sent more than a player can. See docs/limits.md.");
+    }
+    if (message.type === REPAIR && !this.#snapshots.spend(1, nowMs)) {
+      fail(
+        "rate_limited",
+        `The client asked for over ${SNAPSHOT_REQUESTS_PER_MINUTE} snapshots a minute.`,
+      );
+    }
+    if ((message.type === HELLO) === !!this.hello) malformed("a hello comes first, and only once");
+    if (message.type === HELLO) {
+      this.hello = message.hello;
+      this.helloAtMs = nowMs;
+    }
+    this.heardAtMs = nowMs;
+    return message;
+  }
+
+  send(bytes: Bytes): void {
+    if (this.closed) return;
+    this.#figures.bytesSent += bytes.length;
+    this.#socket.send(bytes);
+  }
+
+  /** Holds a message back to share a WebSocket message with the next frames. */
+  queue(bytes: Bytes): void {
+    this.#queued.push(bytes);
+  }
+
+  sendWithQueued(bytes: Bytes): void {
+    if (!this.#queued.length) {
+      this.send(bytes);
+      return;
+    }
+    this.send(concat([...this.#queued, bytes]));
+    this.#queued = [];
+  }
+
+  close(error?: RollroomError): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.error = error;
+    if (error) refuse(this.#socket, error);
+    else this.#socket.close(CLOSE_NORMAL, "");
+  }
+}

@@ -1,0 +1,63 @@
+import type { Bytes } from "../base/bytes.ts";
+import { RollroomError } from "../base/error.ts";
+import type { ClientSocket, SocketEvents } from "../client-sdk/driver.ts";
+import { type Link, Pipe } from "./network.ts";
+import type { ServerEnd, VirtualServer } from "./server.ts";
+import type { Processor } from "./virtual-time.ts";
+
+/** One WebSocket between a simulated client and the simulated server. */
+export class VirtualSocket implements ClientSocket {
+  readonly up: Pipe;
+  readonly down: Pipe;
+  readonly #events: SocketEvents;
+  readonly #client: Processor;
+  #server: ServerEnd | undefined;
+
+  constructor(link: Link, server: VirtualServer, client: Processor, events: SocketEvents) {
+    this.up = new Pipe(link, false);
+    this.down = new Pipe(link, true);
+    this.#events = events;
+    this.#client = client;
+    if (link.time.nowMs < link.silentUntilMs) this.silence();
+    this.up.send(0, () => {
+      if (link.time.nowMs >= link.refusedUntilMs) {
+        this.#server = server.accept({
+          send: (bytes) => this.#toClient(bytes.length, () => events.received(bytes)),
+          close: () => this.#toClient(0, this.#lose),
+          // As on workerd.
+          unsentBytes: () => 0,
+        });
+      }
+      this.#toClient(0, this.#server ? () => events.opened(undefined) : this.#lose);
+    });
+  }
+
+  send(bytes: Bytes): void {
+    this.up.send(bytes.length, () => this.#server?.received(bytes));
+  }
+
+  close(): void {
+    this.up.send(0, () => this.#server?.closed());
+  }
+
+  /** Both ends see the socket close, and what was in flight is lost. */
+  cut(time: Link["time"]): void {
+    this.silence();
+    time.after(0, () => {
+      this.#server?.closed();
+      this.#client.run(this.#lose);
+    });
+  }
+
+  /** Nothing more crosses, and neither end is told. */
+  silence(): void {
+    this.up.broken = this.down.broken = true;
+  }
+
+  readonly #lose = (): void =>
+    this.#events.lost(new RollroomError("unreachable", "The socket closed."));
+
+  #toClient(bytes: number, deliver: () => void): void {
+    this.down.send(bytes, () => this.#client.run(deliver));
+  }
+}
