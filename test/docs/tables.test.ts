@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SERVER_OPTIONS } from "../../src/hosts/options.ts";
+import { serverOptionRules } from "../../src/hosts/options.ts";
 import { LISTEN_OPTIONS } from "../../src/hosts/process/server.ts";
+import { probe } from "../support/games.ts";
 
 const found = (path, pattern) =>
   [...readFileSync(path, "utf8").matchAll(pattern)].map(([, name]) => name).sort();
@@ -15,6 +16,7 @@ test("the errors page has a row for every code, and for no other", () => {
 
 test("the hosting page has a row for every server option", () => {
   const rows = found("docs/hosting.md", FIRST_CELL);
-  const options = Object.keys({ ...SERVER_OPTIONS, ...LISTEN_OPTIONS });
+  const options = Object.keys({ ...serverOptionRules(probe), ...LISTEN_OPTIONS });
+  expect(options).toEqual(expect.arrayContaining(["authorize", "graceMs", "port"]));
   expect(options.filter((name) => !rows.includes(name))).toEqual([]);
 });
