@@ -25,7 +25,14 @@ const FREE_AFTER_MS = 5000;
 
 type Runner = RoomRunner<unknown>;
 
-/** What the worker may ask of a room. The argument and the answer travel as JSON. */
+/**
+ * What the worker may ask of a room. The argument and the answer travel as JSON, through `fetch`.
+ *
+ * Workers RPC would need the class to extend one from `cloudflare:workers`, which Node cannot import
+ * and esbuild refuses unless the user marks it external. RPC is also missing before compatibility
+ * date 2024-04-03, and at 2025-01-01 still drops a thrown error's `code`. And during a deploy a new
+ * worker can meet an object that answers only `fetch`.
+ */
 export const CALLS = {
   create: (runner: Runner, request: NewRoom) => runner.create(request),
   status: (runner: Runner) => runner.status(),
