@@ -1,7 +1,9 @@
-import { readdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { chmodSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { MARK } from "../../src/cli/engines/answer.ts";
 import { gameSource, project, rollroom } from "../support/cli.ts";
+import { RUNTIMES } from "../support/processes.ts";
 
 const SOUND = "test/check/fixtures/sound";
 const QUICK = ["--engines", "none", "--frames", "100"];
@@ -70,20 +72,82 @@ test("an engine that was asked for and cannot load the game is no pass", async (
   expect([code, output]).toEqual([2, expect.stringMatching(/skip +bun +not compared/)]);
 });
 
+/** Runs the check with the engines that it finds: Node, and a Bun that is this shell script. */
+function withBun(script, source = "export const next = (i) => i;", timeout = "60") {
+  const file = project({
+    "game.ts": gameSource({ top: 'import { next } from "helper";', step: "state.n = next(1);" }),
+    "node_modules/helper/index.js": source,
+    "node_modules/.bin/bun": `#!/bin/sh\n${script}`,
+  });
+  chmodSync(join(dirname(file), "node_modules/.bin/bun"), 0o755);
+  return rollroom(["check", file, "--frames", "5", "--timeout", timeout], { env: {} });
+}
+const REAL_BUN = `exec "${RUNTIMES.bun[0]}" "$@"`;
+const onBun = (code) => `export function next(i) { if (globalThis.Bun) { ${code} } return i; }`;
+
+test.each([
+  ["hangs in a frame", "it gave no answer in 2 s", REAL_BUN, onBun("for (;;);"), "2"],
+  ["exits in a frame", "it ended with code 3", REAL_BUN, onBun("process.exit(3);")],
+  ["is killed", "it ended with SIGKILL", "kill -KILL $$"],
+  ["ends without a word", "it ended with code 0", "exit 0"],
+  ["garbles its answer", "its answer is not JSON", `echo '${MARK}{"val'`],
+  ["answers nothing", "its answer is not a verdict", `echo '${MARK}{}'`],
+  ["answers nonsense", "its answer is not a verdict", `echo '${MARK}{"value":{"match":9}}'`],
+])("an engine that %s is no pass, though nobody asked for it", async (_, why, ...engine) => {
+  const { code, output } = await withBun(...engine);
+  expect(output).toContain(`FAIL  bun        not compared: ${why}`);
+  expect(code).toBe(2);
+});
+
+test.each([
+  ["does not start", "echo 'error: no such flag' >&2; exit 1"],
+  [
+    "cannot load the game",
+    REAL_BUN,
+    'export const next = (i) => i; if (globalThis.Bun) throw "no";',
+  ],
+])("an engine that %s is skipped, if nobody asked for it", async (_, ...engine) => {
+  const { code, output } = await withBun(...engine);
+  expect([code, output]).toEqual([0, expect.stringMatching(/skip +bun +not compared/)]);
+});
+
 test("in state mode, what differs only between engines is no fault, and a clock still is", async () => {
   const inStateMode = (step) => {
-    const game = gameSource({ top: "const { sin } = Math;", step }).replace(
-      "export default",
-      "const game =",
-    );
-    const source = `${game}export default { ...game, stateMode: {} };`;
-    return rollroom(["check", project({ "game.ts": source }), "--frames", "50"]);
+    const file = project({
+      "game.ts": `import { stateMode as hidden } from "rollroom/state-mode";
+import rules from "./rules.ts";
+export default hidden(rules, { visibleTo: (state) => state });`,
+      "rules.ts": gameSource({ top: "const { sin } = Math;", step }),
+    });
+    return rollroom(["check", file, "--frames", "50"]);
   };
   expect(await inStateMode("state.n = sin(ctx.frame) + 3 ** ctx.dt;")).toEqual({
     code: 0,
     output: expect.stringContaining("in state mode, engines need not agree"),
   });
-  expect((await inStateMode("state.n = Date.now();")).output).toContain("[clock]");
+  expect(await inStateMode("state.n = sin(Date.now());")).toEqual({
+    code: 1,
+    output: expect.stringMatching(/\[clock\].*in state mode.*\[math-at-load\] may then pass/s),
+  });
+});
+
+test.each([
+  ["a variable", "const stateMode = 3;", "state.n = stateMode ** ctx.dt;"],
+  [
+    "an import that the game does not go through",
+    'import { stateMode } from "rollroom/state-mode"; export const wrap = [stateMode];',
+    "state.n = 3 ** ctx.dt;",
+  ],
+])("the name stateMode excuses no fault: %s", async (_, top, step) => {
+  expect(await check({ top, step })).toEqual({
+    code: 1,
+    output: expect.stringContaining("[power]"),
+  });
+});
+
+test("a game that reaches outside is not loaded to learn its mode", async () => {
+  const { output } = await check({ top: "process.exit(7);", step: "state.n = 3 ** ctx.dt;" });
+  expect(output).toMatch(/\[host\].*\[power\]/s);
 });
 
 test("a field that a serializer forgot is named", async () => {

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkSource } from "../../src/cli/check/source/check-source.ts";
+import { BARRED_ENTRY_POINTS } from "../../src/cli/check/source/rules/outside.ts";
 import { gameSource, project } from "../support/cli.ts";
 
 async function faultsIn(top, step = "", more = "") {
@@ -168,6 +170,19 @@ test.each([
   ],
 ])("nothing is found in: %s %s", async (...parts) => {
   expect(await faultsIn(...parts)).toEqual([]);
+});
+
+test("a game may use its own entry points of the package, and no other", async () => {
+  const entryPoints = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).exports);
+  const barred = [];
+  for (const name of entryPoints.map((path) => `rollroom${path.slice(1)}`)) {
+    const faults = await faultsIn(`import * as it from "${name}";`, "state.n = it.n;");
+    if (faults.includes("client 6")) barred.push(name);
+  }
+  const isForGames = /^\.(\/(state-mode|rapier.*|package.json))?$/;
+  const others = entryPoints.filter((it) => !isForGames.test(it)).map((it) => it.slice(2));
+  expect(barred).toEqual(others.map((name) => `rollroom/${name}`));
+  expect(BARRED_ENTRY_POINTS.toSorted()).toEqual(others.toSorted());
 });
 
 test("a fault in an imported file has that file's name, line and column, however it was saved", async () => {

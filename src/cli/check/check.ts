@@ -4,14 +4,35 @@ import { type Command, EXIT } from "../command.ts";
 import { ENGINE_NAMES, type Engine, findEngine } from "../engines/find.ts";
 import { assertGameFile, placeOf, usualGameFile } from "../load-game.ts";
 import { compareOn } from "./cross-engine.ts";
-import { type Played, playHere } from "./local.ts";
+import { isCrossEngine, loadQuietly, type Played, playHere } from "./local.ts";
 import { counted, listFindings, say } from "./report.ts";
 import { OPTIONS, type Settings, settingsOf } from "./settings.ts";
-import { checkSource } from "./source/check-source.ts";
+import { checkSource, type Finding } from "./source/check-source.ts";
 import { WAIVER_EXAMPLE } from "./source/waivers.ts";
 
+/**
+ * Only the loaded game knows whether engines must agree on it. It is loaded here only if no finding
+ * has to do with the world outside, since a game that calls the network is better not run.
+ */
+async function faultsAmong(
+  findings: readonly Finding[],
+  file: string,
+): Promise<readonly Finding[]> {
+  if (!findings.length || findings.some((it) => !it.acrossEngines)) return findings;
+  return isCrossEngine(await loadQuietly(file)) ? findings : [];
+}
+
+/** For a game that was not loaded, names the findings that its mode might excuse. */
+function modeNote(findings: readonly Finding[]): string[] {
+  const excusable = findings.filter((it) => it.acrossEngines);
+  if (!excusable.length || excusable.length === findings.length) return [];
+  const rules = [...new Set(excusable.map(({ rule }) => `[${rule}]`))].join(", ");
+  return [`\nIf the game is in state mode, mend the rest first: ${rules} may then pass.`];
+}
+
 async function sourcePasses(file: string): Promise<boolean> {
-  const { fileCount, findings, waivedCount } = await checkSource(file);
+  const { fileCount, findings: all, waivedCount } = await checkSource(file);
+  const findings = await faultsAmong(all, file);
   const scope = counted(fileCount, "file") + (waivedCount ? `, ${waivedCount} waived` : "");
   if (findings.length) {
     const summary = `${counted(findings.length, "fault")} in ${scope}`;
@@ -21,7 +42,7 @@ async function sourcePasses(file: string): Promise<boolean> {
     const advice = usesHost
       ? `\nIf ${file} is a page or a server, check the file that calls defineGame instead.`
       : `\nIf a line is sound, put this above it: ${WAIVER_EXAMPLE}`;
-    say("FAIL", "source", summary, ...listFindings(findings), advice);
+    say("FAIL", "source", summary, ...listFindings(findings), ...modeNote(findings), advice);
   } else say("ok", "source", scope);
   return !findings.length;
 }
@@ -37,8 +58,10 @@ function syncPasses({ result: { failure, frames, notes } }: Played): boolean {
   return !failure;
 }
 
+const LABELS = { agrees: "ok", differs: "FAIL", broke: "FAIL", unavailable: "skip" } as const;
+
 async function onEngines(played: Played, engines: Engine[], settings: Settings): Promise<number> {
-  if (played.game.stateMode) {
+  if (!isCrossEngine(played.game)) {
     say("skip", "engines", "in state mode, engines need not agree");
     return EXIT.ok;
   }
@@ -46,9 +69,11 @@ async function onEngines(played: Played, engines: Engine[], settings: Settings):
   // One at a time, so that a small machine does not make a browser miss the timeout.
   for (const engine of engines) {
     const { verdict, text } = await compareOn(engine, played, settings.timeoutMs);
-    say(verdict, engine.name, text);
-    if (verdict === "FAIL") code = EXIT.faulty;
-    if (verdict === "skip" && settings.engines) code ||= EXIT.trouble;
+    say(LABELS[verdict], engine.name, text);
+    if (verdict === "differs") code = EXIT.faulty;
+    if (verdict === "broke" || (verdict === "unavailable" && settings.engines)) {
+      code ||= EXIT.trouble;
+    }
   }
   const absent = ENGINE_NAMES.filter((name) => !engines.some((engine) => engine.name === name));
   if (absent.length && !settings.engines) say("skip", "engines", `not found: ${absent.join(", ")}`);
@@ -63,7 +88,6 @@ async function checkFile(file: string, settings: Settings): Promise<number> {
   );
   console.log(file);
   try {
-    // A game that calls the network on every frame is better not run.
     if (!(await sourcePasses(file))) return EXIT.faulty;
     const played = await playHere(file, settings);
     return syncPasses(played) ? await onEngines(played, engines, settings) : EXIT.faulty;
@@ -74,7 +98,11 @@ async function checkFile(file: string, settings: Settings): Promise<number> {
   }
 }
 
-const CONCLUSIONS = ["No fault found.", "Not sound.", "An engine that you asked for did not run."];
+const CONCLUSIONS = [
+  "No fault found.",
+  "Not sound.",
+  "Not fully checked: an engine gave no verdict.",
+];
 
 export const check: Command = {
   usage: "[GAME_FILE...]",

@@ -5,17 +5,32 @@ import { comparedWith, listDifferences } from "../../testing/sync/compare.ts";
 import { begin, idle } from "../../testing/sync/runs.ts";
 import type { Match } from "../../testing/sync/trial.ts";
 import { ownModule } from "../bundle.ts";
-import { EngineFailure } from "../engines/child.ts";
+import { EngineFailure, EngineUnavailable } from "../engines/child.ts";
 import type { Engine } from "../engines/find.ts";
 import { runOnEngine } from "../engines/run.ts";
 import { fromBase64, type Parting, pack } from "./follow.ts";
 import type { Played } from "./local.ts";
 
 export interface EngineVerdict {
-  /** `skip`: the engine did not start, or the game does not load there. */
-  readonly verdict: "ok" | "FAIL" | "skip";
+  /**
+   * `unavailable`: the engine did not start, or the game does not load there.
+   * `broke`: the engine hung, crashed or gave a bad answer, for which the game may be to blame.
+   */
+  readonly verdict: "agrees" | "differs" | "unavailable" | "broke";
   readonly text: string;
 }
+
+function isParting(answer: unknown, matches: readonly Match[]): answer is Parting {
+  const { match, frame, snapshot, error } = Object(answer);
+  const isPlace = Number.isInteger(match) && match in matches && Number.isInteger(frame);
+  return isPlace && typeof (snapshot ?? error) === "string";
+}
+
+const broke = (why: string): EngineVerdict => ({
+  verdict: "broke",
+  text: `not compared: ${why}
+Look for code that loops or crashes on this engine alone. If the engine is slow, raise --timeout; if it is broken, leave it out of --engines.`,
+});
 
 function explain({ game, matches }: Played, { name }: Engine, parting: Parting): string {
   const { frame, snapshot, error } = parting;
@@ -56,9 +71,13 @@ export async function compareOn(
       timeoutMs,
     });
   } catch (thrown) {
-    if (!(thrown instanceof EngineFailure || thrown instanceof RollroomError)) throw thrown;
-    return { verdict: "skip", text: `not compared: ${thrown.message}` };
+    if (thrown instanceof EngineUnavailable || thrown instanceof RollroomError) {
+      return { verdict: "unavailable", text: `not compared: ${thrown.message}` };
+    }
+    if (thrown instanceof EngineFailure) return broke(thrown.message);
+    throw thrown;
   }
-  if (parting) return { verdict: "FAIL", text: explain(played, engine, parting as Parting) };
-  return { verdict: "ok", text: "every frame has the same hash" };
+  if (parting === null) return { verdict: "agrees", text: "every frame has the same hash" };
+  if (!isParting(parting, matches)) return broke("its answer is not a verdict");
+  return { verdict: "differs", text: explain(played, engine, parting) };
 }

@@ -71,16 +71,27 @@ function budget(): (frames: number) => boolean {
   return (frames) => frames >= MIN_FRAMES && process.cpuUsage(start).user > BUDGET_SECONDS * 1e6;
 }
 
+/** Each frame is run a dozen times, and what the game logs would bury the report. */
+const muteConsole = (): (() => void) =>
+  replace(console, ["log", "info", "debug", "warn", "error"], () => () => {});
+
+/** Whether clients compute the confirmed state too, so that all engines must agree on it. */
+export const isCrossEngine = (game: Game): boolean => !game.stateMode;
+
+/** Runs the game's module, but neither its `load` nor a frame. */
+export const loadQuietly = (file: string): Promise<Game> => {
+  const unmute = muteConsole();
+  return loadGame(file).finally(unmute);
+};
+
 export async function playHere(file: string, { sync, timeoutMs }: Settings): Promise<Played> {
-  // Each frame is run a dozen times, and what it logs would bury the report.
-  const unmute = replace(console, ["log", "info", "debug", "warn", "error"], () => () => {});
+  const unmute = muteConsole();
   try {
     const game = await loaded(file);
     if ((sync.players ?? 0) > game.maxPlayers) {
       fail("bad_option", `--players must not be over the game's maxPlayers, ${game.maxPlayers}.`);
     }
-    // In state mode only the room's results count, so no two engines need agree.
-    const elsewhere = game.stateMode ? loaded : loadedElsewhere;
+    const elsewhere = isCrossEngine(game) ? loadedElsewhere : loaded;
     const fresh = [await elsewhere(file), await loaded(file)] as const;
     const matches: Match[] = [];
     const isEnough = sync.frames ? undefined : budget();

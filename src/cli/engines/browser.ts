@@ -76,10 +76,12 @@ export async function askBrowser(
   const base = `/${randomUUID()}/`;
   const script = await readFile(join(folder, "main.mjs"));
   const server = createServer();
+  let isPageOpen = false;
   const posted = new Promise<unknown>((resolve) => {
     server.on("request", (request, response) => {
       const send = (type: string, body: string | Buffer) =>
         response.writeHead(200, { "content-type": type }).end(body);
+      isPageOpen ||= request.url === base;
       if (request.url === base) send("text/html", PAGE);
       else if (request.url === `${base}main.mjs`) send("text/javascript", script);
       else if (request.url === `${base}answer`) resolve(readAnswer(request));
@@ -94,9 +96,13 @@ export async function askBrowser(
     await mkdir(profile);
     const launch = name === "firefox" ? await firefox(url, profile, port) : chromium(url, profile);
     // A killed browser cannot clear its temporary files, so they go where ours are cleared.
-    return await whileRunning(path, { ...launch, env: { TMPDIR: folder } }, timeoutMs, (output) => {
-      output.resume();
-      return posted;
+    return await whileRunning(path, { ...launch, env: { TMPDIR: folder } }, timeoutMs, {
+      answer(output) {
+        output.resume();
+        return posted;
+      },
+      // A browser that cannot run here, as for want of a sandbox, may end by a signal.
+      neverBegan: () => !isPageOpen,
     });
   } finally {
     server.close();

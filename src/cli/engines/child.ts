@@ -11,15 +11,24 @@ export interface Launch {
   readonly env?: Readonly<Record<string, string>>;
 }
 
-/** An engine gave no answer: it did not start, or the code threw as it loaded or ran. */
+/** An engine gave no result: it hung, crashed, or printed an answer that cannot be read. */
 export class EngineFailure extends Error {}
 
-/** Runs a program until `answer` settles, then stops it and all that it started. */
+/** The failure of an engine that cannot do the job at all: it did not start, or the code threw. */
+export class EngineUnavailable extends EngineFailure {}
+
+export interface Listener<T> {
+  answer(output: NodeJS.ReadableStream): Promise<T>;
+  /** Whether a program that ended unasked never began its job. `code` is null after a signal. */
+  neverBegan(code: number | null): boolean;
+}
+
+/** Runs a program until the listener has its answer, then stops it and all that it started. */
 export async function whileRunning<T>(
   path: string,
   { args, env }: Launch,
   timeoutMs: number,
-  answer: (output: NodeJS.ReadableStream) => Promise<T>,
+  { answer, neverBegan }: Listener<T>,
 ): Promise<T> {
   const child = spawn(path, args, {
     env: { ...process.env, NO_COLOR: "1", ...env },
@@ -47,13 +56,14 @@ export async function whileRunning<T>(
   let timer: NodeJS.Timeout | undefined;
   const exited = new Promise((done) => child.on("exit", done).on("error", done));
   const silence = new Promise<never>((_, reject) => {
-    const give = (why: string) => reject(new EngineFailure(why));
+    const give = (why: string, Failure = EngineFailure) => reject(new Failure(why));
     timer = setTimeout(give, timeoutMs, `it gave no answer in ${timeoutMs / 1000} s`);
-    child.on("error", (error) => give(`it did not start: ${error.message}`));
+    child.on("error", (error) => give(`it did not start: ${error.message}`, EngineUnavailable));
     child.on("close", (code, signal) => {
       const lines = log.split("\n").filter((line) => line.trim());
       const last = lines.find((line) => /^\W*(\w*Error|error|service )/.test(line)) ?? lines.at(-1);
-      give(`it ended with ${signal ?? `code ${code}`}${last ? `: ${last.trim()}` : ""}`);
+      const why = `it ended with ${signal ?? `code ${code}`}${last ? `: ${last.trim()}` : ""}`;
+      give(why, neverBegan(code) ? EngineUnavailable : EngineFailure);
     });
   });
   try {

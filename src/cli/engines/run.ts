@@ -2,7 +2,7 @@ import { readdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { bundle } from "../bundle.ts";
 import { inScratchFolder } from "../scratch.ts";
-import { answering, readAnswer } from "./answer.ts";
+import { answering, outputListener } from "./answer.ts";
 import { askBrowser } from "./browser.ts";
 import { type Launch, whileRunning } from "./child.ts";
 import type { Engine } from "./find.ts";
@@ -77,12 +77,17 @@ export function runOnEngine(engine: Engine, job: Job): Promise<unknown> {
     const launch = PROCESSES[name];
     if (launch) {
       await bundle(`${source}\nanswer().then(console.log);`, "process", main);
-      return whileRunning(path, { ...launch, args: [...launch.args, main] }, timeoutMs, readAnswer);
+      return whileRunning(
+        path,
+        { ...launch, args: [...launch.args, main] },
+        timeoutMs,
+        outputListener(),
+      );
     }
     if (name === "workerd") {
       const worker = "export default { test: () => answer().then(console.log) };";
       await bundle(`${source}\n${worker}`, "workerd", main);
-      return whileRunning(path, await workerd(folder), timeoutMs, readAnswer);
+      return whileRunning(path, await workerd(folder), timeoutMs, outputListener());
     }
     await bundle(`${source}\nexport { answer };`, "browser", main);
     return askBrowser(engine, folder, timeoutMs);

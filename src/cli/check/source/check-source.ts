@@ -13,6 +13,8 @@ export interface Finding extends Place {
   readonly problem: string;
   readonly fix: string;
   readonly declared: Place | undefined;
+  /** The finding is a fault only in a game on which all engines must agree. */
+  readonly acrossEngines: boolean;
 }
 
 export interface SourceVerdict {
@@ -22,12 +24,6 @@ export interface SourceVerdict {
   readonly waivedCount: number;
 }
 
-/** Told from the source, since a game with faults is better not run. */
-const isStateMode = (analysis: Analysis): boolean =>
-  analysis.tree
-    .all("Identifier")
-    .some((node) => node.name === "stateMode" && analysis.runs(node, "module"));
-
 /**
  * Reads a game file and the project's files that it imports, and runs none of them.
  *
@@ -36,21 +32,21 @@ const isStateMode = (analysis: Analysis): boolean =>
 export async function checkSource(file: string): Promise<SourceVerdict> {
   const { program, fileCount, placeOf } = await readSource(file);
   const analysis = new Analysis(program);
-  const oneEngine = isStateMode(analysis);
   const found = new Map<string, Finding>();
   const waived = new Set<string>();
   for (const fault of RULES.flatMap((rule) => [...rule(analysis)])) {
     const place = placeOf(fault.at);
     if (!analysis.runs(fault.at, "module", "load", "play")) continue;
-    if (!place || (oneEngine && fault.acrossEngines)) continue;
-    const { rule, problem } = fault;
+    if (!place) continue;
+    const { rule, problem, acrossEngines = false } = fault;
     const key = `${place.file}:${place.line} ${rule} ${problem}`;
     const declared = fault.declared && placeOf(fault.declared);
     const reason = waiverAt(place) ?? (declared && waiverAt(declared));
     const fix =
       reason === "" ? `${fault.fix} A waiver needs a reason: ${WAIVER_EXAMPLE}` : fault.fix;
     if (reason) waived.add(key);
-    else if (!found.has(key)) found.set(key, { ...place, rule, problem, fix, declared });
+    else if (!found.has(key))
+      found.set(key, { ...place, rule, problem, fix, declared, acrossEngines });
   }
   const findings = [...found.values()].sort(
     (a, b) => +(a.file > b.file) - +(a.file < b.file) || a.line - b.line || a.column - b.column,

@@ -24,9 +24,21 @@ const LOCALE: Kind = {
   problem: "depends on the machine's language or time zone",
   fix: "Compare strings with < and >, use a date's UTC methods, and format text in the page.",
 };
+/** Rollroom's entry points that are for a page, a server or a test, and not for a game. */
+export const BARRED_ENTRY_POINTS: readonly string[] = [
+  "client",
+  "controls",
+  "overlay",
+  "replay",
+  "cloudflare",
+  "bun",
+  "deno",
+  "node",
+  "testing",
+];
 const CLIENT: Kind = {
   rule: "client",
-  modules: /^rollroom\/(client|controls|overlay|hints|cloudflare|bun|deno|node|testing)$/,
+  modules: new RegExp(`^rollroom/(${BARRED_ENTRY_POINTS.join("|")})$`),
   problem: "belongs to a page or a server, and shows what other machines do not see, such as hints",
   fix: "Keep it out of the game. Outside data comes in as input, a command or the payload.",
 };
