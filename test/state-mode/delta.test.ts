@@ -207,3 +207,16 @@ test("a damaged update, snapshot or delta is refused as malformed, or read witho
     { seed: 2, numRuns: 1500 },
   );
 });
+
+test.each([0.01, "f32", { body: 0.1 }])(
+  "Rapier's handles survive a precision of %j",
+  (precision) => {
+    const handle = (index, generation) =>
+      new Float64Array(Uint32Array.of(index, generation).buffer)[0];
+    const send = wire(plainStore, precision);
+    for (const body of [handle(1, 0), handle(2, 0), handle(7, 3), handle(0, 5e6), 0]) {
+      expect(send({ body }).state.body).toBe(body);
+    }
+    expect(send({ body: 1e-60 }).state.body).toBe(0);
+  },
+);

@@ -4,9 +4,15 @@ export type Step = number | "f32";
 /** One step for all numbers, or a step for each field name, which holds for all below that field. */
 export type Precision = Step | Readonly<Record<string, Step>>;
 
+/**
+ * Rapier's handles are an index and a generation in the bits of a double, which makes them positive
+ * numbers below this for the first 70 million removals. No step could keep one apart from 0.
+ */
+const MAX_HANDLE = 1e-288;
+
 /** How numbers are rounded at one place in a state. */
 export class Rounding {
-  /** Steps to the unit; 1 where only integers are counted in steps. */
+  /** How many steps make 1. Without a numeric step it is 1, so integers are still sent as steps. */
   readonly scale: number;
   readonly #step: Step | undefined;
   readonly #fields: Map<unknown, Rounding>;
@@ -31,6 +37,7 @@ export class Rounding {
 
   round(value: number): number {
     if (!this.#step || Number.isInteger(value)) return value;
+    if (value < MAX_HANDLE && value > 0) return value;
     // Adding 0 turns -0 into 0, which is cheaper to send.
     return this.#step === "f32"
       ? Math.fround(value)
