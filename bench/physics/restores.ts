@@ -4,7 +4,6 @@ import type { Game } from "../../src/sim/game-types.ts";
 import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
-import { writeState } from "../../src/sim/state/plain.ts";
 
 export async function begin(game: Game, seed: number): Promise<Simulation> {
   await prepare(game);
@@ -18,7 +17,7 @@ export function advance(simulation: Simulation, frames: number): Simulation {
 
 export function bytesOf({ game, state }: Simulation): Uint8Array {
   const writer = new Writer();
-  writeState(game.store, writer, state);
+  game.store.write(writer, state);
   return writer.finish();
 }
 

@@ -9,7 +9,6 @@ import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import { createMember } from "../sim/roster.ts";
 import type { Moment } from "../sim/simulation.ts";
-import { writeState } from "../sim/state/plain.ts";
 
 export function encodeSnapshot(game: Game, moment: Moment): Bytes {
   const writer = new Writer().uint(moment.frame);
@@ -20,7 +19,7 @@ export function encodeSnapshot(game: Game, moment: Moment): Bytes {
     writer.uint(player.id).u8(player.slot).u8(+player.connected).text(json);
     writer.list(values, (value) => writer.int(value));
   });
-  writeState(game.store, writer, moment.state);
+  game.store.write(writer, moment.state);
   return writer.finish();
 }
 

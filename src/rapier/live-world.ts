@@ -57,12 +57,12 @@ function deserialize(rapier: Module, snapshot: Uint8Array): Rapier.World {
 export class LiveWorld {
   readonly world: Rapier.World;
   readonly extras: Extras;
-  /** Goes up with every change. */
+  /** Goes up with every change to the world. */
   revision = 0;
   /** The world as it is now, if that is known. */
   saved: Saved | undefined;
   readonly #rapier: Module;
-  /** Inside a change, a step or a restore, whose own calls are not the game's. */
+  /** True inside a change, a step or a restore, whose own calls to Rapier are not the game's. */
   #busy = false;
 
   constructor(rapier: Module, world: Rapier.World) {

@@ -7,20 +7,20 @@
 import { malformed, type Reader, type Writer } from "../base/bytes.ts";
 import { digest } from "../base/digest.ts";
 import { fail } from "../base/error.ts";
-import { plainStore, writeState } from "../sim/state/plain.ts";
+import { plainStore } from "../sim/state/plain.ts";
 import type { Call } from "./calls.ts";
 import { dimensionsOf, type Module } from "./engine.ts";
 
 const FORMAT = 1;
-/** Between two steps. A body and its collider take two calls. */
+/** The most calls that are kept between two steps. A body and its collider take two. */
 const MAX_CALLS = 200_000;
 
 const buildOf = (rapier: Module): string => `${dimensionsOf(rapier)}D ${rapier.version()}`;
 
-/** Never changes, so copies of a state share one, and its hash is worked out once. */
+/** A saved world never changes, so copies of a state share one, and its hash is worked out once. */
 export class Saved {
   readonly snapshot: Uint8Array;
-  /** A chain, from the last call back, so that one more call copies and hashes only itself. */
+  /** The calls form a chain from the last one back, so that one more call copies and hashes only itself. */
   readonly #before: Saved | undefined;
   readonly #call: Call | undefined;
   readonly #count: number;
@@ -31,7 +31,7 @@ export class Saved {
     this.#before = before;
     this.#call = call;
     this.#count = before ? before.#count + 1 : 0;
-    // At once, or a long chain would be hashed by a deep recursion.
+    // A link is hashed at once, or a long chain would be hashed by a deep recursion.
     if (before) this.#hash = plainStore.hash([before.hash, call]);
   }
 
@@ -77,6 +77,6 @@ export class Saved {
 
   write(rapier: Module, writer: Writer): void {
     writer.u8(FORMAT).text(buildOf(rapier)).blob(this.snapshot);
-    writeState(plainStore, writer, this.calls);
+    plainStore.write(writer, this.calls);
   }
 }

@@ -2,6 +2,7 @@ import { malformed } from "../base/bytes.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { anInteger, check, checkFields, optional, type Rule } from "../base/validate.ts";
 import { MAX_TICK_RATE } from "../sim/limits.ts";
+import { noteCreated, trackDisposal } from "../sim/state/part-tracker.ts";
 import type { Store } from "../sim/state/store.ts";
 import type { Blend } from "../sim/view/spec.ts";
 import { dimensionsOf, isLoaded, load, type Module, type Rapier } from "./engine.ts";
@@ -100,7 +101,7 @@ export function rapier<R extends Engine>(
       if (!(ctx?.dt > 0)) fail("bad_game", "A physics store's create needs the ctx of setup.");
       const world = new (loaded().World)(gravity as Rapier.Vector);
       world.timestep = ctx.dt * divisor;
-      return new Own(module, divisor, new LiveWorld(module, world));
+      return noteCreated(new Own(module, divisor, new LiveWorld(module, world)));
     },
     copy(state, spare) {
       let kept: Physics<R> | undefined;
@@ -122,7 +123,7 @@ export function rapier<R extends Engine>(
         return malformed(`the physics world does not restore (${messageOf(thrown)})`);
       }
     },
-    dispose: (state) => state.free(),
+    dispose: trackDisposal((state) => state.free()),
     inspect,
   };
 }

@@ -1,7 +1,6 @@
 // Games call Rapier's own objects. To learn when a world changes, the methods that can change one
 // are wrapped, once, on Rapier's classes: wrapping a world's objects would double the cost of a
 // restore. On the objects of any other world, the wrappers do nothing.
-import type { Module } from "./engine.ts";
 
 /** Rapier names the methods that change a world by these verbs. A test tries all the others. */
 export const CHANGES =
@@ -52,7 +51,7 @@ export function wrapClass({ prototype }: { prototype: object }): void {
   }
 }
 
-export function wrapClasses(rapier: Module): void {
+export function wrapClasses(rapier: object): void {
   for (const [name, exported] of Object.entries(rapier)) {
     if (WATCHED_CLASSES.test(name)) wrapClass(exported as { prototype: object });
   }

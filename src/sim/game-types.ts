@@ -4,7 +4,7 @@ import type { InputLayout } from "./input/layout.ts";
 import type { Random } from "./math/random.ts";
 import type { StateMode } from "./mode.ts";
 import type { Parsed, Parser } from "./parser.ts";
-import type { GameStore } from "./state/store.ts";
+import type { Store } from "./state/store.ts";
 import type { View } from "./view/view.ts";
 
 /** The types of one game, in one bag. `defineGame` infers them. */
@@ -104,7 +104,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   /** @internal */
   readonly layout: InputLayout;
   /** @internal */
-  readonly store: GameStore;
+  readonly store: Store;
   /** @internal */
   readonly stateMode?: StateMode;
   /** Never set: it carries the types. */

@@ -11,7 +11,8 @@ import { withGameMath } from "./math/scope.ts";
 import { parse } from "./parser.ts";
 import type { Command, FrameRecord } from "./record.ts";
 import { createMember, memberAt, type Roster, updateMember } from "./roster.ts";
-import { plainStore } from "./state/plain.ts";
+import { effectDataOf } from "./state/plain.ts";
+import type { PartTracker } from "./state/store.ts";
 
 /** Goes up when the same records would give another state or hash: Math, RNG, inputs, hashing. */
 export const SIMULATION_VERSION = 1;
@@ -48,6 +49,8 @@ export class Simulation implements Moment {
   roster: Roster = [];
   result: string | null = null;
   readonly #random = new Generator();
+  /** Made when a hook first gets the state, and only if the store has disposable parts. */
+  #parts: PartTracker | undefined;
 
   /** Holds no state until `setup` or `restore` gives it one. */
   constructor(game: Game, payload?: unknown) {
@@ -70,11 +73,33 @@ export class Simulation implements Moment {
   }
 
   /** Takes over `moment` and its state, and frees the state that it had. */
-  restore({ frame, state, checkpoint, roster, result }: Moment): this {
+  restore({ frame, state, checkpoint, roster, result }: Moment, parts?: PartTracker): this {
     if (state !== this.state) this.dispose();
     Object.assign(this, { frame, state, checkpoint, roster, result });
-    if (this.game.afterRestore) this.run(() => this.game.afterRestore?.(state));
+    this.#parts = parts;
+    if (this.game.afterRestore) this.#change(() => this.game.afterRestore?.(state));
     return this;
+  }
+
+  /** Like `restore`, for a moment that an earlier version of the game stored. */
+  migrate(moment: Moment, fromVersion: number): this {
+    const { game } = this;
+    this.dispose();
+    // `restore` would be too soon: `afterRestore` must not see the old shape.
+    Object.assign(this, moment);
+    const trackers = [game.store.trackParts?.(moment.state)];
+    let state: unknown;
+    try {
+      const migrated = this.run(() => game.migrate?.(moment.state, fromVersion));
+      if (migrated === undefined) throw new Error("migrate must return the state.");
+      trackers.push(game.store.trackParts?.(migrated));
+      state = game.store.copy(migrated);
+    } finally {
+      // The old state and the migrated one may share parts, and each may have some of its own.
+      this.dispose();
+      for (const parts of trackers) parts?.disposeRest();
+    }
+    return this.restore({ ...moment, state });
   }
 
   copyFrom(source: Simulation): this {
@@ -82,13 +107,14 @@ export class Simulation implements Moment {
     // The store owns the spare from here on, even if it throws.
     this.state = undefined;
     this.payload = source.payload;
-    return this.restore({ ...source, state: this.game.store.copy(source.state, spare) });
+    const state = this.game.store.copy(source.state, spare);
+    return this.restore({ ...source, state }, source.#parts?.forCopy(state));
   }
 
   /** Frees the state. The simulation holds none until it is restored. */
   dispose(): void {
     const { state } = this;
-    this.state = undefined;
+    this.state = this.#parts = undefined;
     if (state !== undefined) this.game.store.dispose?.(state);
   }
 
@@ -100,7 +126,7 @@ export class Simulation implements Moment {
   step(record: FrameRecord): Emission[] {
     const emitted: Emission[] = [];
     this.frame++;
-    this.run(() => this.#apply(record, emitted));
+    this.#change(() => this.#apply(record, emitted));
     this.checkpoint = this.#random.checkpoint;
     return emitted;
   }
@@ -124,6 +150,19 @@ export class Simulation implements Moment {
     }
   }
 
+  /** Runs hooks that may change the state, and frees the parts that they take out of it. */
+  #change(hooks: () => void): void {
+    this.#parts ??= this.game.store.trackParts?.(this.state);
+    this.#parts?.begin();
+    this.run(() => {
+      try {
+        hooks();
+      } finally {
+        this.#parts?.disposeDropped();
+      }
+    });
+  }
+
   #apply(record: FrameRecord, emitted: Emission[]): void {
     const { game, state } = this;
     const ctx = this.#context(emitted);
@@ -138,15 +177,18 @@ export class Simulation implements Moment {
         updateMember(game, member, member.player.connected, game.layout.carry(member.values)),
       ),
     );
+    // Parts are checked after each hook, since the next hook may drop a part that this one added.
     for (const slot of record.leaves) {
       const leaver = memberAt(this.roster, slot);
       seat(this.roster.filter((member) => member !== leaver));
       game.onLeave?.(state, leaver.player, ctx);
+      this.#parts?.disposeDropped();
     }
     for (const join of record.joins) {
       const joiner = createMember(game, join);
       seat([...this.roster, joiner].sort((a, b) => a.player.id - b.player.id));
       game.onJoin?.(state, joiner.player, ctx);
+      this.#parts?.disposeDropped();
     }
     if (record.links.length) {
       seat(
@@ -163,10 +205,12 @@ export class Simulation implements Moment {
     }
     for (const event of record.events) {
       game.onEvent?.(state, parseCommand(game, event, "event") as never, ctx);
+      this.#parts?.disposeDropped();
     }
     for (const command of record.commands) {
       const { player } = memberAt(this.roster, command.slot);
       game.onCommand?.(state, player, parseCommand(game, command) as never, ctx);
+      this.#parts?.disposeDropped();
     }
     if (record.inputs.length) {
       seat(
@@ -191,8 +235,8 @@ export class Simulation implements Moment {
         if (!Object.hasOwn(this.game.effects, name)) {
           fail("bad_game", `Declare "${name}" in game.effects to emit it.`);
         }
-        // A copy, since `data` may be a part of the state that goes on changing.
-        emitted.push({ name, data: plainStore.copy(data) });
+        // The effect gets a copy, since `data` may be a part of the state that goes on changing.
+        emitted.push({ name, data: effectDataOf(this.game.store).copy(data) });
       },
       end: (result) => {
         this.result ??= toJson("bad_game", "result", result, MAX_RESULT_BYTES);

@@ -2,13 +2,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { loadDigest } from "../../src/base/digest.ts";
-import { plainStore, writeState } from "../../src/sim/state/plain.ts";
+import { plainStore } from "../../src/sim/state/plain.ts";
 
 await loadDigest();
 const { copy, hash } = plainStore;
 function bytesOf(state) {
   const writer = new Writer();
-  writeState(plainStore, writer, state);
+  plainStore.write(writer, state);
   return writer.finish();
 }
 const viaBytes = (state) => plainStore.read(new Reader(bytesOf(state)));

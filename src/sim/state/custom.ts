@@ -3,6 +3,7 @@ import { messageOf, RollroomError } from "../../base/error.ts";
 import { aFunction, checkFields, optional } from "../../base/validate.ts";
 import { Generator } from "../math/random.ts";
 import { withGameMath } from "../math/scope.ts";
+import { noteCreated, trackDisposal } from "./part-tracker.ts";
 import type { Class, Store } from "./store.ts";
 import type { Stream } from "./stream.ts";
 import { StreamReader } from "./stream-reader.ts";
@@ -33,7 +34,7 @@ export interface CustomStore<S> extends Store<S> {
 /** A store's functions are game code: they get our `Math`, and what they throw is the game's fault. */
 function asGameCode<T>(code: () => T): T {
   try {
-    // Not the match's generator, since machines restore at different times.
+    // The match's generator is not used, since machines restore at different times.
     return withGameMath(new Generator().next, code);
   } catch (cause) {
     if (cause instanceof RollroomError) throw cause;
@@ -65,12 +66,20 @@ export function custom<S>(options: CustomOptions<S>): CustomStore<S> {
     hash: optional(aFunction),
     inspect: optional(aFunction),
   });
-  const stream = new StreamWriter();
-  const dispose = (state: S): void => asGameCode(() => options.dispose?.(state));
+  const free = (state: S): void => asGameCode(() => options.dispose?.(state));
+  const dispose = options.dispose ? trackDisposal(free) : free;
+  let idleStream: StreamWriter | undefined;
 
-  function save(state: S): StreamWriter {
-    asGameCode(() => options.serialize(stream.reset(), state));
-    return stream;
+  /** The stream is taken until `use` returns, since the game's functions may call this store again. */
+  function save<T>(state: S, use: (stream: StreamWriter) => T): T {
+    const stream = idleStream ?? new StreamWriter();
+    idleStream = undefined;
+    try {
+      asGameCode(() => options.serialize(stream.reset(), state));
+      return use(stream);
+    } finally {
+      idleStream = stream;
+    }
   }
 
   function load(bytes: Uint8Array, negativeZeros: readonly number[]): S {
@@ -88,23 +97,24 @@ export function custom<S>(options: CustomOptions<S>): CustomStore<S> {
 
   return {
     type: options.type,
-    create: () => options.create(),
+    create: () => noteCreated(options.create()),
     dispose,
     copy(state, spare) {
       if (options.copy) return asGameCode(() => options.copy?.(state, spare) as S);
-      // Not read into the spare: a field that `serialize` forgot would then hide until a late join.
+      // Reading into the spare would hide a field that `serialize` forgot, until a late join.
       if (spare !== undefined) dispose(spare);
-      const { written, negativeZeros } = save(state);
-      return load(written, negativeZeros);
+      return save(state, ({ written, negativeZeros }) => load(written, negativeZeros));
     },
     hash(state) {
       if (options.hash) return asGameCode(() => options.hash?.(state) as number);
-      const { written, negativeZeros } = save(state);
-      return digest(Float64Array.from([digestLarge(written), ...negativeZeros]));
+      return save(state, ({ written, negativeZeros }) =>
+        digest(Float64Array.from([digestLarge(written), ...negativeZeros])),
+      );
     },
     write(writer, state) {
-      const { written, negativeZeros } = save(state);
-      writer.blob(written).list(negativeZeros, (offset) => writer.uint(offset));
+      save(state, ({ written, negativeZeros }) =>
+        writer.blob(written).list(negativeZeros, (offset) => writer.uint(offset)),
+      );
     },
     read: (reader) =>
       load(
@@ -115,7 +125,7 @@ export function custom<S>(options: CustomOptions<S>): CustomStore<S> {
       if (options.inspect) return asGameCode(() => options.inspect?.(state));
       const isCollection = Symbol.iterator in Object(state);
       const fields = isCollection ? { items: state } : state;
-      return { ...fields, "(serialized)": save(state).written.slice() };
+      return { ...fields, "(serialized)": save(state, ({ written }) => written.slice()) };
     },
   };
 }

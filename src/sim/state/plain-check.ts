@@ -2,7 +2,7 @@ import { fail } from "../../base/error.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
 import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./plain-kinds.ts";
 
-/** For a walker that met something it cannot handle. `assertPlain` names any other cause first. */
+/** Thrown by a walker that meets what it cannot handle. `assertPlain` names any cause but depth. */
 export const notPlain = (): never =>
   fail("bad_state", `The state is over ${MAX_STATE_DEPTH} levels deep.`);
 

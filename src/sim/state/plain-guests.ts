@@ -4,18 +4,19 @@
 //   a part       byte count, and what its store writes
 //   any other    count, and keys and values
 import { malformed, Reader, Writer } from "../../base/bytes.ts";
+import { findParts } from "./part-search.ts";
 import type { FieldsOf } from "./plain-check.ts";
 import type { ReadHook, WriteHook } from "./plain-codec.ts";
 import type { CopyHook } from "./plain-copy.ts";
 import type { HashHook } from "./plain-hash.ts";
-import { type Fields, GUEST, kindOf, MAP, OBJECT, SET, TYPED_ARRAY } from "./plain-kinds.ts";
+import { type Fields, GUEST, kindOf, OBJECT } from "./plain-kinds.ts";
 import type { Store } from "./store.ts";
 
 export interface Guest {
   readonly name: string;
   readonly prototype: object;
   readonly caches: readonly string[];
-  /** Of a part. Any other guest is its fields. */
+  /** Only a part has a store. Any other guest is copied, hashed and saved as its fields. */
   readonly store?: Store;
 }
 
@@ -68,21 +69,7 @@ export class Guests {
   /** Every part in `root`, which a game that threw may have left in any shape. */
   partsOf(root: unknown): Map<object, Store> {
     const parts = new Map<object, Store>();
-    if (!this.#hasParts) return parts;
-    const found = new Set<object>();
-    const add = (value: unknown): void => {
-      if (typeof value === "object" && value) found.add(value);
-    };
-    add(root);
-    for (const value of found) {
-      const guest = this.find(value, root);
-      const kind = kindOf(value) ?? TYPED_ARRAY;
-      if (guest?.store) parts.set(value, guest.store);
-      else if (guest) for (const key of keysOf(value, guest)) add((value as Fields)[key]);
-      else if (kind === MAP || kind === SET)
-        [...(value as Set<unknown>).entries()].flat().forEach(add);
-      else if (kind < TYPED_ARRAY) Object.values(value).forEach(add);
-    }
+    if (this.#hasParts) findParts(root, this, (part, store) => parts.set(part, store));
     return parts;
   }
 
@@ -97,21 +84,22 @@ export class Guests {
     };
   }
 
-  /** Takes out of `spares` the parts that it hands to their stores to reuse. */
-  copier(root: unknown, spares: Map<object, Store>): CopyHook {
+  /** The hook takes the parts that stores reuse out of `spares`, and adds its copies to `parts`. */
+  copier(root: unknown, spares?: Map<object, Store>, parts?: Map<object, Store>): CopyHook {
     return (value, copies, copy, depth) => {
       const guest = this.find(value, root);
       if (!guest) return undefined;
       if (guest.store) {
         let spare: object | undefined;
-        for (const [part, store] of spares) {
+        for (const [part, store] of spares ?? []) {
           if (store !== guest.store) continue;
           spare = part;
-          spares.delete(part);
+          spares?.delete(part);
           break;
         }
         const part = guest.store.copy(value, spare) as object;
         copies.set(value, part);
+        parts?.set(part, guest.store);
         return part;
       }
       const made = Object.create(guest.prototype);
@@ -158,8 +146,8 @@ export class Guests {
     };
   }
 
-  /** Adds the parts that it makes to `parts`, so that they can be freed if the rest is malformed. */
-  reader(reader: Reader, parts: Map<object, Store>): ReadHook {
+  /** The hook adds the parts that it makes to `parts`, to be freed if the rest is malformed. */
+  reader(reader: Reader, parts?: Map<object, Store>): ReadHook {
     return (keep, read, depth) => {
       const name = reader.text();
       const { store, prototype } =
@@ -167,7 +155,7 @@ export class Guests {
       if (store) {
         const bytes = new Reader(reader.blob());
         const part = keep(store.read(bytes) as object);
-        parts.set(part, store);
+        parts?.set(part, store);
         bytes.end();
         return part;
       }

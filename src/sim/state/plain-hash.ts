@@ -27,9 +27,9 @@ import {
   UNDEFINED,
 } from "./plain-kinds.ts";
 
-/** A finished container longer than this is folded and remembered. */
+/** A finished container of more lanes than this is folded and remembered. */
 const REMEMBER_LANES = 64;
-/** An unfinished one is folded at this length, which keeps the lanes in the processor's cache. */
+/** An unfinished container is folded at this length, which keeps the lanes in the processor's cache. */
 const FOLD_LANES = 2048;
 /** A collection is no longer tried on `visitFlat` once it has declined more items than this. */
 const MAX_DECLINED = 3;
@@ -39,14 +39,16 @@ const TAG_UNIT = 7.318264918273645e-251;
 /** The values that stand for an object that is not plain; or nothing, to leave it to the walker. */
 export type HashHook = (value: object) => unknown[] | undefined;
 
+// The walk keeps its place in the module, so that hashing a frame allocates next to nothing.
+let hashing = false;
 let hook: HashHook | undefined;
 let lanes = /* @__PURE__ */ new Float64Array(2 * FOLD_LANES);
 let length = 0;
 let foldedLanes = 0;
-/** Folds, back references and typed arrays so far. A container during which this moved is remembered. */
+/** Counts folds, back references and typed arrays. A container that holds any is remembered. */
 let marks = 0;
-const remembered = /* @__PURE__ */ new Map<object, number>();
-const buffers = /* @__PURE__ */ new Set<object>();
+let remembered = /* @__PURE__ */ new Map<object, number>();
+let buffers = /* @__PURE__ */ new Set<object>();
 const ancestors: object[] = [];
 // Siblings mostly share a shape, so the last key at each position is usually the next one too.
 // With only strings in it, comparing keys is comparing pointers.
@@ -210,12 +212,32 @@ function visitTypedArray(array: TypedArray): void {
   push(digest(canonicalBytes(array)));
 }
 
+/** Hashes in the middle of another hash, as a part's store may. The outer walk's lanes stay put. */
+function hashNested(state: unknown, guestHook: HashHook | undefined): number {
+  const outer = { hook, length, foldedLanes, marks, remembered, buffers };
+  const outerAncestors = ancestors.splice(0);
+  hook = guestHook;
+  foldedLanes = 0;
+  remembered = new Map();
+  buffers = new Set();
+  try {
+    visit(state);
+    return fold(outer.length);
+  } finally {
+    ({ hook, length, foldedLanes, marks, remembered, buffers } = outer);
+    ancestors.splice(0, Infinity, ...outerAncestors);
+  }
+}
+
 export function hashPlain(state: unknown, guestHook?: HashHook): number {
+  if (hashing) return hashNested(state, guestHook);
+  hashing = true;
   hook = guestHook;
   try {
     visit(state);
     return fold(0);
   } finally {
+    hashing = false;
     length = foldedLanes = ancestors.length = 0;
     hook = undefined;
     remembered.clear();

@@ -7,7 +7,9 @@ import {
   optional,
   type Rule,
 } from "../../base/validate.ts";
+import { effectDataCodec } from "./effect-data.ts";
 import { inspectState } from "./inspect.ts";
+import { isTracked, trackParts } from "./part-tracker.ts";
 import { explained } from "./plain.ts";
 import { assertPlain } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
@@ -109,15 +111,23 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
   const guests = new Guests(all, caches);
   return {
     guests,
+    effectData: effectDataCodec(all),
+    trackParts: Object.values(parts).some(isTracked)
+      ? (state) => trackParts(state, guests)
+      : undefined,
     copy(state, spare) {
       const spares = guests.partsOf(spare);
+      const made = new Map<object, Store>();
       try {
         return explained(
           copyPlain,
           state,
-          guests.copier(state, spares),
+          guests.copier(state, spares, made),
           guests.fieldsOf(state),
         ) as S;
+      } catch (thrown) {
+        dispose(made);
+        throw thrown;
       } finally {
         dispose(spares);
       }

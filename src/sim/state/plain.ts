@@ -1,11 +1,10 @@
-import type { Writer } from "../../base/bytes.ts";
 import { assertPlain, type FieldsOf } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
 import { copyPlain } from "./plain-copy.ts";
 import { hashPlain } from "./plain-hash.ts";
-import type { GameStore } from "./store.ts";
+import type { DataCodec, Store } from "./store.ts";
 
-/** The fast walkers keep no path. When one balks, the thorough one finds out where and why. */
+/** Runs a fast walker, which keeps no path. If it throws, `assertPlain` finds out where and why. */
 export function explained<T, Hook>(
   walk: (state: unknown, hook?: Hook) => T,
   state: unknown,
@@ -20,18 +19,24 @@ export function explained<T, Hook>(
   }
 }
 
-/** Whatever `setup` returns, with no schema. */
-export const plainStore: GameStore = {
+/** The default store: it takes whatever `setup` returns, with no schema. */
+export const plainStore: Store = {
   copy: (state) => explained(copyPlain, state),
   hash: (state) => explained(hashPlain, state),
+  write(writer, state) {
+    assertPlain(state);
+    writePlain(writer, state);
+  },
   read: readPlain,
 };
 
-export function writeState(store: GameStore, writer: Writer, state: unknown): void {
-  if (store.write) {
-    store.write(writer, state);
-  } else {
-    assertPlain(state);
-    writePlain(writer, state);
-  }
-}
+/** An effect's data was copied when it was emitted, so writing it needs no further check. */
+const plainData: DataCodec = {
+  copy: (data) => explained(copyPlain, data),
+  hash: (data) => explained(hashPlain, data),
+  write: writePlain,
+  read: readPlain,
+};
+
+/** How the data of effects is copied, hashed and sent, in a game that has this store. */
+export const effectDataOf = (store: Store): DataCodec => store.effectData ?? plainData;

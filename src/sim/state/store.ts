@@ -25,9 +25,28 @@ export interface Store<S = unknown> {
   dispose?(state: S): void;
   /** The state as named data, for reports that say where two states differ. */
   inspect?(state: S): unknown;
-  /** @internal It can leave nothing out, as a serializer can, so equal hashes need no closer look. */
+  /**
+   * @internal The store's hash covers the whole state, whereas a custom serializer may forget a
+   * field. So the sync test need not compare two states whose hashes are equal.
+   */
   readonly hashesAll?: true;
+  /** @internal How an effect's data is handled, if it may hold more than plain data. */
+  readonly effectData?: DataCodec;
+  /** @internal Only a store whose states may hold disposable parts has this. */
+  readonly trackParts?: ((state: unknown) => PartTracker) | undefined;
 }
 
-/** The default store has no `write`, which a page would carry and never call: use `writeState`. */
-export type GameStore = Omit<Store, "write"> & Partial<Pick<Store, "write">>;
+/** Copies, hashes and sends values that need no disposal. */
+export type DataCodec = Pick<Store, "copy" | "hash" | "write" | "read">;
+
+/** Knows the disposable parts of one state, to free those that game code takes out. */
+export interface PartTracker {
+  /** Game code is about to get the state. */
+  begin(): void;
+  /** Disposes the parts that have left the state, unless the game has disposed them itself. */
+  disposeDropped(): void;
+  /** Disposes the parts that were last seen in the state, except those that are disposed already. */
+  disposeRest(): void;
+  /** A tracker for a fresh copy of the state. */
+  forCopy(copy: unknown): PartTracker;
+}

@@ -5,15 +5,16 @@
 //   a custom     the bytes that its store writes
 import { malformed, Reader, Writer } from "../../../base/bytes.ts";
 import { MAX_SLAB_ROWS } from "../../../sim/limits.ts";
+import { plainStore } from "../../../sim/state/plain.ts";
 import type { Guests } from "../../../sim/state/plain-guests.ts";
 import type { Fields } from "../../../sim/state/plain-kinds.ts";
 import type { SlabStore } from "../../../sim/state/slab.ts";
 import type { SlabSchema } from "../../../sim/state/slab-schema.ts";
 import { type Section, slotOf } from "../../../sim/state/slab-section.ts";
-import type { GameStore, Store } from "../../../sim/state/store.ts";
+import type { Store } from "../../../sim/state/store.ts";
 import { Rows, type StoreAdapter } from "./tree.ts";
 
-/** Above every generation of a real match, so that a predicted spawn takes no real row's handle. */
+/** This generation is above all of a real match, so that a predicted spawn takes no real row's handle. */
 const UNSEEN_GENERATION = 2 ** 32;
 /** The name of a state that is a slab or custom as a whole. No class or part can have it. */
 const WHOLE = "";
@@ -25,7 +26,7 @@ function wrapSection({ layout, columns, handles, rows, count, slots }: Section):
   const names = layout.columns.map(({ name }) => name);
   if (!layout.isTable) return Object.fromEntries(names.map((name, i) => [name, columns[i]?.[0]]));
   const table = new Rows(names, columns);
-  // In order of slot: the order of rows changes with every row that is hidden, and would tell of it.
+  // Rows go in order of slot. Their own order changes with every hidden row, and would betray it.
   for (const row of rows.subarray(0, slots)) {
     if (row >= count) continue;
     table.handles.push(handles[row] as number);
@@ -69,14 +70,14 @@ function unwrapPart(store: Store, data: unknown): unknown {
   return part;
 }
 
-/** For one walk of `root`, or with no root for building. */
-export function adapterFor(store: GameStore, root?: unknown): StoreAdapter {
+/** An adapter for one capture of `root`. Building a state from a tree needs no root. */
+export function adapterFor(store: Store, root?: unknown): StoreAdapter {
   const { guests } = store as { guests?: Guests };
   if (!guests) {
     return {
       wrap: (value) =>
-        store.write && value === root ? [WHOLE, wrapPart(store as Store, value)] : undefined,
-      unwrap: (_, data) => unwrapPart(store as Store, data),
+        store !== plainStore && value === root ? [WHOLE, wrapPart(store, value)] : undefined,
+      unwrap: (_, data) => unwrapPart(store, data),
     };
   }
   return {

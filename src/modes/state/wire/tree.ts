@@ -15,7 +15,7 @@ import {
 } from "../../../sim/state/plain-kinds.ts";
 import type { Rounding } from "./precision.ts";
 
-/** Far above any real state, and soon reached by a cycle. */
+/** This depth is far above that of any real state, and is soon reached by a cycle. */
 export const MAX_TREE_DEPTH = 200;
 
 export interface Branch {
@@ -34,7 +34,7 @@ export interface StoreAdapter {
   unwrap(name: string, data: unknown): unknown;
 }
 
-/** Captured as a Map from handle to an object of cells would be, without the making of one. */
+/** A slab's table. It is captured as a Map from handle to cells would be, without making one. */
 export class Rows {
   readonly handles: number[] = [];
   /** For each handle, its place in the columns. */
@@ -101,7 +101,7 @@ function open(
   return { kind, keys: named ? Array.from(items, idOf) : undefined, items };
 }
 
-/** `base` itself, if nothing has changed. */
+/** Makes a branch, or returns `base` itself if nothing has changed. */
 const branch = (
   base: Branch | undefined,
   kind: Branch["kind"],
