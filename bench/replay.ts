@@ -77,7 +77,7 @@ export default {
         }
         const { inputs, rowsWritten } = world.status().figures;
         const seconds = world.timeMs / 1000;
-        const tape = [...(world as unknown as VirtualWorld).server.rows]
+        const tape = [...(world as unknown as VirtualWorld).server.storage.rows]
           .filter(([key]) => key.startsWith(TAPE_PREFIX))
           .reduce((sum, [, row]) => sum + row.length, 0);
         rates = {

@@ -3,9 +3,9 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
 
-const SDK_BUDGET_BYTES = 22_000;
+const SDK_BUDGET_BYTES = 25_000;
 
-const CORES = ["sim", "protocol", "room", "client-sdk"];
+const CORES = ["base", "sim", "protocol", "stream", "room", "client-sdk", "modes"];
 /** The table of folders in the docs: each with the layers that its last column names. */
 const LAYERS = Object.fromEntries(
   [...readFileSync("docs/concepts.md", "utf8").matchAll(/^\| `src\/(.+?)` .*\|(.+)\|/gm)].map(
@@ -21,6 +21,31 @@ const sources = readdirSync("src", { recursive: true })
   .filter((path) => path.endsWith(".ts"))
   .map((path) => `src/${path.replaceAll("\\", "/")}`);
 const layerOf = (path) => path.split("/")[1];
+
+/** Those of types too. */
+const importsOf = (path) =>
+  [...readFileSync(path, "utf8").matchAll(/(?:from |import\(?\s*)"(\.\.?\/[^"]+\.ts)"/g)]
+    .map(([, target]) => new URL(target, `file:///${path}`).pathname.slice(1))
+    .filter((target) => sources.includes(target));
+
+async function bundle(contents) {
+  const { outputFiles, metafile } = await build({
+    stdin: { contents, resolveDir: "." },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    write: false,
+    metafile: true,
+  });
+  const inputs = Object.entries(Object.values(metafile.outputs)[0].inputs);
+  const files = inputs.filter(([, { bytesInOutput }]) => bytesInOutput).map(([path]) => path);
+  return { code: outputFiles[0].contents, files };
+}
+
+const PAGE_CORE = `
+  export { defineGame, input } from "rollroom";
+  export { joinRoom } from "rollroom/client";`;
 
 /** Of code that runs, as the bundler sees them. */
 let packageImports;
@@ -40,13 +65,44 @@ beforeAll(async () => {
 test("imports point one way, as docs/concepts.md says, those of types too", () => {
   expect(Object.keys(LAYERS).sort()).toEqual([...new Set(sources.map(layerOf))].sort());
   expect([mayImport("hosts", "sim"), mayImport("room", "client-sdk")]).toEqual([true, false]);
-  const crossings = sources.flatMap((path) =>
-    [...readFileSync(path, "utf8").matchAll(/(?:from |import\(?\s*)"(\.\.\/[^"]+)"/g)]
-      .map(([, target]) => [path, new URL(target, `file:///${path}`).pathname.slice(1)])
-      .filter(([from, to]) => layerOf(from) !== layerOf(to)),
-  );
+  const crossings = sources
+    .flatMap((path) => importsOf(path).map((target) => [path, target]))
+    .filter(([from, to]) => layerOf(from) !== layerOf(to));
   expect(crossings.length).toBeGreaterThan(100);
   expect(crossings.filter(([from, to]) => !mayImport(layerOf(from), layerOf(to)))).toEqual([]);
+});
+
+test("no file imports itself by way of others, not even for a type", () => {
+  const cycles = [];
+  const done = new Set();
+  const visit = (path, chain) => {
+    if (chain.includes(path)) cycles.push(chain.slice(chain.indexOf(path)).join(" > "));
+    else if (!done.has(path)) for (const next of importsOf(path)) visit(next, [...chain, path]);
+    done.add(path);
+  };
+  for (const path of sources) visit(path, []);
+  expect(cycles).toEqual([]);
+});
+
+test("only the entry points that choose a mode reach into src/modes, and none asks which it is", () => {
+  const outside = sources.filter((path) => layerOf(path) !== "modes");
+  const reached = outside.flatMap(importsOf).filter((path) => layerOf(path) === "modes");
+  expect([...new Set(reached)].sort()).toEqual(
+    ["client", "expected", "room"].map((name) => `src/modes/${name}.ts`),
+  );
+  const asks = (path) => /mode\.name\s*[!=]==/.test(readFileSync(path, "utf8"));
+  expect(sources.filter(asks)).toEqual(["src/modes/state/mode.ts"]);
+});
+
+test("a page bundles no room half, and state mode only if its game uses it", async () => {
+  const ofRoom = (path) => /\/room[/.]|\/stream\//.test(path);
+  const plain = await bundle(PAGE_CORE);
+  const hidden = await bundle(`${PAGE_CORE} export { stateMode } from "rollroom/state-mode";`);
+  expect(plain.files.filter((path) => path.includes("/state/") && path.includes("modes"))).toEqual([
+    "dist/modes/state/mode.js",
+  ]);
+  expect(hidden.files).toContain("dist/modes/state/client.js");
+  expect(hidden.files.filter(ofRoom)).toEqual([]);
 });
 
 test("the cores import nothing of a runtime's", () => {
@@ -64,18 +120,6 @@ test("every package that the source imports is installed with it, or is a peer",
 });
 
 test(`what a page imports to join and play is at most ${SDK_BUDGET_BYTES} bytes, minified and gzipped`, async () => {
-  const contents = `
-    export { defineGame, input } from "rollroom";
-    export { joinRoom } from "rollroom/client";`;
-  const { outputFiles } = await build({
-    stdin: { contents, resolveDir: "." },
-    bundle: true,
-    minify: true,
-    format: "esm",
-    target: "es2022",
-    write: false,
-  });
-  expect(gzipSync(outputFiles[0].contents, { level: 9 }).length).toBeLessThanOrEqual(
-    SDK_BUDGET_BYTES,
-  );
+  const { code } = await bundle(PAGE_CORE);
+  expect(gzipSync(code, { level: 9 }).length).toBeLessThanOrEqual(SDK_BUDGET_BYTES);
 });

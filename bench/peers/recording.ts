@@ -2,6 +2,7 @@
 // itself, as it has in a browser.
 import type { Client } from "../../src/client-sdk/client.ts";
 import { type Platform, startClient } from "../../src/client-sdk/driver.ts";
+import { createClientMode } from "../../src/modes/client.ts";
 import type { Game } from "../../src/sim/game-types.ts";
 import { Link } from "../../src/testing/network.ts";
 import { VirtualSocket } from "../../src/testing/socket.ts";
@@ -25,7 +26,7 @@ function steer(time: VirtualTime, room: { setInput(input: object): void }, playe
 }
 
 function startPlayer(game: Game, time: VirtualTime, connect: Platform["connect"]): Client {
-  const client = startClient(game, {}, "0".repeat(32), {
+  const client = startClient(game, createClientMode, {}, "0".repeat(32), {
     now: () => time.nowMs,
     random: seeded("client").next,
     setTimer: (run, delayMs) => time.after(delayMs, run),

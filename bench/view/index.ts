@@ -1,19 +1,19 @@
 import { type Benchmark, count, mean, printTable, quantile } from "../benchmark.ts";
 import { INPUTS_OPTION, recordingOf } from "../recording.ts";
-import { ROUND_TRIPS_MS, type Sight, watch } from "./jumps.ts";
+import { type Observation, ROUND_TRIPS_MS, watch } from "./jumps.ts";
 
-const isRemote = ({ watcher, watched }: Sight): boolean => watcher !== watched;
-const between = (watcherMs: number, watchedMs: number) => (sight: Sight) =>
-  isRemote(sight) &&
-  ROUND_TRIPS_MS[sight.watcher] === watcherMs &&
-  ROUND_TRIPS_MS[sight.watched] === watchedMs;
+const isRemote = ({ watcher, watched }: Observation): boolean => watcher !== watched;
+const between = (watcherMs: number, watchedMs: number) => (observation: Observation) =>
+  isRemote(observation) &&
+  ROUND_TRIPS_MS[observation.watcher] === watcherMs &&
+  ROUND_TRIPS_MS[observation.watched] === watchedMs;
 
-const GROUPS: Record<string, (sight: Sight) => boolean> = {
+const GROUPS: Record<string, (observation: Observation) => boolean> = {
   "every remote player": isRemote,
   "50 ms sees 50 ms": between(50, 50),
   "50 ms sees 250 ms": between(50, 250),
   "250 ms sees 50 ms": between(250, 50),
-  "the local player": (sight) => !isRemote(sight),
+  "the local player": (observation) => !isRemote(observation),
 };
 
 export default {
@@ -29,9 +29,10 @@ export default {
     const decayed = await watch(recording, drawHz, { maxDelayMs: 0 });
     const smooth = await watch(recording, drawHz, {});
     const rows = Object.entries(GROUPS).map(([name, belongs]) => {
-      const all = (sights: Sight[], figure: "jumps" | "delaysMs"): number[] =>
-        sights.filter(belongs).flatMap((sight) => sight[figure]);
-      const jump = (sights: Sight[]): number => quantile(all(sights, "jumps"), 0.99);
+      const all = (observations: Observation[], figure: "jumps" | "delaysMs"): number[] =>
+        observations.filter(belongs).flatMap((observation) => observation[figure]);
+      const jump = (observations: Observation[]): number =>
+        quantile(all(observations, "jumps"), 0.99);
       return {
         "who is drawn": name,
         "raw prediction": jump(raw).toFixed(2),

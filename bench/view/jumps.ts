@@ -19,7 +19,7 @@ interface Sighting extends Point {
 }
 
 /** All that one player saw of one body, which may be their own. */
-export interface Sight {
+export interface Observation {
   readonly watcher: number;
   readonly watched: number;
   /** How far each draw moved the body, beyond what it really moved. */
@@ -52,7 +52,7 @@ export async function watch(
   recording: Recording,
   drawHz: number,
   view?: BlendOptions,
-): Promise<Sight[]> {
+): Promise<Observation[]> {
   const drawMs = 1000 / drawHz;
   const paths = ROUND_TRIPS_MS.map((): Point[] => []);
   const seen = paths.map(() => paths.map((): Sighting[] => []));

@@ -1,7 +1,8 @@
 // Data from outside the simulation (payload, player data, commands) is held as JSON text:
 // every machine parses the same bytes, and a re-simulation gets objects that no step has touched.
 
-import { MAX_JSON_DEPTH } from "../sim/limits.ts";
+const MAX_JSON_DEPTH = 32;
+
 import { malformed, utf8 } from "./bytes.ts";
 import { type ErrorCode, fail } from "./error.ts";
 

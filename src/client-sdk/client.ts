@@ -1,11 +1,12 @@
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson, toJson } from "../base/json.ts";
-import { Replica } from "../modes/inputs/client.ts";
 import { isPassing } from "../protocol/closing.ts";
-import { decodeDownstream, ERROR, HINT, PONG } from "../protocol/downstream.ts";
+import type { Welcome } from "../protocol/downstream.ts";
+import { decodeDownstream, ERROR, HINT, PONG, WELCOME } from "../protocol/downstream.ts";
 import { identityOf } from "../protocol/identity.ts";
 import { framesIn } from "../protocol/limits.ts";
-import { encodeHello, encodeLeave, encodeRepair } from "../protocol/upstream.ts";
+import type { CommittedFrame } from "../protocol/record-codec.ts";
+import { encodeHello, encodeLeave } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
@@ -15,6 +16,7 @@ import { hintFilter } from "./connection/hints.ts";
 import { Receiver } from "./connection/receiver.ts";
 import { Emitter } from "./emitter.ts";
 import { InputScheduler } from "./input/scheduler.ts";
+import type { ClientMode, CreateClientMode } from "./mode.ts";
 import type {
   ClientRoom,
   Confirmed,
@@ -36,7 +38,11 @@ export class Client implements ClientRoom {
   status: Status = "reconnecting";
   error: RollroomError | null = null;
   readonly resumeKey: string;
-  readonly replica: Replica;
+  readonly mode: ClientMode;
+  /** The latest welcome. */
+  welcome: Welcome | undefined;
+  /** Sees each frame before it is committed. */
+  watcher: ((frame: CommittedFrame) => void) | undefined;
   readonly #game: Game;
   readonly #port: ClientPort;
   readonly #spectates: boolean;
@@ -48,14 +54,23 @@ export class Client implements ClientRoom {
   readonly #connection: Connection;
   readonly #clock: ClientClock;
   readonly #scheduler: InputScheduler;
-  /** Of the socket that is open. */
+  /** Reads the socket that is open. */
   #receiver: Receiver | undefined;
   #reconnects = -1;
   #restUntilMs = 0;
   /** Above 0 while a message or a tick is handled, so that a listener's `view` starts no tick. */
   #depth = 0;
+  #left = false;
+  /** What the client goes on showing once `leave` has freed its state. */
+  #final: { readonly confirmed: Confirmed; readonly view: unknown } | undefined;
 
-  constructor(game: Game, options: PlayOptions, resumeKey: string, port: ClientPort) {
+  constructor(
+    game: Game,
+    createMode: CreateClientMode,
+    options: PlayOptions,
+    resumeKey: string,
+    port: ClientPort,
+  ) {
     const { spectate = false, data = {}, maxPredictionFrames } = options;
     this.#game = game;
     this.#port = port;
@@ -69,25 +84,29 @@ export class Client implements ClientRoom {
     this.#connection = new Connection(port);
     this.#clock = new ClientClock(game.tickRate, spectate);
     this.#scheduler = new InputScheduler(game, options, this.#connection, this.#emitter);
-    const Kind = (game.stateMode?.Replica ?? Replica) as typeof Replica;
-    this.replica = new Kind(game, this.#scheduler.outbox, this.#emitter);
+    this.mode = createMode({
+      game,
+      emitter: this.#emitter,
+      outbox: this.#scheduler.outbox,
+      send: (bytes) => this.#connection.send(bytes),
+    });
   }
 
   get playerId(): number | null {
-    return this.replica.prediction.playerId;
+    return this.mode.prediction.playerId;
   }
 
   get confirmed(): Confirmed {
-    return this.replica.confirmed;
+    return this.#final?.confirmed ?? this.mode.confirmed;
   }
 
   get predicted(): Predicted {
-    const { frame, state } = this.#newest();
+    const { frame, state } = this.#final?.confirmed ?? this.#newest();
     return { frame, state };
   }
 
   get stats(): Stats {
-    const { simulation, prediction, repair } = this.replica;
+    const { simulation, prediction, desyncs } = this.mode;
     const { rttMs, bytesSent, bytesReceived } = this.#connection;
     const { inputs, lateInputs, droppedInputs, delayFrames } = this.#scheduler;
     const { lead, frameMs } = this.#clock;
@@ -101,7 +120,7 @@ export class Client implements ClientRoom {
       inputs,
       lateInputs,
       droppedInputs,
-      desyncs: repair.desyncs,
+      desyncs,
       reconnects: this.#reconnects,
       bytesSent,
       bytesReceived,
@@ -130,16 +149,13 @@ export class Client implements ClientRoom {
     const nowMs = this.#port.now();
     // A draw may come before a timer that is due, and must not show the wait.
     if (!this.#depth && nowMs >= this.deadlineMs) this.tick(nowMs);
-    return this.replica.presenter.draw(
-      this.#newest(),
-      this.#clock.position(nowMs) - 1,
-      nowMs,
-      this.playerId,
-    );
+    const newest = this.#newest();
+    if (this.#final) return this.#final.view;
+    return this.mode.draw(newest, this.#clock.position(nowMs) - 1, nowMs);
   }
 
   viewDelayMs(playerId: number): number {
-    return (this.replica.presenter.smoother?.delayOf(playerId) ?? 0) * this.#clock.frameMs;
+    return (this.mode.presenter.smoother?.delayOf(playerId) ?? 0) * this.#clock.frameMs;
   }
 
   setInput(input: object): void {
@@ -168,7 +184,7 @@ export class Client implements ClientRoom {
   }
 
   onEffect(name: string, handlers: EffectHandlers<never, never>): () => void {
-    return this.replica.presenter.effects.on(name, handlers);
+    return this.mode.presenter.effects.on(name, handlers);
   }
 
   leave(): void {
@@ -178,16 +194,20 @@ export class Client implements ClientRoom {
     }
     this.#connection.send(encodeLeave());
     this.#close(null, () => this.#scheduler.reset());
+    this.#left = true;
+    this.#disposeIfLeft();
   }
 
   opened(token: string | undefined, nowMs: number): void {
-    const { epoch, frame, repair } = this.replica;
-    const { stateMode } = this.#game;
+    const { mode } = this;
     this.#receiver = new Receiver(
-      this.replica,
-      this.#scheduler,
-      this.#clock,
-      this.#connection,
+      {
+        mode,
+        scheduler: this.#scheduler,
+        clock: this.#clock,
+        connection: this.#connection,
+        committing: (frame) => this.watcher?.(frame),
+      },
       nowMs,
     );
     this.#connection.opened(nowMs);
@@ -195,15 +215,15 @@ export class Client implements ClientRoom {
       encodeHello({
         ...identityOf(this.#game),
         role: this.#spectates ? "spectator" : "player",
-        mode: stateMode ? "state" : "inputs",
+        mode: this.#game.mode.name,
         secret: this.resumeKey,
         instance: this.#instance,
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
         json: this.#json,
         token,
-        epoch: repair.badFrame || stateMode ? 0 : epoch,
-        frame,
+        epoch: mode.resumable ? mode.epoch : 0,
+        frame: mode.frame,
       }),
     );
   }
@@ -216,6 +236,7 @@ export class Client implements ClientRoom {
         const receiver = this.#receiver;
         if (!receiver) return;
         if (message.type === ERROR) fail(message.code, message.message);
+        if (message.type === WELCOME) this.#welcomed(message.welcome);
         if (message.type === PONG) receiver.pong(message.sentMs, message.timeMs, nowMs);
         else if (message.type === HINT) this.#hint(message.hint, this.#clock.position(nowMs));
         else receiver.handle(message, nowMs);
@@ -225,7 +246,7 @@ export class Client implements ClientRoom {
         }
         this.#closeIfEnded();
       }
-      this.replica.presenter.effects.flush(this.replica.simulation.frame);
+      this.mode.presenter.effects.flush(this.mode.simulation.frame);
     });
     // In a hidden tab timers all but stop, and messages are the clock.
     if (nowMs >= this.deadlineMs) this.tick(nowMs);
@@ -259,20 +280,27 @@ export class Client implements ClientRoom {
     this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
   }
 
+  #welcomed(welcome: Welcome): void {
+    // An earlier welcome came from another room, which had the same id.
+    if (this.welcome && this.welcome.createdAtMs !== welcome.createdAtMs) {
+      fail("room_deleted", "The room was deleted. Join again.");
+    }
+    this.welcome = welcome;
+  }
+
   #advance(nowMs: number): void {
-    const { repair, presenter, prediction } = this.replica;
+    const { presenter, prediction } = this.mode;
     const clock = this.#clock;
     if (clock.advance(nowMs)) prediction.timeline.restart();
     this.#receiver?.play(clock.frame, nowMs);
     if (!this.#spectates) this.#sample(clock.frame, nowMs);
-    if (this.status === "connected" && repair.shouldAsk(nowMs))
-      this.#connection.send(encodeRepair(repair.badFrame));
+    if (this.status === "connected") this.mode.tick?.(nowMs);
     presenter.effects.flush(this.#newest().frame);
     this.#closeIfEnded();
   }
 
   #sample(frame: number, nowMs: number): void {
-    const { simulation, prediction } = this.replica;
+    const { simulation, prediction } = this.mode;
     const addressed = this.#scheduler.sample(
       frame,
       this.#clock.timeOf(frame),
@@ -284,7 +312,7 @@ export class Client implements ClientRoom {
   }
 
   get #predictedFrame(): number {
-    const { frame } = this.replica.simulation;
+    const { frame } = this.mode.simulation;
     if (this.status === "closed") return frame;
     return Math.max(frame, Math.min(this.#clock.frame, frame + this.#maxPredictionFrames));
   }
@@ -292,13 +320,13 @@ export class Client implements ClientRoom {
   #newest(): Simulation {
     const predicts =
       this.#maxPredictionFrames && this.#connection.joined && this.status !== "closed";
-    return predicts ? this.replica.predict(this.#predictedFrame) : this.replica.simulation;
+    return predicts ? this.mode.prediction.at(this.#predictedFrame) : this.mode.simulation;
   }
 
   #closeIfEnded(): void {
-    const { simulation, repair } = this.replica;
+    const { simulation, desynced } = this.mode;
     const { frame, result } = simulation;
-    if (result === null || repair.badFrame || this.status !== "connected") return;
+    if (result === null || desynced || this.status !== "connected") return;
     this.#close(null, () => this.#emitter.emit("end", { frame, result: fromJson(result) }));
   }
 
@@ -309,10 +337,19 @@ export class Client implements ClientRoom {
     this.#receiver?.buffer.splice(0);
     this.#receiver = undefined;
     this.#connection.close();
-    this.replica.presenter.cut();
-    this.replica.prediction.timeline.dispose();
+    this.mode.presenter.cut();
+    this.mode.prediction.timeline.dispose();
     lastWord?.();
     this.#emitter.emit("status", "closed");
+  }
+
+  /** A listener may leave in the middle of a frame, and the state must last until that is over. */
+  #disposeIfLeft(): void {
+    if (!this.#left || this.#depth || this.#final) return;
+    const { confirmed, presenter, simulation } = this.mode;
+    const view = presenter.smoother && this.#emitter.guard(() => this.view());
+    this.#final = { confirmed, view: view ?? simulation.state };
+    this.mode.dispose();
   }
 
   #setStatus(status: Status): void {
@@ -333,5 +370,6 @@ export class Client implements ClientRoom {
       );
     }
     this.#depth--;
+    this.#disposeIfLeft();
   }
 }

@@ -1,20 +1,9 @@
-import type { Bytes } from "../base/bytes.ts";
-import type { RollroomError } from "../base/error.ts";
 import { aBoolean, anInteger, anObject, either, optional, type Rule } from "../base/validate.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { ClientSocket, Connect } from "../stream/transport.ts";
 import { Client } from "./client.ts";
+import type { CreateClientMode } from "./mode.ts";
 import type { PlayOptions } from "./types.ts";
-
-export interface SocketEvents {
-  opened(token: string | undefined): void;
-  received(bytes: Uint8Array): void;
-  lost(error: RollroomError): void;
-}
-
-export interface ClientSocket {
-  send(bytes: Bytes): void;
-  close(): void;
-}
 
 /** A clock, a timer and sockets: real ones in `joinRoom`, virtual ones in `simulate`. */
 export interface Platform {
@@ -22,7 +11,7 @@ export interface Platform {
   random(): number;
   /** Returns a function that cancels the timer. */
   setTimer(run: () => void, delayMs: number): () => void;
-  connect(events: SocketEvents): ClientSocket;
+  readonly connect: Connect;
 }
 
 export const playOptionRules = ({ tickRate }: Game): Record<keyof PlayOptions, Rule> => ({
@@ -37,6 +26,7 @@ export const playOptionRules = ({ tickRate }: Game): Record<keyof PlayOptions, R
 /** Runs a client on a platform, until it closes. */
 export function startClient(
   game: Game,
+  createMode: CreateClientMode,
   options: PlayOptions,
   resumeKey: string,
   platform: Platform,
@@ -71,7 +61,7 @@ export function startClient(
     );
   }
 
-  const client: Client = new Client(game, options, resumeKey, {
+  const client: Client = new Client(game, createMode, options, resumeKey, {
     now,
     random: platform.random,
     send: (bytes) => socket?.send(bytes),

@@ -1,61 +1,71 @@
-import type { Early } from "../protocol/downstream.ts";
 import type { Emission } from "../sim/effect.ts";
-import { applyPatch } from "../sim/input/layout.ts";
 import { type InputEntry, takeInput } from "../sim/input/queue.ts";
 import { emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { type Guesser, Timeline } from "../sim/timeline.ts";
+import type { Emitter } from "./emitter.ts";
 import type { Outbox } from "./input/outbox.ts";
 import type { Presenter } from "./presentation/presenter.ts";
 
+/** What a mode knows that makes for better guesses. */
+export interface PredictionHooks {
+  /** Another player's inputs for a frame, if they have come. */
+  inputsOf?(playerId: number, frame: number): InputEntry[];
+  /** The last of the player's unsettled inputs that the starting state holds already. */
+  includedSeq?(): number;
+  /** The prediction is starting over, and all effects have been put in doubt. */
+  rewound?(): void;
+}
+
 /**
- * Guesses records by the room's own rules: this player's unsettled inputs, those of others that
- * came early, and the missing-input rule for the rest.
+ * Runs the game ahead of the room. It guesses records by the room's own rules: this player's
+ * unsettled inputs, those of others that the mode knows, and the missing-input rule for the rest.
  */
 export class Prediction implements Guesser {
   readonly timeline: Timeline;
   playerId: number | null = null;
   readonly #outbox: Outbox;
+  readonly #emitter: Emitter;
   readonly #presenter: Presenter;
-  #early: (InputEntry & { playerId: number })[] = [];
+  readonly #hooks: PredictionHooks;
+  /** The confirmed frame on which predicting threw. It is tried again after the next. */
+  #threwAfterFrame = -1;
 
-  constructor(confirmed: Simulation, outbox: Outbox, presenter: Presenter) {
+  constructor(
+    confirmed: Simulation,
+    { outbox, emitter }: { outbox: Outbox; emitter: Emitter },
+    presenter: Presenter,
+    hooks: PredictionHooks,
+  ) {
     this.timeline = new Timeline(confirmed, this);
     this.#outbox = outbox;
+    this.#emitter = emitter;
     this.#presenter = presenter;
+    this.#hooks = hooks;
   }
 
-  /** `position` is the frame on screen, for the view to learn how late each player's input is. */
-  early({ playerId, frame, patch }: Early, position: number): void {
-    const values = applyPatch(this.timeline.confirmed.game.layout.neutral, patch);
-    this.#early.push({ playerId, frame, values, commands: [] });
-    this.timeline.revise(frame);
-    this.#presenter.smoother?.heard(playerId, position - frame + 1);
-  }
-
-  /** @throws `game_error` */
-  commit(record: FrameRecord, position: number): Emission[] {
-    const emitted = this.timeline.commit(record);
-    const { frame, roster } = this.timeline.confirmed;
-    for (const { player } of roster) {
-      const acted = record.inputs.some(({ slot }) => slot === player.slot);
-      if (acted && !this.#earlyFor(player.id, frame).length) {
-        this.#presenter.smoother?.heard(player.id, position - frame + 1);
-      }
+  /** The prediction at `frame`, or the confirmed simulation while the game throws on a guess. */
+  at(frame: number): Simulation {
+    const { confirmed } = this.timeline;
+    if (this.#threwAfterFrame === confirmed.frame) return confirmed;
+    try {
+      return this.timeline.predict(frame);
+    } catch (thrown) {
+      const repeated = this.#threwAfterFrame === confirmed.frame - 1;
+      this.#threwAfterFrame = confirmed.frame;
+      this.#presenter.capture(confirmed);
+      if (!repeated) this.#emitter.emit("error", thrown);
+      return confirmed;
     }
-    this.#early = this.#early.filter((entry) => entry.frame > frame);
-    return emitted;
-  }
-
-  /** After a snapshot or a new socket, what was heard early may never come to pass. */
-  restart(): void {
-    this.#early = [];
-    this.timeline.restart();
   }
 
   rewind(): void {
-    for (const entry of this.#outbox.entries) entry.guessed = false;
+    const includedSeq = this.#hooks.includedSeq?.() ?? 0;
+    for (const entry of this.#outbox.entries) {
+      entry.guessed = entry.seq > 0 && entry.seq <= includedSeq;
+    }
     this.#presenter.effects.rewind();
+    this.#hooks.rewound?.();
   }
 
   guess({ game: { layout }, frame: previous, roster }: Simulation): FrameRecord {
@@ -64,8 +74,8 @@ export class Prediction implements Guesser {
     const unguessed = this.#outbox.entries.filter((entry) => !entry.guessed);
     for (const member of roster) {
       const mine = member.player.id === this.playerId;
-      const queue = mine ? unguessed : this.#earlyFor(member.player.id, frame);
-      if (!queue.length) continue;
+      const queue = mine ? unguessed : this.#hooks.inputsOf?.(member.player.id, frame);
+      if (!queue?.length) continue;
       const { values, commands, count } = takeInput(layout, member.values, queue, frame);
       if (mine) for (const entry of unguessed.slice(0, count)) entry.guessed = true;
       recordInput(record, layout, member, values, commands);
@@ -75,9 +85,5 @@ export class Prediction implements Guesser {
 
   stepped(predicted: Simulation, emitted: Emission[]): void {
     this.#presenter.predicted(predicted, emitted);
-  }
-
-  #earlyFor(playerId: number, frame: number): InputEntry[] {
-    return this.#early.filter((entry) => entry.playerId === playerId && entry.frame === frame);
   }
 }

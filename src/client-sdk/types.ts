@@ -127,7 +127,7 @@ export interface ClientRoom<T extends GameTypes = GameTypes> {
     name: Name,
     handlers: EffectHandlers<T["effects"][Name], Handle>,
   ): () => void;
-  /** Gives up the seat and closes. */
+  /** Gives up the seat, closes, and frees what the state holds outside the garbage collector. */
   leave(): void;
 }
 

@@ -1,6 +1,8 @@
+import type { Awaitable } from "../base/awaitable.ts";
+import { attempt } from "../base/awaitable.ts";
 import { fail, messageOf } from "../base/error.ts";
 import { isObject } from "../base/validate.ts";
-import { type ServerOptions, writeLog } from "./options.ts";
+import { type LogOptions, writeLog } from "./log.ts";
 
 /** A question for `authorize`. */
 export interface Access<Env = unknown> {
@@ -30,17 +32,26 @@ export type Decision = boolean | { readonly data?: unknown } | null | undefined;
 
 export type Authorize<Env = unknown> = (access: Access<Env>) => Decision | Promise<Decision>;
 
+interface AccessOptions<Env> extends LogOptions {
+  readonly authorize?: Authorize<Env>;
+  readonly publicReplays?: boolean;
+}
+
+export interface Grant {
+  readonly data?: unknown;
+}
+
 /** Anything else that is truthy, such as a 401 Response, is a mistake and must not open the door. */
-function isGrant(decision: unknown): decision is { data?: unknown } {
+function isGrant(decision: unknown): decision is Grant {
   if (!isObject(decision) || Object.getPrototypeOf(decision) !== Object.prototype) return false;
   return Object.keys(decision).every((key) => key === "data");
 }
 
 /** @throws `unauthorized`, or `server_error` if `authorize` itself fails. */
-export async function requireAccess<Env>(
-  options: ServerOptions<Env>,
+export function requireAccess<Env>(
+  options: AccessOptions<Env>,
   access: Access<Env>,
-): Promise<{ data?: unknown }> {
+): Awaitable<Grant> {
   const { action, roomId, token } = access;
   const { authorize } = options;
   if (!authorize && (action === "event" || action === "hint" || action === "admin")) {
@@ -56,19 +67,20 @@ export async function requireAccess<Env>(
       'Replays are private. Set publicReplays on the server, or have authorize allow the action "replay".',
     );
   }
-  try {
-    const decision = authorize ? await authorize(access) : true;
-    if (decision === true) return {};
-    if (isGrant(decision)) return decision;
-    if (decision) throw new Error("authorize must return true, false or { data }.");
-  } catch (thrown) {
+  const failed = (thrown: unknown): never => {
     // Token libraries quote the token in their errors.
     const message = token ? messageOf(thrown).replaceAll(token, "[token]") : messageOf(thrown);
     writeLog(options, { level: "error", event: "authorize_failed", roomId, action, message });
-    fail("server_error", "The server's authorize failed. Its log has the cause.");
-  }
-  return fail(
-    "unauthorized",
-    `The server's authorize refused the action "${action}". Check the token.`,
-  );
+    return fail("server_error", "The server's authorize failed. Its log has the cause.");
+  };
+  const decided = (decision: Decision): Grant => {
+    if (decision === true) return {};
+    if (isGrant(decision)) return decision;
+    if (decision) failed("authorize must return true, false or { data }.");
+    return fail(
+      "unauthorized",
+      `The server's authorize refused the action "${action}". Check the token.`,
+    );
+  };
+  return attempt(() => (authorize ? authorize(access) : true), decided, failed);
 }

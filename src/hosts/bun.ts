@@ -1,10 +1,10 @@
-import { MAX_UNSENT_BYTES } from "../room/limits.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
+import { MAX_UNSENT_BYTES } from "../stream/limits.ts";
+import type { Accept, SocketHandlers } from "../stream/transport.ts";
 import { type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
 import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
-import type { Accept, SocketHandlers } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
 export type { RelayOptions };

@@ -1,9 +1,10 @@
 import type { Game, GameTypes } from "../sim/game-types.ts";
+import type { Accept } from "../stream/transport.ts";
 import type { Listen } from "./process/runtime.ts";
 import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
-import { type Accept, fromEventData, wrapWebSocket } from "./upgrade.ts";
+import { fromEventData, wrapWebSocket } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
 export type { RelayOptions };

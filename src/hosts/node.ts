@@ -4,9 +4,10 @@ import type { Duplex } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
 import { WebSocketServer } from "ws";
 import type { Game, GameTypes } from "../sim/game-types.ts";
+import type { Accept } from "../stream/transport.ts";
 import { type Fetch, type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
 import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
-import { type Accept, wrapWebSocket } from "./upgrade.ts";
+import { wrapWebSocket } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
 

@@ -1,4 +1,3 @@
-import { messageOf } from "../base/error.ts";
 import { aBoolean, aFunction, optional, type Rule } from "../base/validate.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { LogEntry, MatchEnd } from "../room/port.ts";
@@ -27,22 +26,10 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
   ...roomOptionRules(game),
   authorize: optional(aFunction),
   publicReplays: optional(
-    game.stateMode
+    game.mode.hidesState
       ? ["false in state mode, where a replay shows what is hidden", (value) => value === false]
       : aBoolean,
   ),
   ...GATE_OPTIONS,
   onEnd: optional(aFunction),
 });
-
-/** A logger that throws or rejects must not take a room with it. */
-export function writeLog({ log }: Pick<ServerOptions, "log">, entry: LogEntry): void {
-  const failed = (thrown: unknown): void =>
-    console.error(`The log option threw: ${messageOf(thrown)}`);
-  try {
-    if (log) Promise.resolve(log(entry)).catch(failed);
-    else console[entry.level](JSON.stringify(entry));
-  } catch (thrown) {
-    failed(thrown);
-  }
-}

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
+import type { Awaitable } from "../base/awaitable.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import type { Hint } from "../protocol/hint.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
@@ -9,13 +10,15 @@ import type { RoomStatus } from "../room/match/status.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import type { HintStatus } from "../stream/hints.ts";
+import type { Accept } from "../stream/transport.ts";
 import { type Access, requireAccess } from "./access.ts";
 import { type CreateRequest, parseBody, parseCreateRequest } from "./create-request.ts";
 import { checkHint } from "./hint-request.ts";
 import { errorResponse } from "./http-errors.ts";
-import { type ServerOptions, writeLog } from "./options.ts";
+import { writeLog } from "./log.ts";
+import type { ServerOptions } from "./options.ts";
 import { refuseOrigin } from "./origins.ts";
-import { type Accept, refusing } from "./upgrade.ts";
+import { refusing } from "./upgrade.ts";
 
 /** Room for a payload at its limit, however it is indented. */
 const MAX_BODY_BYTES = 4 * MAX_PAYLOAD_BYTES;
@@ -32,7 +35,7 @@ export interface RoomDirectory<Env> extends SocketDoor {
   create(c: Context, request: CreateRequest): RoomStatus | Promise<RoomStatus>;
   status(c: Context, roomId: string): RoomStatus | Promise<RoomStatus>;
   replay(c: Context, roomId: string): ReadableStream | Promise<ReadableStream>;
-  sendEvent(c: Context, roomId: string, event: ServerEvent): Promise<EventReceipt>;
+  sendEvent(c: Context, roomId: string, event: ServerEvent): Awaitable<EventReceipt>;
   sendHint(c: Context, roomId: string, hint: Hint): HintStatus | Promise<HintStatus>;
   delete(c: Context, roomId: string): unknown;
 }
@@ -114,7 +117,7 @@ export function roomRoutes<Env>(
   rooms: RoomDirectory<Env>,
 ): Hono {
   const app = socketRoutes(options, rooms);
-  const demand = (c: Context, action: Access["action"], roomId: string): Promise<unknown> => {
+  const demand = async (c: Context, action: Access["action"], roomId: string): Promise<unknown> => {
     const token = /^bearer\s+(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
     const access = {
       action,
@@ -155,7 +158,7 @@ export function roomRoutes<Env>(
   });
   app.on("GET", withSlash("/rooms/:id/replay"), async (c) => {
     const roomId = roomIdOf(c);
-    await demand(c, game.stateMode ? "admin" : "replay", roomId);
+    await demand(c, game.mode.hidesState ? "admin" : "replay", roomId);
     const body = await rooms.replay(c, roomId);
     // Hono answers HEAD by dropping the body, which would hold its place among the downloads.
     if (c.req.method === "HEAD") await body.cancel();

@@ -1,40 +1,51 @@
+import type { Awaitable } from "../base/awaitable.ts";
+import { attempt, withTimeout } from "../base/awaitable.ts";
 import type { Bytes } from "../base/bytes.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
+import { createRoomMode } from "../modes/room.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { Hello } from "../protocol/upstream.ts";
 import type { NewRoom } from "../room/lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import { withDefaults } from "../room/options.ts";
-import type { MatchEnd, RoomPort, Rows, Socket } from "../room/port.ts";
+import type { MatchEnd, RoomPort, Rows } from "../room/port.ts";
 import { Room, type Verdict } from "../room/room.ts";
 import { exportReplay, type ReadRow } from "../room/storage/export-replay.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { HintStatus } from "../stream/hints.ts";
 import type { Peer } from "../stream/peer.ts";
+import type { Socket, SocketHandlers } from "../stream/transport.ts";
+import type { Access, Grant } from "./access.ts";
 import { requireAccess } from "./access.ts";
 import { Downloads } from "./downloads.ts";
-import { type ServerOptions, writeLog } from "./options.ts";
-import type { SocketHandlers } from "./upgrade.ts";
+import { writeLog } from "./log.ts";
+import type { ServerOptions } from "./options.ts";
 
 /** An `onEnd` that takes longer counts as failed, and is tried again. */
 const ON_END_TIMEOUT_MS = 30_000;
 
 /** One room's share of a host: its storage, its timer and the clock. */
-export interface RoomBackend<Env> extends Pick<RoomPort, "write" | "erase" | "setAlarm"> {
+export interface RoomBackend<Env>
+  extends Pick<RoomPort, "write" | "erase" | "setAlarm" | "committed"> {
   readonly env: Env;
   now(): number;
   readRow: ReadRow;
   /** Calls the runner's `tick` at this time, instead of any asked for before. Infinity: never. */
   schedule(atMs: number): void;
   /** Resolves when all writes so far are durable. */
-  sync(): Promise<void>;
+  sync(): Awaitable<void>;
+  /** For a room that is created without a seed. Default: a random UUID. */
+  randomSeed?(): string;
   /** The refusal, if the host has no room for this room to start running, or to be created. */
   capacity?(creates: boolean): RollroomError | undefined;
 }
 
-/** Connects a room to a host, and to the server's own code. All that is async happens here. */
+/**
+ * Connects a room to a host, and to the server's own code. All that may be async happens here, and
+ * nothing waits unless the host or that code returns a promise, so `simulate` runs this class too.
+ */
 export class RoomRunner<Env> {
   readonly #id: string;
   readonly #options: ServerOptions<Env>;
@@ -42,8 +53,11 @@ export class RoomRunner<Env> {
   readonly #room: Room;
   readonly #requests = new WeakMap<Peer, Request>();
   readonly #downloads: Downloads;
+  /** What the room asked for during a call. It is done after that call, since it calls the room. */
+  readonly #deferred: (() => void)[] = [];
   #scheduledMs = Infinity;
-  #delivery: Promise<void> | undefined;
+  /** Set while `onEnd` is running. */
+  #delivery: Awaitable<void> | undefined;
 
   constructor(
     id: string,
@@ -62,14 +76,25 @@ export class RoomRunner<Env> {
       write: (written, gated, deleted) => backend.write(written, gated, deleted),
       erase: () => backend.erase(),
       setAlarm: (atMs) => backend.setAlarm(atMs),
-      authorize: (peer, hello, creates) => void this.#authorize(peer, hello, creates),
-      deliverEnd: (end) => {
-        this.#delivery ??= this.#deliverEnd(end);
-      },
-      randomSeed: () => crypto.randomUUID(),
+      authorize: (peer, hello, creates) =>
+        this.#deferred.push(() => this.#authorize(peer, hello, creates)),
+      deliverEnd: (end) =>
+        this.#deferred.push(() => {
+          this.#delivery ??= this.#deliverEnd(end);
+        }),
+      randomSeed: () => backend.randomSeed?.() ?? crypto.randomUUID(),
+      committed: backend.committed,
       log: (entry) => writeLog(options, entry),
     };
-    this.#room = new Room(id, game, withDefaults(game, options), port, rows, backend.now());
+    this.#room = new Room(
+      id,
+      game,
+      createRoomMode,
+      withDefaults(game, options),
+      port,
+      rows,
+      backend.now(),
+    );
   }
 
   /** The host must load a new runner in place of this one. */
@@ -88,6 +113,11 @@ export class RoomRunner<Env> {
   /** It has no sockets and no work, so the host may forget it. */
   get idle(): boolean {
     return this.#room.deadlineMs === Infinity && !this.#delivery;
+  }
+
+  /** The most inputs that any seat has waiting. */
+  get longestQueue(): number {
+    return this.#room.longestQueue;
   }
 
   connect(socket: Socket, request: Request): SocketHandlers {
@@ -111,12 +141,16 @@ export class RoomRunner<Env> {
   }
 
   replay(): ReadableStream<Bytes> {
-    const plan = this.#room.replay(this.#backend.now());
-    return this.#downloads.start(exportReplay(plan, this.#backend.readRow));
+    return this.#downloads.start(this.replaySections(this.#backend.readRow));
   }
 
-  /** Resolves once the event is durable. */
-  async sendEvent(event: ServerEvent): Promise<EventReceipt> {
+  /** The replay file as of now, made as its sections are asked for. */
+  replaySections(readRow: ReadRow): AsyncGenerator<Bytes> {
+    return exportReplay(this.#room.replay(this.#backend.now()), readRow);
+  }
+
+  /** Gives the receipt once the event is durable. */
+  sendEvent(event: ServerEvent): Awaitable<EventReceipt> {
     let receipt: EventReceipt;
     try {
       receipt = this.#room.sendEvent(event, this.#backend.now());
@@ -125,8 +159,10 @@ export class RoomRunner<Env> {
       if (!(thrown instanceof RollroomError)) this.#fail(thrown);
       throw thrown;
     }
-    await this.#backend.sync();
-    return receipt;
+    return attempt(
+      () => this.#backend.sync(),
+      () => receipt,
+    );
   }
 
   sendHint(hint: Hint): HintStatus {
@@ -165,6 +201,7 @@ export class RoomRunner<Env> {
       this.#fail(thrown);
     }
     this.#reschedule();
+    if (this.#deferred.length) for (const work of this.#deferred.splice(0)) work();
   }
 
   #fail(thrown: unknown): void {
@@ -182,54 +219,50 @@ export class RoomRunner<Env> {
     this.#backend.schedule(deadlineMs);
   }
 
-  async #authorize(peer: Peer, { role, token, json }: Hello, creates: boolean): Promise<void> {
-    let verdict: Verdict;
-    // The room is in the middle of a call.
-    await Promise.resolve();
-    try {
-      const request = this.#requests.get(peer) as Request;
-      const access = {
-        roomId: this.#id,
-        token,
-        data: fromJson(json),
-        request,
-        env: this.#backend.env,
-      };
-      if (creates) await requireAccess(this.#options, { ...access, action: "create" });
-      verdict = await requireAccess(this.#options, {
-        ...access,
-        action: role === "player" ? "join" : "watch",
-      });
-      if (!this.running) verdict = this.#backend.capacity?.(creates && !this.exists) ?? verdict;
-    } catch (thrown) {
-      verdict =
-        thrown instanceof RollroomError
-          ? thrown
-          : new RollroomError("server_error", messageOf(thrown));
-    }
+  #authorize(peer: Peer, { role, token, json }: Hello, creates: boolean): void {
+    const request = this.#requests.get(peer) as Request;
+    const { env } = this.#backend;
+    const ask = (action: Access["action"]): Awaitable<Grant> => {
+      const access = { action, roomId: this.#id, token, data: fromJson(json), request, env };
+      return requireAccess(this.#options, access);
+    };
+    const admit = (verdict: Verdict): void =>
+      this.#event((nowMs) => this.#room.admit(peer, verdict, nowMs));
     this.#requests.delete(peer);
-    this.#event((nowMs) => this.#room.admit(peer, verdict, nowMs));
+    attempt(
+      () =>
+        attempt(
+          () => creates && ask("create"),
+          () => ask(role === "player" ? "join" : "watch"),
+        ),
+      (grant) =>
+        admit((!this.running && this.#backend.capacity?.(creates && !this.exists)) || grant),
+      (thrown) =>
+        admit(
+          thrown instanceof RollroomError
+            ? thrown
+            : new RollroomError("server_error", messageOf(thrown)),
+        ),
+    );
   }
 
-  async #deliverEnd(end: MatchEnd): Promise<void> {
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const timeout = new Promise((_, reject) => {
-      timer = setTimeout(
-        reject,
-        ON_END_TIMEOUT_MS,
-        new Error(`It took over ${ON_END_TIMEOUT_MS} ms.`),
-      );
-    });
-    try {
-      const told = this.#backend.sync().then(() => this.#options.onEnd?.(end, this.#backend.env));
-      await Promise.race([told, timeout]);
-      this.#event((nowMs) => this.#room.endDelivered(nowMs));
-    } catch (thrown) {
-      this.#logFailure("on_end_failed", thrown);
-    } finally {
-      clearTimeout(timer);
-      this.#delivery = undefined;
-    }
+  #deliverEnd(end: MatchEnd): Awaitable<void> {
+    const tell = (): unknown => this.#options.onEnd?.(end, this.#backend.env);
+    return attempt(
+      () =>
+        withTimeout(
+          attempt(() => this.#backend.sync(), tell),
+          ON_END_TIMEOUT_MS,
+        ),
+      () => {
+        this.#delivery = undefined;
+        this.#event((nowMs) => this.#room.endDelivered(nowMs));
+      },
+      (thrown) => {
+        this.#delivery = undefined;
+        this.#logFailure("on_end_failed", thrown);
+      },
+    );
   }
 
   #logFailure(event: string, thrown: unknown): void {

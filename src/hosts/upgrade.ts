@@ -1,15 +1,6 @@
 import type { RollroomError } from "../base/error.ts";
-import type { Socket } from "../room/port.ts";
 import { refuse } from "../stream/peer.ts";
-
-export interface SocketHandlers {
-  received(data: Uint8Array | string): void;
-  /** The socket closed or broke. It may be called more than once. */
-  closed(): void;
-}
-
-/** Takes a socket that has just opened. */
-export type Accept = (socket: Socket) => SocketHandlers;
+import type { Accept, Socket } from "../stream/transport.ts";
 
 /** A browser cannot read why an upgrade failed, so a refusal is spoken over the socket. */
 export const refusing =

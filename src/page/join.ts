@@ -11,6 +11,7 @@ import {
 } from "../base/validate.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
 import type { ClientRoom, PlayOptions } from "../client-sdk/types.ts";
+import { createClientMode } from "../modes/client.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import { socketUrl } from "../protocol/url.ts";
 import { anyGame, prepare } from "../sim/game.ts";
@@ -68,7 +69,7 @@ export async function joinRoom<T extends GameTypes>(
       ? resume.trim().toLowerCase()
       : storageName && storedResumeKey(storageName)) ||
     Array.from(crypto.getRandomValues(new Uint32Array(4)), hex).join("");
-  const client = startClient(game, options, resumeKey, {
+  const client = startClient(game, createClientMode, options, resumeKey, {
     now: () => performance.now(),
     random: () => Math.random(),
     setTimer(run, delayMs) {

@@ -1,7 +1,7 @@
 import { messageOf, RollroomError } from "../base/error.ts";
 import { check, optional } from "../base/validate.ts";
-import type { ClientSocket, SocketEvents } from "../client-sdk/driver.ts";
 import { MAX_TOKEN_LENGTH } from "../protocol/limits.ts";
+import type { ClientSocket, SocketEvents } from "../stream/transport.ts";
 
 /** Any class that behaves like the browser's WebSocket, such as the one in `ws`. */
 export type WebSocketClass = new (url: string) => object;

@@ -14,14 +14,8 @@ export interface Identity {
 }
 
 export function identityOf(game: Game): Identity {
-  const { name, version, tickRate, input, commands, events, stateMode } = game;
-  const shape = [
-    tickRate,
-    input,
-    Object.keys(commands),
-    Object.keys(events),
-    stateMode && [stateMode.precision, Object.keys(game.effects)],
-  ];
+  const { name, version, tickRate, input, commands, events, mode } = game;
+  const shape = [tickRate, input, Object.keys(commands), Object.keys(events), mode.fingerprint];
   const fingerprint = hex(digest(utf8(JSON.stringify(shape))));
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };
 }

@@ -8,7 +8,7 @@
 //   joins     list of   slot, id, JSON
 //   leaves    list of   slot
 //   events    list of   index, JSON
-//   view      bytes     in state mode, in place of all the above: see mirror/view-codec.ts
+//   update    bytes     a mode's own data, in place of all the above: see modes/state/wire/update.ts
 //
 //   patch     varint    a bit for each field that follows, then a zigzag varint for each
 //
@@ -21,7 +21,7 @@ export interface CommittedFrame {
   readonly record: FrameRecord;
   /** Null on the frames that `hashEveryFrames` skips. */
   readonly hash: number | null;
-  readonly view?: Uint8Array | undefined;
+  readonly update?: Uint8Array | undefined;
 }
 
 const HASH = 1;
@@ -31,7 +31,7 @@ const LINKS = 8;
 const JOINS = 16;
 const LEAVES = 32;
 const EVENTS = 64;
-const VIEW = 128;
+const UPDATE = 128;
 
 export function writePatch(writer: Writer, patch: Patch): void {
   writer.uint(patch.reduceRight<number>((mask, value) => 2 * mask + +(value !== undefined), 0));
@@ -54,7 +54,7 @@ export const readCommand = (reader: Reader): Command => ({
   json: reader.text(),
 });
 
-export function writeFrame(writer: Writer, { record, hash, view }: CommittedFrame): Writer {
+export function writeFrame(writer: Writer, { record, hash, update }: CommittedFrame): Writer {
   const { inputs, commands, links, joins, leaves, events } = record;
   writer.uint(
     (hash === null ? 0 : HASH) |
@@ -64,7 +64,7 @@ export function writeFrame(writer: Writer, { record, hash, view }: CommittedFram
       (joins.length && JOINS) |
       (leaves.length && LEAVES) |
       (events.length && EVENTS) |
-      (view ? VIEW : 0),
+      (update ? UPDATE : 0),
   );
   const section = <T>(items: readonly T[], write: (item: T) => unknown): void => {
     if (items.length) writer.list(items, write);
@@ -76,12 +76,12 @@ export function writeFrame(writer: Writer, { record, hash, view }: CommittedFram
   section(joins, ({ slot, id, json }) => writer.u8(slot).uint(id).text(json));
   section(leaves, (slot) => writer.u8(slot));
   section(events, (event) => writeCommand(writer, event));
-  return view ? writer.blob(view) : writer;
+  return update ? writer.blob(update) : writer;
 }
 
 export function readFrame(reader: Reader): CommittedFrame {
   const sections = reader.uint();
-  if (sections >= 2 * VIEW) malformed("an unknown section");
+  if (sections >= 2 * UPDATE) malformed("an unknown section");
   const section = <T>(bit: number, read: () => T): T[] => (sections & bit ? reader.list(read) : []);
   return {
     hash: sections & HASH ? reader.u32() : null,
@@ -93,6 +93,6 @@ export function readFrame(reader: Reader): CommittedFrame {
       leaves: section(LEAVES, () => reader.u8()),
       events: section(EVENTS, () => readCommand(reader)),
     },
-    view: sections & VIEW ? reader.blob() : undefined,
+    update: sections & UPDATE ? reader.blob() : undefined,
   };
 }

@@ -4,16 +4,26 @@
 //   INPUT      sequence number, frame, patch over the neutral input, and any commands to the end
 //   PING       the client's time in ms, the newest frame that it has received
 //   REPAIR     the frame whose hash differed; asks for a snapshot
+//   SNAPSHOT_REQUEST  asks for a snapshot with nothing wrong, as a relay does to keep a recent one.
+//              It shares REPAIR's type byte, followed by 0: frame 0 has no hash that could differ
 //   LEAVE
 //   CONFIRM    a frame up to which the player has no more input; an INPUT says the same of its own
 //   DIAGNOSIS  JSON: what the repair showed
 //
 // Numbers are varints. HELLO's first two fields never change, so any room can tell any client
 // that their protocols differ.
+
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
-import { aBoolean, anInteger, checkFields, optional, type Rule } from "../base/validate.ts";
+import {
+  aBoolean,
+  anInteger,
+  anything,
+  checkFields,
+  optional,
+  type Rule,
+} from "../base/validate.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import type { Command } from "../sim/record.ts";
@@ -35,10 +45,12 @@ export const REPAIR = 3;
 export const LEAVE = 4;
 export const CONFIRM = 5;
 export const DIAGNOSIS = 6;
+export const SNAPSHOT_REQUEST = "snapshot request";
 
 export interface Hello extends Identity {
   readonly role: "player" | "spectator";
-  readonly mode: "inputs" | "state";
+  /** Rooms ignore it, since the fingerprint covers the mode. Those of 0.1.0 demand it. */
+  readonly mode: string;
   /** The key to a seat. The client makes it up, so a lost welcome cannot cost a second seat. */
   readonly secret: string;
   /** Tells a reloaded page from the one before it, which had the same secret. */
@@ -74,7 +86,7 @@ export type Upstream =
   | { readonly type: typeof PING; readonly sentMs: number; readonly frame: number }
   | { readonly type: typeof REPAIR | typeof CONFIRM; readonly frame: number }
   | ({ readonly type: typeof DIAGNOSIS } & Diagnosis)
-  | { readonly type: typeof LEAVE };
+  | { readonly type: typeof LEAVE | typeof SNAPSHOT_REQUEST };
 
 const start = (type: number): Writer => new Writer().u8(type);
 
@@ -92,6 +104,8 @@ export const encodePing = (sentMs: number, frame: number): Bytes =>
   start(PING).uint(sentMs).uint(frame).finish();
 
 export const encodeRepair = (frame: number): Bytes => start(REPAIR).uint(frame).finish();
+
+export const encodeSnapshotRequest = (): Bytes => start(REPAIR).uint(0).finish();
 
 export const encodeConfirm = (frame: number): Bytes => start(CONFIRM).uint(frame).finish();
 
@@ -123,7 +137,7 @@ function readHello(reader: Reader): Hello {
     version: anInteger(0),
     fingerprint: text(0, 64),
     role: oneOf("player", "spectator"),
-    mode: oneOf("inputs", "state"),
+    mode: anything,
     secret: text(16, 128),
     instance: text(1, 128),
     attempt: anInteger(0),
@@ -149,7 +163,7 @@ function readInput(reader: Reader): InputMessage {
   return { ...head, commands };
 }
 
-/** It goes into the server's log, so only so much of it is kept, and only as text. */
+/** A diagnosis goes into the server's log, so only so much of it is kept, and only as text. */
 function readDiagnosis(reader: Reader): Diagnosis {
   const { frame, comparedFrame, differences } = Object(fromJson(reader.text()));
   if (![frame, comparedFrame].every(Number.isSafeInteger) || !Array.isArray(differences)) {
@@ -171,7 +185,11 @@ function read(reader: Reader): Upstream {
   if (type === HELLO) return { type, hello: readHello(reader) };
   if (type === INPUT) return { type, ...readInput(reader) };
   if (type === PING) return { type, sentMs: reader.uint(), frame: reader.uint() };
-  if (type === REPAIR || type === CONFIRM) return { type, frame: reader.uint() };
+  if (type === CONFIRM) return { type, frame: reader.uint() };
+  if (type === REPAIR) {
+    const frame = reader.uint();
+    return frame ? { type, frame } : { type: SNAPSHOT_REQUEST };
+  }
   if (type === DIAGNOSIS) return { type, ...readDiagnosis(reader) };
   return type === LEAVE ? { type } : malformed("an unknown message");
 }

@@ -7,6 +7,7 @@ import { parsePayload, Simulation } from "../sim/simulation.ts";
 import type { RoomContext } from "./context.ts";
 import { END_RETRY_MS, MAX_END_RETRY_MS } from "./limits.ts";
 import { Match } from "./match/match.ts";
+import type { CreateRoomMode } from "./mode.ts";
 import type { Rows } from "./port.ts";
 import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
 import { Journal } from "./storage/journal.ts";
@@ -30,15 +31,17 @@ export class Lifecycle {
   match: Match | undefined;
   readonly #id: string;
   readonly #room: RoomContext;
+  readonly #createMode: CreateRoomMode;
   #journal: Journal | undefined;
   /** Read, but not opened yet: an alarm has no need to run the game. */
   #stored: StoredRoom | undefined;
   #refusal: RollroomError | undefined;
   #endAnnounced = false;
 
-  constructor(id: string, room: RoomContext, rows: Rows) {
+  constructor(id: string, room: RoomContext, createMode: CreateRoomMode, rows: Rows) {
     this.#id = id;
     this.#room = room;
+    this.#createMode = createMode;
     if (!rows.size) return;
     this.#orRefuse(() => {
       this.#stored = readStoredRoom(rows, room.log);
@@ -65,7 +68,7 @@ export class Lifecycle {
     const meta = { revision: 0, epoch: 1, nextId: 1, seats: [], end: null };
     const blank = { origin, meta, snapshots: [], logs: [], events: [], activeAtMs: clock.wallMs };
     const journal = new Journal(this.#room, blank);
-    const match = new Match(this.#room, simulation, journal);
+    const match = new Match(this.#room, this.#createMode, simulation, journal);
     journal.saveOrigin();
     match.save(true, true);
     this.#journal = journal;
@@ -89,7 +92,7 @@ export class Lifecycle {
         else if (result !== null) {
           journal.update({ end: { frame, result, atMs: stored.activeAtMs, delivered: false } });
         }
-        this.match = new Match(this.#room, simulation, journal, stored);
+        this.match = new Match(this.#room, this.#createMode, simulation, journal, stored);
       });
     }
     if (this.#refusal) throw this.#refusal;

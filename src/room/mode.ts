@@ -1,27 +1,67 @@
 import type { Bytes } from "../base/bytes.ts";
-import type { Welcome } from "../protocol/downstream.ts";
+import type { InputMessage } from "../protocol/upstream.ts";
+import type { FrameRecord } from "../sim/record.ts";
+import type { Simulation } from "../sim/simulation.ts";
+import type { Compressor } from "../stream/compressor.ts";
+import type { Greeting } from "../stream/fan-out.ts";
 import type { Follower } from "../stream/follower.ts";
 import type { Peer } from "../stream/peer.ts";
+import type { RoomContext } from "./context.ts";
+import type { Events } from "./match/events.ts";
+import type { Seat } from "./seats/seat.ts";
+import type { Seats } from "./seats/seats.ts";
 
-export type Greeting = Omit<Welcome, "frame" | "snapshot">;
-
-/** How a match reaches those who follow it: `Broadcast` sends records, and `Views` states. */
-export interface Audience {
-  followerOf(peer: Peer): Follower | undefined;
-  /** False for a spectator while the delay still covers all that the room holds. */
-  canStart(peer: Peer): boolean;
-  start(peer: Peer, greeting: Greeting): void;
-  /** Starts a follower over from a snapshot. */
-  restart(peer: Peer): void;
-  remove(peer: Peer): void;
-  /** A frame was committed. */
-  append(frame: Bytes): void;
-  /** A tick after the end of the match. */
-  idle(): void;
-  /** Compresses this tick's slice of any snapshots, and passes it to those who wait for it. */
-  pack(): void;
-  /** `head` is the frame that the clock has reached. */
-  send(head: number): void;
-  /** Whether `peer` was sent the last frame. */
-  hasAll(peer: Peer): boolean;
+/** An input that a seat has just queued. */
+export interface Arrival {
+  readonly seat: Seat;
+  readonly input: InputMessage;
+  /** The input is not what the missing-input rule would have guessed. */
+  readonly isNews: boolean;
+  /** How long before its frame the input came. Negative: late. */
+  readonly spareMs: number;
+  /** The frame that the room's clock has reached. */
+  readonly head: number;
+  /** The frame up to which every player has sent all their input. */
+  readonly confirmedFrame: number;
 }
+
+/**
+ * The room's half of a mode: what clients are sent of the match. The match decides what goes into
+ * each frame and when, and stores it. src/modes has the implementations.
+ */
+export interface RoomMode {
+  /** Steps the authoritative simulation by a final record. */
+  step(record: FrameRecord): void;
+  /** Puts the frame that `step` made on the streams. `committed` is its record and hash, encoded. */
+  publish(committed: Bytes): void;
+  /** A tick has passed after the end of the match. */
+  idle(): void;
+  /** Sends what has been published. `head` is the frame that the clock has reached. */
+  send(head: number): void;
+
+  inputQueued(arrival: Arrival): void;
+  /** Something other than an input has changed what `frame` will hold. */
+  revise(frame: number): void;
+
+  /** Welcomes `peer` to a stream; or does nothing, if there is nothing yet that it may see. */
+  add(peer: Peer, greeting: Greeting): Follower | undefined;
+  /** `peer` asked for a snapshot. */
+  restart(peer: Peer): void;
+  /** After the end of the match: whether `peer` was sent all of it. */
+  hasAll(peer: Peer): boolean;
+  remove(peer: Peer): void;
+  /** Frees what the garbage collector cannot. */
+  dispose(): void;
+}
+
+/** The parts of a match that its mode works with. */
+export interface MatchParts {
+  readonly room: RoomContext;
+  /** The authoritative one, on the newest committed frame. */
+  readonly simulation: Simulation;
+  readonly seats: Seats;
+  readonly events: Events;
+  readonly compressor: Compressor;
+}
+
+export type CreateRoomMode = (parts: MatchParts) => RoomMode;

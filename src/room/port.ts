@@ -1,26 +1,18 @@
 // All that a room asks of its host. No method may call back into the room before it returns.
 
-import type { Bytes } from "../base/bytes.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { Hello } from "../protocol/upstream.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Peer } from "../stream/peer.ts";
-
-export interface Socket {
-  send(bytes: Bytes): void;
-  close(code: number, reason: string): void;
-  /** What waits in the host's send buffer; 0 where the host does not say. */
-  unsentBytes(): number;
-}
 
 /** A room's storage: named values of at most about 1 MB. */
 export type Rows = Map<string, Uint8Array>;
 
 /** Rows with such a key hold the recording. A host leaves them out when it loads a room. */
 export const TAPE_PREFIX = "tape:";
-/** The first key that sorts after all of those. */
+/** The first key that sorts after every row of the recording. */
 export const PAST_TAPE = "tape;";
-/** In one write: a Durable Object takes no more. */
+/** The most rows that one write may delete: a Durable Object takes no more. */
 export const MAX_DELETED_ROWS = 128;
 
 /** One structured log line. It never holds a token or a seat's secret. */

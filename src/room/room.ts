@@ -11,11 +11,14 @@ import {
   INPUT,
   LEAVE,
   PING,
+  REPAIR,
+  SNAPSHOT_REQUEST,
   type Upstream,
 } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { HintStatus } from "../stream/hints.ts";
 import { Peer } from "../stream/peer.ts";
+import type { Socket } from "../stream/transport.ts";
 import { RoomClock } from "./clock.ts";
 import type { RoomContext } from "./context.ts";
 import { noFigures } from "./figures.ts";
@@ -24,8 +27,9 @@ import { MAX_CATCH_UP_MS, MAX_STRANGERS } from "./limits.ts";
 import type { EventReceipt, ServerEvent } from "./match/events.ts";
 import type { Match } from "./match/match.ts";
 import { type RoomStatus, statusOf } from "./match/status.ts";
+import type { CreateRoomMode } from "./mode.ts";
 import type { RoomSettings } from "./options.ts";
-import type { RoomPort, Rows, Socket } from "./port.ts";
+import type { RoomPort, Rows } from "./port.ts";
 import { playerJson } from "./seats/seats.ts";
 import type { ReplayPlan } from "./storage/export-replay.ts";
 
@@ -50,6 +54,7 @@ export class Room {
   constructor(
     id: string,
     game: Game,
+    createMode: CreateRoomMode,
     settings: RoomSettings,
     port: RoomPort,
     rows: Rows,
@@ -65,7 +70,7 @@ export class Room {
       figures: noFigures(),
       log: (level, event, details) => port.log({ level, event, roomId: id, ...details }),
     };
-    this.#life = new Lifecycle(id, this.#room, rows);
+    this.#life = new Lifecycle(id, this.#room, createMode, rows);
   }
 
   get exists(): boolean {
@@ -188,7 +193,7 @@ export class Room {
     this.#room.log("info", event);
     const why = `The room was ${event}.`;
     for (const peer of this.#peers) {
-      // Someone at the door of an expiring room may come back and find a new one.
+      // Someone who is just joining an expiring room may come back and find a new one.
       peer.close(new RollroomError(event === "expired" ? "restarting" : "room_deleted", why));
     }
     this.unload();
@@ -235,7 +240,9 @@ export class Room {
       if (match.head > match.simulation.frame) this.#advance();
     } else if (message.type === DIAGNOSIS) {
       match.connections.diagnosed(peer, message);
-    } else {
+    } else if (message.type === SNAPSHOT_REQUEST) {
+      this.#guarded(() => match.connections.sendSnapshot(peer));
+    } else if (message.type === REPAIR) {
       this.#guarded(() => match.connections.repair(peer, message.frame));
     }
   }
@@ -291,8 +298,8 @@ export class Room {
       this.#room.log("error", "game_error", { frame, message, stack: Object(thrown.cause).stack });
       this.#life.saveCommittedFrames();
       // What the game threw may quote what it hides.
-      const veiled = `The game threw on frame ${frame}. The server's log has the cause.`;
-      this.stop(new RollroomError("game_error", this.#room.game.stateMode ? veiled : message));
+      const vague = `The game threw on frame ${frame}. The server's log has the cause.`;
+      this.stop(new RollroomError("game_error", this.#room.game.mode.hidesState ? vague : message));
     }
   }
 

@@ -2,7 +2,7 @@ import type { Effect } from "./effect.ts";
 import type { InputSchema } from "./input/fields.ts";
 import type { InputLayout } from "./input/layout.ts";
 import type { Random } from "./math/random.ts";
-import type { StateMode } from "./mode.ts";
+import type { Mode } from "./mode.ts";
 import type { Parsed, Parser } from "./parser.ts";
 import type { Store } from "./state/store.ts";
 import type { View } from "./view/view.ts";
@@ -106,7 +106,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   /** @internal */
   readonly store: Store;
   /** @internal */
-  readonly stateMode?: StateMode;
+  readonly mode: Mode;
   /** Never set: it carries the types. */
   readonly types?: T;
 }

@@ -15,6 +15,7 @@ import type { Game, GameRules, GameTypes, SetupContext } from "./game-types.ts";
 import { checkInputField, type InputSchema, type InputValues } from "./input/fields.ts";
 import { InputLayout } from "./input/layout.ts";
 import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
+import { DEFAULT_MODE } from "./mode.ts";
 import { aParser, type Parser } from "./parser.ts";
 import { plainStore } from "./state/plain.ts";
 import type { Store } from "./state/store.ts";
@@ -141,7 +142,15 @@ export function defineGame<
   checkEach("effects", effects, anEffect);
   checkEach("commands", commands, aParser, "onCommand");
   checkEach("events", events, aParser, "onEvent");
-  return Object.freeze({ ...definition, effects, commands, events, layout, store });
+  return Object.freeze({
+    ...definition,
+    effects,
+    commands,
+    events,
+    layout,
+    store,
+    mode: DEFAULT_MODE,
+  });
 }
 
 /** Forgets a game's own types, for the code that runs any game. */

@@ -1,16 +1,22 @@
-import type { Emission } from "./effect.ts";
-import type { Player } from "./game-types.ts";
-
 /**
- * What `stateMode` adds to a game. A `player` of null stands for every spectator. The game brings
- * this code, so that pages and rooms of other games do not carry it.
+ * What the rest of Rollroom may know about how a game's match reaches its clients. Code outside
+ * src/modes goes by these properties, and never by the name.
  */
-export interface StateMode {
-  /** How numbers are rounded on the wire, which both ends must agree on. */
-  readonly precision: number | "f32" | Readonly<Record<string, number | "f32">> | undefined;
-  visibleTo(state: unknown, player: Player | null, copy: () => unknown): unknown;
-  effectVisibleTo(state: unknown, player: Player | null, effect: Emission): boolean;
-  payloadVisibleTo(payload: unknown, player: Player | null): unknown;
-  /** The client's class in place of its `Replica`. */
-  readonly Replica: unknown;
+export interface Mode {
+  /** As a hello states it. */
+  readonly name: string;
+  /** Clients are not sent the whole state, so no log line, status or replay may show it to them. */
+  readonly hidesState: boolean;
+  /** Clients compute the confirmed state themselves, so every engine must give the same results. */
+  readonly crossEngine: boolean;
+  /** The mode's settings that both ends must share, as JSON data. */
+  readonly fingerprint: unknown;
 }
+
+/** The mode of a game that chooses none. */
+export const DEFAULT_MODE: Mode = {
+  name: "inputs",
+  hidesState: false,
+  crossEngine: true,
+  fingerprint: null,
+};

@@ -45,13 +45,3 @@ export function recordInput(
   if (patch.length) record.inputs.push({ slot, patch });
   for (const command of commands) record.commands.push({ slot, ...command });
 }
-
-/** Deep equality, for records and their parts. */
-export function same(a: unknown, b: unknown): boolean {
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return a === b;
-  const entries = Object.entries(a);
-  return (
-    entries.length === Object.keys(b).length &&
-    entries.every(([key, value]) => same(value, (b as Record<string, unknown>)[key]))
-  );
-}

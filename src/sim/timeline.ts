@@ -1,5 +1,6 @@
+import { same } from "../base/equal.ts";
 import type { Emission } from "./effect.ts";
-import { type FrameRecord, same } from "./record.ts";
+import type { FrameRecord } from "./record.ts";
 import { Simulation } from "./simulation.ts";
 
 /** Supplies the records that prediction runs on, and sees what comes of them. */

@@ -1,63 +1,67 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
-import type { RoomContext } from "../room/context.ts";
-import { LOG_MS } from "../room/limits.ts";
-import type { Audience, Greeting } from "../room/mode.ts";
 import { Follower } from "./follower.ts";
 import { FrameLog } from "./frame-log.ts";
-import { Compressor, type Keyframe, sizeOf } from "./keyframe.ts";
+import type { Keyframe, KeyframeSource } from "./keyframe.ts";
+import { HISTORY_MS } from "./limits.ts";
 import type { Peer } from "./peer.ts";
 
 /** Re-running this much of a match costs a client less than a snapshot does, whatever its size. */
 const SHORT_GAP_MS = 2000;
-const MIN_KEYFRAME_MS = 5000;
+/** How often a keyframe is put by for delayed spectators: a few to a delay, but not too many. */
 const KEYFRAMES_PER_DELAY = 4;
+const MIN_KEYFRAME_MS = 5000;
 
-export const isSpectator = (peer: Peer): boolean => peer.hello?.role === "spectator";
+/** A welcome, less what the stream decides: where the follower starts, and how. */
+export type Greeting = Omit<Welcome, "frame" | "snapshot">;
 
-/** Gets committed frames to those who follow the match: players now, spectators after a delay. */
-export class Broadcast implements Audience {
-  readonly #followers = new Map<Peer, Follower>();
-  readonly #room: RoomContext;
+export interface FanOutOptions {
+  readonly tickRate: number;
+  /** The stream starts after this frame. */
+  readonly frame: number;
+  readonly keyframes: KeyframeSource;
+  /** How far behind the newest frame spectators are held. Default: 0. */
+  readonly spectatorDelayMs?: number;
+  /** How much of the stream is kept for followers who reconnect. */
+  readonly historyMs?: number;
+}
+
+/**
+ * One stream of frames, sent to any number of followers. Each starts from a keyframe, or from the
+ * last frame that it holds, and catches up from the log. Frames are opaque here, so one class
+ * serves a room in either mode, and a relay.
+ */
+export class FanOut {
+  readonly followers = new Map<Peer, Follower>();
+  readonly #tickRate: number;
   readonly #log: FrameLog;
-  readonly #compressor: Compressor;
-  readonly #takeSnapshot: () => Bytes;
+  readonly #keyframes: KeyframeSource;
   readonly #delayFrames: number;
-  #latest: Keyframe | undefined;
-  /** For delayed spectators, oldest first: the newest one that they may see, and all after it. */
+  readonly #historyFrames: number;
+  /** For delayed spectators, oldest first: the newest keyframe that they may see, and all after. */
   readonly #delayed: Keyframe[] = [];
-  /** Ticks since the last frame. They let the delay run out after the match has ended. */
+  /** Ticks since the match ended. They let the spectators' delay run out. */
   #idleFrames = 0;
 
-  constructor(room: RoomContext, frame: number, takeSnapshot: () => Bytes) {
-    this.#room = room;
+  constructor(options: FanOutOptions) {
+    const { tickRate, frame, keyframes, spectatorDelayMs = 0, historyMs = HISTORY_MS } = options;
+    this.#tickRate = tickRate;
     this.#log = new FrameLog(frame);
-    this.#compressor = new Compressor(room.game.tickRate);
-    this.#takeSnapshot = takeSnapshot;
-    this.#delayFrames = this.#frames(room.settings.spectatorDelayMs);
+    this.#keyframes = keyframes;
+    this.#delayFrames = this.#frames(spectatorDelayMs);
+    this.#historyFrames = this.#frames(historyMs);
     this.#keepDelayedKeyframe();
+  }
+
+  /** The newest frame in the stream. */
+  get frame(): number {
+    return this.#log.head;
   }
 
   /** Whether anyone may yet be sent the next frame. */
   get watched(): boolean {
-    return !!(this.#followers.size || this.#delayFrames || this.#compressor.current);
-  }
-
-  followerOf(peer: Peer): Follower | undefined {
-    return this.#followers.get(peer);
-  }
-
-  remove(peer: Peer): void {
-    this.#followers.delete(peer);
-  }
-
-  hasAll(peer: Peer): boolean {
-    const follower = this.#followers.get(peer);
-    return !!follower && !follower.keyframe && this.#horizonOf(peer) === this.#log.head;
-  }
-
-  canStart(peer: Peer): boolean {
-    return !isSpectator(peer) || (this.#delayed[0]?.frame ?? 0) <= this.#horizonOf(peer);
+    return !!(this.followers.size || this.#delayFrames) || this.#keyframes.pinnedFrame() < Infinity;
   }
 
   append(frame: Bytes): void {
@@ -65,88 +69,85 @@ export class Broadcast implements Audience {
     this.#keepDelayedKeyframe();
   }
 
+  /** A tick has passed after the last frame that there will be. */
   idle(): void {
     this.#idleFrames++;
   }
 
-  start(peer: Peer, welcome: Greeting): void {
-    const frame = this.#horizonOf(peer);
-    const held = peer.hello?.epoch === welcome.epoch ? peer.hello.frame : undefined;
-    const snapshot = held === undefined || !this.#logIsCheaper(held, frame);
-    const follower = new Follower(peer, { ...welcome, frame, snapshot });
-    this.#followers.set(peer, follower);
-    if (snapshot) this.#sendSnapshot(follower);
-    else follower.startAfter(held);
-    follower.follow(this.#log, frame, this.#room.clock.nowMs);
+  /** False for a spectator while the delay still covers all that the stream holds. */
+  canAdd(peer: Peer): boolean {
+    return !peer.spectates || (this.#delayed[0]?.frame ?? 0) <= this.#newestFor(peer);
   }
 
-  restart(peer: Peer): void {
-    const follower = this.#followers.get(peer);
+  /** Welcomes `peer`, and catches it up: from the frame that its hello names, or a keyframe. */
+  add(peer: Peer, greeting: Greeting, nowMs: number): Follower {
+    const frame = this.#newestFor(peer);
+    const held = peer.hello?.epoch === greeting.epoch ? peer.hello.frame : undefined;
+    const snapshot = held === undefined || !this.#logIsCheaper(held, frame);
+    // Before the welcome, since taking a snapshot runs game code, which may throw.
+    const start = snapshot ? this.#keyframeFor(peer) : held;
+    const follower = new Follower(peer, { ...greeting, frame, snapshot });
+    this.followers.set(peer, follower);
+    if (typeof start === "number") follower.startAfter(start);
+    else follower.startFrom(start, nowMs);
+    follower.follow(this.#log, frame, nowMs);
+    return follower;
+  }
+
+  /** Starts a follower over from a keyframe, unless one is on its way. */
+  restart(peer: Peer, nowMs: number): void {
+    const follower = this.followers.get(peer);
     if (!follower || follower.keyframe) return;
     // Frames that wait for their batch go first, so that a relay's log has no gap.
-    follower.follow(this.#log, this.#horizonOf(peer), this.#room.clock.nowMs);
-    this.#sendSnapshot(follower);
+    follower.follow(this.#log, this.#newestFor(peer), nowMs);
+    follower.startFrom(this.#keyframeFor(peer), nowMs);
   }
 
-  #sendSnapshot(follower: Follower): void {
-    const delayed = isSpectator(follower.peer) ? this.#delayed[0] : undefined;
-    this.#room.figures.snapshotsSent++;
-    // All who ask while a large keyframe is being made share it, so that none queue up behind it.
-    const keyframe = delayed ?? this.#compressor.current ?? this.#keyframe();
-    follower.startFrom(keyframe, this.#room.clock.nowMs);
-  }
-
-  pack(): void {
-    this.#compressor.tick();
-    for (const follower of this.#followers.values()) follower.sendChunks(this.#room.clock.nowMs);
-  }
-
-  send(): void {
-    for (const [peer, follower] of this.#followers) {
-      follower.follow(this.#log, this.#horizonOf(peer), this.#room.clock.nowMs);
+  /** Sends each follower the frames that it lacks and may see. */
+  send(nowMs: number): void {
+    for (const [peer, follower] of this.followers) {
+      follower.follow(this.#log, this.#newestFor(peer), nowMs);
     }
-    const kept = this.#log.head - this.#frames(LOG_MS) - this.#delayFrames;
-    const needed = Math.min(
-      this.#delayed[0]?.frame ?? kept,
-      this.#compressor.current?.frame ?? kept,
-    );
+    const kept = this.frame - this.#historyFrames - this.#delayFrames;
+    const needed = Math.min(this.#delayed[0]?.frame ?? kept, this.#keyframes.pinnedFrame());
     this.#log.prune(Math.min(kept, needed));
   }
 
-  /** The newest frame that `peer` may see. */
-  #horizonOf(peer: Peer): number {
-    const delay = isSpectator(peer) ? Math.max(0, this.#delayFrames - this.#idleFrames) : 0;
-    return this.#log.head - delay;
+  /** Whether `peer` is due the newest frame, with no delay or keyframe still to wait for. */
+  isCaughtUp(peer: Peer): boolean {
+    const follower = this.followers.get(peer);
+    return !!follower && !follower.keyframe && this.#newestFor(peer) === this.frame;
+  }
+
+  #newestFor(peer: Peer): number {
+    const delay = peer.spectates ? Math.max(0, this.#delayFrames - this.#idleFrames) : 0;
+    return this.frame - delay;
+  }
+
+  #keyframeFor(peer: Peer): Keyframe {
+    return (peer.spectates && this.#delayed[0]) || this.#keyframes.current();
   }
 
   #logIsCheaper(after: number, upTo: number): boolean {
     if (after < this.#log.base || after > upTo) return false;
     if (upTo - after <= this.#frames(SHORT_GAP_MS)) return true;
-    return this.#log.between(after, upTo).length < sizeOf(this.#latest ?? this.#keyframe());
-  }
-
-  #keyframe(): Keyframe {
-    const frame = this.#log.head;
-    if (this.#latest?.frame !== frame) {
-      this.#latest = this.#compressor.add(frame, this.#takeSnapshot());
-    }
-    return this.#latest;
+    return this.#log.between(after, upTo).length < this.#keyframes.size();
   }
 
   #keepDelayedKeyframe(): void {
     if (!this.#delayFrames) return;
-    const { head } = this.#log;
+    const { frame } = this;
     const spacing = Math.max(
       this.#frames(MIN_KEYFRAME_MS),
       this.#delayFrames / KEYFRAMES_PER_DELAY,
     );
-    if (head - (this.#delayed.at(-1)?.frame ?? -Infinity) >= spacing) {
-      this.#delayed.push(this.#keyframe());
+    if (frame - (this.#delayed.at(-1)?.frame ?? -Infinity) >= spacing) {
+      this.#delayed.push(this.#keyframes.current());
     }
-    if ((this.#delayed[1]?.frame ?? Infinity) <= head - this.#delayFrames) this.#delayed.shift();
+    if ((this.#delayed[1]?.frame ?? Infinity) <= frame - this.#delayFrames) this.#delayed.shift();
   }
 
   #frames(ms: number): number {
-    return framesIn(ms, this.#room.game.tickRate);
+    return framesIn(ms, this.#tickRate);
   }
 }

@@ -1,6 +1,8 @@
 import { RollroomError } from "../base/error.ts";
 import { encodeWelcome, type Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
+import type { FrameLog } from "./frame-log.ts";
+import { type Keyframe, sizeOf } from "./keyframe.ts";
 import {
   HINT_LAG_BYTES,
   HINT_LAG_MS,
@@ -8,9 +10,7 @@ import {
   MAX_LAG_MS,
   MAX_UNSENT_BYTES,
   SNAPSHOT_BYTES_PER_MS,
-} from "../room/limits.ts";
-import type { FrameLog } from "./frame-log.ts";
-import { type Keyframe, sizeOf } from "./keyframe.ts";
+} from "./limits.ts";
 import type { Peer } from "./peer.ts";
 
 /**
@@ -42,7 +42,7 @@ export class Follower {
     return this.#sentFrame;
   }
 
-  /** Whether its link has room for more than the match needs. */
+  /** Whether the peer's link has room for more than the match needs. */
   get keepsUp(): boolean {
     return !this.#keyframe && !this.#lags(HINT_LAG_BYTES, HINT_LAG_MS);
   }
@@ -52,6 +52,7 @@ export class Follower {
   }
 
   startFrom(keyframe: Keyframe, nowMs: number): void {
+    this.peer.traffic.snapshotsSent++;
     this.#keyframe = keyframe;
     this.#sentChunks = 0;
     this.#sentFrame = keyframe.frame;

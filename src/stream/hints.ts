@@ -1,8 +1,8 @@
 import type { Bytes } from "../base/bytes.ts";
 import { encodeHint } from "../protocol/downstream.ts";
 import type { Hint } from "../protocol/hint.ts";
-import { DELAYED_HINTS_PER_SECOND, MAX_HINTS } from "../room/limits.ts";
 import type { Follower } from "./follower.ts";
+import { DELAYED_HINTS_PER_SECOND, MAX_HINTS } from "./limits.ts";
 
 /** `shed`: the room has no one to tell, or is getting more hints than it passes on. */
 export type HintStatus = "accepted" | "duplicate" | "expired" | "shed";
@@ -10,13 +10,13 @@ export type HintStatus = "accepted" | "duplicate" | "expired" | "shed";
 interface Posted {
   readonly hint: Hint;
   readonly bytes: Bytes;
-  /** It waits for this frame, so that it tells a delayed spectator nothing of the future. */
+  /** The hint waits for this frame, so that it tells a delayed spectator nothing of the future. */
   readonly frame: number;
   readonly told: WeakSet<Follower>;
 }
 
 /** The live hints of a room or a relay. They are in memory only, and nothing waits for one. */
-export class HintBoard {
+export class HintQueue {
   readonly #capacity: number;
   /** In order of frame. */
   #posted: Posted[] = [];
@@ -24,10 +24,6 @@ export class HintBoard {
   /** `delayMs` is how long the last followers are kept waiting for a frame, and so for its hints. */
   constructor(delayMs = 0) {
     this.#capacity = MAX_HINTS + (delayMs / 1000) * DELAYED_HINTS_PER_SECOND;
-  }
-
-  get empty(): boolean {
-    return !this.#posted.length;
   }
 
   post(hint: Hint, frame: number): HintStatus {
@@ -40,7 +36,14 @@ export class HintBoard {
     return "accepted";
   }
 
-  tell(follower: Follower): void {
+  /** Sends each follower the hints that are due to it. None of them is before `oldestFrame`. */
+  send(followers: ReadonlyMap<unknown, Follower>, oldestFrame: number): void {
+    if (!this.#posted.length) return;
+    for (const follower of followers.values()) this.#tell(follower);
+    this.#posted = this.#posted.filter(({ hint }) => hint.expiresAtFrame >= oldestFrame);
+  }
+
+  #tell(follower: Follower): void {
     const { sentFrame, peer } = follower;
     for (const { hint, bytes, frame, told } of this.#posted) {
       if (frame > sentFrame) return;
@@ -48,10 +51,5 @@ export class HintBoard {
       told.add(follower);
       peer.send(bytes);
     }
-  }
-
-  /** No follower is before `frame` any more. */
-  prune(frame: number): void {
-    this.#posted = this.#posted.filter(({ hint }) => hint.expiresAtFrame >= frame);
   }
 }

@@ -1,64 +1,24 @@
 import type { Bytes } from "../base/bytes.ts";
-import { encodeChunk } from "../protocol/downstream.ts";
-import { CHUNK_BYTES, pack } from "../protocol/packing.ts";
-import { PACKED_BYTES_PER_MS } from "../room/limits.ts";
+import { CHUNK_BYTES } from "../protocol/packing.ts";
 
-/** A snapshot, compressed and cut into messages. */
+/** A snapshot as it is sent: compressed, and cut into messages. */
 export interface Keyframe {
   readonly frame: number;
-  /** Those that are ready. There are `count` in the end. */
+  /** The messages that are ready. There are `count` in the end. */
   readonly chunks: Bytes[];
   readonly count: number;
+}
+
+/** Where a stream gets its keyframes. A room takes them, and a relay is sent them. */
+export interface KeyframeSource {
+  /** The keyframe that a follower would start from now. */
+  current(): Keyframe;
+  /** About how large that keyframe is, in bytes. */
+  size(): number;
+  /** The oldest frame that `current` may yet give. The stream keeps the frames after it. */
+  pinnedFrame(): number;
 }
 
 /** In bytes. A chunk that is not ready counts as if it did not compress. */
 export const sizeOf = ({ chunks, count }: Keyframe): number =>
   chunks.reduce((sum, chunk) => sum + chunk.length, (count - chunks.length) * CHUNK_BYTES);
-
-/** Compresses snapshots a slice per tick, oldest first, so that a large one delays no frame. */
-export class Compressor {
-  readonly #chunksPerTick: number;
-  readonly #jobs: { keyframe: Keyframe; snapshot: Uint8Array }[] = [];
-  /** What is left of this tick's slice. */
-  #allowed: number;
-
-  constructor(tickRate: number) {
-    this.#chunksPerTick = Math.ceil((PACKED_BYTES_PER_MS * 1000) / tickRate / CHUNK_BYTES);
-    this.#allowed = this.#chunksPerTick;
-  }
-
-  /** The oldest keyframe that is not finished. */
-  get current(): Keyframe | undefined {
-    return this.#jobs[0]?.keyframe;
-  }
-
-  /** A small snapshot comes back finished. */
-  add(frame: number, snapshot: Uint8Array): Keyframe {
-    const keyframe = { frame, chunks: [], count: Math.ceil(snapshot.length / CHUNK_BYTES) };
-    this.#jobs.push({ keyframe, snapshot });
-    this.#work();
-    return keyframe;
-  }
-
-  /** No one waits for it any more. */
-  cancel(keyframe: Keyframe): void {
-    const at = this.#jobs.findIndex((job) => job.keyframe === keyframe);
-    if (at >= 0) this.#jobs.splice(at, 1);
-  }
-
-  tick(): void {
-    this.#allowed = this.#chunksPerTick;
-    this.#work();
-  }
-
-  #work(): void {
-    for (let job = this.#jobs[0]; job && this.#allowed; job = this.#jobs[0]) {
-      const { chunks, count } = job.keyframe;
-      const start = chunks.length * CHUNK_BYTES;
-      const packed = pack(job.snapshot.subarray(start, start + CHUNK_BYTES));
-      chunks.push(encodeChunk(count - 1 - chunks.length, packed));
-      this.#allowed--;
-      if (chunks.length === count) this.#jobs.shift();
-    }
-  }
-}

@@ -4,16 +4,30 @@ import { TokenBucket } from "../base/token-bucket.ts";
 import { CLOSE_FINAL, CLOSE_NORMAL, CLOSE_PASSING, isPassing } from "../protocol/closing.ts";
 import { encodeError } from "../protocol/downstream.ts";
 import { COMMAND_BYTES_PER_MS, SILENCE_MS } from "../protocol/limits.ts";
-import { decodeUpstream, HELLO, type Hello, REPAIR, type Upstream } from "../protocol/upstream.ts";
-import type { RoomFigures } from "../room/figures.ts";
+import {
+  decodeUpstream,
+  HELLO,
+  type Hello,
+  REPAIR,
+  SNAPSHOT_REQUEST,
+  type Upstream,
+} from "../protocol/upstream.ts";
 import {
   AUTHORIZE_TIMEOUT_MS,
   BURST_MS,
   HELLO_TIMEOUT_MS,
   SNAPSHOT_REQUESTS_PER_MINUTE,
   SPARE_MESSAGES_PER_SECOND,
-} from "../room/limits.ts";
-import type { Socket } from "../room/port.ts";
+} from "./limits.ts";
+import type { Socket } from "./transport.ts";
+
+/** Counters that all the peers of a room or a relay add to. */
+export interface Traffic {
+  snapshotsSent: number;
+  bytesSent: number;
+  bytesReceived: number;
+  messagesReceived: number;
+}
 
 /** Sends the error and closes. A close reason holds only 123 bytes, so the message goes first. */
 export function refuse(socket: Socket, error: RollroomError): void {
@@ -28,18 +42,18 @@ export class Peer {
   heardAtMs: number;
   admitted = false;
   closed = false;
-  /** Why this end closed it. */
+  /** Why this end closed the socket. */
   error: RollroomError | undefined;
+  readonly traffic: Traffic;
   readonly #socket: Socket;
-  readonly #figures: RoomFigures;
   readonly #messages: TokenBucket;
   readonly #bytes: TokenBucket;
   readonly #snapshots = new TokenBucket(SNAPSHOT_REQUESTS_PER_MINUTE / 60_000, 60_000);
   #queued: Bytes[] = [];
 
-  constructor(socket: Socket, tickRate: number, figures: RoomFigures, nowMs: number) {
+  constructor(socket: Socket, tickRate: number, traffic: Traffic, nowMs: number) {
     this.#socket = socket;
-    this.#figures = figures;
+    this.traffic = traffic;
     this.#messages = new TokenBucket((tickRate + SPARE_MESSAGES_PER_SECOND) / 1000, BURST_MS);
     // The second term pays for inputs with every field set on every frame.
     this.#bytes = new TokenBucket(2 * COMMAND_BYTES_PER_MS + tickRate / 4, BURST_MS);
@@ -50,6 +64,10 @@ export class Peer {
   get deadlineMs(): number {
     if (this.admitted) return this.heardAtMs + SILENCE_MS;
     return this.hello ? this.helloAtMs + AUTHORIZE_TIMEOUT_MS : this.heardAtMs + HELLO_TIMEOUT_MS;
+  }
+
+  get spectates(): boolean {
+    return this.hello?.role === "spectator";
   }
 
   get unsentBytes(): number {
@@ -67,13 +85,14 @@ export class Peer {
 
   /** @throws if the message is junk, out of turn, or one too many. */
   read(data: Uint8Array | string, nowMs: number): Upstream {
-    this.#figures.messagesReceived++;
-    this.#figures.bytesReceived += data.length;
+    this.traffic.messagesReceived++;
+    this.traffic.bytesReceived += data.length;
     const message = decodeUpstream(data);
     if (!(this.#messages.spend(1, nowMs) && this.#bytes.spend(data.length, nowMs))) {
       fail("rate_limited", "The client sent more than a player can. See docs/limits.md.");
     }
-    if (message.type === REPAIR && !this.#snapshots.spend(1, nowMs)) {
+    const wantsSnapshot = message.type === REPAIR || message.type === SNAPSHOT_REQUEST;
+    if (wantsSnapshot && !this.#snapshots.spend(1, nowMs)) {
       fail(
         "rate_limited",
         `The client asked for over ${SNAPSHOT_REQUESTS_PER_MINUTE} snapshots a minute.`,
@@ -90,7 +109,7 @@ export class Peer {
 
   send(bytes: Bytes): void {
     if (this.closed) return;
-    this.#figures.bytesSent += bytes.length;
+    this.traffic.bytesSent += bytes.length;
     this.#socket.send(bytes);
   }
 

@@ -4,20 +4,32 @@ import { aFunction, anAmount, anything, checkFields, either, optional } from "..
 import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
+import { createClientMode } from "../modes/client.ts";
 import { isPassing } from "../protocol/closing.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Generator } from "../sim/math/random.ts";
 import { randomInput } from "./bot.ts";
 import { Link, type LinkOptions } from "./network.ts";
+import type { VirtualServer } from "./server.ts";
 import { VirtualSocket } from "./socket.ts";
-import type { PlayerOptions, SimulatedPlayer } from "./types.ts";
-import { Processor } from "./virtual-time.ts";
-import type { VirtualWorld } from "./world.ts";
+import type { PlayerOptions, SimulatedPlayer, SimulateOptions } from "./types.ts";
+import { Processor, type VirtualTime } from "./virtual-time.ts";
 
 const HIDDEN_TIMER_MS = 60_000;
 /** A person tries again when the first join finds no server. */
 const REJOIN_MS = 500;
+
+/** What a player needs of the world that it is in. */
+export interface Surroundings {
+  readonly time: VirtualTime;
+  readonly server: VirtualServer;
+  readonly options: SimulateOptions;
+  /** A generator of the caller's own. */
+  fork(): Generator;
+  /** `player` has loaded its page, and has a new client. */
+  started(player: VirtualPlayer, client: Client): void;
+}
 
 /** A real client on a virtual platform. */
 export class VirtualPlayer implements SimulatedPlayer {
@@ -28,7 +40,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   joined = false;
   /** Whether `play` is still called. */
   playing = true;
-  readonly #world: VirtualWorld;
+  readonly #world: Surroundings;
   readonly #options: PlayerOptions;
   readonly #random: Generator;
   readonly #processor: Processor;
@@ -41,7 +53,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   #depthSum = 0;
   #depthSamples = 0;
 
-  constructor(world: VirtualWorld, name: string, options: PlayerOptions) {
+  constructor(world: Surroundings, name: string, options: PlayerOptions) {
     this.#game = world.server.game;
     checkFields("bad_option", "player", options, {
       ...playOptionRules(this.#game),
@@ -87,7 +99,7 @@ export class VirtualPlayer implements SimulatedPlayer {
     if (client?.status === "closed")
       return !(client.error && !this.joined && isPassing(client.error.code));
     if (client?.status !== "connected" || !client.atRest) return false;
-    const { epoch, frame } = this.#world.lastCommit;
+    const { epoch, frame } = this.#world.server.lastCommit;
     const delayMs = this.spectates ? (this.#world.options.room?.spectatorDelayMs ?? 0) : 0;
     const lagFrames = framesIn(client.stats.rttMs + delayMs + 1500, this.#game.tickRate);
     return client.confirmed.epoch === epoch && frame - client.confirmed.frame <= lagFrames;
@@ -150,7 +162,7 @@ export class VirtualPlayer implements SimulatedPlayer {
         if (page === this.#page) handle(...args);
       };
     this.joined = false;
-    const client = startClient(this.#game, this.#options, this.#resumeKey, {
+    const client = startClient(this.#game, createClientMode, this.#options, this.#resumeKey, {
       now: () => time.nowMs * rate + this.#clockOffsetMs,
       random: this.#random.next,
       setTimer: (run, delayMs) => {

@@ -1,24 +1,14 @@
 import { type Bytes, concat } from "../base/bytes.ts";
+import type { ServerOptions } from "../hosts/options.ts";
+import { type RoomBackend, RoomRunner } from "../hosts/runner.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
-import { type RoomOptions, withDefaults } from "../room/options.ts";
-import {
-  type LogEntry,
-  type MatchEnd,
-  type RoomPort,
-  type Rows,
-  type Socket,
-  TAPE_PREFIX,
-} from "../room/port.ts";
-import { Room } from "../room/room.ts";
-import { exportReplay } from "../room/storage/export-replay.ts";
+import type { RoomOptions } from "../room/options.ts";
+import type { LogEntry, MatchEnd } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
+import type { Socket, SocketHandlers } from "../stream/transport.ts";
+import { VirtualStorage } from "./storage.ts";
 import { Processor, type VirtualTime } from "./virtual-time.ts";
-
-export interface ServerEnd {
-  received(data: Uint8Array | string): void;
-  closed(): void;
-}
 
 export interface Commit extends CommittedFrame {
   readonly epoch: number;
@@ -27,30 +17,33 @@ export interface Commit extends CommittedFrame {
   readonly simulation: Simulation;
 }
 
-/** How long a write that holds nothing back takes to become durable. A crash loses it until then. */
-const WRITE_MS = 40;
 /** Any date would do; a late one shows up arithmetic that only works near zero. */
 const START_WALL_MS = 1_800_000_000_000;
+const ROOM_ID = "simulated";
 
-/** A host for one real room, with storage that outlives its crashes. */
+/**
+ * A fifth host. It gives the runner that every host uses a virtual clock, virtual sockets, and
+ * storage that outlives its crashes.
+ */
 export class VirtualServer {
   game: Game;
-  readonly rows: Rows = new Map();
+  readonly storage: VirtualStorage;
   readonly logs: LogEntry[] = [];
+  /** Every call of the server's `onEnd`. */
   readonly ends: MatchEnd[] = [];
   readonly processor: Processor;
-  room: Room | undefined;
+  runner: RoomRunner<undefined> | undefined;
+  lastCommit = { epoch: 0, frame: 0 };
   clockOffsetMs = 0;
   downUntilMs = 0;
-  /** Returns whether the server's `onEnd` succeeds. */
-  onEnd: (end: MatchEnd) => boolean = () => true;
+  /** The server's own code, which may throw. */
+  onEnd: (end: MatchEnd) => void = () => {};
   readonly #time: VirtualTime;
-  readonly #options: RoomOptions;
+  readonly #options: ServerOptions<undefined>;
   readonly #seed: string;
   readonly #committed: (commit: Commit) => void;
+  readonly #request = new Request(`http://localhost/rooms/${ROOM_ID}/socket`);
   #sockets = new Set<Socket>();
-  #unconfirmed: { rows: Rows; deleted: readonly string[] }[] = [];
-  #timerAtMs = Infinity;
   #cancelTimer: (() => void) | undefined;
   #cancelAlarm: (() => void) | undefined;
 
@@ -63,9 +56,17 @@ export class VirtualServer {
   ) {
     this.#time = time;
     this.game = game;
-    this.#options = options;
+    this.#options = {
+      ...options,
+      log: (entry) => this.logs.push(entry),
+      onEnd: (end) => {
+        this.ends.push(end);
+        this.onEnd(end);
+      },
+    };
     this.#seed = seed;
     this.#committed = committed;
+    this.storage = new VirtualStorage(time);
     this.processor = new Processor(time);
   }
 
@@ -74,139 +75,108 @@ export class VirtualServer {
   }
 
   get hasTimer(): boolean {
-    return this.#timerAtMs !== Infinity;
+    return !!this.#cancelTimer;
   }
 
-  load(): Room {
-    if (!this.room || this.room.stopped) {
-      this.#confirm(this.#unconfirmed.length);
-      const settings = withDefaults(this.game, this.#options);
-      this.room = new Room(
-        "simulated",
-        this.game,
-        settings,
-        this.#port(),
-        new Map([...this.rows].filter(([key]) => !key.startsWith(TAPE_PREFIX))),
-        this.wallMs,
-      );
+  load(): RoomRunner<undefined> {
+    if (!this.runner || this.runner.stopped) {
+      this.storage.sync();
+      const rows = this.storage.readRoom();
+      this.runner = new RoomRunner(ROOM_ID, this.game, this.#options, this.#backend(), rows);
     }
-    return this.room;
+    return this.runner;
   }
 
-  /** What `GET /rooms/:id/replay` would send at this moment. */
+  /** What `GET /rooms/:id/replay` would send, were it downloaded in this instant. */
   async replay(): Promise<Bytes> {
-    const plan = this.load().replay(this.wallMs);
-    // A host reads its own writes, durable or not.
-    const rows = new Map([...this.rows, ...this.#unconfirmed.flatMap((write) => [...write.rows])]);
+    const runner = this.load();
+    const rows = this.storage.readAll();
     const sections: Bytes[] = [];
-    for await (const section of exportReplay(plan, (key) => rows.get(key))) sections.push(section);
+    for await (const section of runner.replaySections((key) => rows.get(key))) {
+      sections.push(section);
+    }
     return concat(sections);
   }
 
-  accept(socket: Socket): ServerEnd | undefined {
+  /** Undefined while the server is down. */
+  accept(socket: Socket): SocketHandlers | undefined {
     if (this.#time.nowMs < this.downUntilMs) return undefined;
-    const room = this.load();
-    let peer: ReturnType<Room["connect"]>;
+    const runner = this.load();
+    let handlers: SocketHandlers;
     this.#sockets.add(socket);
-    this.#event(room, () => {
-      peer = room.connect(socket, this.wallMs);
+    this.#event(runner, () => {
+      handlers = runner.connect(socket, this.#request);
     });
     return {
-      received: (data) => this.#event(room, () => room.receive(peer, data, this.wallMs)),
+      received: (data) => this.#event(runner, () => handlers.received(data)),
       closed: () => {
         this.#sockets.delete(socket);
-        this.#event(room, () => room.disconnect(peer, this.wallMs));
+        this.#event(runner, () => handlers.closed());
       },
     };
   }
 
   /** As `kill -9` does. */
   crash(downMs: number): void {
-    this.room?.unload();
-    this.room = undefined;
-    this.#unconfirmed = [];
+    this.runner?.unload();
+    this.runner = undefined;
+    this.storage.crash();
     this.downUntilMs = Math.max(this.downUntilMs, this.#time.nowMs + downMs);
     for (const socket of this.#sockets) socket.close(1006, "");
     this.#sockets = new Set();
-    this.#arm();
+    this.#schedule(Infinity);
   }
 
   /** As SIGTERM does. */
   restart(downMs: number): void {
-    this.room?.shutDown(this.wallMs);
-    this.#confirm(this.#unconfirmed.length);
+    this.runner?.shutDown();
+    this.storage.sync();
     this.crash(downMs);
   }
 
-  #event(room: Room, handle: () => void): void {
-    this.processor.run(() => {
-      if (room !== this.room) return;
-      handle();
-      this.#arm();
-    });
+  /** An event waits out a freeze, and is lost if its runner has gone by then. */
+  #event(runner: RoomRunner<undefined>, handle: () => void): void {
+    this.processor.run(() => runner === this.runner && handle());
   }
 
-  #arm(): void {
-    const { room } = this;
-    const deadlineMs = room?.deadlineMs ?? Infinity;
-    if (deadlineMs === this.#timerAtMs || Math.abs(deadlineMs - this.#timerAtMs) < 0.01) return;
+  #schedule(atMs: number): void {
     this.#cancelTimer?.();
-    this.#timerAtMs = deadlineMs;
-    if (!room || deadlineMs === Infinity) return;
-    this.#cancelTimer = this.processor.setTimer(
-      Math.max(1, Math.ceil(deadlineMs - this.wallMs)),
-      () => {
-        this.#timerAtMs = NaN;
-        room.tick(this.wallMs);
-        this.#arm();
-      },
-    );
-  }
-
-  #confirm(count: number): void {
-    for (const { rows, deleted } of this.#unconfirmed.splice(0, count)) {
-      for (const [key, value] of rows) this.rows.set(key, value);
-      for (const key of deleted) this.rows.delete(key);
-    }
+    this.#cancelTimer = undefined;
+    if (atMs === Infinity) return;
+    this.#cancelTimer = this.processor.setTimer(Math.max(1, Math.ceil(atMs - this.wallMs)), () => {
+      this.#cancelTimer = undefined;
+      this.runner?.tick();
+    });
   }
 
   #setAlarm(delayMs: number): void {
     this.#cancelAlarm?.();
     this.#cancelAlarm = this.processor.setTimer(delayMs, () => {
       if (this.#time.nowMs < this.downUntilMs) this.#setAlarm(this.downUntilMs - this.#time.nowMs);
-      else this.#event(this.load(), () => this.room?.alarm(this.wallMs));
+      else void this.load().alarm();
     });
   }
 
-  #port(): RoomPort {
-    const soon = (handle: (room: Room) => void): void => {
-      const room = this.room as Room;
-      this.#time.after(0, () => this.#event(room, () => handle(room)));
-    };
+  #backend(): RoomBackend<undefined> {
+    const { storage } = this;
     return {
-      write: (rows, gated, deleted) => {
-        const write = { rows, deleted };
-        this.#unconfirmed.push(write);
-        if (gated) this.#confirm(this.#unconfirmed.length);
-        else this.#time.after(WRITE_MS, () => this.#confirm(this.#unconfirmed.indexOf(write) + 1));
-      },
+      env: undefined,
+      now: () => this.wallMs,
+      schedule: (atMs) => this.#schedule(atMs),
+      setAlarm: (atMs) => this.#setAlarm(Math.ceil(atMs - this.wallMs)),
+      readRow: (key) => storage.readAll().get(key),
+      write: (rows, gated, deleted) => storage.write(rows, gated, deleted),
+      sync: () => storage.sync(),
       erase: () => {
-        this.#unconfirmed = [];
-        this.rows.clear();
+        storage.erase();
         this.#cancelAlarm?.();
       },
-      setAlarm: (atMs) => this.#setAlarm(Math.ceil(atMs - this.wallMs)),
-      authorize: (peer) => soon((room) => room.admit(peer, {}, this.wallMs)),
-      deliverEnd: (end) =>
-        soon((room) => {
-          this.#confirm(this.#unconfirmed.length);
-          this.ends.push(end);
-          if (this.onEnd(end)) room.endDelivered(this.wallMs);
-        }),
       randomSeed: () => this.#seed,
-      log: (entry) => this.logs.push(entry),
-      committed: (epoch, simulation, committed) =>
-        this.#committed({ epoch, frame: simulation.frame, simulation, ...committed }),
+      committed: (epoch, simulation, committed) => {
+        const commit = { epoch, frame: simulation.frame, simulation, ...committed };
+        this.lastCommit = commit;
+        this.#committed(commit);
+      },
     };
   }
 }

@@ -21,11 +21,21 @@ import { effects } from "./checkers/effects.ts";
 import { events } from "./checkers/events.ts";
 import { exactlyOnce } from "./checkers/exactly-once.ts";
 import { seats } from "./checkers/seats.ts";
+import { serverErrors } from "./checkers/server-errors.ts";
 import { planFaults } from "./faults.ts";
 import type { SimulateOptions, SimulateResult } from "./types.ts";
 import { VirtualWorld } from "./world.ts";
 
-const CHECKERS = [agreement, exactlyOnce, events, seats, boundedQueues, effects, convergence];
+const CHECKERS = [
+  agreement,
+  exactlyOnce,
+  events,
+  seats,
+  boundedQueues,
+  effects,
+  convergence,
+  serverErrors,
+];
 const SETTLE_STEP_MS = 250;
 /** Time to notice a dead socket, to wait out a join that was never answered, and to catch up. */
 const SETTLE_WITHIN_MS = 30_000;

@@ -1,8 +1,8 @@
 import type { Bytes } from "../base/bytes.ts";
 import { RollroomError } from "../base/error.ts";
-import type { ClientSocket, SocketEvents } from "../client-sdk/driver.ts";
+import type { ClientSocket, SocketEvents, SocketHandlers } from "../stream/transport.ts";
 import { type Link, Pipe } from "./network.ts";
-import type { ServerEnd, VirtualServer } from "./server.ts";
+import type { VirtualServer } from "./server.ts";
 import type { Processor } from "./virtual-time.ts";
 
 /** One WebSocket between a simulated client and the simulated server. */
@@ -11,7 +11,7 @@ export class VirtualSocket implements ClientSocket {
   readonly down: Pipe;
   readonly #events: SocketEvents;
   readonly #client: Processor;
-  #server: ServerEnd | undefined;
+  #server: SocketHandlers | undefined;
 
   constructor(link: Link, server: VirtualServer, client: Processor, events: SocketEvents) {
     this.up = new Pipe(link, false);

@@ -28,7 +28,6 @@ export class VirtualWorld implements World {
   readonly players: VirtualPlayer[] = [];
   readonly problems = new Set<string>();
   readonly checkers: Checker[];
-  lastCommit = { epoch: 0, frame: 0 };
   #forks = 0;
   #sampling = false;
 
@@ -41,7 +40,6 @@ export class VirtualWorld implements World {
       options.room ?? {},
       `${options.seed ?? 1}`,
       (commit) => {
-        this.lastCommit = commit;
         for (const checker of this.checkers) checker.committed?.(commit);
       },
     );
@@ -49,8 +47,7 @@ export class VirtualWorld implements World {
       if (this.problems.size < MAX_PROBLEMS) this.problems.add(problem);
     };
     this.checkers = checkers.map((make) => make(this, report));
-    if (options.payload !== undefined)
-      this.server.load().create({ payload: options.payload }, this.server.wallMs);
+    if (options.payload !== undefined) this.server.load().create({ payload: options.payload });
   }
 
   get timeMs(): number {
@@ -67,17 +64,18 @@ export class VirtualWorld implements World {
   }
 
   status(): RoomStatus {
-    return this.server.load().status(this.server.wallMs);
+    return this.server.load().status();
   }
 
   sendEvent(event: ServerEvent): EventReceipt {
-    const receipt = this.server.load().sendEvent(event, this.server.wallMs);
+    // Virtual storage never makes the runner wait.
+    const receipt = this.server.load().sendEvent(event) as EventReceipt;
     for (const checker of this.checkers) checker.accepted?.(event, receipt);
     return receipt;
   }
 
   sendHint(hint: Hint): HintStatus {
-    return this.server.load().sendHint(hint, this.server.wallMs);
+    return this.server.load().sendHint(hint);
   }
 
   join(options: PlayerOptions = {}): VirtualPlayer {

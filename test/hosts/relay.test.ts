@@ -128,6 +128,24 @@ describe.each([
     expect(other.stats.reconnects).toBe(0);
   });
 
+  test("keeps its spectators when the one who opened its stream comes back by another way", async () => {
+    const sockets = [];
+    class Roaming extends socketWith({}) {
+      constructor(url) {
+        super(
+          sockets.length ? url.replace(new URL(relay.url).host, new URL(server.url).host) : url,
+        );
+        sockets.push(this);
+      }
+    }
+    const first = await watch(relay.url, "roam", { WebSocket: Roaming });
+    const other = await watch(relay.url, "roam");
+    sockets[0].terminate();
+    await until(() => first.stats.reconnects);
+    await expectAgreement([first, other]);
+    expect([other.stats.reconnects, (await status("roam")).spectators]).toEqual([0, 2]);
+  });
+
   test("may die, and so may its upstream: clients resume", async () => {
     const host = await restartable(otherRuntime);
     const port = await freePort();

@@ -1,5 +1,7 @@
-// Stores a room as this release does, in releases/VERSION, for every later release to open.
+// Stores a room as this release does, in releases/VERSION, for every later release to open,
+// and its browser bundle in pages/, for every later server to play with.
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
 import { giftsIn } from "./game.ts";
 import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
@@ -47,6 +49,10 @@ await server.kill("SIGTERM");
 sqlite.leave();
 
 writeJson("facts.json", { object: object.facts, sqlite: sqlite.facts });
+writeFileSync(
+  `${target.replace("releases", "pages")}.js.gz`,
+  gzipSync(readFileSync("dist/rollroom.js")),
+);
 cpSync(folder.path, target, { recursive: true });
 folder.remove();
 console.log(`Wrote ${target}. Commit it, and never change it.`);

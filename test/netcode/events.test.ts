@@ -100,9 +100,9 @@ test("a full room refuses more events, forgets old ones to make way, and never o
     world.crash();
     runUntil(world, () => player.room.confirmed.frame >= far.frame);
     expect(giftsOf(player).at(-1)).toEqual([-1, 1500]);
-    expect([...world.server.rows.keys()].filter((key) => key.startsWith("event"))).toHaveLength(
-      1024,
-    );
+    expect(
+      [...world.server.storage.rows.keys()].filter((key) => key.startsWith("event")),
+    ).toHaveLength(1024);
   }));
 
 test("an event that a deploy no longer accepts is dropped, and the log says so", () =>

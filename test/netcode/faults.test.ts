@@ -17,7 +17,7 @@ test.each([0, 50, 100, 150])(
 
 describe("the checkers notice", () => {
   const commit = (world, changes) => {
-    const { epoch, frame } = world.lastCommit;
+    const { epoch, frame } = world.server.lastCommit;
     const record = {
       leaves: [],
       joins: [],
@@ -27,7 +27,8 @@ describe("the checkers notice", () => {
       inputs: [],
       ...changes,
     };
-    for (const checker of world.checkers) checker.committed?.({ epoch, frame, hash: 0, record });
+    for (const checker of world.checkers)
+      checker.committed?.({ ...world.server.lastCommit, epoch, frame, hash: 0, record });
   };
 
   test.each([
@@ -55,6 +56,18 @@ describe("the checkers notice", () => {
       "a queue without bound",
       (_, { connection }) => Object.assign(connection.down, { bytesInFlight: 1e9 }),
       /over its limit/,
+    ],
+    [
+      "a failure inside the server, though the players come back from it",
+      (world) => {
+        const { write } = world.server.storage;
+        world.server.storage.write = () => {
+          world.server.storage.write = write;
+          throw new Error("The disk is full.");
+        };
+        world.run(1000);
+      },
+      /The server failed: Error: The disk is full/,
     ],
     ["a client that never returns", (_, player) => player.cut(1e9), /did not catch up/],
   ])("%s", async (_, sabotage, problem) => {

@@ -42,7 +42,10 @@ test("a delayed spectator is never sent a newer frame, on joining, repair, recon
       const { room } = spectator;
       const lags = new Set();
       const ends = [];
-      room.on("confirmed", ({ frame }) => ends.length || lags.add(world.lastCommit.frame - frame));
+      room.on(
+        "confirmed",
+        ({ frame }) => ends.length || lags.add(world.server.lastCommit.frame - frame),
+      );
       player.room.on("end", (end) => ends.push([world.timeMs, end]));
       room.on("end", (end) => ends.push([world.timeMs, end]));
       runUntil(world, () => spectator.joined);
@@ -71,7 +74,7 @@ test("a spectator who returns to another room of the same id is told that the fi
       spectator.cut(500);
       // As when a server that keeps its rooms in memory is restarted.
       world.crash();
-      world.server.rows.clear();
+      world.server.storage.rows.clear();
       world.checkers.length = 0;
       seated(world);
       world.run(2000);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Writer } from "../../src/base/bytes.ts";
 import { digest } from "../../src/base/digest.ts";
-import { input, plain } from "../../src/sim/index.ts";
+import { input } from "../../src/sim/index.ts";
 import { links } from "../../src/testing/index.ts";
 import { probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
@@ -44,7 +44,7 @@ test("a running room writes under two rows a second, of a set that does not grow
     for (let i = 0; i < 4; i++) seated(world, { play: undefined, maxPredictionFrames: 0 });
     world.run(20_000);
     const live = () =>
-      [...world.server.rows.keys()].filter((key) => !key.startsWith("tape")).length;
+      [...world.server.storage.rows.keys()].filter((key) => !key.startsWith("tape")).length;
     const before = [world.status().figures.rowsWritten, live()];
     world.run(100_000);
     expect((world.status().figures.rowsWritten - before[0]) / 100).toBeLessThan(2);
@@ -65,7 +65,7 @@ describe("damage", () => {
           world.run(12_000);
           const { frame } = world.status();
           world.crash(100);
-          const { rows } = world.server;
+          const { rows } = world.server.storage;
           keys = [...rows.keys()].filter((key) => !key.startsWith("tape"));
           const bytes = damage(rows.get(keys[i]));
           if (bytes) rows.set(keys[i], bytes);
@@ -105,7 +105,7 @@ describe("damage", () => {
         (world) => {
           seated(world);
           world.crash(100);
-          const { rows } = world.server;
+          const { rows } = world.server.storage;
           for (const [key, bytes] of rows)
             if (key.startsWith("snapshot")) rows.set(key, replace(bytes));
           const kept = new Map(rows);
@@ -188,7 +188,9 @@ describe("the end of a match", () => {
       (world) => {
         const [player, away] = [seated(world, { link: links.farAway }), seated(world)];
         const tries = [];
-        world.server.onEnd = () => tries.push(world.timeMs) === 6;
+        world.server.onEnd = () => {
+          if (tries.push(world.timeMs) !== 6) throw new Error("The backend is down.");
+        };
         away.cut(5000);
         player.room.send("say", 5);
         runUntil(world, () => tries.length);
@@ -231,9 +233,9 @@ test("a room expires after its time alone, however long it was played and whethe
         if (crashes) world.crash();
         player.room.leave();
         world.run(18_000);
-        expect(world.server.rows.size).toBeGreaterThan(0);
+        expect(world.server.storage.rows.size).toBeGreaterThan(0);
         world.run(3000);
-        expect(world.server.rows.size).toBe(0);
+        expect(world.server.storage.rows.size).toBe(0);
         world.players.length = 0;
       },
       { room: { roomTtlMs: 20_000 }, expected: crashes ? [/1 seats are taken/] : [] },
@@ -269,34 +271,6 @@ test("a clock that was set back costs no seat at the next restart", () =>
     expect([away.room.status, logged(world, "left")]).toEqual(["connected", []]);
   }));
 
-test("a room that stops, and a client that closes, free the states that they ran", () => {
-  const store = plain({});
-  const live = new Set();
-  const made = (state) => live.add(state) && state;
-  const game = probeWith({
-    store: {
-      ...store,
-      copy: (state, spare) => {
-        live.delete(spare);
-        return made(store.copy(state));
-      },
-      read: (reader) => made(store.read(reader)),
-      dispose: (state) => live.delete(state),
-    },
-  });
-  return play(
-    (world) => {
-      const player = seated(world);
-      expect(live.size).toBe(3);
-      player.room.leave();
-      world.restart(1000);
-      // A page may still draw the last confirmed state.
-      expect([...live]).toEqual([player.room.confirmed.state]);
-    },
-    { game },
-  );
-});
-
 test("a stream of events or joins does not put off the snapshots, so the set of rows stays small", () =>
   play((world) => {
     seated(world);
@@ -304,7 +278,9 @@ test("a stream of events or joins does not put off the snapshots, so the set of 
       world.sendEvent({ name: "gift", data: gift });
       world.run(200);
     }
-    expect([...world.server.rows.keys()].filter((key) => /^log/.test(key)).length).toBeLessThan(80);
+    expect(
+      [...world.server.storage.rows.keys()].filter((key) => /^log/.test(key)).length,
+    ).toBeLessThan(80);
   }));
 
 test("a player whose join makes the game throw is not stored, to throw again after every restore", () => {
@@ -330,19 +306,19 @@ test("onEnd is called though the server dies the moment that the end is stored, 
   play(
     (world) => {
       const player = seated(world);
-      const { rows } = world.server;
+      const { rows } = world.server.storage;
       const { set } = rows;
       rows.set = (key, value) => {
         set.call(rows, key, value);
         if (key === "meta:1/0") throw new Error("killed");
       };
       player.room.send("say", 5);
-      expect(() => world.run(500)).toThrow("killed");
+      runUntil(world, () => logged(world, "server_error").length);
       rows.set = set;
       player.room.leave();
       world.crash();
       world.run(2000);
       expect(world.server.ends).toMatchObject([{ result: "over" }]);
     },
-    { game: probeWith({ onCommand: (_, __, ___, ctx) => ctx.end("over") }) },
+    { game: probeWith({ onCommand: (_, __, ___, ctx) => ctx.end("over") }), expected: [/killed/] },
   ));

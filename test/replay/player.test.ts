@@ -41,10 +41,10 @@ const { replay } = await play(
     world.restart();
     runUntil(world, () => room.confirmed.epoch === 2);
     world.run(20_000);
-    const row = world.server.rows.get("tape:10");
-    world.server.rows.delete("tape:10");
+    const row = world.server.storage.rows.get("tape:10");
+    world.server.storage.rows.delete("tape:10");
     withGap = world.server.replay();
-    world.server.rows.set("tape:10", row);
+    world.server.storage.rows.set("tape:10", row);
   },
   { game },
 );

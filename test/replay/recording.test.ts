@@ -10,7 +10,7 @@ import { clip } from "./support.ts";
 /** Cheap to simulate for minutes. */
 const slow = probeWith({ tickRate: 10 });
 const whole = { ok: true, truncated: false, skippedFrames: 0 };
-const tapeOf = (world) => [...world.server.rows].filter(([key]) => key.startsWith("tape:"));
+const tapeOf = (world) => [...world.server.storage.rows].filter(([key]) => key.startsWith("tape:"));
 
 /** Runs a script, and resolves with the replay as it was when the script returned. */
 async function record(script, options = {}) {
@@ -153,7 +153,7 @@ test("a damaged row costs the rest of its segment, and the file says so", async 
       seated(world, { play: undefined });
       world.run(80_000);
       const [key, row] = tapeOf(world).at(at);
-      world.server.rows.set(key, row.with(20, row[20] ^ 1));
+      world.server.storage.rows.set(key, row.with(20, row[20] ^ 1));
     };
     const { bytes, frame } = await record(script, { game: slow });
     return { frame, ...(await verifyReplay(slow, bytes)) };
@@ -171,7 +171,7 @@ test("the recording is whole after the room fell back to its older snapshot", as
       const player = seated(world, { play: undefined });
       world.run(12_000);
       world.crash(100);
-      world.server.rows.delete(`snapshot:${slot}/0`);
+      world.server.storage.rows.delete(`snapshot:${slot}/0`);
       runUntil(world, () => player.room.confirmed.epoch === 2);
       world.run(6000);
     });

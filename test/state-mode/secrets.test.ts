@@ -36,7 +36,7 @@ async function leaks(game, room) {
         code: CODE,
         notes: ["in a command"],
       });
-      if (game.stateMode) expect(JSON.stringify(world.status())).not.toContain("in a");
+      if (game.mode.hidesState) expect(JSON.stringify(world.status())).not.toContain("in a");
     },
     { game, room, payload: { vault: "in the payload", map: "desert" } },
   );
@@ -65,7 +65,7 @@ test.each([{}, { lateWindowFrames: 15, sendRateHz: 10, spectatorDelayMs: 500 }])
 
 test("the same search finds each secret when nothing is filtered, and the default mode's generator", async () => {
   expect((await leaks(secretsGame(true), {}))[0]).toEqual([...TEXTS, "input"]);
-  const { stateMode: _, ...inputsMode } = secretsGame();
+  const inputsMode = { ...secretsGame(), mode: probe.mode };
   const found = await leaks(inputsMode, {});
   expect(found[0]).toEqual(expect.arrayContaining(["input", "random"]));
 });
@@ -85,7 +85,7 @@ test("what the game throws goes to the log, and not to the players", () =>
   ));
 
 test("a page in the other mode is refused, and a filter that is missing is an error", async () => {
-  const { stateMode: _, ...inputsMode } = secretsGame();
+  const inputsMode = { ...secretsGame(), mode: probe.mode };
   await play(
     (world) => {
       const player = seated(world);

@@ -4,7 +4,7 @@ import { type Command, EXIT } from "../command.ts";
 import { ENGINE_NAMES, type Engine, findEngine } from "../engines/find.ts";
 import { assertGameFile, placeOf, usualGameFile } from "../load-game.ts";
 import { compareOn } from "./cross-engine.ts";
-import { isCrossEngine, loadQuietly, type Played, playHere } from "./local.ts";
+import { loadQuietly, type Played, playHere } from "./local.ts";
 import { counted, listFindings, say } from "./report.ts";
 import { OPTIONS, type Settings, settingsOf } from "./settings.ts";
 import { checkSource, type Finding } from "./source/check-source.ts";
@@ -19,7 +19,7 @@ async function faultsAmong(
   file: string,
 ): Promise<readonly Finding[]> {
   if (!findings.length || findings.some((it) => !it.acrossEngines)) return findings;
-  return isCrossEngine(await loadQuietly(file)) ? findings : [];
+  return (await loadQuietly(file)).mode.crossEngine ? findings : [];
 }
 
 /** For a game that was not loaded, names the findings that its mode might excuse. */
@@ -61,7 +61,7 @@ function syncPasses({ result: { failure, frames, notes } }: Played): boolean {
 const LABELS = { agrees: "ok", differs: "FAIL", broke: "FAIL", unavailable: "skip" } as const;
 
 async function onEngines(played: Played, engines: Engine[], settings: Settings): Promise<number> {
-  if (!isCrossEngine(played.game)) {
+  if (!played.game.mode.crossEngine) {
     say("skip", "engines", "in state mode, engines need not agree");
     return EXIT.ok;
   }

@@ -75,9 +75,6 @@ function budget(): (frames: number) => boolean {
 const muteConsole = (): (() => void) =>
   replace(console, ["log", "info", "debug", "warn", "error"], () => () => {});
 
-/** Whether clients compute the confirmed state too, so that all engines must agree on it. */
-export const isCrossEngine = (game: Game): boolean => !game.stateMode;
-
 /** Runs the game's module, but neither its `load` nor a frame. */
 export const loadQuietly = (file: string): Promise<Game> => {
   const unmute = muteConsole();
@@ -91,7 +88,7 @@ export async function playHere(file: string, { sync, timeoutMs }: Settings): Pro
     if ((sync.players ?? 0) > game.maxPlayers) {
       fail("bad_option", `--players must not be over the game's maxPlayers, ${game.maxPlayers}.`);
     }
-    const elsewhere = isCrossEngine(game) ? loadedElsewhere : loaded;
+    const elsewhere = game.mode.crossEngine ? loadedElsewhere : loaded;
     const fresh = [await elsewhere(file), await loaded(file)] as const;
     const matches: Match[] = [];
     const isEnough = sync.frames ? undefined : budget();

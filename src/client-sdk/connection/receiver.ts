@@ -1,5 +1,4 @@
 import { concat, malformed } from "../../base/bytes.ts";
-import type { Replica } from "../../modes/inputs/client.ts";
 import {
   APPLIED,
   type Downstream,
@@ -13,15 +12,25 @@ import {
 import { framesIn } from "../../protocol/limits.ts";
 import { unpack } from "../../protocol/packing.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
-import { encodeDiagnosis } from "../../protocol/upstream.ts";
 import type { ClientClock } from "../clock/clock.ts";
 import type { InputScheduler } from "../input/scheduler.ts";
+import type { ClientMode } from "../mode.ts";
 import type { Connection } from "./connection.ts";
 
 /** The most that a spectator buffers, whatever its clock says. */
 const MAX_BUFFER_MS = 2000;
 /** An effect that arrives this much later than a round trip explains is not played. */
 const STALE_EFFECT_MS = 500;
+
+/** The parts of a client that the room's messages go to. */
+export interface ReceiverParts {
+  readonly mode: ClientMode;
+  readonly scheduler: InputScheduler;
+  readonly clock: ClientClock;
+  readonly connection: Connection;
+  /** Sees each frame before the mode does. */
+  committing(frame: CommittedFrame): void;
+}
 
 /** Follows one socket's stream: the welcome, a snapshot, the frames that catch up, then the match. */
 export class Receiver {
@@ -30,31 +39,19 @@ export class Receiver {
   liveAtMs = Infinity;
   /** A spectator's frames that are not due yet. */
   readonly buffer: CommittedFrame[] = [];
-  readonly #replica: Replica;
-  readonly #scheduler: InputScheduler;
-  readonly #clock: ClientClock;
-  readonly #connection: Connection;
+  readonly #parts: ReceiverParts;
   readonly #helloAtMs: number;
   readonly #chunks: Uint8Array[] = [];
   #hasState = false;
   #observedAtMs = 0;
 
-  constructor(
-    replica: Replica,
-    scheduler: InputScheduler,
-    clock: ClientClock,
-    connection: Connection,
-    helloAtMs: number,
-  ) {
-    this.#replica = replica;
-    this.#scheduler = scheduler;
-    this.#clock = clock;
-    this.#connection = connection;
+  constructor(parts: ReceiverParts, helloAtMs: number) {
+    this.#parts = parts;
     this.#helloAtMs = helloAtMs;
   }
 
   get receivedFrame(): number {
-    return this.#replica.frame + this.buffer.length;
+    return this.#parts.mode.frame + this.buffer.length;
   }
 
   get live(): boolean {
@@ -62,8 +59,8 @@ export class Receiver {
   }
 
   handle(message: Downstream, nowMs: number): void {
+    const { mode, scheduler, clock } = this.#parts;
     if (message.type === WELCOME) {
-      this.#replica.belongTo(message.welcome);
       this.welcome = message.welcome;
       this.#hasState = !message.welcome.snapshot;
     }
@@ -74,13 +71,13 @@ export class Receiver {
     } else if (message.type === FRAME) {
       this.#frame(message, welcome, nowMs);
     } else if (message.type === EARLY) {
-      this.#replica.prediction.early(message, this.#clock.position(nowMs) - 1);
+      mode.early?.(message, clock.position(nowMs) - 1);
     } else if (message.type === APPLIED) {
-      this.#scheduler.applied(message, this.#clock.lead);
+      scheduler.applied(message, clock.lead);
     } else if (message.type === DROPPED) {
-      this.#scheduler.dropped(message.seq);
+      scheduler.dropped(message.seq);
     }
-    if (!this.live && this.#hasState && this.#replica.frame >= welcome.frame) {
+    if (!this.live && this.#hasState && mode.frame >= welcome.frame) {
       this.#goLive(welcome, nowMs);
     }
   }
@@ -88,60 +85,64 @@ export class Receiver {
   pong(sentMs: number, timeMs: number, nowMs: number): void {
     // Earlier pings were answered by a clock that the room may since have rebased.
     if (sentMs < this.liveAtMs) return;
-    this.#connection.measured(Math.max(0, nowMs - sentMs));
-    if (this.welcome?.playerId) this.#clock.lead.observe(sentMs, timeMs - sentMs);
+    this.#parts.connection.measured(Math.max(0, nowMs - sentMs));
+    if (this.welcome?.playerId) this.#parts.clock.lead.observe(sentMs, timeMs - sentMs);
   }
 
   /** Commits buffered frames. */
   play(upToFrame: number, nowMs: number): void {
-    const replica = this.#replica;
-    const position = this.#clock.position(nowMs);
+    const { mode, clock, connection, committing } = this.#parts;
+    const position = clock.position(nowMs);
     const present = this.live
-      ? position - this.#frames(this.#connection.rttMs)
+      ? position - this.#frames(connection.rttMs)
       : (this.welcome?.frame ?? 0);
-    replica.presenter.effects.freshFromFrame = present - this.#frames(STALE_EFFECT_MS);
-    while (this.buffer.length && replica.frame < upToFrame) {
-      replica.commit(this.buffer.shift() as CommittedFrame, position - 1, nowMs);
+    mode.presenter.effects.freshFromFrame = present - this.#frames(STALE_EFFECT_MS);
+    while (this.buffer.length && mode.frame < upToFrame) {
+      const frame = this.buffer.shift() as CommittedFrame;
+      committing(frame);
+      mode.commit(frame, position - 1, nowMs);
     }
   }
 
   #frame(frame: CommittedFrame, { playerId }: Welcome, nowMs: number): void {
+    const { clock } = this.#parts;
     if (!this.#hasState) malformed("a frame before the snapshot");
     this.buffer.push(frame);
     const buffers = this.live && !playerId;
     // The first frame of a batch is the one that had to wait longest.
     if (buffers && nowMs > this.#observedAtMs) {
-      this.#clock.lead.observe(nowMs, nowMs - this.receivedFrame * this.#clock.frameMs);
+      clock.lead.observe(nowMs, nowMs - this.receivedFrame * clock.frameMs);
     }
     this.#observedAtMs = nowMs;
     this.play(this.receivedFrame - (buffers ? this.#frames(MAX_BUFFER_MS) : 0), nowMs);
   }
 
   #load(snapshot: Uint8Array, welcome: Welcome, nowMs: number): void {
+    const { mode, scheduler, clock } = this.#parts;
     // So that a spectator too has the snapshot's frame to compare.
-    if (this.#replica.repair.badFrame) this.play(Infinity, nowMs);
+    if (mode.desynced) this.play(Infinity, nowMs);
     this.buffer.length = 0;
     this.#hasState = true;
-    if (welcome.epoch !== this.#replica.epoch) {
-      this.#scheduler.reset();
-      this.#clock.frame = 0;
+    if (welcome.epoch !== mode.epoch) {
+      scheduler.reset();
+      clock.frame = 0;
     }
-    const desync = this.#replica.load(snapshot, welcome, nowMs);
-    if (desync?.comparedFrame) this.#connection.send(encodeDiagnosis(desync));
+    mode.load(snapshot, welcome, nowMs);
   }
 
   #goLive(welcome: Welcome, nowMs: number): void {
+    const { mode, scheduler, clock, connection } = this.#parts;
     const { playerId, timeMs, frame } = welcome;
-    const clock = this.#clock;
     clock.start(playerId ? timeMs - this.#helloAtMs : nowMs - frame * clock.frameMs, nowMs);
     this.liveAtMs = Math.floor(nowMs);
-    this.#connection.established(nowMs);
-    this.#replica.prediction.playerId = playerId;
-    this.#replica.prediction.restart();
-    this.#scheduler.resume(welcome, clock.frame + 1);
+    connection.established(nowMs);
+    mode.prediction.playerId = playerId;
+    mode.prediction.timeline.restart();
+    mode.caughtUp?.();
+    scheduler.resume(welcome, clock.frame + 1);
   }
 
   #frames(ms: number): number {
-    return framesIn(ms, this.#replica.simulation.game.tickRate);
+    return framesIn(ms, this.#parts.mode.simulation.game.tickRate);
   }
 }

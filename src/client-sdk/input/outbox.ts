@@ -7,7 +7,7 @@ import type { InputEntry } from "../../sim/input/queue.ts";
 import type { Sample } from "./sampler.ts";
 
 interface PendingInput extends InputEntry {
-  /** 0 until it is sent on the current socket. */
+  /** 0 until the input is sent on the current socket. */
   seq: number;
   /** When the client's clock reached the frame on which it was sampled. */
   readonly dueMs: number;
@@ -46,7 +46,7 @@ export class Outbox {
     }
   }
 
-  /** The room answers in order. */
+  /** Takes out the input that the room has answered. The room answers in order. */
   settle(seq: number): PendingInput | undefined {
     return this.entries[0]?.seq === seq ? this.entries.shift() : undefined;
   }

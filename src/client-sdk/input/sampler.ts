@@ -1,11 +1,12 @@
 import { utf8 } from "../../base/bytes.ts";
+import { same } from "../../base/equal.ts";
 import { fail } from "../../base/error.ts";
 import { anObject, check } from "../../base/validate.ts";
 import { COMMAND_BYTES_PER_MS, MAX_COMMANDS_PER_FRAME } from "../../protocol/limits.ts";
 import { ANGLE_STEPS, type InputField } from "../../sim/input/fields.ts";
 import { type InputLayout, isBoolean, isMomentary, type Values } from "../../sim/input/layout.ts";
 import type { InputEntry } from "../../sim/input/queue.ts";
-import { type Command, same } from "../../sim/record.ts";
+import type { Command } from "../../sim/record.ts";
 
 /** How many frames' worth of taps or delta may wait in a field, and how many commands. */
 const MAX_BACKLOG = 256;

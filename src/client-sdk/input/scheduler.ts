@@ -10,7 +10,7 @@ import type { PlayOptions } from "../types.ts";
 import { Outbox } from "./outbox.ts";
 import { type Sample, Sampler } from "./sampler.ts";
 
-/** Past this, delay costs more in feel than it saves in rollbacks. */
+/** Input delay beyond this costs more in feel than it saves in rollbacks. */
 const MAX_AUTO_DELAY_MS = 100;
 const AUTO_DELAY_STEP_MS = 1000;
 
@@ -31,9 +31,11 @@ export class InputScheduler {
   #delayAtMs = 0;
   /** A new socket starts with the held fields, whatever was lost before it. */
   #restate = false;
-  /** For a room with a late window: how far its input is settled, and how much of that it knows. */
+  /** The player will add no input to frames up to this one. */
   #doneFrame = 0;
+  /** The newest `#doneFrame` that the room knows of, from an input or a confirmation. */
   #toldFrame = 0;
+  /** A room with a late window wants a confirmation every this many frames. */
   #confirmFrames = Infinity;
 
   constructor(
@@ -106,7 +108,7 @@ export class InputScheduler {
     if (!entry) return;
     const { frame, dueMs, timely } = entry;
     this.inputs++;
-    // Measured from when it was due, so the lead also covers this machine's late timers.
+    // Measured from when the input was due, so the lead also covers this machine's late timers.
     if (timely) lead.observe(dueMs, (frame * 1000) / this.#game.tickRate - spareMs - dueMs);
     if (!lateFrames) return;
     this.lateInputs++;
@@ -132,7 +134,7 @@ export class InputScheduler {
       this.#frames(this.#connection.rttMs) + 1,
       this.#frames(MAX_AUTO_DELAY_MS),
     );
-    // It is slower to fall than to rise, so that it does not flap between two values.
+    // The delay is slower to fall than to rise, so that it does not flap between two values.
     if (wanted > this.delayFrames) this.delayFrames++;
     else if (wanted < this.delayFrames - 1) this.delayFrames--;
   }

@@ -17,7 +17,7 @@ interface Listener {
 
 interface Playing extends Emission {
   frame: number;
-  /** The hash of its key, or of all its data. */
+  /** The hash of the effect's key, or of all its data. */
   readonly identity: number;
   readonly slackFrames: number;
   /** Emitted by a timeline that was rolled back, and not yet by the new one. */
@@ -40,7 +40,10 @@ export class Effects {
   /** Handlers wait here until the simulation is at rest, as they may read it. */
   readonly #calls: (() => void)[] = [];
   #calling = false;
-  /** A victory is worth showing late, but only the last of its name. */
+  /**
+   * Confirmed-only effects that went by while the client was catching up. Such an effect, a victory
+   * for one, is still worth playing late, so the last of each name waits here.
+   */
   readonly #overdue = new Map<string, Playing>();
 
   constructor(game: Game, emitter: Emitter) {
@@ -115,7 +118,7 @@ export class Effects {
     });
   }
 
-  /** The same effect, nearest in time. */
+  /** Among the effects that are playing, the one with this identity that is nearest in time. */
   #twinOf(
     { name, identity, frame, slackFrames }: Playing,
     orphansOnly: boolean,

@@ -12,8 +12,11 @@ export class Presenter {
   smoother: Smoother | undefined;
   readonly #game: Game;
   readonly #emitter: Emitter;
+  readonly #delaysWorld: boolean;
 
-  constructor(game: Game, emitter: Emitter) {
+  /** `delaysWorld`: all that is not the local player's is drawn in the past, by one delay. */
+  constructor(game: Game, emitter: Emitter, { delaysWorld = false } = {}) {
+    this.#delaysWorld = delaysWorld;
     this.#game = game;
     this.#emitter = emitter;
     this.effects = new Effects(game, emitter);
@@ -30,8 +33,9 @@ export class Presenter {
     if (!foreseen) this.capture(simulation);
   }
 
-  capture({ frame, state }: Simulation): void {
-    if (this.smoother) this.#emitter.guard(() => this.smoother?.capture(frame, state));
+  /** With `afterFrame`, the frames between that one and this will never be captured. */
+  capture({ frame, state }: Simulation, afterFrame?: number): void {
+    if (this.smoother) this.#emitter.guard(() => this.smoother?.capture(frame, state, afterFrame));
   }
 
   /** The timeline is over, and whatever follows does not continue it. */
@@ -44,7 +48,7 @@ export class Presenter {
   draw(newest: Simulation, position: number, nowMs: number, localId: number | null): unknown {
     const { view, tickRate } = this.#game;
     if (!view) return newest.state;
-    this.smoother ??= view.smoother(tickRate);
-    return this.smoother.draw(newest, Math.min(position, newest.frame), nowMs, localId);
+    this.smoother ??= view.smoother(tickRate, this.#delaysWorld);
+    return this.smoother.draw(newest, position, nowMs, localId);
   }
 }

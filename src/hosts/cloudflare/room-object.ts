@@ -7,10 +7,11 @@ import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { refuse } from "../../stream/peer.ts";
+import type { SocketHandlers } from "../../stream/transport.ts";
 import { errorResponse } from "../http-errors.ts";
 import type { ServerOptions } from "../options.ts";
 import { type RoomBackend, RoomRunner } from "../runner.ts";
-import { fromEventData, type SocketHandlers, wrapWebSocket } from "../upgrade.ts";
+import { fromEventData, wrapWebSocket } from "../upgrade.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 
 /** The worker tells the object which room it is. */

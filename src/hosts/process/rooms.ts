@@ -1,6 +1,7 @@
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { type ServerOptions, writeLog } from "../options.ts";
+import { writeLog } from "../log.ts";
+import type { ServerOptions } from "../options.ts";
 import { type RoomBackend, RoomRunner } from "../runner.ts";
 import { now, Scheduler } from "./scheduler.ts";
 import type { RoomStore } from "./store.ts";
@@ -73,7 +74,7 @@ export class Rooms {
       write: (rows, gated, deleted) => store.write(id, rows, gated, deleted),
       erase: () => store.erase(id),
       setAlarm: (atMs) => store.setAlarm(id, atMs),
-      sync: () => Promise.resolve(),
+      sync() {},
       capacity: (creates) => this.#capacity(creates),
     };
   }

@@ -1,5 +1,5 @@
 import { MAX_MESSAGE_BYTES } from "../../protocol/limits.ts";
-import type { Accept } from "../upgrade.ts";
+import type { Accept } from "../../stream/transport.ts";
 
 /** Above the protocol's own limit, so that a message just over it is answered with the reason. */
 export const MAX_FRAME_BYTES = 2 * MAX_MESSAGE_BYTES;

@@ -1,45 +1,50 @@
 import { RollroomError } from "../../base/error.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
 import { SILENCE_MS } from "../../protocol/limits.ts";
-import { encodeHello, encodePing, encodeRepair, type Hello } from "../../protocol/upstream.ts";
-import { AUTHORIZE_TIMEOUT_MS } from "../../room/limits.ts";
-import type { Socket } from "../../room/port.ts";
+import {
+  encodeHello,
+  encodePing,
+  encodeSnapshotRequest,
+  type Hello,
+} from "../../protocol/upstream.ts";
+import { AUTHORIZE_TIMEOUT_MS } from "../../stream/limits.ts";
 import type { Peer } from "../../stream/peer.ts";
+import type { Socket } from "../../stream/transport.ts";
 import { now } from "../process/scheduler.ts";
-import { Feed } from "./relayed-stream.ts";
+import { RelayedStream } from "./relayed-stream.ts";
 import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
 
-type Connect = (events: UpstreamEvents) => Socket;
+type Dial = (events: UpstreamEvents) => Socket;
 
-/** A feed and the upstream socket that fills it, opened in the name of one of its spectators. */
+/** A relayed stream and the upstream socket that fills it, opened in the name of one of its spectators. */
 export class Channel {
-  readonly feed = new Feed();
+  readonly stream = new RelayedStream();
   closed = false;
   /** Spectators in whose name the socket could be opened, until the stream has begun. */
-  readonly #sponsors = new Map<Peer, Connect>();
+  readonly #sponsors = new Map<Peer, Dial>();
   #socket: Socket | undefined;
   #isOpen = false;
   #heardAtMs = 0;
 
-  add(peer: Peer, connect: Connect): void {
-    this.feed.add(peer, now());
-    if (!this.feed.live) this.#sponsors.set(peer, connect);
-    if (!this.#socket) this.#connect(peer, connect);
+  add(peer: Peer, dial: Dial): void {
+    this.stream.add(peer, now());
+    if (!this.stream.live) this.#sponsors.set(peer, dial);
+    if (!this.#socket) this.#connect(peer, dial);
   }
 
   remove(peer: Peer): void {
     this.#sponsors.delete(peer);
-    this.feed.viewers.delete(peer);
-    if (!this.feed.viewers.size) this.close();
+    this.stream.remove(peer);
+    if (!this.stream.spectators.size) this.close();
   }
 
   /** Once a heartbeat. */
   tick(nowMs: number): void {
-    if (nowMs - this.#heardAtMs > (this.feed.live ? SILENCE_MS : AUTHORIZE_TIMEOUT_MS)) {
+    if (nowMs - this.#heardAtMs > (this.stream.live ? SILENCE_MS : AUTHORIZE_TIMEOUT_MS)) {
       this.close(upstreamLost());
     } else if (this.#isOpen) {
-      this.#socket?.send(encodePing(0, this.feed.head));
-      if (this.feed.shouldRenew(nowMs)) this.#socket?.send(encodeRepair(0));
+      this.#socket?.send(encodePing(0, this.stream.frame));
+      if (this.stream.shouldRenew(nowMs)) this.#socket?.send(encodeSnapshotRequest());
     }
   }
 
@@ -48,17 +53,19 @@ export class Channel {
     this.closed = true;
     this.#socket?.close(CLOSE_NORMAL, "");
     this.#socket = undefined;
-    for (const peer of this.feed.viewers.keys()) peer.close(error);
+    for (const peer of this.stream.spectators) peer.close(error);
   }
 
-  #connect(sponsor: Peer, connect: Connect): void {
+  #connect(sponsor: Peer, dial: Dial): void {
     this.#heardAtMs = now();
     this.#isOpen = false;
-    const socket: Socket = connect({
+    const socket: Socket = dial({
       opened: () => {
         this.#isOpen = true;
-        // With no frame of its own to go on from, so that the room sends a snapshot.
-        socket.send(encodeHello({ ...(sponsor.hello as Hello), epoch: 0 }));
+        // The sponsor lends its token and its build, but not its identity: the room closes the old
+        // socket of a spectator who comes back. With epoch 0, the room sends a snapshot.
+        const own = { secret: crypto.randomUUID(), epoch: 0 };
+        socket.send(encodeHello({ ...(sponsor.hello as Hello), ...own }));
       },
       received: (data) => {
         if (this.#socket === socket) this.#receive(data, sponsor);
@@ -74,8 +81,8 @@ export class Channel {
     this.#heardAtMs = now();
     try {
       if (typeof data === "string") throw upstreamLost();
-      this.feed.receive(data, this.#heardAtMs);
-      if (this.feed.live) this.#sponsors.clear();
+      this.stream.receive(data, this.#heardAtMs);
+      if (this.stream.live) this.#sponsors.clear();
     } catch (thrown) {
       const error = thrown instanceof RollroomError ? thrown : upstreamLost();
       this.#sponsors.delete(sponsor);

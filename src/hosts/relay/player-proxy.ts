@@ -2,17 +2,16 @@ import type { Bytes } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
 import { CLOSE_NORMAL, CLOSE_PASSING } from "../../protocol/closing.ts";
 import { MAX_MESSAGE_BYTES } from "../../protocol/limits.ts";
-import { MAX_LAG_BYTES, MAX_UNSENT_BYTES } from "../../room/limits.ts";
-import type { Socket } from "../../room/port.ts";
+import { MAX_LAG_BYTES, MAX_UNSENT_BYTES } from "../../stream/limits.ts";
 import { refuse } from "../../stream/peer.ts";
-import type { SocketHandlers } from "../upgrade.ts";
+import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
 
 /** Pings pile up while the upstream connects, and no more than this of them. */
 const MAX_WAITING = 64;
 
 /** Joins a player's socket to one of its own upstream. The room does all the judging. */
-export function openPassage(
+export function proxyPlayer(
   client: Socket,
   hello: Bytes,
   connect: (events: UpstreamEvents) => Socket,

@@ -2,23 +2,31 @@ import { malformed } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
 import { encodePong } from "../../protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../protocol/limits.ts";
-import { DIAGNOSIS, HELLO, type Hello, LEAVE, PING, REPAIR } from "../../protocol/upstream.ts";
+import {
+  DIAGNOSIS,
+  HELLO,
+  type Hello,
+  LEAVE,
+  PING,
+  REPAIR,
+  SNAPSHOT_REQUEST,
+} from "../../protocol/upstream.ts";
 import { noFigures } from "../../room/figures.ts";
-import type { Socket } from "../../room/port.ts";
 import { Peer } from "../../stream/peer.ts";
+import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import { now } from "../process/scheduler.ts";
-import { refusing, type SocketHandlers } from "../upgrade.ts";
+import { refusing } from "../upgrade.ts";
 import { Channel } from "./channel.ts";
-import { openPassage } from "./player-proxy.ts";
+import { proxyPlayer } from "./player-proxy.ts";
 import { type Upstream, type UpstreamEvents, upstreamLost } from "./upstream.ts";
 
-interface Visitor {
+interface Client {
   readonly peer: Peer;
   readonly socket: Socket;
   readonly roomId: string;
   readonly request: Request;
   /** A player's way to the room. */
-  passage?: SocketHandlers;
+  proxy?: SocketHandlers;
   /** A spectator's. */
   channel?: Channel;
 }
@@ -27,7 +35,7 @@ interface Visitor {
 export class Relay {
   readonly #upstream: Upstream;
   readonly #maxSockets: number;
-  readonly #visitors = new Set<Visitor>();
+  readonly #clients = new Set<Client>();
   readonly #channels = new Map<string, Channel>();
   readonly #figures = noFigures();
   readonly #heartbeat = setInterval(() => this.#tick(), HEARTBEAT_MS);
@@ -41,27 +49,27 @@ export class Relay {
   connect(socket: Socket, roomId: string, request: Request): SocketHandlers {
     if (this.#closed)
       return refusing(new RollroomError("restarting", "The relay is restarting."))(socket);
-    if (this.#visitors.size >= this.#maxSockets) {
+    if (this.#clients.size >= this.#maxSockets) {
       const why = `The relay has its ${this.#maxSockets} sockets. Try again, or raise maxSockets.`;
       return refusing(new RollroomError("server_full", why))(socket);
     }
-    const visitor: Visitor = {
+    const client: Client = {
       peer: new Peer(socket, 0, this.#figures, now()),
       socket,
       roomId,
       request,
     };
-    this.#visitors.add(visitor);
+    this.#clients.add(client);
     return {
       received: (data) => {
         try {
-          if (visitor.passage) visitor.passage.received(data);
-          else if (!visitor.peer.closed) this.#receive(visitor, data);
+          if (client.proxy) client.proxy.received(data);
+          else if (!client.peer.closed) this.#receive(client, data);
         } catch (thrown) {
-          this.#dismiss(visitor, thrown);
+          this.#dismiss(client, thrown);
         }
       },
-      closed: () => this.#dismiss(visitor),
+      closed: () => this.#dismiss(client),
     };
   }
 
@@ -69,67 +77,67 @@ export class Relay {
     this.#closed = true;
     clearInterval(this.#heartbeat);
     const error = new RollroomError("restarting", "The relay is restarting.");
-    for (const visitor of this.#visitors) this.#dismiss(visitor, error);
+    for (const client of this.#clients) this.#dismiss(client, error);
   }
 
-  #receive(visitor: Visitor, data: Uint8Array | string): void {
-    const { peer, channel } = visitor;
+  #receive(client: Client, data: Uint8Array | string): void {
+    const { peer, channel } = client;
     const message = peer.read(data, now());
     if (message.type === HELLO && message.hello.role === "player") {
-      visitor.passage = openPassage(
-        visitor.socket,
+      client.proxy = proxyPlayer(
+        client.socket,
         new Uint8Array(data as Uint8Array),
-        this.#dial(visitor),
+        this.#dial(client),
       );
     } else if (message.type === HELLO) {
-      this.#watch(visitor, message.hello).catch((thrown) => this.#dismiss(visitor, thrown));
+      this.#watch(client, message.hello).catch((thrown) => this.#dismiss(client, thrown));
     } else if (message.type === PING) {
-      channel?.feed.viewers.get(peer)?.acknowledge(message.frame);
+      channel?.stream.acknowledge(peer, message.frame);
       peer.send(encodePong(message.sentMs, 0));
-    } else if (message.type === REPAIR) {
-      channel?.feed.repair(peer, now());
+    } else if (message.type === REPAIR || message.type === SNAPSHOT_REQUEST) {
+      channel?.stream.restart(peer, now());
     } else if (message.type === LEAVE) {
-      this.#dismiss(visitor);
+      this.#dismiss(client);
     } else if (message.type !== DIAGNOSIS) {
       malformed("an input from a spectator");
     }
   }
 
   async #watch(
-    visitor: Visitor,
+    client: Client,
     { token, simulation, name, version, fingerprint }: Hello,
   ): Promise<void> {
-    const { peer, roomId, request } = visitor;
+    const { peer, roomId, request } = client;
     await this.#upstream.authorizeWatch(roomId, request, token);
     if (peer.closed) return;
     // The room judges the first hello of each build of the page, and so all that are like it.
     const key = JSON.stringify([roomId, simulation, name, version, fingerprint]);
     const known = this.#channels.get(key);
-    visitor.channel = known && !known.closed ? known : new Channel();
-    this.#channels.set(key, visitor.channel);
+    client.channel = known && !known.closed ? known : new Channel();
+    this.#channels.set(key, client.channel);
     peer.admitted = true;
-    visitor.channel.add(peer, this.#dial(visitor));
+    client.channel.add(peer, this.#dial(client));
   }
 
-  #dial({ roomId, request }: Visitor): (events: UpstreamEvents) => Socket {
+  #dial({ roomId, request }: Client): (events: UpstreamEvents) => Socket {
     return (events) => this.#upstream.connect(roomId, request, events);
   }
 
-  #dismiss(visitor: Visitor, thrown?: unknown): void {
-    if (!this.#visitors.delete(visitor)) return;
-    visitor.peer.close(
+  #dismiss(client: Client, thrown?: unknown): void {
+    if (!this.#clients.delete(client)) return;
+    client.peer.close(
       !thrown || thrown instanceof RollroomError ? (thrown as RollroomError) : upstreamLost(),
     );
-    visitor.passage?.closed();
-    visitor.channel?.remove(visitor.peer);
+    client.proxy?.closed();
+    client.channel?.remove(client.peer);
   }
 
   #tick(): void {
     const nowMs = now();
-    for (const visitor of this.#visitors) {
-      const { peer, passage } = visitor;
-      if (peer.closed) this.#dismiss(visitor);
-      else if (!passage && nowMs >= peer.deadlineMs) this.#dismiss(visitor, peer.timeout);
+    for (const client of this.#clients) {
+      const { peer, proxy } = client;
+      if (peer.closed) this.#dismiss(client);
+      else if (!proxy && nowMs >= peer.deadlineMs) this.#dismiss(client, peer.timeout);
     }
     for (const [key, channel] of this.#channels) {
       if (channel.closed) this.#channels.delete(key);

@@ -1,3 +1,4 @@
+import { malformed } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
 import {
   type Downstream,
@@ -11,44 +12,43 @@ import {
   WELCOME,
   type Welcome,
 } from "../../protocol/downstream.ts";
-import { framesIn } from "../../protocol/limits.ts";
 import { unpack } from "../../protocol/packing.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
-import { LOG_MS } from "../../room/limits.ts";
-import { Follower } from "../../stream/follower.ts";
-import { FrameLog } from "../../stream/frame-log.ts";
-import { HintBoard } from "../../stream/hints.ts";
-import type { Keyframe } from "../../stream/keyframe.ts";
+import { FanOut } from "../../stream/fan-out.ts";
+import { HintQueue } from "../../stream/hints.ts";
+import { type Keyframe, type KeyframeSource, sizeOf } from "../../stream/keyframe.ts";
 import type { Peer } from "../../stream/peer.ts";
 
 /** A newcomer re-runs up to this much of the match, after each relay on the way. */
 const KEYFRAME_MS = 10_000;
 
 /**
- * One room's stream, shared by its spectators: a recent snapshot and the frames after it. It reads
- * no state and does no I/O.
+ * Reads a room's stream as one spectator, and fans it out to many: a recent keyframe and the frames
+ * after it. It reads no state and does no I/O.
  */
-export class Feed {
-  /** Everyone who watches; without a follower until the stream has begun. */
-  readonly viewers = new Map<Peer, Follower | undefined>();
-  readonly #hints = new HintBoard();
+export class RelayedStream {
+  /** Everyone who watches, welcomed or still waiting for the stream to begin. */
+  readonly spectators = new Set<Peer>();
+  readonly #hints = new HintQueue();
   #welcome: Welcome | undefined;
-  #log: FrameLog | undefined;
-  #keyframe: Keyframe | undefined;
+  /** Made when the first keyframe has come. */
+  #fanOut: FanOut | undefined;
+  #keyframe!: Keyframe;
   #chunks: Uint8Array[] = [];
   /** The last frame that upstream sent. A fresh snapshot may take it back, to send some again. */
   #position = 0;
   #renewAtMs = Infinity;
 
-  get head(): number {
-    return this.#log?.head ?? 0;
+  get frame(): number {
+    return this.#fanOut?.frame ?? 0;
   }
 
+  /** Whether the relay has caught up with its own welcome, and so can welcome others. */
   get live(): boolean {
-    return !!this.#log && !!this.#welcome && this.head >= this.#welcome.frame;
+    return !!this.#fanOut && !!this.#welcome && this.frame >= this.#welcome.frame;
   }
 
-  /** True when it is time to ask upstream for a newer snapshot. */
+  /** True once, when it is time to ask upstream for a newer snapshot. */
   shouldRenew(nowMs: number): boolean {
     if (nowMs < this.#renewAtMs) return false;
     this.#renewAtMs = Infinity;
@@ -57,48 +57,57 @@ export class Feed {
 
   /** @throws the room's error, or `bad_message`. */
   receive(bytes: Uint8Array, nowMs: number): void {
+    const wasLive = this.live;
     for (const message of decodeDownstream(bytes)) this.#handle(message, nowMs);
-    for (const [peer, follower] of this.viewers) {
-      if (follower) follower.follow(this.#log as FrameLog, this.head, nowMs);
-      else this.add(peer, nowMs);
-      if (follower) this.#hints.tell(follower);
-    }
-    this.#hints.prune(this.head);
-    const kept = this.head - framesIn(LOG_MS, this.#welcome?.tickRate ?? 0);
-    this.#log?.prune(Math.min(kept, this.#keyframe?.frame ?? 0));
+    if (!wasLive) for (const peer of this.spectators) this.add(peer, nowMs);
+    if (!this.#fanOut) return;
+    this.#fanOut.send(nowMs);
+    this.#hints.send(this.#fanOut.followers, this.frame);
   }
 
   add(peer: Peer, nowMs: number): void {
-    this.viewers.set(peer, undefined);
-    if (!(this.live && this.#welcome && this.#log && this.#keyframe)) return;
-    const held = peer.hello?.epoch === this.#welcome.epoch ? peer.hello.frame : -1;
-    const snapshot = held < this.#log.base || held > this.head;
-    const follower = new Follower(peer, { ...this.#welcome, frame: this.head, snapshot });
-    this.viewers.set(peer, follower);
-    if (snapshot) follower.startFrom(this.#keyframe, nowMs);
-    else follower.startAfter(held);
-    follower.follow(this.#log, this.head, nowMs);
+    this.spectators.add(peer);
+    if (this.live) this.#fanOut?.add(peer, this.#welcome as Welcome, nowMs);
   }
 
-  repair(peer: Peer, nowMs: number): void {
-    if (this.#keyframe) this.viewers.get(peer)?.startFrom(this.#keyframe, nowMs);
+  remove(peer: Peer): void {
+    this.spectators.delete(peer);
+    this.#fanOut?.followers.delete(peer);
+  }
+
+  acknowledge(peer: Peer, frame: number): void {
+    this.#fanOut?.followers.get(peer)?.acknowledge(frame);
+  }
+
+  restart(peer: Peer, nowMs: number): void {
+    this.#fanOut?.restart(peer, nowMs);
   }
 
   #handle(message: Downstream, nowMs: number): void {
     if (message.type === ERROR) throw new RollroomError(message.code, message.message);
     if (message.type === WELCOME) this.#welcome = message.welcome;
-    if (message.type === HINT) this.#hints.post(message.hint, this.head);
-    if (message.type === FRAME && ++this.#position > this.head)
-      this.#log?.append(encodeFrame(message));
-    if (message.type !== SNAPSHOT) return;
-    this.#chunks.push(message.chunk);
-    if (message.chunksLeft) return;
-    const packed = this.#chunks.splice(0);
+    if (message.type === HINT) this.#hints.post(message.hint, this.frame);
+    if (message.type === FRAME && ++this.#position > this.frame) {
+      this.#fanOut?.append(encodeFrame(message));
+    }
+    if (message.type === SNAPSHOT) {
+      this.#chunks.push(message.chunk);
+      if (!message.chunksLeft) this.#keepKeyframe(this.#chunks.splice(0), nowMs);
+    }
+  }
+
+  #keepKeyframe(packed: Uint8Array[], nowMs: number): void {
+    const { tickRate } = this.#welcome ?? malformed("a snapshot before the welcome");
     const frame = snapshotFrame(unpack(packed[0] as Uint8Array));
     const chunks = packed.map((chunk, i) => encodeChunk(packed.length - 1 - i, chunk));
-    this.#log ??= new FrameLog(frame);
-    this.#position = frame;
     this.#keyframe = { frame, chunks, count: chunks.length };
+    this.#position = frame;
     this.#renewAtMs = nowMs + KEYFRAME_MS;
+    const keyframes: KeyframeSource = {
+      current: () => this.#keyframe,
+      size: () => sizeOf(this.#keyframe),
+      pinnedFrame: () => this.#keyframe.frame,
+    };
+    this.#fanOut ??= new FanOut({ tickRate, frame, keyframes });
   }
 }

@@ -1,7 +1,7 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { roomPath, serverUrl, socketUrl } from "../../protocol/url.ts";
-import { AUTHORIZE_TIMEOUT_MS } from "../../room/limits.ts";
-import type { Socket } from "../../room/port.ts";
+import { AUTHORIZE_TIMEOUT_MS } from "../../stream/limits.ts";
+import type { Socket } from "../../stream/transport.ts";
 import { errorOf } from "../http-errors.ts";
 import { fromEventData, wrapWebSocket } from "../upgrade.ts";
 

@@ -15,7 +15,7 @@ const clip = (text: string): string => text.slice(0, MAX_TEXT_LENGTH);
 const show = (value: unknown): string =>
   isContainer(value) ? "{...}" : Object.is(value, -0) ? "-0" : clip(`${value}`);
 
-/** Where two copies of one frame differ. sim/diff.ts says more, and is too large for every page. */
+/** Where two copies of one frame differ. sim/state/diff.ts says more, in thrice the bytes. */
 export function diagnose({ store }: Game, room: Moment, client: Moment): Desync["differences"] {
   const found: Desync["differences"] = [];
   const seen = new Set<object>();

@@ -7,17 +7,17 @@ const HEALED_MS = 10_000;
 /** Decides when to ask for a snapshot after a desync, and when to stop asking. */
 export class Repair {
   desyncs = 0;
-  /** The first frame known to be wrong; 0 while in sync. */
-  badFrame = 0;
+  /** There is a desync that no snapshot has repaired yet. */
+  #waiting = false;
   #askAtMs = Infinity;
   #streak = 0;
   #repairedAtMs = -Infinity;
 
   /** Returns false if repairs are not helping. */
-  desynced(frame: number, nowMs: number): boolean {
+  desynced(nowMs: number): boolean {
     if (nowMs - this.#repairedAtMs > HEALED_MS) this.#streak = 0;
     this.desyncs++;
-    this.badFrame = frame;
+    this.#waiting = true;
     this.#askAtMs = nowMs + FIRST_BACKOFF_MS * (2 ** this.#streak - 1);
     return ++this.#streak <= MAX_REPAIRS;
   }
@@ -31,8 +31,8 @@ export class Repair {
 
   /** A snapshot came, asked for or not. */
   repaired(nowMs: number): void {
-    if (this.badFrame) this.#repairedAtMs = nowMs;
-    this.badFrame = 0;
+    if (this.#waiting) this.#repairedAtMs = nowMs;
+    this.#waiting = false;
     this.#askAtMs = Infinity;
   }
 }

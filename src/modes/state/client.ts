@@ -1,20 +1,19 @@
 import { malformed, Reader } from "../../base/bytes.ts";
 import { deepFreeze, fromJson } from "../../base/json.ts";
-import type { Emitter } from "../../client-sdk/emitter.ts";
-import type { Outbox } from "../../client-sdk/input/outbox.ts";
+import type { ClientMode, ClientParts } from "../../client-sdk/mode.ts";
+import { Prediction } from "../../client-sdk/prediction.ts";
+import { Confirmations } from "../../client-sdk/presentation/confirmations.ts";
+import { Presenter } from "../../client-sdk/presentation/presenter.ts";
 import type { Confirmed } from "../../client-sdk/types.ts";
 import type { Welcome } from "../../protocol/downstream.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import type { Emission } from "../../sim/effect.ts";
-import type { Game } from "../../sim/game-types.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
 import { createMember, updateMember } from "../../sim/roster.ts";
 import { Simulation } from "../../sim/simulation.ts";
-import { ViewPrediction } from "../../state-mode/view-prediction.ts";
-import { ViewStage } from "../../state-mode/view-stage.ts";
-import { Replica } from "../inputs/client.ts";
+import { WORLD } from "../../sim/view/view.ts";
 import { readDelta } from "./wire/delta.ts";
-import { Rounding } from "./wire/precision.ts";
+import { type Precision, Rounding } from "./wire/precision.ts";
 import { adapterFor } from "./wire/store-adapter.ts";
 import { build, type Tree } from "./wire/tree.ts";
 import {
@@ -25,141 +24,158 @@ import {
   type VisibleEffect,
 } from "./wire/update.ts";
 
-interface Seen {
+/** The visible state of a frame that the room sent, with the effects since the one before. */
+interface Baseline {
   readonly frame: number;
   readonly tree: Tree;
   readonly effects: readonly VisibleEffect[];
 }
 
 /**
- * A state-mode client's copy of what it may see.
+ * The client's half of state mode: a copy of what this client may see.
  *
  *     confirmed ┄ sent, but open to correction ┄▶ head ─ own inputs ─▶ predicted
  *
  * `simulation` holds the head. Each update replaces it and marks the prediction stale, so however
  * many come together, and however far back they reach, they cost one rollback.
  */
-export class ViewReplica extends Replica {
-  declare prediction: ViewPrediction;
-  declare presenter: ViewStage;
-  readonly #emitter: Emitter;
+export class StateClient implements ClientMode {
+  readonly simulation: Simulation;
+  readonly prediction: Prediction;
+  readonly presenter: Presenter;
+  frame = 0;
+  epoch = 0;
+  /** The room keeps a player's baselines only as long as the socket. */
+  readonly resumable = false;
+  /** The state is the room's word, and cannot be out of sync. */
+  readonly desynced = false;
+  readonly desyncs = 0;
+  readonly #confirmations: Confirmations;
   readonly #rounding: Rounding;
   /** Holds the confirmed state while that is not the head's. */
   readonly #past: Simulation;
   /** Oldest first: the confirmed frame, then those up to the head. */
-  #seen: Seen[] = [];
-  #position = 0;
-  #announcedFrame = -1;
+  #baselines: Baseline[] = [];
+  /** The last of this player's inputs that the head holds, though the room may not have settled it. */
+  #includedSeq = 0;
 
-  constructor(game: Game, outbox: Outbox, emitter: Emitter) {
-    super(game, outbox, emitter);
-    this.#emitter = emitter;
-    this.#rounding = Rounding.of(game.stateMode?.precision);
+  constructor(client: ClientParts, precision: Precision | undefined) {
+    const { game, emitter } = client;
+    this.#confirmations = new Confirmations(emitter);
+    this.#rounding = Rounding.of(precision);
     this.#past = new Simulation(game);
-    this.presenter = new ViewStage(game, emitter, this.simulation);
-    // A rewind puts all effects in doubt, and those that the room sent still stand.
-    this.prediction = new ViewPrediction(this.simulation, outbox, this.presenter, () => {
-      for (const { effects } of this.#seen.slice(1)) {
-        for (const effect of effects)
-          this.presenter.effects.predicted(effect.frame, [this.#emission(effect)]);
-      }
+    this.simulation = new Simulation(game);
+    this.presenter = new Presenter(game, emitter, { delaysWorld: true });
+    this.prediction = new Prediction(this.simulation, client, this.presenter, {
+      includedSeq: () => this.#includedSeq,
+      rewound: () => this.#predictSentEffects(),
     });
   }
 
-  override get frame(): number {
-    return this.#position;
-  }
-
-  override get confirmed(): Confirmed {
-    const [seen, later] = this.#seen;
+  get confirmed(): Confirmed {
+    const [baseline, later] = this.#baselines;
     const holder = later ? this.#past : this.simulation;
-    if (seen && later && (holder.state === undefined || holder.frame !== seen.frame))
-      this.#show(holder, seen);
+    if (baseline && later && (holder.state === undefined || holder.frame !== baseline.frame)) {
+      this.#restore(holder, baseline);
+    }
     return { epoch: this.epoch, frame: holder.frame, state: holder.state, hash: null };
   }
 
-  override load(bytes: Uint8Array, { epoch, payload }: Welcome): undefined {
+  load(snapshot: Uint8Array, { epoch, payload }: Welcome): void {
     const { simulation } = this;
-    const { frame, player, update } = decodeStateSnapshot(bytes);
+    const { frame, player, update } = decodeStateSnapshot(snapshot);
     const before = this.epoch;
     this.epoch = epoch;
-    this.#position = frame;
-    this.#seen = [];
+    this.frame = frame;
+    this.#baselines = [];
     this.#past.dispose();
     simulation.payload = deepFreeze(fromJson(payload));
     simulation.roster = player ? [createMember(simulation.game, player)] : [];
-    if (epoch !== before) {
-      this.#announcedFrame = -1;
-      this.presenter.cut();
-    }
-    this.#update(update);
-    if (before && epoch !== before) this.#emitter.emit("reset", { epoch, frame });
-    this.#announce();
+    if (epoch !== before) this.presenter.cut();
+    this.#apply(update);
+    if (epoch !== before) this.#confirmations.newEpoch(before, epoch, frame);
+    this.#confirmations.announce(this.#baselines[0]?.frame ?? -1, this);
   }
 
-  override commit({ view }: CommittedFrame, position: number): void {
-    this.#position++;
-    if (!view) return;
-    const update = decodeUpdate(this.#position, view);
+  commit({ update: bytes }: CommittedFrame, position: number): void {
+    this.frame++;
+    if (!bytes) return;
+    const update = decodeUpdate(this.frame, bytes);
     const { frame: afterFrame } = this.simulation;
-    this.#update(update);
-    this.presenter.waited(afterFrame, position);
-    for (let next = this.#seen[1]; next && next.frame <= update.horizon; next = this.#seen[1]) {
-      this.#seen.shift();
-      this.#confirmEffects(next, update.result !== null);
-      this.#announce();
+    this.#apply(update);
+    // The screen needed this update to go past `afterFrame`, so the world trails by as much.
+    this.presenter.smoother?.heard(WORLD, position - afterFrame);
+    while (this.#baselines[1] && this.#baselines[1].frame <= update.horizon) {
+      this.#baselines.shift();
+      this.#confirm(this.#baselines[0] as Baseline, update.result !== null);
     }
-    if (this.#seen.length === 1) this.#past.dispose();
+    if (this.#baselines.length === 1) this.#past.dispose();
   }
 
-  #update({ deltas, own, result }: StateUpdate): void {
-    const { simulation, prediction } = this;
-    for (const glimpse of deltas) this.#glimpse(glimpse);
+  /** Draws the local player from the prediction, and all else between two frames that were sent. */
+  draw(newest: Simulation, position: number, nowMs: number): unknown {
+    const { presenter, prediction } = this;
+    // Without a prediction the newest frame moves in jumps, and the clock must not wait for it.
+    if (newest === this.simulation) return presenter.draw(newest, position, nowMs, null);
+    return presenter.draw(newest, Math.min(position, newest.frame), nowMs, prediction.playerId);
+  }
+
+  dispose(): void {
+    this.simulation.dispose();
+    this.#past.dispose();
+  }
+
+  #apply({ deltas, own, result }: StateUpdate): void {
+    const { simulation } = this;
+    for (const delta of deltas) this.#applyDelta(delta);
     simulation.result = result;
     if (own) {
       const { game, roster } = simulation;
       simulation.roster = roster.map((member) =>
         updateMember(game, member, own.connected, own.values),
       );
-      prediction.includedSeq = own.seq;
+      this.#includedSeq = own.seq;
     }
-    prediction.timeline.revise(simulation.frame);
+    this.prediction.timeline.revise(simulation.frame);
   }
 
-  /** One that is not past the head is a correction: the timeline starts again from its frame. */
-  #glimpse({ frame, effects, delta }: StateDelta): void {
-    const kept = this.#seen.filter((seen) => seen.frame < frame);
-    if (this.#seen.length && !kept.length) malformed("a correction of a committed frame");
+  /** A delta that is not past the head is a correction: it replaces all from its frame on. */
+  #applyDelta({ frame, effects, delta }: StateDelta): void {
+    const kept = this.#baselines.filter((baseline) => baseline.frame < frame);
+    if (this.#baselines.length && !kept.length) malformed("a correction of a committed frame");
     const base = kept.at(-1);
     const reader = new Reader(delta);
-    const seen = { frame, effects, tree: readDelta(reader, base?.tree, this.#rounding) };
+    const baseline = { frame, effects, tree: readDelta(reader, base?.tree, this.#rounding) };
     reader.end();
-    this.#seen = [...kept, seen];
-    this.#show(this.simulation, seen);
-    this.presenter.glimpsed(base?.frame ?? frame);
+    this.#baselines = [...kept, baseline];
+    this.#restore(this.simulation, baseline);
+    this.presenter.capture(this.simulation, base?.frame ?? frame);
   }
 
-  #show(simulation: Simulation, { frame, tree }: Seen): void {
+  #restore(simulation: Simulation, { frame, tree }: Baseline): void {
     const state = build(tree, adapterFor(simulation.game.store));
     // The room's generator is one of its secrets, so a prediction draws from another.
     simulation.restore({ ...simulation, frame, state, checkpoint: checkpointOf(frame) });
   }
 
-  #confirmEffects({ frame, effects }: Seen, last: boolean): void {
-    for (const effect of effects)
-      this.presenter.effects.confirmed(effect.frame, [this.#emission(effect)], last);
-    this.presenter.effects.confirmed(frame, [], last);
-    this.presenter.effects.flush(frame);
+  /** A rollback puts all effects in doubt, and those that the room sent for open frames still stand. */
+  #predictSentEffects(): void {
+    for (const effect of this.#baselines.slice(1).flatMap(({ effects }) => effects)) {
+      this.presenter.effects.predicted(effect.frame, [this.#emission(effect)]);
+    }
+  }
+
+  #confirm(baseline: Baseline, isLast: boolean): void {
+    const { effects } = this.presenter;
+    for (const effect of baseline.effects) {
+      effects.confirmed(effect.frame, [this.#emission(effect)], isLast);
+    }
+    effects.confirmed(baseline.frame, [], isLast);
+    effects.flush(baseline.frame);
+    this.#confirmations.announce(baseline.frame, this);
   }
 
   #emission({ index, data }: VisibleEffect): Emission {
     return { name: Object.keys(this.simulation.game.effects)[index] ?? "", data };
-  }
-
-  #announce(): void {
-    const frame = this.#seen[0]?.frame ?? -1;
-    if (frame <= this.#announcedFrame) return;
-    this.#announcedFrame = frame;
-    this.#emitter.emit("confirmed", this.confirmed);
   }
 }

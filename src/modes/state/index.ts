@@ -1,8 +1,8 @@
 import { aFunction, checkFields, isObject, optional, type Rule } from "../../base/validate.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes, Player } from "../../sim/game-types.ts";
-import type { StateMode } from "../../sim/mode.ts";
-import { ViewReplica } from "./client.ts";
+import { StateClient } from "./client.ts";
+import type { StateMode } from "./mode.ts";
 import type { Precision } from "./wire/precision.ts";
 
 /** One of a game's effects, to be told apart by `name`. */
@@ -65,7 +65,17 @@ export function stateMode<T extends GameTypes>(
     effectVisibleTo = () => false,
     payloadVisibleTo = () => undefined,
     precision,
-  } = rules;
-  const mode = { visibleTo, effectVisibleTo, payloadVisibleTo, precision, Replica: ViewReplica };
-  return Object.freeze({ ...typedGame, stateMode: mode as StateMode });
+  } = rules as Partial<StateMode> & Pick<StateMode, "visibleTo">;
+  const mode: StateMode = {
+    name: "state",
+    hidesState: true,
+    crossEngine: false,
+    fingerprint: [precision, Object.keys(game.effects)],
+    precision,
+    visibleTo,
+    effectVisibleTo,
+    payloadVisibleTo,
+    createClient: (parts) => new StateClient(parts, precision),
+  };
+  return Object.freeze({ ...typedGame, mode });
 }

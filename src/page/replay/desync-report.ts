@@ -31,16 +31,15 @@ export function reportDesyncs<T extends GameTypes>(
   room: ClientRoom<T>,
   save: (report: DesyncReport) => unknown,
 ): () => void {
-  const replica =
-    (room as unknown as Partial<Client>)?.replica ??
-    fail("bad_option", "The first argument must be what joinRoom gave.");
+  const client = room as unknown as Client;
+  if (!client?.mode) fail("bad_option", "The first argument must be what joinRoom gave.");
   check("bad_option", "The second argument", save, aFunction);
-  if (replica.watcher) fail("bad_option", "This room's desyncs are being reported already.");
-  const { simulation } = replica;
+  if (client.watcher) fail("bad_option", "This room's desyncs are being reported already.");
+  const { simulation } = client.mode;
   const { game } = simulation;
   let kept: { epoch: number; frame: number; snapshot: Bytes; frames: CommittedFrame[] } | undefined;
 
-  replica.watcher = (frame) => kept?.frames.push(frame);
+  client.watcher = (frame) => kept?.frames.push(frame);
   const stops = [
     room.on("confirmed", ({ epoch, frame, hash }) => {
       if (kept?.epoch !== epoch || kept.frame + kept.frames.length !== frame) kept = undefined;
@@ -58,7 +57,7 @@ export function reportDesyncs<T extends GameTypes>(
       const about = {
         identity: identityOf(game),
         tickRate: game.tickRate,
-        payload: replica.payload,
+        payload: client.welcome?.payload ?? "",
         notes: desync,
       };
       writeReplay({ ...about, epoch, snapshot, frames, lastSnapshot })
@@ -67,7 +66,7 @@ export function reportDesyncs<T extends GameTypes>(
     }),
   ];
   return () => {
-    replica.watcher = undefined;
+    client.watcher = undefined;
     for (const stop of stops) stop();
   };
 }

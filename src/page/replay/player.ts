@@ -84,7 +84,12 @@ export class Player implements ReplayPlayer {
       const frames = (elapsedMs * this.#speed * this.#game.tickRate) / 1000;
       this.#advance(Math.min(this.#position + frames, this.lastFrame), nowMs + SLICE_MS);
     }
-    const view = this.#presenter.draw(this.#cursor.simulation, this.#position, nowMs, null);
+    const view = this.#presenter.draw(
+      this.#cursor.simulation,
+      Math.min(this.#position, this.frame),
+      nowMs,
+      null,
+    );
     this.#presenter.effects.flush(this.frame);
     return view;
   }

@@ -1,7 +1,7 @@
 // What a given game can make of a replay.
+import { same } from "../../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { same } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { type Identity, identityOf } from "../identity.ts";
 import { decodeSnapshot } from "../snapshot.ts";

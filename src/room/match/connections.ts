@@ -1,15 +1,15 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
-import { encodeEarly } from "../../protocol/downstream.ts";
 import type { Hint } from "../../protocol/hint.ts";
 import { framesIn } from "../../protocol/limits.ts";
-import type { Diagnosis, Hello, InputMessage } from "../../protocol/upstream.ts";
+import type { Diagnosis, Hello } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
-import { HintBoard, type HintStatus } from "../../stream/hints.ts";
+import type { Follower } from "../../stream/follower.ts";
+import { HintQueue, type HintStatus } from "../../stream/hints.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { HINTS_PER_SECOND } from "../limits.ts";
-import type { Audience } from "../mode.ts";
+import type { RoomMode } from "../mode.ts";
 import type { Seat } from "../seats/seat.ts";
 import type { Journal } from "../storage/journal.ts";
 
@@ -17,25 +17,25 @@ export const ENDED = "This match has ended. Join another room.";
 
 /** Everyone who is connected to a match, from their admission to the last frame that they get. */
 export class Connections {
-  /** With the seat of each who plays. */
+  /** Each admitted peer, with its seat if it plays. */
   readonly peers = new Map<Peer, Seat | undefined>();
   readonly #room: RoomContext;
   readonly #simulation: Simulation;
   readonly #journal: Journal;
-  readonly #audience: Audience;
-  /** Admitted, and to be welcomed once a committed frame has them. */
-  readonly #waiting = new Set<Peer>();
-  /** Asked for a repair, and may say once what it showed. */
+  readonly #mode: RoomMode;
+  /** The peers that were welcomed. A player is, once a committed frame has their join. */
+  readonly #followers = new Map<Peer, Follower>();
+  /** The peers that asked for a repair. Each may say once what the repair showed. */
   readonly #repairing = new WeakSet<Peer>();
-  readonly #hints: HintBoard;
-  readonly #hintAllowance = new TokenBucket(HINTS_PER_SECOND / 1000, 3000);
+  readonly #hints: HintQueue;
+  readonly #hintRate = new TokenBucket(HINTS_PER_SECOND / 1000, 3000);
 
-  constructor(room: RoomContext, simulation: Simulation, journal: Journal, audience: Audience) {
+  constructor(room: RoomContext, simulation: Simulation, journal: Journal, mode: RoomMode) {
     this.#room = room;
     this.#simulation = simulation;
     this.#journal = journal;
-    this.#audience = audience;
-    this.#hints = new HintBoard(room.settings.spectatorDelayMs);
+    this.#mode = mode;
+    this.#hints = new HintQueue(room.settings.spectatorDelayMs);
   }
 
   get spectators(): number {
@@ -46,22 +46,22 @@ export class Connections {
   get confirmedFrame(): number {
     let frame = Infinity;
     for (const [peer, seat] of this.peers) {
-      if (seat?.connected && !this.#waiting.has(peer)) frame = Math.min(frame, seat.confirmedFrame);
+      if (seat?.connected && this.#followers.has(peer))
+        frame = Math.min(frame, seat.confirmedFrame);
     }
     return frame;
   }
 
   add(peer: Peer, seat: Seat | undefined): void {
     this.peers.set(peer, seat);
-    this.#waiting.add(peer);
   }
 
   remove(peer: Peer): void {
     const seat = this.peers.get(peer);
     if (seat?.peer === peer) seat.detach();
     this.peers.delete(peer);
-    this.#waiting.delete(peer);
-    this.#audience.remove(peer);
+    this.#followers.delete(peer);
+    this.#mode.remove(peer);
   }
 
   /** A spectator's old socket may still look open, and must not keep its place from the new one. */
@@ -77,22 +77,21 @@ export class Connections {
 
   /** The seat of a player who was welcomed. */
   seatOf(peer: Peer): Seat | undefined {
-    return this.#waiting.has(peer) ? undefined : this.peers.get(peer);
+    return this.#followers.has(peer) ? this.peers.get(peer) : undefined;
   }
 
-  /** `originMs` is the room's time at frame 0. */
+  /** Welcomes those who were waiting and now can be. `originMs` is the room's time at frame 0. */
   welcome(originMs: number): void {
+    if (this.#followers.size === this.peers.size) return;
     const { game, settings } = this.#room;
     const { roster, result } = this.#simulation;
-    for (const peer of this.#waiting) {
-      const seat = this.peers.get(peer);
+    for (const [peer, seat] of this.peers) {
+      if (peer.closed || this.#followers.has(peer)) continue;
       if (seat && !roster.some(({ player }) => player.id === seat.id)) {
         if (result !== null) peer.close(new RollroomError("room_ended", ENDED));
         continue;
       }
-      if (peer.closed || !this.#audience.canStart(peer)) continue;
-      this.#waiting.delete(peer);
-      this.#audience.start(peer, {
+      const follower = this.#mode.add(peer, {
         playerId: seat?.id ?? null,
         createdAtMs: this.#journal.createdAtMs,
         epoch: this.#journal.meta.epoch,
@@ -106,30 +105,30 @@ export class Connections {
             ? Math.ceil(game.tickRate / settings.sendRateHz)
             : undefined,
       });
+      if (follower) this.#followers.set(peer, follower);
     }
   }
 
-  /** Tells the other players of an input before its frame does. */
-  passOn(sender: Seat, { frame, patch }: InputMessage): void {
-    const early = encodeEarly({ playerId: sender.id, frame, patch });
-    for (const [peer, seat] of this.peers) {
-      if (seat && seat !== sender && !this.#waiting.has(peer)) peer.send(early);
-    }
+  /** Passes newly compressed chunks of a keyframe to those who wait for it. */
+  sendChunks(): void {
+    for (const follower of this.#followers.values()) follower.sendChunks(this.#room.clock.nowMs);
   }
 
   acknowledge(peer: Peer, frame: number): void {
-    this.#audience.followerOf(peer)?.acknowledge(frame);
+    this.#followers.get(peer)?.acknowledge(frame);
   }
 
+  /** The hash of `frame` differed on `peer`'s side. */
   repair(peer: Peer, frame: number): void {
-    if (!this.#audience.followerOf(peer)) return;
-    // Frame 0 has no hash to differ: that is a relay, renewing the snapshot that it keeps.
-    if (frame > 0) {
-      this.#repairing.add(peer);
-      this.#room.figures.desyncs++;
-      this.#room.log("warn", "desync", { frame, playerId: this.peers.get(peer)?.id ?? null });
-    }
-    this.#audience.restart(peer);
+    if (!this.#followers.has(peer)) return;
+    this.#repairing.add(peer);
+    this.#room.figures.desyncs++;
+    this.#room.log("warn", "desync", { frame, playerId: this.peers.get(peer)?.id ?? null });
+    this.sendSnapshot(peer);
+  }
+
+  sendSnapshot(peer: Peer): void {
+    this.#mode.restart(peer);
   }
 
   diagnosed(peer: Peer, { frame, comparedFrame, differences }: Diagnosis): void {
@@ -147,23 +146,19 @@ export class Connections {
         `hint.frameObserved is ${hint.frameObserved}, and the room has committed only ${frame}.`,
       );
     }
-    const wanted = this.peers.size && this.#hintAllowance.afford(1, this.#room.clock.nowMs);
+    const wanted = this.peers.size && this.#hintRate.afford(1, this.#room.clock.nowMs);
     return wanted ? this.#hints.post(hint, frame) : "shed";
   }
 
-  /** After the frames, which they must never hold up. */
+  /** Call it after the frames are sent, which hints must never hold up. */
   sendHints(): void {
-    if (this.#hints.empty) return;
-    for (const peer of this.peers.keys()) {
-      const follower = this.#audience.followerOf(peer);
-      if (follower) this.#hints.tell(follower);
-    }
     const { game, settings } = this.#room;
-    this.#hints.prune(this.#simulation.frame - framesIn(settings.spectatorDelayMs, game.tickRate));
+    const delayFrames = framesIn(settings.spectatorDelayMs, game.tickRate);
+    this.#hints.send(this.#followers, this.#simulation.frame - delayFrames);
   }
 
-  /** After the end of the match. */
+  /** After the end of the match, closes the sockets that have been sent all of it. */
   closeFinished(): void {
-    for (const peer of this.peers.keys()) if (this.#audience.hasAll(peer)) peer.close();
+    for (const peer of this.#followers.keys()) if (this.#mode.hasAll(peer)) peer.close();
   }
 }

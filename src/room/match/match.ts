@@ -1,15 +1,14 @@
 import { type Bytes, malformed } from "../../base/bytes.ts";
 import { fail } from "../../base/error.ts";
-import { Views } from "../../modes/state/room/state-room.ts";
 import { encodeFrame } from "../../protocol/downstream.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
-import { Broadcast } from "../../stream/fan-out.ts";
+import { Compressor } from "../../stream/compressor.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { END_RETRY_MS } from "../limits.ts";
-import type { Audience } from "../mode.ts";
+import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { startsBatch } from "../options.ts";
 import type { Seat } from "../seats/seat.ts";
 import { Seats } from "../seats/seats.ts";
@@ -18,8 +17,6 @@ import type { StoredRoom } from "../storage/stored-room.ts";
 import { Connections, ENDED } from "./connections.ts";
 import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
 
-/** An input with less time to spare would reach the others no sooner than its frame does. */
-const EARLY_FRAMES = 2;
 /** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
 const EPSILON_MS = 1e-3;
 
@@ -40,16 +37,21 @@ export class Match {
   readonly #room: RoomContext;
   readonly #journal: Journal;
   readonly #events: Events;
-  /** In state mode, where it is the audience. */
-  readonly #views: Views | undefined;
-  readonly #audience: Audience;
+  readonly #mode: RoomMode;
+  readonly #compressor: Compressor;
   readonly #frameMs: number;
   /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
   #originMs = 0;
   #needsEpoch: boolean;
 
-  constructor(room: RoomContext, simulation: Simulation, journal: Journal, from?: StoredRoom) {
-    const { tickRate, stateMode } = room.game;
+  constructor(
+    room: RoomContext,
+    createMode: CreateRoomMode,
+    simulation: Simulation,
+    journal: Journal,
+    from?: StoredRoom,
+  ) {
+    const { tickRate } = room.game;
     this.#room = room;
     this.simulation = simulation;
     this.head = simulation.frame;
@@ -58,9 +60,15 @@ export class Match {
     this.#frameMs = 1000 / tickRate;
     this.seats = new Seats(room, journal.meta, journal.activeAtMs);
     this.#events = new Events(room, journal, from?.events ?? [], simulation.frame);
-    this.#views = stateMode && new Views(room, stateMode, simulation, this.seats, this.#events);
-    this.#audience = this.#views ?? new Broadcast(room, simulation.frame, () => this.#snapshot());
-    this.connections = new Connections(room, simulation, journal, this.#audience);
+    this.#compressor = new Compressor(tickRate);
+    this.#mode = createMode({
+      room,
+      simulation,
+      seats: this.seats,
+      events: this.#events,
+      compressor: this.#compressor,
+    });
+    this.connections = new Connections(room, simulation, journal, this.#mode);
   }
 
   get ended(): boolean {
@@ -93,7 +101,7 @@ export class Match {
     }
     this.connections.add(peer, plays ? this.seats.claim(peer, hello, trusted) : undefined);
     // A seat that changes hands forgets the inputs that it had waiting.
-    if (plays) this.#views?.head.revise(this.simulation.frame + 1);
+    if (plays) this.#mode.revise(this.simulation.frame + 1);
   }
 
   input(peer: Peer, input: InputMessage): void {
@@ -101,16 +109,11 @@ export class Match {
     if (this.ended) return;
     const spareMs = input.frame * this.#frameMs - this.timeAt(this.#room.clock.nowMs);
     const isNews = seat.enqueue(input, this.head, spareMs);
-    if (this.#views) {
-      if (isNews) this.#views.head.revise(input.frame);
-      return;
-    }
-    // While someone else holds the horizon back, its frame may be long in coming.
-    const isHeldUp =
-      Math.min(this.head, input.frame) > this.connections.confirmedFrame + EARLY_FRAMES;
-    const isOpen = this.head > this.simulation.frame && input.frame > this.simulation.frame;
-    if (spareMs >= EARLY_FRAMES * this.#frameMs || (isOpen && isHeldUp))
-      this.connections.passOn(seat, input);
+    const {
+      head,
+      connections: { confirmedFrame },
+    } = this;
+    this.#mode.inputQueued({ seat, input, isNews, spareMs, head, confirmedFrame });
   }
 
   confirm(peer: Peer, frame: number): void {
@@ -125,7 +128,7 @@ export class Match {
     if (this.ended) fail("room_ended", "This match has ended, and takes no more events.");
     this.#beginEpoch();
     const receipt = this.#events.add(event, json, this.simulation.frame, this.head);
-    this.#views?.head.revise(receipt.frame);
+    this.#mode.revise(receipt.frame);
     this.#journal.flush(true);
     return receipt;
   }
@@ -142,20 +145,20 @@ export class Match {
     const [headBefore, horizonBefore] = [this.head, simulation.frame];
     while (clock.nowMs + EPSILON_MS >= this.deadlineMs) {
       this.head++;
-      if (this.ended) this.#audience.idle();
+      if (this.ended) this.#mode.idle();
       else this.#commitDue();
     }
     if (this.head === headBefore) {
       // Between two ticks, a confirmation may have let frames through.
       this.#commitDue();
       if (simulation.frame > horizonBefore && settings.sendRateHz >= game.tickRate)
-        this.#audience.send(this.head);
+        this.#mode.send(this.head);
       return;
     }
 
-    this.#audience.pack();
-    if (startsBatch(this.#room, headBefore, this.head) || this.ended)
-      this.#audience.send(this.head);
+    this.#compressor.tick();
+    connections.sendChunks();
+    if (startsBatch(this.#room, headBefore, this.head) || this.ended) this.#mode.send(this.head);
     connections.welcome(this.#originMs);
     connections.sendHints();
     if (this.ended) connections.closeFinished();
@@ -180,7 +183,7 @@ export class Match {
 
   /** Frees what the garbage collector cannot. */
   dispose(): void {
-    this.#views?.dispose();
+    this.#mode.dispose();
     this.simulation.dispose();
   }
 
@@ -220,12 +223,12 @@ export class Match {
     const before = simulation.roster;
     const frame = simulation.frame + 1;
     const record = { ...this.seats.record(before, frame), events: this.#events.at(frame) };
-    (this.#views ?? simulation).step(record);
+    this.#mode.step(record);
     this.#events.committed(frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const bytes = encodeFrame({ record, hash });
     this.#journal.append(bytes);
-    this.#audience.append(bytes);
+    this.#mode.publish(bytes);
     port.committed?.(this.#journal.meta.epoch, simulation, { record, hash });
 
     for (const { id } of record.joins) log("info", "joined", { frame, playerId: id });

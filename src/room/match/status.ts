@@ -36,7 +36,7 @@ export function statusOf(id: string, room: RoomContext, match: Match, epoch: num
         id,
         slot,
         connected,
-        data: room.game.stateMode ? undefined : fromJson(json),
+        data: room.game.mode.hidesState ? undefined : fromJson(json),
       })),
     spectators: match.connections.spectators,
     result: fromJson(result ?? ""),

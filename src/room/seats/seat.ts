@@ -1,4 +1,5 @@
 import { malformed } from "../../base/bytes.ts";
+import { same } from "../../base/equal.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { fromJson, toJson } from "../../base/json.ts";
 import { encodeApplied, encodeDropped } from "../../protocol/downstream.ts";
@@ -13,7 +14,7 @@ import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import { applyPatch, type Values } from "../../sim/input/layout.ts";
 import { type InputEntry, takeInput } from "../../sim/input/queue.ts";
 import { MAX_COMMAND_BYTES } from "../../sim/limits.ts";
-import { type FrameRecord, recordInput, same } from "../../sim/record.ts";
+import { type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member } from "../../sim/roster.ts";
 import { parseCommand } from "../../sim/simulation.ts";
 import type { Peer } from "../../stream/peer.ts";
@@ -45,11 +46,12 @@ export class Seat {
   /** Recent drops, for a client that lost the socket before it heard of them. */
   readonly dropped: number[] = [];
   readonly #room: RoomContext;
+  /** The page that has the seat, and which of that page's sockets. */
   #holder: Pick<Hello, "instance" | "attempt"> | undefined;
   #queue: QueuedInput[] = [];
   /** What the player holds, also while the record says neutral because the link is quiet. */
   #held: Values;
-  /** The last record had the player connected, and holding that. */
+  /** The last record had the player connected, and holding `#held`. */
   #inRecord = false;
 
   constructor(room: RoomContext, { id, slot, json, secret, awaySinceMs }: StoredSeat) {
@@ -79,10 +81,12 @@ export class Seat {
   /** Takes the seat for a new socket, though the old one may still look open. */
   attach(peer: Peer, { instance, attempt, returning }: Hello): void {
     const holder = this.#holder;
-    if (holder?.instance === instance ? attempt <= holder.attempt : holder && returning) {
-      throw replaced();
-    }
-    if (holder?.instance !== instance) this.#held = this.#room.game.layout.release(this.#held);
+    const samePage = holder?.instance === instance;
+    // One page's hellos can overtake each other, and only its newest counts.
+    if (samePage && attempt <= holder.attempt) throw replaced();
+    // A page that lost the seat to another must not take it back by reconnecting.
+    if (holder && !samePage && returning) throw replaced();
+    if (!samePage) this.#held = this.#room.game.layout.release(this.#held);
     this.peer?.close(replaced());
     this.peer = peer;
     this.#holder = { instance, attempt };
@@ -133,7 +137,7 @@ export class Seat {
 
   /**
    * Adds this player's likely part to the record of an open frame, from the inputs after `seq`.
-   * Returns the last input that it used.
+   * Returns the sequence number of the last input that it used.
    */
   guess(record: FrameRecord, member: Member, frame: number, seq: number): number {
     const { layout } = this.#room.game;
@@ -174,7 +178,7 @@ export class Seat {
     const { game, figures } = this.#room;
     while (this.#queue[0] && this.#queue[0].frame < frame) {
       const { seq, values } = this.#queue.shift() as QueuedInput;
-      // Its taps and commands are lost, but what it holds is still the latest word on that.
+      // The input's taps and commands are lost, but its held fields are still the newest known.
       this.#held = values;
       this.settledSeq = seq;
       figures.droppedInputs++;

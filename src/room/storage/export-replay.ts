@@ -25,7 +25,7 @@ export interface ReplayPlan extends TapeExtent {
 export type ReadRow = (key: string) => Uint8Array | undefined | Promise<Uint8Array | undefined>;
 
 /**
- * A replay shows the whole state, so it ends where a spectator's view does.
+ * A replay shows the whole state, so it ends at the newest frame that a spectator may see.
  *
  * @throws `replay_unavailable`
  */

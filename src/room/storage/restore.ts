@@ -1,7 +1,7 @@
+import { same } from "../../base/equal.ts";
 import { fail, messageOf } from "../../base/error.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
-import { same } from "../../sim/record.ts";
 import { updateMember } from "../../sim/roster.ts";
 import { parsePayload, Simulation } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";

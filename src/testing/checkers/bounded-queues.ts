@@ -1,12 +1,13 @@
 import { framesIn, MAX_UNSETTLED_MS } from "../../protocol/limits.ts";
-import { MAX_UNSENT_BYTES } from "../../room/limits.ts";
+import { MAX_UNSENT_BYTES } from "../../stream/limits.ts";
 import type { MakeChecker } from "./checker.ts";
 
 /** Nothing piles up without end: not in the room, not in a client, and not in a socket. */
 export const boundedQueues: MakeChecker = (world, report) => ({
   sample() {
     const limit = framesIn(MAX_UNSETTLED_MS, world.server.game.tickRate);
-    if ((world.server.room?.longestQueue ?? 0) > limit) report("A seat's queue is over its limit.");
+    if ((world.server.runner?.longestQueue ?? 0) > limit)
+      report("A seat's queue is over its limit.");
     for (const { name, client, connection } of world.players) {
       if ((client?.longestQueue ?? 0) > limit) report(`${name}'s queue is over its limit.`);
       if ((connection?.down.bytesInFlight ?? 0) > MAX_UNSENT_BYTES)

@@ -1,8 +1,7 @@
 import type { Client } from "../../client-sdk/client.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import type { VirtualPlayer } from "../player.ts";
-import type { Commit } from "../server.ts";
-import type { VirtualWorld } from "../world.ts";
+import type { Commit, VirtualServer } from "../server.ts";
 
 /** Watches a run for one kind of problem, and knows nothing of the others. */
 export interface Checker {
@@ -16,4 +15,10 @@ export interface Checker {
   finish?(): void;
 }
 
-export type MakeChecker = (world: VirtualWorld, report: (problem: string) => void) => Checker;
+/** What a checker may look at. */
+export interface Observed {
+  readonly server: VirtualServer;
+  readonly players: readonly VirtualPlayer[];
+}
+
+export type MakeChecker = (world: Observed, report: (problem: string) => void) => Checker;

@@ -17,7 +17,7 @@ export const convergence: MakeChecker = (world, report) => ({
       const { name, client, settled } = player;
       if (client?.error) {
         const { code, message } = client.error;
-        const thrown = code === "game_error" ? lastThrow(world.logs) : undefined;
+        const thrown = code === "game_error" ? lastThrow(world.server.logs) : undefined;
         report(`${name} closed with ${code}: ${thrown ?? message}`);
       } else if (!settled) report(`${name} did not catch up with the room.`);
     }

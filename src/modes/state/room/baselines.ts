@@ -5,73 +5,70 @@ import type { Tree } from "../wire/tree.ts";
 import type { StateDelta, VisibleEffect } from "../wire/update.ts";
 import type { Visibility } from "./visibility.ts";
 
-interface Shown {
+/** The visible state of a frame that both ends hold, and that a delta can therefore start from. */
+interface Baseline {
   readonly frame: number;
   readonly tree: Tree;
 }
 
-/** What one player, or every spectator, was shown: the frames that their next delta may start from. */
+/** The baselines of one player, or of all spectators, and the deltas from each to the next. */
 export class Baselines {
   readonly #visibility: Visibility;
   /** As of the last frame that had the player. */
   #player: Player | null;
-  /** Oldest first. The first is committed, and the rest may be taken back. */
-  #shown: Shown[];
-  /** Since the first of those: a correction sends some of them again. */
+  /** Oldest first. The first is committed, and a rollback may take back the rest. */
+  #baselines: Baseline[];
+  /** The visible effects since the first baseline. A correction sends some of them again. */
   #effects: VisibleEffect[] = [];
   #unsent: StateDelta[] = [];
-  /** Frames that were shown have been taken back, and no glimpse says so yet. */
+  /** Baselines have been taken back, and no delta tells the client so yet. */
   #owesCorrection = false;
 
   constructor(visibility: Visibility, committed: Simulation, player: Player | null) {
     this.#visibility = visibility;
     this.#player = player;
-    this.#shown = [{ frame: committed.frame, tree: visibility.state(committed, player) }];
+    this.#baselines = [{ frame: committed.frame, tree: visibility.state(committed, player) }];
   }
 
-  /** The newest committed frame that was shown, as a delta from nothing. */
+  /** The committed baseline, as a delta from nothing. */
   get whole(): StateDelta {
-    const { frame, tree } = this.#shown[0] as Shown;
+    const { frame, tree } = this.#baselines[0] as Baseline;
     return { frame, effects: [], delta: this.#visibility.delta(undefined, tree) };
   }
 
-  /** Hears of a frame that was just made. If it is not the first time, it replaces all from there on. */
-  hear(simulation: Simulation, emitted: Emission[]): void {
+  /** Notes a frame's effects. A frame that is made a second time replaces all from there on. */
+  frameMade(simulation: Simulation, emitted: Emission[]): void {
     const before = ({ frame }: { frame: number }): boolean => frame < simulation.frame;
-    this.#owesCorrection ||= !this.#shown.every(before);
-    this.#shown = this.#shown.filter(before);
+    this.#owesCorrection ||= !this.#baselines.every(before);
+    this.#baselines = this.#baselines.filter(before);
     this.#effects = this.#effects.filter(before);
     this.#unsent = this.#unsent.filter(before);
     if (emitted.length) {
-      for (const effect of this.#visibility.effects(
-        simulation,
-        this.#playerIn(simulation),
-        emitted,
-      ))
+      const player = this.#playerIn(simulation);
+      for (const effect of this.#visibility.effects(simulation, player, emitted)) {
         this.#effects.push(effect);
+      }
     }
-    if (this.#owesCorrection) this.look(simulation);
+    if (this.#owesCorrection) this.addDelta(simulation);
   }
 
-  look(simulation: Simulation): void {
+  /** Makes the simulation's frame a baseline, and queues the delta that leads to it. */
+  addDelta(simulation: Simulation): void {
     const { frame } = simulation;
-    const last = this.#shown.at(-1) as Shown;
+    const last = this.#baselines.at(-1) as Baseline;
     if (frame <= last.frame) return;
-    const { tree, delta } = this.#visibility.change(
-      simulation,
-      this.#playerIn(simulation),
-      last.tree,
-    );
+    const player = this.#playerIn(simulation);
+    const { tree, delta } = this.#visibility.change(simulation, player, last.tree);
     const effects = this.#effects.filter((it) => it.frame > last.frame && it.frame <= frame);
-    this.#shown.push({ frame, tree });
+    this.#baselines.push({ frame, tree });
     this.#unsent.push({ frame, effects, delta });
     this.#owesCorrection = false;
   }
 
   /** The deltas to send. With them the client hears that frames up to `horizon` are final. */
-  take(horizon: number): StateDelta[] {
-    while ((this.#shown[1]?.frame ?? Infinity) <= horizon) this.#shown.shift();
-    const first = (this.#shown[0] as Shown).frame;
+  takeUnsent(horizon: number): StateDelta[] {
+    while ((this.#baselines[1]?.frame ?? Infinity) <= horizon) this.#baselines.shift();
+    const first = (this.#baselines[0] as Baseline).frame;
     this.#effects = this.#effects.filter(({ frame }) => frame > first);
     return this.#unsent.splice(0);
   }

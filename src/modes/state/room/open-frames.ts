@@ -1,43 +1,44 @@
+import { same } from "../../../base/equal.ts";
 import { RollroomError } from "../../../base/error.ts";
 import type { Events } from "../../../room/match/events.ts";
 import type { Seat } from "../../../room/seats/seat.ts";
 import type { Seats } from "../../../room/seats/seats.ts";
 import type { Emission } from "../../../sim/effect.ts";
-import { emptyRecord, type FrameRecord, same } from "../../../sim/record.ts";
+import { emptyRecord, type FrameRecord } from "../../../sim/record.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import { type Guesser, Timeline } from "../../../sim/timeline.ts";
 
-/** Hears of each frame once, and again as a `root` if it then turns out otherwise. */
-export type Witness = (simulation: Simulation, emitted: Emission[], root: boolean) => void;
+/** Called for each frame that is made. `again`: it was reported before, and has turned out otherwise. */
+export type FrameListener = (simulation: Simulation, emitted: Emission[], again: boolean) => void;
 
 /**
  * The frames between the horizon and the clock, made from what is known so far. It is the client's
  * timeline with the room's guesses: nothing is copied or stepped twice until someone asks for a
  * frame that is still open.
  */
-export class Head implements Guesser {
+export class OpenFrames implements Guesser {
   readonly #timeline: Timeline;
   readonly #seats: Seats;
   readonly #events: Events;
-  readonly #witness: Witness;
-  /** The records of the open frames that the witness has heard of, by frame. */
-  readonly #told = new Map<number, FrameRecord>();
+  readonly #listener: FrameListener;
+  /** The records of the open frames that were reported to the listener, by frame. */
+  readonly #reported = new Map<number, FrameRecord>();
   /** By player id: the last input that the guesses hold. */
   readonly #taken = new Map<number, number>();
   #guess = emptyRecord();
 
-  constructor(confirmed: Simulation, seats: Seats, events: Events, witness: Witness) {
+  constructor(confirmed: Simulation, seats: Seats, events: Events, listener: FrameListener) {
     this.#timeline = new Timeline(confirmed, this);
     this.#seats = seats;
     this.#events = events;
-    this.#witness = witness;
+    this.#listener = listener;
   }
 
   commit(record: FrameRecord): Emission[] {
     const emitted = this.#timeline.commit(record);
     const { confirmed } = this.#timeline;
-    this.#tell(confirmed, record, emitted);
-    this.#told.delete(confirmed.frame);
+    this.#report(confirmed, record, emitted);
+    this.#reported.delete(confirmed.frame);
     return emitted;
   }
 
@@ -46,13 +47,13 @@ export class Head implements Guesser {
     this.#timeline.revise(frame);
   }
 
-  /** The witness hears of every open frame once more. */
-  retell(): void {
-    this.#told.clear();
+  /** Has the listener hear of every open frame once more. */
+  reportAgain(): void {
+    this.#reported.clear();
     this.#timeline.restart();
   }
 
-  /** Nothing if the game throws on a guess, which is no reason to stop the room. */
+  /** The simulation on `frame`; or nothing if the game throws on a guess, which is no reason to stop the room. */
   at(frame: number): Simulation | undefined {
     const { confirmed } = this.#timeline;
     if (frame <= confirmed.frame || confirmed.result !== null) return confirmed;
@@ -64,7 +65,7 @@ export class Head implements Guesser {
     }
   }
 
-  /** The last of a player's inputs that `at` included. */
+  /** The sequence number of the player's last input that went into `head`, which `at` gave. */
   seqOf(seat: Seat, head: Simulation): number {
     const taken = head === this.#timeline.confirmed ? 0 : (this.#taken.get(seat.id) ?? 0);
     return Math.max(seat.settledSeq, taken);
@@ -86,16 +87,16 @@ export class Head implements Guesser {
   }
 
   stepped(predicted: Simulation, emitted: Emission[]): void {
-    this.#tell(predicted, this.#guess, emitted);
+    this.#report(predicted, this.#guess, emitted);
   }
 
-  #tell(simulation: Simulation, record: FrameRecord, emitted: Emission[]): void {
+  #report(simulation: Simulation, record: FrameRecord, emitted: Emission[]): void {
     const { frame } = simulation;
-    const told = this.#told.get(frame);
-    if (same(told, record)) return;
-    for (let later = frame; this.#told.delete(later); ) later++;
-    this.#witness(simulation, emitted, !!told);
-    this.#told.set(frame, record);
+    const reported = this.#reported.get(frame);
+    if (same(reported, record)) return;
+    for (let later = frame; this.#reported.delete(later); ) later++;
+    this.#listener(simulation, emitted, !!reported);
+    this.#reported.set(frame, record);
   }
 
   dispose(): void {

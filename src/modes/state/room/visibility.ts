@@ -6,9 +6,9 @@ import type { Game, Player } from "../../../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES, MAX_STATE_BYTES } from "../../../sim/limits.ts";
 import { checkpointOf, Generator } from "../../../sim/math/random.ts";
 import { withGameMath } from "../../../sim/math/scope.ts";
-import type { StateMode } from "../../../sim/mode.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import { tooLarge } from "../../../sim/state/plain-check.ts";
+import type { StateMode } from "../mode.ts";
 import { writeDelta } from "../wire/delta.ts";
 import { Rounding } from "../wire/precision.ts";
 import { adapterFor } from "../wire/store-adapter.ts";
@@ -67,7 +67,7 @@ export class Visibility {
     return { tree, delta };
   }
 
-  /** A frame was made again, and may not be what it was. */
+  /** Drops the shared change: its frame may have been made again, with another result. */
   forget(): void {
     this.#unfiltered = undefined;
   }

@@ -1,12 +1,12 @@
 // State mode's stream. Its FRAME messages have empty records and only count time; now and then one
-// has a `view` section, in which frames are given as how far they are before that one:
+// has an `update` section, in which frames are given as how far they are before that one:
 //
 //   horizon  varint    the newest committed frame
 //   result   0, or 1 and JSON
-//   own      0, or 1 + connected, the last input that the newest glimpse includes, the held values
-//   deltas list of   frame, effects (list of frame, index, data), byte count and delta
+//   own      0, or 1 + connected, the last input that the newest delta includes, the held values
+//   deltas   list of   frame, effects (list of frame, index, data), byte count and delta
 //
-// A glimpse replaces every one of its frame or later, which makes it a correction, and its delta is
+// A delta replaces every one of its frame or later, which makes it a correction, and its changes are
 // from the newest one that is left.
 //
 // A snapshot is the stream's frame; 0, or 1 and the player's id, slot and data; then such a section.
@@ -21,14 +21,15 @@ export interface VisibleEffect {
   readonly data: unknown;
 }
 
-/** What one viewer sees of one frame, with the effects since the glimpse before it. */
+/** What one viewer sees of one frame, with the effects since the delta before it. */
 export interface StateDelta {
   readonly frame: number;
   readonly effects: readonly VisibleEffect[];
   readonly delta: Uint8Array;
 }
 
-export interface Own {
+/** The player's own input as the newest delta has it, for the prediction to go on from. */
+export interface OwnInput {
   readonly connected: boolean;
   readonly seq: number;
   readonly values: Values;
@@ -37,7 +38,7 @@ export interface Own {
 export interface StateUpdate {
   readonly horizon: number;
   readonly result: string | null;
-  readonly own: Own | undefined;
+  readonly own: OwnInput | undefined;
   readonly deltas: readonly StateDelta[];
 }
 

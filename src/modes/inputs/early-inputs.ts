@@ -1,0 +1,26 @@
+import type { Early } from "../../protocol/downstream.ts";
+import { applyPatch, type InputLayout } from "../../sim/input/layout.ts";
+import type { InputEntry } from "../../sim/input/queue.ts";
+
+/** Other players' inputs that the room passed on before their frames. They make guesses right. */
+export class EarlyInputs {
+  readonly #layout: InputLayout;
+  #entries: (InputEntry & { readonly playerId: number })[] = [];
+
+  constructor(layout: InputLayout) {
+    this.#layout = layout;
+  }
+
+  add({ playerId, frame, patch }: Early): void {
+    const values = applyPatch(this.#layout.neutral, patch);
+    this.#entries.push({ playerId, frame, values, commands: [] });
+  }
+
+  of(playerId: number, frame: number): InputEntry[] {
+    return this.#entries.filter((entry) => entry.playerId === playerId && entry.frame === frame);
+  }
+
+  forgetUpTo(frame: number): void {
+    this.#entries = this.#entries.filter((entry) => entry.frame > frame);
+  }
+}

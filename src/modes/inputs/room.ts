@@ -1,0 +1,90 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { encodeEarly } from "../../protocol/downstream.ts";
+import { encodeSnapshot } from "../../protocol/snapshot.ts";
+import type { RoomContext } from "../../room/context.ts";
+import type { Arrival, MatchParts, RoomMode } from "../../room/mode.ts";
+import type { FrameRecord } from "../../sim/record.ts";
+import type { Simulation } from "../../sim/simulation.ts";
+import { FanOut, type Greeting } from "../../stream/fan-out.ts";
+import type { Follower } from "../../stream/follower.ts";
+import type { Peer } from "../../stream/peer.ts";
+import { SharedKeyframes } from "../../stream/shared-keyframes.ts";
+
+/** An input with less time to spare would reach the others no sooner than its frame does. */
+const EARLY_FRAMES = 2;
+
+/**
+ * The room's half of the default mode. Everyone follows one stream: a snapshot, then each frame's
+ * record and hash. Storage and replays hold those same bytes in every mode, so this mode's wire
+ * format stands in src/protocol.
+ */
+export class InputsRoom implements RoomMode {
+  readonly #room: RoomContext;
+  readonly #simulation: Simulation;
+  readonly #stream: FanOut;
+
+  constructor({ room, simulation, compressor }: MatchParts) {
+    const { game, settings } = room;
+    this.#room = room;
+    this.#simulation = simulation;
+    this.#stream = new FanOut({
+      tickRate: game.tickRate,
+      frame: simulation.frame,
+      keyframes: new SharedKeyframes(compressor, simulation, () =>
+        encodeSnapshot(game, simulation),
+      ),
+      spectatorDelayMs: settings.spectatorDelayMs,
+    });
+  }
+
+  step(record: FrameRecord): void {
+    this.#simulation.step(record);
+  }
+
+  publish(committed: Bytes): void {
+    this.#stream.append(committed);
+  }
+
+  idle(): void {
+    this.#stream.idle();
+  }
+
+  send(): void {
+    this.#stream.send(this.#room.clock.nowMs);
+  }
+
+  /** Tells the other players of an input, if they can then hear of it before its frame. */
+  inputQueued({ seat, input: { frame, patch }, spareMs, head, confirmedFrame }: Arrival): void {
+    const horizon = this.#simulation.frame;
+    const isEarly = spareMs >= (EARLY_FRAMES * 1000) / this.#room.game.tickRate;
+    // While someone else holds the horizon back, the input's frame may be long in coming.
+    const isHeldUp = Math.min(head, frame) > Math.max(horizon, confirmedFrame + EARLY_FRAMES);
+    if (!(isEarly || isHeldUp)) return;
+    const early = encodeEarly({ playerId: seat.id, frame, patch });
+    for (const peer of this.#stream.followers.keys()) {
+      if (!peer.spectates && peer !== seat.peer) peer.send(early);
+    }
+  }
+
+  /** The room steps only final records, so it has no guess to take back. */
+  revise(): void {}
+
+  add(peer: Peer, greeting: Greeting): Follower | undefined {
+    const stream = this.#stream;
+    return stream.canAdd(peer) ? stream.add(peer, greeting, this.#room.clock.nowMs) : undefined;
+  }
+
+  restart(peer: Peer): void {
+    this.#stream.restart(peer, this.#room.clock.nowMs);
+  }
+
+  hasAll(peer: Peer): boolean {
+    return this.#stream.isCaughtUp(peer);
+  }
+
+  remove(peer: Peer): void {
+    this.#stream.followers.delete(peer);
+  }
+
+  dispose(): void {}
+}

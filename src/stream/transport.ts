@@ -1,0 +1,41 @@
+// The seam below the room, the relay and the client. They ask one thing of a transport: whole
+// messages, in order, each once, until it says that it has closed. WebSocket gives that as it is,
+// and `simulate` gives it in virtual time. Another transport implements these interfaces.
+import type { Bytes } from "../base/bytes.ts";
+import type { RollroomError } from "../base/error.ts";
+
+/** The server's end of a connection. */
+export interface Socket {
+  send(bytes: Bytes): void;
+  close(code: number, reason: string): void;
+  /** What waits in the host's send buffer; 0 where the host does not say. */
+  unsentBytes(): number;
+}
+
+/** What a transport tells the server about one socket. */
+export interface SocketHandlers {
+  received(data: Uint8Array | string): void;
+  /** The socket closed or broke. It may be called more than once. */
+  closed(): void;
+}
+
+/** A transport calls this on the server with each socket that has just opened. */
+export type Accept = (socket: Socket) => SocketHandlers;
+
+/** The client's end of a connection. */
+export interface ClientSocket {
+  send(bytes: Bytes): void;
+  close(): void;
+}
+
+/** What a transport tells the client about one socket. */
+export interface SocketEvents {
+  /** `token` is for the hello. The transport fetches it, since the client cannot await. */
+  opened(token: string | undefined): void;
+  received(bytes: Uint8Array): void;
+  /** The socket closed, or never opened. */
+  lost(error: RollroomError): void;
+}
+
+/** The client calls this to open a socket. No event may be reported before it returns. */
+export type Connect = (events: SocketEvents) => ClientSocket;
