@@ -180,7 +180,11 @@ test("a damaged update, snapshot or delta is refused as malformed, or read witho
         const writer = new Writer();
         writeDelta(writer, base, treeOf(b, base), rounding);
         const deltas = [
-          { frame: 5, effects: [{ frame: 4, index: 0, data: a }], delta: writer.finish() },
+          {
+            frame: 5,
+            effects: [{ frame: 4, index: 0, data: a, codec: plainStore }],
+            delta: writer.finish(),
+          },
         ];
         const update = {
           horizon: 3,
@@ -190,8 +194,11 @@ test("a damaged update, snapshot or delta is refused as malformed, or read witho
         };
         const cases = [
           [writer.finish(), (bytes) => readDelta(new Reader(bytes), base, rounding)],
-          [encodeUpdate(5, update), (bytes) => decodeUpdate(5, bytes)],
-          [encodeStateSnapshot({ frame: 5, update }), decodeStateSnapshot],
+          [encodeUpdate(5, update), (bytes) => decodeUpdate(5, bytes, plainStore)],
+          [
+            encodeStateSnapshot({ frame: 5, update }),
+            (bytes) => decodeStateSnapshot(bytes, plainStore),
+          ],
         ];
         for (const [bytes, decode] of cases) {
           for (const [at, byte] of edits) bytes[at % bytes.length] = byte;

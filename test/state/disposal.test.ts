@@ -1,4 +1,6 @@
 import { beforeEach, expect, test } from "vitest";
+import { stateMode } from "../../src/modes/state/index.ts";
+import { Visibility } from "../../src/modes/state/room/visibility.ts";
 import { custom, defineGame, input, plain, slab, table } from "../../src/sim/index.ts";
 import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
@@ -145,4 +147,16 @@ test("a copy that fails frees the parts that it had copied", () => {
   const state = { engine: engine.create(), born: new Date() };
   expect(failure(() => store.copy(state))).toMatch(/instance of Date/);
   expect(alive()).toBe(1);
+});
+
+test("a part that visibleTo takes out of its copy is disposed", () => {
+  const visibleTo = (_state, _player, copy) => Object.assign(copy(), { list: [] });
+  const simulation = started({ step: CHANGES.replaces });
+  const game = stateMode(simulation.game, { visibleTo });
+  const visibility = new Visibility(game, game.mode);
+  for (let frame = 0; frame < 5; frame++) {
+    simulation.step(emptyRecord());
+    visibility.state(simulation, null);
+  }
+  expectEachDisposedOnce(simulation, visibility);
 });

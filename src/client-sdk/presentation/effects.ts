@@ -3,7 +3,7 @@ import { check, isObject } from "../../base/validate.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { Effect, Emission } from "../../sim/effect.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { plainStore } from "../../sim/state/plain.ts";
+import { effectDataOf } from "../../sim/state/plain.ts";
 import type { Emitter } from "../emitter.ts";
 import type { EffectHandlers } from "../types.ts";
 
@@ -112,7 +112,8 @@ export class Effects {
     );
     return wanted.map(({ name, data }) => {
       const { key } = this.#game.effects[name] as Effect;
-      const identity = this.#emitter.guard(() => plainStore.hash(key ? key(data) : data)) ?? 0;
+      const { hash } = effectDataOf(this.#game.store);
+      const identity = this.#emitter.guard(() => hash(key ? key(data) : data)) ?? 0;
       const slackFrames = key ? framesIn(KEYED_SLACK_MS, this.#game.tickRate) : 0;
       return { name, data, frame, identity, slackFrames, orphan: false, handles: new Map() };
     });

@@ -11,6 +11,8 @@ import type { Emission } from "../../sim/effect.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
 import { createMember, updateMember } from "../../sim/roster.ts";
 import { Simulation } from "../../sim/simulation.ts";
+import { effectDataOf } from "../../sim/state/plain.ts";
+import type { DataCodec } from "../../sim/state/store.ts";
 import { WORLD } from "../../sim/view/view.ts";
 import { readDelta } from "./wire/delta.ts";
 import { type Precision, Rounding } from "./wire/precision.ts";
@@ -52,6 +54,7 @@ export class StateClient implements ClientMode {
   readonly desyncs = 0;
   readonly #confirmations: Confirmations;
   readonly #rounding: Rounding;
+  readonly #effectData: DataCodec;
   /** Holds the confirmed state while that is not the head's. */
   readonly #past: Simulation;
   /** Oldest first: the confirmed frame, then those up to the head. */
@@ -63,6 +66,7 @@ export class StateClient implements ClientMode {
     const { game, emitter } = client;
     this.#confirmations = new Confirmations(emitter);
     this.#rounding = Rounding.of(precision);
+    this.#effectData = effectDataOf(game.store);
     this.#past = new Simulation(game);
     this.simulation = new Simulation(game);
     this.presenter = new Presenter(game, emitter, { delaysWorld: true });
@@ -83,7 +87,7 @@ export class StateClient implements ClientMode {
 
   load(snapshot: Uint8Array, { epoch, payload }: Welcome): void {
     const { simulation } = this;
-    const { frame, player, update } = decodeStateSnapshot(snapshot);
+    const { frame, player, update } = decodeStateSnapshot(snapshot, this.#effectData);
     const before = this.epoch;
     this.epoch = epoch;
     this.frame = frame;
@@ -100,7 +104,7 @@ export class StateClient implements ClientMode {
   commit({ update: bytes }: CommittedFrame, position: number): void {
     this.frame++;
     if (!bytes) return;
-    const update = decodeUpdate(this.frame, bytes);
+    const update = decodeUpdate(this.frame, bytes, this.#effectData);
     const { frame: afterFrame } = this.simulation;
     this.#apply(update);
     // The screen needed this update to go past `afterFrame`, so the world trails by as much.

@@ -2,8 +2,9 @@ import { aFunction, checkFields, isObject, optional, type Rule } from "../../bas
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes, Player } from "../../sim/game-types.ts";
 import { StateClient } from "./client.ts";
+import type { PrecisionOf } from "./field-names.ts";
 import type { StateMode } from "./mode.ts";
-import type { Precision } from "./wire/precision.ts";
+import { checkPrecisionNames } from "./precision-names.ts";
 
 /** One of a game's effects, to be told apart by `name`. */
 type EffectOf<Effects> = {
@@ -26,7 +27,7 @@ export interface StateModeRules<T extends GameTypes> {
   /** What this viewer's `ctx.payload` is while it predicts. JSON. Default: undefined. */
   payloadVisibleTo?(payload: T["payload"], player: Player<T> | null): unknown;
   /** How finely numbers are sent, such as `0.01`, `"f32"` or `{ x: 0.1, y: 0.1 }`. Default: exactly. */
-  readonly precision?: Precision;
+  readonly precision?: PrecisionOf<T>;
 }
 
 const isStep = (value: unknown): boolean =>
@@ -66,6 +67,7 @@ export function stateMode<T extends GameTypes>(
     payloadVisibleTo = () => undefined,
     precision,
   } = rules as Partial<StateMode> & Pick<StateMode, "visibleTo">;
+  checkPrecisionNames(game.store, precision);
   const mode: StateMode = {
     name: "state",
     hidesState: true,

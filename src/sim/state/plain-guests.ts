@@ -45,13 +45,13 @@ export class Guests {
   readonly #byPrototype: Map<unknown, Guest>;
   readonly #byName: Map<string, Guest>;
   readonly #root: Guest;
-  readonly #hasParts: boolean;
+  readonly partStores: readonly Store[];
 
   constructor(guests: readonly Guest[], rootCaches: readonly string[]) {
     this.#root = { name: ROOT, prototype: Object.prototype, caches: rootCaches };
     this.#byPrototype = new Map(guests.map((guest) => [guest.prototype, guest]));
     this.#byName = new Map([this.#root, ...guests].map((guest) => [guest.name, guest]));
-    this.#hasParts = guests.some((guest) => guest.store);
+    this.partStores = guests.flatMap((guest) => guest.store ?? []);
   }
 
   find(value: object, root: unknown): Guest | undefined {
@@ -69,7 +69,7 @@ export class Guests {
   /** Every part in `root`, which a game that threw may have left in any shape. */
   partsOf(root: unknown): Map<object, Store> {
     const parts = new Map<object, Store>();
-    if (this.#hasParts) findParts(root, this, (part, store) => parts.set(part, store));
+    if (this.partStores.length) findParts(root, this, (part, store) => parts.set(part, store));
     return parts;
   }
 

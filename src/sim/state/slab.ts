@@ -17,6 +17,8 @@ export interface SlabStore<Schema extends SlabSchema> extends Store<SlabState<Sc
   /** A state with empty tables, and singletons at 0. */
   create(): SlabState<Schema>;
   /** @internal */
+  readonly layouts: readonly Section["layout"][];
+  /** @internal */
   sectionsOf(state: object): readonly Section[];
 }
 
@@ -128,6 +130,7 @@ export function slab<Schema extends SlabSchema>(schema: Schema): SlabStore<Schem
     type: Slab,
     hashesAll: true,
     create,
+    layouts,
     sectionsOf: (state) => memoryOf(state).sections,
     copy(state, spare = create()) {
       copyMemory(memoryOf(state), memoryOf(spare));

@@ -1,15 +1,22 @@
-import type { Expectation } from "../../modes/expected.ts";
-import { expectationOf } from "../../modes/expected.ts";
+import { type Expectation, type Expectations, expectationsFor } from "../../modes/expected.ts";
+import type { Game } from "../../sim/game-types.ts";
 import type { MakeChecker } from "./checker.ts";
 
 /** An epoch and a frame name one state: the room commits it once, and every client has that one. */
 export const agreement: MakeChecker = (world, report) => {
   const epochs = new Map<number, Map<number, Expectation>>();
+  /** A run may deploy more than one game. */
+  const games = new Map<Game, Expectations>();
   return {
     committed({ epoch, frame, hash, simulation }) {
       const expected = epochs.get(epoch) ?? new Map();
       if (expected.has(frame)) report(`The room committed frame ${frame} of epoch ${epoch} twice.`);
-      epochs.set(epoch, expected.set(frame, expectationOf(simulation, hash, report)));
+      const expectations = games.get(simulation.game) ?? expectationsFor(simulation.game, report);
+      games.set(simulation.game, expectations);
+      epochs.set(epoch, expected.set(frame, expectations.of(simulation, hash)));
+    },
+    finish() {
+      for (const expectations of games.values()) expectations.finish?.();
     },
     started({ name }, client) {
       let last = { epoch: 0, frame: -1 };

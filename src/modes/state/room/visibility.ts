@@ -7,7 +7,9 @@ import { MAX_PAYLOAD_BYTES, MAX_STATE_BYTES } from "../../../sim/limits.ts";
 import { checkpointOf, Generator } from "../../../sim/math/random.ts";
 import { withGameMath } from "../../../sim/math/scope.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
+import { effectDataOf } from "../../../sim/state/plain.ts";
 import { tooLarge } from "../../../sim/state/plain-check.ts";
+import type { PartTracker } from "../../../sim/state/store.ts";
 import type { StateMode } from "../mode.ts";
 import { writeDelta } from "../wire/delta.ts";
 import { Rounding } from "../wire/precision.ts";
@@ -40,6 +42,7 @@ export class Visibility {
   readonly #mode: StateMode;
   /** The last copy that a filter asked for, whose memory the next one reuses. */
   #scratch: unknown;
+  #scratchParts: PartTracker | undefined;
   /** The newest change to a state of which nothing was hidden. All who see as much share it. */
   #unfiltered: (Change & { readonly frame: number; readonly previous: Tree }) | undefined;
 
@@ -81,9 +84,10 @@ export class Visibility {
   effects(simulation: Simulation, player: Player | null, emitted: Emission[]): VisibleEffect[] {
     const { frame, state } = simulation;
     const names = Object.keys(this.#game.effects);
+    const codec = effectDataOf(this.#game.store);
     return runFilter(simulation, player, () =>
       emitted.filter((it) => this.#mode.effectVisibleTo(state, player, it) === true),
-    ).map(({ name, data }) => ({ frame, index: names.indexOf(name), data }));
+    ).map(({ name, data }) => ({ frame, index: names.indexOf(name), data, codec }));
   }
 
   payload(simulation: Simulation, player: Player | null): string {
@@ -94,8 +98,16 @@ export class Visibility {
   }
 
   dispose(): void {
-    if (this.#scratch !== undefined) this.#game.store.dispose?.(this.#scratch);
-    this.#scratch = undefined;
+    const spare = this.#takeScratch();
+    if (spare !== undefined) this.#game.store.dispose?.(spare);
+  }
+
+  /** Gives up the last copy, and frees the parts that the filter took out of it. */
+  #takeScratch(): unknown {
+    const spare = this.#scratch;
+    this.#scratchParts?.disposeDropped();
+    this.#scratch = this.#scratchParts = undefined;
+    return spare;
   }
 
   #capture(seen: unknown, previous: Tree): Tree {
@@ -104,9 +116,9 @@ export class Visibility {
 
   #filter(simulation: Simulation, player: Player | null): unknown {
     const copy = (): unknown => {
-      const spare = this.#scratch;
-      this.#scratch = undefined;
-      this.#scratch = this.#game.store.copy(simulation.state, spare);
+      const { store } = this.#game;
+      this.#scratch = store.copy(simulation.state, this.#takeScratch());
+      this.#scratchParts = store.trackParts?.(this.#scratch);
       return this.#scratch;
     };
     const seen = runFilter(simulation, player, () =>

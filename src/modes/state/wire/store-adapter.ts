@@ -20,7 +20,7 @@ const UNSEEN_GENERATION = 2 ** 32;
 const WHOLE = "";
 
 type Slab = SlabStore<SlabSchema>;
-const isSlab = (store: object): store is Slab => "sectionsOf" in store;
+export const isSlab = (store: object): store is Slab => "sectionsOf" in store;
 
 function wrapSection({ layout, columns, handles, rows, count, slots }: Section): unknown {
   const names = layout.columns.map(({ name }) => name);

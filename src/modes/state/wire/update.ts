@@ -12,13 +12,15 @@
 // A snapshot is the stream's frame; 0, or 1 and the player's id, slot and data; then such a section.
 import { type Bytes, Reader, Writer } from "../../../base/bytes.ts";
 import type { Values } from "../../../sim/input/layout.ts";
-import { readPlain, writePlain } from "../../../sim/state/plain-codec.ts";
+import type { DataCodec } from "../../../sim/state/store.ts";
 
 export interface VisibleEffect {
   readonly frame: number;
   /** Its place among the effects that the game declares. */
   readonly index: number;
   readonly data: unknown;
+  /** Writes and reads `data`, which may hold instances of the game's classes. */
+  readonly codec: DataCodec;
 }
 
 /** What one viewer sees of one frame, with the effects since the delta before it. */
@@ -59,14 +61,14 @@ function write(writer: Writer, at: number, { horizon, result, own, deltas }: Sta
   writer.list(deltas, ({ frame, effects, delta }) => {
     writer.uint(at - frame);
     writer.list(effects, (effect) =>
-      writePlain(writer.uint(at - effect.frame).uint(effect.index), effect.data),
+      effect.codec.write(writer.uint(at - effect.frame).uint(effect.index), effect.data),
     );
     writer.blob(delta);
   });
   return writer.finish();
 }
 
-function read(reader: Reader, at: number): StateUpdate {
+function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
   const frame = (): number => at - reader.uint();
   const horizon = frame();
   const result = reader.u8() ? reader.text() : null;
@@ -76,7 +78,12 @@ function read(reader: Reader, at: number): StateUpdate {
     : undefined;
   const deltas = reader.list(() => ({
     frame: frame(),
-    effects: reader.list(() => ({ frame: frame(), index: reader.uint(), data: readPlain(reader) })),
+    effects: reader.list(() => ({
+      frame: frame(),
+      index: reader.uint(),
+      data: codec.read(reader),
+      codec,
+    })),
     delta: reader.blob(),
   }));
   reader.end();
@@ -86,8 +93,8 @@ function read(reader: Reader, at: number): StateUpdate {
 export const encodeUpdate = (at: number, update: StateUpdate): Bytes =>
   write(new Writer(), at, update);
 
-export const decodeUpdate = (at: number, bytes: Uint8Array): StateUpdate =>
-  read(new Reader(bytes), at);
+export const decodeUpdate = (at: number, bytes: Uint8Array, codec: DataCodec): StateUpdate =>
+  read(new Reader(bytes), at, codec);
 
 export function encodeStateSnapshot({ frame, player, update }: StateSnapshot): Bytes {
   const writer = new Writer().uint(frame).u8(+!!player);
@@ -95,11 +102,11 @@ export function encodeStateSnapshot({ frame, player, update }: StateSnapshot): B
   return write(writer, frame, update);
 }
 
-export function decodeStateSnapshot(bytes: Uint8Array): StateSnapshot {
+export function decodeStateSnapshot(bytes: Uint8Array, codec: DataCodec): StateSnapshot {
   const reader = new Reader(bytes);
   const frame = reader.uint();
   const player = reader.u8()
     ? { id: reader.uint(), slot: reader.u8(), json: reader.text() }
     : undefined;
-  return { frame, player, update: read(reader, frame) };
+  return { frame, player, update: read(reader, frame, codec) };
 }
