@@ -53,7 +53,7 @@ export function describe(rapier: Module, world: Rapier.World, value: unknown): u
   if (isData(value)) return ArrayBuffer.isView(value) ? (value as Uint8Array).slice() : value;
   if (Array.isArray(value)) return value.map(inner);
   const object = value as Fields;
-  // By axis, as another library's vector may keep its numbers behind getters.
+  // A vector is read by axis, as another library's may keep its numbers behind getters.
   if ("x" in object) return Object.fromEntries(AXES.map((axis) => [axis, object[axis]]));
   const set = setOf(rapier, object);
   if (set) return { part: set, handle: object.handle };

@@ -31,7 +31,7 @@ async function initWith(rapier: Module, wasm: WebAssembly.Module): Promise<void>
   }
 }
 
-/** Once for each build: two `init` calls at once make two memories, and lose the first's worlds. */
+/** Loads each build once: two `init` calls at once make two memories, and lose the first's worlds. */
 export function load(rapier: Module, wasm: WebAssembly.Module | undefined): Promise<void> {
   const { World } = rapier;
   let loading = loads.get(World);

@@ -2,7 +2,7 @@ import { messageOf, RollroomError } from "../base/error.ts";
 import type { Module, Rapier } from "./engine.ts";
 import type { Collision } from "./types.ts";
 
-/** One for each build: it is empty again before any game code runs. */
+/** Each build of Rapier has one event queue, which is empty again before any game code runs. */
 const queues = new WeakMap<object, Rapier.EventQueue>();
 
 /** Rapier's own `get` ignores a handle's generation, and answers with whatever took its place. */
@@ -47,8 +47,8 @@ export function step(
     throw new RollroomError("bad_state", message, { cause });
   }
 
-  // These two are in no snapshot, and what they remember changes results: after `sleep()`, and
-  // when fixed colliders are added. Every step therefore gets new ones, as it would after a restore.
+  // The pipeline and the CCD solver are in no snapshot, and what they remember changes results:
+  // after `sleep()`, and when fixed colliders are added. So every step gets new ones, as a restore does.
   world.physicsPipeline.free();
   world.physicsPipeline = new rapier.PhysicsPipeline();
   world.ccdSolver.free();

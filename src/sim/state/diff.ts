@@ -29,7 +29,7 @@ type Fields = Record<string, unknown>;
 const isContainer = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !(value instanceof Remark);
 
-/** By name, so that the classes of two copies of a module are the same. */
+/** Classes are told apart by name, so that those of two copies of a module are the same. */
 const typeOf = (value: object): string =>
   Object.getPrototypeOf(value)?.constructor?.name ?? "Object without a prototype";
 
@@ -50,7 +50,7 @@ function brief(value: unknown): string {
   return typeOf(value);
 }
 
-/** One level deep: enough to recognise an entity that only one side has. */
+/** Describes a value one level deep: enough to recognise an entity that only one side has. */
 function show(value: unknown): string {
   if (!isContainer(value) || brief(value) !== typeOf(value)) return clip(brief(value));
   const keys = Object.keys(value);

@@ -46,7 +46,7 @@ const KINDS = /* @__PURE__ */ new Map<unknown, number>([
   ...TYPED_ARRAYS.map((type, i): [unknown, number] => [type.prototype, TYPED_ARRAY + i]),
 ]);
 
-/** By exact prototype: a subclass would come back from a snapshot without its methods. */
+/** The prototype must be exact: a subclass would come back from a snapshot without its methods. */
 export function kindOf(value: object): number | undefined {
   const prototype = Object.getPrototypeOf(value);
   return prototype === Object.prototype ? OBJECT : KINDS.get(prototype);

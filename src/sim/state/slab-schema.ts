@@ -77,7 +77,7 @@ export interface SectionLayout {
   readonly name: string;
   readonly isTable: boolean;
   readonly capacity: number;
-  /** Of a table's header, which its handles and then its rows follow. */
+  /** Where a table's header starts. Its handles and then its rows follow the header. */
   readonly offset: number;
   readonly columns: readonly ColumnLayout[];
 }

@@ -27,7 +27,7 @@ export class Section {
   readonly columns: readonly ColumnOf[];
   readonly handles: Float64Array;
   readonly rows: Uint32Array;
-  /** Of `handles`, which only spawning and despawning change, so that most frames skip them. */
+  /** The digest of `handles`. Only a spawn or a despawn changes them, so most frames reuse it. */
   handlesDigest: number | undefined;
   readonly #header: Uint32Array;
 
@@ -108,7 +108,7 @@ export class Section {
     const bytes = new Uint8Array(column.buffer, column.byteOffset, this.count * width);
     const isFloat = column instanceof Float32Array || column instanceof Float64Array;
     if (isFloat && Number.isNaN(sumOf(column, this.count))) {
-      // In place: a game that reads the column sees NaN either way.
+      // The column is changed in place: a game that reads it sees NaN either way.
       for (let row = 0, { count } = this; row < count; row++) {
         if (Number.isNaN(column[row])) bytes.fill(255, row * width, (row + 1) * width);
       }

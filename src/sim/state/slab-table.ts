@@ -44,7 +44,7 @@ export function rowClassOf({ name, columns }: SectionLayout): RowClass {
     constructor(section: Section, handle: Handle) {
       this.#section = section;
       this.handle = handle;
-      // So that a misspelt column is an error, and not a field that is lost.
+      // This makes a misspelt column an error, and not a field that is lost.
       Object.freeze(this);
     }
 

@@ -26,7 +26,7 @@ export class StreamWriter implements Stream {
   #length = 0;
   readonly #nesting = new Nesting();
 
-  /** Valid until the next `reset`. */
+  /** The bytes so far, which are valid until the next `reset`. */
   get written(): Uint8Array {
     return this.#bytes.subarray(0, this.#length);
   }
