@@ -19,6 +19,7 @@ interface BunSocket {
 interface BunServer {
   readonly port: number;
   upgrade(request: Request, options: Pick<BunSocket, "data">): boolean;
+  requestIP(request: Request): { address: string } | null;
   stop(closeConnections: boolean): Promise<void>;
 }
 
@@ -31,6 +32,7 @@ const listen: Listen = async (address, fetch) => {
       fetch(request, {
         upgrade: (accept) =>
           new Response(null, { status: server.upgrade(request, { data: { accept } }) ? 200 : 400 }),
+        peer: () => server.requestIP(request)?.address,
       }),
     websocket: {
       maxPayloadLength: MAX_FRAME_BYTES,

@@ -12,7 +12,10 @@ export type { RelayOptions };
 declare const Deno: {
   serve(
     options: object,
-    handler: (request: Request) => Response | Promise<Response>,
+    handler: (
+      request: Request,
+      info: { remoteAddr: { hostname: string } },
+    ) => Response | Promise<Response>,
   ): { addr: { port: number }; finished: Promise<void> };
   upgradeWebSocket(request: Request): { socket: WebSocket; response: Response };
 };
@@ -31,8 +34,13 @@ function upgrade(request: Request, accept: Accept): Response {
 
 const listen: Listen = async (address, fetch) => {
   const stopping = new AbortController();
-  const server = Deno.serve({ ...address, signal: stopping.signal, onListen() {} }, (request) =>
-    fetch(request, { upgrade: (accept) => upgrade(request, accept) }),
+  const server = Deno.serve(
+    { ...address, signal: stopping.signal, onListen() {} },
+    (request, info) =>
+      fetch(request, {
+        upgrade: (accept) => upgrade(request, accept),
+        peer: () => info.remoteAddr.hostname,
+      }),
   );
   return {
     port: server.addr.port,

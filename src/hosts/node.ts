@@ -24,14 +24,19 @@ async function route(fetch: Fetch, incoming: IncomingMessage): Promise<Accept | 
       accepted = accept;
       return new Response();
     },
+    peer: () => incoming.socket.remoteAddress,
   });
   return accepted ?? response;
 }
 
 const listen: Listen = async ({ port, hostname }, fetch) => {
-  const notAnUpgrade = { upgrade: () => new Response(null, { status: 426 }) };
+  const notAnUpgrade = () => new Response(null, { status: 426 });
   const server = createServer(
-    getRequestListener((request) => fetch(request, notAnUpgrade), { overrideGlobalObjects: false }),
+    getRequestListener(
+      (request, { incoming }) =>
+        fetch(request, { upgrade: notAnUpgrade, peer: () => incoming.socket.remoteAddress }),
+      { overrideGlobalObjects: false },
+    ),
   );
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
 

@@ -25,6 +25,8 @@ const MAX_BODY_BYTES = 4 * MAX_PAYLOAD_BYTES;
 
 /** How a host lets sockets in. */
 interface SocketDoor {
+  /** The client's address, for an `AddressLimit`. Ask before the upgrade, which may take it away. */
+  address(c: Context): string | undefined;
   upgrade(c: Context, accept: Accept): Response;
   socket(c: Context, roomId: string): Response | Promise<Response>;
 }

@@ -5,6 +5,7 @@ import { normalizeRoomId } from "../../protocol/room-id.ts";
 import { checkEvent, type EventReceipt, type ServerEvent } from "../../room/match/events.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
+import { clientAddress } from "../address.ts";
 import { aLocationHint, type LocationHint } from "../create-request.ts";
 import { errorOf } from "../http-errors.ts";
 import { type ServerOptions, serverOptionRules } from "../options.ts";
@@ -83,6 +84,8 @@ function directory<Env>(objects: Objects<Env>): RoomDirectory<Env> {
     (await objects.call(...call)).json();
   return {
     env: (c) => c.env,
+    // Cloudflare sets this header itself, whatever the client sent.
+    address: (c) => clientAddress(c.req.raw.headers, undefined, "CF-Connecting-IP"),
     upgrade: (_, accept) =>
       upgrade((socket) => {
         socket.accept();

@@ -8,6 +8,8 @@ export const MAX_FRAME_BYTES = 2 * MAX_MESSAGE_BYTES;
 export interface Bindings {
   /** Turns this request into a socket. Its result must be the response. */
   upgrade(accept: Accept): Response;
+  /** The address at the other end of the request's connection. */
+  peer(): string | undefined;
 }
 
 export interface Address {

@@ -6,7 +6,8 @@ import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import type { Accept } from "../../stream/transport.ts";
-import { writeLog } from "../log.ts";
+import { clientAddress } from "../address.ts";
+import { type LogOptions, writeLog } from "../log.ts";
 import { type ServerOptions, serverOptionRules } from "../options.ts";
 import { roomRoutes } from "../routes.ts";
 import { refusing } from "../upgrade.ts";
@@ -36,6 +37,22 @@ const MEMORY_REPLAY_BYTES = 4 << 20;
 export const upgrade = (c: Context, accept: Accept): Response =>
   (c.env as Bindings).upgrade(accept);
 
+/** Gives each request's client address, and says once if an undeclared proxy hides it. */
+export function addresses(options: ListenOptions & LogOptions): (c: Context) => string | undefined {
+  let warned = false;
+  return (c) => {
+    const peer = (c.env as Bindings).peer();
+    const address = clientAddress(c.req.raw.headers, peer, options.trustProxy);
+    if (peer && !address && !warned) {
+      warned = true;
+      const message =
+        "Requests come through a proxy, so limits by address are off. Set trustProxy.";
+      writeLog(options, { level: "warn", event: "proxy_undeclared", roomId: "", message });
+    }
+    return address;
+  };
+}
+
 /** The request without its connection, which some runtimes take away at the upgrade. */
 export const detach = ({ url, headers }: Request): Request => new Request(url, { headers });
 
@@ -63,6 +80,7 @@ export async function serveOn<T extends GameTypes>(
 
   const routes = roomRoutes(game, options, {
     env: () => undefined,
+    address: addresses(options),
     upgrade,
     socket(c, roomId) {
       const request = detach(c.req.raw);

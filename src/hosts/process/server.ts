@@ -5,6 +5,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { fail, messageOf } from "../../base/error.ts";
 import { aFunction, anInteger, aString, optional, type Rule } from "../../base/validate.ts";
+import { aTrustProxy, type TrustProxy } from "../address.ts";
 import type { Fetch, Listen } from "./runtime.ts";
 
 export interface ListenOptions {
@@ -14,6 +15,11 @@ export interface ListenOptions {
   hostname?: string;
   /** A folder of static files, for the page. Files and folders that start with a dot are not served. */
   publicDir?: string;
+  /**
+   * How to find a client's address behind proxies: how many of them add to `X-Forwarded-For`, or
+   * the name of the header that has it. Default: no header is believed.
+   */
+  trustProxy?: TrustProxy;
   /** Returns an app of your own with `routes` mounted in it, to be served instead. */
   mount?(routes: Hono): { fetch(request: Request, env: never): Response | Promise<Response> };
 }
@@ -22,6 +28,7 @@ export const LISTEN_OPTIONS: Record<keyof ListenOptions, Rule> = {
   port: optional(anInteger(0, 65_535)),
   hostname: optional(aString),
   publicDir: optional(aString),
+  trustProxy: optional(aTrustProxy),
   mount: optional(aFunction),
 };
 

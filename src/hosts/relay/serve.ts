@@ -2,7 +2,7 @@ import { anInteger, anything, checkFields, optional } from "../../base/validate.
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import { GATE_OPTIONS, type ServerOptions } from "../options.ts";
 import type { Listen } from "../process/runtime.ts";
-import { detach, upgrade } from "../process/serve.ts";
+import { addresses, detach, upgrade } from "../process/serve.ts";
 import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "../process/server.ts";
 import { guardPages, socketRoutes, withSlash } from "../routes.ts";
 import { Relay } from "./relay.ts";
@@ -25,6 +25,7 @@ export async function relayOn(listen: Listen, options: RelayOptions): Promise<Se
   const upstream = new Upstream(options.upstream);
   const relay = new Relay(upstream, options.maxSockets ?? 10_000);
   const routes = socketRoutes(options, {
+    address: addresses(options),
     upgrade,
     socket(c, roomId) {
       const request = detach(c.req.raw);
