@@ -13,6 +13,8 @@ const ENTRY_POINTS = Object.keys(manifest.exports)
   .map((path) => `rollroom${path.slice(1)}`);
 const PLAYED = "[[1,2,0],[2,2,0]]";
 const LOCKED_HONO = `hono@${manifest.devDependencies.hono}`;
+/** Exact, so that a release elsewhere cannot fail these tests. Raise them by hand. */
+const RECENT = ["hono@5.0.5", "wrangler@4.173.1"];
 const newNode = parseInt(process.versions.node, 10) >= 24 ? process.execPath : process.env.NEW_NODE;
 
 async function newProject(name, ...packages) {
@@ -25,7 +27,7 @@ async function newProject(name, ...packages) {
 
 describe.for([
   ["the locked toolchain", process.execPath, [LOCKED_HONO]],
-  ["Node 24, Hono 5 and the newest wrangler", newNode, ["hono@5", "wrangler@latest"]],
+  ["Node 24 and recent Hono and wrangler", newNode, RECENT],
 ])("packed, on %s", { timeout: 600_000 }, ([name, node, packages]) => {
   if (!node) return test.skip("needs Node 24: set NEW_NODE");
   const isLocked = packages.includes(LOCKED_HONO);
@@ -63,11 +65,13 @@ describe.for([
     });
 
   test("its declarations compile without skipLibCheck, and with no types of Node's", async () => {
-    if (isLocked) await install(project, "typescript@5.9");
+    if (isLocked) await install(project, "typescript@5.9.3");
     const tsc = resolve(isLocked ? project : ".", "node_modules/typescript/bin/tsc");
     const lines = ENTRY_POINTS.map((name, i) => `export * as entry${i} from "${name}";`);
     writeFileSync(join(project, "all.ts"), lines.join("\n"));
-    const flags = "--strict --declaration --outDir out --target es2022 --module nodenext";
+    // TypeScript's own lib files are most of the work, and not ours to check.
+    const flags =
+      "--skipDefaultLibCheck --strict --declaration --outDir out --target es2022 --module nodenext";
     expect(await run(project, node, tsc, ...flags.split(" "), "all.ts", "library.ts")).toBe("");
   });
 });
