@@ -16,7 +16,13 @@ const namespaces = Object.entries(JSON.parse(readFileSync("package.json", "utf8"
 mkdirSync(FOLDER, { recursive: true });
 writeFileSync(`${FOLDER}/index.d.ts`, namespaces.join(""));
 
-const compilerOptions = { strict: true, target: "es2022", module: "nodenext", types: [] };
+const compilerOptions = {
+  strict: true,
+  target: "es2022",
+  module: "nodenext",
+  types: [],
+  skipDefaultLibCheck: true,
+};
 const config = ExtractorConfig.prepare({
   packageJsonFullPath: resolve("package.json"),
   configObject: {

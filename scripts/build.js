@@ -4,6 +4,9 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundleForBrowsers } from "./browser-bundle.js";
 
+// CI builds once and names the folder here, since its steps read dist/ side by side.
+if (process.env.ALREADY_BUILT === process.cwd()) process.exit();
+
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
 await bundleForBrowsers();
