@@ -90,17 +90,15 @@ test("only the entry points that choose a mode reach into src/modes, and none as
   expect([...new Set(reached)].sort()).toEqual(
     ["client", "expected", "room"].map((name) => `src/modes/${name}.ts`),
   );
-  const asks = (path) => /mode\.name\s*[!=]==/.test(readFileSync(path, "utf8"));
-  expect(sources.filter(asks)).toEqual(["src/modes/state/mode.ts"]);
+  const asks = (path) => /mode\.name\s*([!=]==|\))/.test(readFileSync(path, "utf8"));
+  expect(sources.filter(asks)).toEqual([...new Set(reached)].sort());
 });
 
 test("a page bundles no room half, and state mode only if its game uses it", async () => {
   const ofRoom = (path) => /\/room[/.]|\/stream\//.test(path);
   const plain = await bundle(PAGE_CORE);
   const hidden = await bundle(`${PAGE_CORE} export { stateMode } from "rollroom/state-mode";`);
-  expect(plain.files.filter((path) => path.includes("/state/") && path.includes("modes"))).toEqual([
-    "dist/modes/state/mode.js",
-  ]);
+  expect(plain.files.filter((path) => path.includes("modes/state"))).toEqual([]);
   expect(hidden.files).toContain("dist/modes/state/client.js");
   expect(hidden.files.filter(ofRoom)).toEqual([]);
 });

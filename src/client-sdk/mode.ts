@@ -16,7 +16,7 @@ import type { Confirmed } from "./types.ts";
  * A `position` is the fractional frame that is on screen.
  */
 export interface ClientMode {
-  /** The newest state that the room has vouched for. The prediction starts from it. */
+  /** The newest state from the room, which the prediction starts from. It may be past `confirmed`. */
   readonly simulation: Simulation;
   readonly prediction: Prediction;
   readonly presenter: Presenter;
@@ -57,3 +57,14 @@ export interface ClientParts {
 }
 
 export type CreateClientMode = (parts: ClientParts) => ClientMode;
+
+/** Whether a client that has just confirmed a frame holds what the room meant it to. */
+export type Expectation = (client: ClientMode) => boolean;
+
+/** How `simulate` checks a mode's clients against the room, for one run. */
+export interface Expectations {
+  /** What clients should make of the frame that the room has just committed. */
+  of(committed: Simulation, hash: number | null): Expectation;
+  /** The run is over. */
+  finish?(): void;
+}

@@ -1,12 +1,15 @@
-import type { CreateClientMode } from "../client-sdk/mode.ts";
+import type { ClientMode, ClientParts } from "../client-sdk/mode.ts";
 import { InputsClient } from "./inputs/client.ts";
-import { isStateMode } from "./state/mode.ts";
+import type { StateMode } from "./state/mode.ts";
 
-/**
- * Chooses the client's half of the game's mode. A game in state mode brings that half with it, so
- * that the pages of other games do not bundle it.
- */
-export const createClientMode: CreateClientMode = (parts) => {
+/** Chooses the client's half of the game's mode. */
+export function createClientMode(parts: ClientParts): ClientMode {
   const { mode } = parts.game;
-  return isStateMode(mode) ? mode.createClient(parts) : new InputsClient(parts);
-};
+  switch (mode.name) {
+    case "inputs":
+      return new InputsClient(parts);
+    case "state":
+      // The game brings this half with it, so that the pages of other games do not bundle it.
+      return (mode as StateMode).createClient(parts);
+  }
+}

@@ -1,10 +1,15 @@
-import type { CreateRoomMode } from "../room/mode.ts";
+import type { MatchParts, RoomMode } from "../room/mode.ts";
 import { InputsRoom } from "./inputs/room.ts";
-import { isStateMode } from "./state/mode.ts";
+import type { StateMode } from "./state/mode.ts";
 import { StateRoom } from "./state/room/state-room.ts";
 
 /** Chooses the room's half of the game's mode. Only hosts import this, so no page bundles one. */
-export const createRoomMode: CreateRoomMode = (parts) => {
+export function createRoomMode(parts: MatchParts): RoomMode {
   const { mode } = parts.room.game;
-  return isStateMode(mode) ? new StateRoom(parts, mode) : new InputsRoom(parts);
-};
+  switch (mode.name) {
+    case "inputs":
+      return new InputsRoom(parts);
+    case "state":
+      return new StateRoom(parts, mode as StateMode);
+  }
+}

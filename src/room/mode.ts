@@ -46,7 +46,7 @@ export interface RoomMode {
   /** Welcomes `peer` to a stream; or does nothing, if there is nothing yet that it may see. */
   add(peer: Peer, greeting: Greeting): Follower | undefined;
   /** `peer` asked for a snapshot. */
-  restart(peer: Peer): void;
+  sendSnapshot(peer: Peer): void;
   /** After the end of the match: whether `peer` was sent all of it. */
   hasAll(peer: Peer): boolean;
   remove(peer: Peer): void;

@@ -3,13 +3,13 @@
  * src/modes goes by these properties, and never by the name.
  */
 export interface Mode {
-  /** As a hello states it. */
-  readonly name: string;
+  /** With a name added here, the compiler finds each place in src/modes that chooses by it. */
+  readonly name: "inputs" | "state";
   /** Clients are not sent the whole state, so no log line, status or replay may show it to them. */
   readonly hidesState: boolean;
   /** Clients compute the confirmed state themselves, so every engine must give the same results. */
   readonly crossEngine: boolean;
-  /** The mode's settings that both ends must share, as JSON data. */
+  /** The mode's settings that both ends must share, as JSON data. No two modes have the same. */
   readonly fingerprint: unknown;
 }
 

@@ -9,7 +9,7 @@ import type { Peer } from "./peer.ts";
 
 /** Re-running this much of a match costs a client less than a snapshot does, whatever its size. */
 const SHORT_GAP_MS = 2000;
-/** How often a keyframe is put by for delayed spectators: a few to a delay, but not too many. */
+/** Keyframes are kept for delayed spectators: this many within the delay, but at least this far apart. */
 const KEYFRAMES_PER_DELAY = 4;
 const MIN_KEYFRAME_MS = 5000;
 
@@ -56,7 +56,7 @@ export class FanOut {
 
   /** The newest frame in the stream. */
   get frame(): number {
-    return this.#log.head;
+    return this.#log.newest;
   }
 
   /** Whether anyone may yet be sent the next frame. */
@@ -95,7 +95,7 @@ export class FanOut {
   }
 
   /** Starts a follower over from a keyframe, unless one is on its way. */
-  restart(peer: Peer, nowMs: number): void {
+  sendSnapshot(peer: Peer, nowMs: number): void {
     const follower = this.followers.get(peer);
     if (!follower || follower.keyframe) return;
     // Frames that wait for their batch go first, so that a relay's log has no gap.

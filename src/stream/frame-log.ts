@@ -11,7 +11,7 @@ export class FrameLog {
     this.base = base;
   }
 
-  get head(): number {
+  get newest(): number {
     return this.base + this.#frames.length;
   }
 
@@ -31,7 +31,7 @@ export class FrameLog {
 
   /** Lets go of the frames up to `frame`, in batches so that the array is seldom moved. */
   prune(frame: number): void {
-    const count = Math.min(frame, this.head) - this.base;
+    const count = Math.min(frame, this.newest) - this.base;
     if (count <= this.#frames.length / 8) return;
     this.#frames = this.#frames.slice(count);
     this.base += count;

@@ -7,6 +7,7 @@ import type { RollroomError } from "../base/error.ts";
 /** The server's end of a connection. */
 export interface Socket {
   send(bytes: Bytes): void;
+  /** What was sent before goes out first. `closed` must not be called before this returns. */
   close(code: number, reason: string): void;
   /** What waits in the host's send buffer; 0 where the host does not say. */
   unsentBytes(): number;

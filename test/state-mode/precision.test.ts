@@ -24,16 +24,16 @@ test("a name that is no column of a slab is refused at once", () => {
   expect(() => gameOf({ x: 0.1, fod: 0.1 }, parts)).toThrow(/names "fod".*It has x, food/);
 });
 
-test("simulate reports a name that the run never met, and none that came late or went early", () => {
+test("simulate reports a misspelt name, and none whose field came late, went early or is yet to come", () => {
   const game = gameOf(
-    { x: 0.1, early: 0.1, late: 0.1, ltae: 0.1 },
+    { x: 0.1, early: 0.1, late: 0.1, sepeD: 0.1, loot: 0.1 },
     {
       store: plain({ parts: { world } }),
       setup: () => ({ world: world.create() }),
       step(state, { frame }) {
-        state.boss = frame < 20 ? { early: 0.5 } : new Map([[1, { late: 0.5 }]]);
+        state.boss = frame < 20 ? { early: 0.5 } : new Map([[1, { late: 0.5, speed: 1 }]]);
       },
     },
   );
-  return play(seated, { game, expected: [/precision names "ltae"/] });
+  return play(seated, { game, expected: [/precision names "sepeD"/] });
 });

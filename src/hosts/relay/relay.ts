@@ -95,7 +95,7 @@ export class Relay {
       channel?.stream.acknowledge(peer, message.frame);
       peer.send(encodePong(message.sentMs, 0));
     } else if (message.type === REPAIR || message.type === SNAPSHOT_REQUEST) {
-      channel?.stream.restart(peer, now());
+      channel?.stream.sendSnapshot(peer, now());
     } else if (message.type === LEAVE) {
       this.#dismiss(client);
     } else if (message.type !== DIAGNOSIS) {

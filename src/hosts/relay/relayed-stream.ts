@@ -79,8 +79,8 @@ export class RelayedStream {
     this.#fanOut?.followers.get(peer)?.acknowledge(frame);
   }
 
-  restart(peer: Peer, nowMs: number): void {
-    this.#fanOut?.restart(peer, nowMs);
+  sendSnapshot(peer: Peer, nowMs: number): void {
+    this.#fanOut?.sendSnapshot(peer, nowMs);
   }
 
   #handle(message: Downstream, nowMs: number): void {

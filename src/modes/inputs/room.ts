@@ -74,8 +74,8 @@ export class InputsRoom implements RoomMode {
     return stream.canAdd(peer) ? stream.add(peer, greeting, this.#room.clock.nowMs) : undefined;
   }
 
-  restart(peer: Peer): void {
-    this.#stream.restart(peer, this.#room.clock.nowMs);
+  sendSnapshot(peer: Peer): void {
+    this.#stream.sendSnapshot(peer, this.#room.clock.nowMs);
   }
 
   hasAll(peer: Peer): boolean {

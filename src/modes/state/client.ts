@@ -107,7 +107,8 @@ export class StateClient implements ClientMode {
     const update = decodeUpdate(this.frame, bytes, this.#effectData);
     const { frame: afterFrame } = this.simulation;
     this.#apply(update);
-    // The screen needed this update to go past `afterFrame`, so the world trails by as much.
+    // The world cannot be drawn past `afterFrame` without this update, so the view must trail
+    // by at least the time from that frame to the screen's position now.
     this.presenter.smoother?.heard(WORLD, position - afterFrame);
     while (this.#baselines[1] && this.#baselines[1].frame <= update.horizon) {
       this.#baselines.shift();

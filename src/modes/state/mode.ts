@@ -14,5 +14,3 @@ export interface StateMode extends Mode {
   payloadVisibleTo(payload: unknown, player: Player | null): unknown;
   readonly createClient: CreateClientMode;
 }
-
-export const isStateMode = (mode: Mode): mode is StateMode => mode.name === "state";

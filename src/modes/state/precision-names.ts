@@ -1,5 +1,5 @@
 // Catches a misspelt field name in `precision`: by the state's type, by a slab's schema, and in
-// `simulate` by what a whole run has sent. Only a name that is certainly wrong is refused.
+// `simulate` by the fields that a whole run has sent.
 import { fail } from "../../base/error.ts";
 import type { Guests } from "../../sim/state/plain-guests.ts";
 import { BARE_OBJECT, OBJECT } from "../../sim/state/plain-kinds.ts";
@@ -30,13 +30,39 @@ export function checkPrecisionNames(store: Store, precision: Precision | undefin
   }
 }
 
-/** Takes the name of every field in `tree` out of `names`. */
-export function deleteFieldNames(names: Set<unknown>, tree: Tree): void {
-  if (!names.size || !isBranch(tree)) return;
+/** Adds the name of every field in `tree` to `names`. */
+export function addFieldNames(names: Set<unknown>, tree: Tree): void {
+  if (!isBranch(tree)) return;
   const { kind, keys = [], items } = tree;
   for (const key of keys) {
-    if (kind === OBJECT || kind === BARE_OBJECT) names.delete(key);
-    else deleteFieldNames(names, key);
+    if (kind === OBJECT || kind === BARE_OBJECT) names.add(key);
+    else addFieldNames(names, key);
   }
-  for (const item of items) deleteFieldNames(names, item);
+  for (const item of items) addFieldNames(names, item);
+}
+
+/** The name in lower case, and each way to leave one letter out of it. */
+function variantsOf(name: string): string[] {
+  const lower = name.toLowerCase();
+  const shorter = [...lower].map((_, i) => lower.slice(0, i) + lower.slice(i + 1));
+  return [lower, ...shorter].filter(Boolean);
+}
+
+/**
+ * Each name in `precision` that is not among `fields`, with a field that has no precision and is one
+ * slip of the hand away. A name that is near none may belong to a field that a short run never reached.
+ */
+export function misspellings(
+  precision: Precision | undefined,
+  fields: ReadonlySet<string>,
+): [name: string, field: string][] {
+  const names = namesIn(precision);
+  const unnamed = [...fields].filter((field) => !names.includes(field));
+  return names.flatMap((name): [string, string][] => {
+    const variants = fields.has(name) ? [] : variantsOf(name);
+    const field = unnamed.find((it) =>
+      variantsOf(it).some((variant) => variants.includes(variant)),
+    );
+    return field ? [[name, field]] : [];
+  });
 }

@@ -128,7 +128,7 @@ export class Connections {
   }
 
   sendSnapshot(peer: Peer): void {
-    this.#mode.restart(peer);
+    this.#mode.sendSnapshot(peer);
   }
 
   diagnosed(peer: Peer, { frame, comparedFrame, differences }: Diagnosis): void {

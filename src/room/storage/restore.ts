@@ -40,19 +40,17 @@ function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapsh
   moment.roster = moment.roster.map((member) =>
     updateMember(game, member, member.player.connected, game.layout.neutral),
   );
-  if (from.identity.version < game.version) {
-    // Not `restore` yet: `afterRestore` must not see the old shape.
-    Object.assign(simulation, moment);
-    const migrated = simulation.run(() => game.migrate?.(moment.state, from.identity.version));
-    if (migrated === undefined) throw new Error("migrate must return the state.");
-    moment.state = game.store.copy(migrated);
-  }
-  return simulation.restore(moment);
+  const { version } = from.identity;
+  return version < game.version ? simulation.migrate(moment, version) : simulation.restore(moment);
 }
 
-function rebuild(room: RoomContext, stored: StoredRoom, from: StoredSnapshot): Simulation {
+function rebuild(
+  room: RoomContext,
+  simulation: Simulation,
+  stored: StoredRoom,
+  from: StoredSnapshot,
+): Simulation {
   const { game, identity, log } = room;
-  const simulation = new Simulation(game, parsePayload(game, stored.origin.payload));
   if (same(from.identity, identity)) {
     simulation.restore(decodeSnapshot(game, from.bytes));
     if (replay(room, simulation, stored, from)) return simulation;
@@ -94,9 +92,12 @@ export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simula
       `The room was stored by version ${version} of the game. Add migrate to version ${game.version}.`,
     );
   }
+  const simulation = new Simulation(game);
   try {
-    return rebuild(room, stored, from);
+    simulation.payload = parsePayload(game, stored.origin.payload);
+    return rebuild(room, simulation, stored, from);
   } catch (thrown) {
+    simulation.dispose();
     return refuse(`The game could not open the stored match (${messageOf(thrown)}). Deploy a fix.`);
   }
 }

@@ -1,4 +1,5 @@
-import { type Expectation, type Expectations, expectationsFor } from "../../modes/expected.ts";
+import type { Expectation, Expectations } from "../../client-sdk/mode.ts";
+import { expectationsFor } from "../../modes/expected.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { MakeChecker } from "./checker.ts";
 

@@ -65,9 +65,9 @@ export class OpenFrames implements Guesser {
     }
   }
 
-  /** The sequence number of the player's last input that went into `head`, which `at` gave. */
-  seqOf(seat: Seat, head: Simulation): number {
-    const taken = head === this.#timeline.confirmed ? 0 : (this.#taken.get(seat.id) ?? 0);
+  /** The sequence number of the player's last input that went into `simulation`, which `at` gave. */
+  seqOf(seat: Seat, simulation: Simulation): number {
+    const taken = simulation === this.#timeline.confirmed ? 0 : (this.#taken.get(seat.id) ?? 0);
     return Math.max(seat.settledSeq, taken);
   }
 

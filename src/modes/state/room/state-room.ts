@@ -122,8 +122,8 @@ export class StateRoom implements RoomMode {
   }
 
   /** Only a relay has cause to ask: a player's state is the room's word, and cannot desync. */
-  restart(peer: Peer): void {
-    this.#spectators.restart(peer, this.#match.room.clock.nowMs);
+  sendSnapshot(peer: Peer): void {
+    this.#spectators.sendSnapshot(peer, this.#match.room.clock.nowMs);
   }
 
   hasAll(peer: Peer): boolean {

@@ -64,7 +64,7 @@ export class Visibility {
     if (shared && shared.previous === previous) return shared;
     const tree = this.#capture(seen, previous);
     const delta = this.delta(previous, tree);
-    // The two trees are equal, and with the others' this viewer shares their next change.
+    // The trees are equal. Taking the shared one lets this viewer share the next delta too.
     if (shared) return { tree: shared.tree, delta };
     if (seen === state) this.#unfiltered = { frame, previous, tree, delta };
     return { tree, delta };
