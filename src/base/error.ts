@@ -44,6 +44,7 @@ export type ErrorCode =
   // The client gave up.
   | "desync"
   | "connection_lost"
+  | "aborted"
   | "closed";
 
 /**

@@ -18,10 +18,10 @@ import { Emitter } from "./emitter.ts";
 import { InputScheduler } from "./input/scheduler.ts";
 import type { ClientMode, CreateClientMode } from "./mode.ts";
 import type {
+  ClientOptions,
   ClientRoom,
   Confirmed,
   EffectHandlers,
-  PlayOptions,
   Predicted,
   RoomEvents,
   Stats,
@@ -37,6 +37,7 @@ const DEFAULT_PREDICTION_MS = 2000;
 export class Client implements ClientRoom {
   status: Status = "reconnecting";
   error: RollroomError | null = null;
+  readonly id: string;
   readonly resumeKey: string;
   readonly mode: ClientMode;
   /** The latest welcome. */
@@ -48,6 +49,7 @@ export class Client implements ClientRoom {
   readonly #spectates: boolean;
   readonly #json: string;
   readonly #instance: string;
+  readonly #newSeat: boolean | undefined;
   readonly #maxPredictionFrames: number;
   readonly #emitter = new Emitter();
   readonly #hint = hintFilter(this.#emitter);
@@ -67,14 +69,16 @@ export class Client implements ClientRoom {
   constructor(
     game: Game,
     createMode: CreateClientMode,
-    options: PlayOptions,
+    options: ClientOptions,
     resumeKey: string,
     port: ClientPort,
   ) {
     const { spectate = false, data = {}, maxPredictionFrames } = options;
     this.#game = game;
     this.#port = port;
+    this.id = options.roomId ?? "";
     this.resumeKey = resumeKey;
+    this.#newSeat = options.newSeat;
     this.#spectates = spectate;
     this.#json = toJson("bad_data", "data", data, MAX_PLAYER_DATA_BYTES);
     this.#instance = `${port.random()}`;
@@ -218,6 +222,7 @@ export class Client implements ClientRoom {
         mode: this.#game.mode.name,
         secret: this.resumeKey,
         instance: this.#instance,
+        newSeat: this.#newSeat,
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
         json: this.#json,

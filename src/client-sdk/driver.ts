@@ -3,7 +3,7 @@ import type { Game } from "../sim/game-types.ts";
 import type { ClientSocket, Connect } from "../stream/transport.ts";
 import { Client } from "./client.ts";
 import type { CreateClientMode } from "./mode.ts";
-import type { PlayOptions } from "./types.ts";
+import type { ClientOptions, PlayOptions } from "./types.ts";
 
 /** A clock, a timer and sockets: real ones in `joinRoom`, virtual ones in `simulate`. */
 export interface Platform {
@@ -27,7 +27,7 @@ export const playOptionRules = ({ tickRate }: Game): Record<keyof PlayOptions, R
 export function startClient(
   game: Game,
   createMode: CreateClientMode,
-  options: PlayOptions,
+  options: ClientOptions,
   resumeKey: string,
   platform: Platform,
 ): Client {

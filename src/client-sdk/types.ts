@@ -88,6 +88,8 @@ export interface EffectHandlers<Data = unknown, Handle = unknown> {
 
 /** A player's or a spectator's end of a room. */
 export interface ClientRoom<T extends GameTypes = GameTypes> {
+  /** The room's id, in its normal form: lower case and trimmed. */
+  readonly id: string;
   /** Null for a spectator. */
   readonly playerId: number | null;
   readonly status: Status;
@@ -141,4 +143,11 @@ export interface PlayOptions<T extends GameTypes = GameTypes> {
   inputDelayFrames?: number | "auto" | undefined;
   /** How far prediction may run ahead of the confirmed frame. Default: two seconds' worth. */
   maxPredictionFrames?: number | undefined;
+}
+
+/** @internal What a platform adds to the user's options. */
+export interface ClientOptions extends PlayOptions {
+  roomId?: string;
+  /** See the hello's field. */
+  newSeat?: boolean | undefined;
 }

@@ -1,7 +1,8 @@
 import type { Awaitable } from "../base/awaitable.ts";
 import { attempt } from "../base/awaitable.ts";
 import { fail, messageOf } from "../base/error.ts";
-import { isObject } from "../base/validate.ts";
+import { anything, aString, checkFields, isObject, optional, type Rule } from "../base/validate.ts";
+import type { Grant } from "../room/seats/grant.ts";
 import { type LogOptions, writeLog } from "./log.ts";
 
 /** A question for `authorize`. */
@@ -27,8 +28,13 @@ export interface Access<Env = unknown> {
   readonly env: Env;
 }
 
-/** `true` allows. `{ data }` allows, and replaces the player's data. `false` or nothing refuses. */
-export type Decision = boolean | { readonly data?: unknown } | null | undefined;
+/**
+ * `true` allows, and so does a {@link Grant}. `false` or nothing refuses, and so does `{ refuse }`,
+ * whose text becomes the message of the caller's `unauthorized` error.
+ */
+export type Decision = boolean | Grant | { readonly refuse: string } | null | undefined;
+
+export type { Grant };
 
 export type Authorize<Env = unknown> = (access: Access<Env>) => Decision | Promise<Decision>;
 
@@ -37,14 +43,26 @@ interface AccessOptions<Env> extends LogOptions {
   readonly publicReplays?: boolean;
 }
 
-export interface Grant {
-  readonly data?: unknown;
-}
+const MAX_USER_ID_LENGTH = 256;
+const MAX_REASON_LENGTH = 1000;
+
+export const aUserId: Rule = [
+  `a string of 1 to ${MAX_USER_ID_LENGTH} characters`,
+  (id) => typeof id === "string" && id !== "" && id.length <= MAX_USER_ID_LENGTH,
+];
 
 /** Anything else that is truthy, such as a 401 Response, is a mistake and must not open the door. */
-function isGrant(decision: unknown): decision is Grant {
-  if (!isObject(decision) || Object.getPrototypeOf(decision) !== Object.prototype) return false;
-  return Object.keys(decision).every((key) => key === "data");
+function checkDecision(decision: unknown): void {
+  if (!isObject(decision) || Object.getPrototypeOf(decision) !== Object.prototype) {
+    throw new Error("authorize must return true, false, { userId, data, rating } or { refuse }.");
+  }
+  checkFields("bad_option", "authorize's answer", decision, {
+    data: anything,
+    userId: optional(aUserId),
+    rating: optional(["a finite number", Number.isFinite]),
+    // A reason that came out undefined was still meant as a refusal.
+    refuse: "refuse" in decision ? aString : anything,
+  });
 }
 
 /** @throws `unauthorized`, or `server_error` if `authorize` itself fails. */
@@ -75,12 +93,15 @@ export function requireAccess<Env>(
   };
   const decided = (decision: Decision): Grant => {
     if (decision === true) return {};
-    if (isGrant(decision)) return decision;
-    if (decision) failed("authorize must return true, false or { data }.");
-    return fail(
-      "unauthorized",
-      `The server's authorize refused the action "${action}". Check the token.`,
-    );
+    const refused = `The server's authorize refused the action "${action}". Check the token.`;
+    if (!decision) return fail("unauthorized", refused);
+    try {
+      checkDecision(decision);
+    } catch (thrown) {
+      failed(thrown);
+    }
+    if (!("refuse" in decision)) return decision;
+    return fail("unauthorized", decision.refuse.slice(0, MAX_REASON_LENGTH) || refused);
   };
   return attempt(() => (authorize ? authorize(access) : true), decided, failed);
 }

@@ -5,5 +5,5 @@ export type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 export type { RoomStatus } from "../room/match/status.ts";
 export type { RoomOptions } from "../room/options.ts";
 export type { LogEntry, MatchEnd } from "../room/port.ts";
-export type { Access, Authorize } from "./access.ts";
+export type { Access, Authorize, Grant } from "./access.ts";
 export type { ServerOptions } from "./options.ts";

@@ -1,5 +1,4 @@
-import { hex } from "../base/digest.ts";
-import { fail } from "../base/error.ts";
+import { fail, RollroomError } from "../base/error.ts";
 import {
   aBoolean,
   aFunction,
@@ -9,6 +8,7 @@ import {
   either,
   optional,
 } from "../base/validate.ts";
+import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
 import type { ClientRoom, PlayOptions } from "../client-sdk/types.ts";
 import { createClientMode } from "../modes/client.ts";
@@ -16,7 +16,7 @@ import { normalizeRoomId } from "../protocol/room-id.ts";
 import { socketUrl } from "../protocol/url.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
-import { storedResumeKey, watchPage } from "./tab.ts";
+import { takeKey, watchPage } from "./tab.ts";
 import { openSocket, type Token, type WebSocketClass } from "./web-socket.ts";
 
 export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
@@ -26,8 +26,10 @@ export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOption
   roomId: string;
   /** For the server's `authorize`. A function is called again for every reconnect. */
   token?: Token | undefined;
-  /** `true` keeps the seat across a reload of this tab. A `room.resumeKey` takes that seat. */
+  /** `true` keeps the seat when the tab is reloaded or reopened. A `room.resumeKey` takes that seat. */
   resume?: boolean | string | undefined;
+  /** Gives up joining, which then rejects with `aborted`. It does nothing once the join is done. */
+  signal?: AbortSignal | undefined;
   /** For runtimes without a global one, such as Node 20. */
   WebSocket?: WebSocketClass | undefined;
 }
@@ -55,32 +57,48 @@ export async function joinRoom<T extends GameTypes>(
     resume: optional(
       either(aBoolean, ["a room.resumeKey", (key) => /^\s*[\da-f]{32}\s*$/i.test(`${key}`)]),
     ),
+    signal: optional(["an AbortSignal", (signal) => "aborted" in Object(signal)]),
     WebSocket: optional(aFunction),
   });
-  const { token, resume, WebSocket = globalThis.WebSocket } = options;
-  const url = socketUrl(options.url, normalizeRoomId(options.roomId));
+  const { token, resume = false, signal, WebSocket = globalThis.WebSocket } = options;
+  const roomId = normalizeRoomId(options.roomId);
+  const url = socketUrl(options.url, roomId);
   if (!WebSocket)
     fail("bad_option", 'There is no WebSocket here. Pass the one from "ws" as options.WebSocket.');
   await prepare(game);
 
-  const storageName = resume === true && !options.spectate ? `rollroom ${url}` : undefined;
-  const resumeKey =
-    (typeof resume === "string"
-      ? resume.trim().toLowerCase()
-      : storageName && storedResumeKey(storageName)) ||
-    Array.from(crypto.getRandomValues(new Uint32Array(4)), hex).join("");
-  const client = startClient(game, createClientMode, options, resumeKey, {
-    now: () => performance.now(),
-    random: () => Math.random(),
-    setTimer(run, delayMs) {
-      const timer = setTimeout(run, delayMs);
-      return () => clearTimeout(timer);
-    },
-    connect: (events) => openSocket(WebSocket, url, token, events),
-  });
-  watchPage(client, storageName);
+  const aborted = (): RollroomError =>
+    new RollroomError("aborted", "The join was aborted.", { cause: signal?.reason });
+  // Before the key is taken, which a second call in the same page may be about to ask for.
+  if (signal?.aborted) throw aborted();
+  const name = options.spectate ? "" : `rollroom ${url}`;
+  const seat = await takeKey(name, resume);
+  let client: Client;
+  try {
+    if (signal?.aborted) throw aborted();
+    const { key, newSeat } = seat;
+    client = startClient(game, createClientMode, { ...options, roomId, newSeat }, key, {
+      now: () => performance.now(),
+      random: () => Math.random(),
+      setTimer(run, delayMs) {
+        const timer = setTimeout(run, delayMs);
+        return () => clearTimeout(timer);
+      },
+      connect: (events) => openSocket(WebSocket, url, token, events),
+    });
+  } catch (thrown) {
+    seat.unlock?.();
+    throw thrown;
+  }
+  watchPage(client, name, seat, resume === true);
+  const leave = (): void => client.leave();
+  signal?.addEventListener("abort", leave);
   await new Promise<void>((resolve, reject) => {
-    client.on("status", (status) => (status === "closed" ? reject(client.error) : resolve()));
+    client.on("status", (status) => {
+      signal?.removeEventListener("abort", leave);
+      if (status === "closed") reject(client.error ?? aborted());
+      else resolve();
+    });
   });
   return client as ClientRoom as ClientRoom<T>;
 }

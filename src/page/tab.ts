@@ -1,32 +1,55 @@
 // What a client does because it lives in a browser tab. Elsewhere, none of it runs.
+import { hex } from "../base/digest.ts";
 import type { Client } from "../client-sdk/client.ts";
+import { lockKey, storedKeys, storeKey } from "./seat-key.ts";
 
-/** Storage may be missing, full or forbidden, and the match does not depend on it. */
-function inStorage<T>(use: (storage: Storage) => T): T | undefined {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return undefined;
-  }
+const inPage = (): boolean => typeof document !== "undefined";
+
+export interface SeatKey {
+  readonly key: string;
+  /** An earlier page in this tab had the key, and this one does not want that page's seat. */
+  readonly newSeat?: boolean;
+  readonly unlock?: (() => void) | undefined;
 }
 
-export const storedResumeKey = (name: string): string | null | undefined =>
-  inStorage((storage) => storage.getItem(name));
+/** The key to join with, which no other open page uses unless `resume` names it. */
+export async function takeKey(name: string, resume: boolean | string): Promise<SeatKey> {
+  const named = typeof resume === "string" && resume.trim().toLowerCase();
+  for (const key of named || !name ? [] : storedKeys(name, !!resume)) {
+    const unlock = await lockKey(key);
+    if (unlock) return { key, newSeat: !resume, unlock };
+  }
+  const key = named || Array.from(crypto.getRandomValues(new Uint32Array(4)), hex).join("");
+  return { key, unlock: name && inPage() ? await lockKey(key) : undefined };
+}
 
-/**
- * Releases held input when the tab is hidden, and if `name` is given keeps the seat's key under it.
- * The key is stored only while the page is hidden or unloading: a duplicated tab inherits the
- * storage, and should get a seat of its own.
- */
-export function watchPage(client: Client, name: string | undefined): void {
-  if (typeof document === "undefined") return;
+/** Releases held input when the tab is hidden, and keeps a player's key for the next page. */
+export function watchPage(
+  client: Client,
+  name: string,
+  { key, unlock }: SeatKey,
+  resume: boolean,
+): void {
+  if (!inPage()) return;
+  const store = (inTab: boolean, inBrowser: boolean): void => {
+    if (name) storeKey("sessionStorage", name, key, inTab);
+    if (name && resume) storeKey("localStorage", name, key, inBrowser);
+  };
+  let going = false;
   const update = (event?: Event): void => {
-    const away = (document.hidden || event?.type === "pagehide") && client.status !== "closed";
-    if (away) client.releaseInput();
-    if (name)
-      inStorage((storage) =>
-        away ? storage.setItem(name, client.resumeKey) : storage.removeItem(name),
-      );
+    // A page that comes back from the browser's history takes its lock again.
+    if (going && event?.type === "pageshow") {
+      going = false;
+      void lockKey(key).then((again) => {
+        unlock = again;
+      });
+    }
+    going ||= event?.type === "pagehide";
+    if (going || document.hidden) client.releaseInput();
+    // A phone discards a hidden tab without a word, so without locks its key is stored on hiding.
+    const safe = going || !!navigator.locks;
+    store(safe || (resume && document.hidden), safe);
+    if (going) unlock?.();
   };
   const watching = new AbortController();
   for (const type of ["visibilitychange", "pagehide", "pageshow"]) {
@@ -35,9 +58,10 @@ export function watchPage(client: Client, name: string | undefined): void {
   client.on("status", (status) => {
     if (status !== "closed") return;
     watching.abort();
-    // A page that is told to reload still has its seat.
-    if (name && client.error) inStorage((storage) => storage.setItem(name, client.resumeKey));
-    else update();
+    // A page that is told to reload still has its seat. One that was replaced must not free it.
+    const kept = !!client.error && (resume || client.error.code !== "seat_replaced");
+    store(kept, kept);
+    unlock?.();
   });
   update();
 }

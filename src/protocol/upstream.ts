@@ -55,6 +55,8 @@ export interface Hello extends Identity {
   readonly secret: string;
   /** Tells a reloaded page from the one before it, which had the same secret. */
   readonly instance: string;
+  /** If an earlier page has a seat under this secret, that seat is given up and not resumed. */
+  readonly newSeat?: boolean | undefined;
   /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
   readonly attempt: number;
   /** This instance was welcomed before: it wants its seat back, not a new one. */
@@ -90,8 +92,17 @@ export type Upstream =
 
 const start = (type: number): Writer => new Writer().u8(type);
 
-export const encodeHello = (hello: Hello): Bytes =>
-  start(HELLO).uint(PROTOCOL_VERSION).text(JSON.stringify(hello)).finish();
+/**
+ * Rooms and relays of 0.1.0 refuse a hello with a field that they do not know. So later flags travel
+ * as words after the instance, which those only compare.
+ */
+export function encodeHello({ newSeat, ...hello }: Hello): Bytes {
+  const instance = hello.instance + (newSeat ? " newSeat" : "");
+  return start(HELLO)
+    .uint(PROTOCOL_VERSION)
+    .text(JSON.stringify({ ...hello, instance }))
+    .finish();
+}
 
 export function encodeInput({ seq, frame, patch, commands }: InputMessage): Bytes {
   const writer = start(INPUT).uint(seq).uint(frame);
@@ -149,7 +160,8 @@ function readHello(reader: Reader): Hello {
   });
   // Here, since a relay opens the stream that all its spectators share with one of their hellos.
   fromJson((hello as Hello).json);
-  return hello as Hello;
+  const [instance = "", ...flags] = (hello as Hello).instance.split(" ");
+  return { ...(hello as Hello), instance, ...(flags.includes("newSeat") && { newSeat: true }) };
 }
 
 function readInput(reader: Reader): InputMessage {

@@ -16,6 +16,11 @@ export interface RoomOptions {
   hashEveryFrames?: number;
   /** How long a disconnected player keeps the seat. Default: one minute. */
   graceMs?: number;
+  /**
+   * How long seats are held while no one at all is connected, if that is longer than `graceMs`.
+   * Default: ten minutes, or `graceMs` if that is set.
+   */
+  emptyGraceMs?: number;
   /** How long a room with no one in it is stored. Default: seven days. */
   roomTtlMs?: number;
   /** Spectators connected to the room itself; a relay counts as one. Default: 100. */
@@ -29,7 +34,7 @@ export interface RoomOptions {
   maxReplayBytes?: number;
 }
 
-export type RoomSettings = Readonly<Required<RoomOptions>>;
+export type RoomSettings = Readonly<Required<RoomOptions> & { graceIsChosen: boolean }>;
 
 export const roomOptionRules = (game: Game): Record<keyof RoomOptions, Rule> => ({
   lateWindowFrames: optional(anInteger(0, game.tickRate)),
@@ -37,6 +42,7 @@ export const roomOptionRules = (game: Game): Record<keyof RoomOptions, Rule> => 
   sendRateHz: optional(anInteger(1)),
   hashEveryFrames: optional(anInteger(1)),
   graceMs: optional(anInteger(0)),
+  emptyGraceMs: optional(anInteger(0)),
   roomTtlMs: optional(anInteger(1000)),
   maxSpectators: optional(anInteger(0, 10_000)),
   spectatorDelayMs: optional(anInteger(0, 600_000)),
@@ -49,6 +55,8 @@ export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => 
   lateWindowFrames: options.lateWindowFrames ?? 0,
   hashEveryFrames: options.hashEveryFrames ?? 1,
   graceMs: options.graceMs ?? 60_000,
+  graceIsChosen: options.graceMs !== undefined,
+  emptyGraceMs: options.emptyGraceMs ?? options.graceMs ?? 600_000,
   roomTtlMs: options.roomTtlMs ?? 7 * 24 * 3_600_000,
   maxSpectators: options.maxSpectators ?? 100,
   spectatorDelayMs: options.spectatorDelayMs ?? 0,

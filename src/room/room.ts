@@ -30,11 +30,12 @@ import { type RoomStatus, statusOf } from "./match/status.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { RoomSettings } from "./options.ts";
 import type { RoomPort, Rows } from "./port.ts";
+import type { Grant } from "./seats/grant.ts";
 import { playerJson } from "./seats/seats.ts";
 import type { ReplayPlan } from "./storage/export-replay.ts";
 
-/** A host's answer to a hello: a refusal, or a yes that may vouch for the player's data. */
-export type Verdict = RollroomError | { readonly data?: unknown };
+/** A host's answer to a hello: a refusal, or a yes with what it vouches for. */
+export type Verdict = RollroomError | Grant;
 
 /**
  * One room, with no I/O: each method takes an event and the wall time, and acts through sockets
@@ -155,7 +156,7 @@ export class Room {
     this.#forPeer(peer, wallMs, () => {
       if (verdict instanceof RollroomError) throw verdict;
       const hello = peer.hello as Hello;
-      this.#matchFor(hello, verdict.data).admit(peer, hello, verdict.data);
+      this.#matchFor(hello, verdict.data).admit(peer, hello, verdict);
       peer.admitted = true;
       peer.heardAtMs = this.#room.clock.nowMs;
       if (!this.#life.match?.running) this.tick(wallMs);

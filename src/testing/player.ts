@@ -1,6 +1,15 @@
 import { hex } from "../base/digest.ts";
 import { fail } from "../base/error.ts";
-import { aFunction, anAmount, anything, checkFields, either, optional } from "../base/validate.ts";
+import {
+  aBoolean,
+  aFunction,
+  anAmount,
+  anything,
+  aString,
+  checkFields,
+  either,
+  optional,
+} from "../base/validate.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
@@ -11,7 +20,7 @@ import type { Game } from "../sim/game-types.ts";
 import type { Generator } from "../sim/math/random.ts";
 import { randomInput } from "./bot.ts";
 import { Link, type LinkOptions } from "./network.ts";
-import type { VirtualServer } from "./server.ts";
+import { ROOM_ID, type VirtualServer } from "./server.ts";
 import { VirtualSocket } from "./socket.ts";
 import type { PlayerOptions, SimulatedPlayer, SimulateOptions } from "./types.ts";
 import { Processor, type VirtualTime } from "./virtual-time.ts";
@@ -38,6 +47,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   client: Client | undefined;
   connection: VirtualSocket | undefined;
   joined = false;
+  tabClosed = false;
   /** Whether `play` is still called. */
   playing = true;
   readonly #world: Surroundings;
@@ -58,6 +68,8 @@ export class VirtualPlayer implements SimulatedPlayer {
     checkFields("bad_option", "player", options, {
       ...playOptionRules(this.#game),
       link: anything,
+      token: optional(aString),
+      resume: optional(aBoolean),
       clockSkew: optional([
         "a number from -0.5 to 0.5",
         (value) => Math.abs(value as number) <= 0.5,
@@ -89,6 +101,14 @@ export class VirtualPlayer implements SimulatedPlayer {
     return !!this.#options.spectate;
   }
 
+  get token(): string | undefined {
+    return this.#options.token;
+  }
+
+  get resumes(): boolean {
+    return this.#options.resume ?? true;
+  }
+
   get stats(): SimulatedPlayer["stats"] {
     return { ...this.room.stats, meanPredictionFrames: this.#depthSum / this.#depthSamples || 0 };
   }
@@ -96,6 +116,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   /** Gone for good, or in step with the room and with nothing left to send. */
   get settled(): boolean {
     const { client } = this;
+    if (this.tabClosed) return true;
     if (client?.status === "closed")
       return !(client.error && !this.joined && isPassing(client.error.code));
     if (client?.status !== "connected" || !client.atRest) return false;
@@ -142,6 +163,13 @@ export class VirtualPlayer implements SimulatedPlayer {
     this.#clockOffsetMs += byMs;
   }
 
+  closeTab(): void {
+    this.connection?.close();
+    this.tabClosed = true;
+    this.joined = false;
+    this.#page++;
+  }
+
   refresh(game = this.#game): void {
     this.#game = game;
     this.connection?.close();
@@ -161,8 +189,9 @@ export class VirtualPlayer implements SimulatedPlayer {
       (...args: A): void => {
         if (page === this.#page) handle(...args);
       };
-    this.joined = false;
-    const client = startClient(this.#game, createClientMode, this.#options, this.#resumeKey, {
+    const options = { ...this.#options, roomId: ROOM_ID, newSeat: !this.resumes && page > 1 };
+    this.joined = this.tabClosed = false;
+    const client = startClient(this.#game, createClientMode, options, this.#resumeKey, {
       now: () => time.nowMs * rate + this.#clockOffsetMs,
       random: this.#random.next,
       setTimer: (run, delayMs) => {
@@ -170,7 +199,11 @@ export class VirtualPlayer implements SimulatedPlayer {
         return this.#processor.setTimer(Math.max(delayMs / rate, throttledMs), alive(run));
       },
       connect: ({ opened, received, lost }) => {
-        const events = { opened: alive(opened), received: alive(received), lost: alive(lost) };
+        const events = {
+          opened: alive(() => opened(this.token)),
+          received: alive(received),
+          lost: alive(lost),
+        };
         this.connection = new VirtualSocket(this.link, server, this.#processor, events);
         return this.connection;
       },

@@ -2,7 +2,6 @@ import { type Bytes, concat } from "../base/bytes.ts";
 import type { ServerOptions } from "../hosts/options.ts";
 import { type RoomBackend, RoomRunner } from "../hosts/runner.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
-import type { RoomOptions } from "../room/options.ts";
 import type { LogEntry, MatchEnd } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
@@ -19,7 +18,7 @@ export interface Commit extends CommittedFrame {
 
 /** Any date would do; a late one shows up arithmetic that only works near zero. */
 const START_WALL_MS = 1_800_000_000_000;
-const ROOM_ID = "simulated";
+export const ROOM_ID = "simulated";
 
 /**
  * A fifth host. It gives the runner that every host uses a virtual clock, virtual sockets, and
@@ -50,7 +49,7 @@ export class VirtualServer {
   constructor(
     time: VirtualTime,
     game: Game,
-    options: RoomOptions,
+    options: ServerOptions<undefined>,
     seed: string,
     committed: (commit: Commit) => void,
   ) {

@@ -75,6 +75,7 @@ export async function simulate<T extends GameTypes>(
     faults: optional(aBoolean),
     payload: anything,
     room: optional(anObject),
+    authorize: optional(aFunction),
     script: optional(aFunction),
   });
   checkFields("bad_option", "options.room", options.room ?? {}, roomOptionRules(game));

@@ -1,4 +1,5 @@
 import type { ClientRoom, PlayOptions, Stats } from "../client-sdk/types.ts";
+import type { Access, Decision } from "../hosts/access.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
@@ -10,6 +11,10 @@ import type { LinkOptions } from "./network.ts";
 
 export interface PlayerOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
   link?: LinkOptions;
+  /** For `authorize`. */
+  token?: string;
+  /** Whether a page that is loaded again asks for the seat that it had. Default: true. */
+  resume?: boolean;
   /** How much faster this client's clock runs than the room's: 0.001 is 1 ms a second. */
   clockSkew?: number;
   /** From the moment that the player is added. Default: 0. */
@@ -38,7 +43,9 @@ export interface SimulatedPlayer<T extends GameTypes = GameTypes> {
   /** As a hidden tab: held input is released, and timers come once a minute. */
   hide(forMs: number): void;
   jumpClock(byMs: number): void;
-  /** Reloads the page, with `resume`; and with another build of the game, if one is given. */
+  /** Closes the tab, which says no goodbye. `refresh` opens it again. */
+  closeTab(): void;
+  /** Reloads the page; with another build of the game, if one is given. */
   refresh(game?: Game<T>): void;
 }
 
@@ -78,6 +85,8 @@ export interface SimulateOptions<T extends GameTypes = GameTypes> {
   faults?: boolean;
   payload?: unknown;
   room?: RoomOptions;
+  /** The server's option, which here must not be async. */
+  authorize?(access: Access<undefined>): Decision;
   /** Runs first, and moves time by `world.run`. */
   script?(world: World<T>): void;
 }

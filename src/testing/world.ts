@@ -37,7 +37,7 @@ export class VirtualWorld implements World {
     this.server = new VirtualServer(
       this.time,
       game,
-      options.room ?? {},
+      { ...options.room, authorize: options.authorize },
       `${options.seed ?? 1}`,
       (commit) => {
         for (const checker of this.checkers) checker.committed?.(commit);
@@ -125,7 +125,7 @@ export class VirtualWorld implements World {
   #sample(): void {
     for (const player of this.players) player.sample();
     for (const checker of this.checkers) checker.sample?.();
-    this.#sampling = this.players.some(({ client }) => client?.status !== "closed");
+    this.#sampling = this.players.some((it) => !it.tabClosed && it.client?.status !== "closed");
     if (this.#sampling) this.time.after(SAMPLE_MS, () => this.#sample());
   }
 }

@@ -116,7 +116,7 @@ test("seats expire on wall time while the room sleeps", () =>
       expect(seated(world).room.confirmed.state.left).toHaveLength(1);
       world.run(45_000);
     },
-    { expected: [/seat_expired/] },
+    { room: { graceMs: 60_000 }, expected: [/seat_expired/] },
   ));
 
 test("retries back off, and end after five minutes awake", () =>

@@ -10,6 +10,7 @@ import type { RoomContext } from "../context.ts";
 import { END_RETRY_MS } from "../limits.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { startsBatch } from "../options.ts";
+import type { Grant } from "../seats/grant.ts";
 import type { Seat } from "../seats/seat.ts";
 import { Seats } from "../seats/seats.ts";
 import type { Journal } from "../storage/journal.ts";
@@ -85,11 +86,11 @@ export class Match {
   }
 
   /** @throws the reason why there is no place for `peer`. */
-  admit(peer: Peer, hello: Hello, trusted: unknown): void {
+  admit(peer: Peer, hello: Hello, grant: Grant): void {
     const { settings } = this.#room;
     const plays = hello.role === "player";
     // Whoever missed the end while reconnecting still gets to see it.
-    if (this.ended && !(hello.returning && (!plays || this.seats.find(hello.secret)))) {
+    if (this.ended && !(hello.returning && (!plays || this.seats.find(hello, grant)))) {
       fail("room_ended", ENDED);
     }
     if (!plays) this.connections.dropSpectator(hello);
@@ -99,7 +100,7 @@ export class Match {
         `The room has its ${settings.maxSpectators} spectators. Watch through a relay, or raise maxSpectators.`,
       );
     }
-    this.connections.add(peer, plays ? this.seats.claim(peer, hello, trusted) : undefined);
+    this.connections.add(peer, plays ? this.seats.claim(peer, hello, grant) : undefined);
     // A seat that changes hands forgets the inputs that it had waiting.
     if (plays) this.#mode.revise(this.simulation.frame + 1);
   }
@@ -159,6 +160,7 @@ export class Match {
     this.#compressor.tick();
     connections.sendChunks();
     if (startsBatch(this.#room, headBefore, this.head) || this.ended) this.#mode.send(this.head);
+    if (this.seats.rekeyed) this.save(true, false);
     connections.welcome(this.#originMs);
     connections.sendHints();
     if (this.ended) connections.closeFinished();
@@ -167,6 +169,7 @@ export class Match {
     const inputsLeft = !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving);
     if (!connections.peers.size && !inputsLeft) {
       this.running = false;
+      this.seats.grace.occupiedSinceMs = Infinity;
       this.save(false, true);
     }
   }
@@ -177,6 +180,7 @@ export class Match {
     const summary = ({ seats }: typeof stored): string =>
       seats.map(({ id, awaySinceMs }) => `${id}${awaySinceMs === null}`).join();
     if (gated || summary(stored) !== summary(meta)) this.#journal.update(stored);
+    if (gated) this.seats.rekeyed = false;
     if (withSnapshot) this.#journal.saveSnapshot(this.simulation.frame, this.#snapshot());
     this.#journal.flush(gated);
   }
@@ -193,6 +197,7 @@ export class Match {
 
   #wake(): void {
     this.running = true;
+    this.seats.grace.occupiedSinceMs = this.#room.clock.nowMs;
     this.head = this.simulation.frame;
     this.#originMs = this.#room.clock.nowMs - this.head * this.#frameMs;
     this.#beginEpoch();

@@ -20,13 +20,14 @@ import { parseCommand } from "../../sim/simulation.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import type { StoredSeat } from "../storage/documents.ts";
+import type { Grace } from "./grace.ts";
 
 interface QueuedInput extends InputEntry {
   readonly seq: number;
   readonly spareMs: number;
 }
 
-const replaced = (): RollroomError =>
+export const replaced = (): RollroomError =>
   new RollroomError("seat_replaced", "This seat was resumed from another page or connection.");
 
 /** One player's place in the room. It outlives sockets, and turns their inputs into records. */
@@ -34,7 +35,8 @@ export class Seat {
   readonly id: number;
   readonly slot: number;
   readonly json: string;
-  readonly secret: string;
+  secret: string;
+  userId: string | undefined;
   peer: Peer | undefined;
   /** Null while a socket is attached. */
   awaySinceMs: number | null;
@@ -46,6 +48,7 @@ export class Seat {
   /** Recent drops, for a client that lost the socket before it heard of them. */
   readonly dropped: number[] = [];
   readonly #room: RoomContext;
+  readonly #grace: Grace;
   /** The page that has the seat, and which of that page's sockets. */
   #holder: Pick<Hello, "instance" | "attempt"> | undefined;
   #queue: QueuedInput[] = [];
@@ -54,8 +57,11 @@ export class Seat {
   /** The last record had the player connected, and holding `#held`. */
   #inRecord = false;
 
-  constructor(room: RoomContext, { id, slot, json, secret, awaySinceMs }: StoredSeat) {
+  constructor(room: RoomContext, grace: Grace, stored: StoredSeat) {
+    const { id, slot, json, secret, userId, awaySinceMs } = stored;
     this.#room = room;
+    this.#grace = grace;
+    this.userId = userId;
     this.id = id;
     this.slot = slot;
     this.json = json;
@@ -72,10 +78,17 @@ export class Seat {
     return this.#queue.length;
   }
 
+  /** When the seat is lost, unless its player comes back. */
+  get expiryMs(): number {
+    return this.awaySinceMs === null ? Infinity : this.#grace.expiryOf(this.awaySinceMs);
+  }
+
   get gone(): boolean {
-    const { clock, settings } = this.#room;
-    if (this.leaving) return !this.#queue.length;
-    return this.awaySinceMs !== null && clock.nowMs - this.awaySinceMs >= settings.graceMs;
+    return this.leaving ? !this.#queue.length : this.#room.clock.nowMs >= this.expiryMs;
+  }
+
+  isHeldBy({ instance }: Hello): boolean {
+    return this.#holder?.instance === instance;
   }
 
   /** Takes the seat for a new socket, though the old one may still look open. */

@@ -8,14 +8,10 @@ import { parsePlayerData, type Roster } from "../../sim/roster.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import type { StoredSeats } from "../storage/documents.ts";
-import { Seat } from "./seat.ts";
-
-/** Compares in a time that says nothing about where the two differ. */
-function sameSecret(a: string, b: string): boolean {
-  let difference = a.length ^ b.length;
-  for (let i = 0; i < a.length; i++) difference |= a.charCodeAt(i) ^ b.charCodeAt(i);
-  return difference === 0;
-}
+import { isAbandoned, ownSeat, sameSecret, seatsToFree } from "./admission.ts";
+import { Grace } from "./grace.ts";
+import type { Grant } from "./grant.ts";
+import { replaced, Seat } from "./seat.ts";
 
 /** A player's data as it will stand in the record: what `authorize` vouches for, or their own. */
 export function playerJson({ game }: RoomContext, hello: Hello, trusted: unknown): string {
@@ -30,6 +26,9 @@ export function playerJson({ game }: RoomContext, hello: Hello, trusted: unknown
  * a leave happens exactly once, also when storage fell back to a frame before it.
  */
 export class Seats {
+  readonly grace: Grace;
+  /** A seat has a new secret or user, which must be durable before its player is welcomed. */
+  rekeyed = false;
   readonly #room: RoomContext;
   /** In id order. */
   readonly #seats = new Map<number, Seat>();
@@ -39,6 +38,7 @@ export class Seats {
 
   constructor(room: RoomContext, { nextId, seats }: StoredSeats, activeAtMs: number) {
     this.#room = room;
+    this.grace = new Grace(room.settings);
     this.#nextId = this.#firstNewId = nextId;
     // A room that was stored with a player in it did not fall asleep: its server went down. That
     // is nobody's absence, for as long as their clients keep trying.
@@ -48,7 +48,7 @@ export class Seats {
       // No one has been away since a time to come, whatever was done to the clock.
       const sinceMs = Math.min((seat.awaySinceMs ?? activeAtMs) + outageMs, room.clock.wallMs);
       const awaySinceMs = room.clock.fromWall(sinceMs);
-      this.#seats.set(seat.id, new Seat(room, { ...seat, awaySinceMs }));
+      this.#seats.set(seat.id, new Seat(room, this.grace, { ...seat, awaySinceMs }));
     }
   }
 
@@ -59,11 +59,12 @@ export class Seats {
   /** Without new seats: a join that makes the game throw would do so again after every restore. */
   get stored(): StoredSeats {
     const joined = this.all.filter(({ id }) => id < this.#firstNewId);
-    const seats = joined.map(({ id, slot, json, secret, awaySinceMs }) => ({
+    const seats = joined.map(({ id, slot, json, secret, userId, awaySinceMs }) => ({
       id,
       slot,
       json,
       secret,
+      ...(userId !== undefined && { userId }),
       awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
     }));
     return { nextId: this.#nextId, seats };
@@ -73,14 +74,21 @@ export class Seats {
     return this.#seats.get(id);
   }
 
-  find(secret: string): Seat | undefined {
-    return this.all.find((seat) => sameSecret(secret, seat.secret) && !seat.leaving && !seat.gone);
+  find(hello: Hello, grant: Grant): Seat | undefined {
+    return ownSeat(this.all, hello, grant);
   }
 
   /** The hello's own seat, or a new one. */
-  claim(peer: Peer, hello: Hello, trusted: unknown): Seat {
-    const seat = this.find(hello.secret) ?? this.#add(hello, trusted);
+  claim(peer: Peer, hello: Hello, grant: Grant): Seat {
+    const own = this.find(hello, grant);
+    const seat = own && !isAbandoned(own, hello) ? own : this.#add(hello, grant, own);
+    const sameKey = sameSecret(hello.secret, seat.secret);
+    // The user has moved to another device, and the one that they left must not take the seat back.
+    if (!sameKey && hello.returning) throw replaced();
     seat.attach(peer, hello);
+    this.rekeyed ||= !sameKey || seat.userId !== grant.userId;
+    seat.secret = hello.secret;
+    seat.userId = grant.userId;
     return seat;
   }
 
@@ -102,30 +110,23 @@ export class Seats {
     return record;
   }
 
-  #add(hello: Hello, trusted: unknown): Seat {
-    const { game, settings } = this.#room;
+  #add(hello: Hello, { data, userId }: Grant, abandoned: Seat | undefined): Seat {
     if (hello.returning) {
-      fail(
-        "seat_expired",
-        `The player was away for over ${settings.graceMs} ms. Join again for a new seat.`,
-      );
+      fail("seat_expired", "The player was away for too long. Join again for a new seat.");
     }
-    const json = playerJson(this.#room, hello, trusted);
-    for (const seat of this.all) {
-      const inTheWay = seat.leaving && this.#seats.size >= game.maxPlayers;
-      if (seat.gone || inTheWay) this.#seats.delete(seat.id);
-    }
-    if (this.#seats.size >= game.maxPlayers) {
-      fail(
-        "room_full",
-        `All ${game.maxPlayers} seats are taken. Join another room, spectate, or raise maxPlayers.`,
-      );
+    const json = playerJson(this.#room, hello, data);
+    for (const { id } of seatsToFree(this.#room, this.all, abandoned)) this.#seats.delete(id);
+    if (abandoned) {
+      abandoned.peer?.close(replaced());
+      // No hello has so short a secret.
+      abandoned.secret = "";
     }
     const taken = new Set(this.all.map((seat) => seat.slot));
     let slot = 0;
     while (taken.has(slot)) slot++;
     const id = this.#nextId++;
-    const seat = new Seat(this.#room, { id, slot, json, secret: hello.secret, awaySinceMs: null });
+    const stored = { id, slot, json, secret: hello.secret, userId, awaySinceMs: null };
+    const seat = new Seat(this.#room, this.grace, stored);
     this.#seats.set(id, seat);
     return seat;
   }

@@ -21,6 +21,7 @@ export interface StoredSeat {
   readonly slot: number;
   readonly json: string;
   readonly secret: string;
+  readonly userId?: string;
   /** Null if the player was connected. */
   readonly awaySinceMs: number | null;
 }

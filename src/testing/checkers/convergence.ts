@@ -15,6 +15,7 @@ export const convergence: MakeChecker = (world, report) => ({
   finish() {
     for (const player of world.players) {
       const { name, client, settled } = player;
+      if (player.tabClosed) continue;
       if (client?.error) {
         const { code, message } = client.error;
         const thrown = code === "game_error" ? lastThrow(world.server.logs) : undefined;

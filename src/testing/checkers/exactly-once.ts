@@ -97,7 +97,7 @@ export const exactlyOnce: MakeChecker = (world, report) => {
         if (
           covered ||
           client.status === "closed" ||
-          !world.players.some((it) => it.client === client)
+          !world.players.some((it) => it.client === client && !it.tabClosed)
         )
           continue;
         for (const [what, count] of owed)

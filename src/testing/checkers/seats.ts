@@ -22,11 +22,13 @@ export const seats: MakeChecker = (world, report) => {
       client.on("status", (status) => {
         const id = client.playerId;
         if (status !== "connected" || id === null) return;
-        if ((holders.get(id) ?? player) !== player)
+        const before = holders.get(id) ?? player;
+        // One token is one user, who may move from device to device.
+        if (before !== player && !(player.token && player.token === before.token))
           report(`${player.name} got the seat of another.`);
         for (const [other, holder] of holders) {
           const stillSeated = [...slots.values()].includes(other);
-          if (holder === player && other !== id && stillSeated)
+          if (holder === player && other !== id && stillSeated && player.resumes)
             report(`${player.name} has two seats.`);
         }
         holders.set(id, player);
@@ -34,7 +36,9 @@ export const seats: MakeChecker = (world, report) => {
     },
     finish() {
       const players = world.players.filter((player) => !player.spectates).length;
-      if (slots.size > players) report(`${slots.size} seats are taken by ${players} players.`);
+      const allResume = world.players.every((player) => player.resumes);
+      if (allResume && slots.size > players)
+        report(`${slots.size} seats are taken by ${players} players.`);
     },
   };
 };

@@ -1,0 +1,54 @@
+// The key to a seat, kept so that it outlives its page. `sessionStorage` brings it through a
+// reload, and `localStorage` through a closed tab. Open pages find each other's keys there too, so
+// each holds a Web Lock on its own, which the browser frees however the page ends.
+
+/** How many rooms' keys a storage holds. The oldest give way. */
+const MAX_KEYS = 32;
+const LIST = "rollroom seats";
+
+type Entry = [name: string, key: string];
+type StorageName = "sessionStorage" | "localStorage";
+
+/** Storage may be missing, full or forbidden, and the match does not depend on it. */
+function useList(storage: StorageName, change?: (list: Entry[]) => Entry[]): Entry[] {
+  try {
+    const list = [...JSON.parse(window[storage][LIST] ?? "[]")].map(([a, b]): Entry => [a, b]);
+    if (change) window[storage][LIST] = JSON.stringify(change(list).slice(-MAX_KEYS));
+    return list;
+  } catch {
+    return [];
+  }
+}
+
+/** Adds the key to a storage's list, where it keeps its place, or takes it out. */
+export function storeKey(storage: StorageName, name: string, key: string, kept: boolean): void {
+  useList(storage, (list) => {
+    const others = list.filter((entry) => entry[1] !== key);
+    return kept ? (others.length < list.length ? list : [...list, [name, key]]) : others;
+  });
+}
+
+/** Resolves to the function that frees the lock, or to undefined if an open page has the key. */
+export const lockKey = (key: string): Promise<(() => void) | undefined> =>
+  new Promise<(() => void) | undefined>((resolve, reject) => {
+    navigator.locks
+      .request(`rollroom ${key}`, { ifAvailable: true }, (lock) =>
+        lock ? new Promise<void>((unlock) => resolve(unlock)) : resolve(undefined),
+      )
+      .catch(reject);
+    // Pages outside HTTPS and localhost have no locks. They store a key only as they go.
+  }).catch(() => () => {});
+
+/** The keys that earlier pages left for this room: this tab's, and with `anyTab` those of others. */
+export function storedKeys(name: string, anyTab: boolean): string[] {
+  const entries = [...useList("sessionStorage"), ...(anyTab ? useList("localStorage") : [])];
+  const keys = entries.filter((entry) => entry[0] === name).map((entry) => entry[1]);
+  try {
+    // A page of release 0.1.0 kept its key under the room's name.
+    const old = anyTab && window.sessionStorage.getItem(name);
+    window.sessionStorage.removeItem(name);
+    return old ? [old, ...keys] : keys;
+  } catch {
+    return keys;
+  }
+}

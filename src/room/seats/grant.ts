@@ -1,0 +1,12 @@
+/** What the server's `authorize` vouches for, about someone whom it lets in. */
+export interface Grant<Data = unknown> {
+  /** Replaces the data that the player claims. Everyone in the room may see it. */
+  readonly data?: Data;
+  /**
+   * Who this is, in your own system. A user has one seat in a room, and gets it back from any
+   * device. The id is compared exactly, and never leaves the server.
+   */
+  readonly userId?: string | undefined;
+  /** How well this user plays, for a rated queue. A room ignores it. */
+  readonly rating?: number | undefined;
+}
