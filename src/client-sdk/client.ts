@@ -10,6 +10,7 @@ import { encodeHello, encodeLeave } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
+import type { ViewTimes } from "../sim/view/view.ts";
 import { ClientClock } from "./clock/clock.ts";
 import { type ClientPort, Connection } from "./connection/connection.ts";
 import { hintFilter } from "./connection/hints.ts";
@@ -138,7 +139,7 @@ export class Client implements ClientRoom {
 
   /** Whether all that the player did has been applied or dropped. */
   get atRest(): boolean {
-    return !this.#scheduler.outbox.entries.length && this.#scheduler.sampler.empty;
+    return this.#scheduler.atRest;
   }
 
   get deadlineMs(): number {
@@ -164,7 +165,7 @@ export class Client implements ClientRoom {
 
   setInput(input: object): void {
     if (this.#spectates) fail("bad_input", "A spectator has no input. Join without spectate.");
-    if (this.status !== "closed") this.#scheduler.sampler.set(input);
+    if (this.status !== "closed") this.#scheduler.setInput(input, this.#drawn, this.#port.now());
   }
 
   /** Lets go of every held field, for a page that can no longer see keys come up. */
@@ -180,7 +181,7 @@ export class Client implements ClientRoom {
       fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
     const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
     parseCommand(this.#game, command);
-    this.#scheduler.sampler.command(command);
+    this.#scheduler.command(command, this.#drawn);
   }
 
   on<N extends keyof RoomEvents>(name: N, listener: (event: RoomEvents[N]) => void): () => void {
@@ -311,9 +312,14 @@ export class Client implements ClientRoom {
       this.#clock.timeOf(frame),
       simulation.frame,
       nowMs,
+      this.#drawn,
     );
     if (addressed) prediction.timeline.revise(addressed);
     this.#scheduler.flush(nowMs, this.status === "connected");
+  }
+
+  get #drawn(): ViewTimes | undefined {
+    return this.mode.presenter.smoother?.drawn;
   }
 
   get #predictedFrame(): number {

@@ -76,9 +76,9 @@ export class Prediction implements Guesser {
       const mine = member.player.id === this.playerId;
       const queue = mine ? unguessed : this.#hooks.inputsOf?.(member.player.id, frame);
       if (!queue?.length) continue;
-      const { values, commands, count } = takeInput(layout, member.values, queue, frame);
+      const { values, commands, seen, count } = takeInput(layout, member.values, queue, frame);
       if (mine) for (const entry of unguessed.slice(0, count)) entry.guessed = true;
-      recordInput(record, layout, member, values, commands);
+      recordInput(record, layout, member, values, commands, seen);
     }
     return record;
   }

@@ -7,21 +7,26 @@
 //   APPLIED   sequence number, ms to spare when it arrived (negative: late), frames it was moved by
 //   DROPPED   sequence number
 //   EARLY     player id, frame, patch over the neutral input
+//   STAMPED_EARLY  the same, then a stamp for lag compensation
 //   PONG      the ping's time, the room's time on its arrival
 //   HINT      JSON
 //
 // The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
+
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 import type { ErrorCode } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
 import type { Patch } from "../sim/input/layout.ts";
+import type { ViewStamp } from "../sim/input/stamp.ts";
 import type { Hint } from "./hint.ts";
 import {
   type CommittedFrame,
   readFrame,
   readPatch,
+  readStamp,
   writeFrame,
   writePatch,
+  writeStamp,
 } from "./record-codec.ts";
 
 export const ERROR = 0;
@@ -33,6 +38,7 @@ export const DROPPED = 5;
 export const EARLY = 6;
 export const PONG = 7;
 export const HINT = 8;
+const STAMPED_EARLY = 9;
 
 export interface Welcome {
   /** Null for a spectator. */
@@ -67,6 +73,7 @@ export interface Early {
   readonly playerId: number;
   readonly frame: number;
   readonly patch: Patch;
+  readonly seen?: ViewStamp | undefined;
 }
 
 export type Downstream =
@@ -99,10 +106,12 @@ export const encodeApplied = ({ seq, spareMs, lateFrames }: Applied): Bytes =>
 
 export const encodeDropped = (seq: number): Bytes => start(DROPPED).uint(seq).finish();
 
-export function encodeEarly({ playerId, frame, patch }: Early): Bytes {
-  const writer = start(EARLY).uint(playerId).uint(frame);
+export function encodeEarly({ playerId, frame, patch, seen }: Early): Bytes {
+  const writer = start(seen ? STAMPED_EARLY : EARLY)
+    .uint(playerId)
+    .uint(frame);
   writePatch(writer, patch);
-  return writer.finish();
+  return (seen ? writeStamp(writer, seen) : writer).finish();
 }
 
 export const encodePong = (sentMs: number, timeMs: number): Bytes =>
@@ -126,7 +135,10 @@ function read(reader: Reader): Downstream {
     case DROPPED:
       return { type, seq: reader.uint() };
     case EARLY:
-      return { type, playerId: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
+    case STAMPED_EARLY: {
+      const early = { playerId: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
+      return { type: EARLY, ...early, ...(type === STAMPED_EARLY && { seen: readStamp(reader) }) };
+    }
     case PONG:
       return { type, sentMs: reader.uint(), timeMs: reader.int() };
     case HINT:

@@ -8,13 +8,17 @@
 //   joins     list of   slot, id, JSON
 //   leaves    list of   slot
 //   events    list of   index, JSON
-//   update    bytes     a mode's own data, in place of all the above: see modes/state/wire/update.ts
+//   update    bytes     a mode's own data, in place of all others: see modes/state/wire/update.ts
+//   seen      list of   slot, stamp
 //
+//   stamp     list of   zigzag varints: see sim/input/stamp.ts
 //   patch     varint    a bit for each field that follows, then a zigzag varint for each
 //
 // Nothing here needs the game, so a relay can follow a stream without one.
+
 import { malformed, type Reader, type Writer } from "../base/bytes.ts";
 import type { Patch } from "../sim/input/layout.ts";
+import type { ViewStamp } from "../sim/input/stamp.ts";
 import type { Command, FrameRecord } from "../sim/record.ts";
 
 export interface CommittedFrame {
@@ -32,6 +36,7 @@ const JOINS = 16;
 const LEAVES = 32;
 const EVENTS = 64;
 const UPDATE = 128;
+const SEEN = 256;
 
 export function writePatch(writer: Writer, patch: Patch): void {
   writer.uint(patch.reduceRight<number>((mask, value) => 2 * mask + +(value !== undefined), 0));
@@ -46,6 +51,11 @@ export function readPatch(reader: Reader): Patch {
   return patch;
 }
 
+export const writeStamp = (writer: Writer, stamp: ViewStamp): Writer =>
+  writer.list(stamp, (value) => writer.int(value));
+
+export const readStamp = (reader: Reader): ViewStamp => reader.list(() => reader.int());
+
 export const writeCommand = (writer: Writer, { index, json }: Command): Writer =>
   writer.uint(index).text(json);
 
@@ -55,7 +65,7 @@ export const readCommand = (reader: Reader): Command => ({
 });
 
 export function writeFrame(writer: Writer, { record, hash, update }: CommittedFrame): Writer {
-  const { inputs, commands, links, joins, leaves, events } = record;
+  const { inputs, commands, links, joins, leaves, events, seen } = record;
   writer.uint(
     (hash === null ? 0 : HASH) |
       (inputs.length && INPUTS) |
@@ -64,7 +74,8 @@ export function writeFrame(writer: Writer, { record, hash, update }: CommittedFr
       (joins.length && JOINS) |
       (leaves.length && LEAVES) |
       (events.length && EVENTS) |
-      (update ? UPDATE : 0),
+      (update ? UPDATE : 0) |
+      (seen ? SEEN : 0),
   );
   const section = <T>(items: readonly T[], write: (item: T) => unknown): void => {
     if (items.length) writer.list(items, write);
@@ -76,14 +87,16 @@ export function writeFrame(writer: Writer, { record, hash, update }: CommittedFr
   section(joins, ({ slot, id, json }) => writer.u8(slot).uint(id).text(json));
   section(leaves, (slot) => writer.u8(slot));
   section(events, (event) => writeCommand(writer, event));
-  return update ? writer.blob(update) : writer;
+  if (update) writer.blob(update);
+  if (seen) section(seen, ({ slot, stamp }) => writeStamp(writer.u8(slot), stamp));
+  return writer;
 }
 
 export function readFrame(reader: Reader): CommittedFrame {
   const sections = reader.uint();
-  if (sections >= 2 * UPDATE) malformed("an unknown section");
+  if (sections >= 2 * SEEN) malformed("an unknown section");
   const section = <T>(bit: number, read: () => T): T[] => (sections & bit ? reader.list(read) : []);
-  return {
+  const frame: CommittedFrame = {
     hash: sections & HASH ? reader.u32() : null,
     record: {
       inputs: section(INPUTS, () => ({ slot: reader.u8(), patch: readPatch(reader) })),
@@ -95,4 +108,8 @@ export function readFrame(reader: Reader): CommittedFrame {
     },
     update: sections & UPDATE ? reader.blob() : undefined,
   };
+  if (sections & SEEN) {
+    frame.record.seen = reader.list(() => ({ slot: reader.u8(), stamp: readStamp(reader) }));
+  }
+  return frame;
 }

@@ -5,10 +5,15 @@
 //   result      0, or 1 and JSON
 //   roster      list of: id, slot, connected, data as JSON, list of input values
 //   state       as the game's store writes it
+//   extensions  to the end, each a tag and its bytes. A game gets only those that it has use for,
+//               and skips the rest: its rules may have changed since the snapshot was stored
 import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import { createMember } from "../sim/roster.ts";
 import type { Moment } from "../sim/simulation.ts";
+
+/** The extension for lag compensation: see sim/rewind/history.ts. */
+const HISTORY = 1;
 
 export function encodeSnapshot(game: Game, moment: Moment): Bytes {
   const writer = new Writer().uint(moment.frame);
@@ -20,6 +25,11 @@ export function encodeSnapshot(game: Game, moment: Moment): Bytes {
     writer.list(values, (value) => writer.int(value));
   });
   game.store.write(writer, moment.state);
+  if (moment.history) {
+    const history = new Writer();
+    moment.history.write(history);
+    writer.u8(HISTORY).blob(history.finish());
+  }
   return writer.finish();
 }
 
@@ -45,6 +55,9 @@ export function decodeSnapshot(game: Game, bytes: Uint8Array): Moment {
     }),
     state: game.store.read(reader),
   };
-  reader.end();
+  while (reader.left) {
+    const [tag, extension] = [reader.u8(), new Reader(reader.blob())];
+    if (tag === HISTORY) moment.history = game.rewind?.readHistory(extension);
+  }
   return moment;
 }

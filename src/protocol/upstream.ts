@@ -2,6 +2,7 @@
 //
 //   HELLO      protocol version, JSON
 //   INPUT      sequence number, frame, patch over the neutral input, and any commands to the end
+//   STAMPED_INPUT  a stamp for lag compensation, then the same
 //   PING       the client's time in ms, the newest frame that it has received
 //   REPAIR     the frame whose hash differed; asks for a snapshot
 //   SNAPSHOT_REQUEST  asks for a snapshot with nothing wrong, as a relay does to keep a recent one.
@@ -25,6 +26,7 @@ import {
   type Rule,
 } from "../base/validate.ts";
 import type { Patch } from "../sim/input/layout.ts";
+import type { ViewStamp } from "../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import type { Command } from "../sim/record.ts";
 import type { Identity } from "./identity.ts";
@@ -34,7 +36,14 @@ import {
   MAX_MESSAGE_BYTES,
   MAX_TOKEN_LENGTH,
 } from "./limits.ts";
-import { readCommand, readPatch, writeCommand, writePatch } from "./record-codec.ts";
+import {
+  readCommand,
+  readPatch,
+  readStamp,
+  writeCommand,
+  writePatch,
+  writeStamp,
+} from "./record-codec.ts";
 
 const PROTOCOL_VERSION = 1;
 
@@ -45,6 +54,7 @@ export const REPAIR = 3;
 export const LEAVE = 4;
 export const CONFIRM = 5;
 export const DIAGNOSIS = 6;
+const STAMPED_INPUT = 7;
 export const SNAPSHOT_REQUEST = "snapshot request";
 
 export interface Hello extends Identity {
@@ -74,6 +84,7 @@ export interface InputMessage {
   readonly frame: number;
   readonly patch: Patch;
   readonly commands: readonly Command[];
+  readonly seen?: ViewStamp | undefined;
 }
 
 export interface Diagnosis {
@@ -104,9 +115,9 @@ export function encodeHello({ newSeat, ...hello }: Hello): Bytes {
     .finish();
 }
 
-export function encodeInput({ seq, frame, patch, commands }: InputMessage): Bytes {
-  const writer = start(INPUT).uint(seq).uint(frame);
-  writePatch(writer, patch);
+export function encodeInput({ seq, frame, patch, commands, seen }: InputMessage): Bytes {
+  const writer = seen ? writeStamp(start(STAMPED_INPUT), seen) : start(INPUT);
+  writePatch(writer.uint(seq).uint(frame), patch);
   for (const command of commands) writeCommand(writer, command);
   return writer.finish();
 }
@@ -196,6 +207,7 @@ function read(reader: Reader): Upstream {
   const type = reader.u8();
   if (type === HELLO) return { type, hello: readHello(reader) };
   if (type === INPUT) return { type, ...readInput(reader) };
+  if (type === STAMPED_INPUT) return { type: INPUT, seen: readStamp(reader), ...readInput(reader) };
   if (type === PING) return { type, sentMs: reader.uint(), frame: reader.uint() };
   if (type === CONFIRM) return { type, frame: reader.uint() };
   if (type === REPAIR) {

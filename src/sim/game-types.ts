@@ -4,6 +4,7 @@ import type { InputLayout } from "./input/layout.ts";
 import type { Random } from "./math/random.ts";
 import type { Mode } from "./mode.ts";
 import type { Parsed, Parser } from "./parser.ts";
+import type { Rewind } from "./rewind/rewind.ts";
 import type { Store } from "./state/store.ts";
 import type { View } from "./view/view.ts";
 
@@ -54,6 +55,11 @@ export interface Context<T extends GameTypes = GameTypes> extends SetupContext<T
     name: Name,
     ...data: DataArgument<T["effects"][Name]>
   ): void;
+  /**
+   * The state as this player's page drew it when they last gave an input that `rewind` lists.
+   * Judge their shot against it, and change only the real state.
+   */
+  seenBy(player: Pick<Player<T>, "id">): Readonly<T["state"]>;
   /** Ends the match after this frame. `result` must be JSON. */
   end(result?: unknown): void;
 }
@@ -107,6 +113,8 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly store: Store;
   /** @internal */
   readonly mode: Mode;
+  /** @internal */
+  readonly rewind?: Rewind | undefined;
   /** Never set: it carries the types. */
   readonly types?: T;
 }

@@ -17,6 +17,7 @@ import { InputLayout } from "./input/layout.ts";
 import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
 import { DEFAULT_MODE } from "./mode.ts";
 import { aParser, type Parser } from "./parser.ts";
+import type { LagCompensation } from "./rewind/lag-compensation.ts";
 import { plainStore } from "./state/plain.ts";
 import type { Store } from "./state/store.ts";
 
@@ -71,6 +72,7 @@ const DEFINITION: Record<string, Rule> = {
   migrate: optional(aHook),
   load: optional(aFunction),
   view: optional(["a call of blend()", (value) => !!Object(value).smoother]),
+  rewind: optional(["a call of lagCompensation()", (value) => !!Object(value).setUp]),
 };
 
 /**
@@ -109,6 +111,8 @@ export function defineGame<
     playerData?: Parser<Data>;
     /** How the state is kept: `slab`, `custom` or `plain`. Without it, the state is plain data. */
     store?: Store<NoInfer<State>>;
+    /** A call of `lagCompensation`, which gives `ctx.seenBy` its answers. It needs `view`. */
+    rewind?: LagCompensation<keyof NoInfer<Input>, keyof NoInfer<Commands>>;
     /** Returns the state of frame 0. */
     setup(ctx: SetupContext<Payload>): State;
   } & GameRules<
@@ -142,6 +146,7 @@ export function defineGame<
   checkEach("effects", effects, anEffect);
   checkEach("commands", commands, aParser, "onCommand");
   checkEach("events", events, aParser, "onEvent");
+  const rewind = definition.rewind?.setUp({ ...definition, commands, layout });
   return Object.freeze({
     ...definition,
     effects,
@@ -150,6 +155,7 @@ export function defineGame<
     layout,
     store,
     mode: DEFAULT_MODE,
+    rewind,
   });
 }
 

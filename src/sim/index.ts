@@ -16,6 +16,7 @@ export { type InputField, type InputValues, input } from "./input/fields.ts";
 export type { Random } from "./math/random.ts";
 export { math } from "./math/scope.ts";
 export type { Parser } from "./parser.ts";
+export { type LagCompensation, lagCompensation } from "./rewind/lag-compensation.ts";
 export { type CustomOptions, type CustomStore, custom } from "./state/custom.ts";
 export { type PlainOptions, type PlainStore, plain } from "./state/plain-options.ts";
 export { type SlabOf, type SlabState, type SlabStore, slab } from "./state/slab.ts";

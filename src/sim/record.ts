@@ -1,4 +1,5 @@
 import { type InputLayout, type Patch, patchBetween, type Values } from "./input/layout.ts";
+import type { ViewStamp } from "./input/stamp.ts";
 import type { Member } from "./roster.ts";
 
 /** A player's command, or a server event. */
@@ -22,6 +23,8 @@ export interface FrameRecord {
   readonly commands: ({ readonly slot: number } & Command)[];
   /** Departures from the missing-input rule. */
   readonly inputs: { readonly slot: number; readonly patch: Patch }[];
+  /** With lag compensation: what players were drawing as they acted. Never an empty list. */
+  seen?: { readonly slot: number; readonly stamp: ViewStamp }[];
 }
 
 export const emptyRecord = (): FrameRecord => ({
@@ -40,8 +43,10 @@ export function recordInput(
   { player: { slot }, values: previous }: Member,
   values: Values,
   commands: readonly Command[] = [],
+  stamp?: ViewStamp,
 ): void {
   const patch = patchBetween(layout.carry(previous), values);
   if (patch.length) record.inputs.push({ slot, patch });
   for (const command of commands) record.commands.push({ slot, ...command });
+  if (stamp) record.seen = [...(record.seen ?? []), { slot, stamp }];
 }

@@ -10,6 +10,7 @@ import { type Checkpoint, Generator } from "./math/random.ts";
 import { withGameMath } from "./math/scope.ts";
 import { parse } from "./parser.ts";
 import type { Command, FrameRecord } from "./record.ts";
+import type { History } from "./rewind/rewind.ts";
 import { createMember, memberAt, type Roster, updateMember } from "./roster.ts";
 import { effectDataOf } from "./state/plain.ts";
 import type { PartTracker } from "./state/store.ts";
@@ -25,6 +26,8 @@ export interface Moment {
   roster: Roster;
   /** What the game passed to `ctx.end`, as JSON; null while the match goes on. */
   result: string | null;
+  /** With lag compensation. Left out, the match starts a new one. */
+  history?: History | undefined;
 }
 
 export const parsePayload = (game: Game, json: string): unknown =>
@@ -48,6 +51,7 @@ export class Simulation implements Moment {
   checkpoint!: Checkpoint;
   roster: Roster = [];
   result: string | null = null;
+  history: History | undefined;
   readonly #random = new Generator();
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
@@ -73,9 +77,17 @@ export class Simulation implements Moment {
   }
 
   /** Takes over `moment` and its state, and frees the state that it had. */
-  restore({ frame, state, checkpoint, roster, result }: Moment, parts?: PartTracker): this {
+  restore(moment: Moment, parts?: PartTracker): this {
+    const {
+      frame,
+      state,
+      checkpoint,
+      roster,
+      result,
+      history = this.game.rewind?.emptyHistory,
+    } = moment;
     if (state !== this.state) this.dispose();
-    Object.assign(this, { frame, state, checkpoint, roster, result });
+    Object.assign(this, { frame, state, checkpoint, roster, result, history });
     this.#parts = parts;
     if (this.game.afterRestore) this.#change(() => this.game.afterRestore?.(state));
     return this;
@@ -137,6 +149,7 @@ export class Simulation implements Moment {
     for (const { player, values } of this.roster) {
       lanes.push(player.id, player.slot, +player.connected, ...values);
     }
+    if (this.history) lanes.push(this.history.hash());
     return digest(new Float64Array(lanes)) >>> 0;
   }
 
@@ -182,6 +195,7 @@ export class Simulation implements Moment {
       const leaver = memberAt(this.roster, slot);
       seat(this.roster.filter((member) => member !== leaver));
       game.onLeave?.(state, leaver.player, ctx);
+      this.history = this.history?.withStamp(leaver.player.id);
       this.#parts?.disposeDropped();
     }
     for (const join of record.joins) {
@@ -203,6 +217,9 @@ export class Simulation implements Moment {
         }),
       );
     }
+    for (const { slot, stamp } of record.seen ?? []) {
+      this.history = this.history?.withStamp(memberAt(this.roster, slot).player.id, stamp);
+    }
     for (const event of record.events) {
       game.onEvent?.(state, parseCommand(game, event, "event") as never, ctx);
       this.#parts?.disposeDropped();
@@ -222,6 +239,7 @@ export class Simulation implements Moment {
       );
     }
     game.step(state, ctx);
+    this.history = this.history?.withFrame(this.frame, state);
   }
 
   #context(emitted: Emission[]): Context & { players: Player[] } {
@@ -238,6 +256,12 @@ export class Simulation implements Moment {
         // The effect gets a copy, since `data` may be a part of the state that goes on changing.
         emitted.push({ name, data: effectDataOf(this.game.store).copy(data) });
       },
+      seenBy: ({ id }) =>
+        (this.history ?? fail("bad_game", "ctx.seenBy needs game.rewind.")).seenBy(
+          id,
+          this.frame,
+          this.state,
+        ) as never,
       end: (result) => {
         this.result ??= toJson("bad_game", "result", result, MAX_RESULT_BYTES);
       },

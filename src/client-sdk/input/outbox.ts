@@ -4,6 +4,7 @@ import { MAX_INPUT_AGE_MS } from "../../protocol/limits.ts";
 import { encodeInput } from "../../protocol/upstream.ts";
 import { type InputLayout, patchBetween } from "../../sim/input/layout.ts";
 import type { InputEntry } from "../../sim/input/queue.ts";
+import type { ViewStamp } from "../../sim/input/stamp.ts";
 import type { Sample } from "./sampler.ts";
 
 interface PendingInput extends InputEntry {
@@ -23,6 +24,7 @@ export class Outbox {
   readonly #layout: InputLayout;
   readonly #drop: (sample: Sample) => void;
   #seq = 0;
+  #settledStamp: ViewStamp | undefined;
 
   constructor(layout: InputLayout, drop: (sample: Sample) => void) {
     this.#layout = layout;
@@ -48,7 +50,16 @@ export class Outbox {
 
   /** Takes out the input that the room has answered. The room answers in order. */
   settle(seq: number): PendingInput | undefined {
-    return this.entries[0]?.seq === seq ? this.entries.shift() : undefined;
+    const entry = this.entries[0]?.seq === seq ? this.entries.shift() : undefined;
+    this.#settledStamp = entry?.seen ?? this.#settledStamp;
+    return entry;
+  }
+
+  /** The newest stamp among the inputs up to `seq`. */
+  stampUpTo(seq: number): ViewStamp | undefined {
+    return (
+      this.entries.findLast((it) => it.seen && it.seq && it.seq <= seq)?.seen ?? this.#settledStamp
+    );
   }
 
   /** On a new socket. The room's clock may have stood still, so nothing is aimed past `frame`. */

@@ -3,6 +3,9 @@ import type { Applied, Welcome } from "../../protocol/downstream.ts";
 import { framesIn, MAX_AHEAD_MS, MAX_UNSETTLED_MS } from "../../protocol/limits.ts";
 import { encodeConfirm } from "../../protocol/upstream.ts";
 import type { Game } from "../../sim/game-types.ts";
+import type { Command } from "../../sim/record.ts";
+import type { StampAt, Stamper } from "../../sim/rewind/rewind.ts";
+import type { ViewTimes } from "../../sim/view/view.ts";
 import type { Lead } from "../clock/lead.ts";
 import type { Connection } from "../connection/connection.ts";
 import type { Emitter } from "../emitter.ts";
@@ -13,6 +16,13 @@ import { type Sample, Sampler } from "./sampler.ts";
 /** Input delay beyond this costs more in feel than it saves in rollbacks. */
 const MAX_AUTO_DELAY_MS = 100;
 const AUTO_DELAY_STEP_MS = 1000;
+/** Each shot takes a frame, and holds up all input after it. Further ones wait in the sampler. */
+const MAX_WAITING_SHOTS = 3;
+
+interface Stamped {
+  readonly sample: Sample | undefined;
+  readonly stampAt: StampAt | undefined;
+}
 
 /** The local player's inputs: sampled once a frame, addressed, sent, and accounted for. */
 export class InputScheduler {
@@ -25,9 +35,13 @@ export class InputScheduler {
   readonly #game: Game;
   readonly #connection: Connection;
   readonly #emitter: Emitter;
+  /** With lag compensation. */
+  readonly #stamper: Stamper | undefined;
   readonly #autoDelay: boolean;
   /** The frame of the client's clock that was sampled last. */
   #frame = 0;
+  /** Listed inputs that were sampled ahead of their frames. */
+  readonly #shots: Stamped[] = [];
   #delayAtMs = 0;
   /** A new socket starts with the held fields, whatever was lost before it. */
   #restate = false;
@@ -49,6 +63,7 @@ export class InputScheduler {
     this.#emitter = emitter;
     this.#autoDelay = inputDelayFrames === "auto";
     this.delayFrames = inputDelayFrames === "auto" ? 0 : inputDelayFrames;
+    this.#stamper = game.rewind?.createStamper();
     this.sampler = new Sampler(game.layout, this.#drop);
     this.outbox = new Outbox(game.layout, this.#drop);
   }
@@ -65,6 +80,26 @@ export class InputScheduler {
     });
   };
 
+  /** Whether all that the player did has been applied or dropped. */
+  get atRest(): boolean {
+    return !this.outbox.entries.length && !this.#shots.length && this.sampler.empty;
+  }
+
+  /** `drawn` is the draw that the player had before them. */
+  setInput(input: object, drawn: ViewTimes | undefined, nowMs: number): void {
+    // A shot keeps the aim that it was given with, though the aim moves on before it is sampled.
+    if (this.#stamper?.awaitsSampleSince(drawn) && this.#shots.length < MAX_WAITING_SHOTS) {
+      this.#shots.push(this.#takeSample(nowMs, drawn, false));
+    }
+    this.sampler.set(input);
+    this.#stamper?.noteInput(input, drawn);
+  }
+
+  command(command: Command, drawn: ViewTimes | undefined): void {
+    this.sampler.command(command);
+    this.#stamper?.noteCommand(command.index, drawn);
+  }
+
   /** On a new socket, with the client's clock at `frame`. */
   resume(welcome: Welcome, frame: number): void {
     this.#frame = frame - 1;
@@ -78,20 +113,34 @@ export class InputScheduler {
    * Samples the clock's `frame`, which fell due at `dueMs`. Returns the frame that an input was
    * addressed to, if there was one.
    */
-  sample(frame: number, dueMs: number, confirmedFrame: number, nowMs: number): number | undefined {
+  sample(
+    frame: number,
+    dueMs: number,
+    confirmedFrame: number,
+    nowMs: number,
+    drawn?: ViewTimes,
+  ): number | undefined {
     const { entries } = this.outbox;
     if (frame === this.#frame) return undefined;
     this.#frame = frame;
     this.#adjustDelay(nowMs);
     if (entries.length >= this.#frames(MAX_UNSETTLED_MS)) return undefined;
-    const sample = this.sampler.sample(nowMs, this.#restate);
-    this.#restate = false;
     const wanted = Math.min(frame + this.delayFrames, confirmedFrame + this.#frames(MAX_AHEAD_MS));
+    const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
+    const always = this.#restate || !!this.#stamper?.isDue(addressed);
+    const { sample, stampAt } = this.#shots.shift() ?? this.#takeSample(nowMs, drawn, always);
+    this.#restate = false;
     this.#doneFrame = wanted;
     if (!sample) return undefined;
-    const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
     this.#toldFrame = addressed;
-    entries.push({ ...sample, frame: addressed, seq: 0, dueMs, timely: true });
+    entries.push({
+      ...sample,
+      seen: stampAt?.(addressed),
+      frame: addressed,
+      seq: 0,
+      dueMs,
+      timely: true,
+    });
     return addressed;
   }
 
@@ -123,7 +172,13 @@ export class InputScheduler {
   /** The timeline is gone, or the player has left it: all that is unsent is reported dropped. */
   reset(): void {
     this.outbox.clear();
+    for (const { sample } of this.#shots.splice(0)) if (sample) this.#drop(sample);
     this.sampler.dropBacklog();
+  }
+
+  #takeSample(nowMs: number, drawn: ViewTimes | undefined, always: boolean): Stamped {
+    const sample = this.sampler.sample(nowMs, always);
+    return { sample, stampAt: this.#stamper?.sampled(sample, drawn) };
   }
 
   /** A round trip of delay lets an input reach players like this one before they predict it. */

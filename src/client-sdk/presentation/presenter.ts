@@ -45,10 +45,15 @@ export class Presenter {
     this.effects.flush(Infinity);
   }
 
-  draw(newest: Simulation, position: number, nowMs: number, localId: number | null): unknown {
+  /** Gives the smoother, if the game has a view. */
+  startDrawing(): Smoother | undefined {
     const { view, tickRate } = this.#game;
-    if (!view) return newest.state;
-    this.smoother ??= view.smoother(tickRate, this.#delaysWorld);
-    return this.smoother.draw(newest, position, nowMs, localId);
+    this.smoother ??= view?.smoother(tickRate, this.#delaysWorld);
+    return this.smoother;
+  }
+
+  draw(newest: Simulation, position: number, nowMs: number, localId: number | null): unknown {
+    const smoother = this.startDrawing();
+    return smoother ? smoother.draw(newest, position, nowMs, localId) : newest.state;
   }
 }

@@ -11,6 +11,7 @@ import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import { encodeDiagnosis, encodeRepair } from "../../protocol/upstream.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import { parsePayload, Simulation } from "../../sim/simulation.ts";
+import { WORLD } from "../../sim/view/view.ts";
 import { diagnose } from "./diagnosis.ts";
 import { EarlyInputs } from "./early-inputs.ts";
 import { Repair } from "./repair.ts";
@@ -137,8 +138,11 @@ export class InputsClient implements ClientMode {
   }
 
   draw(newest: Simulation, position: number, nowMs: number): unknown {
+    const { presenter, simulation } = this;
     const { playerId } = this.prediction;
-    return this.presenter.draw(newest, Math.min(position, newest.frame), nowMs, playerId);
+    // Until a player is heard from, their input is taken to come as late as the next record will.
+    if (!presenter.smoother) presenter.startDrawing()?.heard(WORLD, position - simulation.frame);
+    return presenter.draw(newest, Math.min(position, newest.frame), nowMs, playerId);
   }
 
   dispose(): void {

@@ -11,9 +11,9 @@ export class EarlyInputs {
     this.#layout = layout;
   }
 
-  add({ playerId, frame, patch }: Early): void {
+  add({ playerId, frame, patch, seen }: Early): void {
     const values = applyPatch(this.#layout.neutral, patch);
-    this.#entries.push({ playerId, frame, values, commands: [] });
+    this.#entries.push({ playerId, frame, values, commands: [], seen });
   }
 
   of(playerId: number, frame: number): InputEntry[] {

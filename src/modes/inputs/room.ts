@@ -60,7 +60,7 @@ export class InputsRoom implements RoomMode {
     // While someone else holds the horizon back, the input's frame may be long in coming.
     const isHeldUp = Math.min(head, frame) > Math.max(horizon, confirmedFrame + EARLY_FRAMES);
     if (!(isEarly || isHeldUp)) return;
-    const early = encodeEarly({ playerId: seat.id, frame, patch });
+    const early = encodeEarly({ playerId: seat.id, frame, patch, seen: seat.newestStamp });
     for (const peer of this.#stream.followers.keys()) {
       if (!peer.spectates && peer !== seat.peer) peer.send(early);
     }

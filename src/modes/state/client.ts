@@ -1,5 +1,6 @@
 import { malformed, Reader } from "../../base/bytes.ts";
 import { deepFreeze, fromJson } from "../../base/json.ts";
+import type { Outbox } from "../../client-sdk/input/outbox.ts";
 import type { ClientMode, ClientParts } from "../../client-sdk/mode.ts";
 import { Prediction } from "../../client-sdk/prediction.ts";
 import { Confirmations } from "../../client-sdk/presentation/confirmations.ts";
@@ -52,6 +53,7 @@ export class StateClient implements ClientMode {
   /** The state is the room's word, and cannot be out of sync. */
   readonly desynced = false;
   readonly desyncs = 0;
+  readonly #outbox: Outbox;
   readonly #confirmations: Confirmations;
   readonly #rounding: Rounding;
   readonly #effectData: DataCodec;
@@ -64,6 +66,7 @@ export class StateClient implements ClientMode {
 
   constructor(client: ClientParts, precision: Precision | undefined) {
     const { game, emitter } = client;
+    this.#outbox = client.outbox;
     this.#confirmations = new Confirmations(emitter);
     this.#rounding = Rounding.of(precision);
     this.#effectData = effectDataOf(game.store);
@@ -140,6 +143,9 @@ export class StateClient implements ClientMode {
         updateMember(game, member, own.connected, own.values),
       );
       this.#includedSeq = own.seq;
+      // The room sends no history: this client makes its own, of what it was sent and what it said.
+      const stamp = this.#outbox.stampUpTo(own.seq);
+      simulation.history = simulation.history?.withStamp(roster[0]?.player.id ?? 0, stamp);
     }
     this.prediction.timeline.revise(simulation.frame);
   }
@@ -154,7 +160,12 @@ export class StateClient implements ClientMode {
     reader.end();
     this.#baselines = [...kept, baseline];
     this.#restore(this.simulation, baseline);
-    this.presenter.capture(this.simulation, base?.frame ?? frame);
+    const { simulation } = this;
+    const afterFrame = base?.frame ?? frame;
+    simulation.history &&= simulation.run(() =>
+      simulation.history?.withFrame(frame, simulation.state, afterFrame),
+    );
+    this.presenter.capture(simulation, afterFrame);
   }
 
   #restore(simulation: Simulation, { frame, tree }: Baseline): void {

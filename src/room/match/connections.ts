@@ -29,6 +29,7 @@ export class Connections {
   readonly #repairing = new WeakSet<Peer>();
   readonly #hints: HintQueue;
   readonly #hintRate = new TokenBucket(HINTS_PER_SECOND / 1000, 3000);
+  #originMs = 0;
 
   constructor(room: RoomContext, simulation: Simulation, journal: Journal, mode: RoomMode) {
     this.#room = room;
@@ -82,6 +83,7 @@ export class Connections {
 
   /** Welcomes those who were waiting and now can be. `originMs` is the room's time at frame 0. */
   welcome(originMs: number): void {
+    this.#originMs = originMs;
     if (this.#followers.size === this.peers.size) return;
     const { game, settings } = this.#room;
     const { roster, result } = this.#simulation;
@@ -115,7 +117,10 @@ export class Connections {
   }
 
   acknowledge(peer: Peer, frame: number): void {
+    const { game, clock } = this.#room;
     this.#followers.get(peer)?.acknowledge(frame);
+    const madeAtMs = this.#originMs + (frame * 1000) / game.tickRate;
+    this.seatOf(peer)?.rewindLimit?.measured(clock.nowMs - madeAtMs);
   }
 
   /** The hash of `frame` differed on `peer`'s side. */

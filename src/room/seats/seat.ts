@@ -13,6 +13,7 @@ import {
 import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import { applyPatch, type Values } from "../../sim/input/layout.ts";
 import { type InputEntry, takeInput } from "../../sim/input/queue.ts";
+import type { ViewStamp } from "../../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES } from "../../sim/limits.ts";
 import { type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member } from "../../sim/roster.ts";
@@ -21,6 +22,7 @@ import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import type { StoredSeat } from "../storage/documents.ts";
 import type { Grace } from "./grace.ts";
+import { RewindLimit } from "./rewind-limit.ts";
 
 interface QueuedInput extends InputEntry {
   readonly seq: number;
@@ -47,6 +49,8 @@ export class Seat {
   confirmedFrame = 0;
   /** Recent drops, for a client that lost the socket before it heard of them. */
   readonly dropped: number[] = [];
+  /** With lag compensation. */
+  readonly rewindLimit: RewindLimit | undefined;
   readonly #room: RoomContext;
   readonly #grace: Grace;
   /** The page that has the seat, and which of that page's sockets. */
@@ -67,7 +71,9 @@ export class Seat {
     this.json = json;
     this.secret = secret;
     this.awaySinceMs = awaySinceMs;
-    this.#held = room.game.layout.neutral;
+    const { layout, rewind, tickRate } = room.game;
+    this.#held = layout.neutral;
+    this.rewindLimit = rewind && new RewindLimit(rewind, tickRate);
   }
 
   get connected(): boolean {
@@ -81,6 +87,11 @@ export class Seat {
   /** When the seat is lost, unless its player comes back. */
   get expiryMs(): number {
     return this.awaySinceMs === null ? Infinity : this.#grace.expiryOf(this.awaySinceMs);
+  }
+
+  /** The stamp of the newest input in the queue, as far back as the room allows it. */
+  get newestStamp(): ViewStamp | undefined {
+    return this.#queue.at(-1)?.seen;
   }
 
   get gone(): boolean {
@@ -120,7 +131,8 @@ export class Seat {
    *
    * @throws unless an honest client could have sent it.
    */
-  enqueue({ seq, frame, patch, commands }: InputMessage, head: number, spareMs: number): boolean {
+  enqueue(input: InputMessage, head: number, spareMs: number): boolean {
+    const { seq, frame, patch, commands } = input;
     const { game, figures } = this.#room;
     const { layout, tickRate } = game;
     const values = applyPatch(layout.neutral, patch);
@@ -143,9 +155,10 @@ export class Seat {
     });
     figures.inputs++;
     const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);
-    this.#queue.push({ seq, frame, values, commands: checked, spareMs });
+    const seen = this.rewindLimit?.apply({ values, commands, seen: input.seen }, guessed, spareMs);
+    this.#queue.push({ seq, frame, values, commands: checked, seen, spareMs });
     this.confirmedFrame = frame;
-    return commands.length > 0 || !same(values, guessed);
+    return commands.length > 0 || !!seen || !same(values, guessed);
   }
 
   /**
@@ -155,8 +168,8 @@ export class Seat {
   guess(record: FrameRecord, member: Member, frame: number, seq: number): number {
     const { layout } = this.#room.game;
     const queue = this.#queue.filter((input) => input.seq > seq);
-    const { values, commands, count } = takeInput(layout, member.values, queue, frame);
-    recordInput(record, layout, member, values, commands);
+    const { values, commands, seen, count } = takeInput(layout, member.values, queue, frame);
+    recordInput(record, layout, member, values, commands, seen);
     return queue[count - 1]?.seq ?? seq;
   }
 
@@ -168,7 +181,12 @@ export class Seat {
     if (this.#inRecord && connected && !this.#queue.length) return;
     this.#inRecord = connected;
     this.#dropOlderThan(frame - framesIn(MAX_INPUT_AGE_MS, game.tickRate));
-    const { values, commands, count } = takeInput(game.layout, this.#held, this.#queue, frame);
+    const { values, commands, seen, count } = takeInput(
+      game.layout,
+      this.#held,
+      this.#queue,
+      frame,
+    );
     for (const { seq, spareMs, frame: wanted } of this.#queue.splice(0, count)) {
       if (wanted < frame) figures.lateInputs++;
       this.settledSeq = seq;
@@ -184,6 +202,7 @@ export class Seat {
       member,
       handsOn ? values : game.layout.release(values),
       commands,
+      seen,
     );
   }
 

@@ -34,9 +34,12 @@ function replay(
   return true;
 }
 
-/** The snapshot as today's game wants it. Held inputs start over: their fields may have changed. */
+/**
+ * The snapshot as today's game wants it. Held inputs and the history for lag compensation start
+ * over: the input's fields and the view may have changed.
+ */
 function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapshot): Simulation {
-  const moment = decodeSnapshot(game, from.bytes);
+  const moment = { ...decodeSnapshot(game, from.bytes), history: undefined };
   moment.roster = moment.roster.map((member) =>
     updateMember(game, member, member.player.connected, game.layout.neutral),
   );

@@ -1,5 +1,7 @@
 import type { Command } from "../record.ts";
 import { type InputLayout, isBoolean, type Values } from "./layout.ts";
+import type { ViewStamp } from "./stamp.ts";
+import { mapDelays, STAMP_STEPS } from "./stamp.ts";
 
 /** What a player did on one frame of their own clock. */
 export interface InputEntry {
@@ -7,11 +9,11 @@ export interface InputEntry {
   frame: number;
   readonly values: Values;
   readonly commands: readonly Command[];
+  /** With lag compensation, on the inputs that it lists. */
+  readonly seen?: ViewStamp | undefined;
 }
 
-export interface TakenInput {
-  readonly values: Values;
-  readonly commands: readonly Command[];
+export interface TakenInput extends Omit<InputEntry, "frame"> {
   /** How many entries went into this frame. */
   readonly count: number;
 }
@@ -32,6 +34,7 @@ export function takeInput(
 ): TakenInput {
   let values = layout.carry(previous);
   let count = 0;
+  let seen: ViewStamp | undefined;
   for (const entry of queue) {
     if (entry.frame > frame) break;
     const merged = entry.values.map((value, i) =>
@@ -41,7 +44,10 @@ export function takeInput(
     const edge = layout.fields.some((field, i) => isBoolean(field) && merged[i] !== values[i]);
     values = merged;
     count++;
-    if (edge || entry.commands.length) return { values, commands: entry.commands, count };
+    // A late input was aimed at the same picture, which is by now that much further back.
+    if (entry.seen)
+      seen = mapDelays(entry.seen, (delay) => delay + STAMP_STEPS * (frame - entry.frame));
+    if (edge || entry.commands.length) return { values, commands: entry.commands, seen, count };
   }
-  return { values, commands: [], count };
+  return { values, commands: [], seen, count };
 }

@@ -4,6 +4,7 @@ import { type Draw, drawNode, Memory } from "./drawing.ts";
 import { capture } from "./pose.ts";
 import { type Blend, type BlendOptions, compile, type Node } from "./spec.ts";
 import { tween } from "./tween.ts";
+import type { ViewTimes } from "./view.ts";
 import { type Smoother, type View, WORLD } from "./view.ts";
 
 /** History beyond the longest delay, so that the draw before this one can be looked at again. */
@@ -12,6 +13,7 @@ const SPARE_MS = 150;
 const DECAY_RATE = 3;
 
 class Blender implements Smoother {
+  drawn: ViewTimes | undefined;
   readonly #root: Node;
   readonly #framesPerMs: number;
   readonly #decayMs: number;
@@ -43,7 +45,8 @@ class Blender implements Smoother {
   capture(frame: number, state: unknown, afterFrame = frame - 1): void {
     if (Math.min(frame, afterFrame + 1) <= Math.ceil(this.#time)) this.#revised = true;
     // Before the last draw, only what is drawn in the past will be looked at again.
-    const pose = capture(this.#root, state, !this.#trails && frame < Math.ceil(this.#time) - 1);
+    const isPast = !this.#trails && frame < Math.ceil(this.#time) - 1;
+    const pose = capture(this.#root, state, isPast ? "owned" : "all");
     const { length } = this.#poses;
     const from = this.#find(afterFrame)?.pose ?? pose;
     for (let skipped = Math.max(afterFrame, frame - length) + 1; skipped < frame; skipped++) {
@@ -58,15 +61,16 @@ class Blender implements Smoother {
   }
 
   delayOf(playerId: number): number {
-    if (playerId === this.#localId) return 0;
-    if (this.#trails) return this.#delays.peek(WORLD);
-    return this.#localId === null ? 0 : this.#delays.peek(playerId);
+    const { drawn } = this;
+    if (!drawn || playerId === this.#localId) return 0;
+    return this.#time - (drawn.owners.get(playerId) ?? drawn.world);
   }
 
   forget(): void {
     this.#poses.fill(undefined);
     this.#memory = new Memory();
     this.#time = -Infinity;
+    this.drawn = undefined;
   }
 
   draw(
@@ -87,12 +91,18 @@ class Blender implements Smoother {
     // A spectator predicts nothing, so has nothing to hide.
     const remoteDelay = (owner: number): number =>
       this.#trails || localId === null ? trail : this.#delays.of(owner);
+    const owners = new Map<number, number>();
+    this.drawn = { world: time - trail, owners };
     const draw: Draw = {
       time,
       revised: this.#revised,
       decay: this.#decayMs && Math.exp((-DECAY_RATE * elapsedMs) / this.#decayMs),
       delays: this.#trails ? [0, trail] : this.#delays.all,
-      delayOf: (owner) => (owner === localId ? 0 : remoteDelay(owner)),
+      delayOf(owner) {
+        const delay = owner === localId ? 0 : remoteDelay(owner);
+        owners.set(owner, time - delay);
+        return delay;
+      },
     };
     const known = new Map<number, unknown>();
     const track = (frame: number): unknown => {
@@ -142,6 +152,7 @@ export function blend<State>(spec: Blend<State>, options: BlendOptions = {}): Vi
   });
   const root = compile(spec, "game.view", options.teleport ?? Infinity);
   return {
+    root,
     smoother: (tickRate, trails = false) =>
       new Blender(root, options, tickRate, trails) as Smoother<State>,
   };

@@ -33,11 +33,6 @@ export class Delays {
     return [...this.#tracks.values()].map((track) => track.frames);
   }
 
-  /** Without starting to track the player. */
-  peek(playerId: number): number {
-    return this.#tracks.get(playerId)?.frames ?? 0;
-  }
-
   of(playerId: number): number {
     return this.#track(playerId).frames;
   }

@@ -8,7 +8,7 @@ import {
   optional,
 } from "../../base/validate.ts";
 
-/** A Map, an array or an object whose items are entities. */
+/** A Map, an array, a slab's table or an object whose items are entities. */
 interface Each<Item, Key> {
   /** What blends in each entity. */
   readonly each: Blend<Item>;
@@ -29,17 +29,19 @@ export type Blend<T> = [T] extends [number]
   ? "linear" | "angle"
   : [T] extends [ReadonlyMap<infer Key, infer Item>]
     ? Each<Item, Key>
-    : [T] extends [readonly (infer Item)[]]
-      ? Each<Item, number> & Required<Pick<Each<Item, number>, "id">>
-      : [T] extends [object]
-        ? string extends keyof T
-          ? Each<T[keyof T], string>
-          : number extends keyof T
+    : [T] extends [{ handleAt(row: number): number } & Iterable<infer Row>]
+      ? Each<Row, number>
+      : [T] extends [readonly (infer Item)[]]
+        ? Each<Item, number> & Required<Pick<Each<Item, number>, "id">>
+        : [T] extends [object]
+          ? string extends keyof T
             ? Each<T[keyof T], string>
-            :
-                | { readonly [Field in keyof T]?: Blend<NonNullable<T[Field]>> }
-                | ([T] extends [Quaternion] ? "quaternion" : never)
-        : never;
+            : number extends keyof T
+              ? Each<T[keyof T], string>
+              :
+                  | { readonly [Field in keyof T]?: Blend<NonNullable<T[Field]>> }
+                  | ([T] extends [Quaternion] ? "quaternion" : never)
+          : never;
 
 export interface BlendOptions {
   /** A move in one frame, or a correction, that is longer than this is not smoothed. Default: none. */

@@ -1,25 +1,21 @@
 import type { Fields } from "../state/plain-kinds.ts";
-import { difference } from "./drawing.ts";
-import { EntityMap } from "./pose.ts";
+import type { Collection, Entity } from "./pose.ts";
+import { difference } from "./sampling.ts";
 import type { Node } from "./spec.ts";
 
 /** The pose of a frame that was never seen, `at` frames into the `frames` from one pose to another. */
 export function tween(node: Node, from: unknown, to: unknown, at: number, frames: number): unknown {
   if (typeof from !== "object" || typeof to !== "object" || !from || !to) return from;
   if ("item" in node) {
-    const entities = new EntityMap();
-    entities.rebuild = (from as EntityMap).rebuild;
-    for (const [id, entity] of from as EntityMap) {
-      const pose = tween(
-        node.item,
-        entity.pose,
-        (to as EntityMap).get(id)?.pose,
-        at,
-        frames,
-      ) as Fields;
-      entities.set(id, { ...entity, pose });
+    const entities = new Map<unknown, Entity>();
+    for (const [id, entity] of (from as Collection).entities) {
+      const next = (to as Collection).entities.get(id)?.pose;
+      entities.set(id, {
+        ...entity,
+        pose: tween(node.item, entity.pose, next, at, frames) as Fields,
+      });
     }
-    return entities;
+    return { ...from, entities };
   }
   const pose: Fields = { ...from };
   const numbersOf = (fields: object): number[] =>

@@ -1,5 +1,15 @@
-/** In place of a player's id: all that is not the local player's, in a smoother that trails. */
+import type { Node } from "./spec.ts";
+
+/** In place of a player's id: all that is not the local player's. */
 export const WORLD = 0;
+
+/** The fractional frames that one draw showed. */
+export interface ViewTimes {
+  /** Of all that has no owner. */
+  readonly world: number;
+  /** Of what each owner in the picture has. */
+  readonly owners: ReadonlyMap<number, number>;
+}
 
 /**
  * Turns simulated frames into something to draw. A game brings its own, so that a page whose game
@@ -22,6 +32,8 @@ export interface Smoother<State = unknown> {
     nowMs: number,
     localId: number | null,
   ): State;
+  /** What the last draw showed. Each draw makes a new one. */
+  readonly drawn: ViewTimes | undefined;
   /** How many frames in the past a player is being drawn. */
   delayOf(playerId: number): number;
 }
@@ -30,6 +42,8 @@ export interface Smoother<State = unknown> {
 export interface View<State = unknown> {
   /** Never set: it carries the type. */
   readonly state?: State;
+  /** @internal */
+  readonly root: Node;
   /** @internal One that `trails` draws the whole {@link WORLD} in the past, as state mode needs. */
   smoother(tickRate: number, trails?: boolean): Smoother<State>;
 }

@@ -1,5 +1,7 @@
+import type { Game } from "../../sim/game-types.ts";
 import type { InputField } from "../../sim/input/fields.ts";
-import type { InputLayout } from "../../sim/input/layout.ts";
+import type { ViewStamp } from "../../sim/input/stamp.ts";
+import { STAMP_STEPS } from "../../sim/input/stamp.ts";
 import type { Random } from "../../sim/math/random.ts";
 import { type Command, emptyRecord, type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member, Roster } from "../../sim/roster.ts";
@@ -24,7 +26,7 @@ function anyValue({ min, max, neutral }: InputField, random: Random): number {
 
 /** Makes up one match's records, one call for each frame. They are ones that a room could commit. */
 export function crowd(
-  layout: InputLayout,
+  { layout, rewind, tickRate }: Game,
   size: number,
   data: OutsideData,
   random: Random,
@@ -39,14 +41,22 @@ export function crowd(
     return source ? [{ index: source.index, json: source.json() }] : [];
   }
 
-  function play(record: FrameRecord, member: Member): void {
+  /** Each player is drawn up to a second back. */
+  function anyStamp(roster: Roster): ViewStamp {
+    const delay = (): number => random.int(STAMP_STEPS, STAMP_STEPS * tickRate);
+    return [delay(), ...roster.flatMap(({ player }) => [player.id, delay()])];
+  }
+
+  function play(record: FrameRecord, member: Member, roster: Roster): void {
     const change = CHANGE[member.player.id % CHANGE.length] as number;
     const values = layout
       .carry(member.values)
       .map((value, i) =>
         happens(change) ? anyValue(layout.fields[i] as InputField, random) : value,
       );
-    recordInput(record, layout, member, values, perhaps(data.commands, COMMAND));
+    const commands = perhaps(data.commands, COMMAND);
+    const isStamped = rewind?.isListed({ values, commands }, member.values);
+    recordInput(record, layout, member, values, commands, isStamped ? anyStamp(roster) : undefined);
   }
 
   return (frame, roster) => {
@@ -63,7 +73,7 @@ export function crowd(
       taken.add(slot);
       const flips = connected ? member === dropped : happens(RECONNECT);
       if (flips) record.links.push(slot);
-      if (connected !== flips) play(record, member);
+      if (connected !== flips) play(record, member, roster);
       else recordInput(record, layout, member, layout.release(member.values));
     }
     // More at once into a large room, so that any room fills in about the same time.

@@ -99,7 +99,7 @@ export class Trial {
     const { game } = straight;
     const { matches, spelling, guard = (work) => work() } = this.#extras;
     const { players = Math.min(game.maxPlayers, DEFAULT_PLAYERS) } = this.#options;
-    const nextRecord = crowd(game.layout, players, this.#data, this.#random);
+    const nextRecord = crowd(game, players, this.#data, this.#random);
     const frames: CommittedFrame[] = [];
     let snapshot = new Uint8Array();
     for (let frame = 0; !this.#done && straight.result === null; frame++) {

@@ -1,0 +1,149 @@
+// In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id].
+import type { Reader, Writer } from "../../base/bytes.ts";
+import { digest } from "../../base/digest.ts";
+import { PRESENT, STAMP_STEPS, type ViewStamp } from "../input/stamp.ts";
+import { plainStore } from "../state/plain.ts";
+import { readPlain, writePlain } from "../state/plain-codec.ts";
+import type { Fields } from "../state/plain-kinds.ts";
+import { type Collection, capture, isObject } from "../view/pose.ts";
+import type { Node } from "../view/spec.ts";
+import { tween } from "../view/tween.ts";
+import type { History } from "./rewind.ts";
+import { seenState } from "./seen.ts";
+
+export interface HistorySettings {
+  /** What the game's view blends. */
+  readonly root: Node;
+  /** The furthest back that a player's picture may be. */
+  readonly maxFrames: number;
+}
+
+interface Entry {
+  readonly pose: unknown;
+  /** Worked out when first asked for, which a prediction never does. */
+  hash?: number;
+}
+
+/** The longest `every` below `node`. Such a blend reaches back twice that many frames more. */
+function longestEvery(node: Node): number {
+  if ("item" in node) return longestEvery(node.item);
+  return Math.max(node.every, ...node.children.map(([, child]) => longestEvery(child)));
+}
+
+/** The root's other fields are never drawn in the past, so they are not kept. */
+function poseOf(root: Node, state: unknown): unknown {
+  const pose = capture(root, state, "detached");
+  if ("item" in root || !isObject(pose)) return pose;
+  const names = [...root.numbers.map(({ name }) => name), ...root.children.map(([name]) => name)];
+  return Object.fromEntries(names.map((name) => [name, (pose as Fields)[name]]));
+}
+
+/** Only what blends is hashed: an entity's other fields may be caches, which machines need not share. */
+function addBlended(values: unknown[], node: Node, pose: unknown): unknown[] {
+  if (!isObject(pose)) return values;
+  if ("item" in node) {
+    for (const [id, entity] of (pose as Collection).entities) {
+      values.push(id, entity.owner);
+      addBlended(values, node.item, entity.pose);
+    }
+  } else {
+    for (const { name } of node.numbers) values.push((pose as Fields)[name]);
+    for (const [name, child] of node.children) addBlended(values, child, (pose as Fields)[name]);
+  }
+  return values;
+}
+
+/** Keeps the poses of the last frames, as the view would have captured them. */
+export class PoseHistory implements History {
+  readonly #settings: HistorySettings;
+  readonly #length: number;
+  /** Oldest first, up to `#newestFrame`. */
+  #entries: readonly Entry[] = [];
+  #newestFrame = 0;
+  #stamps: ReadonlyMap<number, ViewStamp> = new Map();
+
+  constructor(
+    settings: HistorySettings,
+    length = Math.ceil(settings.maxFrames) + 2 * longestEvery(settings.root),
+  ) {
+    this.#settings = settings;
+    this.#length = length;
+  }
+
+  static read(settings: HistorySettings, reader: Reader): History {
+    const [frame, poses, stamps] = readPlain(reader) as [number, unknown[], Map<number, ViewStamp>];
+    const history = new PoseHistory(settings);
+    history.#newestFrame = frame;
+    history.#entries = poses.map((pose) => ({ pose }));
+    history.#stamps = stamps;
+    return history;
+  }
+
+  withFrame(frame: number, state: unknown, afterFrame = frame - 1): History {
+    const { root } = this.#settings;
+    const pose = poseOf(root, state);
+    const continues = afterFrame < frame && afterFrame <= this.#newestFrame;
+    const kept = continues ? this.#entries.length - (this.#newestFrame - afterFrame) : 0;
+    const entries = this.#entries.slice(0, Math.max(0, kept));
+    const from = entries.at(-1);
+    const frames = frame - afterFrame;
+    for (let at = Math.max(1, frames - this.#length); from && at < frames; at++) {
+      entries.push({ pose: tween(root, from.pose, pose, at, frames) });
+    }
+    entries.push({ pose });
+    const next = this.#copy();
+    next.#entries = entries.slice(-this.#length);
+    next.#newestFrame = frame;
+    return next;
+  }
+
+  withStamp(playerId: number, stamp?: ViewStamp): History {
+    const stamps = new Map(this.#stamps);
+    if (stamp) stamps.set(playerId, stamp);
+    else stamps.delete(playerId);
+    const next = this.#copy();
+    next.#stamps = stamps;
+    return next;
+  }
+
+  seenBy(playerId: number, frame: number, state: unknown): unknown {
+    const { root, maxFrames } = this.#settings;
+    const [world = 0, ...owners] = this.#stamps.get(playerId) ?? PRESENT;
+    const inFrames = (delay: number): number =>
+      Math.max(1, Math.min(delay / STAMP_STEPS, maxFrames));
+    const delays = new Map<number, number>();
+    for (let i = 0; i < owners.length; i += 2) {
+      delays.set(owners[i] as number, inFrames(owners[i + 1] as number));
+    }
+    const entries = this.#entries.length ? this.#entries : [{ pose: poseOf(root, state) }];
+    // Before the first frame that is kept, and after the last, the nearest one stands in.
+    const track = (at: number): unknown =>
+      entries[Math.max(0, entries.length - 1 - Math.max(0, this.#newestFrame - at))]?.pose;
+    return seenState(root, track, state, inFrames(world), {
+      time: frame,
+      delays: [...delays.values()],
+      delayOf: (owner) => delays.get(owner) ?? inFrames(world),
+    });
+  }
+
+  hash(): number {
+    const lanes = this.#entries.map((entry) => {
+      entry.hash ??= plainStore.hash(addBlended([], this.#settings.root, entry.pose));
+      return entry.hash;
+    });
+    for (const [playerId, stamp] of this.#stamps) lanes.push(playerId, ...stamp);
+    return digest(new Float64Array(lanes));
+  }
+
+  write(writer: Writer): void {
+    writePlain(writer, [this.#newestFrame, this.#entries.map(({ pose }) => pose), this.#stamps]);
+  }
+
+  #copy(): PoseHistory {
+    const copy = new PoseHistory(this.#settings, this.#length);
+    copy.#entries = this.#entries;
+    copy.#newestFrame = this.#newestFrame;
+    copy.#stamps = this.#stamps;
+    return copy;
+  }
+}

@@ -1,0 +1,100 @@
+// What the poses of a run of frames say about a moment between two of them. The view draws with
+// these, and lag compensation rewinds with them, which is why the two agree.
+import type { Fields } from "../state/plain-kinds.ts";
+import { type Collection, type Entity, isObject } from "./pose.ts";
+import type { EachNode, ObjectNode } from "./spec.ts";
+
+/** The pose of one object or collection on any frame; nothing where it does not exist. */
+export type Track = (frame: number) => unknown;
+
+/** Where in time a picture stands. */
+export interface Timing {
+  /** The fractional frame that delays are counted back from. */
+  readonly time: number;
+  /** Every delay that an owner may have. */
+  readonly delays: readonly number[];
+  delayOf(owner: number): number;
+}
+
+/** An entity that a picture may show. */
+export interface Candidate {
+  readonly id: unknown;
+  readonly delay: number;
+  /** As it is at its own time; undefined if it has not appeared by then, or is gone. */
+  readonly entity: Entity | undefined;
+  readonly track: Track;
+}
+
+const TURN = 2 * Math.PI;
+
+export const trackOfField =
+  (track: Track, name: string): Track =>
+  (frame) =>
+    (track(frame) as Fields | undefined)?.[name];
+
+/** `a - b`, field by field, the short way round for angles. Undefined if that is a teleport. */
+export function difference(node: ObjectNode, a: number[], b: number[]): number[] | undefined {
+  let squared = 0;
+  // q and -q are one rotation, and the nearer of the two is the short way round.
+  const flips = node.quaternion && a.reduce((dot, n, i) => dot + n * (b[i] as number), 0) < 0;
+  const gaps = node.numbers.map(({ angle }, i) => {
+    const gap = (a[i] as number) - (flips ? -1 : 1) * (b[i] as number);
+    if (!Number.isFinite(gap)) return 0;
+    if (angle) return gap - TURN * Math.round(gap / TURN);
+    squared += gap * gap;
+    return gap;
+  });
+  return squared > node.teleport * node.teleport ? undefined : gaps;
+}
+
+function numbersOn(node: ObjectNode, track: Track, frame: number): number[] | undefined {
+  const pose = track(frame) as Fields | undefined;
+  return pose ? node.numbers.map(({ name }) => pose[name] as number) : undefined;
+}
+
+/** The numbers between two frames. What has just spawned or teleported is where it has arrived. */
+export function numbersAt(node: ObjectNode, track: Track, time: number): number[] | undefined {
+  const { every } = node;
+  const past = time - (every - 1);
+  const frame = Math.ceil(past / every) * every;
+  const to = numbersOn(node, track, frame) ?? numbersOn(node, track, Math.ceil(time));
+  const from = numbersOn(node, track, frame - every);
+  const left = (frame - past) / every;
+  const step = to && from && difference(node, to, from);
+  return step ? to.map((value, i) => (step[i] ? value - step[i] * left : value)) : to;
+}
+
+/** Writes blended numbers into `fields`. A blend of two rotations is made one again. */
+export function setNumbers(node: ObjectNode, fields: Fields, numbers: number[]): void {
+  const length = node.quaternion && Math.hypot(...numbers);
+  node.numbers.forEach(({ name }, i) => {
+    const value = numbers[i];
+    if (typeof value === "number") fields[name] = length ? value / length : value;
+  });
+}
+
+/** The entities of a collection that is itself drawn `delay` frames back, each at its owner's time. */
+export function candidatesOf(
+  node: EachNode,
+  track: Track,
+  delay: number,
+  timing: Timing,
+): Candidate[] {
+  const frameAt = (back: number): number => Math.ceil(timing.time - back);
+  // An entity that is gone by now may still be alive at its owner's time.
+  const others = node.owner ? timing.delays.map(frameAt).sort((a, b) => b - a) : [];
+  const candidates = new Map<unknown, Candidate>();
+  for (const frame of new Set([frameAt(delay), ...others])) {
+    const collection = track(frame);
+    if (!isObject(collection)) continue;
+    for (const [id, { owner }] of (collection as Collection).entities) {
+      if (candidates.has(id)) continue;
+      const entityAt = (at: number): Entity | undefined =>
+        (track(at) as Collection | undefined)?.entities?.get(id);
+      const ownDelay = owner === undefined ? delay : timing.delayOf(owner);
+      const entity = entityAt(frameAt(ownDelay));
+      candidates.set(id, { id, delay: ownDelay, entity, track: (at) => entityAt(at)?.pose });
+    }
+  }
+  return [...candidates.values()];
+}
