@@ -77,6 +77,21 @@ test("a walker in the dark is in no state of a rival or a spectator, but for whi
     },
   }));
 
+test("the moon rises once in half a minute, however the calls fall", () =>
+  play({
+    script(world) {
+      const { room } = seated(world);
+      const risesAfter = (ms) => {
+        world.run(ms);
+        const before = room.confirmed.state.moonUntil;
+        world.sendEvent({ name: "moon", data: { seconds: 1 } });
+        world.run(400);
+        return room.confirmed.state.moonUntil > before;
+      };
+      expect([0, 0, 28_500, 500].map(risesAfter)).toEqual([true, false, false, true]);
+    },
+  }));
+
 test("a tree hides what is behind it, and a spectator has no lantern", () => {
   const state = {
     frame: 1,

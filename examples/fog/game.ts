@@ -10,6 +10,8 @@ import { stepWraiths } from "./rules/wraiths.ts";
 /** For any host: 20 updates a second, and input may be 100 ms late and still land on its frame. */
 export const ROOM_OPTIONS = { sendRateHz: 20, lateWindowFrames: 6 };
 
+const MOON_REST_FRAMES = 30 * TICK_RATE;
+
 function parseMoon(value: unknown): { seconds: number } {
   const { seconds } = Object(value);
   if (typeof seconds === "number" && seconds > 0 && seconds <= 60) return { seconds };
@@ -46,6 +48,7 @@ const game = defineGame({
       frame: 0,
       duskAt: 0,
       moonUntil: 0,
+      moonReadyAt: 0,
       trees: plantTrees(fires, random),
       fires,
       scores: new Map(),
@@ -67,6 +70,8 @@ const game = defineGame({
   },
 
   onEvent(state, moon, ctx) {
+    if (ctx.frame < state.moonReadyAt) return;
+    state.moonReadyAt = ctx.frame + MOON_REST_FRAMES;
     const until = ctx.frame + Math.ceil(moon.data.seconds * TICK_RATE);
     state.moonUntil = Math.max(state.moonUntil, until);
   },

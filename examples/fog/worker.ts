@@ -4,7 +4,6 @@ import { createWorker } from "rollroom/cloudflare";
 import game, { ROOM_OPTIONS } from "./game.ts";
 
 const MOON_SECONDS = 4;
-const MOON_EVERY_MS = 30_000;
 
 const rooms = createWorker(game, ROOM_OPTIONS);
 export const { Room } = rooms;
@@ -12,14 +11,12 @@ export const { Room } = rooms;
 const app = new Hono();
 
 // Anyone may ask, but the server picks the event. A room applies one event for each key, so a key
-// that changes twice a minute is the rate limit.
+// that changes once a second bounds what a crowd can send. How often the moon rises is up to the rules.
 app.post("/rooms/:id/moon", async (c) => {
-  const nowMs = Date.now();
-  const key = `moon ${Math.floor(nowMs / MOON_EVERY_MS)}`;
+  const key = `moon ${Math.floor(Date.now() / 1000)}`;
   const moon = { name: "moon", data: { seconds: MOON_SECONDS }, key } as const;
   try {
-    const { duplicate } = await rooms.sendEvent(c.env, c.req.param("id"), moon);
-    return c.json({ rose: !duplicate, nextInMs: MOON_EVERY_MS - (nowMs % MOON_EVERY_MS) });
+    return c.json(await rooms.sendEvent(c.env, c.req.param("id"), moon));
   } catch (error) {
     if (!(error instanceof RollroomError)) throw error;
     return c.text(error.message, error.code === "room_not_found" ? 404 : 400);

@@ -237,13 +237,37 @@ test("the replay page plays a room's past, seeks and steps, and opens saved file
     x,
   ]);
 
+  // The keys do their own job, once, whichever control was used last.
+  const controls = () =>
+    page.evaluate(() => [
+      player.paused,
+      player.speed,
+      document.getElementById("sound").ariaPressed,
+    ]);
+  await page.$eval("#victory", (banner) => banner.removeAttribute("hidden"));
+  await page.focus("#speed");
+  await page.keyboard.press("ArrowLeft");
+  await waitFor(page, () => player.frame === player.firstFrame);
+  expect(await page.$eval("#victory", (banner) => banner.hidden)).toBe(true);
+  for (const id of ["#sound", "#pause", "#position", "#speed"]) {
+    await page.focus(id);
+    await page.keyboard.press(" ");
+    expect(await controls(), id).toEqual([false, 1, "true"]);
+    await page.keyboard.press(",");
+    expect(await controls(), id).toEqual([true, 1, "true"]);
+  }
+  const bar = await page.$eval("#position", (it) => [it.offsetWidth, it.offsetHeight]);
+  expect(bar).toEqual([WINDOW.width - 32, 44]);
+
   const picker = await page.$("#file");
   await picker.uploadFile("test/replay/golden/slab.replay");
-  expect(await textOf(page, "#notice p")).toMatch(/of the game "golden-slab"/);
+  expect(await textOf(page, "#caption")).toMatch(/of the game "golden-slab"/);
+  await page.keyboard.press(" ");
+  expect(await controls()).toEqual([false, 1, "true"]);
   await picker.uploadFile("test/replay/golden/arena.replay");
   await waitFor(page, () => document.getElementById("scores").textContent.includes("Ace"));
   expect(await textOf(await open(`${server.url}/replay.html?room=never`), "#notice p")).toMatch(
-    /no room "never"/,
+    /no match "never"/,
   );
 });
 

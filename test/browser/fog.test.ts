@@ -38,15 +38,27 @@ test("keys take a walker out of a spectator's sight, and the moon button brings 
   await page.keyboard.down("d");
   await until(() => seen.dark);
   await page.click("#moon");
-  await shows("#moon", "Moon called");
+  await until(() => page.$eval("#moon", (button) => button.disabled));
   await until(() => seen.moonlit);
 
   const post = (path, body) => fetch(`${server.url}/rooms/${path}`, { method: "POST", body });
   const moon = JSON.stringify({ name: "moon", data: { seconds: 60 } });
   expect((await post("wood/events", moon)).status).toBe(403);
   expect((await post("nowhere/moon")).status).toBe(404);
-  // The half minute may turn once between these.
-  const answers = await Promise.all([1, 2, 3].map(() => post("wood/moon")));
-  expect(await Promise.all(answers.map(async (it) => (await it.json()).rose))).toContain(false);
+
+  await page.click("#network");
+  await page.focus("[name=latencyMs]");
+  await page.keyboard.press("End");
+  const box = (selector) => page.$eval(selector, (it) => it.getBoundingClientRect().toJSON());
+  expect((await box("#panel")).bottom).toBeLessThanOrEqual((await box("#advice")).top);
+  for (let presses = 0; presses < 2; presses++) await page.click("#network");
+  expect(await page.$eval("[name=latencyMs]", (slider) => slider.value)).toBe("0");
+
+  const lines = await page.$eval("#scores li", (entry) => {
+    const oneLine = entry.offsetHeight;
+    entry.textContent = "Walker 12: 144 (best 256)";
+    return entry.offsetHeight / oneLine;
+  });
+  expect(lines).toBe(1);
   expect(errors).toEqual([]);
 });

@@ -53,5 +53,14 @@ test("Crateball on workerd: a late joiner in Firefox finds the crates scattered,
   });
   expect(shared[1]).toEqual(shared[0]);
   for (const page of pages) expect(await page.evaluate(() => room.stats.desyncs)).toBe(0);
+
+  const controls = () =>
+    first.$$eval("#touch, #join", (all) => all.filter((it) => it.offsetWidth).map((it) => it.id));
+  const session = await first.createCDPSession();
+  await session.send("Emulation.setTouchEmulationEnabled", { enabled: true });
+  expect(await controls()).toEqual(["touch"]);
+  await first.goto(`${server.url}/?room=derby&spectate`, { timeout: 0 });
+  await first.waitForFunction(() => window.room, { polling: 30, timeout: 0 });
+  expect(await controls()).toEqual(["join"]);
   expect(errors).toEqual([]);
 }, 300_000);

@@ -23,19 +23,29 @@ function showNotice(title: string, text: string): void {
   const offer = make("button", "offer", "Open a file");
   offer.onclick = () => picker.click();
   stopShowing?.();
+  stopShowing = undefined;
   showWaiting(undefined);
   byId("notice").replaceChildren(make("h2", "", title), make("p", "", text), offer);
   byId("notice").hidden = false;
 }
 
-const showFailure = (error: unknown): void =>
-  showNotice("This cannot be played", error instanceof Error ? error.message : `${error}`);
+const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : `${error}`);
+const showFailure = (error: unknown): void => showNotice("This cannot be played", reasonOf(error));
+
+/** A replay that is playing goes on. */
+function showUnopened(error: unknown): void {
+  if (stopShowing) showCaption(`That cannot be played. ${reasonOf(error)}`);
+  else showFailure(error);
+}
 
 /** Returns a function that stops it. */
 function show(player: Player): () => void {
   const scene = new Scene(byId("field"), player);
   const hud = new Hud(player);
-  const transport = new Transport(player, showFailure);
+  const transport = new Transport(player, {
+    seeking: () => hud.hideWinner(),
+    failed: showFailure,
+  });
   const stops = [scene.stop, hud.stop, playEffects(player, synth), () => player.close()];
   let request = 0;
   const draw = (): void => {
@@ -78,11 +88,14 @@ async function download(roomId: string): Promise<Blob> {
   const response = await fetch(`/rooms/${encodeURIComponent(roomId)}/replay`);
   if (response.ok) return response.blob();
   const body = await response.json().catch(() => undefined);
+  if (body?.error?.code === "room_not_found") {
+    throw new Error(`There is no match "${roomId}". Check the link.`);
+  }
   throw new Error(body?.error?.message ?? `The server answered with status ${response.status}.`);
 }
 
 function openFile(file: File | undefined): void {
-  if (file) open(file.name.replace(/\.replay$/i, ""), file).catch(showFailure);
+  if (file) open(file.name.replace(/\.replay$/i, ""), file).catch(showUnopened);
   // So that the same file can be picked again.
   picker.value = "";
 }
@@ -96,5 +109,5 @@ document.ondrop = (event) => {
 };
 
 const roomId = new URL(location.href).searchParams.get("room")?.trim();
-if (roomId) open(roomId, download(roomId)).catch(showFailure);
+if (roomId) open(roomId, download(roomId)).catch(showUnopened);
 else showNotice("Watch a replay", "Drop a saved match here, or press Replay during one.");

@@ -12,17 +12,22 @@ function clock(frame: number): string {
   return `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`;
 }
 
+interface TransportEvents {
+  seeking(): void;
+  failed(error: unknown): void;
+}
+
 /** The bar under a replay, and its keys. */
 export class Transport {
   readonly #player: Player;
-  readonly #failed: (error: unknown) => void;
+  readonly #events: TransportEvents;
   readonly #position = byId<HTMLInputElement>("position");
   /** Where the seek that is under way will arrive. */
   #target: number | undefined;
 
-  constructor(player: Player, failed: (error: unknown) => void) {
+  constructor(player: Player, events: TransportEvents) {
     this.#player = player;
-    this.#failed = failed;
+    this.#events = events;
     const speed = byId<HTMLSelectElement>("speed");
     speed.value = `${player.speed}`;
     speed.onchange = () => {
@@ -31,7 +36,7 @@ export class Transport {
     Object.assign(this.#position, { min: player.firstFrame, max: player.lastFrame });
     this.#position.oninput = () => this.#seek(this.#position.valueAsNumber);
     byId("pause").onclick = () => this.#togglePause();
-    document.onkeydown = (event) => this.#press(event);
+    document.onkeydown = document.onkeyup = (event) => this.#key(event);
     byId("transport").hidden = false;
   }
 
@@ -44,7 +49,7 @@ export class Transport {
   }
 
   stop(): void {
-    document.onkeydown = null;
+    document.onkeydown = document.onkeyup = null;
     byId("transport").hidden = true;
   }
 
@@ -60,18 +65,19 @@ export class Transport {
     }
   }
 
-  #press(event: KeyboardEvent): void {
-    const { key, target, altKey, ctrlKey, metaKey } = event;
-    // These have uses of their own for the same keys.
-    const taken =
-      target instanceof HTMLSelectElement || (key === " " && target instanceof HTMLButtonElement);
-    if (taken || altKey || ctrlKey || metaKey) return;
+  /** These keys do the same whatever has the focus. Enter and the other arrows work the controls. */
+  #key(event: KeyboardEvent): void {
+    const { type, key, target, repeat, altKey, ctrlKey, metaKey } = event;
     const by = { ArrowLeft: -SKIP_FRAMES, ArrowRight: SKIP_FRAMES, ",": -1, ".": 1 }[key];
-    if (key === " ") this.#togglePause();
-    else if (by) this.#seek(this.#frame + by);
-    else return;
-    if (by === 1 || by === -1) this.#player.paused = true;
+    if (!(by || key === " ") || altKey || ctrlKey || metaKey) return;
+    // Also as the key comes up, which is when Space presses a button.
     event.preventDefault();
+    // Firefox lets the arrows change a select all the same.
+    if (target instanceof HTMLSelectElement) target.blur();
+    if (type === "keyup") return;
+    if (by) this.#seek(this.#frame + by);
+    else if (!repeat) this.#togglePause();
+    if (by === 1 || by === -1) this.#player.paused = true;
   }
 
   #togglePause(): void {
@@ -81,8 +87,9 @@ export class Transport {
 
   #seek(frame: number): void {
     this.#target = frame;
+    this.#events.seeking();
     this.#player.seek(frame).then(() => {
       if (this.#target === frame) this.#target = undefined;
-    }, this.#failed);
+    }, this.#events.failed);
   }
 }

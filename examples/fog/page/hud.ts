@@ -36,6 +36,11 @@ export function drawHud(state: State, room: Room): void {
   write(element("banner"), headline(state, room));
   write(element("advice"), advice(state, room));
 
+  const moon = element("moon") as HTMLButtonElement;
+  const restSeconds = Math.ceil((state.moonReadyAt - state.frame) / TICK_RATE);
+  moon.disabled = restSeconds > 0;
+  write(moon, moon.disabled ? `Moon in ${restSeconds} s` : "Call the moon");
+
   const list = element("scores");
   while (list.children.length > state.scores.size) list.lastElementChild?.remove();
   [...state.scores].forEach(([id, { slot, tonight, best }], i) => {

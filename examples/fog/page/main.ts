@@ -9,18 +9,12 @@ const LAGGING_DRAW_MS = 100;
 
 /** The worker turns this request into the game's server event. */
 function offerMoon(roomId: string): void {
-  const button = element("moon") as HTMLButtonElement;
-  button.onclick = async () => {
-    button.disabled = true;
-    const path = `/rooms/${encodeURIComponent(roomId)}/moon`;
-    const { rose, nextInMs } = await fetch(path, { method: "POST" })
-      .then((response) => response.json())
-      .catch(() => ({ rose: false, nextInMs: 2000 }));
-    write(button, rose ? "Moon called" : "Clouded over");
-    setTimeout(
-      () => Object.assign(button, { disabled: false, textContent: "Call the moon" }),
-      nextInMs,
-    );
+  const path = `/rooms/${encodeURIComponent(roomId)}/moon`;
+  element("moon").onclick = () => {
+    // Or the next flare would press the button again.
+    element("moon").blur();
+    // A request that fails leaves the button as it was, to be pressed again.
+    fetch(path, { method: "POST" }).catch(() => {});
   };
 }
 
@@ -30,7 +24,7 @@ async function play(address: URL): Promise<void> {
   history.replaceState(null, "", address);
 
   const spectate = address.searchParams.has("spectate");
-  const overlay = createOverlay();
+  const overlay = createOverlay({ parent: element("panel") });
   const { WebSocket } = overlay;
   const room = await joinRoom(game, {
     url: address.origin,
@@ -41,7 +35,13 @@ async function play(address: URL): Promise<void> {
   });
   // Look for what is in the dark: `room.confirmed.state`, in the console.
   Object.assign(window, { room });
-  element("network").onclick = () => (overlay.visible ? overlay.hide() : overlay.show(room));
+  element("network").onclick = () => {
+    element("network").blur();
+    if (!overlay.visible) return overlay.show(room);
+    // Lag that no one can see must not stay on.
+    overlay.setConditions({ latencyMs: 0, jitterMs: 0, stallMs: 0 });
+    overlay.hide();
+  };
   offerMoon(roomId);
 
   const canvas = element("wood") as HTMLCanvasElement;

@@ -39,12 +39,13 @@ export function sightOf(state: State, viewerId: number | null): (place: Point) =
 
 /** Names each field, so that one which is added to the state stays secret until it is listed. */
 export function visibleState(state: State, viewerId: number | null): State {
-  const { frame, duskAt, moonUntil, trees, fires, scores } = state;
+  const { frame, duskAt, moonUntil, moonReadyAt, trees, fires, scores } = state;
   const sees = sightOf(state, viewerId);
   return {
     frame,
     duskAt,
     moonUntil,
+    moonReadyAt,
     trees,
     fires,
     scores,

@@ -47,6 +47,8 @@ export interface State {
   /** The frame on which this night began. */
   duskAt: number;
   moonUntil: number;
+  /** The frame from which the moon can be called again. */
+  moonReadyAt: number;
   trees: Tree[];
   /** The campfire is the first. */
   fires: Fire[];

@@ -48,7 +48,7 @@ async function play(url: URL): Promise<void> {
   url.searchParams.set("room", roomId);
   history.replaceState(null, "", url);
 
-  const overlay = createOverlay();
+  const overlay = createOverlay({ parent: element("panel") });
   const room = await joinRoom(game, {
     url: url.origin,
     roomId,
@@ -59,6 +59,8 @@ async function play(url: URL): Promise<void> {
   // For trying things in the console.
   Object.assign(window, { room });
 
+  document.body.dataset.role = room.playerId === null ? "spectator" : "player";
+  (element("join") as HTMLAnchorElement).search = `room=${encodeURIComponent(roomId)}`;
   const pad = gamepad();
   if (room.playerId !== null) {
     bindControls(game, room, {
@@ -76,7 +78,11 @@ async function play(url: URL): Promise<void> {
     const shows = network.getAttribute("aria-pressed") !== "true";
     network.setAttribute("aria-pressed", `${shows}`);
     if (shows) overlay.show(room);
-    else overlay.hide();
+    else {
+      // Lag that no one can see must not stay on.
+      overlay.setConditions({ latencyMs: 0, jitterMs: 0, stallMs: 0 });
+      overlay.hide();
+    }
     // Or the next kick would press the button again.
     network.blur();
   };

@@ -43,7 +43,12 @@ async function play(roomId: string, spectate: boolean): Promise<void> {
   // For trying things in the console.
   Object.assign(window, { room });
   showStatus("");
-  element("network").onclick = () => (overlay.visible ? overlay.hide() : overlay.show(room));
+  element("network").onclick = () => {
+    if (!overlay.visible) return overlay.show(room);
+    // Lag that no one can see must not stay on.
+    overlay.setConditions({ latencyMs: 0, jitterMs: 0, stallMs: 0 });
+    overlay.hide();
+  };
 
   if (!spectate) {
     const pad = gamepad();

@@ -34,11 +34,13 @@ export class Hud {
   readonly #source: Source;
   readonly #scores = byId("scores");
   readonly #clock = byId("clock");
+  readonly #banner = byId("victory");
   #shown = "";
 
   constructor(source: Source) {
     this.#source = source;
-    const banner = byId("victory");
+    const banner = this.#banner;
+    this.hideWinner();
     const announce = flasher(banner, VICTORY_MS);
     this.stop = source.onEffect("victory", {
       play(winner) {
@@ -46,6 +48,11 @@ export class Hud {
         announce(winner.ship === source.playerId ? "You win!" : `${winner.name} wins`);
       },
     });
+  }
+
+  /** For when the match on show jumps to another moment. */
+  hideWinner(): void {
+    this.#banner.hidden = true;
   }
 
   draw(state: State): void {
