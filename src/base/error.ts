@@ -31,6 +31,7 @@ export type ErrorCode =
   | "replay_unavailable"
   | "seat_expired"
   | "seat_replaced"
+  | "idle"
   | "bad_message"
   | "rate_limited"
   | "game_error"

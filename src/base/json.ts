@@ -1,10 +1,10 @@
 // Data from outside the simulation (payload, player data, commands) is held as JSON text:
 // every machine parses the same bytes, and a re-simulation gets objects that no step has touched.
 
-const MAX_JSON_DEPTH = 32;
-
 import { malformed, utf8 } from "./bytes.ts";
 import { type ErrorCode, fail } from "./error.ts";
+
+export const MAX_JSON_DEPTH = 32;
 
 /** Serializes `value`, refusing whatever JSON would silently change. `undefined` becomes "". */
 export function toJson(code: ErrorCode, what: string, value: unknown, maxBytes: number): string {

@@ -54,7 +54,10 @@ export function checkFields(
   const fields = value as Record<string, unknown>;
   for (const key in fields) {
     if (!Object.hasOwn(rules, key)) {
-      fail(code, `${what} has no field "${key}". Use one of: ${Object.keys(rules).join(", ")}.`);
+      fail(
+        code,
+        `${what} has no field "${key.slice(0, 64)}". Use one of: ${Object.keys(rules).join(", ")}.`,
+      );
     }
   }
   for (const key in rules) check(code, `${what}.${key}`, fields[key], rules[key] as Rule);

@@ -1,52 +1,68 @@
-import { fail, messageOf } from "../base/error.ts";
-import { toJson } from "../base/json.ts";
 import { anything, checkFields, optional, type Rule } from "../base/validate.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import { aSeed, type NewRoom } from "../room/lifecycle.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
+import type { Body, Bulk } from "./body/body.ts";
 
-const LOCATION_HINTS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
+const REGIONS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
 
-/** A region for a new Durable Object. Other hosts accept and ignore it. */
-export type LocationHint = (typeof LOCATION_HINTS)[number];
+/**
+ * Where Cloudflare should put a new Durable Object: one of these regions, or any other name that
+ * the platform takes, such as "apac-ne". Other hosts accept and ignore it.
+ */
+export type LocationHint = (typeof REGIONS)[number] | (string & {});
+
+export const PAYLOAD: Bulk = { code: "bad_payload", what: "payload", maxBytes: MAX_PAYLOAD_BYTES };
+/** Room for a payload at its limit, however it is indented. */
+export const MAX_CREATE_BYTES = 4 * MAX_PAYLOAD_BYTES;
 
 /** A keyword as people type it. What is no string gives "", which is no keyword. */
 export const tidy = (value: unknown): string =>
   typeof value === "string" ? value.trim().toLowerCase() : "";
 
+/** Cloudflare adds regions and jurisdictions, so only the form of a name is checked here. */
+export const isPlaceName = (value: unknown): boolean =>
+  typeof value === "string" && /^[a-z]{2,16}(-[a-z\d]{1,16}){0,2}$/.test(value);
+
 export const aLocationHint: Rule = [
-  `one of ${LOCATION_HINTS.join(", ")}`,
-  (value) => LOCATION_HINTS.includes(value as LocationHint),
+  `a region's name, such as ${REGIONS.join(", ")} or apac-ne`,
+  isPlaceName,
 ];
+
+/** A request to make a room, which `authorize` has allowed. */
+export interface Creation {
+  /** Parses the body. For a large one, a host picks its moment. */
+  request(): CreateRequest;
+  /** Of the body. */
+  readonly bytes: number;
+  /** The caller needed no credentials. */
+  readonly byStranger: boolean;
+}
 
 export interface CreateRequest extends NewRoom {
   readonly id: string;
   readonly locationHint: LocationHint | undefined;
 }
 
-/** A request's body. An empty one is an empty object. */
-export function parseBody(text: string): Record<string, unknown> {
-  try {
-    return JSON.parse(text.trim() || "{}");
-  } catch (thrown) {
-    return fail("bad_request", `The body must be JSON: ${messageOf(thrown)}`);
-  }
+/** The id that the body of `POST /rooms` names, or a new one. @throws `bad_room_id` */
+export function newRoomId(body: Body): string {
+  const id = body.peek("id");
+  return normalizeRoomId(id === undefined ? crypto.randomUUID() : id);
 }
 
-/** Reads the body of `POST /rooms`. */
-export function parseCreateRequest(text: string): CreateRequest {
-  const body = parseBody(text);
-  checkFields("bad_request", "body", body, {
+/** Reads the body of `POST /rooms`. The room checks the payload further. */
+export function parseCreateRequest(id: string, body: Body): CreateRequest {
+  const fields = body.parse(PAYLOAD);
+  checkFields("bad_request", "body", fields, {
     id: anything,
     payload: anything,
     seed: optional(aSeed),
     locationHint: optional([aLocationHint[0], (value) => aLocationHint[1](tidy(value))]),
   });
-  toJson("bad_payload", "payload", body.payload, MAX_PAYLOAD_BYTES);
   return {
-    id: normalizeRoomId(body.id === undefined ? crypto.randomUUID() : body.id),
-    payload: body.payload,
-    seed: body.seed as NewRoom["seed"],
-    locationHint: (tidy(body.locationHint) || undefined) as LocationHint | undefined,
+    id,
+    payload: fields.payload,
+    seed: fields.seed as NewRoom["seed"],
+    locationHint: tidy(fields.locationHint) || undefined,
   };
 }

@@ -1,3 +1,4 @@
+import { getHeapStatistics } from "node:v8";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Accept } from "../stream/transport.ts";
 import type { Listen } from "./process/runtime.ts";
@@ -62,7 +63,7 @@ const listen: Listen = async (address, fetch) => {
 export const serve = <T extends GameTypes>(
   game: Game<T>,
   options: ServeOptions = {},
-): Promise<RoomServer<T>> => serveOn(listen, game, options);
+): Promise<RoomServer<T>> => serveOn(listen, game, options, getHeapStatistics().heap_size_limit);
 
 /**
  * Stands between clients and rooms that live elsewhere. Spectators of a room share one stream.

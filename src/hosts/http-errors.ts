@@ -1,9 +1,11 @@
 import { type ErrorCode, RollroomError } from "../base/error.ts";
+import { clip } from "./log.ts";
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   unauthorized: 403,
   origin_refused: 403,
   room_not_found: 404,
+  timeout: 408,
   room_exists: 409,
   room_ended: 409,
   room_incompatible: 409,
@@ -20,7 +22,7 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
 export const errorResponse = (
   { code, message }: RollroomError,
   status = STATUS[code] ?? 400,
-): Response => Response.json({ error: { code, message } }, { status });
+): Response => Response.json({ error: { code, message: clip(message) } }, { status });
 
 /** The error that {@link errorResponse} sent. */
 export async function errorOf(response: Response): Promise<RollroomError> {

@@ -1,6 +1,7 @@
 import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
+import { getHeapStatistics } from "node:v8";
 import { getRequestListener } from "@hono/node-server";
 import { WebSocketServer } from "ws";
 import type { Game, GameTypes } from "../sim/game-types.ts";
@@ -85,4 +86,4 @@ const listen: Listen = async ({ port, hostname }, fetch) => {
 export const serve = <T extends GameTypes>(
   game: Game<T>,
   options: ServeOptions = {},
-): Promise<RoomServer<T>> => serveOn(listen, game, options);
+): Promise<RoomServer<T>> => serveOn(listen, game, options, getHeapStatistics().heap_size_limit);

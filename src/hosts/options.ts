@@ -1,18 +1,31 @@
-import { aBoolean, aFunction, optional, type Rule } from "../base/validate.ts";
+import {
+  aBoolean,
+  aFunction,
+  anInteger,
+  checkFields,
+  optional,
+  type Rule,
+} from "../base/validate.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { LogEntry, MatchEnd } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Authorize } from "./access.ts";
+import { anOlderGameList, gamesOf, type OlderGamesOptions } from "./older-games.ts";
 import { anOriginList } from "./origins.ts";
 
 /** The options of every host. `Env` is the worker's bindings, and undefined elsewhere. */
-export interface ServerOptions<Env = unknown> extends RoomOptions {
+export interface ServerOptions<Env = unknown> extends RoomOptions, OlderGamesOptions {
   /** Decides who may do what. Without it anyone may create, join and watch, and do nothing else. */
   authorize?: Authorize<Env>;
   /** Lets anyone download any room's replay, without asking `authorize`. Default: false. */
   publicReplays?: boolean;
   /** The pages that may use the server besides its own, like "https://example.com". Default: all. */
   origins?: readonly string[];
+  /**
+   * How many rooms one address may ask for in a minute. Requests that needed credentials are not
+   * limited. Default: 1,200.
+   */
+  maxRoomsPerMinute?: number;
   /** Called once a match's end is durable, and again until it succeeds: make it idempotent. */
   onEnd?(end: MatchEnd, env: Env): unknown;
   /** Default: a line of JSON on the console. */
@@ -25,6 +38,8 @@ export const GATE_OPTIONS = { origins: optional(anOriginList), log: optional(aFu
 export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule> => ({
   ...roomOptionRules(game),
   authorize: optional(aFunction),
+  olderGames: optional(anOlderGameList(game)),
+  maxRoomsPerMinute: optional(anInteger(1)),
   publicReplays: optional(
     game.mode.hidesState
       ? ["false in state mode, where a replay shows what is hidden", (value) => value === false]
@@ -33,3 +48,19 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
   ...GATE_OPTIONS,
   onEnd: optional(aFunction),
 });
+
+/** `hostRules` are for the options that only this host has. @throws `bad_option` */
+export function checkServerOptions(
+  game: Game,
+  options: OlderGamesOptions,
+  hostRules: Record<string, Rule>,
+): void {
+  const rules = { ...serverOptionRules(game), ...hostRules };
+  checkFields("bad_option", "options", options, rules);
+  // Some options depend on the game's tick rate or mode.
+  for (const older of gamesOf(game, options).slice(1)) {
+    const { olderGames } = rules;
+    const what = `For version ${older.version} of the game, options`;
+    checkFields("bad_option", what, options, { ...rules, ...serverOptionRules(older), olderGames });
+  }
+}

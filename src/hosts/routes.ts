@@ -1,50 +1,52 @@
-import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
-import { cors } from "hono/cors";
+// The routes of every room host. Each asks `authorize` before it parses a body or loads a room.
+import type { Context, Hono } from "hono";
 import type { Awaitable } from "../base/awaitable.ts";
-import { fail, messageOf, RollroomError } from "../base/error.ts";
+import { fail } from "../base/error.ts";
 import type { Hint } from "../protocol/hint.ts";
-import { normalizeRoomId } from "../protocol/room-id.ts";
-import { checkEvent, type EventReceipt, type ServerEvent } from "../room/match/events.ts";
+import { MAX_EVENT_BYTES, MAX_HINT_BYTES } from "../room/limits.ts";
+import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { Game } from "../sim/game-types.ts";
-import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import type { HintStatus } from "../stream/hints.ts";
-import type { Accept } from "../stream/transport.ts";
 import { type Access, requireAccess } from "./access.ts";
-import { type CreateRequest, parseBody, parseCreateRequest } from "./create-request.ts";
+import type { Bulk } from "./body/body.ts";
+import type { Uploads } from "./body/uploads.ts";
+import {
+  type Creation,
+  MAX_CREATE_BYTES,
+  newRoomId,
+  parseCreateRequest,
+} from "./create-request.ts";
+import type { CreationLimits } from "./creation.ts";
 import { checkHint } from "./hint-request.ts";
-import { errorResponse } from "./http-errors.ts";
-import { writeLog } from "./log.ts";
+import { checkEventOfAny, gamesOf } from "./older-games.ts";
 import type { ServerOptions } from "./options.ts";
-import { refuseOrigin } from "./origins.ts";
-import { refusing } from "./upgrade.ts";
+import {
+  guardPages,
+  roomIdOf,
+  type SocketDoor,
+  socketRoutes,
+  tokenOf,
+  withSlash,
+} from "./socket-routes.ts";
 
-/** Room for a payload at its limit, however it is indented. */
-const MAX_BODY_BYTES = 4 * MAX_PAYLOAD_BYTES;
-
-/** How a host lets sockets in. */
-interface SocketDoor {
-  /** The client's address, for an `AddressLimit`. Ask before the upgrade, which may take it away. */
-  address(c: Context): string | undefined;
-  upgrade(c: Context, accept: Accept): Response;
-  socket(c: Context, roomId: string): Response | Promise<Response>;
-}
+/** Of every body but that of `POST /rooms`. */
+export const MAX_BODY_BYTES = 1 << 20;
+const EVENT: Bulk = { code: "bad_event", what: "event.data", maxBytes: MAX_EVENT_BYTES };
+const HINT: Bulk = { code: "bad_hint", what: "hint.payload", maxBytes: MAX_HINT_BYTES };
 
 /** How a host reaches its rooms. */
 export interface RoomDirectory<Env> extends SocketDoor {
+  readonly uploads: Uploads;
+  readonly limits: CreationLimits<Env>;
   env(c: Context): Env;
-  create(c: Context, request: CreateRequest): RoomStatus | Promise<RoomStatus>;
+  create(c: Context, creation: Creation): Awaitable<RoomStatus>;
   status(c: Context, roomId: string): RoomStatus | Promise<RoomStatus>;
   replay(c: Context, roomId: string): ReadableStream | Promise<ReadableStream>;
   sendEvent(c: Context, roomId: string, event: ServerEvent): Awaitable<EventReceipt>;
   sendHint(c: Context, roomId: string, hint: Hint): HintStatus | Promise<HintStatus>;
   delete(c: Context, roomId: string): unknown;
 }
-
-/** Hono's own `strict: false` is lost when an app is mounted under another. */
-export const withSlash = (path: string): string[] => [path, `${path}/`];
-const roomIdOf = (c: Context): string => normalizeRoomId(c.req.param("id"));
 
 function replayHeaders(roomId: string): Record<string, string> {
   // A header's parameter allows fewer bare characters than a URL does.
@@ -56,89 +58,19 @@ function replayHeaders(roomId: string): Record<string, string> {
   };
 }
 
-/** Refuses pages of other origins on these paths, and answers CORS for the rest. */
-export function guardPages(
-  app: Hono,
-  { origins }: Pick<ServerOptions, "origins">,
-  ...paths: string[]
-): Hono {
-  const allowPage = cors({ allowHeaders: ["Authorization", "Content-Type"], maxAge: 600 });
-  for (const path of paths.flatMap(withSlash)) {
-    app.use(path, async (c, next) => {
-      const refusal = refuseOrigin(origins, c.req.raw);
-      return refusal ? errorResponse(refusal) : allowPage(c, next);
-    });
-  }
-  return app;
-}
-
-/** The routes that a room host and a relay have in common. */
-export function socketRoutes(
-  options: Pick<ServerOptions, "origins" | "log">,
-  door: SocketDoor,
-): Hono {
-  const app = new Hono();
-  app.onError((thrown, c) => {
-    if (thrown instanceof RollroomError) return errorResponse(thrown);
-    const roomId = c.req.param("id") ?? "";
-    writeLog(options, {
-      level: "error",
-      event: "server_error",
-      roomId,
-      message: messageOf(thrown),
-    });
-    return errorResponse(
-      new RollroomError("server_error", "The server failed. Its log has the cause."),
-    );
-  });
-  app.on("GET", withSlash("/health"), (c) =>
-    c.json({ ok: true }, 200, { "Access-Control-Allow-Origin": "*" }),
-  );
-  app.on("GET", withSlash("/rooms/:id/socket"), async (c) => {
-    const roomId = roomIdOf(c);
-    if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
-      const why = "This route takes a WebSocket. Use joinRoom from rollroom/client.";
-      return errorResponse(new RollroomError("bad_request", why), 426);
-    }
-    try {
-      const refusal = refuseOrigin(options.origins, c.req.raw);
-      if (refusal) throw refusal;
-      return await door.socket(c, roomId);
-    } catch (thrown) {
-      if (!(thrown instanceof RollroomError)) throw thrown;
-      return door.upgrade(c, refusing(thrown));
-    }
-  });
-  return app;
-}
-
-/** The routes of every room host. */
 export function roomRoutes<Env>(
   game: Game,
   options: ServerOptions<Env>,
   rooms: RoomDirectory<Env>,
 ): Hono {
   const app = socketRoutes(options, rooms);
+  const games = gamesOf(game, options);
   const demand = async (c: Context, action: Access["action"], roomId: string): Promise<unknown> => {
-    const token = /^bearer\s+(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
-    const access = {
-      action,
-      roomId,
-      token,
-      data: undefined,
-      request: c.req.raw,
-      env: rooms.env(c),
-    };
-    return requireAccess(options, access);
+    const caller = { token: tokenOf(c), request: c.req.raw, env: rooms.env(c) };
+    return requireAccess(options, { action, roomId, data: undefined, ...caller });
   };
-  const limitBody = bodyLimit({
-    maxSize: MAX_BODY_BYTES,
-    onError: () =>
-      errorResponse(
-        new RollroomError("bad_request", `The body is over ${MAX_BODY_BYTES} bytes.`),
-        413,
-      ),
-  });
+  const readBody = (c: Context, bulk: Bulk): Promise<Record<string, unknown>> =>
+    rooms.uploads.read(c.req, rooms.address(c), MAX_BODY_BYTES, (body) => body.parse(bulk));
 
   guardPages(
     app,
@@ -149,10 +81,17 @@ export function roomRoutes<Env>(
     "/rooms/:id/events",
     "/rooms/:id/hints",
   );
-  app.on("POST", withSlash("/rooms"), limitBody, async (c) => {
-    const request = parseCreateRequest(await c.req.text());
-    await demand(c, "create", request.id);
-    return Response.json(await rooms.create(c, request), { status: 201 });
+  app.on("POST", withSlash("/rooms"), (c) => {
+    const address = rooms.address(c);
+    return rooms.uploads.read(c.req, address, MAX_CREATE_BYTES, async (body) => {
+      const roomId = newRoomId(body);
+      await demand(c, "create", roomId);
+      const maker = { roomId, address, request: c.req.raw, env: rooms.env(c) };
+      const byStranger = await rooms.limits.request(maker);
+      const request = () => parseCreateRequest(roomId, body);
+      const status = await rooms.create(c, { request, bytes: body.bytes, byStranger });
+      return Response.json(status, { status: 201 });
+    });
   });
   app.on("GET", withSlash("/rooms/:id"), async (c) => {
     await demand(c, "watch", roomIdOf(c));
@@ -160,26 +99,26 @@ export function roomRoutes<Env>(
   });
   app.on("GET", withSlash("/rooms/:id/replay"), async (c) => {
     const roomId = roomIdOf(c);
-    await demand(c, game.mode.hidesState ? "admin" : "replay", roomId);
+    await demand(c, games.some(({ mode }) => mode.hidesState) ? "admin" : "replay", roomId);
     const body = await rooms.replay(c, roomId);
     // Hono answers HEAD by dropping the body, which would hold its place among the downloads.
     if (c.req.method === "HEAD") await body.cancel();
     return new Response(c.req.method === "HEAD" ? null : body, { headers: replayHeaders(roomId) });
   });
-  app.on("POST", withSlash("/rooms/:id/events"), limitBody, async (c) => {
+  app.on("POST", withSlash("/rooms/:id/events"), async (c) => {
     await demand(c, "event", roomIdOf(c));
-    const body = parseBody(await c.req.text());
+    const body = await readBody(c, EVENT);
     const key = c.req.header("idempotency-key");
     if (key !== undefined && (Object(body).key ?? key) !== key) {
       fail("bad_event", "event.key and the Idempotency-Key header differ. Send only one.");
     }
     const event = (key === undefined ? body : { ...body, key }) as unknown as ServerEvent;
-    checkEvent(game, event);
+    checkEventOfAny(games, event);
     return Response.json(await rooms.sendEvent(c, roomIdOf(c), event));
   });
-  app.on("POST", withSlash("/rooms/:id/hints"), limitBody, async (c) => {
+  app.on("POST", withSlash("/rooms/:id/hints"), async (c) => {
     await demand(c, "hint", roomIdOf(c));
-    const hint = await checkHint(parseBody(await c.req.text()), roomIdOf(c));
+    const hint = await checkHint(await readBody(c, HINT), roomIdOf(c));
     return Response.json({ status: await rooms.sendHint(c, roomIdOf(c), hint) }, { status: 202 });
   });
   app.on("DELETE", withSlash("/rooms/:id"), async (c) => {

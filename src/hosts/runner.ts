@@ -6,6 +6,7 @@ import { fromJson } from "../base/json.ts";
 import { createRoomMode } from "../modes/room.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { Hello } from "../protocol/upstream.ts";
+import type { RoomFigures } from "../room/figures.ts";
 import type { NewRoom } from "../room/lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
@@ -21,14 +22,16 @@ import type { Access, Grant } from "./access.ts";
 import { requireAccess } from "./access.ts";
 import { Downloads } from "./downloads.ts";
 import { writeLog } from "./log.ts";
+import { gameFor } from "./older-games.ts";
 import type { ServerOptions } from "./options.ts";
+import { Pace } from "./pace.ts";
 
 /** An `onEnd` that takes longer counts as failed, and is tried again. */
 const ON_END_TIMEOUT_MS = 30_000;
 
 /** One room's share of a host: its storage, its timer and the clock. */
 export interface RoomBackend<Env>
-  extends Pick<RoomPort, "write" | "erase" | "setAlarm" | "committed"> {
+  extends Pick<RoomPort, "write" | "erase" | "setAlarm" | "committed" | "keepOpenBatch"> {
   readonly env: Env;
   now(): number;
   readRow: ReadRow;
@@ -40,6 +43,11 @@ export interface RoomBackend<Env>
   randomSeed?(): string;
   /** The refusal, if the host has no room for this room to start running, or to be created. */
   capacity?(creates: boolean): RollroomError | undefined;
+  /** Runs work that will open the room, when the host has the time and the memory for that. */
+  open?(work: () => void): Awaitable<void>;
+  /** For a host whose clock stands still while code runs, and so cannot time a turn. */
+  readonly maxFramesPerTurn?: number;
+  framesTook?(count: number, ms: number): void;
 }
 
 /**
@@ -53,6 +61,9 @@ export class RoomRunner<Env> {
   readonly #room: Room;
   readonly #requests = new WeakMap<Peer, Request>();
   readonly #downloads: Downloads;
+  readonly #pace: Pace;
+  /** The room runs under an older game, and `migrate` can take it once its players have gone. */
+  readonly #migratesWhenEmpty: boolean;
   /** What the room asked for during a call. It is done after that call, since it calls the room. */
   readonly #deferred: (() => void)[] = [];
   #scheduledMs = Infinity;
@@ -61,18 +72,30 @@ export class RoomRunner<Env> {
 
   constructor(
     id: string,
-    game: Game,
+    currentGame: Game,
     options: ServerOptions<Env>,
     backend: RoomBackend<Env>,
     rows: Rows,
   ) {
+    const game = gameFor(currentGame, options, rows);
+    const superseded = game !== currentGame;
+    this.#migratesWhenEmpty = superseded && !!currentGame.migrate;
     this.#id = id;
     this.#options = options;
     this.#backend = backend;
     this.#downloads = new Downloads(backend.now, (thrown) =>
       this.#logFailure("replay_failed", thrown),
     );
+    this.#pace = new Pace({
+      tickRate: game.tickRate,
+      maxFramesPerTurn: backend.maxFramesPerTurn,
+      now: backend.now,
+      took: (count, ms) => backend.framesTook?.(count, ms),
+      report: (entry) => writeLog(options, { ...entry, roomId: id }),
+    });
     const port: RoomPort = {
+      mayStep: () => this.#pace.mayStep(),
+      keepOpenBatch: backend.keepOpenBatch,
       write: (written, gated, deleted) => backend.write(written, gated, deleted),
       erase: () => backend.erase(),
       setAlarm: (atMs) => backend.setAlarm(atMs),
@@ -90,7 +113,7 @@ export class RoomRunner<Env> {
       id,
       game,
       createRoomMode,
-      withDefaults(game, options),
+      { ...withDefaults(game, options), superseded },
       port,
       rows,
       backend.now(),
@@ -108,6 +131,37 @@ export class RoomRunner<Env> {
 
   get running(): boolean {
     return this.#room.running;
+  }
+
+  get opened(): boolean {
+    return !!this.#room.match;
+  }
+
+  /** The server's own code is being told something. */
+  get delivering(): boolean {
+    return !!this.#delivery;
+  }
+
+  /** Undefined if the room does not exist. */
+  get seed(): string | undefined {
+    return this.#room.seed;
+  }
+
+  get played(): boolean {
+    return !!(this.#room.match?.played || this.#room.match?.ended);
+  }
+
+  /** Its frames take longer than they last, so the host should space out its ticks. */
+  get overloaded(): boolean {
+    return this.#pace.overloaded;
+  }
+
+  get figures(): RoomFigures {
+    return this.#room.figures;
+  }
+
+  get heldBytes(): number {
+    return this.#room.heldBytes;
   }
 
   /** It has no sockets and no work, so the host may forget it. */
@@ -156,7 +210,7 @@ export class RoomRunner<Env> {
       receipt = this.#room.sendEvent(event, this.#backend.now());
     } catch (thrown) {
       // The room remembers an event that storage does not have, and must not vouch for it.
-      if (!(thrown instanceof RollroomError)) this.#fail(thrown);
+      if (!(thrown instanceof RollroomError)) this.fail(thrown);
       throw thrown;
     }
     return attempt(
@@ -181,7 +235,7 @@ export class RoomRunner<Env> {
 
   tick(): void {
     this.#scheduledMs = Infinity;
-    this.#event((nowMs) => this.#room.tick(nowMs));
+    this.#event((nowMs) => this.#room.tick(nowMs), true);
   }
 
   async alarm(): Promise<void> {
@@ -194,18 +248,26 @@ export class RoomRunner<Env> {
   }
 
   /** A failure of the host, such as a full disk, stops this room alone; its players come back. */
-  #event(handle: (nowMs: number) => void): void {
+  #event(handle: (nowMs: number) => void, isTick = false): void {
+    const nowMs = this.#backend.now();
+    this.#pace.begin(nowMs, isTick);
     try {
-      handle(this.#backend.now());
+      handle(nowMs);
     } catch (thrown) {
-      this.#fail(thrown);
+      this.fail(thrown);
+    }
+    this.#pace.end();
+    if (this.#migratesWhenEmpty && this.idle) {
+      const { match } = this.#room;
+      if (match && !match.ended && !match.seats.all.length) this.unload();
     }
     this.#reschedule();
     if (this.#deferred.length) for (const work of this.#deferred.splice(0)) work();
   }
 
-  #fail(thrown: unknown): void {
-    this.#logFailure("server_error", thrown);
+  /** The host has failed the room, also with a write that was refused after it had been made. */
+  fail(thrown: unknown, event = "server_error"): void {
+    this.#logFailure(event, thrown);
     this.#room.stop(
       new RollroomError("server_error", "The room failed. The server's log has the cause."),
     );
@@ -228,15 +290,20 @@ export class RoomRunner<Env> {
     };
     const admit = (verdict: Verdict): void =>
       this.#event((nowMs) => this.#room.admit(peer, verdict, nowMs));
+    const enter = (grant: Grant): Awaitable<void> => {
+      const work = (): void =>
+        admit((!this.running && this.#backend.capacity?.(creates && !this.exists)) || grant);
+      return this.#backend.open ? this.#backend.open(work) : work();
+    };
+    const decide = (): Awaitable<Grant> =>
+      attempt(
+        () => creates && ask("create"),
+        () => ask(role === "player" ? "join" : "watch"),
+      );
     this.#requests.delete(peer);
     attempt(
-      () =>
-        attempt(
-          () => creates && ask("create"),
-          () => ask(role === "player" ? "join" : "watch"),
-        ),
-      (grant) =>
-        admit((!this.running && this.#backend.capacity?.(creates && !this.exists)) || grant),
+      () => attempt(decide, enter),
+      () => {},
       (thrown) =>
         admit(
           thrown instanceof RollroomError

@@ -5,6 +5,7 @@ import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { checkpointOf } from "../sim/math/random.ts";
 import { parsePayload, Simulation } from "../sim/simulation.ts";
 import type { RoomContext } from "./context.ts";
+import { payloadFootprint, stateFootprint } from "./footprint.ts";
 import { END_RETRY_MS, MAX_END_RETRY_MS } from "./limits.ts";
 import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
@@ -37,6 +38,7 @@ export class Lifecycle {
   #stored: StoredRoom | undefined;
   #refusal: RollroomError | undefined;
   #endAnnounced = false;
+  #payloadBytes: number | undefined;
 
   constructor(id: string, room: RoomContext, createMode: CreateRoomMode, rows: Rows) {
     this.#id = id;
@@ -51,6 +53,17 @@ export class Lifecycle {
 
   get exists(): boolean {
     return !!(this.#journal || this.#refusal);
+  }
+
+  /** An estimate of the memory that the room holds once it is open. */
+  get heldBytes(): number {
+    if (!this.#journal) return 0;
+    this.#payloadBytes ??= payloadFootprint(this.#journal.origin.payload);
+    return this.#payloadBytes + stateFootprint(this.#journal.stateSize.bytes);
+  }
+
+  get seed(): string | undefined {
+    return this.#journal?.origin.seed;
   }
 
   get epoch(): number {

@@ -6,6 +6,9 @@ export const MAX_STRANGERS = 256;
 /** A longer gap between two looks at the clock is a stall or a clock jump, and is skipped. */
 export const MAX_CATCH_UP_MS = 250;
 
+/** A player who gives no input has played once they have stayed this long. */
+export const PLAYED_AFTER_MS = 2000;
+
 /** The first and the longest wait before `onEnd` is tried again. */
 export const END_RETRY_MS = 1000;
 export const MAX_END_RETRY_MS = 3_600_000;

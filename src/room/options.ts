@@ -21,6 +21,11 @@ export interface RoomOptions {
    * Default: ten minutes, or `graceMs` if that is set.
    */
   emptyGraceMs?: number;
+  /**
+   * After this long with no input from any player and no newcomer, every page closes with `idle`
+   * and the room sleeps. Default: never.
+   */
+  idleMs?: number;
   /** How long a room with no one in it is stored. Default: seven days. */
   roomTtlMs?: number;
   /** Spectators connected to the room itself; a relay counts as one. Default: 100. */
@@ -34,7 +39,13 @@ export interface RoomOptions {
   maxReplayBytes?: number;
 }
 
-export type RoomSettings = Readonly<Required<RoomOptions> & { graceIsChosen: boolean }>;
+export type RoomSettings = Readonly<
+  Required<RoomOptions> & {
+    graceIsChosen: boolean;
+    /** The server has a later version of the game, and runs this one to finish the match. */
+    superseded?: boolean;
+  }
+>;
 
 export const roomOptionRules = (game: Game): Record<keyof RoomOptions, Rule> => ({
   lateWindowFrames: optional(anInteger(0, game.tickRate)),
@@ -43,6 +54,7 @@ export const roomOptionRules = (game: Game): Record<keyof RoomOptions, Rule> => 
   hashEveryFrames: optional(anInteger(1)),
   graceMs: optional(anInteger(0)),
   emptyGraceMs: optional(anInteger(0)),
+  idleMs: optional(anInteger(1000)),
   roomTtlMs: optional(anInteger(1000)),
   maxSpectators: optional(anInteger(0, 10_000)),
   spectatorDelayMs: optional(anInteger(0, 600_000)),
@@ -57,6 +69,7 @@ export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => 
   graceMs: options.graceMs ?? 60_000,
   graceIsChosen: options.graceMs !== undefined,
   emptyGraceMs: options.emptyGraceMs ?? options.graceMs ?? 600_000,
+  idleMs: options.idleMs ?? Infinity,
   roomTtlMs: options.roomTtlMs ?? 7 * 24 * 3_600_000,
   maxSpectators: options.maxSpectators ?? 100,
   spectatorDelayMs: options.spectatorDelayMs ?? 0,

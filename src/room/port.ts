@@ -32,12 +32,26 @@ export interface MatchEnd {
   readonly result: unknown;
 }
 
+/** The committed frames that a room has not written yet. The list grows until the room's next write. */
+export interface OpenBatch {
+  readonly generation: number;
+  /** The frame before the first. */
+  readonly after: number;
+  readonly atMs: number;
+  readonly tickRate: number;
+  readonly frames: readonly Uint8Array[];
+}
+
 export interface RoomPort {
   /**
    * Stores `rows` and removes `deleted` together, after all earlier writes. When `gated`, nothing
    * that is sent after this call may leave the host before the rows are durable.
    */
   write(rows: Rows, gated: boolean, deleted: readonly string[]): void;
+  /** Called before frames are sent, for a host that can store them sooner than the room does. */
+  keepOpenBatch?: ((batch: OpenBatch) => void) | undefined;
+  /** Asked before each frame. After a no, the frames that are due wait for the next `tick`. */
+  mayStep(): boolean;
   /** Deletes every row and the alarm. */
   erase(): void;
   /** Calls `Room.alarm` at this wall time, even after a restart. Replaces the alarm before it. */

@@ -21,7 +21,7 @@ import { Peer } from "../stream/peer.ts";
 import type { Socket } from "../stream/transport.ts";
 import { RoomClock } from "./clock.ts";
 import type { RoomContext } from "./context.ts";
-import { noFigures } from "./figures.ts";
+import { noFigures, type RoomFigures } from "./figures.ts";
 import { Lifecycle, type NewRoom } from "./lifecycle.ts";
 import { MAX_CATCH_UP_MS, MAX_STRANGERS } from "./limits.ts";
 import type { EventReceipt, ServerEvent } from "./match/events.ts";
@@ -80,6 +80,24 @@ export class Room {
 
   get running(): boolean {
     return !this.stopped && !!this.#life.match?.running;
+  }
+
+  /** Undefined until the room has been opened, or created. */
+  get match(): Pick<Match, "played" | "ended" | "seats"> | undefined {
+    return this.#life.match;
+  }
+
+  get seed(): string | undefined {
+    return this.#life.seed;
+  }
+
+  get figures(): RoomFigures {
+    return this.#room.figures;
+  }
+
+  /** An estimate of the memory that the room holds. */
+  get heldBytes(): number {
+    return this.stopped ? 0 : this.#life.heldBytes;
   }
 
   /** The wall time of the next `tick`; Infinity while the room needs no timer. */
@@ -221,9 +239,15 @@ export class Room {
   }
 
   #dispatch(peer: Peer, message: Upstream): void {
-    const { identity, port, clock } = this.#room;
+    const { identity, port, clock, settings } = this.#room;
     const match = peer.admitted ? this.#life.match : undefined;
     if (message.type === HELLO) {
+      if (settings.superseded && message.hello.version > identity.version) {
+        fail(
+          "version_mismatch",
+          `This match began under version ${identity.version} of the game, and finishes under it. Join another room.`,
+        );
+      }
       checkIdentity(message.hello, identity);
       port.authorize(peer, message.hello, this.#creates(message.hello));
     } else if (message.type === PING) {
@@ -318,5 +342,6 @@ export class Room {
     const { clock, game } = this.#room;
     const running = this.#life.match?.running;
     clock.advance(wallMs, running ? MAX_CATCH_UP_MS + 1000 / game.tickRate : Infinity);
+    this.#life.match?.limitLag();
   }
 }

@@ -1,27 +1,26 @@
-import type { Hono } from "hono";
-import { fail } from "../../base/error.ts";
-import { checkFields, optional } from "../../base/validate.ts";
+import type { Context, Hono } from "hono";
+import { toJson } from "../../base/json.ts";
+import { aFunction, either, optional } from "../../base/validate.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
-import { checkEvent, type EventReceipt, type ServerEvent } from "../../room/match/events.ts";
+import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { clientAddress } from "../address.ts";
-import { aLocationHint, type LocationHint } from "../create-request.ts";
-import { errorOf } from "../http-errors.ts";
-import { type ServerOptions, serverOptionRules } from "../options.ts";
+import { Uploads } from "../body/uploads.ts";
+import { aLocationHint, isPlaceName, PAYLOAD } from "../create-request.ts";
+import { CreationLimits } from "../creation.ts";
+import { countingRepeats } from "../log-repeats.ts";
+import { checkEventOfAny, gamesOf } from "../older-games.ts";
+import { checkServerOptions, type ServerOptions } from "../options.ts";
 import { type RoomDirectory, roomRoutes } from "../routes.ts";
 import { wrapWebSocket } from "../upgrade.ts";
-import { type DurableNamespace, type DurableState, upgrade } from "./platform.ts";
-import { CALL_HEADER, type CALLS, ROOM_HEADER, RoomObject } from "./room-object.ts";
+import { Objects, type PlacementOptions } from "./objects.ts";
+import { type DurableState, upgrade } from "./platform.ts";
+import { NEW_HEADER, RoomObject } from "./room-object.ts";
 
 export type * from "../public-types.ts";
 
-export interface RoomWorkerOptions<Env = unknown> extends ServerOptions<Env> {
-  /** Where new rooms go, unless `POST /rooms` says. Default: near whoever names the room first. */
-  locationHint?: LocationHint;
-  /** Keeps rooms within a jurisdiction. Changing it later puts stored rooms out of reach. */
-  jurisdiction?: "eu" | "fedramp";
-}
+export interface RoomWorkerOptions<Env = unknown> extends ServerOptions<Env>, PlacementOptions {}
 
 export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
   /** The routes. To put middleware before them, mount this under an app of your own. */
@@ -39,64 +38,51 @@ export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
   sendEvent(env: Env, roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
 }
 
-/** The worker's way to its Durable Objects. */
-class Objects<Env> {
-  readonly #options: RoomWorkerOptions<Env>;
+/** For the bodies of all requests that an isolate is reading. It has 128 MB in all. */
+const UPLOAD_BYTES = 40 << 20;
 
-  constructor(options: RoomWorkerOptions<Env>) {
-    this.#options = options;
-  }
-
-  async fetch(env: unknown, id: string, request: Request, hint?: LocationHint): Promise<Response> {
-    const { jurisdiction, locationHint } = this.#options;
-    const binding: DurableNamespace =
-      Object(env).ROOMS ??
-      fail(
-        "server_error",
-        'The worker has no ROOMS binding. Bind the Durable Object class "Room" in wrangler.toml.',
-      );
-    const rooms = jurisdiction ? binding.jurisdiction(jurisdiction) : binding;
-    request.headers.set(ROOM_HEADER, encodeURIComponent(id));
-    const stub = rooms.get(rooms.idFromName(id), { locationHint: hint ?? locationHint });
-    const response = await stub.fetch(request);
-    if (response.status >= 400) throw await errorOf(response);
-    return response;
-  }
-
-  call(
-    env: unknown,
-    id: string,
-    name: keyof typeof CALLS,
-    argument: unknown = null,
-    hint?: LocationHint,
-  ): Promise<Response> {
-    const init = {
-      method: "POST",
-      headers: { [CALL_HEADER]: name },
-      body: JSON.stringify(argument),
-    };
-    return this.fetch(env, id, new Request("https://room/", init), hint);
-  }
-}
-
-function directory<Env>(objects: Objects<Env>): RoomDirectory<Env> {
-  const ask = async (...call: Parameters<Objects<Env>["call"]>) =>
-    (await objects.call(...call)).json();
+function directory<Env>(objects: Objects, options: ServerOptions<Env>): RoomDirectory<Env> {
+  const ask = async (...call: Parameters<Objects["call"]>) => (await objects.call(...call)).json();
+  // Cloudflare sets this header itself, whatever the client sent.
+  const address = (c: Context) => clientAddress(c.req.raw.headers, undefined, "CF-Connecting-IP");
+  const limits = new CreationLimits(options);
   return {
+    uploads: new Uploads(UPLOAD_BYTES),
+    limits,
     env: (c) => c.env,
-    // Cloudflare sets this header itself, whatever the client sent.
-    address: (c) => clientAddress(c.req.raw.headers, undefined, "CF-Connecting-IP"),
+    address,
     upgrade: (_, accept) =>
       upgrade((socket) => {
         socket.accept();
         accept(wrapWebSocket(socket));
       }),
-    socket: (c, id) => objects.fetch(c.env, id, new Request(c.req.raw)),
-    create: (c, { id, seed, payload, locationHint }) =>
-      ask(c.env, id, "create", { seed, payload }, locationHint),
+    async socket(c, id) {
+      // Only the object knows whether its room exists, and only the worker counts addresses.
+      const mayCreate = options.autoCreate === false || limits.allowsJoin(address(c));
+      const request = (): Request => {
+        const copy = new Request(c.req.raw);
+        copy.headers.set(NEW_HEADER, mayCreate ? "" : limits.refusal.message);
+        return copy;
+      };
+      const response = await objects.fetch(c.env, id, request);
+      if (response.headers.has(NEW_HEADER)) limits.countJoin(address(c));
+      return response;
+    },
+    create(c, creation) {
+      const { id, seed, payload, locationHint } = creation.request();
+      // Here too, since JSON would silently change some of what the room refuses.
+      toJson(PAYLOAD.code, PAYLOAD.what, payload, PAYLOAD.maxBytes);
+      // With its seed chosen here, a retry can tell the room that it made from another's.
+      return ask(c.env, id, "create", { seed: seed ?? crypto.randomUUID(), payload }, locationHint);
+    },
     status: (c, id) => ask(c.env, id, "status"),
     replay: async (c, id) => (await objects.call(c.env, id, "replay")).body as ReadableStream,
-    sendEvent: (c, id, event) => ask(c.env, id, "sendEvent", event),
+    async sendEvent(c, id, event) {
+      if (event.key !== undefined) return ask(c.env, id, "sendEvent", event);
+      // With a key of the worker's own, a retry cannot apply the event twice.
+      const { frame } = await ask(c.env, id, "sendEvent", { ...event, key: crypto.randomUUID() });
+      return { frame, duplicate: false };
+    },
     sendHint: (c, id, hint) => ask(c.env, id, "sendHint", hint),
     delete: (c, id) => ask(c.env, id, "delete"),
   };
@@ -112,27 +98,27 @@ function directory<Env>(objects: Objects<Env>): RoomDirectory<Env> {
  */
 export function createWorker<T extends GameTypes, Env = unknown>(
   typedGame: Game<T>,
-  options: RoomWorkerOptions<Env> = {},
+  given: RoomWorkerOptions<Env> = {},
 ): RoomWorker<Env, T> {
   const game = anyGame(typedGame);
-  checkFields("bad_option", "options", options, {
-    ...serverOptionRules(game),
-    locationHint: optional(aLocationHint),
-    jurisdiction: optional(['"eu" or "fedramp"', (value) => value === "eu" || value === "fedramp"]),
+  checkServerOptions(game, given, {
+    locationHint: optional(either(aLocationHint, aFunction)),
+    jurisdiction: optional(['a jurisdiction\'s name, such as "eu" or "fedramp"', isPlaceName]),
   });
+  const options = { ...given, log: countingRepeats(given) };
   class Room extends RoomObject<Env> {
     constructor(state: DurableState, env: Env) {
       super(state, env, game, options);
     }
   }
-  const objects = new Objects(options);
+  const rooms = directory(new Objects(options), options);
   return {
-    app: roomRoutes(game, options, directory(objects)),
+    app: roomRoutes(game, options, rooms),
     Room,
     async sendEvent(env, id, event) {
       // Here too, since JSON would silently change some of what the room refuses.
-      checkEvent(game, event as ServerEvent);
-      return (await objects.call(env, normalizeRoomId(id), "sendEvent", event)).json();
+      checkEventOfAny(gamesOf(game, options), event as ServerEvent);
+      return rooms.sendEvent({ env } as Context, normalizeRoomId(id), event as ServerEvent);
     },
   };
 }

@@ -1,38 +1,60 @@
-import { fail, messageOf, RollroomError } from "../../base/error.ts";
+import type { Awaitable } from "../../base/awaitable.ts";
+import { fail, RollroomError } from "../../base/error.ts";
+import type { RoomStatus } from "../../room/match/status.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { writeLog } from "../log.ts";
+import { SMALL_BODY_BYTES } from "../body/uploads.ts";
+import type { Creation } from "../create-request.ts";
+import { logFailure, writeLog } from "../log.ts";
 import type { ServerOptions } from "../options.ts";
 import { type RoomBackend, RoomRunner } from "../runner.ts";
+import { LoadedRooms, type Runner } from "./loaded-rooms.ts";
 import { now, Scheduler } from "./scheduler.ts";
-import type { RoomStore } from "./store.ts";
+import { StorageBudget } from "./storage-budget.ts";
+import { bytesIn, type RoomStore, StorageDamage } from "./store.ts";
+import { Turns } from "./turns.ts";
 
 export interface RoomCaps {
   /** Rooms that may run at once. Default: 1,000. */
   maxRooms?: number;
   /** Rooms that may exist, sleeping ones included. Default: 100,000, or 10,000 without `dataDir`. */
   maxStoredRooms?: number;
+  /**
+   * What the payloads and states of open rooms may take, by an estimate. Default: 2 GiB, or half
+   * of the heap on Node and Deno if that is less.
+   */
+  maxMemoryBytes?: number;
+  /** What stored rooms may take before no more are made. Default: 16 GiB, or 2 GiB without `dataDir`. */
+  maxStoredBytes?: number;
 }
 
 const SWEEP_MS = 250;
 const ALARMS_PER_SWEEP = 25;
+/** A sweep handles no further alarm once it has taken this long. */
+const ALARMS_MS = 10;
 /** If the process dies while handling an alarm, it comes again after this long. */
 const ALARM_RETRY_MS = 60_000;
-/** A room stays loaded this long after it falls asleep, so that a short break causes no reset. */
-const UNLOAD_AFTER_MS = 60_000;
-
-interface Loaded {
-  readonly runner: RoomRunner<undefined>;
-  usedAtMs: number;
-}
+/** Opening a stored room of this size can take longer than a frame, so it waits for a turn. */
+const LARGE_ROOM_BYTES = 128 << 10;
 
 /** The rooms of one process: loaded on demand, woken by alarms, and unloaded when idle. */
 export class Rooms {
+  readonly loaded = new LoadedRooms();
+  readonly budget: StorageBudget;
+  /** While set, no room is made. */
+  draining = false;
+  /** Hears how long frames take. */
+  onFrames: ((count: number, ms: number) => void) | undefined;
   readonly #game: Game;
   readonly #options: ServerOptions<undefined> & Required<RoomCaps>;
   readonly #store: RoomStore;
   readonly #scheduler = new Scheduler();
-  readonly #loaded = new Map<string, Loaded>();
+  readonly #overloadedTurns = new Turns(this.#scheduler, () =>
+    [...this.loaded.running].some((runner) => !runner.overloaded),
+  );
+  readonly #largeTurns = new Turns(this.#scheduler, () => this.loaded.running.size > 0);
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
+  /** The runners whose room is being made for a caller with credentials. */
+  readonly #vouchedFor = new WeakSet<Runner>();
   #closed = false;
 
   constructor(
@@ -43,79 +65,187 @@ export class Rooms {
     this.#game = game;
     this.#options = options;
     this.#store = store;
+    this.budget = new StorageBudget(store, options, (id) => this.#evict(id));
   }
 
-  /** Use it at once: by the next turn of the event loop it may have been unloaded. */
-  get(id: string): RoomRunner<undefined> {
-    if (this.#closed) fail("restarting", "The server is restarting.");
-    let runner = this.#loaded.get(id)?.runner;
-    if (!runner || runner.stopped) {
-      const backend = this.#backend(id, () => runner as RoomRunner<undefined>);
-      runner = new RoomRunner(id, this.#game, this.#options, backend, this.#store.read(id));
+  /**
+   * Use it at once: by the next turn of the event loop it may have been unloaded.
+   *
+   * @throws `restarting` or `room_corrupt`
+   */
+  get(id: string): Runner {
+    let runner = this.loaded.find(id);
+    if (!runner || this.#closed) {
+      const rows = this.#read(id, () => this.#store.read(id));
+      const backend = this.#backend(id, rows.size > 0, () => runner as Runner);
+      runner = new RoomRunner(id, this.#game, this.#options, backend, rows);
     }
-    this.#loaded.set(id, { runner, usedAtMs: now() });
+    this.loaded.use(id, runner, now());
     return runner;
+  }
+
+  /**
+   * As `get`, for a caller from outside: a large room that has to be opened waits for its turn, and
+   * for memory.
+   *
+   * @throws `server_full`, or as `get` does.
+   */
+  use<T>(id: string, work: (runner: Runner) => T): T | Promise<Awaited<T>> {
+    if (this.loaded.find(id)?.opened) return work(this.get(id));
+    const open = (): T => {
+      const refusal = this.#memoryRefusal(id);
+      if (refusal) throw refusal;
+      return work(this.get(id));
+    };
+    const isLarge = this.#read(id, () => this.#store.bytesOf(id)) > LARGE_ROOM_BYTES;
+    return isLarge ? this.#largeTurns.run(open) : open();
+  }
+
+  /** A large body waits for a turn, and is parsed in it. */
+  create({ request, bytes, byStranger }: Creation): Awaitable<RoomStatus> {
+    const isLarge = bytes > SMALL_BODY_BYTES;
+    const make = (): RoomStatus => {
+      // Before the body is parsed, so that a full server refuses it cheaply.
+      const refusal = isLarge && byStranger && this.budget.makeSpace(now(), true);
+      if (refusal) throw refusal;
+      const parsed = request();
+      const runner = this.get(parsed.id);
+      if (!byStranger) this.#vouchedFor.add(runner);
+      try {
+        return runner.create(parsed);
+      } finally {
+        this.#vouchedFor.delete(runner);
+        this.loaded.update(parsed.id);
+      }
+    };
+    return isLarge ? this.#largeTurns.run(make) : make();
+  }
+
+  /** A damaged page keeps a room's rows from being deleted, so the file is rebuilt first. */
+  delete(id: string): void {
+    try {
+      this.get(id).delete();
+    } catch (thrown) {
+      const isDamage = [thrown, Object(thrown).cause].some((it) => it instanceof StorageDamage);
+      const message = isDamage && this.#store.salvage?.();
+      if (!message) throw thrown;
+      writeLog(this.#options, { level: "warn", event: "storage_salvaged", roomId: id, message });
+      if (this.#store.bytesOf(id)) this.get(id).delete();
+    }
   }
 
   close(): void {
     this.#closed = true;
     clearInterval(this.#sweeper);
-    for (const { runner } of this.#loaded.values()) runner.shutDown();
+    for (const runner of this.loaded.all) runner.shutDown();
     this.#store.close();
   }
 
-  #backend(id: string, runner: () => RoomRunner<undefined>): RoomBackend<undefined> {
+  #read<T>(roomId: string, read: () => T): T {
+    if (this.#closed) fail("restarting", "The server is restarting.");
+    try {
+      return read();
+    } catch (thrown) {
+      if (!(thrown instanceof StorageDamage)) throw thrown;
+      const { message } = thrown;
+      writeLog(this.#options, { level: "error", event: "room_corrupt", roomId, message });
+      throw new RollroomError("room_corrupt", message, { cause: thrown });
+    }
+  }
+
+  #backend(id: string, isStored: boolean, runner: () => Runner): RoomBackend<undefined> {
     const store = this.#store;
+    const task = {
+      tick: () => (runner().overloaded ? this.#overloadedTurns.add(runner()) : runner().tick()),
+    };
+    let isNew = !isStored;
     return {
       env: undefined,
       now,
-      schedule: (atMs) => this.#scheduler.schedule(runner(), atMs),
+      schedule: (atMs) => {
+        this.#scheduler.schedule(task, atMs);
+        this.loaded.update(id);
+      },
       readRow: (key) => store.readRow(id, key),
-      write: (rows, gated, deleted) => store.write(id, rows, gated, deleted),
-      erase: () => store.erase(id),
+      write: (rows, gated, deleted) => {
+        store.write(id, rows, gated, deleted);
+        const byStranger = !this.#vouchedFor.has(runner());
+        if (isNew) this.budget.made(id, { madeAtMs: now(), bytes: bytesIn(rows), byStranger });
+        else if (runner().played) this.budget.played(id);
+        isNew = false;
+      },
+      keepOpenBatch: store.keepOpenBatch?.bind(store, id),
+      erase: () => this.#erase(id),
       setAlarm: (atMs) => store.setAlarm(id, atMs),
       sync() {},
-      capacity: (creates) => this.#capacity(creates),
+      capacity: (creates) => this.#capacity(id, creates),
+      open: (work) => this.use(id, work),
+      framesTook: (count, ms) => this.onFrames?.(count, ms),
     };
   }
 
-  #capacity(creates: boolean): RollroomError | undefined {
-    const { maxRooms, maxStoredRooms } = this.#options;
-    const full = (what: string, option: string): RollroomError =>
-      new RollroomError(
-        "server_full",
-        `The server ${what} rooms. Try again later, or raise ${option}.`,
+  #capacity(id: string, creates: boolean): RollroomError | undefined {
+    const { maxRooms } = this.#options;
+    if (creates && this.draining) {
+      return new RollroomError(
+        "restarting",
+        "The server is about to stop, and makes no new rooms.",
       );
-    if (creates && this.#store.size >= maxStoredRooms)
-      return full(`stores its ${maxStoredRooms}`, "maxStoredRooms");
-    let running = 0;
-    for (const { runner } of this.#loaded.values()) if (runner.running) running++;
-    return running >= maxRooms ? full(`runs its ${maxRooms}`, "maxRooms") : undefined;
+    }
+    const refusal = creates ? (this.#memoryRefusal(id) ?? this.budget.makeSpace(now())) : undefined;
+    if (refusal || this.loaded.running.size < maxRooms) return refusal;
+    const why = `The server runs its ${maxRooms} rooms. Try again later, or raise maxRooms.`;
+    return new RollroomError("server_full", why);
+  }
+
+  #memoryRefusal(id: string): RollroomError | undefined {
+    const { maxMemoryBytes } = this.#options;
+    if (this.loaded.shrinkTo(maxMemoryBytes, id)) return undefined;
+    return new RollroomError(
+      "server_full",
+      `The server's open rooms hold its ${maxMemoryBytes} bytes. Try again later, or raise maxMemoryBytes.`,
+    );
+  }
+
+  #erase(id: string): void {
+    this.#store.erase(id);
+    this.budget.forget(id);
+  }
+
+  #evict(id: string): boolean {
+    if (this.loaded.find(id)?.idle === false) return false;
+    try {
+      this.#erase(id);
+    } catch (thrown) {
+      if (!(thrown instanceof StorageDamage)) throw thrown;
+      this.budget.forget(id);
+      return false;
+    }
+    this.loaded.unload(id);
+    writeLog(this.#options, { level: "warn", event: "gave_way", roomId: id });
+    return true;
   }
 
   #sweep(): void {
-    const nowMs = now();
-    for (const [id, loaded] of this.#loaded) {
-      const { runner, usedAtMs } = loaded;
-      const crowded = this.#loaded.size > this.#options.maxRooms;
-      if (!runner.idle) loaded.usedAtMs = nowMs;
-      else if (runner.stopped || !runner.exists || crowded || nowMs - usedAtMs > UNLOAD_AFTER_MS) {
-        runner.unload();
-        this.#loaded.delete(id);
+    const startMs = now();
+    this.loaded.sweep(startMs, this.#options.maxRooms);
+    const attempt = (id: string, work: () => void): void => {
+      try {
+        work();
+      } catch (thrown) {
+        if (!(thrown instanceof RollroomError)) logFailure(this.#options, id, thrown);
       }
-    }
-    try {
-      for (const id of this.#store.dueAlarms(nowMs, ALARMS_PER_SWEEP)) {
-        this.#store.setAlarm(id, nowMs + ALARM_RETRY_MS);
-        void this.get(id).alarm();
+    };
+    attempt("", () => {
+      for (const id of this.#store.dueAlarms(startMs, ALARMS_PER_SWEEP)) {
+        attempt(id, () => {
+          this.#store.setAlarm(id, startMs + ALARM_RETRY_MS);
+          this.loaded.shrinkTo(this.#options.maxMemoryBytes, id);
+          void this.get(id).alarm();
+        });
+        if (now() - startMs > ALARMS_MS) break;
       }
-    } catch (thrown) {
-      writeLog(this.#options, {
-        level: "error",
-        event: "server_error",
-        roomId: "",
-        message: messageOf(thrown),
-      });
-    }
+      this.#store.shrink?.();
+    });
   }
 }

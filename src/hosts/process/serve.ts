@@ -1,23 +1,34 @@
-import type { Context } from "hono";
-import { messageOf, RollroomError } from "../../base/error.ts";
-import { anInteger, checkFields, optional } from "../../base/validate.ts";
+import { setTimeout as pause } from "node:timers/promises";
+import {
+  aBoolean,
+  anInteger,
+  check,
+  checkFields,
+  optional,
+  type Rule,
+} from "../../base/validate.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
+import type { RoomStatus } from "../../room/match/status.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import type { Accept } from "../../stream/transport.ts";
-import { clientAddress } from "../address.ts";
-import { type LogOptions, writeLog } from "../log.ts";
-import { type ServerOptions, serverOptionRules } from "../options.ts";
+import { countingRepeats } from "../log-repeats.ts";
+import { gamesOf } from "../older-games.ts";
+import { checkServerOptions, type ServerOptions } from "../options.ts";
 import { roomRoutes } from "../routes.ts";
-import { refusing } from "../upgrade.ts";
+import { directory } from "./directory.ts";
+import { requirePrivate } from "./folders.ts";
 import { type RoomCaps, Rooms } from "./rooms.ts";
-import type { Bindings, Listen } from "./runtime.ts";
+import type { Listen } from "./runtime.ts";
 import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "./server.ts";
-import { openSqliteStore } from "./sqlite-store.ts";
+import { openSqliteStore, type StorageOptions } from "./sqlite/open.ts";
 import { MemoryStore } from "./store.ts";
 
-export interface ServeOptions extends ServerOptions<undefined>, ListenOptions, RoomCaps {
+export interface ServeOptions
+  extends ServerOptions<undefined>,
+    ListenOptions,
+    RoomCaps,
+    Pick<StorageOptions, "salvage"> {
   /** Where rooms are stored, by one process at a time. Without it they live in memory. */
   dataDir?: string | undefined;
 }
@@ -29,85 +40,84 @@ export interface RoomServer<T extends GameTypes = GameTypes> extends Server {
    * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
    */
   sendEvent(roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
+  /** The status of each room that is running. */
+  rooms(): RoomStatus[];
+  /**
+   * Makes no more rooms, and resolves when no match is running or after `timeoutMs` (default: ten
+   * minutes), with the number that still are. The server runs on until `close`.
+   */
+  drain(options?: { timeoutMs?: number }): Promise<{ running: number }>;
+  /**
+   * Copies every room into `folder`, which can then serve as a `dataDir`. The matches run on.
+   *
+   * @throws `bad_option` without `dataDir`, or `server_error` if the copy fails.
+   */
+  backup(folder: string): Promise<void>;
 }
 
+const GIB = 2 ** 30;
 /** Over an hour of an action game with eight players. */
 const MEMORY_REPLAY_BYTES = 4 << 20;
+const DRAIN_MS = 600_000;
+const DRAIN_POLL_MS = 100;
 
-export const upgrade = (c: Context, accept: Accept): Response =>
-  (c.env as Bindings).upgrade(accept);
+const aFolder: Rule = [
+  "a folder's path",
+  (value) => typeof value === "string" && value.trim() !== "",
+];
 
-/** Gives each request's client address, and says once if an undeclared proxy hides it. */
-export function addresses(options: ListenOptions & LogOptions): (c: Context) => string | undefined {
-  let warned = false;
-  return (c) => {
-    const peer = (c.env as Bindings).peer();
-    const address = clientAddress(c.req.raw.headers, peer, options.trustProxy);
-    if (peer && !address && !warned) {
-      warned = true;
-      const message =
-        "Requests come through a proxy, so limits by address are off. Set trustProxy.";
-      writeLog(options, { level: "warn", event: "proxy_undeclared", roomId: "", message });
-    }
-    return address;
-  };
+async function drain(rooms: Rooms, options: { timeoutMs?: number }): Promise<{ running: number }> {
+  checkFields("bad_option", "options", options, { timeoutMs: optional(anInteger(0)) });
+  const deadlineMs = performance.now() + (options.timeoutMs ?? DRAIN_MS);
+  // A match is not over until the server's own code has heard of its end.
+  const isBusy = (): boolean => rooms.loaded.all.some((it) => it.running || it.delivering);
+  rooms.draining = true;
+  while (isBusy() && performance.now() < deadlineMs) await pause(DRAIN_POLL_MS);
+  return { running: rooms.loaded.all.filter((runner) => runner.running).length };
 }
 
-/** The request without its connection, which some runtimes take away at the upgrade. */
-export const detach = ({ url, headers }: Request): Request => new Request(url, { headers });
-
+/** `heapBytes` is the limit of a runtime that has one. */
 export async function serveOn<T extends GameTypes>(
   listen: Listen,
   typedGame: Game<T>,
-  options: ServeOptions,
+  given: ServeOptions,
+  heapBytes = Infinity,
 ): Promise<RoomServer<T>> {
   const game = anyGame(typedGame);
-  checkFields("bad_option", "options", options, {
-    ...serverOptionRules(game),
+  checkServerOptions(game, given, {
     ...LISTEN_OPTIONS,
-    dataDir: optional([
-      "a folder's path",
-      (value) => typeof value === "string" && value.trim() !== "",
-    ]),
+    dataDir: optional(aFolder),
+    salvage: optional(aBoolean),
     maxRooms: optional(anInteger(1)),
     maxStoredRooms: optional(anInteger(1)),
+    maxMemoryBytes: optional(anInteger(1)),
+    maxStoredBytes: optional(anInteger(1)),
   });
-  await prepare(game);
-  const { dataDir, maxRooms = 1000, maxStoredRooms = dataDir ? 100_000 : 10_000 } = options;
-  const store = dataDir ? await openSqliteStore(dataDir) : new MemoryStore();
-  const { maxReplayBytes = dataDir ? undefined : MEMORY_REPLAY_BYTES } = options;
-  const rooms = new Rooms(game, { ...options, maxRooms, maxStoredRooms, maxReplayBytes }, store);
-
-  const routes = roomRoutes(game, options, {
-    env: () => undefined,
-    address: addresses(options),
-    upgrade,
-    socket(c, roomId) {
-      const request = detach(c.req.raw);
-      return upgrade(c, (socket) => {
-        try {
-          return rooms.get(roomId).connect(socket, request);
-        } catch (thrown) {
-          if (thrown instanceof RollroomError) return refusing(thrown)(socket);
-          writeLog(options, {
-            level: "error",
-            event: "server_error",
-            roomId,
-            message: messageOf(thrown),
-          });
-          return refusing(new RollroomError("server_error", "The room did not load."))(socket);
-        }
-      });
-    },
-    create: (_, request) => rooms.get(request.id).create(request),
-    status: (_, id) => rooms.get(id).status(),
-    replay: (_, id) => rooms.get(id).replay(),
-    sendEvent: (_, id, event) => rooms.get(id).sendEvent(event),
-    sendHint: (_, id, hint) => rooms.get(id).sendHint(hint),
-    delete: (_, id) => rooms.get(id).delete(),
-  });
+  const { dataDir, publicDir } = given;
+  if (dataDir) requirePrivate("options.dataDir", dataDir, publicDir);
+  const options = {
+    ...given,
+    maxRooms: given.maxRooms ?? 1000,
+    maxStoredRooms: given.maxStoredRooms ?? (dataDir ? 100_000 : 10_000),
+    maxMemoryBytes: given.maxMemoryBytes ?? Math.min(2 * GIB, Math.floor(heapBytes / 2)),
+    maxStoredBytes: given.maxStoredBytes ?? (dataDir ? 16 : 2) * GIB,
+    maxReplayBytes: given.maxReplayBytes ?? (dataDir ? undefined : MEMORY_REPLAY_BYTES),
+    log: countingRepeats(given),
+  };
+  for (const each of gamesOf(game, options)) await prepare(each);
+  const store = dataDir ? await openSqliteStore(dataDir, options) : new MemoryStore();
+  const rooms = new Rooms(game, options, store);
+  const routes = roomRoutes(game, options, directory(rooms, store, options));
   return {
     ...(await startServer(listen, options, routes, () => rooms.close())),
-    sendEvent: async (id, event) => rooms.get(normalizeRoomId(id)).sendEvent(event as ServerEvent),
+    sendEvent: async (id, event) =>
+      rooms.use(normalizeRoomId(id), (runner) => runner.sendEvent(event as ServerEvent)),
+    rooms: () => rooms.loaded.all.filter(({ running }) => running).map((runner) => runner.status()),
+    drain: (limits = {}) => drain(rooms, limits),
+    async backup(folder) {
+      check("bad_option", "The backup's folder", folder, aFolder);
+      requirePrivate("The backup's folder", folder, publicDir);
+      await store.backup(folder);
+    },
   };
 }

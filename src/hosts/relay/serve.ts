@@ -1,10 +1,10 @@
 import { anInteger, anything, checkFields, optional } from "../../base/validate.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import { GATE_OPTIONS, type ServerOptions } from "../options.ts";
+import { addresses, detach, upgrade } from "../process/requests.ts";
 import type { Listen } from "../process/runtime.ts";
-import { addresses, detach, upgrade } from "../process/serve.ts";
 import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "../process/server.ts";
-import { guardPages, socketRoutes, withSlash } from "../routes.ts";
+import { guardPages, socketRoutes, withSlash } from "../socket-routes.ts";
 import { Relay } from "./relay.ts";
 import { Upstream } from "./upstream.ts";
 

@@ -7,7 +7,7 @@ import type { Simulation } from "../../sim/simulation.ts";
 import { Compressor } from "../../stream/compressor.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
-import { END_RETRY_MS } from "../limits.ts";
+import { END_RETRY_MS, MAX_CATCH_UP_MS } from "../limits.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { startsBatch } from "../options.ts";
 import type { Grant } from "../seats/grant.ts";
@@ -15,6 +15,7 @@ import type { Seat } from "../seats/seat.ts";
 import { Seats } from "../seats/seats.ts";
 import type { Journal } from "../storage/journal.ts";
 import type { StoredRoom } from "../storage/stored-room.ts";
+import { Activity } from "./activity.ts";
 import { Connections, ENDED } from "./connections.ts";
 import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
 
@@ -33,6 +34,8 @@ export class Match {
   readonly seats: Seats;
   readonly connections: Connections;
   running = false;
+  /** Since the room was loaded, it has had a player who stayed or said goodbye, or a server event. */
+  played = false;
   /** The frame that the clock has reached. It goes on after the end, for delayed spectators. */
   head: number;
   readonly #room: RoomContext;
@@ -40,6 +43,7 @@ export class Match {
   readonly #events: Events;
   readonly #mode: RoomMode;
   readonly #compressor: Compressor;
+  readonly #activity: Activity;
   readonly #frameMs: number;
   /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
   #originMs = 0;
@@ -61,6 +65,7 @@ export class Match {
     this.#frameMs = 1000 / tickRate;
     this.seats = new Seats(room, journal.meta, journal.activeAtMs);
     this.#events = new Events(room, journal, from?.events ?? [], simulation.frame);
+    this.#activity = new Activity(room);
     this.#compressor = new Compressor(tickRate);
     this.#mode = createMode({
       room,
@@ -85,6 +90,12 @@ export class Match {
     return nowMs - this.#originMs;
   }
 
+  /** Forgives what a room that cannot keep time is behind by, so that it runs slow instead. */
+  limitLag(): void {
+    const behindMs = this.#room.clock.nowMs - this.deadlineMs - this.#frameMs;
+    if (behindMs > MAX_CATCH_UP_MS) this.#originMs += behindMs - MAX_CATCH_UP_MS;
+  }
+
   /** @throws the reason why there is no place for `peer`. */
   admit(peer: Peer, hello: Hello, grant: Grant): void {
     const { settings } = this.#room;
@@ -101,6 +112,7 @@ export class Match {
       );
     }
     this.connections.add(peer, plays ? this.seats.claim(peer, hello, grant) : undefined);
+    if (!hello.returning) this.#activity.acted();
     // A seat that changes hands forgets the inputs that it had waiting.
     if (plays) this.#mode.revise(this.simulation.frame + 1);
   }
@@ -110,6 +122,7 @@ export class Match {
     if (this.ended) return;
     const spareMs = input.frame * this.#frameMs - this.timeAt(this.#room.clock.nowMs);
     const isNews = seat.enqueue(input, this.head, spareMs);
+    if (isNews) this.#activity.acted();
     const {
       head,
       connections: { confirmedFrame },
@@ -128,6 +141,7 @@ export class Match {
     if (known) return known;
     if (this.ended) fail("room_ended", "This match has ended, and takes no more events.");
     this.#beginEpoch();
+    this.played = true;
     const receipt = this.#events.add(event, json, this.simulation.frame, this.head);
     this.#mode.revise(receipt.frame);
     this.#journal.flush(true);
@@ -140,18 +154,20 @@ export class Match {
    * @throws what the game throws. The simulation is then of no more use.
    */
   advance(): void {
-    const { clock, game, settings } = this.#room;
+    const { clock, game, settings, port } = this.#room;
     const { simulation, connections } = this;
     if (!this.running && connections.peers.size) this.#wake();
     const [headBefore, horizonBefore] = [this.head, simulation.frame];
-    while (clock.nowMs + EPSILON_MS >= this.deadlineMs) {
+    this.played ||= this.seats.all.length > 0;
+    while (clock.nowMs + EPSILON_MS >= this.deadlineMs && port.mayStep()) {
       this.head++;
       if (this.ended) this.#mode.idle();
-      else this.#commitDue();
+      else this.#commitDue(1);
     }
+    // Between two ticks, a confirmation may have let frames through.
+    if (this.head === headBefore) this.#commitDue(0);
+    this.#journal.keepOpenBatch();
     if (this.head === headBefore) {
-      // Between two ticks, a confirmation may have let frames through.
-      this.#commitDue();
       if (simulation.frame > horizonBefore && settings.sendRateHz >= game.tickRate)
         this.#mode.send(this.head);
       return;
@@ -164,7 +180,10 @@ export class Match {
     connections.welcome(this.#originMs);
     connections.sendHints();
     if (this.ended) connections.closeFinished();
-    else if (this.#journal.batchDue) this.save(false, this.#journal.snapshotDue);
+    else if (this.#journal.batchDue(this.#activity.isStill(simulation.roster)))
+      this.save(false, this.#journal.snapshotDue);
+    const { idle } = this.#activity;
+    if (idle && !this.ended) for (const peer of connections.peers.keys()) peer.close(idle);
 
     const inputsLeft = !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving);
     if (!connections.peers.size && !inputsLeft) {
@@ -197,6 +216,7 @@ export class Match {
 
   #wake(): void {
     this.running = true;
+    this.#activity.acted();
     this.seats.grace.occupiedSinceMs = this.#room.clock.nowMs;
     this.head = this.simulation.frame;
     this.#originMs = this.#room.clock.nowMs - this.head * this.#frameMs;
@@ -213,13 +233,22 @@ export class Match {
     this.#room.log("info", "restored", { epoch: this.#journal.meta.epoch, frame: this.head });
   }
 
-  /** A frame closes once every player has confirmed it, or the window has passed. */
-  #commitDue(): void {
-    const { lateWindowFrames } = this.#room.settings;
+  /**
+   * A frame closes once every player has confirmed it, or the window has passed. The host has
+   * agreed to the first `allowed` frames already.
+   */
+  #commitDue(allowed: number): void {
+    const {
+      settings: { lateWindowFrames },
+      port,
+    } = this.#room;
     const closed = lateWindowFrames
       ? Math.max(this.head - lateWindowFrames, this.connections.confirmedFrame)
       : this.head;
-    while (this.simulation.frame < Math.min(closed, this.head) && !this.ended) this.#commit();
+    for (let made = 0; this.simulation.frame < Math.min(closed, this.head); made++) {
+      if (this.ended || (made >= allowed && !port.mayStep())) return;
+      this.#commit();
+    }
   }
 
   #commit(): void {
@@ -230,6 +259,7 @@ export class Match {
     const record = { ...this.seats.record(before, frame), events: this.#events.at(frame) };
     this.#mode.step(record);
     this.#events.committed(frame);
+    this.#activity.committed(record);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const bytes = encodeFrame({ record, hash });
     this.#journal.append(bytes);

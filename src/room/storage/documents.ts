@@ -4,6 +4,7 @@
 //   meta:0, meta:1       two copies, written when seats, the epoch or the end change
 //   snapshot:0, :1       generation g in slot g % 2, so the one before it stays to fall back on
 //   log:0:n, log:1:n     the n-th batch of frames after that slot's snapshot
+//   log:0:open, log:1:open   the batch that was open when a process died, as its host kept it
 //   event:n              a server event, in one of MAX_EVENTS slots
 //   tape:n               the recording, see tape.ts
 import type { Identity } from "../../protocol/identity.ts";
@@ -22,6 +23,8 @@ export interface StoredSeat {
   readonly json: string;
   readonly secret: string;
   readonly userId?: string;
+  /** The player dropped out without ever playing. */
+  readonly unplayed?: boolean;
   /** Null if the player was connected. */
   readonly awaySinceMs: number | null;
 }
@@ -110,3 +113,4 @@ export const copiesOf = (name: "origin" | "meta"): string[] => [`${name}:0`, `${
 export const snapshotName = (generation: number): string => `snapshot:${generation % 2}`;
 export const logName = (generation: number, batch: number): string =>
   `log:${generation % 2}:${batch}`;
+export const openLogName = (generation: number): string => `log:${generation % 2}:open`;

@@ -13,11 +13,14 @@ import {
   snapshotName,
 } from "./documents.ts";
 import { putDocument } from "./rows.ts";
+import { StateSize } from "./state-size.ts";
 import type { StoredRoom } from "./stored-room.ts";
 import { Tape, type TapeExtent } from "./tape.ts";
 
 /** With the time that a write takes, this keeps what a crash loses under a second. */
 const BATCH_MS = 750;
+/** Rows are what Cloudflare bills, and a match that no one touches has little to lose. */
+const STILL_BATCH_MS = 20_000;
 /** A snapshot ends a generation. It bounds the replay after a crash, and the loss to new rules. */
 const MIN_GENERATION_MS = 5000;
 const MAX_GENERATION_MS = 30_000;
@@ -35,6 +38,7 @@ export class Journal {
   activeAtMs: number;
   /** Of the older snapshot: no restore goes back further. */
   fallbackFrame: number;
+  readonly stateSize: StateSize;
   #snapshotFrame: number;
   readonly #room: RoomContext;
   readonly #tape: Tape;
@@ -56,6 +60,7 @@ export class Journal {
     const frames = from.snapshots.map(({ bytes }) => snapshotFrame(bytes));
     this.#snapshotFrame = frames[0] ?? 0;
     this.fallbackFrame = frames.at(-1) ?? 0;
+    this.stateSize = new StateSize(room, this.#snapshotFrame, from.snapshots[0]?.bytes.length ?? 0);
     const good = from.snapshots[0]?.generation ?? 0;
     const newest = Math.max(good, from.logs.at(-1)?.generation ?? 0);
     // The next generation must be new to every stored log, and spare the good snapshot's slot.
@@ -76,8 +81,12 @@ export class Journal {
     return this.#tape.extent(this.#frames);
   }
 
-  get batchDue(): boolean {
-    return this.#room.clock.nowMs - this.#batchedAtMs >= BATCH_MS;
+  /** `isStill`: no one is doing anything in the match. */
+  batchDue(isStill: boolean): boolean {
+    const { clock, settings } = this.#room;
+    // After a crash, the room's life is counted from its last write.
+    const stillMs = Math.min(STILL_BATCH_MS, this.stateSize.fullInMs, settings.roomTtlMs / 20);
+    return clock.nowMs - this.#batchedAtMs >= Math.max(BATCH_MS, isStill ? stillMs : 0);
   }
 
   get snapshotDue(): boolean {
@@ -103,8 +112,23 @@ export class Journal {
     this.#frames.push(frame);
   }
 
+  /** Call it before frames are sent, and after any write that those frames called for. */
+  keepOpenBatch(): void {
+    const { port, clock, game } = this.#room;
+    if (!this.#frames.length) return;
+    port.keepOpenBatch?.({
+      generation: this.#generation,
+      after: this.#tape.frame,
+      atMs: clock.wallMs,
+      tickRate: game.tickRate,
+      frames: this.#frames,
+    });
+  }
+
+  /** @throws `bad_state` if the state is over its limit. */
   saveSnapshot(frame: number, bytes: Bytes): void {
     const { identity, clock } = this.#room;
+    this.stateSize.measured(frame, bytes.length);
     // The old generation gets its last frames too, so that it can stand in for this snapshot.
     this.#closeBatch();
     const generation = ++this.#generation;
@@ -117,7 +141,8 @@ export class Journal {
     this.#snapshotFrame = frame;
     this.#batches = 0;
     const paidForMs = Math.max(MIN_GENERATION_MS, bytes.length / SNAPSHOT_BYTES_PER_MS);
-    this.#generationEndsMs = clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS);
+    this.#generationEndsMs =
+      clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS, this.stateSize.fullInMs);
   }
 
   flush(gated: boolean): void {

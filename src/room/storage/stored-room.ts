@@ -41,8 +41,9 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const [origin] = all<Origin>("origin");
   const [meta] = all<Meta>("meta").sort((a, b) => b.revision - a.revision);
   const snapshots = all<StoredSnapshot>("snapshot").sort((a, b) => b.generation - a.generation);
+  // A batch that was kept while open is the start of that batch as written, so the longer goes first.
   const logs = all<StoredLog>("log").sort(
-    (a, b) => a.generation - b.generation || a.after - b.after,
+    (a, b) => a.generation - b.generation || a.after - b.after || b.bytes.length - a.bytes.length,
   );
   const events = all<StoredEvent>("event").sort((a, b) => a.order - b.order);
   if (!(origin && meta && snapshots.length)) {

@@ -1,0 +1,95 @@
+import { noFigures, type RoomFigures } from "../../room/figures.ts";
+import type { RoomRunner } from "../runner.ts";
+
+/** A room stays loaded this long after it falls asleep, so that a short break causes no reset. */
+const UNLOAD_AFTER_MS = 60_000;
+
+export type Runner = RoomRunner<undefined>;
+
+interface Entry {
+  readonly runner: Runner;
+  usedAtMs: number;
+  /** As of the last `update`. */
+  heldBytes: number;
+}
+
+function addFigures(sum: RoomFigures, more: RoomFigures): RoomFigures {
+  for (const name of Object.keys(sum) as (keyof RoomFigures)[]) sum[name] += more[name];
+  return sum;
+}
+
+/** The rooms that are in memory, and what they hold of it. */
+export class LoadedRooms {
+  /** An estimate. */
+  heldBytes = 0;
+  readonly running = new Set<Runner>();
+  /** In order of last use. */
+  readonly #entries = new Map<string, Entry>();
+  readonly #unloadedFigures = noFigures();
+
+  get all(): Runner[] {
+    return [...this.#entries.values()].map(({ runner }) => runner);
+  }
+
+  /** Of every room that this process has run. */
+  get figures(): RoomFigures {
+    const sum = { ...this.#unloadedFigures };
+    return this.all.reduce((total, runner) => addFigures(total, runner.figures), sum);
+  }
+
+  /** Undefined too for a runner that has stopped, and must be replaced. */
+  find(id: string): Runner | undefined {
+    const runner = this.#entries.get(id)?.runner;
+    return runner?.stopped ? undefined : runner;
+  }
+
+  use(id: string, runner: Runner, nowMs: number): void {
+    if (this.#entries.get(id)?.runner !== runner) this.unload(id);
+    const entry = this.#entries.get(id) ?? { runner, usedAtMs: 0, heldBytes: 0 };
+    entry.usedAtMs = nowMs;
+    this.#entries.delete(id);
+    this.#entries.set(id, entry);
+    this.update(id);
+  }
+
+  /** Call it when the room may have started, stopped or grown. */
+  update(id: string): void {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    const { heldBytes, running } = entry.runner;
+    this.heldBytes += heldBytes - entry.heldBytes;
+    entry.heldBytes = heldBytes;
+    if (running) this.running.add(entry.runner);
+    else this.running.delete(entry.runner);
+  }
+
+  unload(id: string): void {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    entry.runner.unload();
+    this.#entries.delete(id);
+    this.running.delete(entry.runner);
+    this.heldBytes -= entry.heldBytes;
+    addFigures(this.#unloadedFigures, entry.runner.figures);
+  }
+
+  /** Unloads idle rooms other than `spared` until less than `maxBytes` is held. Returns whether it is. */
+  shrinkTo(maxBytes: number, spared: string): boolean {
+    for (const [id, { runner }] of this.#entries) {
+      if (this.heldBytes < maxBytes) break;
+      if (runner.idle && id !== spared) this.unload(id);
+    }
+    return this.heldBytes < maxBytes;
+  }
+
+  /** Unloads the rooms that have been idle for long, and other idle ones past `maxCount`. */
+  sweep(nowMs: number, maxCount: number): void {
+    for (const [id, entry] of this.#entries) {
+      const { runner, usedAtMs } = entry;
+      const unwanted = runner.stopped || !runner.exists || this.#entries.size > maxCount;
+      if (!runner.idle) entry.usedAtMs = nowMs;
+      else if (unwanted || nowMs - usedAtMs > UNLOAD_AFTER_MS) this.unload(id);
+      this.update(id);
+    }
+  }
+}

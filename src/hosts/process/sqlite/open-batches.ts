@@ -1,0 +1,110 @@
+// A room writes its frames in batches, most of a second apart. In between, the frames of all rooms
+// share one small write, so that the death of the process takes back little and costs little.
+//
+// A row of `open_batches` is a list of pieces:
+//
+//   room id, generation, the frame that the batch follows, wall time,
+//   how many of the batch's frames earlier pieces hold, how many this one holds, those frames
+//
+// A piece with no frames says that its room was deleted.
+import { concat, Reader, Writer } from "../../../base/bytes.ts";
+import type { OpenBatch, Rows } from "../../../room/port.ts";
+import { openLogName, type StoredLog } from "../../../room/storage/documents.ts";
+import { putDocument } from "../../../room/storage/rows.ts";
+import type { Database } from "./database.ts";
+
+/** The most play that a room may send to its clients and not have written. */
+export const MAX_UNWRITTEN_MS = 100;
+/** A room that stopped with its batch open must not keep every later row. */
+const MAX_ROWS = 1 << 14;
+/** Rows that no room needs are deleted once there are this many. */
+const SPARE_ROWS = 16;
+
+interface Entry {
+  batch: OpenBatch;
+  /** How many of the batch's frames are written. */
+  written: number;
+  /** No earlier row has any of them. */
+  readonly firstRow: number;
+}
+
+const DELETED: OpenBatch = { generation: 0, after: 0, atMs: 0, tickRate: 0, frames: [] };
+
+function writePiece(writer: Writer, id: string, batch: OpenBatch, written: number): void {
+  const frames = batch.frames.slice(written);
+  writer.text(id).uint(batch.generation).uint(batch.after).f64(batch.atMs);
+  writer.uint(written).uint(frames.length);
+  writer.uint(frames.reduce((sum, { length }) => sum + length, 0));
+  for (const frame of frames) writer.raw(frame);
+}
+
+export class OpenBatches {
+  /** In the order opened. */
+  readonly #entries = new Map<string, Entry>();
+  #nextRow = 1;
+  #firstKeptRow = 1;
+
+  /** Returns whether `write` must be called before the batch's frames are sent. */
+  note(id: string, batch: OpenBatch): boolean {
+    let entry = this.#entries.get(id);
+    if (entry) entry.batch = batch;
+    else {
+      entry = { batch, written: 0, firstRow: this.#nextRow };
+      this.#entries.set(id, entry);
+    }
+    return (batch.frames.length - entry.written) * 1000 > MAX_UNWRITTEN_MS * batch.tickRate;
+  }
+
+  /** The room has closed its batch, and writes it by itself. */
+  closed(id: string): void {
+    this.#entries.delete(id);
+  }
+
+  /** Writes what is new of every room. A later room must not inherit the frames of `deletedId`. */
+  write(db: Database, deletedId?: string): void {
+    const writer = new Writer();
+    if (deletedId !== undefined) writePiece(writer, deletedId, DELETED, 0);
+    for (const [id, { batch, written }] of this.#entries) {
+      if (batch.frames.length > written) writePiece(writer, id, batch, written);
+    }
+    const row = this.#nextRow++;
+    db.sql("INSERT OR REPLACE INTO open_batches VALUES (?, ?)").run(row, writer.finish());
+    for (const entry of this.#entries.values()) entry.written = entry.batch.frames.length;
+
+    const [oldest] = this.#entries.values();
+    const needed = Math.max(oldest?.firstRow ?? row, row - MAX_ROWS);
+    if (needed - this.#firstKeptRow < SPARE_ROWS) return;
+    db.sql("DELETE FROM open_batches WHERE number < ?").run(needed);
+    this.#firstKeptRow = needed;
+  }
+}
+
+/** For each room, the last batch that it had open when its process died, as rows of that room. */
+export function readOpenBatches(db: Database): Map<string, Rows> {
+  const found = new Map<
+    string,
+    Omit<StoredLog, "bytes"> & { parts: Uint8Array[]; count: number }
+  >();
+  for (const { value } of db.sql("SELECT value FROM open_batches ORDER BY number").all()) {
+    for (const reader = new Reader(value as Uint8Array); reader.left; ) {
+      const id = reader.text();
+      const head = { generation: reader.uint(), after: reader.uint(), atMs: reader.f64() };
+      const [written, count, bytes] = [reader.uint(), reader.uint(), reader.blob()];
+      const known = written ? found.get(id) : { ...head, parts: [], count: 0 };
+      if (count && known?.count === written && known.after === head.after) {
+        known.parts.push(bytes);
+        found.set(id, { ...head, parts: known.parts, count: written + count });
+      } else {
+        found.delete(id);
+      }
+    }
+  }
+  return new Map(
+    [...found].map(([id, { generation, after, atMs, parts }]) => {
+      const rows: Rows = new Map();
+      const batch: StoredLog = { generation, after, atMs, bytes: concat(parts) };
+      putDocument(rows, openLogName(generation), batch);
+      return [id, rows];
+    }),
+  );
+}

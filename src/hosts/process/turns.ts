@@ -1,0 +1,65 @@
+import { fail } from "../../base/error.ts";
+import { now, type Scheduler, type Task } from "./scheduler.ts";
+
+/** After slow work the process rests for this many times as long, so that work gets a quarter of it. */
+const REST = 3;
+export const MAX_WAITING = 256;
+
+/**
+ * Slow work, one piece at a time and in order. JavaScript cannot interrupt a piece, but a rest after
+ * each lets the rooms that it held up make their frames and read their sockets.
+ */
+export class Turns implements Task {
+  readonly #scheduler: Scheduler;
+  readonly #othersRun: () => boolean;
+  readonly #waiting = new Set<Task>();
+  #restUntilMs = 0;
+
+  /** With no other work to protect, as `othersRun` tells, there are no rests. */
+  constructor(scheduler: Scheduler, othersRun: () => boolean) {
+    this.#scheduler = scheduler;
+    this.#othersRun = othersRun;
+  }
+
+  /** A task that is waiting keeps its place. */
+  add(task: Task): void {
+    this.#waiting.add(task);
+    if (this.#waiting.size === 1) this.#plan();
+  }
+
+  /** @throws `server_full` */
+  run<T>(work: () => T): Promise<Awaited<T>> {
+    if (this.#waiting.size >= MAX_WAITING) {
+      fail(
+        "server_full",
+        `${MAX_WAITING} large rooms are waiting to be made or opened. Try again.`,
+      );
+    }
+    return new Promise((resolve, reject) =>
+      this.add({
+        tick() {
+          try {
+            resolve(work() as Awaited<T>);
+          } catch (thrown) {
+            reject(thrown);
+          }
+        },
+      }),
+    );
+  }
+
+  tick(): void {
+    const [task] = this.#waiting;
+    if (!task) return;
+    this.#waiting.delete(task);
+    const startMs = now();
+    task.tick();
+    const endMs = now();
+    this.#restUntilMs = this.#othersRun() ? endMs + REST * (endMs - startMs) : 0;
+    if (this.#waiting.size) this.#plan();
+  }
+
+  #plan(): void {
+    this.#scheduler.schedule(this, Math.max(now(), this.#restUntilMs));
+  }
+}

@@ -1,0 +1,46 @@
+import { same } from "../../base/equal.ts";
+import { RollroomError } from "../../base/error.ts";
+import type { FrameRecord } from "../../sim/record.ts";
+import type { Roster } from "../../sim/roster.ts";
+import type { RoomContext } from "../context.ts";
+
+/** After this long with nothing in its records, a match is stored less often. */
+const STILL_AFTER_MS = 5000;
+
+/** Tells when no one is doing anything in a match. */
+export class Activity {
+  readonly #room: RoomContext;
+  #actedAtMs = 0;
+  #changedAtMs = 0;
+
+  constructor(room: RoomContext) {
+    this.#room = room;
+  }
+
+  /** A person did something: came in, or gave an input that is news. */
+  acted(): void {
+    this.#actedAtMs = this.#changedAtMs = this.#room.clock.nowMs;
+  }
+
+  committed({ links, leaves, events }: FrameRecord): void {
+    if (links.length || leaves.length || events.length) this.#changedAtMs = this.#room.clock.nowMs;
+  }
+
+  /** The error that sends everyone away, once `idleMs` has passed. */
+  get idle(): RollroomError | undefined {
+    const { clock, settings } = this.#room;
+    if (clock.nowMs - this.#actedAtMs < settings.idleMs) return undefined;
+    const why = `No one has played for ${settings.idleMs} ms, so the room sleeps. Join again to go on.`;
+    return new RollroomError("idle", why);
+  }
+
+  /** Whether the match runs by itself, so that a crash could take back nothing that anyone did. */
+  isStill(roster: Roster): boolean {
+    const { clock, game } = this.#room;
+    if (clock.nowMs - this.#changedAtMs < STILL_AFTER_MS) return false;
+    if (roster.every(({ values }) => same(values, game.layout.release(values)))) return true;
+    // A key that is held down sends nothing, and is play all the same.
+    this.#changedAtMs = clock.nowMs;
+    return false;
+  }
+}
