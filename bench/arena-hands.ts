@@ -1,14 +1,10 @@
-import { Thrift } from "../examples/arena/page/thrift.ts";
+import type { Input } from "../examples/arena/rules/types.ts";
 import type { Hands } from "./recording.ts";
 
-/** Flies an arena ship as its page would, which sends less than the hands do. Call it every frame. */
-export function pilotOf(room: ConstructorParameters<typeof Thrift>[0]): (hands: Hands) => void {
-  const thrift = new Thrift(room);
-  let firing = false;
-  return ({ forward, strafe, heading, fire }) => {
-    // Like the controls, it names the trigger only when that changes.
-    thrift.setInput({ x: strafe, y: -forward, aim: heading, ...(fire !== firing && { fire }) });
-    firing = fire;
-    thrift.update();
-  };
-}
+/** What the arena's controls make of a person's hands. */
+export const arenaInputOf = ({ forward, strafe, heading, fire }: Hands): Partial<Input> => ({
+  x: strafe,
+  y: -forward,
+  aim: heading,
+  fire,
+});

@@ -1,12 +1,12 @@
 // The size of a long replay of the arena, recorded by a real room from eight real clients.
-import type { Random, TypesOf } from "rollroom";
+import { input, type Random, type TypesOf } from "rollroom";
 import type { ClientRoom } from "rollroom/client";
 import { playReplay } from "rollroom/replay";
 import { links, simulate, verifyReplay } from "rollroom/testing";
 import game from "../examples/arena/game.ts";
-import { Thrift } from "../examples/arena/page/thrift.ts";
 import { distance } from "../examples/arena/rules/field.ts";
 import { TAPE_PREFIX } from "../src/room/port.ts";
+import { InputLayout } from "../src/sim/input/layout.ts";
 import type { VirtualWorld } from "../src/testing/world.ts";
 import { type Benchmark, count, printTable, quantile } from "./benchmark.ts";
 
@@ -18,12 +18,15 @@ const SEEKS = 40;
 
 type Room = ClientRoom<TypesOf<typeof game>>;
 
+const UNTHROTTLED = {
+  ...game,
+  layout: new InputLayout({ ...game.input, x: input.axis(), y: input.axis(), aim: input.angle() }),
+};
+
 /** Someone who never rests. The mouse follows the nearest ship, shakily, on every draw. */
-function busyHands(room: Room, random: Random, raw: boolean): () => void {
-  const thrift = raw ? undefined : new Thrift(room);
+function busyHands(room: Room, random: Random): () => void {
   const happens = (perSecond: number): boolean => random.next() < perSecond / DRAW_HZ;
   const held = { x: 0, y: 0, fire: true };
-  let sentFire = false;
   return () => {
     const { ships } = room.predicted.state;
     const own = ships.get(room.playerId ?? NaN);
@@ -35,16 +38,7 @@ function busyHands(room: Room, random: Random, raw: boolean): () => void {
     if (happens(TURNS_PER_SECOND))
       Object.assign(held, { x: random.int(-1, 1), y: random.int(-1, 1) });
     if (happens(TRIGGERS_PER_SECOND)) held.fire = !held.fire;
-    // As bindControls does, a button is passed on only when it changes.
-    const fire = held.fire === sentFire ? undefined : held.fire;
-    sentFire = held.fire;
-    (thrift ?? room).setInput({
-      ...held,
-      fire,
-      aim,
-      dash: happens(DASHES_PER_SECOND) || undefined,
-    });
-    thrift?.update();
+    room.setInput({ ...held, aim, dash: happens(DASHES_PER_SECOND) });
   };
 }
 
@@ -57,12 +51,12 @@ export default {
   summary: "Records the arena with eight busy players, and measures the replay.",
   options: {
     minutes: { value: "N", help: "The length of the match. Default: 60." },
-    raw: { help: "Send the mouse on every draw, which the arena's page does not." },
+    raw: { help: "Send the mouse on every draw, as the arena would without throttle." },
   },
   async run(options) {
     const minutes = count(options, "minutes", 60, 600);
     let rates = { inputs: 0, rows: 0, storedBytes: 0 };
-    const { problems, replay } = await simulate(game, {
+    const { problems, replay } = await simulate(options.raw ? UNTHROTTLED : game, {
       link: links.cable,
       script(world) {
         // Prediction is most of a client's work, and a replay holds only what the room committed.
@@ -70,7 +64,7 @@ export default {
           world.join({ play: false, maxPredictionFrames: 0 }),
         );
         while (!players.every(({ joined }) => joined)) world.run(100);
-        const hands = players.map(({ room }) => busyHands(room, world.random, !!options.raw));
+        const hands = players.map(({ room }) => busyHands(room, world.random));
         for (let draw = 0; draw < minutes * 60 * DRAW_HZ; draw++) {
           for (const move of hands) move();
           world.run(1000 / DRAW_HZ);

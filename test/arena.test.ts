@@ -1,7 +1,6 @@
 import { links, simulate } from "rollroom/testing";
 import { describe, expect, test } from "vitest";
 import game from "../examples/arena/game.ts";
-import { Thrift } from "../examples/arena/page/thrift.ts";
 import { distance, HEIGHT, PILLARS, WIDTH } from "../examples/arena/rules/field.ts";
 import { FULL_HEALTH } from "../examples/arena/rules/ships.ts";
 
@@ -266,24 +265,24 @@ test("a mouse and a stick that never rest send few inputs, and each shot has a f
     payload: NO_BOTS,
     script(world) {
       const player = join(world);
-      const thrift = new Thrift(player.room);
+      let aim = 0;
       const errors = [];
       player.room.onEffect("fired", {
         play() {
-          const gap = player.room.predicted.state.ships.get(1).aim - thrift.aim;
+          const gap = player.room.predicted.state.ships.get(1).aim - aim;
           errors.push(Math.abs(Math.atan2(Math.sin(gap), Math.cos(gap))));
         },
       });
       const seconds = 20;
       for (let draw = 0; draw < 60 * seconds; draw++) {
         const tremor = 0.25 + 0.02 * Math.sin(draw);
-        thrift.setInput({ aim: draw / 30, x: tremor, fire: draw === 100 || undefined });
-        thrift.update();
+        aim = draw / 30;
+        player.room.setInput({ aim, x: tremor, fire: draw >= 100 });
         world.run(1000 / 60);
       }
-      expect(player.stats.inputs / seconds).toBeLessThan(6);
+      expect(player.stats.inputs / seconds).toBeLessThan(4.5);
       expect(errors.length).toBeGreaterThan(50);
-      // The mouse turns by 1/30 a frame, so this is an aim that is four frames old.
-      expect(Math.max(...errors)).toBeLessThan(4 / 30 + 0.025);
+      // The mouse turns by 1/30 a frame, so this is an aim that is one frame old, and rounded.
+      expect(Math.max(...errors)).toBeLessThanOrEqual(1 / 30 + Math.PI / 128);
     },
   }));

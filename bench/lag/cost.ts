@@ -1,6 +1,6 @@
 import { links, simulate } from "rollroom/testing";
 import game from "../../examples/arena/game.ts";
-import { pilotOf } from "../arena-hands.ts";
+import { arenaInputOf } from "../arena-hands.ts";
 import type { Row } from "../benchmark.ts";
 import type { Recording } from "../recording.ts";
 
@@ -18,10 +18,11 @@ async function costOf(count: number, recording: Recording): Promise<Row> {
     script(world) {
       const players = Array.from({ length: count }, () => world.join({ play: false }));
       world.run(1000);
-      const pilots = players.map(({ room }) => pilotOf(room));
       const before = world.status().figures;
       for (let frame = 0; frame < SECONDS * game.tickRate; frame++) {
-        for (const [i, fly] of pilots.entries()) fly(recording.at(i, world.timeMs));
+        for (const [i, { room }] of players.entries()) {
+          room.setInput(arenaInputOf(recording.at(i, world.timeMs)));
+        }
         world.run(1000 / game.tickRate);
       }
       const after = world.status().figures;

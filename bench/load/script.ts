@@ -1,11 +1,12 @@
 import { simulate } from "rollroom/testing";
 import game from "../../examples/arena/game.ts";
-import { Sampler } from "../../src/client-sdk/input/sampler.ts";
+import { same } from "../../src/base/equal.ts";
+import type { Client } from "../../src/client-sdk/client.ts";
 import { type Identity, identityOf } from "../../src/protocol/identity.ts";
 import { prepare } from "../../src/sim/game.ts";
 import type { Game } from "../../src/sim/game-types.ts";
 import { type Patch, patchBetween } from "../../src/sim/input/layout.ts";
-import { pilotOf } from "../arena-hands.ts";
+import { arenaInputOf } from "../arena-hands.ts";
 import type { Recording } from "../recording.ts";
 
 const FRAMES = 60 * game.tickRate;
@@ -23,34 +24,28 @@ export async function rehearse(recording: Recording): Promise<Script> {
   // The built declarations hide the layout.
   const rules = game as unknown as Game;
   const { layout } = rules;
+  const held = inputs.map(() => layout.neutral);
   await prepare(rules);
   await simulate(game, {
     script(world) {
       const players = inputs.map(() => world.join({ play: false }));
       world.run(1000);
-      const pilots = players.map(({ room }, seat) => {
-        const sampler = new Sampler(layout, () => {});
-        const fly = pilotOf({
-          playerId: room.playerId,
-          get predicted() {
-            return room.predicted;
-          },
-          setInput(input) {
-            room.setInput(input);
-            sampler.set(input);
-          },
-        });
-        return (): void => {
-          fly(recording.at(seat, world.timeMs));
-          const sample = sampler.sample(world.timeMs);
-          inputs[seat]?.push(sample && patchBetween(layout.neutral, sample.values));
-        };
+      // On a perfect link, each input that a client sends changes its values on one frame.
+      const client = players[0]?.room as unknown as Client;
+      client.on("confirmed", () => {
+        for (const [seat, { values }] of client.mode.simulation.roster.entries()) {
+          const changed = !same(values, held[seat]);
+          inputs[seat]?.push(changed ? patchBetween(layout.neutral, values) : undefined);
+          held[seat] = layout.carry(values);
+        }
       });
-      for (let frame = 0; frame < FRAMES; frame++) {
-        for (const fly of pilots) fly();
+      while ((inputs[0] as unknown[]).length < FRAMES) {
+        for (const [seat, { room }] of players.entries()) {
+          room.setInput(arenaInputOf(recording.at(seat, world.timeMs)));
+        }
         world.run(1000 / game.tickRate);
       }
     },
   });
-  return { identity: identityOf(rules), inputs };
+  return { identity: identityOf(rules), inputs: inputs.map((frames) => frames.slice(0, FRAMES)) };
 }

@@ -1,4 +1,4 @@
-import { blend, defineGame, effect, input } from "rollroom";
+import { blend, defineGame, effect, input, throttle } from "rollroom";
 import { castBots, driveBots } from "./rules/bots.ts";
 import { parseMatch, parseName, parsePilot } from "./rules/parsers.ts";
 import { stepPickups } from "./rules/pickups.ts";
@@ -6,6 +6,9 @@ import { round, stepRound } from "./rules/round.ts";
 import { addShip, driveShip, stance } from "./rules/ships.ts";
 import { stepShots } from "./rules/shots.ts";
 import type { Effects, State } from "./rules/types.ts";
+
+/** An aim that reaches the room this late is still in time for its shot. */
+const NOTICE_FRAMES = 1;
 
 /** Bots have negative ids, and belong to no player. */
 const playerOf = (shipId: number): number | null => (shipId < 0 ? null : shipId);
@@ -16,11 +19,16 @@ export default defineGame({
   tickRate: 60,
   maxPlayers: 8,
   input: {
-    x: input.axis(),
-    y: input.axis(),
-    aim: input.angle(),
+    x: throttle(input.axis(), { sendHz: 2, roundTo: 1 / 4 }),
+    y: throttle(input.axis(), { sendHz: 2, roundTo: 1 / 4 }),
+    aim: throttle(input.angle(), { sendHz: 2, roundTo: Math.PI / 64 }),
     fire: input.button(),
     dash: input.press(),
+  },
+  // A held trigger presses nothing when its next shot leaves, so the aim is asked for by frame.
+  exactInputFrame(state, { id, input }) {
+    const ship = state.ships.get(id);
+    return ship && input.fire ? ship.reloadedAt - NOTICE_FRAMES : undefined;
   },
   payload: parseMatch,
   playerData: parsePilot,
@@ -36,7 +44,11 @@ export default defineGame({
   },
   view: blend<State>(
     {
-      ships: { each: { x: "linear", y: "linear", aim: "angle" }, owner: ({ id }) => playerOf(id) },
+      ships: {
+        each: { x: "linear", y: "linear", aim: "angle" },
+        owner: ({ id }) => playerOf(id),
+        inputs: { aim: "aim" },
+      },
       shots: {
         each: { x: "linear", y: "linear" },
         id: ({ id }) => id,

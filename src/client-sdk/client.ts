@@ -95,6 +95,7 @@ export class Client implements ClientRoom {
       outbox: this.#scheduler.outbox,
       send: (bytes) => this.#connection.send(bytes),
     });
+    this.mode.presenter.wanted = this.#scheduler.sampler.wanted;
   }
 
   get playerId(): number | null {
@@ -195,6 +196,7 @@ export class Client implements ClientRoom {
   leave(): void {
     if (this.status === "connected" && !this.#spectates) {
       // What was set just before leaving still counts.
+      this.#scheduler.sampler.hurry();
       this.#sample(this.#clock.frame + 1, this.#port.now());
     }
     this.#connection.send(encodeLeave());
@@ -299,7 +301,10 @@ export class Client implements ClientRoom {
     const clock = this.#clock;
     if (clock.advance(nowMs)) prediction.timeline.restart();
     this.#receiver?.play(clock.frame, nowMs);
-    if (!this.#spectates) this.#sample(clock.frame, nowMs);
+    if (!this.#spectates) {
+      if (this.#game.exactInputFrame) this.#askExactFrame(clock.frame);
+      this.#sample(clock.frame, nowMs);
+    }
     if (this.status === "connected") this.mode.tick?.(nowMs);
     presenter.effects.flush(this.#newest().frame);
     this.#closeIfEnded();
@@ -318,6 +323,14 @@ export class Client implements ClientRoom {
     this.#scheduler.flush(nowMs, this.status === "connected");
   }
 
+  /** The game is asked before `frame` is predicted, so that its answer costs no rollback. */
+  #askExactFrame(frame: number): void {
+    const { state, roster } = this.#newest(frame - 1);
+    const own = roster.find(({ player }) => player.id === this.playerId);
+    this.#scheduler.sampler.exactFrame =
+      this.#emitter.guard(() => own && this.#game.exactInputFrame?.(state, own.player)) ?? Infinity;
+  }
+
   get #drawn(): ViewTimes | undefined {
     return this.mode.presenter.smoother?.drawn;
   }
@@ -328,10 +341,12 @@ export class Client implements ClientRoom {
     return Math.max(frame, Math.min(this.#clock.frame, frame + this.#maxPredictionFrames));
   }
 
-  #newest(): Simulation {
+  #newest(upToFrame = Infinity): Simulation {
     const predicts =
       this.#maxPredictionFrames && this.#connection.joined && this.status !== "closed";
-    return predicts ? this.mode.prediction.at(this.#predictedFrame) : this.mode.simulation;
+    return predicts
+      ? this.mode.prediction.at(Math.min(this.#predictedFrame, upToFrame))
+      : this.mode.simulation;
   }
 
   #closeIfEnded(): void {

@@ -90,6 +90,11 @@ export interface GameRules<T extends GameTypes> {
   onEvent?(state: T["state"], event: CommandOf<T["events"]>, ctx: Context<T>): void;
   /** What `room.view()` smooths: a call of `blend`. Without it, the view is the predicted state. */
   readonly view?: View<T["state"]>;
+  /**
+   * The next frame on which the player's throttled fields must be fresh though nothing is pressed,
+   * such as that of a held gun's next shot. It runs on that player's client, and must only read.
+   */
+  exactInputFrame?(state: T["state"], player: Player<T>): number | undefined;
   /** Runs once, before any other game code: the place to load Wasm. */
   load?(): Promise<unknown>;
   /** Rebuilds derived data after `state` was copied or read from a snapshot. */

@@ -69,6 +69,7 @@ const DEFINITION: Record<string, Rule> = {
   onCommand: optional(aHook),
   onEvent: optional(aHook),
   afterRestore: optional(aHook),
+  exactInputFrame: optional(aHook),
   migrate: optional(aHook),
   load: optional(aFunction),
   view: optional(["a call of blend()", (value) => !!Object(value).smoother]),
@@ -146,6 +147,7 @@ export function defineGame<
   checkEach("effects", effects, anEffect);
   checkEach("commands", commands, aParser, "onCommand");
   checkEach("events", events, aParser, "onEvent");
+  definition.view?.checkInputs(layout);
   const rewind = definition.rewind?.setUp({ ...definition, commands, layout });
   return Object.freeze({
     ...definition,

@@ -13,6 +13,7 @@ export type {
   TypesOf,
 } from "./game-types.ts";
 export { type InputField, type InputValues, input } from "./input/fields.ts";
+export { type ThrottleOptions, throttle } from "./input/throttle.ts";
 export type { Random } from "./math/random.ts";
 export { math } from "./math/scope.ts";
 export type { Parser } from "./parser.ts";

@@ -1,3 +1,5 @@
+import type { TypesOf } from "rollroom";
+import type { ClientRoom } from "rollroom/client";
 import {
   axis,
   bindControls,
@@ -10,15 +12,17 @@ import {
 import game from "../game.ts";
 import { byId } from "./show/dom.ts";
 import type { Scene } from "./show/scene.ts";
-import type { Thrift } from "./thrift.ts";
 
 /** Returns a function that unbinds them. */
-export function bindArenaControls(thrift: Thrift, scene: Scene): () => void {
+export function bindArenaControls(
+  room: ClientRoom<TypesOf<typeof game>>,
+  scene: Scene,
+): () => void {
   const mouse = pointer(byId("field"));
   const pad = gamepad();
   const move = touchStick(byId("move-stick"));
   const look = touchStick(byId("aim-stick"));
-  return bindControls(game, thrift, {
+  return bindControls(game, room, {
     x: [axis(key("a", "left"), key("d", "right")), move.x, pad.leftStick.x],
     y: [axis(key("w", "up"), key("s", "down")), move.y, pad.leftStick.y],
     aim: [mouse.angle(() => scene.shipOnScreen), look.angle, pad.rightStick.angle],

@@ -11,7 +11,6 @@ import { Hud } from "./show/hud.ts";
 import { Scene } from "./show/scene.ts";
 import { playEffects } from "./show/sounds.ts";
 import { Synth } from "./show/synth.ts";
-import { Thrift } from "./thrift.ts";
 import { offerLink, offerRename, offerSound, toggle } from "./toolbar.ts";
 
 async function play(roomId: string, spectate: boolean): Promise<void> {
@@ -34,9 +33,8 @@ async function play(roomId: string, spectate: boolean): Promise<void> {
   const synth = new Synth();
   playEffects(room, synth);
 
-  const thrift = new Thrift(room);
   const ship = room.confirmed.state.ships.get(room.playerId ?? NaN);
-  const unbind = ship && bindArenaControls(thrift, scene);
+  const unbind = ship && bindArenaControls(room, scene);
   if (ship) offerRename(ship.name, (name) => room.status !== "closed" && room.send("rename", name));
 
   offerLink(linkTo(roomId));
@@ -59,9 +57,8 @@ async function play(roomId: string, spectate: boolean): Promise<void> {
 
   const draw = (): void => {
     if (room.status !== "closed") requestAnimationFrame(draw);
-    thrift.update();
     const ghost = showsGhost() ? room.confirmed.state : undefined;
-    hud.draw(scene.draw({ ghost, aim: thrift.aim }));
+    hud.draw(scene.draw(ghost));
   };
   draw();
 }

@@ -3,6 +3,7 @@ import { same } from "../../base/equal.ts";
 import { fail } from "../../base/error.ts";
 import { anObject, check } from "../../base/validate.ts";
 import { COMMAND_BYTES_PER_MS, MAX_COMMANDS_PER_FRAME } from "../../protocol/limits.ts";
+import type { Game } from "../../sim/game-types.ts";
 import { ANGLE_STEPS, type InputField } from "../../sim/input/fields.ts";
 import { type InputLayout, isBoolean, isMomentary, type Values } from "../../sim/input/layout.ts";
 import type { InputEntry } from "../../sim/input/queue.ts";
@@ -10,6 +11,8 @@ import type { Command } from "../../sim/record.ts";
 
 /** How many frames' worth of taps or delta may wait in a field, and how many commands. */
 const MAX_BACKLOG = 256;
+/** An input that goes anyway takes along the throttled fields that are two thirds due. */
+const RIDER_HASTE = 1.5;
 
 export type Sample = Omit<InputEntry, "frame">;
 
@@ -21,21 +24,27 @@ const clamp = (value: number, min: number, max: number): number =>
  * its own backlog, so a string of taps never holds up movement.
  */
 export class Sampler {
-  readonly #layout: InputLayout;
-  readonly #drop: (sample: Sample) => void;
   /** The value that each held field is heading for. */
-  #wanted: number[];
+  readonly wanted: number[];
+  /** From this frame on, no throttled field keeps a value that was sent for an earlier one. */
+  exactFrame = Infinity;
+  readonly #layout: InputLayout;
+  readonly #tickRate: number;
+  readonly #drop: (sample: Sample) => void;
   /** Edges of a button, presses, or steps of a delta, not sampled yet. */
   readonly #backlog: number[];
   #last: Values;
+  /** The frame for which each field's last change was sent. */
+  #sentFrames: number[] = [];
   readonly #commands: Command[] = [];
   #commandsAtMs = 0;
 
-  constructor(layout: InputLayout, drop: (sample: Sample) => void) {
+  constructor({ layout, tickRate }: Game, drop: (sample: Sample) => void) {
+    this.#tickRate = tickRate;
     this.#layout = layout;
     this.#drop = drop;
     this.#last = layout.neutral;
-    this.#wanted = [...layout.neutral];
+    this.wanted = [...layout.neutral];
     this.#backlog = layout.neutral.map(() => 0);
   }
 
@@ -67,8 +76,14 @@ export class Sampler {
     }
   }
 
+  /** The next sample holds nothing back, since there may be no other for a long time. */
+  hurry(): void {
+    this.#sentFrames = [];
+  }
+
   release(): void {
-    this.#layout.release(this.#wanted).forEach((value, i) => {
+    this.hurry();
+    this.#layout.release(this.wanted).forEach((value, i) => {
       this.#change(i, value);
     });
   }
@@ -80,14 +95,15 @@ export class Sampler {
     this.#commands.push(command);
   }
 
-  /** The next frame's input; undefined, unless `always`, if the missing-input rule gives the same. */
-  sample(nowMs: number, always = false): Sample | undefined {
-    const values = this.#layout.fields.map((field, i) => {
+  /** The input for `frame`; undefined, unless `always`, if the missing-input rule gives the same. */
+  sample(nowMs: number, frame: number, always = false): Sample | undefined {
+    const { fields } = this.#layout;
+    const exact = fields.map((field, i) => {
       const backlog = this.#backlog[i] as number;
       const taken = clamp(Math.trunc(backlog), field.min, field.max) || 0;
       if (field.kind === "button" || isMomentary(field)) this.#backlog[i] = backlog - taken;
       if (field.kind === "button") return (this.#last[i] as number) ^ taken;
-      return isMomentary(field) ? taken : (this.#wanted[i] as number);
+      return isMomentary(field) ? taken : (this.wanted[i] as number);
     });
     const commands = this.#commands.splice(
       0,
@@ -97,16 +113,32 @@ export class Sampler {
       const fromMs = Math.max(this.#commandsAtMs, nowMs);
       this.#commandsAtMs = fromMs + (utf8(json).length + 4) / COMMAND_BYTES_PER_MS;
     }
-    const news = always || commands.length || !same(values, this.#layout.carry(this.#last));
+    const assumed = this.#layout.carry(this.#last);
+    const urgent =
+      always || commands.length || fields.some((it, i) => isBoolean(it) && exact[i] !== assumed[i]);
+    const throttled = (haste: number): Values =>
+      exact.map((value, i) => {
+        const sentFrame = this.#sentFrames[i] ?? -Infinity;
+        const due = urgent || (sentFrame < this.exactFrame && this.exactFrame <= frame);
+        // The frame goes back when a room is restored.
+        const ageSeconds = due ? Infinity : (haste * Math.abs(frame - sentFrame)) / this.#tickRate;
+        return fields[i]?.throttle?.(value, assumed[i] as number, ageSeconds) ?? value;
+      });
+    this.#last = assumed;
+    if (!urgent && same(throttled(1), assumed)) return undefined;
+    const values = throttled(RIDER_HASTE);
+    values.forEach((value, i) => {
+      if (value !== assumed[i]) this.#sentFrames[i] = frame;
+    });
     this.#last = values;
-    return news ? { values, commands } : undefined;
+    return { values, commands };
   }
 
   /** Reports all that still waits as dropped. */
   dropBacklog(): void {
     const next = (): Sample | undefined => {
       this.#commandsAtMs = 0;
-      return this.sample(0);
+      return this.sample(0, Infinity);
     };
     for (let sample = next(); sample; sample = next()) this.#drop(sample);
     this.#commandsAtMs = 0;
@@ -116,18 +148,18 @@ export class Sampler {
     const { kind, min, max } = this.#layout.fields[i] as InputField;
     const backlog = this.#backlog[i] as number;
     if (kind === "axis" || kind === "int") {
-      this.#wanted[i] = clamp(Math.round(steps), min, max) || 0;
+      this.wanted[i] = clamp(Math.round(steps), min, max) || 0;
     } else if (kind === "angle") {
-      this.#wanted[i] = ((Math.round(steps) - min) & (ANGLE_STEPS - 1)) + min;
+      this.wanted[i] = ((Math.round(steps) - min) & (ANGLE_STEPS - 1)) + min;
     } else {
-      const total = backlog + (kind === "button" ? steps ^ (this.#wanted[i] as number) : steps);
+      const total = backlog + (kind === "button" ? steps ^ (this.wanted[i] as number) : steps);
       let excess = total - clamp(total, min * MAX_BACKLOG, max * MAX_BACKLOG);
       if (excess) {
         const values = this.#last.map((_, j) => (j === i ? excess : 0));
         this.#drop({ values, commands: [] });
       }
       if (kind === "button") {
-        this.#wanted[i] = steps;
+        this.wanted[i] = steps;
         // Edges go in pairs, or the button would end up the wrong way round.
         excess *= 2;
       }

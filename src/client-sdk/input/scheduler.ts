@@ -64,7 +64,7 @@ export class InputScheduler {
     this.#autoDelay = inputDelayFrames === "auto";
     this.delayFrames = inputDelayFrames === "auto" ? 0 : inputDelayFrames;
     this.#stamper = game.rewind?.createStamper();
-    this.sampler = new Sampler(game.layout, this.#drop);
+    this.sampler = new Sampler(game, this.#drop);
     this.outbox = new Outbox(game.layout, this.#drop);
   }
 
@@ -127,10 +127,10 @@ export class InputScheduler {
     if (entries.length >= this.#frames(MAX_UNSETTLED_MS)) return undefined;
     const wanted = Math.min(frame + this.delayFrames, confirmedFrame + this.#frames(MAX_AHEAD_MS));
     const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
+    this.#doneFrame = wanted;
     const always = this.#restate || !!this.#stamper?.isDue(addressed);
     const { sample, stampAt } = this.#shots.shift() ?? this.#takeSample(nowMs, drawn, always);
     this.#restate = false;
-    this.#doneFrame = wanted;
     if (!sample) return undefined;
     this.#toldFrame = addressed;
     entries.push({
@@ -177,7 +177,7 @@ export class InputScheduler {
   }
 
   #takeSample(nowMs: number, drawn: ViewTimes | undefined, always: boolean): Stamped {
-    const sample = this.sampler.sample(nowMs, always);
+    const sample = this.sampler.sample(nowMs, this.#doneFrame, always);
     return { sample, stampAt: this.#stamper?.sampled(sample, drawn) };
   }
 

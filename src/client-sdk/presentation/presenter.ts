@@ -1,5 +1,6 @@
 import type { Emission } from "../../sim/effect.ts";
 import type { Game } from "../../sim/game-types.ts";
+import type { Values } from "../../sim/input/layout.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Smoother } from "../../sim/view/view.ts";
 import type { Emitter } from "../emitter.ts";
@@ -10,6 +11,8 @@ export class Presenter {
   readonly effects: Effects;
   /** Made on the first draw, so that a client which draws nothing captures nothing. */
   smoother: Smoother | undefined;
+  /** The local player's held input, as the controls have it now. */
+  wanted: Values | undefined;
   readonly #game: Game;
   readonly #emitter: Emitter;
   readonly #delaysWorld: boolean;
@@ -54,6 +57,6 @@ export class Presenter {
 
   draw(newest: Simulation, position: number, nowMs: number, localId: number | null): unknown {
     const smoother = this.startDrawing();
-    return smoother ? smoother.draw(newest, position, nowMs, localId) : newest.state;
+    return smoother ? smoother.draw(newest, position, nowMs, localId, this.wanted) : newest.state;
   }
 }

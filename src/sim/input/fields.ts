@@ -11,6 +11,8 @@ export interface InputField<Kind extends InputKind = InputKind> {
   /** The quantised value before a player's first input, and while the player is away. */
   readonly neutral: number;
   readonly resolution: number;
+  /** @internal What to send in place of `value`, this long after `sent` was sent. */
+  readonly throttle?: (value: number, sent: number, ageSeconds: number) => number;
 }
 
 export type InputSchema = Readonly<Record<string, InputField>>;

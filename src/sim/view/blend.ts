@@ -1,11 +1,13 @@
 import { anAmount, checkFields, optional } from "../../base/validate.ts";
+import type { Values } from "../input/layout.ts";
 import { Delays } from "./delays.ts";
 import { type Draw, drawNode, Memory } from "./drawing.ts";
+import { checkFollowed, ownInputOf } from "./follow.ts";
 import { capture } from "./pose.ts";
 import { type Blend, type BlendOptions, compile, type Node } from "./spec.ts";
 import { tween } from "./tween.ts";
 import type { ViewTimes } from "./view.ts";
-import { type Smoother, type View, WORLD } from "./view.ts";
+import { type Newest, type Smoother, type View, WORLD } from "./view.ts";
 
 /** History beyond the longest delay, so that the draw before this one can be looked at again. */
 const SPARE_MS = 150;
@@ -74,10 +76,11 @@ class Blender implements Smoother {
   }
 
   draw(
-    newest: { frame: number; state: unknown },
+    newest: Newest,
     position: number,
     nowMs: number,
     localId: number | null,
+    wanted?: Values,
   ): unknown {
     // The clock can stand still or be set back. A little is waited out; a lot starts afresh.
     if (Math.max(newest.frame, position) < this.#time) this.forget();
@@ -95,6 +98,8 @@ class Blender implements Smoother {
     this.drawn = { world: time - trail, owners };
     const draw: Draw = {
       time,
+      timeMs: time / this.#framesPerMs,
+      ownInput: (owner) => (owner === localId ? ownInputOf(newest, owner, wanted) : undefined),
       revised: this.#revised,
       decay: this.#decayMs && Math.exp((-DECAY_RATE * elapsedMs) / this.#decayMs),
       delays: this.#trails ? [0, trail] : this.#delays.all,
@@ -153,6 +158,7 @@ export function blend<State>(spec: Blend<State>, options: BlendOptions = {}): Vi
   const root = compile(spec, "game.view", options.teleport ?? Infinity);
   return {
     root,
+    checkInputs: (layout) => checkFollowed(root, layout),
     smoother: (tickRate, trails = false) =>
       new Blender(root, options, tickRate, trails) as Smoother<State>,
   };

@@ -1,4 +1,5 @@
 import type { Fields } from "../state/plain-kinds.ts";
+import { type Following, follow, type Glide } from "./follow.ts";
 import { type Collection, isObject, rebuild } from "./pose.ts";
 import type { Timing, Track } from "./sampling.ts";
 import { candidatesOf, difference, numbersAt, setNumbers, trackOfField } from "./sampling.ts";
@@ -12,11 +13,12 @@ export class Memory {
   /** Its numbers as the timeline then had them, and the error still being faded out. */
   values: number[] | undefined;
   offsets: number[] = [];
+  glides: Glide[] = [];
   children = new Map<unknown, Memory>();
 }
 
 /** One call of `view`. */
-export interface Draw extends Timing {
+export interface Draw extends Timing, Following {
   /** Whether a frame was simulated again since the last draw. */
   readonly revised: boolean;
   /** What is left of an error after the time since the last draw. */
@@ -92,13 +94,13 @@ function drawEach(
     memory.children.set(id, entityMemory);
     if (!entity) {
       entityMemory.values = undefined;
+      entityMemory.glides = [];
       continue;
     }
     const { key, pose } = entity;
-    entries.push([
-      key,
-      isObject(pose) ? drawObject(node.item, own, pose, ownDelay, entityMemory, draw) : pose,
-    ]);
+    const drawn = isObject(pose) && drawObject(node.item, own, pose, ownDelay, entityMemory, draw);
+    if (drawn) follow(node, entity, own, drawn, entityMemory.glides, draw);
+    entries.push([key, drawn || pose]);
   }
   return rebuild(present, entries);
 }

@@ -1,3 +1,4 @@
+import { fail } from "../../base/error.ts";
 import {
   aFunction,
   anAmount,
@@ -16,6 +17,11 @@ interface Each<Item, Key> {
   id?(item: Item, key: Key): unknown;
   /** The id of the player that an entity belongs to, and is drawn as far in the past as. */
   owner?(item: Item, key: Key): number | null | undefined;
+  /**
+   * Numbers that `step` copies from the owner's input, each with the name of its field. The local
+   * player's are drawn straight from the controls, and others' glide from one value to the next.
+   */
+  readonly inputs?: { readonly [Name in keyof Item]?: string };
   /** Overrides the option of this name for these entities. */
   readonly teleport?: number;
   /** For entities that move only on every nth frame: the move is spread over the next n. */
@@ -63,9 +69,17 @@ export interface ObjectNode {
   readonly owned: boolean;
 }
 
+/** A number that follows the input `field` of its entity's owner. */
+interface FollowedNumber {
+  readonly name: string;
+  readonly angle: boolean;
+  readonly field: string;
+}
+
 export interface EachNode extends Pick<Each<unknown, unknown>, "id" | "owner"> {
   readonly item: ObjectNode;
   readonly path: string;
+  readonly inputs: readonly FollowedNumber[] | undefined;
   readonly owned: boolean;
 }
 
@@ -93,6 +107,20 @@ function compileObject(spec: unknown, path: string, teleport: number, every: num
   };
 }
 
+function compileInputs(
+  { inputs, owner }: Each<unknown, unknown>,
+  { numbers }: ObjectNode,
+  path: string,
+): FollowedNumber[] | undefined {
+  if (!inputs) return undefined;
+  if (!owner) fail("bad_game", `${path}.inputs needs ${path}.owner, to say whose input it is.`);
+  return Object.entries<string>(inputs as Record<string, string>).map(([name, field]) => ({
+    ...(numbers.find((number) => number.name === name) ??
+      fail("bad_game", `${path}.inputs.${name} needs ${path}.each.${name}: "linear" or "angle".`)),
+    field,
+  }));
+}
+
 /** @throws `bad_game`, naming the field. */
 export function compile(spec: unknown, path: string, teleport: number, every = 1): Node {
   if (!Object(spec).each) return compileObject(spec, path, teleport, every);
@@ -100,10 +128,12 @@ export function compile(spec: unknown, path: string, teleport: number, every = 1
     each: anObject,
     id: optional(aFunction),
     owner: optional(aFunction),
+    inputs: optional(anObject),
     teleport: optional(anAmount(Infinity)),
     every: optional(anInteger(1, 1000)),
   });
   const { each, id, owner, teleport: own, every: ownEvery } = spec as Each<unknown, unknown>;
   const item = compileObject(each, `${path}.each`, own ?? teleport, ownEvery ?? every);
-  return { item, id, owner, path, owned: !!owner || item.owned };
+  const inputs = compileInputs(spec as Each<unknown, unknown>, item, path);
+  return { item, id, owner, inputs, path, owned: !!owner || item.owned };
 }

@@ -1,3 +1,4 @@
+import type { InputLayout, Values } from "../input/layout.ts";
 import type { Node } from "./spec.ts";
 
 /** In place of a player's id: all that is not the local player's. */
@@ -9,6 +10,14 @@ export interface ViewTimes {
   readonly world: number;
   /** Of what each owner in the picture has. */
   readonly owners: ReadonlyMap<number, number>;
+}
+
+/** What a draw reads of the newest simulation. */
+export interface Newest<State = unknown> {
+  readonly frame: number;
+  readonly state: State;
+  readonly game: { readonly layout: InputLayout };
+  readonly roster: readonly { readonly player: { readonly id: number; readonly input: object } }[];
 }
 
 /**
@@ -24,13 +33,14 @@ export interface Smoother<State = unknown> {
   forget(): void;
   /**
    * The state to draw at `position`, a fractional frame no later than `newest`'s. That state
-   * supplies all that does not blend.
+   * supplies all that does not blend. `wanted` is the local player's input, throttled or not.
    */
   draw(
-    newest: { frame: number; state: State },
+    newest: Newest<State>,
     position: number,
     nowMs: number,
     localId: number | null,
+    wanted?: Values,
   ): State;
   /** What the last draw showed. Each draw makes a new one. */
   readonly drawn: ViewTimes | undefined;
@@ -44,6 +54,8 @@ export interface View<State = unknown> {
   readonly state?: State;
   /** @internal */
   readonly root: Node;
+  /** @internal */
+  checkInputs(layout: InputLayout): void;
   /** @internal One that `trails` draws the whole {@link WORLD} in the past, as state mode needs. */
   smoother(tickRate: number, trails?: boolean): Smoother<State>;
 }

@@ -11,13 +11,6 @@ import { showEffects } from "./sparks.ts";
 
 const EXHAUST_EVERY_MS = 30;
 
-export interface Extras {
-  /** A second state to draw in outline. */
-  readonly ghost?: State | undefined;
-  /** Where the player is aiming right now, which the simulation hears of less often. */
-  readonly aim?: number | undefined;
-}
-
 /** The match on a canvas. */
 export class Scene {
   /** Stops listening for effects. */
@@ -26,7 +19,7 @@ export class Scene {
   readonly #pen: Pen;
   readonly #camera = new Camera();
   readonly #particles = new Particles();
-  /** Copies of the ships as they were last drawn. */
+  /** The ships as they were last drawn. */
   #ships = new Map<number, Ship>();
   #drawnAtMs = 0;
   #exhaustAtMs = 0;
@@ -46,16 +39,15 @@ export class Scene {
     return this.#ships.get(this.#source.playerId ?? NaN);
   }
 
-  /** Draws the source's view, and returns it. */
-  draw({ ghost, aim }: Extras = {}): State {
+  /** Draws the source's view, and returns it. `ghost` is a second state to draw in outline. */
+  draw(ghost?: State): State {
     const pen = this.#pen;
     const state = this.#source.view();
     const nowMs = performance.now();
     const seconds = (nowMs - this.#drawnAtMs) / 1000;
     this.#drawnAtMs = nowMs;
-    this.#remember(state, seconds);
+    this.#ships = state.ships;
     const own = this.#own;
-    if (own && aim !== undefined) own.aim = aim;
     const leader = leaderOf(state);
     const flying = [...this.#ships.values()].filter((ship) => ship.stance.state !== "wrecked");
     this.#addExhaust(flying, nowMs);
@@ -76,17 +68,6 @@ export class Scene {
     if (own && flying.includes(own)) drawDashRing(pen, own, state.frame);
     if (ghost) drawGhost(pen, ghost, state);
     return state;
-  }
-
-  /** Aim changes a few times a second, so ships are drawn turning toward it. */
-  #remember(state: State, seconds: number): void {
-    const before = this.#ships;
-    this.#ships = new Map();
-    for (const [id, ship] of state.ships) {
-      const gap = (before.get(id) ?? ship).aim - ship.aim;
-      const behind = Math.atan2(Math.sin(gap), Math.cos(gap)) * Math.exp(-22 * seconds);
-      this.#ships.set(id, { ...ship, aim: ship.aim + behind });
-    }
   }
 
   #addExhaust(ships: Ship[], nowMs: number): void {
