@@ -1,6 +1,7 @@
 import { links } from "../src/testing/index.ts";
 import { rangeGame, shoot } from "../test/support/shooting-range.ts";
 import { type Benchmark, count, percent, printTable, type Row, readText } from "./benchmark.ts";
+import { rewindCosts } from "./rewind-cost.ts";
 
 const ROUND_TRIPS_MS = [30, 100, 200, 250];
 /** A name, whether it is in state mode, the tick rate, and the send rate. */
@@ -15,11 +16,13 @@ const SETUPS = [
 export default {
   summary: "How many shots that are aimed at what the page draws hit, in virtual time.",
   options: {
-    seconds: { value: "COUNT", help: "Of shooting, for each figure. Default: 120." },
+    seconds: { value: "COUNT", help: "Of shooting, for each figure. Default: 60." },
+    cost: { help: "Measures only what it adds to a rollback and a snapshot." },
     traces: { value: "FILE,FILE", help: "Recordings of round trips, for the shooter's link." },
   },
   async run(options) {
-    const forMs = 1000 * count(options, "seconds", 120, 3600);
+    if (options.cost) return printTable("At 60 Hz, with a maxMs of 500", await rewindCosts());
+    const forMs = 1000 * count(options, "seconds", 60, 3600);
     const shooterLinks = [
       ...ROUND_TRIPS_MS.map((rttMs) => [`${rttMs} ms`, { rttMs }] as const),
       ["wifi", links.wifi] as const,

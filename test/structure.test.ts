@@ -88,7 +88,7 @@ test("only the entry points that choose a mode reach into src/modes, and none as
   const outside = sources.filter((path) => layerOf(path) !== "modes");
   const reached = outside.flatMap(importsOf).filter((path) => layerOf(path) === "modes");
   expect([...new Set(reached)].sort()).toEqual(
-    ["client", "expected", "room"].map((name) => `src/modes/${name}.ts`),
+    ["client", "expected", "filter", "room"].map((name) => `src/modes/${name}.ts`),
   );
   const asks = (path) => /mode\.name\s*([!=]==|\))/.test(readFileSync(path, "utf8"));
   expect(sources.filter(asks)).toEqual([...new Set(reached)].sort());

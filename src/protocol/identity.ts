@@ -9,13 +9,20 @@ export interface Identity {
   readonly simulation: number;
   readonly name: string;
   readonly version: number;
-  /** Covers the tick rate, the input fields, the names of commands and events, and the mode. */
+  /** Covers the tick rate, the input fields, the names of commands and events, the mode, and lag compensation. */
   readonly fingerprint: string;
 }
 
 export function identityOf(game: Game): Identity {
-  const { name, version, tickRate, input, commands, events, mode } = game;
-  const shape = [tickRate, input, Object.keys(commands), Object.keys(events), mode.fingerprint];
+  const { name, version, tickRate, input, commands, events, mode, rewind } = game;
+  const shape = [
+    tickRate,
+    input,
+    Object.keys(commands),
+    Object.keys(events),
+    mode.fingerprint,
+    ...(rewind ? [rewind.fingerprint] : []),
+  ];
   const fingerprint = hex(digest(utf8(JSON.stringify(shape))));
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };
 }

@@ -1,3 +1,10 @@
 export type { Physics } from "./physics.ts";
 export { type PhysicsOf, type PhysicsStore, type RapierOptions, rapier } from "./store.ts";
-export type { CharacterMove, CharacterOptions, Collision, Pose2D, Pose3D } from "./types.ts";
+export type {
+  CharacterMove,
+  CharacterOptions,
+  Collision,
+  Pose2D,
+  Pose3D,
+  RayHit,
+} from "./types.ts";

@@ -4,6 +4,7 @@ import { CHARACTER_OPTIONS } from "./character.ts";
 import type { Module, Rapier } from "./engine.ts";
 import { LiveWorld } from "./live-world.ts";
 import { posesOf } from "./poses.ts";
+import { castRayAtPoses, RAY_OPTIONS } from "./rewound-ray.ts";
 import type { Saved } from "./saved.ts";
 import { find } from "./step.ts";
 import type {
@@ -14,6 +15,8 @@ import type {
   Engine,
   Hooks,
   Pose,
+  RayHit,
+  RayOptions,
   Vector,
   World,
 } from "./types.ts";
@@ -93,6 +96,37 @@ export class Physics<R extends Engine = Engine> {
       fail("bad_state", "A character must be a kinematicPositionBased body with a collider.");
     }
     return this.#live.extras.applyMove(body, desired as Rapier.Vector, options) as CharacterMove<R>;
+  }
+
+  /**
+   * The first thing that a ray meets, with each body where `seen` has it. A body that `seen` lacks is
+   * passed through, and so is one that has since been removed.
+   *
+   * @throws `bad_option`
+   * @example
+   * const hit = state.physics.castRay(ctx.seenBy(player).physics, eye, aim, { exclude: ownBody });
+   */
+  castRay(
+    seen: Pick<Physics<R>, "poses">,
+    origin: Vector<R>,
+    direction: Vector<R>,
+    options: RayOptions = {},
+  ): RayHit<R> | undefined {
+    checkFields("bad_option", "castRay's options", options, RAY_OPTIONS);
+    if (!(seen?.poses instanceof Map)) {
+      fail(
+        "bad_option",
+        "castRay's first argument must be the physics of a state, such as seenBy gives.",
+      );
+    }
+    const hit = castRayAtPoses(
+      this.#rapier,
+      this.#live.world,
+      seen.poses,
+      [origin, direction] as never,
+      options,
+    );
+    return hit as RayHit<R> | undefined;
   }
 
   /** @internal */

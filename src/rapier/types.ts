@@ -73,3 +73,20 @@ export interface CharacterMove<R extends Engine = Engine> {
   /** What was in the way. Each normal points out of the obstacle. */
   readonly hits: readonly { collider: number; body: number | null; normal: Vector<R> }[];
 }
+
+export interface RayOptions {
+  /** Default: no limit. */
+  readonly maxDistance?: number;
+  /** A body to pass through, such as the shooter's. */
+  readonly exclude?: number;
+  /** Whether a collider can be hit. Default: all that are enabled and are not sensors. */
+  filter?(collider: number, body: number | null): boolean;
+}
+
+/** Plain data, which the state can keep. */
+export interface RayHit<R extends Engine = Engine> {
+  readonly collider: number;
+  readonly body: number | null;
+  readonly distance: number;
+  readonly point: Vector<R>;
+}

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
+import { identityOf } from "../../src/protocol/identity.ts";
 import { encodeSnapshot } from "../../src/protocol/snapshot.ts";
 import { decodeUpstream, encodeInput, INPUT } from "../../src/protocol/upstream.ts";
 import { blend, defineGame, input, lagCompensation, slab, table } from "../../src/sim/index.ts";
@@ -325,6 +326,14 @@ test("a room that was stored without lag compensation goes on with it, and the o
       player.room.setInput({ fire: true });
       world.run(200);
       expect([player.room.playerId, player.room.confirmed.state.saw.length]).toEqual([1, 1]);
+      const other = gameWith({ rewind: lagCompensation({ inputs: ["fire"], maxMs: 100 }) });
+      const games = [
+        without,
+        other,
+        gameWith(),
+        gameWith({ view: blend({ ball: { x: "linear" } }) }),
+      ];
+      expect(new Set(games.map((it) => identityOf(it).fingerprint)).size).toBe(4);
     },
     { game: without },
   );

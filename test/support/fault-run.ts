@@ -1,13 +1,16 @@
 import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 import { randomInput } from "../../src/testing/bot.ts";
 import { links, simulate } from "../../src/testing/index.ts";
-import { openProbeWith, probeWith } from "./games.ts";
+import { openProbeWith, probeWith, rewinding } from "./games.ts";
 
 /** One run of the fault simulation, in which the seed decides everything. `trace` replaces the links. */
 export function faultRun(seed, trace?) {
   const random = new Generator().restore(checkpointOf(seed));
   const tickRate = random.pick([10, 15, 30, 60]);
-  const game = random.pick([probeWith, probeWith, openProbeWith])({ tickRate });
+  const game = random.pick([probeWith, probeWith, openProbeWith])({
+    tickRate,
+    ...(seed % 4 === 0 && rewinding),
+  });
   let said = 0;
   const play = (room, dice) => {
     room.view();

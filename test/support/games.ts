@@ -1,5 +1,5 @@
 import { stateMode } from "../../src/modes/state/index.ts";
-import { blend, defineGame, effect, input } from "../../src/sim/index.ts";
+import { blend, defineGame, effect, input, lagCompensation } from "../../src/sim/index.ts";
 
 export const aNumber = (value) => {
   if (typeof value !== "number") throw new Error("it must be a number");
@@ -72,3 +72,16 @@ export const openProbeWith = (changes = {}, rules = {}) =>
     effectVisibleTo: () => true,
     ...rules,
   });
+
+/** Changes that give the probe lag compensation, and make its state depend on every picture. */
+export const rewinding = {
+  rewind: lagCompensation({ inputs: ["tap", "hold"], commands: ["say"], maxMs: 400 }),
+  step(state, ctx) {
+    probeRules.step(state, ctx);
+    for (const player of ctx.players.filter(({ input }) => input.tap || input.hold)) {
+      for (const { x, aim, taps } of ctx.seenBy(player).players.values()) {
+        state.noise += Math.sin(x + aim + taps);
+      }
+    }
+  },
+};

@@ -76,7 +76,6 @@ export async function shoot(game, options) {
       play: () => effects.played++,
       cancel: () => effects.cancelled++,
     });
-    options.prepare?.(shooter, world);
     for (let ms = 0; ms < warmUpMs + forMs; ms += DRAW_MS) {
       const { runners } = shooter.room.view();
       // A click comes at any time between two draws.
@@ -87,7 +86,7 @@ export async function shoot(game, options) {
         const { x, y } = runners.get(at);
         const aside = Math.asin((offset(world.random) * RADIUS) / Math.hypot(x, y));
         shooter.room.setInput({ aim: Math.atan2(y, x) + aside, at, fire: true });
-        options.fired?.(shooter, world);
+        options.fired?.(shooter, world, runners);
       }
       world.run(DRAW_MS - beforeMs);
     }

@@ -6,9 +6,13 @@ import {
   effect,
   type InputOf,
   input,
+  lagCompensation,
   type SetupContext,
+  type SlabOf,
   type StateOf,
+  slab,
   type TypesOf,
+  table,
 } from "rollroom";
 import { expectTypeOf } from "vitest";
 import { z } from "zod";
@@ -119,3 +123,28 @@ blend<State>({ players: { each: { y: "linear" } } });
 blend<State>({ level: "linear" });
 // @ts-expect-error an array's entities need an id
 blend<State>({ shots: { each: { x: "linear" } } });
+
+// Lag compensation lists only what the game declares, and a slab's table blends by its columns.
+const ants = slab({ ants: table(8, { x: "f32", by: "u8" }) });
+const aimed = {
+  ...fixed,
+  input: { fire: input.press() },
+  store: ants,
+  setup: () => ants.create(),
+  view: blend<SlabOf<typeof ants>>({ ants: { each: { x: "linear" }, owner: (ant) => ant.by } }),
+};
+defineGame({
+  ...aimed,
+  rewind: lagCompensation({ inputs: ["fire"] }),
+  step(_state, ctx) {
+    for (const player of ctx.players) {
+      expectTypeOf(ctx.seenBy(player).ants.columns.x[0]).toEqualTypeOf<number | undefined>();
+    }
+  },
+});
+// @ts-expect-error a misspelt input
+defineGame({ ...aimed, step() {}, rewind: lagCompensation({ inputs: ["fier"] }) });
+// @ts-expect-error a command that the game lacks
+defineGame({ ...aimed, step() {}, rewind: lagCompensation({ commands: ["fire"] }) });
+// @ts-expect-error a misspelt column
+blend<SlabOf<typeof ants>>({ ants: { each: { y: "linear" } } });

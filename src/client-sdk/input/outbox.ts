@@ -14,6 +14,8 @@ interface PendingInput extends InputEntry {
   readonly dueMs: number;
   /** Whether its arrival measures the connection: not if it waited for a socket. */
   timely: boolean;
+  /** It has nothing new but the stamp of a button that is still held. */
+  readonly renews?: boolean | undefined;
   /** Whether the current prediction has used it. */
   guessed?: boolean;
 }

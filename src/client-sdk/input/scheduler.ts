@@ -82,7 +82,9 @@ export class InputScheduler {
 
   /** Whether all that the player did has been applied or dropped. */
   get atRest(): boolean {
-    return !this.outbox.entries.length && !this.#shots.length && this.sampler.empty;
+    return (
+      this.outbox.entries.every(({ renews }) => renews) && !this.#shots.length && this.sampler.empty
+    );
   }
 
   /** `drawn` is the draw that the player had before them. */
@@ -128,8 +130,9 @@ export class InputScheduler {
     const wanted = Math.min(frame + this.delayFrames, confirmedFrame + this.#frames(MAX_AHEAD_MS));
     const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
     this.#doneFrame = wanted;
-    const always = this.#restate || !!this.#stamper?.isDue(addressed);
-    const { sample, stampAt } = this.#shots.shift() ?? this.#takeSample(nowMs, drawn, always);
+    const news = this.#shots.shift() ?? this.#takeSample(nowMs, drawn, this.#restate);
+    const renews = !news.sample && this.#stamper?.isDue(addressed);
+    const { sample, stampAt } = renews ? this.#takeSample(nowMs, drawn, true) : news;
     this.#restate = false;
     if (!sample) return undefined;
     this.#toldFrame = addressed;
@@ -140,6 +143,7 @@ export class InputScheduler {
       seq: 0,
       dueMs,
       timely: true,
+      renews,
     });
     return addressed;
   }

@@ -6,6 +6,9 @@ import type { Smoother } from "../../sim/view/view.ts";
 import type { Emitter } from "../emitter.ts";
 import { Effects } from "./effects.ts";
 
+/** What drawing needs of a simulation. */
+export type Frame = Pick<Simulation, "game" | "frame" | "state" | "roster">;
+
 /** What players see and hear. It watches simulations and never writes to one. */
 export class Presenter {
   readonly effects: Effects;
@@ -37,7 +40,7 @@ export class Presenter {
   }
 
   /** With `afterFrame`, the frames between that one and this will never be captured. */
-  capture({ frame, state }: Simulation, afterFrame?: number): void {
+  capture({ frame, state }: Frame, afterFrame?: number): void {
     if (this.smoother) this.#emitter.guard(() => this.smoother?.capture(frame, state, afterFrame));
   }
 
@@ -55,7 +58,7 @@ export class Presenter {
     return this.smoother;
   }
 
-  draw(newest: Simulation, position: number, nowMs: number, localId: number | null): unknown {
+  draw(newest: Frame, position: number, nowMs: number, localId: number | null): unknown {
     const smoother = this.startDrawing();
     return smoother ? smoother.draw(newest, position, nowMs, localId, this.wanted) : newest.state;
   }

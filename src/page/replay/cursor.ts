@@ -3,6 +3,7 @@ import { shorten } from "../../protocol/replay/format.ts";
 import { restoreFrom, snapshotOf } from "../../protocol/replay/playable.ts";
 import { framesOf, type Run, type Segment } from "../../protocol/replay/read.ts";
 import type { Emission } from "../../sim/effect.ts";
+import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 
 /** What is inflated at one time: a segment's snapshot, or one run of its frames. */
@@ -31,6 +32,8 @@ const load = async ({ segment, run }: Stretch): Promise<Loaded> =>
 export class Cursor {
   readonly simulation: Simulation;
   desyncFrame: number | null = null;
+  /** What went into the simulation's frame. A snapshot does not tell. */
+  record: FrameRecord | undefined;
   readonly #stretches: readonly Stretch[];
   #next: number;
   #current: Loaded | undefined;
@@ -58,6 +61,7 @@ export class Cursor {
   follow(other: Cursor): void {
     this.simulation.copyFrom(other.simulation);
     this.desyncFrame = other.desyncFrame;
+    this.record = other.record;
     this.#current = other.#current;
     this.#ahead = [...other.#ahead];
     this.#next = other.#next;
@@ -75,6 +79,7 @@ export class Cursor {
     const next = run && frames?.[simulation.frame - run.after];
     if (next) {
       const emitted = simulation.step(next.record);
+      this.record = next.record;
       const checks = checksHash && next.hash !== null && this.desyncFrame === null;
       if (checks && next.hash !== shorten(simulation.hash(), run.hashBytes)) {
         this.desyncFrame = simulation.frame;
@@ -87,6 +92,7 @@ export class Cursor {
     this.#current = loaded;
     this.#readAhead();
     if (!loaded.snapshot) return this.step(checksHash);
+    if (loaded.segment.frame !== simulation.frame) this.record = undefined;
     restoreFrom(simulation, loaded.segment, loaded.snapshot);
     this.desyncFrame = null;
     return [];
@@ -106,4 +112,32 @@ export class Cursor {
       this.#ahead.push(entry);
     }
   }
+}
+
+/**
+ * The nearest recorded frame to `wanted`, and the segment to simulate it from: one that starts
+ * `leadIn` frames before it, if the recording has those frames unbroken.
+ */
+export function startOf(
+  segments: readonly Segment[],
+  wanted: number,
+  leadIn: number,
+): { segment: Segment; frame: number } {
+  // Where two segments meet, the later one needs no simulation.
+  const within = segments.findLastIndex((it) => it.frame <= wanted && wanted <= it.lastFrame);
+  const index = within < 0 ? segments.findIndex((it) => it.frame > wanted) : within;
+  const [before, segment] = [segments[index - 1], segments[index] as Segment];
+  const frame = Math.max(wanted, segment.frame);
+  const leadsIn = before?.epoch === segment.epoch && before.lastFrame === segment.frame;
+  return { segment: leadsIn && frame - leadIn < segment.frame ? before : segment, frame };
+}
+
+/** What went into a frame that a segment starts on, which only the segment before it tells. */
+export async function recordOf(
+  segments: readonly Segment[],
+  frame: number,
+): Promise<FrameRecord | undefined> {
+  const run = segments.find(({ lastFrame }) => lastFrame === frame)?.runs.at(-1);
+  // Damage there is no reason to refuse a seek to the snapshot after it.
+  return run && (await framesOf(run).catch(() => [])).at(-1)?.record;
 }

@@ -4,7 +4,7 @@ import { openReplay, type ReplayBytes } from "../../protocol/replay/read.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { parsePayload } from "../../sim/simulation.ts";
-import { aFrame, aSpeed, Player } from "./player.ts";
+import { aFrame, aPlayerId, aSpeed, Player } from "./player.ts";
 import type { ReplayOptions, ReplayPlayer } from "./types.ts";
 
 export type { ReplayOptions, ReplayPlayer };
@@ -32,6 +32,7 @@ export async function playReplay<T extends GameTypes>(
     frame: optional(aFrame),
     paused: optional(aBoolean),
     speed: optional(aSpeed),
+    playerId: optional(aPlayerId),
   });
   const file = await openReplay(bytes);
   const segments = playableSegments(game, file);
@@ -44,7 +45,7 @@ export async function playReplay<T extends GameTypes>(
   );
   player.paused = options.paused ?? false;
   player.speed = options.speed ?? 1;
-  await player.seek(options.frame ?? 0);
+  await player.goTo(options.frame ?? 0, options.playerId ?? null);
   return player as unknown as ReplayPlayer<T>;
 }
 export { type DesyncReport, reportDesyncs } from "./desync-report.ts";

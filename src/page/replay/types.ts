@@ -1,6 +1,6 @@
 import type { RollroomError } from "../../base/error.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
-import type { GameTypes } from "../../sim/game-types.ts";
+import type { CommandOf, GameTypes, Player } from "../../sim/game-types.ts";
 
 export interface ReplayOptions {
   /** Where to start. Default: the first frame. */
@@ -9,6 +9,8 @@ export interface ReplayOptions {
   paused?: boolean | undefined;
   /** Default: 1. */
   speed?: number | undefined;
+  /** The player whose view to show: see `watchAs`. Default: none. */
+  playerId?: number | null | undefined;
 }
 
 /**
@@ -17,11 +19,15 @@ export interface ReplayOptions {
  */
 export interface ReplayPlayer<T extends GameTypes = GameTypes>
   extends Pick<ClientRoom<T>, "view" | "onEffect"> {
-  /** As for a spectator. */
-  readonly playerId: null;
+  /** Whose view is shown. Null, as for a spectator, until `watchAs` names a player. */
+  readonly playerId: number | null;
   readonly frame: number;
   /** The exact state on `frame`. It is live: read it, and keep none of it. */
   readonly state: T["state"];
+  /** Who was in the match on `frame`, each with that frame's input. */
+  readonly players: readonly Player<T>[];
+  /** The commands that took effect on `frame`. */
+  readonly commands: readonly (CommandOf<T["commands"]> & { readonly playerId: number })[];
   /** The span that this version of the game can play. */
   readonly firstFrame: number;
   readonly lastFrame: number;
@@ -44,6 +50,15 @@ export interface ReplayPlayer<T extends GameTypes = GameTypes>
    * @throws `bad_option`, `bad_replay`, `game_error` or `closed`, and stays where it was.
    */
   seek(frame: number): Promise<void>;
+  /** Pauses, and seeks by this many frames, forward or back. Default: 1. Steps add up. */
+  step(frames?: number): Promise<void>;
+  /**
+   * Shows the match as this player saw it: what they were sent, and with lag compensation, each
+   * owner as far in the past as their page drew it. Null goes back to the spectator's view.
+   *
+   * @throws as `seek` does.
+   */
+  watchAs(playerId: number | null): Promise<void>;
   /** Frees the state. `view` and `seek` then throw `closed`. */
   close(): void;
 }

@@ -1,4 +1,5 @@
-// In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id].
+// In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id]. Rooms and
+// replays store it, so the fields of a pose, in view/pose.ts, are a part of those formats.
 import type { Reader, Writer } from "../../base/bytes.ts";
 import { digest } from "../../base/digest.ts";
 import { PRESENT, STAMP_STEPS, type ViewStamp } from "../input/stamp.ts";
@@ -16,6 +17,8 @@ export interface HistorySettings {
   readonly root: Node;
   /** The furthest back that a player's picture may be. */
   readonly maxFrames: number;
+  /** How many frames are kept. */
+  readonly length: number;
 }
 
 interface Entry {
@@ -24,10 +27,14 @@ interface Entry {
   hash?: number;
 }
 
-/** The longest `every` below `node`. Such a blend reaches back twice that many frames more. */
 function longestEvery(node: Node): number {
   if ("item" in node) return longestEvery(node.item);
   return Math.max(node.every, ...node.children.map(([, child]) => longestEvery(child)));
+}
+
+export function historySettings(root: Node, maxFrames: number): HistorySettings {
+  // A blend with `every` looks back up to twice that far, and a replay draws between frames.
+  return { root, maxFrames, length: Math.ceil(maxFrames) + 2 * longestEvery(root) + 1 };
 }
 
 /** The root's other fields are never drawn in the past, so they are not kept. */
@@ -56,18 +63,13 @@ function addBlended(values: unknown[], node: Node, pose: unknown): unknown[] {
 /** Keeps the poses of the last frames, as the view would have captured them. */
 export class PoseHistory implements History {
   readonly #settings: HistorySettings;
-  readonly #length: number;
   /** Oldest first, up to `#newestFrame`. */
   #entries: readonly Entry[] = [];
   #newestFrame = 0;
   #stamps: ReadonlyMap<number, ViewStamp> = new Map();
 
-  constructor(
-    settings: HistorySettings,
-    length = Math.ceil(settings.maxFrames) + 2 * longestEvery(settings.root),
-  ) {
+  constructor(settings: HistorySettings) {
     this.#settings = settings;
-    this.#length = length;
   }
 
   static read(settings: HistorySettings, reader: Reader): History {
@@ -80,19 +82,20 @@ export class PoseHistory implements History {
   }
 
   withFrame(frame: number, state: unknown, afterFrame = frame - 1): History {
-    const { root } = this.#settings;
+    const { root, length } = this.#settings;
     const pose = poseOf(root, state);
+    // A frame that does not follow from one that is kept starts the history afresh.
     const continues = afterFrame < frame && afterFrame <= this.#newestFrame;
     const kept = continues ? this.#entries.length - (this.#newestFrame - afterFrame) : 0;
     const entries = this.#entries.slice(0, Math.max(0, kept));
     const from = entries.at(-1);
     const frames = frame - afterFrame;
-    for (let at = Math.max(1, frames - this.#length); from && at < frames; at++) {
+    for (let at = Math.max(1, frames - length); from && at < frames; at++) {
       entries.push({ pose: tween(root, from.pose, pose, at, frames) });
     }
     entries.push({ pose });
     const next = this.#copy();
-    next.#entries = entries.slice(-this.#length);
+    next.#entries = entries.slice(-length);
     next.#newestFrame = frame;
     return next;
   }
@@ -104,6 +107,10 @@ export class PoseHistory implements History {
     const next = this.#copy();
     next.#stamps = stamps;
     return next;
+  }
+
+  stampOf(playerId: number): ViewStamp | undefined {
+    return this.#stamps.get(playerId);
   }
 
   seenBy(playerId: number, frame: number, state: unknown): unknown {
@@ -140,7 +147,7 @@ export class PoseHistory implements History {
   }
 
   #copy(): PoseHistory {
-    const copy = new PoseHistory(this.#settings, this.#length);
+    const copy = new PoseHistory(this.#settings);
     copy.#entries = this.#entries;
     copy.#newestFrame = this.#newestFrame;
     copy.#stamps = this.#stamps;

@@ -1,8 +1,9 @@
 import { fail } from "../../base/error.ts";
 import { anInteger, checkFields, optional, type Rule } from "../../base/validate.ts";
 import type { InputLayout, Values } from "../input/layout.ts";
+import type { Node } from "../view/spec.ts";
 import type { View } from "../view/view.ts";
-import { PoseHistory } from "./history.ts";
+import { historySettings, PoseHistory } from "./history.ts";
 import type { Action, Rewind } from "./rewind.ts";
 import { InputStamper } from "./stamper.ts";
 
@@ -50,6 +51,14 @@ function placesOf(what: string, listed: readonly string[], declared: readonly st
   return declared.flatMap((name, i) => (listed.includes(name) ? [i] : []));
 }
 
+/** What a history holds for this view, and how it is read. Replays name their game by it. */
+function shapeOf(node: Node): unknown {
+  if ("item" in node) return { each: shapeOf(node.item), owned: !!node.owner };
+  const numbers = node.numbers.map(({ name, angle }) => [name, angle]);
+  const children = node.children.map(([name, child]) => [name, shapeOf(child)]);
+  return [numbers, children, node.every, node.teleport];
+}
+
 function setUp(options: LagCompensationOptions<string, string>, game: Definition): Rewind {
   const { tickRate, layout, maxPlayers } = game;
   const { maxMs = 500 } = options;
@@ -57,7 +66,7 @@ function setUp(options: LagCompensationOptions<string, string>, game: Definition
     game.view ?? fail("bad_game", "game.rewind needs game.view, which says what to rewind.");
   const fields = placesOf("input", options.inputs ?? [], layout.names);
   const commands = placesOf("command", options.commands ?? [], Object.keys(game.commands));
-  const history = { root, maxFrames: (maxMs * tickRate) / 1000 };
+  const history = historySettings(root, (maxMs * tickRate) / 1000);
   const maxOwners = maxPlayers + SPARE_OWNERS;
 
   // The release of a button counts too: a charged shot is fired by it.
@@ -68,8 +77,9 @@ function setUp(options: LagCompensationOptions<string, string>, game: Definition
     return fields.some(isActive) || action.commands.some(({ index }) => commands.includes(index));
   };
   return {
-    fingerprint: [fields, commands, maxMs, root],
+    fingerprint: [fields, commands, maxMs, shapeOf(root)],
     maxOwners,
+    historyFrames: history.length,
     emptyHistory: new PoseHistory(history),
     readHistory: (reader) => PoseHistory.read(history, reader),
     isListed,

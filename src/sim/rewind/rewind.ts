@@ -18,6 +18,7 @@ export interface History {
   withFrame(frame: number, state: unknown, afterFrame?: number): History;
   /** Without a stamp, the player is forgotten. */
   withStamp(playerId: number, stamp?: ViewStamp): History;
+  stampOf(playerId: number): ViewStamp | undefined;
   /** `state` as the player drew it when the match was on `frame`, which may be fractional. */
   seenBy(playerId: number, frame: number, state: unknown): unknown;
   hash(): number;
@@ -44,6 +45,8 @@ export interface Rewind {
   readonly fingerprint: unknown;
   /** The most owners that a stamp may list. */
   readonly maxOwners: number;
+  /** How many frames a history holds. */
+  readonly historyFrames: number;
   readonly emptyHistory: History;
   readHistory(reader: Reader): History;
   /** Whether `action`, coming after a frame with `previous`, is one that carries a stamp. */

@@ -6,10 +6,16 @@ import * as games from "./games.ts";
 
 const PAYLOADS = { arena: { bots: [{ name: "Ace", aggression: 1 }, {}, {}] }, plain: { map: "é" } };
 
+/** A player who draws, so that their inputs carry stamps. */
+const aimed = (room, random) => {
+  room.view();
+  room.setInput({ aim: 6 * random.next(), fire: random.next() < 0.5, spray: random.next() < 0.2 });
+};
+
 /** Joins, a command, a lost link, a crash and a leave. */
 function script(world, game) {
   const players = Array.from({ length: game.maxPlayers }, (_, i) =>
-    world.join({ joinAfterMs: 700 * i, playHz: 3 }),
+    world.join({ joinAfterMs: 700 * i, playHz: 3, ...(game.rewind && { play: aimed }) }),
   );
   const run = (frames) => world.run((1000 * frames) / game.tickRate);
   run(500);

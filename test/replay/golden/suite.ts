@@ -14,7 +14,7 @@ export function testGoldenReplays(...engines) {
   test.each(engines)("the golden replays verify on %s", async (engine) => {
     const job = { entry: `${FOLDER}/job.ts`, modules: [`${FOLDER}/games.ts`], input: files };
     const { results, changed } = await runOnEngine(findEngine(engine), job);
-    expect(Object.keys(results).sort()).toEqual(["arena", "custom", "plain", "slab"]);
+    expect(Object.keys(results).sort()).toEqual(["arena", "custom", "plain", "rewind", "slab"]);
     for (const [name, result] of Object.entries(results)) {
       const hint =
         name === "arena" ? "After a change of its rules: npm run golden" : `${name} is frozen`;

@@ -1,6 +1,6 @@
 import type { Variable } from "eslint-scope";
 import type { Node, Program } from "estree";
-import { type Feed, Flow } from "./flow.ts";
+import { Flow, type Source } from "./flow.ts";
 import { type Phases, phasesOf } from "./phases.ts";
 import { methodCall, Tree } from "./tree.ts";
 
@@ -68,8 +68,8 @@ export class Analysis {
       const add = (holder: Node, steps: number): void => {
         if (!holders.has(holder)) holders.set(holder, depth + steps);
       };
-      const follow = (feeds: Feed[]): void => {
-        for (const { from, keys, call } of feeds) {
+      const follow = (sources: Source[]): void => {
+        for (const { from, keys, call } of sources) {
           if (!call || this.runs(call, "play")) add(from, keys.length);
         }
       };
@@ -81,7 +81,7 @@ export class Analysis {
         // After `copy = { ...copy }`, a name no longer is what it began as.
         if (variable.references.some((use) => use.isWrite() && use.identifier !== name)) continue;
         if (this.#isState(name)) roots.add("state");
-        follow(flow.feedsOf(name));
+        follow(flow.sourcesOf(name));
       } else if (at.type === "ThisExpression") follow(flow.receiversOf(at));
       else if (at.type === "MemberExpression") add(at.object, 1);
       else if (at.type === "ChainExpression") add(at.expression, 0);

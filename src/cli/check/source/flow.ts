@@ -4,7 +4,7 @@ import type { Node } from "estree";
 import { append, isClass, isFunction, keyOf, methodCall, type Of, type Tree } from "./tree.ts";
 
 /** A value is `from`, or is reached from it by `keys`. An `undefined` key is any element. */
-export interface Feed {
+export interface Source {
   readonly from: Node;
   readonly keys: readonly (string | undefined)[];
   /** The call that passes it, if it is an argument. */
@@ -14,7 +14,7 @@ export interface Feed {
 export interface Call {
   readonly at: Node;
   readonly receiver: Node | undefined;
-  readonly args: readonly Feed[];
+  readonly args: readonly Source[];
 }
 
 /** A primitive, or whatever cannot be followed. */
@@ -104,15 +104,15 @@ export class Flow {
   }
 
   /** What a name or a pattern is given, where it is declared or assigned. */
-  feedsOf(target: Node): Feed[] {
+  sourcesOf(target: Node): Source[] {
     const tree = this.#tree;
     const parent = tree.parentOf(target);
-    const whole = (from: Node): Feed[] => [{ from, keys: [] }];
-    const partOf = (pattern: Node, key?: string): Feed[] =>
-      this.feedsOf(pattern).map((feed) => ({ ...feed, keys: [...feed.keys, key] }));
+    const whole = (from: Node): Source[] => [{ from, keys: [] }];
+    const partOf = (pattern: Node, key?: string): Source[] =>
+      this.sourcesOf(pattern).map((source) => ({ ...source, keys: [...source.keys, key] }));
     if (parent.type === "AssignmentExpression") return whole(parent.right);
     if (parent.type === "AssignmentPattern")
-      return [...whole(parent.right), ...this.feedsOf(parent)];
+      return [...whole(parent.right), ...this.sourcesOf(parent)];
     if (parent.type === "Property") return partOf(tree.parentOf(parent), keyOf(parent));
     if (parent.type === "ArrayPattern") return partOf(parent);
     if (parent.type === "VariableDeclarator") {
@@ -128,7 +128,7 @@ export class Flow {
   }
 
   /** What the `this` at `node` is given. */
-  receiversOf(node: Node): Feed[] {
+  receiversOf(node: Node): Source[] {
     let owner = this.#tree.ownerOf(node);
     while (owner.type === "ArrowFunctionExpression") owner = this.#tree.ownerOf(owner);
     return (this.#calls.get(owner) ?? []).flatMap(({ at, receiver }) =>
@@ -138,8 +138,8 @@ export class Flow {
 
   #origins(node: Node): Node[] {
     const any = (nodes: Node[]) => nodes.flatMap((it) => this.originsOf(it));
-    const fed = (feeds: Feed[]) =>
-      feeds.flatMap(({ from, keys }) =>
+    const valuesOf = (sources: Source[]) =>
+      sources.flatMap(({ from, keys }) =>
         keys.reduce((objects, key) => this.membersOf(objects, key), this.originsOf(from)),
       );
     switch (node.type) {
@@ -148,10 +148,10 @@ export class Flow {
         if (!variable) return [OTHER];
         const writes = variable.references.filter((use) => use.isWrite());
         const targets = new Set([...variable.identifiers, ...writes.map((use) => use.identifier)]);
-        return fed([...targets].flatMap((target) => this.feedsOf(target as Node)));
+        return valuesOf([...targets].flatMap((target) => this.sourcesOf(target as Node)));
       }
       case "ThisExpression":
-        return fed(this.receiversOf(node));
+        return valuesOf(this.receiversOf(node));
       case "MemberExpression":
         return this.membersOf(this.originsOf(node.object), keyOf(node));
       case "ChainExpression":

@@ -77,7 +77,9 @@ export function* mathAtLoad(analysis: Analysis): Iterable<Fault> {
   const reads = [
     ...tree.all("MemberExpression").map((at) => ({ at, objects: [at.object] })),
     ...tree.all("ObjectPattern").flatMap((pattern) => {
-      const objects = flow.feedsOf(pattern).flatMap(({ from, keys }) => (keys.length ? [] : from));
+      const objects = flow
+        .sourcesOf(pattern)
+        .flatMap(({ from, keys }) => (keys.length ? [] : from));
       return pattern.properties.flatMap((at) => (at.type === "Property" ? { at, objects } : []));
     }),
   ];

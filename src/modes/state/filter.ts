@@ -1,0 +1,73 @@
+import { fail } from "../../base/error.ts";
+import type { Emission } from "../../sim/effect.ts";
+import type { Player } from "../../sim/game-types.ts";
+import { checkpointOf, Generator } from "../../sim/math/random.ts";
+import { withGameMath } from "../../sim/math/scope.ts";
+import type { Simulation } from "../../sim/simulation.ts";
+import type { PartTracker, Store } from "../../sim/state/store.ts";
+import type { StateMode } from "./mode.ts";
+
+/** The match's own generator stands at the next frame's draws, which a filter's noise would give away. */
+function runFilter<T>(simulation: Simulation, player: Player | null, filter: () => T): T {
+  let generator: Generator | undefined;
+  const random = (): number => {
+    generator ??= new Generator().restore(
+      checkpointOf(`${player?.id} ${simulation.frame} ${simulation.checkpoint}`),
+    );
+    return generator.next();
+  };
+  return simulation.run(() => withGameMath(random, filter));
+}
+
+/** Asks the game what a player, or with null a spectator, may see. */
+export class Filter {
+  readonly #store: Store;
+  readonly #mode: StateMode;
+  /** The last copy that `visibleTo` asked for, whose memory the next one reuses. */
+  #scratch: unknown;
+  #scratchParts: PartTracker | undefined;
+
+  constructor(store: Store, mode: StateMode) {
+    this.#store = store;
+    this.#mode = mode;
+  }
+
+  /** Valid until the next call. */
+  state(simulation: Simulation, player: Player | null): unknown {
+    const copy = (): unknown => {
+      this.#scratch = this.#store.copy(simulation.state, this.#takeScratch());
+      this.#scratchParts = this.#store.trackParts?.(this.#scratch);
+      return this.#scratch;
+    };
+    const seen = runFilter(simulation, player, () =>
+      this.#mode.visibleTo(simulation.state, player, copy),
+    );
+    if (seen === undefined) fail("bad_state", "visibleTo must return the state that is visible.");
+    return seen;
+  }
+
+  effects(simulation: Simulation, player: Player | null, emitted: Emission[]): Emission[] {
+    return runFilter(simulation, player, () =>
+      emitted.filter((it) => this.#mode.effectVisibleTo(simulation.state, player, it) === true),
+    );
+  }
+
+  payload(simulation: Simulation, player: Player | null): unknown {
+    return runFilter(simulation, player, () =>
+      this.#mode.payloadVisibleTo(simulation.payload, player),
+    );
+  }
+
+  dispose(): void {
+    const spare = this.#takeScratch();
+    if (spare !== undefined) this.#store.dispose?.(spare);
+  }
+
+  /** Gives up the last copy, and frees the parts that `visibleTo` took out of it. */
+  #takeScratch(): unknown {
+    const spare = this.#scratch;
+    this.#scratchParts?.disposeDropped();
+    this.#scratch = this.#scratchParts = undefined;
+    return spare;
+  }
+}
