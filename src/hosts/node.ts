@@ -36,7 +36,15 @@ const listen: Listen = async ({ port, hostname }, fetch) => {
     getRequestListener(
       (request, { incoming }) =>
         fetch(request, { upgrade: notAnUpgrade, peer: () => incoming.socket.remoteAddress }),
-      { overrideGlobalObjects: false },
+      { overrideGlobalObjects: false, autoCleanupIncoming: false },
+    ),
+  );
+  // The next request on a connection comes after the rest of a body that was refused. The adapter's
+  // own clean-up cuts the connection instead, once that takes half a second.
+  server.on("request", (incoming, outgoing) =>
+    outgoing.once(
+      "finish",
+      () => incoming.complete || incoming.removeAllListeners("data").resume(),
     ),
   );
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });

@@ -17,14 +17,7 @@
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
-import {
-  aBoolean,
-  anInteger,
-  anything,
-  checkFields,
-  optional,
-  type Rule,
-} from "../base/validate.ts";
+import { aBoolean, anInteger, checkFields, optional, type Rule } from "../base/validate.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
@@ -159,7 +152,8 @@ function readHello(reader: Reader): Hello {
     version: anInteger(0),
     fingerprint: text(0, 64),
     role: oneOf("player", "spectator"),
-    mode: anything,
+    // A relay writes a hello out again, which a deeply nested value would not survive.
+    mode: optional(text(0, 64)),
     secret: text(16, 128),
     instance: text(1, 128),
     attempt: anInteger(0),

@@ -94,13 +94,13 @@ export class FanOut {
     return follower;
   }
 
-  /** Starts a follower over from a keyframe, unless one is on its way. */
+  /** Starts a follower over from a keyframe, or closes it if it has not read the last. */
   sendSnapshot(peer: Peer, nowMs: number): void {
     const follower = this.followers.get(peer);
-    if (!follower || follower.keyframe) return;
+    if (!follower) return;
     // Frames that wait for their batch go first, so that a relay's log has no gap.
     follower.follow(this.#log, this.#newestFor(peer), nowMs);
-    follower.startFrom(this.#keyframeFor(peer), nowMs);
+    follower.startOver(() => this.#keyframeFor(peer), nowMs);
   }
 
   /** Sends each follower the frames that it lacks and may see. */

@@ -26,6 +26,8 @@ export class Follower {
   /** The keyframe that is on its way. Frames wait in the log until its last chunk has gone. */
   #keyframe: Keyframe | undefined;
   #sentChunks = 0;
+  /** The frame of the last keyframe that the peer asked for. */
+  #askedFrame = 0;
 
   constructor(peer: Peer, welcome: Welcome) {
     this.peer = peer;
@@ -57,6 +59,25 @@ export class Follower {
     this.#sentChunks = 0;
     this.#sentFrame = keyframe.frame;
     this.sendChunks(nowMs);
+  }
+
+  /**
+   * Starts over from a keyframe, at the peer's request. A client asks for one only once it has read
+   * the last, so a peer that asks sooner is closed: the host would have to buffer them all.
+   */
+  startOver(keyframe: () => Keyframe, nowMs: number): void {
+    const { peer } = this;
+    if (
+      this.#keyframe ||
+      peer.unsentBytes > MAX_LAG_BYTES ||
+      peer.reportedFrame < this.#askedFrame
+    ) {
+      const why = "The client asked for a snapshot before it had read the last one.";
+      peer.close(new RollroomError("too_slow", why));
+    } else {
+      this.startFrom(keyframe(), nowMs);
+      this.#askedFrame = this.#sentFrame;
+    }
   }
 
   /** Sends what has become ready of the keyframe. */

@@ -8,6 +8,7 @@ import {
   decodeUpstream,
   HELLO,
   type Hello,
+  PING,
   REPAIR,
   SNAPSHOT_REQUEST,
   type Upstream,
@@ -40,6 +41,8 @@ export class Peer {
   hello: Hello | undefined;
   helloAtMs = 0;
   heardAtMs: number;
+  /** The frame that the client last said it has, in a ping or a repair. */
+  reportedFrame = 0;
   admitted = false;
   closed = false;
   /** Why this end closed the socket. */
@@ -103,6 +106,7 @@ export class Peer {
       this.hello = message.hello;
       this.helloAtMs = nowMs;
     }
+    if (message.type === PING || message.type === REPAIR) this.reportedFrame = message.frame;
     this.heardAtMs = nowMs;
     return message;
   }

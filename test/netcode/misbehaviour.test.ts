@@ -180,3 +180,17 @@ test("sockets that take turns to ask for a large snapshot share it, and no backl
     { game, room: { hashEveryFrames: 60 } },
   );
 });
+
+test.each([
+  ["its send buffer is full", (rogue) => Object.assign(rogue, { unsent: 3 << 20 }), 1e6],
+  ["it has not got that far, on a host that hides the buffer", () => {}, 1],
+])("a socket that asks for a second snapshot is too slow if %s", (_, stopReading, frame) =>
+  withRogue((world) => {
+    const rogue = rawSocket(world, hello({ role: "spectator" }));
+    rogue.say(encodeRepair(frame));
+    stopReading(rogue);
+    rogue.say(encodeRepair(frame));
+    expect(rogue.snapshots).toBe(2);
+    expect(rogue.error).toMatch(/^too_slow/);
+  }),
+);

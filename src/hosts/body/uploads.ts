@@ -10,6 +10,8 @@ const SLICE_BYTES = 256 << 10;
 /** An upload that has taken this long gives up its share of the budget to one that needs it. */
 const SLOW_MS = 60_000;
 
+const MAX_DISCARDED_BYTES = 64 << 20;
+
 /** It is answered with status 413. */
 export class BodyTooLarge extends RollroomError {
   constructor(maxBytes: number) {
@@ -48,10 +50,10 @@ export class Uploads {
   ): Promise<T> {
     if (Number(request.header("content-length")) > maxBytes) throw new BodyTooLarge(maxBytes);
     const upload: Upload = { address, startMs: Date.now(), body: new Body() };
+    // Middleware of the program's own may have read the body, which Hono then keeps.
+    const source = request.raw.bodyUsed ? new Response(await request.arrayBuffer()) : request.raw;
+    const reader = source.body?.getReader();
     try {
-      // Middleware of the program's own may have read the body, which Hono then keeps.
-      const source = request.raw.bodyUsed ? new Response(await request.arrayBuffer()) : request.raw;
-      const reader = source.body?.getReader();
       for (let next = await read(reader); next; next = await read(reader)) {
         for (let at = 0; at < next.length; at += SLICE_BYTES) {
           if (this.#add(upload, next.subarray(at, at + SLICE_BYTES), maxBytes)) {
@@ -62,6 +64,7 @@ export class Uploads {
       return await use(bodyOf(upload));
     } finally {
       this.#counted.delete(upload);
+      discard(reader).catch(() => {});
     }
   }
 
@@ -103,3 +106,9 @@ const bodyOf = ({ body }: Upload): Body =>
 /** A client that hangs up is no failure of the server's, and has no place in its log. */
 const read = async (reader?: ReadableStreamDefaultReader<Uint8Array>) =>
   (await reader?.read().catch(() => fail("bad_request", "The body was cut short.")))?.value;
+
+/** On Deno, the next request on a connection waits for ever behind a body that was half read. */
+async function discard(reader?: ReadableStreamDefaultReader<Uint8Array>): Promise<void> {
+  for (let left = MAX_DISCARDED_BYTES; left > 0; ) left -= (await read(reader))?.length ?? left;
+  await reader?.cancel();
+}

@@ -41,17 +41,24 @@ export interface Server {
 
 /** Time for goodbyes to leave before their connections are cut. */
 const FAREWELL_MS = 50;
-const SIGNALS = ["SIGTERM", "SIGINT"] as const;
+type Signal = "SIGINT" | "SIGTERM" | "SIGBREAK";
 const open = new Set<Server>();
 
-async function closeAll(signal: (typeof SIGNALS)[number]): Promise<void> {
+async function closeAll(signal: Signal): Promise<void> {
   // A program with a handler of its own decides for itself when to exit.
   const alone = process.listenerCount(signal) === 1;
   await Promise.all([...open].map((server) => server.close()));
   if (alone) process.exit(0);
 }
 
-const HANDLERS = SIGNALS.map((signal) => [signal, () => void closeAll(signal)] as const);
+const HANDLERS = {
+  SIGINT: () => void closeAll("SIGINT"),
+  SIGTERM: () => void closeAll("SIGTERM"),
+  SIGBREAK: () => void closeAll("SIGBREAK"),
+};
+
+/** Windows has no SIGTERM, and Deno throws there when asked to listen for it. */
+const signals = (): Signal[] => ["SIGINT", process.platform === "win32" ? "SIGBREAK" : "SIGTERM"];
 
 function withFiles(fetch: Fetch, publicDir: string): Fetch {
   const root = resolve(publicDir);
@@ -94,7 +101,7 @@ export async function startServer(
       await new Promise((wake) => setTimeout(wake, FAREWELL_MS));
       await listener.close();
       open.delete(server);
-      if (!open.size) for (const [signal, handler] of HANDLERS) process.off(signal, handler);
+      if (!open.size) for (const signal of signals()) process.off(signal, HANDLERS[signal]);
     };
     const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[hostname] ?? hostname;
     const server: Server = {
@@ -102,7 +109,7 @@ export async function startServer(
       close: () => (closing ??= close()),
     };
     if (!open.size)
-      for (const [signal, handler] of HANDLERS) process.prependListener(signal, handler);
+      for (const signal of signals()) process.prependListener(signal, HANDLERS[signal]);
     open.add(server);
     return server;
   } catch (thrown) {

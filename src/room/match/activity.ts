@@ -12,6 +12,7 @@ export class Activity {
   readonly #room: RoomContext;
   #actedAtMs = 0;
   #changedAtMs = 0;
+  #eventFrame = 0;
 
   constructor(room: RoomContext) {
     this.#room = room;
@@ -22,8 +23,9 @@ export class Activity {
     this.#actedAtMs = this.#changedAtMs = this.#room.clock.nowMs;
   }
 
-  committed({ links, leaves, events }: FrameRecord): void {
-    if (links.length || leaves.length || events.length) this.#changedAtMs = this.#room.clock.nowMs;
+  committed({ links, leaves, events }: FrameRecord, frame: number): void {
+    if (links.length || leaves.length) this.#changedAtMs = this.#room.clock.nowMs;
+    if (events.length) this.#eventFrame = frame;
   }
 
   /** The error that sends everyone away, once `idleMs` has passed. */
@@ -34,9 +36,13 @@ export class Activity {
     return new RollroomError("idle", why);
   }
 
-  /** Whether the match runs by itself, so that a crash could take back nothing that anyone did. */
-  isStill(roster: Roster): boolean {
+  /**
+   * Whether the match runs by itself, so that a crash could take back nothing that anyone did. An
+   * event holds its row until no restore can go back before it, which is `fallbackFrame`.
+   */
+  isStill(roster: Roster, fallbackFrame: number): boolean {
     const { clock, game } = this.#room;
+    if (this.#eventFrame > fallbackFrame) return false;
     if (clock.nowMs - this.#changedAtMs < STILL_AFTER_MS) return false;
     if (roster.every(({ values }) => same(values, game.layout.release(values)))) return true;
     // A key that is held down sends nothing, and is play all the same.

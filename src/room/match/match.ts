@@ -158,7 +158,7 @@ export class Match {
     const { simulation, connections } = this;
     if (!this.running && connections.peers.size) this.#wake();
     const [headBefore, horizonBefore] = [this.head, simulation.frame];
-    this.played ||= this.seats.all.length > 0;
+    this.played ||= this.seats.all.some((seat) => seat.played || seat.leaving);
     while (clock.nowMs + EPSILON_MS >= this.deadlineMs && port.mayStep()) {
       this.head++;
       if (this.ended) this.#mode.idle();
@@ -180,8 +180,7 @@ export class Match {
     connections.welcome(this.#originMs);
     connections.sendHints();
     if (this.ended) connections.closeFinished();
-    else if (this.#journal.batchDue(this.#activity.isStill(simulation.roster)))
-      this.save(false, this.#journal.snapshotDue);
+    else this.#saveIfDue();
     const { idle } = this.#activity;
     if (idle && !this.ended) for (const peer of connections.peers.keys()) peer.close(idle);
 
@@ -208,6 +207,12 @@ export class Match {
   dispose(): void {
     this.#mode.dispose();
     this.simulation.dispose();
+  }
+
+  #saveIfDue(): void {
+    const journal = this.#journal;
+    const isStill = this.#activity.isStill(this.simulation.roster, journal.fallbackFrame);
+    if (journal.batchDue(isStill)) this.save(false, journal.snapshotDue);
   }
 
   #seatOf(peer: Peer): Seat {
@@ -259,7 +264,7 @@ export class Match {
     const record = { ...this.seats.record(before, frame), events: this.#events.at(frame) };
     this.#mode.step(record);
     this.#events.committed(frame);
-    this.#activity.committed(record);
+    this.#activity.committed(record, frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const bytes = encodeFrame({ record, hash });
     this.#journal.append(bytes);

@@ -40,6 +40,8 @@ export function seatsToFree(
   // A server that chose its own `graceMs` keeps to it for as long as the seat is in no one's way.
   if (abandoned && (isFull() || !settings.graceIsChosen)) freed.add(abandoned);
   for (const seat of seats) if (seat.leaving && isFull()) freed.add(seat);
+  // Otherwise a few joins that drop at once would keep everyone out for the whole grace.
+  for (const seat of seats) if (!seat.peer && !seat.played && isFull()) freed.add(seat);
   if (isFull()) {
     fail(
       "room_full",

@@ -20,6 +20,7 @@ import type { Member } from "../../sim/roster.ts";
 import { parseCommand } from "../../sim/simulation.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
+import { PLAYED_AFTER_MS } from "../limits.ts";
 import type { StoredSeat } from "../storage/documents.ts";
 import type { Grace } from "./grace.ts";
 import { RewindLimit } from "./rewind-limit.ts";
@@ -60,11 +61,13 @@ export class Seat {
   #held: Values;
   /** The last record had the player connected, and holding `#held`. */
   #inRecord = false;
+  #played: boolean;
 
   constructor(room: RoomContext, grace: Grace, stored: StoredSeat) {
     const { id, slot, json, secret, userId, awaySinceMs } = stored;
     this.#room = room;
     this.#grace = grace;
+    this.#played = !stored.unplayed;
     this.userId = userId;
     this.id = id;
     this.slot = slot;
@@ -78,6 +81,13 @@ export class Seat {
 
   get connected(): boolean {
     return !!this.peer && this.#room.clock.nowMs - this.peer.heardAtMs < QUIET_MS;
+  }
+
+  /** False until the player gives an input, or is still heard from a while after coming in. */
+  get played(): boolean {
+    const { peer } = this;
+    this.#played ||= !!peer?.admitted && peer.heardAtMs - peer.helloAtMs >= PLAYED_AFTER_MS;
+    return this.#played;
   }
 
   get queued(): number {
@@ -111,6 +121,7 @@ export class Seat {
     // A page that lost the seat to another must not take it back by reconnecting.
     if (holder && !samePage && returning) throw replaced();
     if (!samePage) this.#held = this.#room.game.layout.release(this.#held);
+    this.#played = this.played;
     this.peer?.close(replaced());
     this.peer = peer;
     this.#holder = { instance, attempt };
@@ -122,6 +133,7 @@ export class Seat {
   }
 
   detach(): void {
+    this.#played = this.played;
     this.peer = undefined;
     this.awaySinceMs = this.#room.clock.nowMs;
   }
@@ -158,7 +170,9 @@ export class Seat {
     const seen = this.rewindLimit?.apply({ values, commands, seen: input.seen }, guessed, spareMs);
     this.#queue.push({ seq, frame, values, commands: checked, seen, spareMs });
     this.confirmedFrame = frame;
-    return commands.length > 0 || !!seen || !same(values, guessed);
+    const isNews = commands.length > 0 || !!seen || !same(values, guessed);
+    this.#played ||= isNews;
+    return isNews;
   }
 
   /**

@@ -59,12 +59,14 @@ export class Seats {
   /** Without new seats: a join that makes the game throw would do so again after every restore. */
   get stored(): StoredSeats {
     const joined = this.all.filter(({ id }) => id < this.#firstNewId);
-    const seats = joined.map(({ id, slot, json, secret, userId, awaySinceMs }) => ({
+    const seats = joined.map(({ id, slot, json, secret, userId, played, awaySinceMs }) => ({
       id,
       slot,
       json,
       secret,
       ...(userId !== undefined && { userId }),
+      // A player who is connected may play at any moment, and no write would tell of it.
+      ...(!played && awaySinceMs !== null && { unplayed: true }),
       awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
     }));
     return { nextId: this.#nextId, seats };
@@ -125,7 +127,15 @@ export class Seats {
     let slot = 0;
     while (taken.has(slot)) slot++;
     const id = this.#nextId++;
-    const stored = { id, slot, json, secret: hello.secret, userId, awaySinceMs: null };
+    const stored = {
+      id,
+      slot,
+      json,
+      secret: hello.secret,
+      userId,
+      unplayed: true,
+      awaySinceMs: null,
+    };
     const seat = new Seat(this.#room, this.grace, stored);
     this.#seats.set(id, seat);
     return seat;

@@ -6,13 +6,15 @@ import type { RoomContext } from "../context.ts";
 const NOTICEABLE_BYTES = 1 << 20;
 /** Beside the state, a snapshot holds the players' data and the result. */
 const MAX_SNAPSHOT_BYTES = MAX_STATE_BYTES + (2 << 20);
+/** Nothing is known of a state's growth until it has been measured twice. */
+const FIRST_LOOK_MS = 5000;
 const MIN_LOOK_AGAIN_MS = 1000;
 
 /** Follows the size of a room's snapshots, which is the one measure that every kind of state has. */
 export class StateSize {
   bytes: number;
   /** How soon the state would reach its limit, if it went on growing as it last did. */
-  fullInMs = Infinity;
+  fullInMs = FIRST_LOOK_MS;
   readonly #room: RoomContext;
   #frame: number;
   #warnAtBytes = 0;

@@ -15,7 +15,8 @@ export const convergence: MakeChecker = (world, report) => ({
   finish() {
     for (const player of world.players) {
       const { name, client, settled } = player;
-      if (player.tabClosed) continue;
+      // A room with `idleMs` is meant to send away pages that do nothing.
+      if (player.tabClosed || client?.error?.code === "idle") continue;
       if (client?.error) {
         const { code, message } = client.error;
         const thrown = code === "game_error" ? lastThrow(world.server.logs) : undefined;
