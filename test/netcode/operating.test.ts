@@ -116,7 +116,7 @@ test("a state that keeps growing is warned of, and stopped at its limit", () => 
       expect(logged(world, "state_growing")[0].bytes).toBeLessThan(MAX_STATE_BYTES / 2);
       expect(logged(world, "game_error")[0].frame * 150_000).toBeLessThan(1.2 * MAX_STATE_BYTES);
     },
-    { game, expected: [/over its limit/, /over its limit/] },
+    { game, expected: [/over its limit/] },
   );
 });
 
