@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
 import { prepare } from "../../src/sim/game.ts";
-import { blend, defineGame, effect, input, throttle } from "../../src/sim/index.ts";
+import { blend, defineGame, effect, input, slab, table, throttle } from "../../src/sim/index.ts";
 import { links } from "../../src/testing/index.ts";
 import { play, seated } from "../support/play.ts";
 
@@ -252,6 +252,41 @@ test("roundTo rounds what is sent and not what is drawn, and a tremor sends noth
     },
     { game: turretGame({ aim: { roundTo: Math.PI / 8 } }) },
   ));
+
+test("an int in a slab's 32-bit column is throttled, and drawn at once", () => {
+  const store = slab({ cursors: table(4, { owner: "u32", x: "f32", aim: "f32" }) });
+  const game = defineGame({
+    ...{ name: "cursors", version: 1, tickRate: 60, maxPlayers: 4, store },
+    input: { at: throttle(input.int(0, 4000)), aim: throttle(input.angle()) },
+    view: blend({
+      cursors: {
+        each: { x: "linear", aim: "angle" },
+        owner: ({ owner }) => owner,
+        inputs: { x: "at", aim: "aim" },
+      },
+    }),
+    setup: () => store.create(),
+    onJoin: ({ cursors }, { id }) => void cursors.spawn({ owner: id }),
+    step({ cursors }, { players: [player] }) {
+      if (player)
+        [cursors.columns.x[0], cursors.columns.aim[0]] = [player.input.at, player.input.aim];
+    },
+  });
+  return play(
+    (world) => {
+      const player = seated(world);
+      const before = player.stats.inputs;
+      sweep(world, player, 120, (aim, draw) => {
+        player.room.setInput({ at: 100 + draw });
+        const { cursors } = player.room.view();
+        expect(cursors.columns.x[0]).toBe(100 + draw);
+        expect(gap(cursors.columns.aim[0], aim)).toBeLessThan(EXACT);
+      });
+      expect(player.stats.inputs - before).toBeLessThanOrEqual(20);
+    },
+    { game },
+  );
+});
 
 test("a throw in exactInputFrame is reported, and play goes on", () =>
   play(

@@ -13,6 +13,7 @@ import {
   slab,
   type TypesOf,
   table,
+  throttle,
 } from "rollroom";
 import { expectTypeOf } from "vitest";
 import { z } from "zod";
@@ -148,3 +149,15 @@ defineGame({ ...aimed, step() {}, rewind: lagCompensation({ inputs: ["fier"] }) 
 defineGame({ ...aimed, step() {}, rewind: lagCompensation({ commands: ["fire"] }) });
 // @ts-expect-error a misspelt column
 blend<SlabOf<typeof ants>>({ ants: { each: { y: "linear" } } });
+
+const throttled = defineGame({
+  ...least,
+  input: { aim: throttle(input.angle()), fire: input.button() },
+  exactInputFrame: (state, player) => (player.input.fire ? state.count : undefined),
+  step() {},
+});
+expectTypeOf<InputOf<typeof throttled>["aim"]>().toEqualTypeOf<number>();
+// @ts-expect-error a button is not analog
+throttle(input.button());
+// @ts-expect-error a number that the entity lacks
+blend<State>({ players: { each: { x: "linear" }, owner: (_, id) => id, inputs: { y: "x" } } });
