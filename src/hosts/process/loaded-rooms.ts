@@ -73,13 +73,14 @@ export class LoadedRooms {
     addFigures(this.#unloadedFigures, entry.runner.figures);
   }
 
-  /** Unloads idle rooms other than `spared` until less than `maxBytes` is held. Returns whether it is. */
+  /** Unloads idle rooms until all but `spared` hold less than `maxBytes`. Returns whether they do. */
   shrinkTo(maxBytes: number, spared: string): boolean {
+    const limit = maxBytes + (this.#entries.get(spared)?.heldBytes ?? 0);
     for (const [id, { runner }] of this.#entries) {
-      if (this.heldBytes < maxBytes) break;
+      if (this.heldBytes < limit) break;
       if (runner.idle && id !== spared) this.unload(id);
     }
-    return this.heldBytes < maxBytes;
+    return this.heldBytes < limit;
   }
 
   /** Unloads the rooms that have been idle for long, and other idle ones past `maxCount`. */

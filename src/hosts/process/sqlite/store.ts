@@ -143,7 +143,8 @@ export class SqliteStore implements RoomStore {
       this.#shrinking ||= free >= Math.max(MIN_FREE_BYTES, FREE_SHARE * (used + free));
       if (!this.#shrinking) return;
       this.#shrinking = free > 0 && free >= SHRINK_PAGES * db.number("PRAGMA page_size");
-      db.exec(`PRAGMA incremental_vacuum(${SHRINK_PAGES})`);
+      // Each step of the statement frees one page, and Deno's `exec` takes only the first.
+      db.sql(`PRAGMA incremental_vacuum(${SHRINK_PAGES})`).all();
       // The file is cut, and its log emptied, only by a checkpoint.
       if (!this.#shrinking) db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     });

@@ -1,0 +1,116 @@
+// A process's budgets, and what gives way when one is used up.
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { serve } from "../../src/hosts/node.ts";
+import { logsOf } from "../support/hosts.ts";
+import { until } from "../support/processes.ts";
+import {
+  create,
+  enter,
+  folder,
+  game,
+  PROCESS_HOSTS,
+  ROOT,
+  refusalOf,
+  STORING_HOSTS,
+  start,
+  status,
+  visit,
+} from "./support.ts";
+
+/** About 60 kB of text, and 3 MB of memory. */
+const payload = { filler: Array(20_000).fill({}) };
+const exists = async (server, id) => typeof (await status(server, id)) === "object";
+
+test.each(STORING_HOSTS)(
+  "on a full %s, strangers' unused rooms give way, oldest first, also after a restart",
+  async (host) => {
+    const options = { dataDir: folder(), maxStoredRooms: 8 };
+    const first = await start(host, options);
+    const player = await enter(first, "played");
+    player.setInput({ x: 1 });
+    await until(async () => (await status(first, "played")).figures.inputs);
+    player.leave();
+    await until(async () => (await status(first, "played")).status === "sleeping");
+    // The server looks into a token only once it is crowded, and by then it is.
+    for (const id of ["vip 1", "vip 2", "vip 3", "vip 4"]) await create(first, { id }, ROOT);
+    for (const id of ["a", "b", "c"]) await create(first, { id }, { authorization: "Bearer junk" });
+    await first.kill();
+
+    const server = await start(host, options);
+    await visit(server, "a");
+    expect((await create(server, { id: "vip 5" }, ROOT)).id).toBe("vip 5");
+    await enter(server, "joined");
+    const ids = ["played", "vip 1", "vip 4", "a", "b", "c"];
+    expect(await Promise.all(ids.map((id) => exists(server, id)))).toEqual([
+      true,
+      true,
+      true,
+      true,
+      false,
+      false,
+    ]);
+    expect(logsOf(server, "gave_way").map(({ roomId }) => roomId)).toEqual(["b", "c"]);
+    expect(await create(server)).toMatch(/^503 server_full: .*raise maxStoredRooms/);
+  },
+);
+
+test.each([
+  ["node", false],
+  ["bun", true],
+])(
+  "on %s, large rooms stop at maxStoredBytes, and a player still gets a room",
+  async (host, onDisk) => {
+    const dataDir = onDisk ? folder() : undefined;
+    const server = await start(host, { open: true, dataDir, maxStoredBytes: 500_000 });
+    const answers = [];
+    for (let i = 0; i < 8; i++) answers.push(await create(server, { payload }));
+    expect(answers[0].frame).toBe(0);
+    expect(answers.at(-1)).toMatch(/^503 server_full: .*raise maxStoredBytes/);
+    expect(await refusalOf(enter(server, "small"))).toBe("accepted");
+  },
+);
+
+test.each(PROCESS_HOSTS)("%s keeps open rooms within maxMemoryBytes", async (host) => {
+  const server = await start(host, { maxMemoryBytes: 5_000_000 });
+  // Rooms that sleep are unloaded to make space, and so are never in the way.
+  for (const id of ["a", "b", "c", "d"])
+    expect((await create(server, { id, payload })).id).toBe(id);
+  const [a] = [await visit(server, "a"), await visit(server, "b")];
+  const full = /server_full: .*raise maxMemoryBytes/;
+  expect((await visit(server, "c")).error).toMatch(full);
+  expect(await create(server, { payload })).toMatch(full);
+  expect((await visit(server, "b")).welcome.playerId).toBe(2);
+  a.socket.terminate();
+  await until(async () => (await visit(server, "c")).welcome);
+});
+
+test("behind a proxy that was not declared, no address is limited, and the log says so once", async () => {
+  const server = await start("bun", { maxRoomsPerMinute: 1 });
+  for (const _ of [1, 2, 3]) {
+    expect((await create(server, {}, { "X-Forwarded-For": "203.0.113.7" })).frame).toBe(0);
+  }
+  await until(() => logsOf(server, "created").length === 3);
+  expect(logsOf(server, "proxy_undeclared")).toHaveLength(1);
+  await create(server);
+  expect(await create(server)).toMatch(/^429/);
+});
+
+test("a data folder or a backup that publicDir would serve is refused", async () => {
+  const root = folder();
+  const publicDir = join(root, "public");
+  mkdirSync(publicDir);
+  symlinkSync(publicDir, join(root, "link"));
+  const served = /^bad_option: .* is inside options.publicDir/;
+  for (const path of ["public", "public/data/", "other/../public/a/b", "link/data"]) {
+    const options = { port: 0, publicDir, dataDir: join(root, path) };
+    expect(await refusalOf(serve(game, options)), path).toMatch(served);
+  }
+  const server = await serve(game, { port: 0, publicDir });
+  onTestFinished(() => server.close());
+  expect(await refusalOf(server.backup(join(publicDir, "copy")))).toMatch(served);
+  for (const path of ["public/.data", "public-data"]) {
+    expect(await refusalOf(server.backup(join(root, path))), path).toMatch(/needs options.dataDir/);
+  }
+});

@@ -1,0 +1,130 @@
+// What one anonymous visitor can try, on every host. `npm run bench -- load --part hostile` times it.
+import { Agent, request } from "node:http";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { MAX_BODY_BYTES } from "../../src/hosts/routes.ts";
+import { encodeRepair } from "../../src/protocol/upstream.ts";
+import { MAX_PAYLOAD_BYTES } from "../../src/sim/limits.ts";
+import { logsOf } from "../support/hosts.ts";
+import { until } from "../support/processes.ts";
+import { ask, create, enter, launch, PROCESS_HOSTS, ROOT, status, visit } from "./support.ts";
+
+const ROOMS_PER_MINUTE = 6;
+let addresses = 0;
+/** Each test has an address of its own, as a proxy on a process and Cloudflare would give it. */
+function newcomer() {
+  const address = `203.0.113.${++addresses}`;
+  return { "X-Forwarded-For": `192.0.2.1, ${address}`, "CF-Connecting-IP": address };
+}
+
+describe.each([...PROCESS_HOSTS, "workerd"])("a stranger on %s", (host) => {
+  let server;
+  beforeAll(async () => {
+    const proxy = host === "workerd" ? {} : { trustProxy: 1 };
+    server = await launch(host, { maxRoomsPerMinute: ROOMS_PER_MINUTE, ...proxy });
+  });
+  afterAll(() => server.kill());
+
+  test("is refused before the body is parsed, and a payload is sized before it is", async () => {
+    // None of these is JSON, so a parser would have been the first to complain.
+    const zeros = "0,".repeat(MAX_PAYLOAD_BYTES);
+    const from = newcomer();
+    expect(await create(server, `{"payload":[${zeros} oops],"\\u0069d":" VIP "}`, from)).toMatch(
+      /^403 unauthorized/,
+    );
+    expect(await create(server, `{"payload":[${zeros} oops]}`, from)).toMatch(
+      new RegExp(`^400 bad_payload: .*the limit is ${MAX_PAYLOAD_BYTES}`),
+    );
+    expect(await create(server, `{"payload":${"[".repeat(100)}`, from)).toMatch(/nests deeper/);
+    const junk = `{"data":[${"0,".repeat(100_000)} oops]}`;
+    for (const route of ["events", "hints"]) {
+      expect(await ask(server, "POST", `/rooms/a/${route}`, junk)).toMatch(/^403 unauthorized/);
+      expect(await ask(server, "POST", `/rooms/a/${route}`, junk, ROOT)).toMatch(/the limit is/);
+    }
+  });
+
+  test("cannot make a room other than the one that authorize was asked about", async () => {
+    const body = `{"id":"vip hidden","payload":{"id":"inner"},${'"seed":1,'.repeat(20)}"id":"vip 2"}`;
+    expect(await create(server, body, newcomer())).toMatch(/^403/);
+    const made = await create(server, body.replace("vip hidden", "plain"), newcomer());
+    expect([made.id, await status(server, "vip 2")]).toEqual([
+      "plain",
+      expect.stringMatching(/^404/),
+    ]);
+  });
+
+  test("may make only so many rooms, by request or by joining, which holds up no one else", async () => {
+    const from = newcomer();
+    const many = (make) => Promise.all(Array.from({ length: ROOMS_PER_MINUTE }, (_, i) => make(i)));
+    expect(await many(async () => (await create(server, {}, from)).frame)).toEqual(
+      Array(6).fill(0),
+    );
+    const refused = /rate_limited: .*raise maxRoomsPerMinute/;
+    // A slow machine earns a room now and then, so each refusal gets a few tries.
+    await until(async () => refused.test(await create(server, {}, from)));
+    const withJunkToken = { ...from, authorization: "Bearer junk" };
+    await until(async () => refused.test(await create(server, {}, withJunkToken)));
+    expect((await create(server, { id: "vip final" }, { ...from, ...ROOT })).id).toBe("vip final");
+    expect((await create(server, {}, newcomer())).frame).toBe(0);
+
+    const first = await many((i) => visit(server, `made ${i}`, {}, from));
+    expect(first.map(({ error }) => error)).toEqual(Array(6).fill(undefined));
+    await until(async () =>
+      refused.test((await visit(server, crypto.randomUUID(), {}, from)).error),
+    );
+    expect((await visit(server, "made 0", {}, from)).welcome.playerId).toBe(2);
+    for (const { socket } of first) socket.terminate();
+  });
+
+  test("cannot keep a room full with joins that drop at once", async () => {
+    await create(server, { id: "drop" }, newcomer());
+    const drop = async () => (await visit(server, "drop")).socket.terminate();
+    await Promise.all(Array.from({ length: 8 }, drop));
+    await until(async () => (await status(server, "drop")).players.every((it) => !it.connected));
+    expect((await enter(server, "drop")).playerId).toBe(9);
+  });
+
+  test("who stops reading and asks for snapshots is sent one, and dropped", async () => {
+    await create(server, { id: "big", payload: { ballastBytes: 1 << 20 } }, newcomer());
+    const { socket } = await visit(server, "big", { role: "spectator" });
+    socket.pause();
+    for (let i = 0; i < 11; i++) socket.send(encodeRepair(1));
+    await until(() => logsOf(server, "socket_closed").some(({ code }) => code === "too_slow"));
+    expect((await status(server, "big")).figures.snapshotsSent).toBeLessThanOrEqual(2);
+  });
+
+  test("gets no long text echoed or logged, and repeats are counted", async () => {
+    const long = "x".repeat(60_000);
+    expect((await create(server, { [long]: 1 }, newcomer())).length).toBeLessThan(300);
+    await create(server, { id: "noise" }, newcomer());
+    const noise = () => visit(server, "noise", { [long]: 1 });
+    const visitors = await Promise.all(Array.from({ length: 120 }, noise));
+    expect(visitors[0].error).toMatch(/^bad_message: hello has no field "x{64}"/);
+    await until(() => logsOf(server, "socket_closed").length >= 50);
+    const logged = logsOf(server, "socket_closed").filter(({ code }) => code === "bad_message");
+    expect(logged.length).toBeLessThanOrEqual(100);
+    expect(Math.max(...server.lines.map(({ length }) => length))).toBeLessThan(1500);
+  });
+
+  test("a page may send Idempotency-Key", async () => {
+    const headers = { origin: "https://a.example", "access-control-request-method": "POST" };
+    const response = await fetch(`${server.url}/rooms/a/events`, { method: "OPTIONS", headers });
+    expect(response.headers.get("access-control-allow-headers")).toMatch(/Idempotency-Key/i);
+  });
+
+  if (host === "workerd") return;
+  test.each([false, true])("is answered again after a 413 (chunked: %s)", async (chunked) => {
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+    const send = (path, body?) =>
+      new Promise((answer) => {
+        const headers = { ...ROOT, ...(chunked && body && { "Transfer-Encoding": "chunked" }) };
+        request(server.url + path, { agent, headers, method: body ? "POST" : "GET" }, (response) =>
+          response.resume().on("end", () => answer(response.statusCode)),
+        )
+          .on("error", ({ message }) => answer(message))
+          .end(body);
+      });
+    const body = Buffer.alloc(20 * MAX_BODY_BYTES, " ");
+    expect([await send("/rooms/a/events", body), await send("/health")]).toEqual([413, 200]);
+    agent.destroy();
+  });
+});
