@@ -6,7 +6,7 @@ import { decodeDownstream, ERROR, HINT, PONG, WELCOME } from "../protocol/downst
 import { identityOf } from "../protocol/identity.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
-import { encodeHello, encodeLeave } from "../protocol/upstream.ts";
+import { encodeHello, encodeLeave, type Hello } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
@@ -50,7 +50,7 @@ export class Client implements ClientRoom {
   readonly #spectates: boolean;
   readonly #json: string;
   readonly #instance: string;
-  readonly #newSeat: boolean | undefined;
+  readonly #flags: Pick<Hello, "newSeat" | "noCreate">;
   readonly #maxPredictionFrames: number;
   readonly #emitter = new Emitter();
   readonly #hint = hintFilter(this.#emitter);
@@ -79,7 +79,7 @@ export class Client implements ClientRoom {
     this.#port = port;
     this.id = options.roomId ?? "";
     this.resumeKey = resumeKey;
-    this.#newSeat = options.newSeat;
+    this.#flags = { newSeat: options.newSeat, noCreate: options.create === false };
     this.#spectates = spectate;
     this.#json = toJson("bad_data", "data", data, MAX_PLAYER_DATA_BYTES);
     this.#instance = `${port.random()}`;
@@ -225,7 +225,7 @@ export class Client implements ClientRoom {
         mode: this.#game.mode.name,
         secret: this.resumeKey,
         instance: this.#instance,
-        newSeat: this.#newSeat,
+        ...this.#flags,
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
         json: this.#json,

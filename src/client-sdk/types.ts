@@ -150,4 +150,5 @@ export interface ClientOptions extends PlayOptions {
   roomId?: string;
   /** See the hello's field. */
   newSeat?: boolean | undefined;
+  create?: boolean | undefined;
 }

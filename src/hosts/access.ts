@@ -28,6 +28,21 @@ export interface Access<Env = unknown> {
   readonly env: Env;
 }
 
+/** A question for the `authorize` of a server that has `queues`. */
+export interface LobbyAccess<Env = unknown> extends Omit<Access<Env>, "action"> {
+  /**
+   * Those of {@link Access}, and:
+   *
+   * - `match`: enter a queue. The answer may give a `rating`. The room then asks for `join`.
+   * - `list`: `listRooms`.
+   * - `host`: `createRoom`, once `create` was allowed.
+   * - `rematch`: ask for the rematch of `roomId`.
+   */
+  readonly action: Access["action"] | "match" | "list" | "host" | "rematch";
+  /** For `match` and `list`, whose `roomId` is "", and for a socket to a room that a queue made. */
+  readonly queue?: string;
+}
+
 /**
  * `true` allows, and so does a {@link Grant}. `false` or nothing refuses, and so does `{ refuse }`,
  * whose text becomes the message of the caller's `unauthorized` error.
@@ -68,7 +83,7 @@ function checkDecision(decision: unknown): void {
 /** @throws `unauthorized`, or `server_error` if `authorize` itself fails. */
 export function requireAccess<Env>(
   options: AccessOptions<Env>,
-  access: Access<Env>,
+  access: LobbyAccess<Env>,
 ): Awaitable<Grant> {
   const { action, roomId, token } = access;
   const { authorize } = options;
@@ -103,5 +118,5 @@ export function requireAccess<Env>(
     if (!("refuse" in decision)) return decision;
     return fail("unauthorized", decision.refuse.slice(0, MAX_REASON_LENGTH) || refused);
   };
-  return attempt(() => (authorize ? authorize(access) : true), decided, failed);
+  return attempt(() => (authorize ? authorize(access as Access<Env>) : true), decided, failed);
 }

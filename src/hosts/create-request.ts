@@ -4,7 +4,7 @@ import { aSeed, type NewRoom } from "../room/lifecycle.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import type { Body, Bulk } from "./body/body.ts";
 
-const REGIONS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
+export const REGIONS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
 
 /**
  * Where Cloudflare should put a new Durable Object: one of these regions, or any other name that

@@ -1,13 +1,17 @@
-import { type ErrorCode, RollroomError } from "../base/error.ts";
+import type { ErrorCode, RollroomError } from "../base/error.ts";
 import { clip } from "./log.ts";
 
 const STATUS: Partial<Record<ErrorCode, number>> = {
   unauthorized: 403,
   origin_refused: 403,
   room_not_found: 404,
+  queue_not_found: 404,
   timeout: 408,
   room_exists: 409,
   room_ended: 409,
+  room_full: 409,
+  room_closed: 409,
+  seat_expired: 409,
   room_incompatible: 409,
   replay_unavailable: 409,
   rate_limited: 429,
@@ -23,12 +27,3 @@ export const errorResponse = (
   { code, message }: RollroomError,
   status = STATUS[code] ?? 400,
 ): Response => Response.json({ error: { code, message: clip(message) } }, { status });
-
-/** The error that {@link errorResponse} sent. */
-export async function errorOf(response: Response): Promise<RollroomError> {
-  const body: unknown = await response.json().catch(() => undefined);
-  const { code, message } = Object(Object(body).error);
-  return typeof code === "string"
-    ? new RollroomError(code as ErrorCode, `${message}`)
-    : new RollroomError("server_error", `The server answered with status ${response.status}.`);
-}

@@ -2,10 +2,12 @@ import {
   aBoolean,
   aFunction,
   anInteger,
+  anObject,
   checkFields,
   optional,
   type Rule,
 } from "../base/validate.ts";
+import type { Queues } from "../lobby/queues.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { LogEntry, MatchEnd } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
@@ -17,6 +19,8 @@ import { anOriginList } from "./origins.ts";
 export interface ServerOptions<Env = unknown> extends RoomOptions, OlderGamesOptions {
   /** Decides who may do what. Without it anyone may create, join and watch, and do nothing else. */
   authorize?: Authorize<Env>;
+  /** For `quickMatch` and `listRooms`, such as `{ casual: {} }`. `authorize` then gets new actions. */
+  queues?: Queues;
   /** Lets anyone download any room's replay, without asking `authorize`. Default: false. */
   publicReplays?: boolean;
   /** The pages that may use the server besides its own, like "https://example.com". Default: all. */
@@ -38,6 +42,7 @@ export const GATE_OPTIONS = { origins: optional(anOriginList), log: optional(aFu
 export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule> => ({
   ...roomOptionRules(game),
   authorize: optional(aFunction),
+  queues: optional(anObject),
   olderGames: optional(anOlderGameList(game)),
   maxRoomsPerMinute: optional(anInteger(1)),
   publicReplays: optional(

@@ -1,9 +1,10 @@
 // The types that every host's entry point exports.
 
+export type { QueueOptions, Queues, RatingWindow } from "../lobby/queues.ts";
 export type { Hint } from "../protocol/hint.ts";
 export type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 export type { RoomStatus } from "../room/match/status.ts";
 export type { RoomOptions } from "../room/options.ts";
 export type { LogEntry, MatchEnd } from "../room/port.ts";
-export type { Access, Authorize, Grant } from "./access.ts";
+export type { Access, Authorize, Grant, LobbyAccess } from "./access.ts";
 export type { ServerOptions } from "./options.ts";

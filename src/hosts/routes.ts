@@ -1,52 +1,24 @@
 // The routes of every room host. Each asks `authorize` before it parses a body or loads a room.
 import type { Context, Hono } from "hono";
-import type { Awaitable } from "../base/awaitable.ts";
 import { fail } from "../base/error.ts";
-import type { Hint } from "../protocol/hint.ts";
 import { MAX_EVENT_BYTES, MAX_HINT_BYTES } from "../room/limits.ts";
-import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
-import type { RoomStatus } from "../room/match/status.ts";
+import type { ServerEvent } from "../room/match/events.ts";
 import type { Game } from "../sim/game-types.ts";
-import type { HintStatus } from "../stream/hints.ts";
 import { type Access, requireAccess } from "./access.ts";
 import type { Bulk } from "./body/body.ts";
-import type { Uploads } from "./body/uploads.ts";
-import {
-  type Creation,
-  MAX_CREATE_BYTES,
-  newRoomId,
-  parseCreateRequest,
-} from "./create-request.ts";
-import type { CreationLimits } from "./creation.ts";
+import { MAX_CREATE_BYTES, newRoomId, parseCreateRequest } from "./create-request.ts";
 import { checkHint } from "./hint-request.ts";
+import { regionOf } from "./lobby/region.ts";
+import { addLobbyRoutes, limitGuess, markGuess } from "./lobby/routes.ts";
 import { checkEventOfAny, gamesOf } from "./older-games.ts";
 import type { ServerOptions } from "./options.ts";
-import {
-  guardPages,
-  roomIdOf,
-  type SocketDoor,
-  socketRoutes,
-  tokenOf,
-  withSlash,
-} from "./socket-routes.ts";
+import type { RoomDirectory } from "./room-directory.ts";
+import { guardPages, roomIdOf, socketRoutes, tokenOf, withSlash } from "./socket-routes.ts";
 
 /** Of every body but that of `POST /rooms`. */
 export const MAX_BODY_BYTES = 1 << 20;
 const EVENT: Bulk = { code: "bad_event", what: "event.data", maxBytes: MAX_EVENT_BYTES };
 const HINT: Bulk = { code: "bad_hint", what: "hint.payload", maxBytes: MAX_HINT_BYTES };
-
-/** How a host reaches its rooms. */
-export interface RoomDirectory<Env> extends SocketDoor {
-  readonly uploads: Uploads;
-  readonly limits: CreationLimits<Env>;
-  env(c: Context): Env;
-  create(c: Context, creation: Creation): Awaitable<RoomStatus>;
-  status(c: Context, roomId: string): RoomStatus | Promise<RoomStatus>;
-  replay(c: Context, roomId: string): ReadableStream | Promise<ReadableStream>;
-  sendEvent(c: Context, roomId: string, event: ServerEvent): Awaitable<EventReceipt>;
-  sendHint(c: Context, roomId: string, hint: Hint): HintStatus | Promise<HintStatus>;
-  delete(c: Context, roomId: string): unknown;
-}
 
 function replayHeaders(roomId: string): Record<string, string> {
   // A header's parameter allows fewer bare characters than a URL does.
@@ -63,11 +35,22 @@ export function roomRoutes<Env>(
   options: ServerOptions<Env>,
   rooms: RoomDirectory<Env>,
 ): Hono {
-  const app = socketRoutes(options, rooms);
+  const app = socketRoutes(options, {
+    ...rooms,
+    async socket(c, roomId) {
+      await markGuess(rooms, c, roomId);
+      return rooms.socket(c, roomId);
+    },
+    queueSocket: (c, name) =>
+      rooms.lobby.socket(c, rooms.lobby.queues.get(name), regionOf(c.req.raw)),
+  });
+  addLobbyRoutes(app, options, rooms);
   const games = gamesOf(game, options);
-  const demand = async (c: Context, action: Access["action"], roomId: string): Promise<unknown> => {
+  const demand = async (c: Context, action: Access["action"], roomId: string): Promise<void> => {
     const caller = { token: tokenOf(c), request: c.req.raw, env: rooms.env(c) };
-    return requireAccess(options, { action, roomId, data: undefined, ...caller });
+    await requireAccess(options, { action, roomId, data: undefined, ...caller });
+    // The other actions are for the server's own backend.
+    if (["create", "watch", "replay"].includes(action)) await limitGuess(options, rooms, c, roomId);
   };
   const readBody = (c: Context, bulk: Bulk): Promise<Record<string, unknown>> =>
     rooms.uploads.read(c.req, rooms.address(c), MAX_BODY_BYTES, (body) => body.parse(bulk));

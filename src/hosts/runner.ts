@@ -12,6 +12,8 @@ import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import { withDefaults } from "../room/options.ts";
 import type { MatchEnd, RoomPort, Rows } from "../room/port.ts";
+import { type LobbyAnswer, type LobbyCall, wouldCreate } from "../room/reservations/calls.ts";
+import type { Placement } from "../room/reservations/inquiry.ts";
 import { Room, type Verdict } from "../room/room.ts";
 import { exportReplay, type ReadRow } from "../room/storage/export-replay.ts";
 import type { Game } from "../sim/game-types.ts";
@@ -21,6 +23,8 @@ import type { Socket, SocketHandlers } from "../stream/transport.ts";
 import type { Access, Grant } from "./access.ts";
 import { requireAccess } from "./access.ts";
 import { Downloads } from "./downloads.ts";
+import { NO_GUESSES_HEADER, refuseGuess } from "./lobby/guesses.ts";
+import { VacancyNotifier } from "./lobby/vacancy-notifier.ts";
 import { writeLog } from "./log.ts";
 import { gameFor } from "./older-games.ts";
 import type { ServerOptions } from "./options.ts";
@@ -48,6 +52,8 @@ export interface RoomBackend<Env>
   /** For a host whose clock stands still while code runs, and so cannot time a turn. */
   readonly maxFramesPerTurn?: number;
   framesTook?(count: number, ms: number): void;
+  /** Tells the directory of the room's queue that its free seats have changed. */
+  notifyQueue?(placement: Placement): Awaitable<void>;
 }
 
 /**
@@ -62,6 +68,10 @@ export class RoomRunner<Env> {
   readonly #requests = new WeakMap<Peer, Request>();
   readonly #downloads: Downloads;
   readonly #pace: Pace;
+  readonly #notifier = new VacancyNotifier(
+    () => this.#room.vacancy,
+    () => this.#backend.notifyQueue?.(this.#room.placement as Placement),
+  );
   /** The room runs under an older game, and `migrate` can take it once its players have gone. */
   readonly #migratesWhenEmpty: boolean;
   /** What the room asked for during a call. It is done after that call, since it calls the room. */
@@ -219,6 +229,26 @@ export class RoomRunner<Env> {
     );
   }
 
+  /** Gives the answer once what the call changed is durable. */
+  answerLobby<Call extends LobbyCall>(call: Call): Awaitable<LobbyAnswer<Call>> {
+    const isNew = !this.exists && wouldCreate(call);
+    const refusal = isNew && this.#backend.capacity?.(true);
+    if (refusal) throw refusal;
+    try {
+      const answer = this.#room.answerLobby(call, this.#backend.now());
+      if (call.name === "inquire") this.#notifier.reported(isNew);
+      return attempt(
+        () => this.#backend.sync(),
+        () => answer,
+      );
+    } catch (thrown) {
+      if (!(thrown instanceof RollroomError)) this.fail(thrown);
+      throw thrown;
+    } finally {
+      this.#event(() => {});
+    }
+  }
+
   sendHint(hint: Hint): HintStatus {
     return this.#room.sendHint(hint, this.#backend.now());
   }
@@ -230,7 +260,7 @@ export class RoomRunner<Env> {
   delete(): void {
     if (!this.exists) fail("room_not_found", `There is no room "${this.#id}".`);
     this.#room.delete("deleted");
-    this.#reschedule();
+    this.#event(() => {});
   }
 
   tick(): void {
@@ -262,6 +292,7 @@ export class RoomRunner<Env> {
       if (match && !match.ended && !match.seats.all.length) this.unload();
     }
     this.#reschedule();
+    if (this.#room.placement?.queue && (isTick || !this.running)) this.#notifier.observe(nowMs);
     if (this.#deferred.length) for (const work of this.#deferred.splice(0)) work();
   }
 
@@ -281,12 +312,14 @@ export class RoomRunner<Env> {
     this.#backend.schedule(deadlineMs);
   }
 
-  #authorize(peer: Peer, { role, token, json }: Hello, creates: boolean): void {
+  #authorize(peer: Peer, hello: Hello, creates: boolean): void {
+    const { role, token, json } = hello;
+    const queue = this.#room.placement?.queue;
     const request = this.#requests.get(peer) as Request;
     const { env } = this.#backend;
     const ask = (action: Access["action"]): Awaitable<Grant> => {
       const access = { action, roomId: this.#id, token, data: fromJson(json), request, env };
-      return requireAccess(this.#options, access);
+      return requireAccess(this.#options, queue ? { ...access, queue } : access);
     };
     const admit = (verdict: Verdict): void =>
       this.#event((nowMs) => this.#room.admit(peer, verdict, nowMs));
@@ -295,11 +328,20 @@ export class RoomRunner<Env> {
         admit((!this.running && this.#backend.capacity?.(creates && !this.exists)) || grant);
       return this.#backend.open ? this.#backend.open(work) : work();
     };
-    const decide = (): Awaitable<Grant> =>
-      attempt(
+    const decide = (): Awaitable<Grant> => {
+      if (request.headers.has(NO_GUESSES_HEADER) && !this.#room.hasSeat(hello.secret)) {
+        const refusal = refuseGuess(
+          this.#id,
+          this.#room.kind,
+          !!(this.#options.queues || hello.noCreate),
+        );
+        if (refusal) throw refusal;
+      }
+      return attempt(
         () => creates && ask("create"),
         () => ask(role === "player" ? "join" : "watch"),
       );
+    };
     this.#requests.delete(peer);
     attempt(
       () => attempt(decide, enter),

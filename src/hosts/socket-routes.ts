@@ -6,6 +6,7 @@ import { normalizeRoomId } from "../protocol/room-id.ts";
 import type { Accept } from "../stream/transport.ts";
 import { BodyTooLarge } from "./body/uploads.ts";
 import { errorResponse } from "./http-errors.ts";
+import { QUEUE_SOCKET_ROUTE } from "./lobby/paths.ts";
 import { logFailure } from "./log.ts";
 import type { ServerOptions } from "./options.ts";
 import { refuseOrigin } from "./origins.ts";
@@ -17,6 +18,8 @@ export interface SocketDoor {
   address(c: Context): string | undefined;
   upgrade(c: Context, accept: Accept): Response;
   socket(c: Context, roomId: string): Response | Promise<Response>;
+  /** `queue` is as the caller spelt it. */
+  queueSocket(c: Context, queue: string): Response | Promise<Response>;
   /** Why the host cannot store rooms, if it cannot. */
   trouble?(): string | undefined;
   /** Hears of each request and socket that the routes turn away. */
@@ -73,19 +76,32 @@ export function socketRoutes(
     const error = { code: "server_error", message: `Rooms cannot be stored: ${trouble}` };
     return c.json({ ok: false, error }, 503, headers);
   });
-  app.on("GET", withSlash("/rooms/:id/socket"), async (c) => {
-    const roomId = roomIdOf(c);
+  /** `use` names the function of the page that opens such a socket. */
+  async function socket(
+    c: Context,
+    use: string,
+    open: () => Response | Promise<Response>,
+  ): Promise<Response> {
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
-      const why = "This route takes a WebSocket. Use joinRoom from rollroom/client.";
+      const why = `This route takes a WebSocket. Use ${use}.`;
       return errorResponse(new RollroomError("bad_request", why), 426);
     }
     try {
       const refusal = refuseOrigin(options.origins, c.req.raw);
       if (refusal) throw refusal;
-      return await door.socket(c, roomId);
+      return await open();
     } catch (thrown) {
       return door.upgrade(c, refusing(refusalOf(c, thrown)));
     }
+  }
+  app.on("GET", withSlash("/rooms/:id/socket"), (c) => {
+    const roomId = roomIdOf(c);
+    return socket(c, "joinRoom from rollroom/client", () => door.socket(c, roomId));
   });
+  app.on("GET", withSlash(QUEUE_SOCKET_ROUTE), (c) =>
+    socket(c, "quickMatch from rollroom/lobby", () =>
+      door.queueSocket(c, c.req.param("queue") as string),
+    ),
+  );
   return app;
 }

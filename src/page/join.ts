@@ -24,6 +24,8 @@ export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOption
   url: string | URL;
   /** Letter case, surrounding spaces and Unicode composition do not matter. */
   roomId: string;
+  /** With `false`, a room that does not exist is `room_not_found`, whatever `autoCreate` says. */
+  create?: boolean | undefined;
   /** For the server's `authorize`. A function is called again for every reconnect. */
   token?: Token | undefined;
   /** `true` keeps the seat when the tab is reloaded or reopened. A `room.resumeKey` takes that seat. */
@@ -33,6 +35,26 @@ export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOption
   /** For runtimes without a global one, such as Node 20. */
   WebSocket?: WebSocketClass | undefined;
 }
+
+/** @internal What a room remembers of its join, for a rematch. */
+export interface Joined {
+  readonly joinedWith: readonly [Game, JoinOptions];
+}
+
+/** @internal Those of the options that the lobby takes too. */
+export const JOIN_RULES = {
+  url: anything,
+  token: optional(either(aString, aFunction)),
+  signal: optional(["an AbortSignal", (signal) => "aborted" in Object(signal)]),
+  WebSocket: optional(aFunction),
+};
+
+/** @internal @throws `bad_option` */
+export const socketClass = ({
+  WebSocket = globalThis.WebSocket,
+}: Pick<JoinOptions, "WebSocket">): WebSocketClass =>
+  WebSocket ??
+  fail("bad_option", 'There is no WebSocket here. Pass the one from "ws" as options.WebSocket.');
 
 /**
  * Joins a room. Resolves once the player's own join is confirmed; from then on the client runs by
@@ -44,27 +66,33 @@ export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOption
  * room.setInput({ x: 1 });
  * draw(room.view());
  */
-export async function joinRoom<T extends GameTypes>(
+export function joinRoom<T extends GameTypes>(
   typedGame: Game<T>,
   options: JoinOptions<T>,
+): Promise<ClientRoom<T>> {
+  return joinWithKey(typedGame, options);
+}
+
+/** @internal `reservedKey` is the one for which the lobby has had a seat reserved. */
+export async function joinWithKey<T extends GameTypes>(
+  typedGame: Game<T>,
+  options: JoinOptions<T>,
+  reservedKey?: string,
 ): Promise<ClientRoom<T>> {
   const game = anyGame(typedGame);
   checkFields("bad_option", "options", options, {
     ...playOptionRules(game),
-    url: anything,
+    ...JOIN_RULES,
     roomId: anything,
-    token: optional(either(aString, aFunction)),
+    create: optional(aBoolean),
     resume: optional(
       either(aBoolean, ["a room.resumeKey", (key) => /^\s*[\da-f]{32}\s*$/i.test(`${key}`)]),
     ),
-    signal: optional(["an AbortSignal", (signal) => "aborted" in Object(signal)]),
-    WebSocket: optional(aFunction),
   });
-  const { token, resume = false, signal, WebSocket = globalThis.WebSocket } = options;
+  const { token, resume = false, signal } = options;
   const roomId = normalizeRoomId(options.roomId);
   const url = socketUrl(options.url, roomId);
-  if (!WebSocket)
-    fail("bad_option", 'There is no WebSocket here. Pass the one from "ws" as options.WebSocket.');
+  const WebSocket = socketClass(options);
   await prepare(game);
 
   const aborted = (): RollroomError =>
@@ -72,7 +100,7 @@ export async function joinRoom<T extends GameTypes>(
   // Before the key is taken, which a second call in the same page may be about to ask for.
   if (signal?.aborted) throw aborted();
   const name = options.spectate ? "" : `rollroom ${url}`;
-  const seat = await takeKey(name, resume);
+  const seat = await takeKey(name, reservedKey ?? resume);
   let client: Client;
   try {
     if (signal?.aborted) throw aborted();
@@ -100,5 +128,5 @@ export async function joinRoom<T extends GameTypes>(
       else resolve();
     });
   });
-  return client as ClientRoom as ClientRoom<T>;
+  return Object.assign(client, { joinedWith: [game, options] }) as ClientRoom as ClientRoom<T>;
 }

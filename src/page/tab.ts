@@ -5,6 +5,9 @@ import { lockKey, storedKeys, storeKey } from "./seat-key.ts";
 
 const inPage = (): boolean => typeof document !== "undefined";
 
+export const randomKey = (): string =>
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), hex).join("");
+
 export interface SeatKey {
   readonly key: string;
   /** An earlier page in this tab had the key, and this one does not want that page's seat. */
@@ -19,7 +22,7 @@ export async function takeKey(name: string, resume: boolean | string): Promise<S
     const unlock = await lockKey(key);
     if (unlock) return { key, newSeat: !resume, unlock };
   }
-  const key = named || Array.from(crypto.getRandomValues(new Uint32Array(4)), hex).join("");
+  const key = named || randomKey();
   return { key, unlock: name && inPage() ? await lockKey(key) : undefined };
 }
 

@@ -60,6 +60,8 @@ export interface Hello extends Identity {
   readonly instance: string;
   /** If an earlier page has a seat under this secret, that seat is given up and not resumed. */
   readonly newSeat?: boolean | undefined;
+  /** A room that does not exist is not made for this hello. */
+  readonly noCreate?: boolean | undefined;
   /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
   readonly attempt: number;
   /** This instance was welcomed before: it wants its seat back, not a new one. */
@@ -100,8 +102,8 @@ const start = (type: number): Writer => new Writer().u8(type);
  * Rooms and relays of 0.1.0 refuse a hello with a field that they do not know. So later flags travel
  * as words after the instance, which those only compare.
  */
-export function encodeHello({ newSeat, ...hello }: Hello): Bytes {
-  const instance = hello.instance + (newSeat ? " newSeat" : "");
+export function encodeHello({ newSeat, noCreate, ...hello }: Hello): Bytes {
+  const instance = hello.instance + (newSeat ? " newSeat" : "") + (noCreate ? " noCreate" : "");
   return start(HELLO)
     .uint(PROTOCOL_VERSION)
     .text(JSON.stringify({ ...hello, instance }))
@@ -166,7 +168,8 @@ function readHello(reader: Reader): Hello {
   // Here, since a relay opens the stream that all its spectators share with one of their hellos.
   fromJson((hello as Hello).json);
   const [instance = "", ...flags] = (hello as Hello).instance.split(" ");
-  return { ...(hello as Hello), instance, ...(flags.includes("newSeat") && { newSeat: true }) };
+  const set = ["newSeat", "noCreate"].filter((flag) => flags.includes(flag));
+  return { ...(hello as Hello), instance, ...Object.fromEntries(set.map((flag) => [flag, true])) };
 }
 
 function readInput(reader: Reader): InputMessage {

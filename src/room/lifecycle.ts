@@ -10,6 +10,8 @@ import { END_RETRY_MS, MAX_END_RETRY_MS } from "./limits.ts";
 import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { Rows } from "./port.ts";
+import type { Placement } from "./reservations/inquiry.ts";
+import { Reservations } from "./reservations/reservations.ts";
 import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
 import { Journal } from "./storage/journal.ts";
 import { restoreSimulation } from "./storage/restore.ts";
@@ -19,6 +21,7 @@ export interface NewRoom {
   /** The same seed, payload and inputs give the same match. Default: a random one. */
   readonly seed?: string | number | undefined;
   readonly payload?: unknown;
+  readonly placement?: Placement | undefined;
 }
 
 export const aSeed: Rule = [
@@ -26,10 +29,15 @@ export const aSeed: Rule = [
   (value) => Number.isFinite(value) || (typeof value === "string" && value.length <= 256),
 ];
 
+export const roomNotFound = (id: string): RollroomError =>
+  new RollroomError("room_not_found", `There is no room "${id}". Check the id or the link.`);
+
 /** A room from creation to deletion: stored, opened, ended, expired. */
 export class Lifecycle {
   /** Set once the room was created or opened. */
   match: Match | undefined;
+  /** Set with `match`. */
+  reservations: Reservations | undefined;
   readonly #id: string;
   readonly #room: RoomContext;
   readonly #createMode: CreateRoomMode;
@@ -55,6 +63,10 @@ export class Lifecycle {
     return !!(this.#journal || this.#refusal);
   }
 
+  get journal(): Journal | undefined {
+    return this.#journal;
+  }
+
   /** An estimate of the memory that the room holds once it is open. */
   get heldBytes(): number {
     if (!this.#journal) return 0;
@@ -71,21 +83,28 @@ export class Lifecycle {
   }
 
   /** @throws `room_exists`, `bad_payload` or `game_error`, having stored nothing. */
-  create({ seed = this.#room.port.randomSeed(), payload }: NewRoom): Match {
+  create({ seed = this.#room.port.randomSeed(), payload, placement }: NewRoom): Match {
     const { game, clock, log } = this.#room;
     if (this.exists)
       fail("room_exists", `The room "${this.#id}" exists. Join it, or pick another id.`);
     const json = toJson("bad_payload", "payload", payload, MAX_PAYLOAD_BYTES);
     const simulation = new Simulation(game, parsePayload(game, json)).setup(checkpointOf(seed));
     const origin = { name: game.name, seed: `${seed}`, payload: json };
-    const meta = { revision: 0, epoch: 1, nextId: 1, seats: [], end: null };
+    const meta = {
+      revision: 0,
+      epoch: 1,
+      nextId: 1,
+      seats: [],
+      end: null,
+      ...(placement && { placement }),
+    };
     const blank = { origin, meta, snapshots: [], logs: [], events: [], activeAtMs: clock.wallMs };
     const journal = new Journal(this.#room, blank);
     const match = new Match(this.#room, this.#createMode, simulation, journal);
     journal.saveOrigin();
     match.save(true, true);
     this.#journal = journal;
-    this.match = match;
+    this.#start(match, journal);
     this.setAlarm();
     log("info", "created");
     return match;
@@ -105,7 +124,7 @@ export class Lifecycle {
         else if (result !== null) {
           journal.update({ end: { frame, result, atMs: stored.activeAtMs, delivered: false } });
         }
-        this.match = new Match(this.#room, this.#createMode, simulation, journal, stored);
+        this.#start(new Match(this.#room, this.#createMode, simulation, journal, stored), journal);
       });
     }
     if (this.#refusal) throw this.#refusal;
@@ -169,19 +188,23 @@ export class Lifecycle {
     if (!end || end.delivered) return false;
     this.#journal?.flush(true);
     this.setAlarm();
+    const queue = this.#journal?.meta.placement?.queue;
     this.#room.port.deliverEnd({
       roomId: this.#id,
       frame: end.frame,
       result: fromJson(end.result),
+      ...(queue && { queue }),
     });
     return true;
   }
 
+  #start(match: Match, journal: Journal): void {
+    this.match = match;
+    this.reservations = new Reservations(this.#room, journal, match.seats, match.simulation);
+  }
+
   #notFound(): never {
-    return fail(
-      "room_not_found",
-      `There is no room "${this.#id}". Check the id, or create it with POST /rooms.`,
-    );
+    throw roomNotFound(this.#id);
   }
 
   #orRefuse(work: () => void): void {

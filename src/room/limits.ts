@@ -19,3 +19,7 @@ export const MAX_EVENTS = 1024;
 
 export const MAX_HINT_BYTES = 4 << 10;
 export const HINTS_PER_SECOND = 20;
+
+/** How long a queue's seat is held. Below `AUTHORIZE_TIMEOUT_MS`, which bounds a socket's wait. */
+export const RESERVATION_MS = 8000;
+export const REMATCH_HOLD_MS = 60_000;

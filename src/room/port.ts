@@ -30,6 +30,8 @@ export interface MatchEnd {
   readonly frame: number;
   /** What the game passed to `ctx.end`. */
   readonly result: unknown;
+  /** The queue that made the match, if one did. No player can forge it, as they can a payload. */
+  readonly queue?: string;
 }
 
 /** The committed frames that a room has not written yet. The list grows until the room's next write. */

@@ -30,6 +30,10 @@ import { type RoomStatus, statusOf } from "./match/status.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { RoomSettings } from "./options.ts";
 import type { RoomPort, Rows } from "./port.ts";
+import { isUnused, occupancyOf } from "./reservations/answers.ts";
+import { kindOf, LOBBY_CALLS, type LobbyAnswer, type LobbyCall } from "./reservations/calls.ts";
+import type { Placement, RoomKind } from "./reservations/inquiry.ts";
+import { sameSecret } from "./seats/admission.ts";
 import type { Grant } from "./seats/grant.ts";
 import { playerJson } from "./seats/seats.ts";
 import type { ReplayPlan } from "./storage/export-replay.ts";
@@ -91,6 +95,19 @@ export class Room {
     return this.#life.seed;
   }
 
+  get placement(): Placement | undefined {
+    return this.#life.journal?.meta.placement;
+  }
+
+  get kind(): RoomKind {
+    return kindOf(this.#life);
+  }
+
+  /** The seats that the room's queue could fill, or null while it should leave the room out. */
+  get vacancy(): number | null {
+    return this.stopped ? null : (occupancyOf(this.#life)?.free ?? null);
+  }
+
   get figures(): RoomFigures {
     return this.#room.figures;
   }
@@ -104,14 +121,22 @@ export class Room {
   get deadlineMs(): number {
     if (this.stopped) return Infinity;
     let next = this.#life.match?.deadlineMs ?? Infinity;
-    // A running match looks at its sockets every frame anyway.
-    if (next === Infinity) for (const peer of this.#peers) next = Math.min(next, peer.deadlineMs);
+    // A running match looks at its sockets and reservations every frame anyway.
+    if (next === Infinity) {
+      next = this.#life.reservations?.deadlineMs ?? next;
+      for (const peer of this.#peers) next = Math.min(next, peer.deadlineMs);
+    }
     return this.#room.clock.toWall(next);
   }
 
   /** The most inputs that any seat has waiting. */
   get longestQueue(): number {
     return Math.max(0, ...(this.#life.match?.seats.all.map((seat) => seat.queued) ?? []));
+  }
+
+  /** Whether a stored seat has this secret. It runs no game code. */
+  hasSeat(secret: string): boolean {
+    return !!this.#life.journal?.meta.seats.some((seat) => sameSecret(secret, seat.secret));
   }
 
   /** @throws `room_exists`, `bad_payload` or `game_error` */
@@ -149,6 +174,14 @@ export class Room {
     return this.#life.open().connections.post(hint);
   }
 
+  /** What the call changed is written, and is safe once the host has made all writes durable. */
+  answerLobby<Call extends LobbyCall>(call: Call, wallMs: number): LobbyAnswer<Call> {
+    this.#setTime(wallMs);
+    const answer = LOBBY_CALLS[call.name](this.#room, this.#life, call.argument as never);
+    if (isUnused(this.#life)) this.delete("expired");
+    return answer as LobbyAnswer<Call>;
+  }
+
   connect(socket: Socket, wallMs: number): Peer {
     this.#setTime(wallMs);
     const { game, figures, clock } = this.#room;
@@ -173,11 +206,15 @@ export class Room {
   admit(peer: Peer, verdict: Verdict, wallMs: number): void {
     this.#forPeer(peer, wallMs, () => {
       if (verdict instanceof RollroomError) throw verdict;
-      const hello = peer.hello as Hello;
-      this.#matchFor(hello, verdict.data).admit(peer, hello, verdict);
-      peer.admitted = true;
-      peer.heardAtMs = this.#room.clock.nowMs;
-      if (!this.#life.match?.running) this.tick(wallMs);
+      const match = this.#matchFor(peer.hello as Hello, verdict.data);
+      for (const { peer: each, grant } of this.#life.reservations?.arrive(peer, verdict) ?? []) {
+        this.#forPeer(each, wallMs, () => {
+          match.admit(each, each.hello as Hello, grant);
+          each.admitted = true;
+          each.heardAtMs = this.#room.clock.nowMs;
+        });
+      }
+      if (!match.running) this.tick(wallMs);
     });
   }
 
@@ -189,11 +226,13 @@ export class Room {
   tick(wallMs: number): void {
     if (this.stopped) return;
     this.#setTime(wallMs);
+    this.#life.reservations?.expire();
     for (const peer of this.#peers) {
       if (this.#room.clock.nowMs >= peer.deadlineMs) peer.close(peer.timeout);
       if (peer.closed) this.#forget(peer);
     }
-    this.#advance();
+    if (isUnused(this.#life)) this.delete("expired");
+    else this.#advance();
   }
 
   alarm(wallMs: number): void {
@@ -278,7 +317,7 @@ export class Room {
   }
 
   #creates(hello: Hello): boolean {
-    return !this.exists && this.#room.settings.autoCreate && !hello.returning;
+    return !this.exists && this.#room.settings.autoCreate && !hello.returning && !hello.noCreate;
   }
 
   #matchFor(hello: Hello, trusted: unknown): Match {

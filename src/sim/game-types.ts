@@ -32,6 +32,8 @@ export interface Player<T extends GameTypes = GameTypes> {
   readonly input: T["input"];
   /** False while the room hears nothing from the player, who keeps the seat for a while. */
   readonly connected: boolean;
+  /** The same number, from 1, for those who queued as one party. Reused after they have left. */
+  readonly party?: number | undefined;
 }
 
 export interface SetupContext<Payload = unknown> {
@@ -60,6 +62,11 @@ export interface Context<T extends GameTypes = GameTypes> extends SetupContext<T
    * Judge their shot against it, and change only the real state.
    */
   seenBy(player: Pick<Player<T>, "id">): Readonly<T["state"]>;
+  /**
+   * Describes the room for `listRooms`, in place of the last description. With `open: false` it takes
+   * no newcomers. It must be JSON, and counts once this frame is committed.
+   */
+  setListing(listing: { readonly open?: boolean; readonly [detail: string]: unknown }): void;
   /** Ends the match after this frame. `result` must be JSON. */
   end(result?: unknown): void;
 }

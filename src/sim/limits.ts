@@ -13,5 +13,6 @@ export const MAX_SLAB_ROWS = 1 << 20;
 
 export const MAX_PAYLOAD_BYTES = 256 << 10;
 export const MAX_RESULT_BYTES = 64 << 10;
+export const MAX_LISTING_BYTES = 1 << 10;
 export const MAX_PLAYER_DATA_BYTES = 4 << 10;
 export const MAX_COMMAND_BYTES = 4 << 10;

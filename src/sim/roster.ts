@@ -6,6 +6,7 @@ import { isObject } from "../base/validate.ts";
 import type { Game, Player } from "./game-types.ts";
 import type { Values } from "./input/layout.ts";
 import { parse } from "./parser.ts";
+import { partyIn } from "./party.ts";
 
 export interface Member {
   /** What game code sees. */
@@ -33,7 +34,8 @@ export function createMember(
 ): Member {
   const data = parsePlayerData(game, json);
   const input = game.layout.toInput(values);
-  return { player: Object.freeze({ id, slot, data, input, connected }), json, values };
+  const player = { id, slot, data, input, connected, party: partyIn(json) };
+  return { player: Object.freeze(player), json, values };
 }
 
 export function updateMember(
@@ -44,9 +46,9 @@ export function updateMember(
 ): Member {
   const { player, json } = member;
   if (values === member.values && connected === player.connected) return member;
-  const { id, slot, data } = player;
+  const { id, slot, data, party } = player;
   const input = game.layout.toInput(values);
-  return { player: Object.freeze({ id, slot, data, input, connected }), json, values };
+  return { player: Object.freeze({ id, slot, data, input, connected, party }), json, values };
 }
 
 export const memberAt = (roster: Roster, slot: number): Member =>

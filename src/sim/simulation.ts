@@ -2,10 +2,11 @@ import { malformed } from "../base/bytes.ts";
 import { digest } from "../base/digest.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { deepFreeze, toJson } from "../base/json.ts";
+import { anObject, check } from "../base/validate.ts";
 import type { Emission } from "./effect.ts";
 import type { Context, Game, Player } from "./game-types.ts";
 import { applyPatch } from "./input/layout.ts";
-import { MAX_RESULT_BYTES } from "./limits.ts";
+import { MAX_LISTING_BYTES, MAX_RESULT_BYTES } from "./limits.ts";
 import { type Checkpoint, Generator } from "./math/random.ts";
 import { withGameMath } from "./math/scope.ts";
 import { parse } from "./parser.ts";
@@ -28,6 +29,8 @@ export interface Moment {
   result: string | null;
   /** With lag compensation. Left out, the match starts a new one. */
   history?: History | undefined;
+  /** The last `ctx.setListing`, as JSON. Game code cannot read it, so no hash or snapshot has it. */
+  listing?: string | undefined;
 }
 
 export const parsePayload = (game: Game, json: string): unknown =>
@@ -52,6 +55,7 @@ export class Simulation implements Moment {
   roster: Roster = [];
   result: string | null = null;
   history: History | undefined;
+  listing: string | undefined;
   readonly #random = new Generator();
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
@@ -84,10 +88,11 @@ export class Simulation implements Moment {
       checkpoint,
       roster,
       result,
+      listing,
       history = this.game.rewind?.emptyHistory,
     } = moment;
     if (state !== this.state) this.dispose();
-    Object.assign(this, { frame, state, checkpoint, roster, result, history });
+    Object.assign(this, { frame, state, checkpoint, roster, result, listing, history });
     this.#parts = parts;
     if (this.game.afterRestore) this.#change(() => this.game.afterRestore?.(state));
     return this;
@@ -262,6 +267,10 @@ export class Simulation implements Moment {
           this.frame,
           this.state,
         ) as never,
+      setListing: (listing) => {
+        check("bad_game", "The listing", listing, anObject);
+        this.listing = toJson("bad_game", "The listing", listing, MAX_LISTING_BYTES);
+      },
       end: (result) => {
         this.result ??= toJson("bad_game", "result", result, MAX_RESULT_BYTES);
       },

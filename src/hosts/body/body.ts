@@ -1,4 +1,4 @@
-import { concat } from "../../base/bytes.ts";
+import { type Bytes, concat } from "../../base/bytes.ts";
 import { type ErrorCode, fail, messageOf } from "../../base/error.ts";
 import { MAX_JSON_DEPTH } from "../../base/json.ts";
 import { Outline } from "./outline.ts";
@@ -67,6 +67,11 @@ export class Body {
       fail(code, `${what} nests deeper than ${MAX_JSON_DEPTH} levels.`);
     }
     return parse(decoder.decode(concat(this.#chunks)).trim() || "{}") as Record<string, unknown>;
+  }
+
+  /** As it came, for a relay to pass on. */
+  whole(): Bytes {
+    return concat(this.#chunks);
   }
 
   #slice(start: number, end: number): Uint8Array {

@@ -1,6 +1,7 @@
 import type { Context, Hono } from "hono";
 import { toJson } from "../../base/json.ts";
 import { aFunction, either, optional } from "../../base/validate.ts";
+import { QueueSet } from "../../lobby/queues.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import { anyGame } from "../../sim/game.ts";
@@ -12,11 +13,15 @@ import { CreationLimits } from "../creation.ts";
 import { countingRepeats } from "../log-repeats.ts";
 import { checkEventOfAny, gamesOf } from "../older-games.ts";
 import { checkServerOptions, type ServerOptions } from "../options.ts";
-import { type RoomDirectory, roomRoutes } from "../routes.ts";
+import type { RoomDirectory } from "../room-directory.ts";
+import { roomRoutes } from "../routes.ts";
 import { wrapWebSocket } from "../upgrade.ts";
+import { NEW_HEADER } from "./calls.ts";
+import { lobbyDoor } from "./lobby.ts";
+import type { Deployment } from "./lobby-object.ts";
 import { Objects, type PlacementOptions } from "./objects.ts";
 import { type DurableState, upgrade } from "./platform.ts";
-import { NEW_HEADER, RoomObject } from "./room-object.ts";
+import { RoomObject } from "./room-object.ts";
 
 export type * from "../public-types.ts";
 
@@ -41,7 +46,8 @@ export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
 /** For the bodies of all requests that an isolate is reading. It has 128 MB in all. */
 const UPLOAD_BYTES = 40 << 20;
 
-function directory<Env>(objects: Objects, options: ServerOptions<Env>): RoomDirectory<Env> {
+function directory<Env>(deployment: Deployment<Env>): RoomDirectory<Env> {
+  const { objects, options } = deployment;
   const ask = async (...call: Parameters<Objects["call"]>) => (await objects.call(...call)).json();
   // Cloudflare sets this header itself, whatever the client sent.
   const address = (c: Context) => clientAddress(c.req.raw.headers, undefined, "CF-Connecting-IP");
@@ -49,6 +55,7 @@ function directory<Env>(objects: Objects, options: ServerOptions<Env>): RoomDire
   return {
     uploads: new Uploads(UPLOAD_BYTES),
     limits,
+    lobby: lobbyDoor(deployment),
     env: (c) => c.env,
     address,
     upgrade: (_, accept) =>
@@ -69,11 +76,17 @@ function directory<Env>(objects: Objects, options: ServerOptions<Env>): RoomDire
       return response;
     },
     create(c, creation) {
-      const { id, seed, payload, locationHint } = creation.request();
+      const { id, seed, payload, placement, locationHint } = creation.request();
       // Here too, since JSON would silently change some of what the room refuses.
       toJson(PAYLOAD.code, PAYLOAD.what, payload, PAYLOAD.maxBytes);
       // With its seed chosen here, a retry can tell the room that it made from another's.
-      return ask(c.env, id, "create", { seed: seed ?? crypto.randomUUID(), payload }, locationHint);
+      return ask(
+        c.env,
+        id,
+        "create",
+        { seed: seed ?? crypto.randomUUID(), payload, placement },
+        locationHint,
+      );
     },
     status: (c, id) => ask(c.env, id, "status"),
     replay: async (c, id) => (await objects.call(c.env, id, "replay")).body as ReadableStream,
@@ -106,12 +119,14 @@ export function createWorker<T extends GameTypes, Env = unknown>(
     jurisdiction: optional(['a jurisdiction\'s name, such as "eu" or "fedramp"', isPlaceName]),
   });
   const options = { ...given, log: countingRepeats(given) };
+  const queues = new QueueSet(game, given.queues);
+  const deployment = { game, options, queues, objects: new Objects(options) };
   class Room extends RoomObject<Env> {
     constructor(state: DurableState, env: Env) {
-      super(state, env, game, options);
+      super(state, env, deployment);
     }
   }
-  const rooms = directory(new Objects(options), options);
+  const rooms = directory(deployment);
   return {
     app: roomRoutes(game, options, rooms),
     Room,

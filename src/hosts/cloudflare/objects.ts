@@ -1,10 +1,10 @@
 // The worker's way to its Durable Objects.
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
+import { errorOf } from "../../protocol/http-error.ts";
 import type { LocationHint } from "../create-request.ts";
-import { errorOf } from "../http-errors.ts";
 import { type LogOptions, writeLog } from "../log.ts";
+import { CALL_HEADER, type CALLS, isLobbyName, RETRY_HEADER, ROOM_HEADER } from "./calls.ts";
 import type { DurableNamespace } from "./platform.ts";
-import { CALL_HEADER, type CALLS, RETRY_HEADER, ROOM_HEADER } from "./room-object.ts";
 
 /** The waits before a call is made again. Each is cut by up to half, at random. */
 const RETRY_MS = [50, 200, 800];
@@ -41,7 +41,9 @@ export class Objects {
   ): Promise<Response> {
     const { locationHint: usual } = this.#options;
     // Only an object's first `get` counts, and any request may be the one to make it.
-    const locationHint = hint ?? (typeof usual === "function" ? usual(id) : usual);
+    const byId = (choose: (roomId: string) => LocationHint | undefined) =>
+      isLobbyName(id) ? undefined : choose(id);
+    const locationHint = hint ?? (typeof usual === "function" ? byId(usual) : usual);
     const { rooms, objectId } = this.#find(env, id);
     for (let retries = 0; ; retries++) {
       const attempt = request(retries);

@@ -1,8 +1,5 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
-import type { Hint } from "../../protocol/hint.ts";
-import type { NewRoom } from "../../room/lifecycle.ts";
-import type { ServerEvent } from "../../room/match/events.ts";
 import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
@@ -13,20 +10,13 @@ import { gamesOf } from "../older-games.ts";
 import type { ServerOptions } from "../options.ts";
 import { type RoomBackend, RoomRunner } from "../runner.ts";
 import { fromEventData, wrapWebSocket } from "../upgrade.ts";
+import { CALL_HEADER, CALLS, isLobbyName, NEW_HEADER, RETRY_HEADER, ROOM_HEADER } from "./calls.ts";
+import { notifyQueue } from "./lobby.ts";
+import { type Deployment, LobbyObject } from "./lobby-object.ts";
 import { type DurableState, upgrade } from "./platform.ts";
+import { deadlineTimer } from "./timer.ts";
 import { Writes } from "./writes.ts";
 
-/** The worker tells the object which room it is. */
-export const ROOM_HEADER = "Rollroom-Room";
-/** And, unless the request is a socket, which of the {@link CALLS} it is. */
-export const CALL_HEADER = "Rollroom-Call";
-/** On a call that the worker makes again, not knowing whether the first was carried out. */
-export const RETRY_HEADER = "Rollroom-Retry";
-/**
- * On a socket's request: why the room may not be made if it does not exist, or nothing. On the
- * answer: the room did not exist.
- */
-export const NEW_HEADER = "Rollroom-New";
 /** An alarm comes with no request, so the id is stored beside the room's rows. */
 const ID_KEY = "id";
 
@@ -35,27 +25,6 @@ const FREE_AFTER_MS = 5000;
 
 /** The clock stands still while code runs, so only a count can end a room's turn. */
 const MAX_FRAMES_PER_TURN = 4;
-
-type Runner = RoomRunner<unknown>;
-
-/**
- * What the worker may ask of a room. The argument and the answer travel as JSON, through `fetch`.
- *
- * Workers RPC would need the class to extend one from `cloudflare:workers`, which Node cannot import
- * and esbuild refuses unless the user marks it external. RPC is also missing before compatibility
- * date 2024-04-03, and at 2025-01-01 still drops a thrown error's `code`. And during a deploy a new
- * worker can meet an object that answers only `fetch`.
- */
-export const CALLS = {
-  create: (runner: Runner, request: NewRoom, isRetry: boolean) =>
-    isRetry && runner.seed === `${request.seed}` ? runner.status() : runner.create(request),
-  status: (runner: Runner) => runner.status(),
-  replay: (runner: Runner) => runner.replay(),
-  sendEvent: (runner: Runner, event: ServerEvent) => runner.sendEvent(event),
-  sendHint: (runner: Runner, hint: Hint) => runner.sendHint(hint),
-  delete: (runner: Runner, _: unknown, isRetry: boolean) =>
-    isRetry && !runner.exists ? undefined : runner.delete(),
-};
 
 const NOT_STORED = new RollroomError(
   "server_error",
@@ -70,20 +39,24 @@ function notStored(): never {
 export class RoomObject<Env> {
   readonly #state: DurableState;
   readonly #env: Env;
+  readonly #deployment: Deployment<Env>;
   readonly #game: Game;
   readonly #options: ServerOptions<Env>;
   readonly #sockets = new WeakMap<WebSocket, SocketHandlers>();
+  /** Set if the object is not a room's after all, but the lobby's. */
+  #lobby: LobbyObject<Env> | undefined;
   #runner: RoomRunner<Env> | undefined;
   /** Those of `#runner`. */
   #writes!: Writes;
   #loading: Promise<RoomRunner<Env>> | undefined;
   #freeTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(state: DurableState, env: Env, game: Game, options: ServerOptions<Env>) {
+  constructor(state: DurableState, env: Env, deployment: Deployment<Env>) {
     this.#state = state;
     this.#env = env;
-    this.#game = game;
-    this.#options = options;
+    this.#deployment = deployment;
+    this.#game = deployment.game;
+    this.#options = deployment.options;
     // A room with sockets has a timer and does not hibernate, so these outlived their room.
     for (const socket of state.getWebSockets()) {
       refuse(wrapWebSocket(socket), new RollroomError("restarting", "The room was restarted."));
@@ -91,13 +64,22 @@ export class RoomObject<Env> {
   }
 
   async fetch(request: Request): Promise<Response> {
+    const name = decodeURIComponent(request.headers.get(ROOM_HEADER) ?? "");
+    if (isLobbyName(name)) {
+      this.#lobby ??= new LobbyObject(this.#state, this.#env, this.#deployment);
+      return this.#lobby.fetch(name, request);
+    }
     try {
       const body = request.method === "POST" ? await request.json() : undefined;
-      const runner = await this.#load(decodeURIComponent(request.headers.get(ROOM_HEADER) ?? ""));
+      const runner = await this.#load(name);
       if (request.headers.has("upgrade")) return this.#connect(runner, request);
       const writes = this.#writes;
       const call = CALLS[request.headers.get(CALL_HEADER) as keyof typeof CALLS];
-      const answer = await call(runner as Runner, body, request.headers.has(RETRY_HEADER));
+      const answer = await call(
+        runner as RoomRunner<unknown>,
+        body,
+        request.headers.has(RETRY_HEADER),
+      );
       await writes.taken().catch(notStored);
       return answer instanceof ReadableStream
         ? new Response(answer)
@@ -180,18 +162,16 @@ export class RoomObject<Env> {
   #backend(id: string, idIsStored: boolean, writes: Writes): RoomBackend<Env> {
     const { storage } = this.#state;
     let idRow = idIsStored ? {} : { [ID_KEY]: id };
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    const tickAt = deadlineTimer(() => this.#runner?.tick());
     return {
       env: this.#env,
       now: () => Date.now(),
       maxFramesPerTurn: MAX_FRAMES_PER_TURN,
       schedule: (atMs) => {
-        if (timer !== undefined) clearTimeout(timer);
-        // Delays are cut to whole milliseconds, and the clock then reads exactly that much later.
-        const delayMs = Math.max(1, Math.ceil(atMs - Date.now()));
-        timer = atMs === Infinity ? undefined : setTimeout(() => this.#runner?.tick(), delayMs);
+        tickAt(atMs);
         if (atMs === Infinity) this.#freeWhenIdle();
       },
+      notifyQueue: (placement) => notifyQueue(this.#deployment, this.#env, id, placement),
       readRow: (key) => storage.get(key, { noCache: true }),
       write(rows, gated, deleted) {
         const entries = { ...idRow, ...Object.fromEntries(rows) };

@@ -2,8 +2,9 @@ import { RollroomError } from "../../base/error.ts";
 import { Uploads } from "../body/uploads.ts";
 import { CreationLimits } from "../creation.ts";
 import type { ServerOptions } from "../options.ts";
-import type { RoomDirectory } from "../routes.ts";
+import type { RoomDirectory } from "../room-directory.ts";
 import { refusing } from "../upgrade.ts";
+import type { Lobby } from "./lobby.ts";
 import { addresses, detach, upgrade } from "./requests.ts";
 import type { Rooms } from "./rooms.ts";
 import type { ListenOptions } from "./server.ts";
@@ -16,6 +17,7 @@ const UPLOAD_BYTES = 128 << 20;
 export function directory(
   rooms: Rooms,
   store: RoomStore,
+  lobby: Lobby,
   options: ServerOptions<undefined> & ListenOptions,
 ): RoomDirectory<undefined> {
   const address = addresses(options);
@@ -23,6 +25,7 @@ export function directory(
   return {
     uploads: new Uploads(UPLOAD_BYTES),
     limits,
+    lobby: lobby.door(address),
     env: () => undefined,
     address,
     upgrade,

@@ -1,6 +1,7 @@
 import type { Awaitable } from "../../base/awaitable.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
+import type { Placement } from "../../room/reservations/inquiry.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { SMALL_BODY_BYTES } from "../body/uploads.ts";
 import type { Creation } from "../create-request.ts";
@@ -44,6 +45,8 @@ export class Rooms {
   draining = false;
   /** Hears how long frames take. */
   onFrames: ((count: number, ms: number) => void) | undefined;
+  /** Hears that the free seats of a queue's room have changed. */
+  onVacancy: ((roomId: string, placement: Placement) => Awaitable<void>) | undefined;
   readonly #game: Game;
   readonly #options: ServerOptions<undefined> & Required<RoomCaps>;
   readonly #store: RoomStore;
@@ -180,6 +183,7 @@ export class Rooms {
       sync() {},
       capacity: (creates) => this.#capacity(id, creates),
       open: (work) => this.use(id, work),
+      notifyQueue: (placement) => this.onVacancy?.(id, placement),
       framesTook: (count, ms) => this.onFrames?.(count, ms),
     };
   }

@@ -7,6 +7,7 @@ import {
   optional,
   type Rule,
 } from "../../base/validate.ts";
+import { QueueSet } from "../../lobby/queues.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
@@ -18,6 +19,7 @@ import { checkServerOptions, type ServerOptions } from "../options.ts";
 import { roomRoutes } from "../routes.ts";
 import { directory } from "./directory.ts";
 import { requirePrivate } from "./folders.ts";
+import { Lobby } from "./lobby.ts";
 import { type RoomCaps, Rooms } from "./rooms.ts";
 import type { Listen } from "./runtime.ts";
 import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "./server.ts";
@@ -93,6 +95,7 @@ export async function serveOn<T extends GameTypes>(
     maxMemoryBytes: optional(anInteger(1)),
     maxStoredBytes: optional(anInteger(1)),
   });
+  const queues = new QueueSet(game, given.queues);
   const { dataDir, publicDir } = given;
   if (dataDir) requirePrivate("options.dataDir", dataDir, publicDir);
   const options = {
@@ -105,11 +108,17 @@ export async function serveOn<T extends GameTypes>(
     log: countingRepeats(given),
   };
   for (const each of gamesOf(game, options)) await prepare(each);
+  queues.checkPayloads(game);
   const store = dataDir ? await openSqliteStore(dataDir, options) : new MemoryStore();
   const rooms = new Rooms(game, options, store);
-  const routes = roomRoutes(game, options, directory(rooms, store, options));
+  const lobby = new Lobby(queues, game, options, rooms);
+  const routes = roomRoutes(game, options, directory(rooms, store, lobby, options));
+  const stop = (): void => {
+    lobby.close();
+    rooms.close();
+  };
   return {
-    ...(await startServer(listen, options, routes, () => rooms.close())),
+    ...(await startServer(listen, options, routes, stop)),
     sendEvent: async (id, event) =>
       rooms.use(normalizeRoomId(id), (runner) => runner.sendEvent(event as ServerEvent)),
     rooms: () => rooms.loaded.all.filter(({ running }) => running).map((runner) => runner.status()),

@@ -10,13 +10,13 @@ import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
 /** Pings pile up while the upstream connects, and no more than this of them. */
 const MAX_WAITING = 64;
 
-/** Joins a player's socket to one of its own upstream. The room does all the judging. */
+/** Joins a player's socket to one of its own upstream, where a room or a queue does all the judging. */
 export function proxyPlayer(
   client: Socket,
-  hello: Bytes,
+  first: Bytes[],
   connect: (events: UpstreamEvents) => Socket,
 ): SocketHandlers {
-  let waiting: Bytes[] | undefined = [hello];
+  let waiting: Bytes[] | undefined = first;
   const end = (error?: RollroomError): void => {
     if (error) refuse(client, error);
     upstream.close(CLOSE_NORMAL, "");

@@ -46,7 +46,8 @@ export class Relay {
     this.#maxSockets = maxSockets;
   }
 
-  connect(socket: Socket, roomId: string, request: Request): SocketHandlers {
+  /** A socket with a `queueUrl` is for that queue upstream, and has no room yet. */
+  connect(socket: Socket, roomId: string, request: Request, queueUrl?: string): SocketHandlers {
     if (this.#closed)
       return refusing(new RollroomError("restarting", "The relay is restarting."))(socket);
     if (this.#clients.size >= this.#maxSockets) {
@@ -60,6 +61,11 @@ export class Relay {
       request,
     };
     this.#clients.add(client);
+    if (queueUrl) {
+      client.proxy = proxyPlayer(socket, [], (events) =>
+        this.#upstream.open(queueUrl, request, events),
+      );
+    }
     return {
       received: (data) => {
         try {
@@ -86,7 +92,7 @@ export class Relay {
     if (message.type === HELLO && message.hello.role === "player") {
       client.proxy = proxyPlayer(
         client.socket,
-        new Uint8Array(data as Uint8Array),
+        [new Uint8Array(data as Uint8Array)],
         this.#dial(client),
       );
     } else if (message.type === HELLO) {
@@ -105,10 +111,10 @@ export class Relay {
 
   async #watch(
     client: Client,
-    { token, simulation, name, version, fingerprint }: Hello,
+    { token, simulation, name, version, fingerprint, noCreate }: Hello,
   ): Promise<void> {
     const { peer, roomId, request } = client;
-    await this.#upstream.authorizeWatch(roomId, request, token);
+    await this.#upstream.authorizeWatch(roomId, request, token, !noCreate);
     if (peer.closed) return;
     // The room judges the first hello of each build of the page, and so all that are like it.
     const key = JSON.stringify([roomId, simulation, name, version, fingerprint]);

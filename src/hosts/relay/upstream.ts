@@ -1,12 +1,15 @@
+import type { Bytes } from "../../base/bytes.ts";
 import { fail, RollroomError } from "../../base/error.ts";
+import { errorOf } from "../../protocol/http-error.ts";
 import { roomPath, serverUrl, socketUrl } from "../../protocol/url.ts";
 import { AUTHORIZE_TIMEOUT_MS } from "../../stream/limits.ts";
 import type { Socket } from "../../stream/transport.ts";
-import { errorOf } from "../http-errors.ts";
 import { fromEventData, wrapWebSocket } from "../upgrade.ts";
 
 /** What a server's `authorize` and `origins` may go by. Nothing else of a request is passed on. */
 const FORWARDED = ["authorization", "cookie", "origin", "user-agent"];
+
+const LOBBY_QUERY = ["cursor", "limit", "region"];
 
 export interface UpstreamEvents {
   opened(): void;
@@ -22,6 +25,15 @@ function headersOf(request: Request): Record<string, string> {
   return Object.fromEntries([...request.headers].filter(([name]) => FORWARDED.includes(name)));
 }
 
+async function ask(url: string, init: RequestInit): Promise<Response> {
+  const signal = AbortSignal.timeout(AUTHORIZE_TIMEOUT_MS);
+  try {
+    return await fetch(url, { ...init, signal, redirect: "error" });
+  } catch {
+    throw upstreamLost();
+  }
+}
+
 /** The server that a relay stands in front of. A request chooses the room, and never the address. */
 export class Upstream {
   readonly #url: string;
@@ -31,8 +43,21 @@ export class Upstream {
   }
 
   connect(roomId: string, request: Request, events: UpstreamEvents): Socket {
+    return this.open(socketUrl(this.#url, roomId), request, events);
+  }
+
+  /** The address upstream of one of the lobby's paths, with the part of `request`'s query that it reads. */
+  lobbyUrl(path: string, request: Request): string {
+    const url = new URL(serverUrl(this.#url, path));
+    for (const [name, value] of new URL(request.url).searchParams) {
+      if (LOBBY_QUERY.includes(name)) url.searchParams.set(name, value);
+    }
+    return url.href;
+  }
+
+  open(url: string, request: Request, events: UpstreamEvents): Socket {
     // Bun and Deno both take headers where browsers take protocols.
-    const socket = new WebSocket(socketUrl(this.#url, roomId), {
+    const socket = new WebSocket(url, {
       headers: headersOf(request),
     } as never);
     socket.binaryType = "arraybuffer";
@@ -49,20 +74,25 @@ export class Upstream {
     if (token && /[^ -~]/.test(token))
       fail("unauthorized", "A token that passes a relay must be printable ASCII.");
     const headers = { ...headersOf(request), ...(token && { authorization: `Bearer ${token}` }) };
-    const signal = AbortSignal.timeout(AUTHORIZE_TIMEOUT_MS);
-    try {
-      return await fetch(serverUrl(this.#url, roomPath(roomId)), {
-        headers,
-        signal,
-        redirect: "error",
-      });
-    } catch {
-      throw upstreamLost();
-    }
+    return ask(serverUrl(this.#url, roomPath(roomId)), { headers });
+  }
+
+  /** Puts a request for one of the lobby's paths to the upstream. @throws `unreachable` */
+  lobby(path: string, request: Request, body?: Bytes): Promise<Response> {
+    const headers = headersOf(request);
+    return ask(
+      this.lobbyUrl(path, request),
+      body ? { method: "POST", headers, body } : { headers },
+    );
   }
 
   /** That route and spectating are the same action, so asking for one authorizes the other. */
-  async authorizeWatch(roomId: string, request: Request, token: string | undefined): Promise<void> {
+  async authorizeWatch(
+    roomId: string,
+    request: Request,
+    token: string | undefined,
+    mayCreate: boolean,
+  ): Promise<void> {
     const response = await this.status(roomId, request, token);
     if (response.ok) {
       await response.arrayBuffer().catch(() => {});
@@ -70,6 +100,13 @@ export class Upstream {
     }
     const error = await errorOf(response);
     // Allowed, then; whether the room may be created is for its socket to say.
-    if (error.code !== "room_not_found") throw error;
+    if (error.code !== "room_not_found" || !mayCreate) throw error;
   }
 }
+
+/** The upstream's answer, without its headers. */
+export const passOn = ({ body, status }: Response): Response =>
+  new Response(body, {
+    status,
+    headers: { "Content-Type": "application/json", "Cache-Control": "no-store" },
+  });

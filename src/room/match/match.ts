@@ -199,7 +199,7 @@ export class Match {
       seats.map(({ id, awaySinceMs }) => `${id}${awaySinceMs === null}`).join();
     if (gated || summary(stored) !== summary(meta)) this.#journal.update(stored);
     if (gated) this.seats.rekeyed = false;
-    if (withSnapshot) this.#journal.saveSnapshot(this.simulation.frame, this.#snapshot());
+    if (withSnapshot) this.#journal.saveSnapshot(this.simulation, this.#snapshot());
     this.#journal.flush(gated);
   }
 

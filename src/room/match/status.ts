@@ -18,11 +18,13 @@ export interface RoomStatus {
   readonly spectators: number;
   /** What the game passed to `ctx.end`. */
   readonly result?: unknown;
+  /** What the game last passed to `ctx.setListing`. */
+  readonly listing?: unknown;
   readonly figures: RoomFigures;
 }
 
 export function statusOf(id: string, room: RoomContext, match: Match, epoch: number): RoomStatus {
-  const { frame, result } = match.simulation;
+  const { frame, result, listing } = match.simulation;
   return {
     id,
     status: match.ended ? "ended" : match.running ? "running" : "sleeping",
@@ -40,6 +42,7 @@ export function statusOf(id: string, room: RoomContext, match: Match, epoch: num
       })),
     spectators: match.connections.spectators,
     result: fromJson(result ?? ""),
+    ...(listing && { listing: fromJson(listing) }),
     figures: { ...room.figures },
   };
 }

@@ -10,3 +10,8 @@ export interface Grant<Data = unknown> {
   /** How well this user plays, for a rated queue. A room ignores it. */
   readonly rating?: number | undefined;
 }
+
+/** A grant, with the party that the player's reservation names. */
+export interface Admission extends Grant {
+  readonly party?: number | undefined;
+}

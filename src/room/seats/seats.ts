@@ -3,6 +3,7 @@ import { fromJson, toJson } from "../../base/json.ts";
 import { RECONNECT_FOR_MS } from "../../protocol/limits.ts";
 import type { Hello } from "../../protocol/upstream.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
+import { withParty } from "../../sim/party.ts";
 import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
 import { parsePlayerData, type Roster } from "../../sim/roster.ts";
 import type { Peer } from "../../stream/peer.ts";
@@ -10,11 +11,15 @@ import type { RoomContext } from "../context.ts";
 import type { StoredSeats } from "../storage/documents.ts";
 import { isAbandoned, ownSeat, sameSecret, seatsToFree } from "./admission.ts";
 import { Grace } from "./grace.ts";
-import type { Grant } from "./grant.ts";
+import type { Admission, Grant } from "./grant.ts";
 import { replaced, Seat } from "./seat.ts";
 
 /** A player's data as it will stand in the record: what `authorize` vouches for, or their own. */
-export function playerJson({ game }: RoomContext, hello: Hello, trusted: unknown): string {
+export function playerJson(
+  { game }: Pick<RoomContext, "game">,
+  hello: Pick<Hello, "json">,
+  trusted: unknown,
+): string {
   const data = trusted ?? fromJson(hello.json);
   const json = toJson("bad_data", "The player's data", data, MAX_PLAYER_DATA_BYTES);
   parsePlayerData(game, json);
@@ -81,7 +86,7 @@ export class Seats {
   }
 
   /** The hello's own seat, or a new one. */
-  claim(peer: Peer, hello: Hello, grant: Grant): Seat {
+  claim(peer: Peer, hello: Hello, grant: Admission): Seat {
     const own = this.find(hello, grant);
     const seat = own && !isAbandoned(own, hello) ? own : this.#add(hello, grant, own);
     const sameKey = sameSecret(hello.secret, seat.secret);
@@ -112,11 +117,11 @@ export class Seats {
     return record;
   }
 
-  #add(hello: Hello, { data, userId }: Grant, abandoned: Seat | undefined): Seat {
+  #add(hello: Hello, { data, userId, party }: Admission, abandoned: Seat | undefined): Seat {
     if (hello.returning) {
       fail("seat_expired", "The player was away for too long. Join again for a new seat.");
     }
-    const json = playerJson(this.#room, hello, data);
+    const json = withParty(playerJson(this.#room, hello, data), party);
     for (const { id } of seatsToFree(this.#room, this.all, abandoned)) this.#seats.delete(id);
     if (abandoned) {
       abandoned.peer?.close(replaced());

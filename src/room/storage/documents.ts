@@ -9,6 +9,7 @@
 //   tape:n               the recording, see tape.ts
 import type { Identity } from "../../protocol/identity.ts";
 import type { SegmentLabel } from "../../protocol/replay/format.ts";
+import type { Placement, Reservation } from "../reservations/inquiry.ts";
 
 export interface Origin {
   readonly name: string;
@@ -43,11 +44,21 @@ export interface StoredEnd {
   readonly delivered: boolean;
 }
 
+/** Seats that are reserved, until a wall time. */
+export interface StoredHold {
+  readonly seats: Reservation;
+  readonly untilMs: number;
+}
+
 export interface Meta extends StoredSeats {
   /** Tells which copy is newer if a write was torn between the two. */
   readonly revision: number;
   readonly epoch: number;
   readonly end: StoredEnd | null;
+  /** Only a room that the lobby has dealt with has these. */
+  readonly placement?: Placement;
+  readonly holds?: readonly StoredHold[];
+  readonly rematchId?: string;
 }
 
 export interface StoredEvent {
@@ -99,6 +110,8 @@ export type TapePiece = { readonly id: number; readonly bytes: Uint8Array } & (
 export interface StoredSnapshot extends Generation {
   readonly identity: Identity;
   readonly bytes: Uint8Array;
+  /** JSON, if the game had set a listing by then. */
+  readonly listing?: string;
   /** The recording up to this snapshot. */
   readonly tape: TapeIndex;
 }

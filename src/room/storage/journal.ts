@@ -1,5 +1,6 @@
 import { type Bytes, concat } from "../../base/bytes.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
+import type { Moment } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";
 import type { Rows } from "../port.ts";
 import {
@@ -126,7 +127,7 @@ export class Journal {
   }
 
   /** @throws `bad_state` if the state is over its limit. */
-  saveSnapshot(frame: number, bytes: Bytes): void {
+  saveSnapshot({ frame, listing }: Moment, bytes: Bytes): void {
     const { identity, clock } = this.#room;
     this.stateSize.measured(frame, bytes.length);
     // The old generation gets its last frames too, so that it can stand in for this snapshot.
@@ -135,7 +136,11 @@ export class Journal {
     const { epoch, end } = this.meta;
     const tape = this.#tape.cut(this.#rows, this.#deleted, { frame, bytes, epoch, ended: !!end });
     const snapshot: StoredSnapshot = { generation, atMs: clock.wallMs, identity, bytes, tape };
-    putDocument(this.#rows, snapshotName(generation), snapshot);
+    putDocument(
+      this.#rows,
+      snapshotName(generation),
+      listing ? { ...snapshot, listing } : snapshot,
+    );
     this.activeAtMs = clock.wallMs;
     this.fallbackFrame = Math.min(this.#snapshotFrame, frame);
     this.#snapshotFrame = frame;

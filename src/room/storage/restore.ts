@@ -2,11 +2,17 @@ import { same } from "../../base/equal.ts";
 import { fail, messageOf } from "../../base/error.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
+import type { Game } from "../../sim/game-types.ts";
 import { updateMember } from "../../sim/roster.ts";
-import { parsePayload, Simulation } from "../../sim/simulation.ts";
+import { type Moment, parsePayload, Simulation } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";
 import type { StoredSnapshot } from "./documents.ts";
 import { logsAfter, type StoredRoom } from "./stored-room.ts";
+
+const momentOf = (game: Game, { bytes, listing }: StoredSnapshot): Moment => ({
+  ...decodeSnapshot(game, bytes),
+  listing,
+});
 
 /** Steps through the stored frames. Returns false if today's rules give other hashes. */
 function replay(
@@ -39,7 +45,7 @@ function replay(
  * over: the input's fields and the view may have changed.
  */
 function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapshot): Simulation {
-  const moment = { ...decodeSnapshot(game, from.bytes), history: undefined };
+  const moment = { ...momentOf(game, from), history: undefined };
   moment.roster = moment.roster.map((member) =>
     updateMember(game, member, member.player.connected, game.layout.neutral),
   );
@@ -55,7 +61,7 @@ function rebuild(
 ): Simulation {
   const { game, identity, log } = room;
   if (same(from.identity, identity)) {
-    simulation.restore(decodeSnapshot(game, from.bytes));
+    simulation.restore(momentOf(game, from));
     if (replay(room, simulation, stored, from)) return simulation;
   }
   adapt(room, simulation, from);

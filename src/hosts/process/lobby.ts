@@ -1,0 +1,90 @@
+import type { Context } from "hono";
+import { fail } from "../../base/error.ts";
+import type { Queue, QueueSet } from "../../lobby/queues.ts";
+import type { LobbyCall } from "../../room/reservations/calls.ts";
+import type { Placement } from "../../room/reservations/inquiry.ts";
+import type { Game } from "../../sim/game-types.ts";
+import type { LobbyDoor } from "../lobby/door.ts";
+import { Guesses } from "../lobby/guesses.ts";
+import { directoryName, QueueRunner } from "../lobby/queue-runner.ts";
+import type { ServerOptions } from "../options.ts";
+import { detach, upgrade } from "./requests.ts";
+import type { Rooms } from "./rooms.ts";
+import { now, Scheduler } from "./scheduler.ts";
+
+/**
+ * The directories of one process. They store nothing: they live as long as their rooms run, and after
+ * a restart each room reports again as its players come back.
+ */
+export class Lobby {
+  readonly #queues: QueueSet;
+  readonly #game: Game;
+  readonly #options: ServerOptions<undefined>;
+  readonly #rooms: Rooms;
+  readonly #runners = new Map<string, QueueRunner<undefined>>();
+  readonly #scheduler = new Scheduler();
+  #closed = false;
+
+  constructor(queues: QueueSet, game: Game, options: ServerOptions<undefined>, rooms: Rooms) {
+    this.#queues = queues;
+    this.#game = game;
+    this.#options = options;
+    this.#rooms = rooms;
+    rooms.onVacancy = (roomId, placement) => this.#changed(roomId, placement);
+  }
+
+  door(addressOf: (c: Context) => string | undefined): LobbyDoor {
+    const guesses = new Guesses();
+    return {
+      queues: this.#queues,
+      socket: (c, queue, region) => {
+        const caller = { request: detach(c.req.raw), region, address: addressOf(c) };
+        const runner = this.#runner(queue, region);
+        return upgrade(c, (socket) => runner.connect(socket, caller));
+      },
+      list: (_, queue, region, request) => this.#runner(queue, region).list(request),
+      call: (_, roomId, call) => this.#call(roomId, call),
+      allowGuess: (_, address, isWrong) => guesses.allow(address, isWrong, now()),
+    };
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const runner of this.#runners.values()) runner.shutDown();
+  }
+
+  #call<Call extends LobbyCall>(roomId: string, call: Call) {
+    const rooms = this.#rooms;
+    // A rematch opens the old room, which may be large and long asleep.
+    if (call.name === "planRematch") return rooms.use(roomId, (it) => it.answerLobby(call));
+    return rooms.get(roomId).answerLobby(call);
+  }
+
+  #changed(
+    roomId: string,
+    { queue: name = "", region = "" }: Placement,
+  ): Promise<void> | undefined {
+    const queue = this.#queues.find(name);
+    return queue && !this.#closed ? this.#runner(queue, region).changed(roomId) : undefined;
+  }
+
+  #runner(queue: Queue, region: string): QueueRunner<undefined> {
+    if (this.#closed) fail("restarting", "The server is restarting.");
+    const name = directoryName(queue, region);
+    const runner: QueueRunner<undefined> =
+      this.#runners.get(name) ??
+      new QueueRunner(queue, this.#game, this.#options, {
+        env: undefined,
+        now,
+        schedule: (atMs) => this.#scheduler.schedule(runner, atMs),
+        inquire: (roomId, argument) => {
+          // A server that drains seats no one new, or its matches would never end.
+          const reserve = this.#rooms.draining && !argument.create ? [] : argument.reserve;
+          return this.#call(roomId, { name: "inquire", argument: { ...argument, reserve } });
+        },
+        store() {},
+      });
+    this.#runners.set(name, runner);
+    return runner;
+  }
+}

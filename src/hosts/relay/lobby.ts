@@ -1,0 +1,39 @@
+// The lobby's requests on a relay, which passes them on. The upstream does all the judging.
+import type { Context, Hono } from "hono";
+import { fail } from "../../base/error.ts";
+import { isQueueName } from "../../lobby/queues.ts";
+import { queuePath, rematchPath, tidyName } from "../../protocol/lobby.ts";
+import { Uploads } from "../body/uploads.ts";
+import { MAX_CREATE_BYTES } from "../create-request.ts";
+import { CODES_ROUTE, LIST_ROUTE, REMATCH_ROUTE } from "../lobby/paths.ts";
+import type { ServerOptions } from "../options.ts";
+import { guardPages, roomIdOf, withSlash } from "../socket-routes.ts";
+import { passOn, type Upstream } from "./upstream.ts";
+
+/** For the bodies of all requests that a relay is passing on. */
+const UPLOAD_BYTES = 64 << 20;
+
+/** A name such as ".." would lead to another of the upstream's paths. @throws `queue_not_found` */
+export const pathOfQueue = (typed: string): string =>
+  isQueueName(tidyName(typed))
+    ? queuePath(tidyName(typed))
+    : fail("queue_not_found", "No queue can have this name.");
+
+export function relayLobby(
+  app: Hono,
+  options: Pick<ServerOptions, "origins">,
+  upstream: Upstream,
+  address: (c: Context) => string | undefined,
+): void {
+  const uploads = new Uploads(UPLOAD_BYTES);
+  const post = (c: Context, path: string): Promise<Response> =>
+    uploads.read(c.req, address(c), MAX_CREATE_BYTES, async (body) =>
+      passOn(await upstream.lobby(path, c.req.raw, body.whole())),
+    );
+  guardPages(app, options, LIST_ROUTE, CODES_ROUTE, REMATCH_ROUTE);
+  app.on("GET", withSlash(LIST_ROUTE), async (c) =>
+    passOn(await upstream.lobby(pathOfQueue(c.req.param("queue") as string), c.req.raw)),
+  );
+  app.on("POST", withSlash(CODES_ROUTE), (c) => post(c, CODES_ROUTE));
+  app.on("POST", withSlash(REMATCH_ROUTE), (c) => post(c, rematchPath(roomIdOf(c))));
+}

@@ -1,0 +1,21 @@
+// All that a directory asks of its host. No method may call back into it before it returns.
+import type { TicketRequest } from "../protocol/lobby.ts";
+import type { Inquiry } from "../room/reservations/inquiry.ts";
+import type { Ticket } from "./ticket.ts";
+
+/** What a directory stores of a room, to go on matching after it has slept. */
+export interface RoomRow {
+  readonly region: string;
+  readonly free: number;
+}
+
+export interface DirectoryPort {
+  /** Puts it to a room, and answers once through `Directory.answered`, with an error at worst. */
+  inquire(roomId: string, inquiry: Inquiry): void;
+  /** Decides on a ticket, and answers through `Directory.admit`. */
+  authorize(ticket: Ticket, request: TicketRequest): void;
+  /** Writes or deletes a room's row. It is not called when the row stays as it is. */
+  store(roomId: string, row: RoomRow | undefined): void;
+  /** An id that no one can guess, for a new room. */
+  randomId(): string;
+}

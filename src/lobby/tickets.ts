@@ -1,0 +1,57 @@
+import { RollroomError } from "../base/error.ts";
+import { MAX_TICKETS, MAX_TICKETS_PER_ADDRESS } from "./limits.ts";
+import type { Ticket } from "./ticket.ts";
+
+const namesOf = ({ request, userId }: Ticket): string[] => [
+  `key ${request?.key}`,
+  ...(userId === undefined ? [] : [`user ${userId}`]),
+];
+
+/** A directory's open tickets, within their limits, and which player has which. */
+export class Tickets {
+  readonly #all = new Set<Ticket>();
+  readonly #countByAddress = new Map<string | undefined, number>();
+  /** The tickets that were let in, each under its key and under its user. */
+  readonly #byName = new Map<string, Ticket>();
+
+  get size(): number {
+    return this.#all.size;
+  }
+
+  [Symbol.iterator](): Iterator<Ticket> {
+    return this.#all.values();
+  }
+
+  /** Returns the refusal, if there is no room for the ticket. */
+  add(ticket: Ticket): RollroomError | undefined {
+    const count = this.#countByAddress.get(ticket.address) ?? 0;
+    if (this.#all.size >= MAX_TICKETS) {
+      const why = `The queue has its ${MAX_TICKETS} players. Try again, or split it with byRegion.`;
+      return new RollroomError("server_full", why);
+    }
+    if (ticket.address !== undefined && count >= MAX_TICKETS_PER_ADDRESS) {
+      const why = `${MAX_TICKETS_PER_ADDRESS} players from this address are in the queue. Try again.`;
+      return new RollroomError("rate_limited", why);
+    }
+    this.#all.add(ticket);
+    this.#countByAddress.set(ticket.address, count + 1);
+    return undefined;
+  }
+
+  /** Files the ticket under its key and its user, and returns the tickets that had either. */
+  identify(ticket: Ticket): Set<Ticket> {
+    const earlier = new Set(namesOf(ticket).flatMap((name) => this.#byName.get(name) ?? []));
+    for (const name of namesOf(ticket)) this.#byName.set(name, ticket);
+    return earlier;
+  }
+
+  delete(ticket: Ticket): void {
+    if (!this.#all.delete(ticket)) return;
+    const count = (this.#countByAddress.get(ticket.address) as number) - 1;
+    if (count) this.#countByAddress.set(ticket.address, count);
+    else this.#countByAddress.delete(ticket.address);
+    for (const name of namesOf(ticket)) {
+      if (this.#byName.get(name) === ticket) this.#byName.delete(name);
+    }
+  }
+}

@@ -1,0 +1,156 @@
+import { type ErrorCode, RollroomError } from "../../base/error.ts";
+import { toJson } from "../../base/json.ts";
+import {
+  aBoolean,
+  aFunction,
+  aName,
+  anObject,
+  aString,
+  checkFields,
+  optional,
+} from "../../base/validate.ts";
+import { playOptionRules } from "../../client-sdk/driver.ts";
+import type { ClientRoom } from "../../client-sdk/types.ts";
+import { identityOf } from "../../protocol/identity.ts";
+import {
+  PARTY_RULES,
+  type Party,
+  queuePath,
+  tidyName,
+  type Waiting,
+} from "../../protocol/lobby.ts";
+import { anyGame, prepare } from "../../sim/game.ts";
+import type { Game, GameTypes } from "../../sim/game-types.ts";
+import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
+import { JOIN_RULES, type JoinOptions, joinRoom, socketClass } from "../join.ts";
+import { randomKey } from "../tab.ts";
+import { openSocket } from "../web-socket.ts";
+import { forgetMatch, recallMatch, rememberMatch } from "./last-match.ts";
+import { QueueSocket } from "./queue-socket.ts";
+import { routeUrl } from "./request.ts";
+import { hasCode, takeReservedSeat } from "./reserved-seat.ts";
+
+export interface QuickMatchOptions<T extends GameTypes = GameTypes>
+  extends Omit<JoinOptions<T>, "roomId" | "create" | "spectate" | "resume" | "signal"> {
+  /** One of the server's `queues`. */
+  queue: string;
+  /** Waits for the others who give the same, and seats all of them in one room. */
+  party?: Party | undefined;
+  /** Such as "weur". Default: on Cloudflare the caller's own, and elsewhere none. */
+  region?: string | undefined;
+  /** `true` returns to the same match when the tab is reloaded. */
+  resume?: boolean | undefined;
+  /** Leaves the queue, which then rejects with `aborted`. It does nothing once there is a room. */
+  signal?: AbortSignal | undefined;
+  /** Called when the wait begins, and then once a second. */
+  onWaiting?: ((waiting: Waiting) => void) | undefined;
+}
+
+/** The room has no seat for this player, and another may. */
+const NO_SEAT: readonly ErrorCode[] = [
+  "match_cancelled",
+  "room_not_found",
+  "room_full",
+  "room_closed",
+  "room_ended",
+  "room_deleted",
+  "room_incompatible",
+  "room_corrupt",
+];
+/** Rooms that may refuse a player whom the queue sent. A match that is cancelled does not count. */
+const MAX_REFUSALS = 8;
+
+async function findSeat(
+  game: Game,
+  url: string,
+  { party, onWaiting }: Pick<QuickMatchOptions, "party" | "onWaiting">,
+  options: Omit<JoinOptions, "roomId">,
+): Promise<ClientRoom> {
+  const { data = {}, token, signal } = options;
+  const Socket = socketClass(options);
+  const key = randomKey();
+  const json = toJson("bad_data", "data", data, MAX_PLAYER_DATA_BYTES);
+  const place = new QueueSocket(
+    (events) => openSocket(Socket, url, token, events),
+    { ...identityOf(game), key, json, party },
+    (waiting) => {
+      try {
+        onWaiting?.(waiting);
+      } catch (thrown) {
+        console.error(thrown);
+      }
+    },
+  );
+  const leave = (): void =>
+    place.close(new RollroomError("aborted", "The search was aborted.", { cause: signal?.reason }));
+  if (signal?.aborted) leave();
+  signal?.addEventListener("abort", leave);
+  try {
+    for (let refusals = 0; ; ) {
+      const roomId = await place.next();
+      try {
+        const room = await takeReservedSeat(game, { ...options, roomId }, key);
+        place.seated();
+        return room;
+      } catch (thrown) {
+        if (!hasCode(thrown, ["match_cancelled"])) refusals++;
+        if (!hasCode(thrown, NO_SEAT) || refusals > MAX_REFUSALS) throw thrown;
+      }
+    }
+  } finally {
+    signal?.removeEventListener("abort", leave);
+    place.close();
+  }
+}
+
+/** The room that this tab was in before a reload, if it still has a seat for the player. */
+async function returnToMatch(
+  game: Game,
+  name: string,
+  options: Omit<JoinOptions, "roomId">,
+): Promise<ClientRoom | undefined> {
+  const roomId = recallMatch(name);
+  if (!roomId) return undefined;
+  return joinRoom(game, { ...options, roomId, create: false }).catch((thrown) => {
+    if (!hasCode(thrown, NO_SEAT)) throw thrown;
+    forgetMatch(name);
+    return undefined;
+  });
+}
+
+/**
+ * Finds a match in one of the server's queues, and joins it. Resolves as `joinRoom` does.
+ *
+ * @throws `queue_not_found`, `no_match`, `aborted`, or as `joinRoom` does, but never `room_full`.
+ * @example
+ * const room = await quickMatch(game, { url, queue: "casual", resume: true });
+ */
+export async function quickMatch<T extends GameTypes>(
+  typedGame: Game<T>,
+  typedOptions: QuickMatchOptions<T>,
+): Promise<ClientRoom<T>> {
+  const game = anyGame(typedGame);
+  const { spectate: _, ...playRules } = playOptionRules(game);
+  checkFields("bad_option", "options", typedOptions, {
+    ...playRules,
+    ...JOIN_RULES,
+    resume: optional(aBoolean),
+    queue: aName,
+    party: optional(anObject),
+    region: optional(aString),
+    onWaiting: optional(aFunction),
+  });
+  const { queue, party, region, onWaiting, ...options } = typedOptions as QuickMatchOptions;
+  if (party) checkFields("bad_option", "options.party", party, PARTY_RULES);
+  const path = `${queuePath(tidyName(queue))}/socket`;
+  const url = routeUrl(options.url, path, { region }).replace("http", "ws");
+  // Before the queue, since a seat is held for only a few seconds.
+  await prepare(game);
+
+  const name = `rollroom ${url}`;
+  const room =
+    (options.resume && (await returnToMatch(game, name, options))) ||
+    (await findSeat(game, url, { party, onWaiting }, options));
+  if (options.resume) rememberMatch(name, room);
+  return room as ClientRoom<T>;
+}

@@ -1,0 +1,48 @@
+import { fail } from "../../base/error.ts";
+import { anObject, checkFields, optional } from "../../base/validate.ts";
+import type { ClientRoom } from "../../client-sdk/types.ts";
+import { rematchPath } from "../../protocol/lobby.ts";
+import type { GameTypes } from "../../sim/game-types.ts";
+import { JOIN_RULES, type Joined, type JoinOptions } from "../join.ts";
+import { rememberRematch } from "./last-match.ts";
+import { request, routeUrl } from "./request.ts";
+import { takeReservedSeat } from "./reserved-seat.ts";
+
+/** All else is as it was for the old room, and so are `data` and `token` if they are left out. */
+export type RematchOptions<T extends GameTypes = GameTypes> = Pick<
+  JoinOptions<T>,
+  "data" | "token" | "signal"
+>;
+
+/**
+ * Joins a fresh room with the same payload. All who ask from one room get the same, which holds a
+ * seat for each of the old room's players for a minute. The old room is left once the new is joined.
+ *
+ * @throws `seat_expired` after `room.leave()` in mid-match, or as `joinRoom` does.
+ * @example
+ * room.on("end", () => showButton("Play again", async () => play(await rematch(room))));
+ */
+export async function rematch<T extends GameTypes>(
+  room: ClientRoom<T>,
+  changes: RematchOptions<T> = {},
+): Promise<ClientRoom<T>> {
+  const { joinedWith } = Object(room) as Partial<Joined>;
+  if (!joinedWith) fail("bad_option", "rematch takes a room from joinRoom or quickMatch.");
+  const { token, signal } = JOIN_RULES;
+  checkFields("bad_option", "options", changes, { data: optional(anObject), token, signal });
+  const [game, before] = joinedWith;
+  if (before.spectate) fail("bad_option", "A spectator has no seat, and so no rematch.");
+  const options: JoinOptions = {
+    ...before,
+    data: changes.data ?? before.data,
+    token: changes.token ?? before.token,
+    signal: changes.signal,
+  };
+  const key = room.resumeKey;
+  const url = routeUrl(options.url, rematchPath(room.id));
+  const { id } = await request<{ id: string }>(url, options, JSON.stringify({ key }));
+  const next = await takeReservedSeat(game, { ...options, roomId: id }, key);
+  room.leave();
+  rememberRematch(next);
+  return next as ClientRoom<T>;
+}

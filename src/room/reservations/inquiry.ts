@@ -1,0 +1,74 @@
+// What the lobby asks of a room, and what the room answers. Between objects both travel as JSON.
+import type { Listing } from "../../protocol/lobby.ts";
+
+/** How the lobby made a room. A room that was made by its id has none. */
+export interface Placement {
+  /** The queue that matches and lists the room. */
+  readonly queue?: string | undefined;
+  readonly region?: string | undefined;
+  /** Only those with a reservation get a seat. */
+  readonly sealed?: boolean | undefined;
+  /** The room's id is a code, so guesses of it are limited. */
+  readonly coded?: boolean | undefined;
+}
+
+export interface WantedSeat {
+  /** The secret with which the player will join. */
+  readonly key: string;
+  /** Equal within one reservation for those who came together. */
+  readonly party?: number | undefined;
+}
+
+/** Seats that are granted all or none. Their players are let in together, or not at all. */
+export type Reservation = readonly WantedSeat[];
+
+/** Done in this order. With nothing to do, it only asks for the report. */
+export interface Inquiry {
+  /** Of the game that the players have. A room of another version reserves nothing. */
+  readonly version: number;
+  /** Makes the room, unless it exists. */
+  readonly create?: { readonly payload: unknown; readonly placement: Placement } | undefined;
+  /** The keys whose reservations are given up. */
+  readonly release: readonly string[];
+  readonly reserve: readonly Reservation[];
+}
+
+/** A room of a queue, while anyone plays in it or is on the way to it. */
+export interface Occupancy {
+  readonly region: string;
+  /** Seats that a newcomer could have. */
+  readonly free: number;
+  readonly players: number;
+  /** Seats that are reserved. */
+  readonly held: number;
+  readonly listing: Listing;
+}
+
+export interface Report {
+  readonly version: number;
+  /** For each of the inquiry's reservations. */
+  readonly granted: readonly boolean[];
+  /** Null if the room is not to be matched or listed. */
+  readonly occupancy: Occupancy | null;
+}
+
+export interface RematchAsk {
+  /** The secret of the asker's seat in the old room. */
+  readonly key: string;
+  /** The id of the new room, if no one has asked before. */
+  readonly proposedId: string;
+}
+
+/** What an old room says of its rematch, and all that the new room needs. */
+export interface Rematch {
+  readonly roomId: string;
+  readonly payload: unknown;
+  readonly placement: Placement;
+  /** Everyone with a seat in the old room. */
+  readonly seats: readonly WantedSeat[];
+  /** Which of them asks. */
+  readonly key: string;
+}
+
+/** What has an id that looks like a code: nothing, a private room, or a room that was named so. */
+export type RoomKind = "none" | "coded" | "named";

@@ -1,0 +1,349 @@
+// A host in virtual time that is shaped like Cloudflare: each room and each directory lives and dies
+// by itself, and the calls between them take time and can fail. The routes, the runners and the
+// page's functions are the real ones.
+import { setImmediate as yieldToPromises } from "node:timers/promises";
+import { onTestFinished } from "vitest";
+import { RollroomError } from "../../src/base/error.ts";
+import { Uploads } from "../../src/hosts/body/uploads.ts";
+import { CreationLimits } from "../../src/hosts/creation.ts";
+import { Guesses } from "../../src/hosts/lobby/guesses.ts";
+import { directoryName, QueueRunner } from "../../src/hosts/lobby/queue-runner.ts";
+import { roomRoutes } from "../../src/hosts/routes.ts";
+import { RoomRunner } from "../../src/hosts/runner.ts";
+import { QueueSet } from "../../src/lobby/queues.ts";
+import { quickMatch } from "../../src/page/lobby/index.ts";
+import { prepare } from "../../src/sim/game.ts";
+import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
+import { VirtualStorage } from "../../src/testing/storage.ts";
+import { VirtualTime } from "../../src/testing/virtual-time.ts";
+import { authorizeByToken, lobbyGame, QUEUES } from "./game.ts";
+
+export const URL = "http://cluster.test";
+const START_MS = 1_800_000_000_000;
+const SLICE_MS = 10;
+/** As on Cloudflare, an object with no timer and no call is dropped after this long. */
+const SLEEP_AFTER_MS = 10_000;
+
+const viaJson = (value) => JSON.parse(JSON.stringify(value ?? null));
+
+/** What outlives an object's deaths, and the runner of its present life. */
+class VirtualObject {
+  runner;
+  sockets = new Set();
+  pendingCalls = new Set();
+  cancelTimer;
+  usedAtMs = 0;
+  downUntilMs = 0;
+
+  kill(downUntilMs = 0) {
+    this.runner?.unload?.();
+    this.runner = undefined;
+    this.cancelTimer?.();
+    this.cancelTimer = undefined;
+    this.storage?.crash();
+    this.downUntilMs = downUntilMs;
+    for (const socket of this.sockets) socket.close();
+    for (const fail of this.pendingCalls) fail();
+    this.sockets.clear();
+    this.pendingCalls.clear();
+  }
+}
+
+export class Cluster {
+  time = new VirtualTime();
+  rooms = new Map();
+  directories = new Map();
+  logs = [];
+  /** Calls that reached a directory, and rows that one wrote. */
+  directoryCalls = 0;
+  directoryWrites = 0;
+  /** The share of calls between objects that fail, on the way there or on the way back. */
+  lossRate = 0;
+  /** Sees every frame that a room commits. */
+  onCommit;
+
+  constructor({ seed = 1, game = lobbyGame(), options = {} }) {
+    this.random = new Generator().restore(checkpointOf(`${seed}`));
+    this.game = game;
+    const log = (entry) => this.logs.push(entry);
+    this.options = { queues: QUEUES, authorize: authorizeByToken, log, ...options };
+    this.queues = new QueueSet(game, this.options.queues);
+    this.app = roomRoutes(game, this.options, this.#door());
+  }
+
+  get nowMs() {
+    return this.time.nowMs;
+  }
+
+  async run(forMs) {
+    for (const untilMs = this.nowMs + forMs; this.nowMs < untilMs; ) {
+      await yieldToPromises();
+      this.time.runUntil(Math.min(untilMs, this.nowMs + SLICE_MS));
+      for (const it of this.directories.values()) {
+        const isIdle = it.runner && !it.cancelTimer && !it.pendingCalls.size;
+        if (isIdle && this.nowMs - it.usedAtMs > SLEEP_AFTER_MS) it.kill();
+      }
+    }
+    await yieldToPromises();
+  }
+
+  /** Runs until the promise has settled, and gives its value or its error. */
+  async settle(promise, withinMs = 60_000) {
+    const outcome = track(promise);
+    for (const untilMs = this.nowMs + withinMs; !outcome.done; await this.run(SLICE_MS)) {
+      if (this.nowMs > untilMs) throw new Error(`Nothing came of it in ${withinMs} ms.`);
+    }
+    return outcome.error ?? outcome.value;
+  }
+
+  /** The options by which a page at `address` reaches this host. `reaches` may cut it off. */
+  page({ address = "192.0.2.1", reaches = () => true } = {}) {
+    const cluster = this;
+    const sockets = [];
+    const WebSocket = class {
+      readyState = 0;
+      constructor(url) {
+        sockets.push(this);
+        cluster.#connect(this, url, address, () => reaches(url));
+      }
+    };
+    return { url: URL, WebSocket: Object.assign(WebSocket, { sockets }) };
+  }
+
+  /** Starts a quick match. `done`, `value` and `error` tell how it stands, and `waits` how it went. */
+  queue(queue, { page = this.page(), game = this.game, ...options } = {}) {
+    const waits = [];
+    const onWaiting = (waiting) => waits.push(waiting);
+    const promise = quickMatch(game, { ...page, queue, onWaiting, ...options });
+    return Object.assign(track(promise), { promise, waits, page });
+  }
+
+  seat(queue, options) {
+    return this.settle(this.queue(queue, options).promise);
+  }
+
+  /** The ids of the rooms that are stored. */
+  get storedRooms() {
+    return [...this.rooms].filter(([, { storage }]) => storage.readAll().size).map(([id]) => id);
+  }
+
+  killDirectories(downMs = 0) {
+    for (const directory of this.directories.values()) directory.kill(this.nowMs + downMs);
+  }
+
+  killRoom(id, downMs = 0) {
+    this.rooms.get(id).kill(this.nowMs + downMs);
+  }
+
+  #delayMs() {
+    return this.random.int(2, 25);
+  }
+
+  /** What an object of one life does to the world stops when that life has ended. */
+  #backend(object, isAlive) {
+    return {
+      env: undefined,
+      now: () => START_MS + this.nowMs,
+      schedule: (atMs) => {
+        if (!isAlive()) return;
+        object.cancelTimer?.();
+        const tick = () => {
+          object.cancelTimer = undefined;
+          object.runner.tick();
+        };
+        const delayMs = Math.max(1, Math.ceil(atMs - START_MS - this.nowMs));
+        object.cancelTimer = atMs === Infinity ? undefined : this.time.after(delayMs, tick);
+      },
+    };
+  }
+
+  #wake(objects, name, make) {
+    const object = objects.get(name) ?? new VirtualObject();
+    objects.set(name, object);
+    if (this.nowMs < object.downUntilMs) throw new RollroomError("restarting", "It is down.");
+    object.usedAtMs = this.nowMs;
+    if (!object.runner || object.runner.stopped) {
+      const runner = make(object, () => object.runner === runner);
+      object.runner = runner;
+    }
+    return object;
+  }
+
+  room(id) {
+    return this.#wake(this.rooms, id, (object, isAlive) => {
+      object.storage ??= new VirtualStorage(this.time);
+      const { storage } = object;
+      storage.sync();
+      const backend = {
+        ...this.#backend(object, isAlive),
+        setAlarm() {},
+        write: (...write) => storage.write(...write),
+        erase: () => storage.erase(),
+        sync: () => storage.sync(),
+        committed: (_, simulation) => this.onCommit?.(id, simulation),
+        notifyQueue: ({ queue, region }) =>
+          this.#call(
+            () => this.#directory(this.queues.get(queue), region),
+            (runner) => runner.changed(id),
+            isAlive,
+          ),
+      };
+      return new RoomRunner(id, this.game, this.options, backend, storage.readRoom());
+    });
+  }
+
+  #directory(queue, region) {
+    this.directoryCalls++;
+    return this.#wake(this.directories, directoryName(queue, region), (object, isAlive) => {
+      object.rows ??= new Map();
+      const backend = {
+        ...this.#backend(object, isAlive),
+        randomId: () => `room ${this.random.int(0, 2 ** 31)}`,
+        inquire: (id, argument) => this.#askRoom(id, { name: "inquire", argument }, isAlive),
+        store: (id, row) => {
+          if (!isAlive()) return;
+          this.directoryWrites++;
+          if (row) object.rows.set(id, row);
+          else object.rows.delete(id);
+        },
+      };
+      return new QueueRunner(queue, this.game, this.options, backend, object.rows);
+    });
+  }
+
+  #askRoom(id, call, callerIsAlive) {
+    return this.#call(
+      () => this.room(id),
+      (runner) => runner.answerLobby(viaJson(call)),
+      callerIsAlive,
+    );
+  }
+
+  #call(find, work, callerIsAlive = () => true) {
+    const lost = new RollroomError("restarting", "The call was lost.");
+    const isLost = () => this.random.next() < this.lossRate / 2;
+    return new Promise((resolve, reject) => {
+      const reply = (settle, outcome) =>
+        this.time.after(this.#delayMs(), () => {
+          if (callerIsAlive()) isLost() ? reject(lost) : settle(outcome);
+        });
+      if (!callerIsAlive()) return;
+      this.time.after(this.#delayMs(), async () => {
+        const fail = () => reply(reject, lost);
+        let object;
+        try {
+          if (isLost()) throw lost;
+          object = find();
+          object.pendingCalls.add(fail);
+          const answer = await work(object.runner);
+          if (object.pendingCalls.delete(fail)) reply(resolve, viaJson(answer));
+        } catch (thrown) {
+          object?.pendingCalls.delete(fail);
+          reply(reject, thrown);
+        }
+      });
+    });
+  }
+
+  #door() {
+    const guesses = new Guesses();
+    const accept = (c, object, caller) =>
+      c.env.upgrade((socket) => {
+        const { runner } = object;
+        object.sockets.add(socket);
+        const handlers = runner.connect(socket, caller);
+        return {
+          received: (data) => object.runner === runner && handlers.received(data),
+          closed: () => object.sockets.delete(socket) && handlers.closed(),
+        };
+      });
+    return {
+      uploads: new Uploads(1 << 24),
+      limits: new CreationLimits(this.options),
+      env: () => undefined,
+      address: (c) => c.env.address,
+      upgrade: (c, take) => c.env.upgrade(take),
+      socket: (c, id) => accept(c, this.room(id), c.req.raw),
+      create: (_, { request }) => this.room(request().id).runner.create(request()),
+      status: (_, id) => this.room(id).runner.status(),
+      delete: (_, id) => this.room(id).runner.delete(),
+      lobby: {
+        queues: this.queues,
+        socket: (c, queue, region) =>
+          accept(c, this.#directory(queue, region), { request: c.req.raw, region }),
+        list: (_, queue, region, request) =>
+          this.#call(
+            () => this.#directory(queue, region),
+            (runner) => runner.list(request),
+          ),
+        call: (_, id, call) => this.#askRoom(id, call),
+        allowGuess: (_, address, isWrong) => guesses.allow(address, isWrong, this.nowMs),
+      },
+    };
+  }
+
+  #connect(client, url, address, isUp) {
+    const delayMs = this.#delayMs();
+    const travel = (deliver) => this.time.after(delayMs, () => isUp() && deliver());
+    let server;
+    const end = () => {
+      if (client.readyState === 3) return;
+      client.readyState = 3;
+      client.onclose?.();
+    };
+    client.send = (bytes) => travel(() => server?.received(bytes));
+    client.close = () => {
+      client.readyState = 3;
+      travel(() => server?.closed());
+    };
+    /** Both ends see the socket close. */
+    client.cut = () => {
+      travel(() => server?.closed());
+      end();
+    };
+    const upgrade = (take) => {
+      if (client.readyState === 3) return new Response();
+      travel(() => {
+        if (client.readyState) return;
+        client.readyState = 1;
+        client.onopen();
+      });
+      server = take({
+        send: (bytes) => travel(() => client.readyState === 1 && client.onmessage({ data: bytes })),
+        close: () => travel(end),
+        unsentBytes: () => 0,
+      });
+      return new Response();
+    };
+    const request = new Request(url.replace("ws", "http"), { headers: { upgrade: "websocket" } });
+    travel(() => this.app.fetch(request, { address, upgrade }));
+  }
+}
+
+export function track(promise) {
+  const outcome = { done: false, value: undefined, error: undefined };
+  promise.then(
+    (value) => Object.assign(outcome, { done: true, value }),
+    (error) => Object.assign(outcome, { done: true, error }),
+  );
+  return outcome;
+}
+
+/** A cluster whose clock, timers and `fetch` are the process's until the test ends. */
+export async function startCluster(settings = {}) {
+  const cluster = new Cluster(settings);
+  await prepare(cluster.game);
+  const replace = (owner, fakes) => {
+    const real = Object.fromEntries(Object.keys(fakes).map((name) => [name, owner[name]]));
+    Object.assign(owner, fakes);
+    onTestFinished(() => void Object.assign(owner, real));
+  };
+  replace(performance, { now: () => cluster.nowMs });
+  replace(Math, { random: cluster.random.next });
+  replace(globalThis, {
+    setTimeout: (run, ms = 0, ...args) => cluster.time.after(ms, () => run(...args)),
+    clearTimeout: (cancel) => cancel?.(),
+    fetch: async (url, init) => cluster.app.fetch(new Request(url, init), { address: "192.0.2.1" }),
+  });
+  return cluster;
+}

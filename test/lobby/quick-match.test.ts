@@ -1,0 +1,208 @@
+import { expect, test } from "vitest";
+import { stateMode } from "../../src/modes/state/index.ts";
+import { joinRoom } from "../../src/page/index.ts";
+import { createRoom, listRooms } from "../../src/page/lobby/index.ts";
+import { startCluster, URL } from "./cluster.ts";
+import { lobbyGame } from "./game.ts";
+
+const crowd = (cluster, count, options) =>
+  cluster.settle(
+    Promise.all(Array.from({ length: count }, () => cluster.queue("casual", options).promise)),
+  );
+const sizesOf = (rooms) =>
+  [...new Set(rooms.map(({ id }) => id))]
+    .map((id) => rooms.filter((room) => room.id === id).length)
+    .sort();
+/** A page that is given a seat, and never reaches the room. */
+const noShow = (cluster) => cluster.page({ reaches: (url) => url.includes("/queues/") });
+
+test("a crowd that arrives at once fills as few rooms as can hold it, and no one is turned away", async () => {
+  const cluster = await startCluster();
+  const rooms = await crowd(cluster, 30);
+  expect(sizesOf(rooms)).toEqual([2, 4, 4, 4, 4, 4, 4, 4]);
+  expect(rooms[0].confirmed.state.payload).toEqual({ map: "docks" });
+  expect(cluster.logs.filter(({ event }) => event === "socket_closed")).toEqual([]);
+});
+
+test("a freed seat is filled again, in the fullest room first", async () => {
+  const cluster = await startCluster();
+  const rooms = await crowd(cluster, 8);
+  const [fuller, emptier] = [...new Set(rooms.map(({ id }) => id))];
+  const leavers = (id, count) => rooms.filter((room) => room.id === id).slice(0, count);
+  for (const room of [...leavers(emptier, 2), ...leavers(fuller, 1)]) room.leave();
+  await cluster.run(500);
+  const ids = [];
+  for (let i = 0; i < 4; i++) ids.push((await cluster.seat("casual")).id);
+  expect(ids.slice(0, 3)).toEqual([fuller, emptier, emptier]);
+  expect([fuller, emptier]).not.toContain(ids[3]);
+});
+
+test("a reserved seat is kept from a join by id, until it expires", async () => {
+  const cluster = await startCluster();
+  const [{ id }] = await crowd(cluster, 3);
+  cluster.queue("casual", { page: noShow(cluster) });
+  await cluster.run(7000);
+  const byId = await cluster.settle(joinRoom(cluster.game, { ...cluster.page(), roomId: id }));
+  expect(byId.code).toBe("room_full");
+  await cluster.run(1500);
+  expect((await cluster.seat("casual")).id).toBe(id);
+});
+
+test("a player who gives up on the way frees the seat at once, and a room that no one came to is erased", async () => {
+  const cluster = await startCluster();
+  const giveUp = new AbortController();
+  const search = cluster.queue("casual", { page: noShow(cluster), signal: giveUp.signal });
+  await cluster.run(500);
+  expect(cluster.storedRooms).toHaveLength(1);
+  giveUp.abort();
+  await cluster.run(200);
+  expect([search.error.code, cluster.storedRooms]).toEqual(["aborted", []]);
+});
+
+test("a room whose players have all dropped out takes no stranger, and does again when one returns", async () => {
+  const cluster = await startCluster();
+  let isOnline = true;
+  const first = await cluster.seat("casual", { page: cluster.page({ reaches: () => isOnline }) });
+  isOnline = false;
+  await cluster.run(5000);
+  const second = await cluster.seat("casual");
+  expect(second.id).not.toBe(first.id);
+  second.leave();
+  isOnline = true;
+  await cluster.run(6000);
+  expect((await cluster.seat("casual")).id).toBe(first.id);
+});
+
+test.each([
+  ["inputs", lobbyGame()],
+  ["state", stateMode(lobbyGame(), { visibleTo: (state) => state })],
+])(
+  "in %s mode a party gets one room on one frame, and the game can tell who came together",
+  async (_, game) => {
+    const cluster = await startCluster({ game });
+    const [solo] = await crowd(cluster, 2);
+    const member = (id, size) => cluster.queue("casual", { party: { id, size } });
+    const trio = [member("Tea ", 3), member("tea", 3)];
+    await cluster.run(2500);
+    expect(trio[0].waits.map(({ missing }) => missing).slice(-2)).toEqual([1, 1]);
+    expect((await cluster.settle(member("tea", 2).promise)).message).toMatch(/others .* gave 3/);
+    trio.push(member("TEA", 3));
+    const duo = [member("two", 2), member("two", 2)];
+    await cluster.run(1000);
+    expect(duo.map(({ value }) => value.id)).toEqual([solo.id, solo.id]);
+    expect(solo.confirmed.state.joins.map(({ party }) => party)).toEqual([
+      undefined,
+      undefined,
+      1,
+      1,
+    ]);
+    expect(sizesOf(trio.map(({ value }) => value))).toEqual([3]);
+    expect(trio[0].value.confirmed.state.joins.map(({ frame }) => frame)).toEqual([1, 1, 1]);
+  },
+);
+
+test("a nearby room is preferred to a fuller one, and a queue that is split keeps regions apart", async () => {
+  const cluster = await startCluster();
+  const far = await crowd(cluster, 4, { region: "oc" });
+  const near = await cluster.seat("casual", { region: "weur" });
+  far[0].leave();
+  await cluster.run(500);
+  expect((await cluster.seat("casual", { region: " WEUR " })).id).toBe(near.id);
+  expect((await cluster.seat("casual", { region: "sam" })).id).toBe(far[0].id);
+
+  const split = [];
+  for (const region of ["oc", "weur", "oc"]) split.push(await cluster.seat("split", { region }));
+  expect(split.map(({ id }) => id === split[0].id)).toEqual([true, false, true]);
+  const { rooms } = await cluster.settle(listRooms({ url: URL, queue: "split", region: "weur" }));
+  expect(rooms.map(({ id }) => id)).toEqual([split[1].id]);
+  expect((await cluster.seat("split", { region: "moon" })).code).toBe("bad_option");
+});
+
+test("private rooms and rooms made by id are never matched or listed", async () => {
+  const cluster = await startCluster();
+  const { id } = await cluster.settle(createRoom({ url: URL }));
+  for (const roomId of [id, "casual"]) {
+    await cluster.settle(joinRoom(cluster.game, { ...cluster.page(), roomId }));
+  }
+  const room = await cluster.seat(" Casual ");
+  const { rooms } = await cluster.settle(listRooms({ url: URL, queue: "casual" }));
+  expect([room.playerId, rooms.map((it) => it.id)]).toEqual([1, [room.id]]);
+});
+
+test("after a deploy, no one is matched into a match of the old version, and an old page is told", async () => {
+  const [old, next] = [lobbyGame(), lobbyGame({ version: 2 })];
+  const cluster = await startCluster({ game: old });
+  const before = await cluster.seat("casual");
+  Object.assign(cluster, { game: next }).options.olderGames = [old];
+  cluster.killDirectories();
+  cluster.killRoom(before.id);
+  await cluster.run(1000);
+  const after = await cluster.seat("casual");
+  expect([before.status, after.id === before.id]).toEqual(["connected", false]);
+  expect((await cluster.seat("casual", { game: old })).code).toBe("version_mismatch");
+});
+
+test("authorize decides on the queue and then on the room, and data still passes playerData", async () => {
+  const cluster = await startCluster();
+  const { authorize } = cluster.options;
+  const asked = [];
+  cluster.options.authorize = (access) => {
+    asked.push([access.action, access.queue]);
+    return authorize(access);
+  };
+  const room = await cluster.seat("casual", { token: "name=Ann", data: { name: "forged" } });
+  expect(asked).toEqual([
+    ["match", "casual"],
+    ["join", "casual"],
+  ]);
+  expect(room.confirmed.state.joins[0].name).toBe("Ann");
+  for (const action of ["match", "join"]) {
+    const { code, message } = await cluster.seat("casual", { token: `deny=${action}` });
+    expect([code, message]).toEqual(["unauthorized", `No ${action} for you.`]);
+  }
+  expect((await cluster.seat("casual", { data: { name: 7 } })).code).toBe("bad_data");
+  await cluster.run(200);
+  expect(sizesOf([room, ...(await crowd(cluster, 3))])).toEqual([4]);
+});
+
+test("mistakes are named", async () => {
+  const cluster = await startCluster();
+  const refusal = async (queue, options) => {
+    const { code, message } = await cluster.seat(queue, options);
+    return `${code}: ${message}`;
+  };
+  expect(await refusal("casaul")).toMatch(/^queue_not_found: .*one of: casual, split/);
+  expect(await refusal("casual", { roomId: "a" })).toMatch(/^bad_option: .*no field "roomId"/);
+  expect(await refusal("casual", { party: { id: " ", size: 2 } })).toMatch(/party.id must be/);
+  expect(await refusal("pairs", { party: { id: "a", size: 3 } })).toMatch(/at most 2/);
+  expect(await refusal("ranked")).toMatch(/authorize must give a rating/);
+  expect(await refusal("casual", { signal: AbortSignal.abort() })).toMatch(/^aborted/);
+});
+
+test("the directory sleeps through a match, and goes on from its rows when it wakes", async () => {
+  const step = (_, ctx) => ctx.setListing({ frame: ctx.frame });
+  const cluster = await startCluster({ game: lobbyGame({ step }) });
+  const first = await cluster.seat("casual");
+  await cluster.run(500);
+  const before = [cluster.directoryCalls, cluster.directoryWrites];
+  await cluster.run(15_000);
+  expect([cluster.directoryCalls, cluster.directoryWrites]).toEqual(before);
+  expect([...cluster.directories.values()].map(({ runner }) => runner)).toEqual([undefined]);
+  expect((await cluster.seat("casual")).id).toBe(first.id);
+});
+
+test.each(["directory", "room"])("a seat that was reserved outlives its %s", async (victim) => {
+  const cluster = await startCluster();
+  const [{ id }] = await crowd(cluster, 3);
+  let isLate = true;
+  const page = cluster.page({ reaches: (url) => !isLate || url.includes("/queues/") });
+  const search = cluster.queue("casual", { page });
+  await cluster.run(300);
+  if (victim === "room") cluster.killRoom(id, 500);
+  else cluster.killDirectories(500);
+  await cluster.run(2500);
+  expect((await cluster.seat("casual")).id).not.toBe(id);
+  isLate = false;
+  page.WebSocket.sockets[1].cut();
+  expect((await cluster.settle(search.promise)).id).toBe(id);
+});
