@@ -226,6 +226,7 @@ export class Client implements ClientRoom {
         secret: this.resumeKey,
         instance: this.#instance,
         ...this.#flags,
+        rejections: true,
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
         json: this.#json,

@@ -64,7 +64,7 @@ export interface RoomEvents<T extends GameTypes = GameTypes> {
   reset: { epoch: number; frame: number };
   /** An input of this player's took effect later than predicted. */
   late: { frame: number; appliedFrame: number };
-  /** Presses, taps, deltas or commands that will never take effect. */
+  /** Presses, taps, deltas or commands that will never take effect: too late, or the game threw on them. */
   dropped: { input: T["input"]; commands: { name: keyof T["commands"]; data: unknown }[] };
   /** The game called `ctx.end`. The room closes next, with no error. */
   end: { frame: number; result: unknown };

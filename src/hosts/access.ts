@@ -1,8 +1,9 @@
 import type { Awaitable } from "../base/awaitable.ts";
 import { attempt } from "../base/awaitable.ts";
 import { fail, messageOf } from "../base/error.ts";
-import { anything, aString, checkFields, isObject, optional, type Rule } from "../base/validate.ts";
-import type { Grant } from "../room/seats/grant.ts";
+import { anything, aString, checkFields, isObject, optional } from "../base/validate.ts";
+import { MAX_REASON_LENGTH } from "../room/limits.ts";
+import { aUserId, type Grant } from "../room/seats/grant.ts";
 import { type LogOptions, writeLog } from "./log.ts";
 
 /** A question for `authorize`. */
@@ -14,7 +15,7 @@ export interface Access<Env = unknown> {
    * - `replay`: `GET /rooms/:id/replay`, unless `publicReplays` is set.
    * - `event`: `POST /rooms/:id/events`.
    * - `hint`: `POST /rooms/:id/hints`.
-   * - `admin`: `DELETE /rooms/:id`, and the replay of a room in state mode.
+   * - `admin`: `DELETE /rooms/:id`, `POST /rooms/:id/kick`, and the replay of a room in state mode.
    */
   readonly action: "create" | "join" | "watch" | "replay" | "event" | "hint" | "admin";
   /** Normalized: lower case and trimmed. */
@@ -57,14 +58,6 @@ interface AccessOptions<Env> extends LogOptions {
   readonly authorize?: Authorize<Env>;
   readonly publicReplays?: boolean;
 }
-
-const MAX_USER_ID_LENGTH = 256;
-const MAX_REASON_LENGTH = 1000;
-
-export const aUserId: Rule = [
-  `a string of 1 to ${MAX_USER_ID_LENGTH} characters`,
-  (id) => typeof id === "string" && id !== "" && id.length <= MAX_USER_ID_LENGTH,
-];
 
 /** Anything else that is truthy, such as a 401 Response, is a mistake and must not open the door. */
 function checkDecision(decision: unknown): void {

@@ -7,6 +7,7 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   room_not_found: 404,
   queue_not_found: 404,
   timeout: 408,
+  player_not_found: 404,
   room_exists: 409,
   room_ended: 409,
   room_full: 409,

@@ -4,12 +4,14 @@ import {
   anInteger,
   anObject,
   checkFields,
+  isObject,
   optional,
   type Rule,
 } from "../base/validate.ts";
 import type { Queues } from "../lobby/queues.ts";
+import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
-import type { LogEntry, MatchEnd } from "../room/port.ts";
+import type { LogEntry } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Authorize } from "./access.ts";
 import { anOlderGameList, gamesOf, type OlderGamesOptions } from "./older-games.ts";
@@ -32,6 +34,11 @@ export interface ServerOptions<Env = unknown> extends RoomOptions, OlderGamesOpt
   maxRoomsPerMinute?: number;
   /** Called once a match's end is durable, and again until it succeeds: make it idempotent. */
   onEnd?(end: MatchEnd, env: Env): unknown;
+  /**
+   * A handler for each effect that the server wants to hear of. Each is called once its frame is
+   * durable, one at a time and in order, and again until it succeeds: tell repeats by `key`.
+   */
+  onEffect?: { readonly [name: string]: (effect: MatchEffect, env: Env) => void };
   /** Default: a line of JSON on the console. */
   log?(entry: LogEntry): void;
 }
@@ -52,6 +59,14 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
   ),
   ...GATE_OPTIONS,
   onEnd: optional(aFunction),
+  onEffect: optional([
+    `an object of functions, named for the game's effects (${Object.keys(game.effects).join(", ") || "it has none"})`,
+    (value) =>
+      isObject(value) &&
+      Object.entries(value).every(
+        ([name, it]) => Object.hasOwn(game.effects, name) && typeof it === "function",
+      ),
+  ]),
 });
 
 /** `hostRules` are for the options that only this host has. @throws `bad_option` */

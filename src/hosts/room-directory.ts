@@ -3,6 +3,7 @@ import type { Awaitable } from "../base/awaitable.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
+import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import type { HintStatus } from "../stream/hints.ts";
 import type { Uploads } from "./body/uploads.ts";
 import type { Creation } from "./create-request.ts";
@@ -20,6 +21,7 @@ export interface RoomDirectory<Env> extends Omit<SocketDoor, "queueSocket"> {
   status(c: Context, roomId: string): RoomStatus | Promise<RoomStatus>;
   replay(c: Context, roomId: string): ReadableStream | Promise<ReadableStream>;
   sendEvent(c: Context, roomId: string, event: ServerEvent): Awaitable<EventReceipt>;
+  kick(c: Context, roomId: string, request: KickRequest): KickReceipt | PromiseLike<KickReceipt>;
   sendHint(c: Context, roomId: string, hint: Hint): HintStatus | Promise<HintStatus>;
   delete(c: Context, roomId: string): unknown;
 }

@@ -3,6 +3,7 @@ import type { Context, Hono } from "hono";
 import { fail } from "../base/error.ts";
 import { MAX_EVENT_BYTES, MAX_HINT_BYTES } from "../room/limits.ts";
 import type { ServerEvent } from "../room/match/events.ts";
+import { checkKick, type KickRequest } from "../room/seats/kicks.ts";
 import type { Game } from "../sim/game-types.ts";
 import { type Access, requireAccess } from "./access.ts";
 import type { Bulk } from "./body/body.ts";
@@ -19,6 +20,7 @@ import { guardPages, roomIdOf, socketRoutes, tokenOf, withSlash } from "./socket
 export const MAX_BODY_BYTES = 1 << 20;
 const EVENT: Bulk = { code: "bad_event", what: "event.data", maxBytes: MAX_EVENT_BYTES };
 const HINT: Bulk = { code: "bad_hint", what: "hint.payload", maxBytes: MAX_HINT_BYTES };
+const KICK: Bulk = { code: "bad_request", what: "A kick", maxBytes: MAX_EVENT_BYTES };
 
 function replayHeaders(roomId: string): Record<string, string> {
   // A header's parameter allows fewer bare characters than a URL does.
@@ -63,6 +65,7 @@ export function roomRoutes<Env>(
     "/rooms/:id/replay",
     "/rooms/:id/events",
     "/rooms/:id/hints",
+    "/rooms/:id/kick",
   );
   app.on("POST", withSlash("/rooms"), (c) => {
     const address = rooms.address(c);
@@ -103,6 +106,12 @@ export function roomRoutes<Env>(
     await demand(c, "hint", roomIdOf(c));
     const hint = await checkHint(await readBody(c, HINT), roomIdOf(c));
     return Response.json({ status: await rooms.sendHint(c, roomIdOf(c), hint) }, { status: 202 });
+  });
+  app.on("POST", withSlash("/rooms/:id/kick"), async (c) => {
+    await demand(c, "admin", roomIdOf(c));
+    const request = (await readBody(c, KICK)) as unknown as KickRequest;
+    checkKick(request);
+    return Response.json(await rooms.kick(c, roomIdOf(c), request));
   });
   app.on("DELETE", withSlash("/rooms/:id"), async (c) => {
     await demand(c, "admin", roomIdOf(c));

@@ -1,5 +1,5 @@
 import type { Awaitable } from "../base/awaitable.ts";
-import { attempt, withTimeout } from "../base/awaitable.ts";
+import { attempt } from "../base/awaitable.ts";
 import type { Bytes } from "../base/bytes.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
@@ -11,10 +11,11 @@ import type { NewRoom } from "../room/lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import { withDefaults } from "../room/options.ts";
-import type { MatchEnd, RoomPort, Rows } from "../room/port.ts";
+import type { RoomPort, Rows } from "../room/port.ts";
 import { type LobbyAnswer, type LobbyCall, wouldCreate } from "../room/reservations/calls.ts";
 import type { Placement } from "../room/reservations/inquiry.ts";
 import { Room, type Verdict } from "../room/room.ts";
+import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import { exportReplay, type ReadRow } from "../room/storage/export-replay.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { HintStatus } from "../stream/hints.ts";
@@ -22,6 +23,7 @@ import type { Peer } from "../stream/peer.ts";
 import type { Socket, SocketHandlers } from "../stream/transport.ts";
 import type { Access, Grant } from "./access.ts";
 import { requireAccess } from "./access.ts";
+import { BackendCalls } from "./backend-calls.ts";
 import { Downloads } from "./downloads.ts";
 import { NO_GUESSES_HEADER, refuseGuess } from "./lobby/guesses.ts";
 import { VacancyNotifier } from "./lobby/vacancy-notifier.ts";
@@ -29,9 +31,6 @@ import { writeLog } from "./log.ts";
 import { gameFor } from "./older-games.ts";
 import type { ServerOptions } from "./options.ts";
 import { Pace } from "./pace.ts";
-
-/** An `onEnd` that takes longer counts as failed, and is tried again. */
-const ON_END_TIMEOUT_MS = 30_000;
 
 /** One room's share of a host: its storage, its timer and the clock. */
 export interface RoomBackend<Env>
@@ -77,8 +76,8 @@ export class RoomRunner<Env> {
   /** What the room asked for during a call. It is done after that call, since it calls the room. */
   readonly #deferred: (() => void)[] = [];
   #scheduledMs = Infinity;
-  /** Set while `onEnd` is running. */
-  #delivery: Awaitable<void> | undefined;
+  readonly #calls: BackendCalls<Env>;
+  #draining = false;
 
   constructor(
     id: string,
@@ -103,6 +102,13 @@ export class RoomRunner<Env> {
       took: (count, ms) => backend.framesTook?.(count, ms),
       report: (entry) => writeLog(options, { ...entry, roomId: id }),
     });
+    this.#calls = new BackendCalls(options, {
+      env: backend.env,
+      sync: () => backend.sync(),
+      defer: (work) => this.#deferred.push(work),
+      finished: (kind, succeeded) =>
+        this.#event((nowMs) => this.#room.delivered(kind, succeeded, nowMs)),
+    });
     const port: RoomPort = {
       mayStep: () => this.#pace.mayStep(),
       keepOpenBatch: backend.keepOpenBatch,
@@ -111,10 +117,7 @@ export class RoomRunner<Env> {
       setAlarm: (atMs) => backend.setAlarm(atMs),
       authorize: (peer, hello, creates) =>
         this.#deferred.push(() => this.#authorize(peer, hello, creates)),
-      deliverEnd: (end) =>
-        this.#deferred.push(() => {
-          this.#delivery ??= this.#deliverEnd(end);
-        }),
+      backend: this.#calls,
       randomSeed: () => backend.randomSeed?.() ?? crypto.randomUUID(),
       committed: backend.committed,
       log: (entry) => writeLog(options, entry),
@@ -149,7 +152,7 @@ export class RoomRunner<Env> {
 
   /** The server's own code is being told something. */
   get delivering(): boolean {
-    return !!this.#delivery;
+    return this.#calls.busy;
   }
 
   /** Undefined if the room does not exist. */
@@ -176,7 +179,7 @@ export class RoomRunner<Env> {
 
   /** It has no sockets and no work, so the host may forget it. */
   get idle(): boolean {
-    return this.#room.deadlineMs === Infinity && !this.#delivery;
+    return this.#room.deadlineMs === Infinity && !this.#calls.busy;
   }
 
   /** The most inputs that any seat has waiting. */
@@ -213,20 +216,12 @@ export class RoomRunner<Env> {
     return exportReplay(this.#room.replay(this.#backend.now()), readRow);
   }
 
-  /** Gives the receipt once the event is durable. */
   sendEvent(event: ServerEvent): Awaitable<EventReceipt> {
-    let receipt: EventReceipt;
-    try {
-      receipt = this.#room.sendEvent(event, this.#backend.now());
-    } catch (thrown) {
-      // The room remembers an event that storage does not have, and must not vouch for it.
-      if (!(thrown instanceof RollroomError)) this.fail(thrown);
-      throw thrown;
-    }
-    return attempt(
-      () => this.#backend.sync(),
-      () => receipt,
-    );
+    return this.#durably((nowMs) => this.#room.sendEvent(event, nowMs));
+  }
+
+  kick(request: KickRequest): Awaitable<KickReceipt> {
+    return this.#durably((nowMs) => this.#room.kick(request, nowMs));
   }
 
   /** Gives the answer once what the call changed is durable. */
@@ -270,11 +265,28 @@ export class RoomRunner<Env> {
 
   async alarm(): Promise<void> {
     this.#event((nowMs) => this.#room.alarm(nowMs));
-    await this.#delivery;
+    await this.#calls.settled();
   }
 
   shutDown(): void {
     this.#event((nowMs) => this.#room.shutDown(nowMs));
+  }
+
+  /** Gives the receipt once the change is durable. */
+  #durably<Receipt>(change: (nowMs: number) => Receipt): Awaitable<Receipt> {
+    let receipt: Receipt;
+    try {
+      receipt = change(this.#backend.now());
+    } catch (thrown) {
+      // The room remembers a change that storage does not have, and must not vouch for it.
+      if (!(thrown instanceof RollroomError)) this.fail(thrown);
+      throw thrown;
+    }
+    this.#drain();
+    return attempt(
+      () => this.#backend.sync(),
+      () => receipt,
+    );
   }
 
   /** A failure of the host, such as a full disk, stops this room alone; its players come back. */
@@ -293,7 +305,18 @@ export class RoomRunner<Env> {
     }
     this.#reschedule();
     if (this.#room.placement?.queue && (isTick || !this.running)) this.#notifier.observe(nowMs);
-    if (this.#deferred.length) for (const work of this.#deferred.splice(0)) work();
+    this.#drain();
+  }
+
+  /** A loop, since each delivery may start the next at once, and a backlog would overflow the stack. */
+  #drain(): void {
+    if (this.#draining) return;
+    this.#draining = true;
+    try {
+      for (let work = this.#deferred.shift(); work; work = this.#deferred.shift()) work();
+    } finally {
+      this.#draining = false;
+    }
   }
 
   /** The host has failed the room, also with a write that was refused after it had been made. */
@@ -352,25 +375,6 @@ export class RoomRunner<Env> {
             ? thrown
             : new RollroomError("server_error", messageOf(thrown)),
         ),
-    );
-  }
-
-  #deliverEnd(end: MatchEnd): Awaitable<void> {
-    const tell = (): unknown => this.#options.onEnd?.(end, this.#backend.env);
-    return attempt(
-      () =>
-        withTimeout(
-          attempt(() => this.#backend.sync(), tell),
-          ON_END_TIMEOUT_MS,
-        ),
-      () => {
-        this.#delivery = undefined;
-        this.#event((nowMs) => this.#room.endDelivered(nowMs));
-      },
-      (thrown) => {
-        this.#delivery = undefined;
-        this.#logFailure("on_end_failed", thrown);
-      },
     );
   }
 

@@ -10,6 +10,8 @@
 //   STAMPED_EARLY  the same, then a stamp for lag compensation
 //   PONG      the ping's time, the room's time on its arrival
 //   HINT      JSON
+//   REJECTED  sequence number, a bit for each of its commands that was taken out. Its APPLIED follows.
+//             Sent only to a client whose hello says that it knows this message
 //
 // The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
 
@@ -38,6 +40,7 @@ export const DROPPED = 5;
 export const EARLY = 6;
 export const PONG = 7;
 export const HINT = 8;
+export const REJECTED = 10;
 const STAMPED_EARLY = 9;
 
 export interface Welcome {
@@ -59,6 +62,8 @@ export interface Welcome {
   /** This seat's inputs up to here were applied, except for `dropped`. Later ones must be resent. */
   readonly settledSeq: number;
   readonly dropped: readonly number[];
+  /** Recent REJECTED messages, which the client may have missed. */
+  readonly rejected?: readonly Rejected[] | undefined;
   /** With a late window: a player says how far its input goes every this many frames. */
   readonly confirmFrames?: number | undefined;
 }
@@ -67,6 +72,11 @@ export interface Applied {
   readonly seq: number;
   readonly spareMs: number;
   readonly lateFrames: number;
+}
+
+export interface Rejected {
+  readonly seq: number;
+  readonly mask: number;
 }
 
 export interface Early {
@@ -83,6 +93,7 @@ export type Downstream =
   | ({ readonly type: typeof FRAME } & CommittedFrame)
   | ({ readonly type: typeof APPLIED } & Applied)
   | { readonly type: typeof DROPPED; readonly seq: number }
+  | ({ readonly type: typeof REJECTED } & Rejected)
   | ({ readonly type: typeof EARLY } & Early)
   | { readonly type: typeof PONG; readonly sentMs: number; readonly timeMs: number }
   | { readonly type: typeof HINT; readonly hint: Hint };
@@ -105,6 +116,9 @@ export const encodeApplied = ({ seq, spareMs, lateFrames }: Applied): Bytes =>
   start(APPLIED).uint(seq).int(Math.round(spareMs)).uint(lateFrames).finish();
 
 export const encodeDropped = (seq: number): Bytes => start(DROPPED).uint(seq).finish();
+
+export const encodeRejected = ({ seq, mask }: Rejected): Bytes =>
+  start(REJECTED).uint(seq).uint(mask).finish();
 
 export function encodeEarly({ playerId, frame, patch, seen }: Early): Bytes {
   const writer = start(seen ? STAMPED_EARLY : EARLY)
@@ -134,6 +148,8 @@ function read(reader: Reader): Downstream {
       return { type, seq: reader.uint(), spareMs: reader.int(), lateFrames: reader.uint() };
     case DROPPED:
       return { type, seq: reader.uint() };
+    case REJECTED:
+      return { type, seq: reader.uint(), mask: reader.uint() };
     case EARLY:
     case STAMPED_EARLY: {
       const early = { playerId: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };

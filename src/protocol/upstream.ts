@@ -62,6 +62,8 @@ export interface Hello extends Identity {
   readonly newSeat?: boolean | undefined;
   /** A room that does not exist is not made for this hello. */
   readonly noCreate?: boolean | undefined;
+  /** The client knows the message REJECTED, which one of 0.1.0 does not. */
+  readonly rejections?: boolean;
   /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
   readonly attempt: number;
   /** This instance was welcomed before: it wants its seat back, not a new one. */
@@ -102,8 +104,14 @@ const start = (type: number): Writer => new Writer().u8(type);
  * Rooms and relays of 0.1.0 refuse a hello with a field that they do not know. So later flags travel
  * as words after the instance, which those only compare.
  */
-export function encodeHello({ newSeat, noCreate, ...hello }: Hello): Bytes {
-  const instance = hello.instance + (newSeat ? " newSeat" : "") + (noCreate ? " noCreate" : "");
+export function encodeHello({ newSeat, noCreate, rejections, ...hello }: Hello): Bytes {
+  const words = [
+    hello.instance,
+    newSeat && "newSeat",
+    noCreate && "noCreate",
+    rejections && "rejections",
+  ];
+  const instance = words.filter(Boolean).join(" ");
   return start(HELLO)
     .uint(PROTOCOL_VERSION)
     .text(JSON.stringify({ ...hello, instance }))
@@ -168,7 +176,7 @@ function readHello(reader: Reader): Hello {
   // Here, since a relay opens the stream that all its spectators share with one of their hellos.
   fromJson((hello as Hello).json);
   const [instance = "", ...flags] = (hello as Hello).instance.split(" ");
-  const set = ["newSeat", "noCreate"].filter((flag) => flags.includes(flag));
+  const set = ["newSeat", "noCreate", "rejections"].filter((flag) => flags.includes(flag));
   return { ...(hello as Hello), instance, ...Object.fromEntries(set.map((flag) => [flag, true])) };
 }
 

@@ -1,12 +1,12 @@
 import { fail, RollroomError } from "../base/error.ts";
-import { fromJson, toJson } from "../base/json.ts";
+import { toJson } from "../base/json.ts";
 import type { Rule } from "../base/validate.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { checkpointOf } from "../sim/math/random.ts";
 import { parsePayload, Simulation } from "../sim/simulation.ts";
+import { Deliveries } from "./backend/deliveries.ts";
 import type { RoomContext } from "./context.ts";
 import { payloadFootprint, stateFootprint } from "./footprint.ts";
-import { END_RETRY_MS, MAX_END_RETRY_MS } from "./limits.ts";
 import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { Rows } from "./port.ts";
@@ -15,7 +15,10 @@ import { Reservations } from "./reservations/reservations.ts";
 import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
 import { Journal } from "./storage/journal.ts";
 import { restoreSimulation } from "./storage/restore.ts";
-import { readStoredRoom, type StoredRoom } from "./storage/stored-room.ts";
+import { NOTHING_STORED, readStoredRoom, type StoredRoom } from "./storage/stored-room.ts";
+
+/** Setting an alarm is a write, so a running room does it no more often than this. */
+const MIN_WATCH_MS = 5000;
 
 export interface NewRoom {
   /** The same seed, payload and inputs give the same match. Default: a random one. */
@@ -45,7 +48,11 @@ export class Lifecycle {
   /** Read, but not opened yet: an alarm has no need to run the game. */
   #stored: StoredRoom | undefined;
   #refusal: RollroomError | undefined;
-  #endAnnounced = false;
+  #deliveries: Deliveries | undefined;
+  /** The alarm that is known to be set. */
+  #alarmAtMs = Infinity;
+  /** The game threw, and would throw again on the leaves of the seats that are left. */
+  #broken = false;
   #payloadBytes: number | undefined;
 
   constructor(id: string, room: RoomContext, createMode: CreateRoomMode, rows: Rows) {
@@ -56,6 +63,7 @@ export class Lifecycle {
     this.#orRefuse(() => {
       this.#stored = readStoredRoom(rows, room.log);
       this.#journal = new Journal(room, this.#stored);
+      this.#deliveries = this.#deliveriesOf(this.#journal, this.#stored);
     });
   }
 
@@ -98,12 +106,14 @@ export class Lifecycle {
       end: null,
       ...(placement && { placement }),
     };
-    const blank = { origin, meta, snapshots: [], logs: [], events: [], activeAtMs: clock.wallMs };
+    const blank = { origin, meta, ...NOTHING_STORED, activeAtMs: clock.wallMs };
     const journal = new Journal(this.#room, blank);
-    const match = new Match(this.#room, this.#createMode, simulation, journal);
+    const deliveries = this.#deliveriesOf(journal, blank);
+    const match = new Match(this.#room, this.#createMode, simulation, journal, deliveries);
     journal.saveOrigin();
     match.save(true, true);
     this.#journal = journal;
+    this.#deliveries = deliveries;
     this.#start(match, journal);
     this.setAlarm();
     log("info", "created");
@@ -124,7 +134,16 @@ export class Lifecycle {
         else if (result !== null) {
           journal.update({ end: { frame, result, atMs: stored.activeAtMs, delivered: false } });
         }
-        this.#start(new Match(this.#room, this.#createMode, simulation, journal, stored), journal);
+        const deliveries = this.#deliveries as Deliveries;
+        const match = new Match(
+          this.#room,
+          this.#createMode,
+          simulation,
+          journal,
+          deliveries,
+          stored,
+        );
+        this.#start(match, journal);
       });
     }
     if (this.#refusal) throw this.#refusal;
@@ -140,62 +159,85 @@ export class Lifecycle {
 
   /** After the game threw: the frames before that one are sound, and the state is not. */
   saveCommittedFrames(): void {
+    this.#broken = true;
     this.#journal?.flush(true);
   }
 
-  /** Makes the first attempt to tell the server's code that the match has ended. */
-  announceEnd(): void {
-    if (this.#journal?.meta.end && !this.#endAnnounced) this.#deliverEnd();
+  /** Starts the calls of the server's code that are due. */
+  deliver(): void {
+    this.#deliveries?.send();
   }
 
-  endDelivered(): void {
-    const journal = this.#journal;
-    if (!journal?.meta.end) return;
-    journal.update({ end: { ...journal.meta.end, delivered: true } });
-    journal.flush(false);
+  delivered(kind: "effect" | "end", succeeded: boolean): void {
+    const deliveries = this.#deliveries as Deliveries;
+    const journal = this.#journal as Journal;
+    deliveries.finished(kind, succeeded);
+    deliveries.send();
+    // A sleeping room has no next write to take the deletions along.
+    while (journal.hasRemovals && !this.match?.running) journal.flush(false);
     this.setAlarm();
   }
 
-  /** Retries `onEnd` if it is owed. Returns whether the room has expired. */
-  alarm(): boolean {
-    const journal = this.#journal;
-    // Storage that cannot be read cannot be dated, so it is left for a person to delete.
-    if (!journal) return false;
-    if (this.#deliverEnd()) return false;
-    const { clock, settings } = this.#room;
-    if (!this.match?.running && clock.wallMs >= journal.activeAtMs + settings.roomTtlMs)
-      return true;
-    this.setAlarm();
-    return false;
-  }
-
-  setAlarm(): void {
-    const { port, clock, settings } = this.#room;
-    if (!this.#journal) return;
-    const { meta, activeAtMs } = this.#journal;
-    if (meta.end && !meta.end.delivered) {
-      // Waiting as long again as it has taken so far doubles the gaps, with no count to store.
-      const waitMs = Math.max(END_RETRY_MS, clock.wallMs - meta.end.atMs);
-      port.setAlarm(clock.wallMs + Math.min(waitMs, MAX_END_RETRY_MS));
-    } else {
-      port.setAlarm((this.match?.running ? clock.wallMs : activeAtMs) + settings.roomTtlMs);
+  /** The alarm has come. Opens the match if it has seats, which may have expired. */
+  alarmed(): void {
+    this.#alarmAtMs = Infinity;
+    this.#deliveries?.retry();
+    if (this.match || !this.#holdsSeats) return;
+    try {
+      // If the server went down with players in the room, their absence counts from now.
+      this.open().save(false, false);
+    } catch (thrown) {
+      if (thrown !== this.#refusal) throw thrown;
     }
   }
 
-  #deliverEnd(): boolean {
-    const end = this.#journal?.meta.end;
-    this.#endAnnounced = !!end;
-    if (!end || end.delivered) return false;
-    this.#journal?.flush(true);
-    this.setAlarm();
-    const queue = this.#journal?.meta.placement?.queue;
-    this.#room.port.deliverEnd({
-      roomId: this.#id,
-      frame: end.frame,
-      result: fromJson(end.result),
-      ...(queue && { queue }),
-    });
-    return true;
+  /** Whether the room has slept for its `roomTtlMs`. Storage that cannot be read cannot be dated. */
+  get isOld(): boolean {
+    const { clock, settings } = this.#room;
+    const activeAtMs = this.#journal?.activeAtMs ?? Infinity;
+    return !this.match?.running && clock.wallMs >= activeAtMs + settings.roomTtlMs;
+  }
+
+  /** Whether the server's code has yet to take an effect or the end. */
+  get owes(): boolean {
+    return (this.#deliveries?.retryAtMs ?? Infinity) < Infinity;
+  }
+
+  /** An alarm that comes too soon does no harm, so it is only ever moved closer. */
+  setAlarm(): void {
+    const atMs = this.#nextAlarmMs();
+    if (atMs >= this.#alarmAtMs) return;
+    this.#alarmAtMs = atMs;
+    this.#room.port.setAlarm(atMs);
+  }
+
+  get #holdsSeats(): boolean {
+    const meta = this.#journal?.meta;
+    return !!meta?.seats.length && !meta.end && !this.#refusal && !this.#broken;
+  }
+
+  #nextAlarmMs(): number {
+    const { clock, settings } = this.#room;
+    const { match } = this;
+    if (!this.#journal || !this.#deliveries) return Infinity;
+    const { retryAtMs } = this.#deliveries;
+    if (match?.running && !this.#broken) {
+      // Should the server die, this alarm wakes the room to see its seats expire.
+      const heldMs = Math.min(
+        Math.max(settings.graceMs, settings.emptyGraceMs),
+        settings.roomTtlMs,
+      );
+      return Math.min(retryAtMs, clock.wallMs + Math.max(heldMs, MIN_WATCH_MS));
+    }
+    const seatsMs = match ? clock.toWall(match.seats.lastExpiryMs) : clock.wallMs;
+    return Math.min(
+      this.#holdsSeats ? Math.max(seatsMs, clock.wallMs + 1) : Infinity,
+      this.owes ? retryAtMs : this.#journal.activeAtMs + settings.roomTtlMs,
+    );
+  }
+
+  #deliveriesOf(journal: Journal, stored: StoredRoom): Deliveries {
+    return new Deliveries(this.#id, this.#room, journal, stored, () => this.setAlarm());
   }
 
   #start(match: Match, journal: Journal): void {

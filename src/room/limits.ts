@@ -9,9 +9,22 @@ export const MAX_CATCH_UP_MS = 250;
 /** A player who gives no input has played once they have stayed this long. */
 export const PLAYED_AFTER_MS = 2000;
 
-/** The first and the longest wait before `onEnd` is tried again. */
-export const END_RETRY_MS = 1000;
-export const MAX_END_RETRY_MS = 3_600_000;
+/** The first and the longest wait before `onEnd` or `onEffect` is tried again. */
+export const DELIVERY_RETRY_MS = 1000;
+export const MAX_DELIVERY_RETRY_MS = 3_600_000;
+/** What may wait for `onEffect` in one room. Past either, new effects are dropped. */
+export const MAX_WAITING_EFFECTS = 10_000;
+export const MAX_WAITING_EFFECT_BYTES = 4 << 20;
+/** Players who have left, and whom `onEnd` and `onEffect` still hear of. */
+export const MAX_FORMER_PLAYERS = 1024;
+
+export const MAX_USER_ID_LENGTH = 256;
+/** Of the text that a refused or kicked player is given. The rest is cut off. */
+export const MAX_REASON_LENGTH = 1000;
+export const MAX_BANS = 4096;
+export const REMEMBERED_KICKS = 256;
+/** A player whose commands make the game throw more often than this is closed. */
+export const THROWS_PER_MINUTE = 10;
 
 export const MAX_EVENT_BYTES = 32 << 10;
 /** Server events that a room stores: those to come, and past ones for their keys. */

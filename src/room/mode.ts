@@ -1,5 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { InputMessage } from "../protocol/upstream.ts";
+import type { Emission } from "../sim/effect.ts";
 import type { FrameRecord } from "../sim/record.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Compressor } from "../stream/compressor.ts";
@@ -30,8 +31,8 @@ export interface Arrival {
  * each frame and when, and stores it. src/modes has the implementations.
  */
 export interface RoomMode {
-  /** Steps the authoritative simulation by a final record. */
-  step(record: FrameRecord): void;
+  /** Steps the authoritative simulation by a final record, and returns the effects. */
+  step(record: FrameRecord): Emission[];
   /** Puts the frame that `step` made on the streams. `committed` is its record and hash, encoded. */
   publish(committed: Bytes): void;
   /** A tick has passed after the end of the match. */

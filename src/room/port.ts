@@ -4,6 +4,7 @@ import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { Hello } from "../protocol/upstream.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Peer } from "../stream/peer.ts";
+import type { MatchEffect, MatchEnd } from "./backend/reports.ts";
 
 /** A room's storage: named values of at most about 1 MB. */
 export type Rows = Map<string, Uint8Array>;
@@ -25,13 +26,14 @@ export interface LogEntry {
 
 export type Log = (level: LogEntry["level"], event: string, details?: object) => void;
 
-export interface MatchEnd {
-  readonly roomId: string;
-  readonly frame: number;
-  /** What the game passed to `ctx.end`. */
-  readonly result: unknown;
-  /** The queue that made the match, if one did. No player can forge it, as they can a payload. */
-  readonly queue?: string;
+/** The server's own code. Each delivery waits for all writes to be durable, then calls `Room.delivered`. */
+export interface BackendPort {
+  /** The names in `onEffect`. */
+  readonly effects: readonly string[];
+  /** Whether anything will read the list of those who have played. */
+  readonly wantsPlayers: boolean;
+  deliverEffect(name: string, effect: MatchEffect): void;
+  deliverEnd(end: MatchEnd): void;
 }
 
 /** The committed frames that a room has not written yet. The list grows until the room's next write. */
@@ -60,8 +62,7 @@ export interface RoomPort {
   setAlarm(atMs: number): void;
   /** Decides on a hello, and answers through `Room.admit`. `creates`: the room does not exist. */
   authorize(peer: Peer, hello: Hello, creates: boolean): void;
-  /** Once all writes are durable, tells the server's code; on success calls `Room.endDelivered`. */
-  deliverEnd(end: MatchEnd): void;
+  readonly backend: BackendPort;
   randomSeed(): string;
   log(entry: LogEntry): void;
   /** Sees each frame as it is committed. */

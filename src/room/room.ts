@@ -35,6 +35,7 @@ import { kindOf, LOBBY_CALLS, type LobbyAnswer, type LobbyCall } from "./reserva
 import type { Placement, RoomKind } from "./reservations/inquiry.ts";
 import { sameSecret } from "./seats/admission.ts";
 import type { Grant } from "./seats/grant.ts";
+import type { KickReceipt, KickRequest } from "./seats/kicks.ts";
 import { playerJson } from "./seats/seats.ts";
 import type { ReplayPlan } from "./storage/export-replay.ts";
 
@@ -168,6 +169,18 @@ export class Room {
     return this.#life.open().event(event);
   }
 
+  /**
+   * The kick is written, and is safe once the host has made all writes durable.
+   *
+   * @throws `player_not_found`, `rate_limited`, `room_ended`, or as `status` does.
+   */
+  kick(request: KickRequest, wallMs: number): KickReceipt {
+    this.#setTime(wallMs);
+    const receipt = this.#life.open().kick(request);
+    this.#runLeaves();
+    return receipt;
+  }
+
   /** @throws `bad_hint`, or as `status` does. */
   sendHint(hint: Hint, wallMs: number): HintStatus {
     this.#setTime(wallMs);
@@ -207,6 +220,9 @@ export class Room {
     this.#forPeer(peer, wallMs, () => {
       if (verdict instanceof RollroomError) throw verdict;
       const match = this.#matchFor(peer.hello as Hello, verdict.data);
+      // A newcomer must not inherit what follows from the leaves of seats that have expired.
+      if (!match.seats.find(peer.hello as Hello, verdict)) this.#runLeaves();
+      if (this.stopped) return;
       for (const { peer: each, grant } of this.#life.reservations?.arrive(peer, verdict) ?? []) {
         this.#forPeer(each, wallMs, () => {
           match.admit(each, each.hello as Hello, grant);
@@ -235,15 +251,25 @@ export class Room {
     else this.#advance();
   }
 
+  /** Runs the leaves of a room whose seats have all expired, retries deliveries, and expires the room. */
   alarm(wallMs: number): void {
+    const life = this.#life;
     this.#setTime(wallMs);
-    if (this.#life.alarm()) this.delete("expired");
+    life.alarmed();
+    const { isOld } = life;
+    this.#guarded((match) => {
+      if (isOld || match.seats.all.every((seat) => seat.gone)) match.runLeaves(isOld);
+    });
+    if (!this.stopped) life.deliver();
+    if (isOld && !life.owes) this.delete("expired");
+    else life.setAlarm();
   }
 
-  endDelivered(wallMs: number): void {
+  /** A call of `onEffect` or `onEnd` has come back. */
+  delivered(kind: "effect" | "end", succeeded: boolean, wallMs: number): void {
     if (this.stopped) return;
     this.#setTime(wallMs);
-    this.#life.endDelivered();
+    this.#life.delivered(kind, succeeded);
   }
 
   delete(event: "expired" | "deleted"): void {
@@ -312,8 +338,19 @@ export class Room {
   }
 
   #advance(): void {
+    const { running } = this;
     this.#guarded((match) => match.advance());
-    if (!this.stopped) this.#life.announceEnd();
+    if (this.stopped) return;
+    this.#life.deliver();
+    if (running !== this.running) this.#life.setAlarm();
+  }
+
+  #runLeaves(): void {
+    if (this.running) return;
+    this.#guarded((match) => match.runLeaves());
+    if (this.stopped) return;
+    this.#life.deliver();
+    this.#life.setAlarm();
   }
 
   #creates(hello: Hello): boolean {

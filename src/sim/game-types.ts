@@ -34,6 +34,37 @@ export interface Player<T extends GameTypes = GameTypes> {
   readonly connected: boolean;
   /** The same number, from 1, for those who queued as one party. Reused after they have left. */
   readonly party?: number | undefined;
+  /** Set in a game with `bots`. It stays false for a person whom a bot plays for. */
+  readonly bot?: boolean;
+}
+
+export interface KickOptions {
+  /** Becomes the message of the player's error. */
+  readonly reason?: string | undefined;
+  /** Keeps them out for the rest of the room's life. Default: false. */
+  readonly ban?: boolean | undefined;
+}
+
+/** One call of `ctx.kick`. */
+export interface Kick extends KickOptions {
+  readonly playerId: number;
+}
+
+/** Players that the game's own code plays. */
+export interface Bots<T extends GameTypes = GameTypes> {
+  /** Bots take seats until the room has this many players. Default: 0. */
+  readonly fillTo?: number | ((payload: T["payload"]) => number);
+  /** Whether `play` also plays for a person who is not connected. Default: false. */
+  readonly takeOver?: boolean;
+  /** What a bot joins with, for `playerData` to parse. Default: `{}`. */
+  readonly data?:
+    | Partial<T["data"]>
+    | ((slot: number, payload: T["payload"]) => Partial<T["data"]>);
+  /**
+   * A bot's input for this frame; it runs just before `step`. Fields that are left out are neutral.
+   * With nothing returned, the bot holds what it held.
+   */
+  play(state: T["state"], player: Player<T>, ctx: Context<T>): Partial<T["input"]> | undefined;
 }
 
 export interface SetupContext<Payload = unknown> {
@@ -67,6 +98,8 @@ export interface Context<T extends GameTypes = GameTypes> extends SetupContext<T
    * no newcomers. It must be JSON, and counts once this frame is committed.
    */
   setListing(listing: { readonly open?: boolean; readonly [detail: string]: unknown }): void;
+  /** Once this frame is committed, the player's page closes with `kicked`, and `onLeave` follows. */
+  kick(playerId: number, options?: KickOptions): void;
   /** Ends the match after this frame. `result` must be JSON. */
   end(result?: unknown): void;
 }
@@ -95,6 +128,7 @@ export interface GameRules<T extends GameTypes> {
     ctx: Context<T>,
   ): void;
   onEvent?(state: T["state"], event: CommandOf<T["events"]>, ctx: Context<T>): void;
+  readonly bots?: Bots<T>;
   /** What `room.view()` smooths: a call of `blend`. Without it, the view is the predicted state. */
   readonly view?: View<T["state"]>;
   /**

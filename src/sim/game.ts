@@ -1,12 +1,15 @@
 import { loadDigest } from "../base/digest.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import {
+  aBoolean,
   aFunction,
   aName,
   anInteger,
   anObject,
+  anything,
   check,
   checkFields,
+  either,
   optional,
   type Rule,
 } from "../base/validate.ts";
@@ -71,6 +74,7 @@ const DEFINITION: Record<string, Rule> = {
   afterRestore: optional(aHook),
   exactInputFrame: optional(aHook),
   migrate: optional(aHook),
+  bots: optional(anObject),
   load: optional(aFunction),
   view: optional(["a call of blend()", (value) => !!Object(value).smoother]),
   rewind: optional(["a call of lagCompensation()", (value) => !!Object(value).setUp]),
@@ -144,6 +148,14 @@ export function defineGame<
       if (hook && !definition[hook]) fail("bad_game", `game.${field} needs game.${hook}.`);
     }
   };
+  if (definition.bots) {
+    checkFields("bad_game", "game.bots", definition.bots, {
+      fillTo: optional(either(anInteger(0, definition.maxPlayers), aFunction)),
+      takeOver: optional(aBoolean),
+      data: anything,
+      play: aHook,
+    });
+  }
   checkEach("effects", effects, anEffect);
   checkEach("commands", commands, aParser, "onCommand");
   checkEach("events", events, aParser, "onEvent");

@@ -3,10 +3,12 @@ export { type ErrorCode, RollroomError } from "../base/error.ts";
 export { type Effect, effect } from "./effect.ts";
 export { defineGame } from "./game.ts";
 export type {
+  Bots,
   Context,
   Game,
   GameTypes,
   InputOf,
+  KickOptions,
   Player,
   SetupContext,
   StateOf,

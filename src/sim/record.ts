@@ -27,6 +27,9 @@ export interface FrameRecord {
   seen?: { readonly slot: number; readonly stamp: ViewStamp }[];
 }
 
+/** A part of a record that came from outside, and that one call of a hook is given. */
+export type HookInput = FrameRecord["joins" | "events" | "commands"][number];
+
 export const emptyRecord = (): FrameRecord => ({
   leaves: [],
   joins: [],

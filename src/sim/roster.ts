@@ -17,6 +17,9 @@ export interface Member {
   readonly values: Values;
 }
 
+/** A bot's `json` starts with this, in records and in snapshots. No JSON does, so no person's can. */
+export const BOT_MARK = "bot ";
+
 /** In id order. */
 export type Roster = readonly Member[];
 
@@ -32,9 +35,20 @@ export function createMember(
   connected = true,
   values = game.layout.neutral,
 ): Member {
-  const data = parsePlayerData(game, json);
+  const bot = json.startsWith(BOT_MARK);
+  const party = partyIn(json);
+  const data = parsePlayerData(game, bot ? json.slice(BOT_MARK.length) : json);
   const input = game.layout.toInput(values);
-  const player = { id, slot, data, input, connected, party: partyIn(json) };
+  // A game may copy a player into its state, whose hash must not change with fields that it never uses.
+  const player = {
+    id,
+    slot,
+    data,
+    input,
+    connected,
+    ...(party && { party }),
+    ...((bot || game.bots) && { bot }),
+  };
   return { player: Object.freeze(player), json, values };
 }
 
@@ -46,9 +60,8 @@ export function updateMember(
 ): Member {
   const { player, json } = member;
   if (values === member.values && connected === player.connected) return member;
-  const { id, slot, data, party } = player;
   const input = game.layout.toInput(values);
-  return { player: Object.freeze({ id, slot, data, input, connected, party }), json, values };
+  return { player: Object.freeze({ ...player, input, connected }), json, values };
 }
 
 export const memberAt = (roster: Roster, slot: number): Member =>

@@ -3,16 +3,17 @@ import { digest } from "../base/digest.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { deepFreeze, toJson } from "../base/json.ts";
 import { anObject, check } from "../base/validate.ts";
+import { isPlayedByBot, playBot } from "./bots.ts";
 import type { Emission } from "./effect.ts";
-import type { Context, Game, Player } from "./game-types.ts";
+import type { Context, Game, Kick, Player } from "./game-types.ts";
 import { applyPatch } from "./input/layout.ts";
 import { MAX_LISTING_BYTES, MAX_RESULT_BYTES } from "./limits.ts";
 import { type Checkpoint, Generator } from "./math/random.ts";
 import { withGameMath } from "./math/scope.ts";
 import { parse } from "./parser.ts";
-import type { Command, FrameRecord } from "./record.ts";
+import type { Command, FrameRecord, HookInput } from "./record.ts";
 import type { History } from "./rewind/rewind.ts";
-import { createMember, memberAt, type Roster, updateMember } from "./roster.ts";
+import { createMember, type Member, memberAt, type Roster, updateMember } from "./roster.ts";
 import { effectDataOf } from "./state/plain.ts";
 import type { PartTracker } from "./state/store.ts";
 
@@ -56,6 +57,10 @@ export class Simulation implements Moment {
   result: string | null = null;
   history: History | undefined;
   listing: string | undefined;
+  /** What the last step passed to `ctx.kick`. Only a room acts on it. */
+  kicks: Kick[] = [];
+  /** If the last step threw in the hook of a join, an event or a command: that one. */
+  culprit: HookInput | undefined;
   readonly #random = new Generator();
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
@@ -98,27 +103,6 @@ export class Simulation implements Moment {
     return this;
   }
 
-  /** Like `restore`, for a moment that an earlier version of the game stored. */
-  migrate(moment: Moment, fromVersion: number): this {
-    const { game } = this;
-    this.dispose();
-    // `restore` would be too soon: `afterRestore` must not see the old shape.
-    Object.assign(this, moment);
-    const trackers = [game.store.trackParts?.(moment.state)];
-    let state: unknown;
-    try {
-      const migrated = this.run(() => game.migrate?.(moment.state, fromVersion));
-      if (migrated === undefined) throw new Error("migrate must return the state.");
-      trackers.push(game.store.trackParts?.(migrated));
-      state = game.store.copy(migrated);
-    } finally {
-      // The old state and the migrated one may share parts, and each may have some of its own.
-      this.dispose();
-      for (const parts of trackers) parts?.disposeRest();
-    }
-    return this.restore({ ...moment, state });
-  }
-
   copyFrom(source: Simulation): this {
     const spare = this.state;
     // The store owns the spare from here on, even if it throws.
@@ -143,6 +127,8 @@ export class Simulation implements Moment {
   step(record: FrameRecord): Emission[] {
     const emitted: Emission[] = [];
     this.frame++;
+    this.kicks = [];
+    this.culprit = undefined;
     this.#change(() => this.#apply(record, emitted));
     this.checkpoint = this.#random.checkpoint;
     return emitted;
@@ -204,11 +190,13 @@ export class Simulation implements Moment {
       this.#parts?.disposeDropped();
     }
     for (const join of record.joins) {
+      this.culprit = join;
       const joiner = createMember(game, join);
       seat([...this.roster, joiner].sort((a, b) => a.player.id - b.player.id));
       game.onJoin?.(state, joiner.player, ctx);
       this.#parts?.disposeDropped();
     }
+    this.culprit = undefined;
     if (record.links.length) {
       seat(
         this.roster.map((member) => {
@@ -226,14 +214,17 @@ export class Simulation implements Moment {
       this.history = this.history?.withStamp(memberAt(this.roster, slot).player.id, stamp);
     }
     for (const event of record.events) {
+      this.culprit = event;
       game.onEvent?.(state, parseCommand(game, event, "event") as never, ctx);
       this.#parts?.disposeDropped();
     }
     for (const command of record.commands) {
       const { player } = memberAt(this.roster, command.slot);
+      this.culprit = command;
       game.onCommand?.(state, player, parseCommand(game, command) as never, ctx);
       this.#parts?.disposeDropped();
     }
+    this.culprit = undefined;
     if (record.inputs.length) {
       seat(
         this.roster.map((member) => {
@@ -242,6 +233,12 @@ export class Simulation implements Moment {
           return updateMember(game, member, connected, applyPatch(member.values, patch));
         }),
       );
+    }
+    if (game.bots) {
+      // What a person did just before losing the connection still counts.
+      const isBots = ({ player }: Member): unknown =>
+        isPlayedByBot(game, player) && !record.inputs.some(({ slot }) => slot === player.slot);
+      seat(this.roster.map((it) => (isBots(it) ? playBot(game, state, it, ctx) : it)));
     }
     game.step(state, ctx);
     this.history = this.history?.withFrame(this.frame, state);
@@ -261,15 +258,20 @@ export class Simulation implements Moment {
         // The effect gets a copy, since `data` may be a part of the state that goes on changing.
         emitted.push({ name, data: effectDataOf(this.game.store).copy(data) });
       },
-      seenBy: ({ id }) =>
-        (this.history ?? fail("bad_game", "ctx.seenBy needs game.rewind.")).seenBy(
-          id,
-          this.frame,
-          this.state,
-        ) as never,
+      seenBy: ({ id }) => {
+        const history = this.history ?? fail("bad_game", "ctx.seenBy needs game.rewind.");
+        // A bot has no page, and sees the state itself.
+        const isBot = this.roster.some(
+          ({ player }) => player.id === id && isPlayedByBot(this.game, player),
+        );
+        return (isBot ? this.state : history.seenBy(id, this.frame, this.state)) as never;
+      },
       setListing: (listing) => {
         check("bad_game", "The listing", listing, anObject);
         this.listing = toJson("bad_game", "The listing", listing, MAX_LISTING_BYTES);
+      },
+      kick: (playerId, options) => {
+        this.kicks.push({ ...options, playerId });
       },
       end: (result) => {
         this.result ??= toJson("bad_game", "result", result, MAX_RESULT_BYTES);

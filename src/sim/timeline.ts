@@ -12,6 +12,9 @@ export interface Guesser {
   stepped(predicted: Simulation, emitted: Emission[]): void;
 }
 
+/** Undefined for the server's events. */
+const slotOf = (sent: { slot?: number }): number | undefined => sent.slot;
+
 /**
  * A confirmed simulation, the records guessed after it, and the prediction that the two give.
  *
@@ -70,9 +73,12 @@ export class Timeline {
   /**
    * The prediction, brought up to `frame` or to the end of the match.
    *
-   * @throws `game_error` if a guess makes the game throw. The next call starts afresh.
+   * A command or an event that throws is left out, as the room will leave it out. So is the rest of
+   * its sender's from that frame on, which `muted` holds by slot: a flood then costs one more pass.
+   *
+   * @throws `game_error` if a guess makes the game throw elsewhere. The next call starts afresh.
    */
-  predict(frame: number): Simulation {
+  predict(frame: number, muted?: Map<unknown, number>): Simulation {
     const { confirmed } = this;
     this.#predicted ??= new Simulation(confirmed.game);
     const predicted = this.#predicted;
@@ -88,8 +94,22 @@ export class Timeline {
     }
     while (predicted.frame < frame && predicted.result === null) {
       const guess = this.#guesser.guess(predicted);
+      const next = predicted.frame + 1;
+      if (muted) {
+        const isHeard = (it: object): boolean => next < (muted.get(slotOf(it)) ?? Infinity);
+        const { events, commands } = guess;
+        Object.assign(guess, {
+          events: events.filter(isHeard),
+          commands: commands.filter(isHeard),
+        });
+      }
       this.#guesses.push(guess);
-      this.#guesser.stepped(predicted, predicted.step(guess));
+      try {
+        this.#guesser.stepped(predicted, predicted.step(guess));
+      } catch (thrown) {
+        if (!predicted.culprit) throw thrown;
+        return this.predict(frame, new Map(muted).set(slotOf(predicted.culprit as object), next));
+      }
     }
     this.#stale = false;
     return predicted;

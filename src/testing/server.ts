@@ -2,7 +2,8 @@ import { type Bytes, concat } from "../base/bytes.ts";
 import type { ServerOptions } from "../hosts/options.ts";
 import { type RoomBackend, RoomRunner } from "../hosts/runner.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
-import type { LogEntry, MatchEnd } from "../room/port.ts";
+import type { MatchEnd } from "../room/backend/reports.ts";
+import type { LogEntry } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Socket, SocketHandlers } from "../stream/transport.ts";
@@ -36,7 +37,7 @@ export class VirtualServer {
   clockOffsetMs = 0;
   downUntilMs = 0;
   /** The server's own code, which may throw. */
-  onEnd: (end: MatchEnd) => void = () => {};
+  onEnd: (end: MatchEnd) => unknown;
   readonly #time: VirtualTime;
   readonly #options: ServerOptions<undefined>;
   readonly #seed: string;
@@ -55,12 +56,13 @@ export class VirtualServer {
   ) {
     this.#time = time;
     this.game = game;
+    this.onEnd = (end) => options.onEnd?.(end, undefined);
     this.#options = {
       ...options,
       log: (entry) => this.logs.push(entry),
       onEnd: (end) => {
         this.ends.push(end);
-        this.onEnd(end);
+        return this.onEnd(end);
       },
     };
     this.#seed = seed;

@@ -10,6 +10,7 @@ import {
   either,
   optional,
 } from "../base/validate.ts";
+import { serverOptionRules } from "../hosts/options.ts";
 import { aSeed } from "../room/lifecycle.ts";
 import { roomOptionRules } from "../room/options.ts";
 import { anyGame, prepare } from "../sim/game.ts";
@@ -76,6 +77,8 @@ export async function simulate<T extends GameTypes>(
     payload: anything,
     room: optional(anObject),
     authorize: optional(aFunction),
+    onEnd: optional(aFunction),
+    onEffect: serverOptionRules(game).onEffect,
     script: optional(aFunction),
   });
   checkFields("bad_option", "options.room", options.room ?? {}, roomOptionRules(game));
@@ -107,6 +110,7 @@ export async function simulate<T extends GameTypes>(
     problems: [...world.problems],
     players: world.players,
     logs: world.logs,
+    ends: world.ends,
     replay: () => world.server.replay(),
   };
   return result as unknown as SimulateResult<T>;

@@ -1,10 +1,13 @@
 import type { ClientRoom, PlayOptions, Stats } from "../client-sdk/types.ts";
 import type { Access, Decision } from "../hosts/access.ts";
+import type { ServerOptions } from "../hosts/options.ts";
 import type { Hint } from "../protocol/hint.ts";
+import type { MatchEnd } from "../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { RoomOptions } from "../room/options.ts";
 import type { LogEntry } from "../room/port.ts";
+import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Random } from "../sim/math/random.ts";
 import type { LinkOptions } from "./network.ts";
@@ -55,12 +58,16 @@ export interface World<T extends GameTypes = GameTypes> {
   readonly random: Random;
   readonly players: readonly SimulatedPlayer<T>[];
   readonly logs: readonly LogEntry[];
+  /** What each call of the server's `onEnd` was given. */
+  readonly ends: readonly MatchEnd<T>[];
   /** What `GET /rooms/:id` would answer. */
   status(): RoomStatus;
   join(options?: PlayerOptions<T>): SimulatedPlayer<T>;
   run(forMs: number): void;
   /** As `POST /rooms/:id/events` does. */
   sendEvent(event: ServerEvent<T>): EventReceipt;
+  /** As `POST /rooms/:id/kick` does. */
+  kick(request: KickRequest): KickReceipt;
   /** As `POST /rooms/:id/hints` does, with the envelope taken on trust. */
   sendHint(hint: Hint): "accepted" | "duplicate" | "expired" | "shed";
   /** Kills the server, losing the writes that were not durable yet. */
@@ -85,8 +92,10 @@ export interface SimulateOptions<T extends GameTypes = GameTypes> {
   faults?: boolean;
   payload?: unknown;
   room?: RoomOptions;
-  /** The server's option, which here must not be async. */
+  /** The server's options, which here must not be async. */
   authorize?(access: Access<undefined>): Decision;
+  onEnd?: ServerOptions<undefined>["onEnd"];
+  onEffect?: ServerOptions<undefined>["onEffect"];
   /** Runs first, and moves time by `world.run`. */
   script?(world: World<T>): void;
 }
@@ -97,6 +106,7 @@ export interface SimulateResult<T extends GameTypes = GameTypes> {
   readonly problems: readonly string[];
   readonly players: readonly SimulatedPlayer<T>[];
   readonly logs: readonly LogEntry[];
+  readonly ends: readonly MatchEnd<T>[];
   /** The match as a replay file. */
   replay(): Promise<Uint8Array>;
 }

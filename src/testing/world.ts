@@ -1,9 +1,11 @@
 import { anAmount, check } from "../base/validate.ts";
 import type { Client } from "../client-sdk/client.ts";
 import type { Hint } from "../protocol/hint.ts";
+import type { MatchEnd } from "../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { LogEntry } from "../room/port.ts";
+import { checkKick, type KickReceipt, type KickRequest } from "../room/seats/kicks.ts";
 import type { Game } from "../sim/game-types.ts";
 import { checkpointOf, Generator } from "../sim/math/random.ts";
 import type { HintStatus } from "../stream/hints.ts";
@@ -37,7 +39,12 @@ export class VirtualWorld implements World {
     this.server = new VirtualServer(
       this.time,
       game,
-      { ...options.room, authorize: options.authorize },
+      {
+        ...options.room,
+        authorize: options.authorize,
+        onEnd: options.onEnd,
+        onEffect: options.onEffect,
+      },
       `${options.seed ?? 1}`,
       (commit) => {
         for (const checker of this.checkers) checker.committed?.(commit);
@@ -58,6 +65,10 @@ export class VirtualWorld implements World {
     return this.server.logs;
   }
 
+  get ends(): readonly MatchEnd[] {
+    return this.server.ends;
+  }
+
   /** A generator of its own for each part, so that a change to one leaves the others' draws alone. */
   fork(): Generator {
     return new Generator().restore(checkpointOf(`${this.options.seed ?? 1}/${this.#forks++}`));
@@ -72,6 +83,11 @@ export class VirtualWorld implements World {
     const receipt = this.server.load().sendEvent(event) as EventReceipt;
     for (const checker of this.checkers) checker.accepted?.(event, receipt);
     return receipt;
+  }
+
+  kick(request: KickRequest): KickReceipt {
+    checkKick(request);
+    return this.server.load().kick(request) as KickReceipt;
   }
 
   sendHint(hint: Hint): HintStatus {

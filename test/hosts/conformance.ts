@@ -296,7 +296,7 @@ export function playing(host) {
       const [room, neighbour] = [await join(url, "throws"), await join(url, "next door")];
       room.setInput({ tap: true });
       await until(() => room.me().taps);
-      room.send("throw");
+      room.send("crash");
       await until(() => room.error);
       expect(room.error.code).toBe("game_error");
       expect(room.error.message).toMatch(/on frame \d+: as ordered/);

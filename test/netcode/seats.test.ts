@@ -101,7 +101,7 @@ describe("a user", () => {
           JSON.stringify([world.status(), phone.room.confirmed.state.players.get(1)]),
         ).not.toContain("user-ada");
       },
-      { game: duel, authorize, expected: [/Client 0 closed with seat_replaced/] },
+      { game: duel, authorize },
     ));
 
   test("has the seat after a reload without resume", () =>

@@ -238,7 +238,7 @@ test("a room expires after its time alone, however long it was played and whethe
         expect(world.server.storage.rows.size).toBe(0);
         world.players.length = 0;
       },
-      { room: { roomTtlMs: 20_000 }, expected: crashes ? [/1 seats are taken/] : [] },
+      { room: { roomTtlMs: 20_000 } },
     );
   }
 });
@@ -298,7 +298,7 @@ test("a player whose join makes the game throw is not stored, to throw again aft
       expect(seated(world, { data: { cursed: true } }).room.error.code).toBe("game_error");
       expect(seated(world).room.status).toBe("connected");
     },
-    { game, expected: [/Client 1 .*cursed/] },
+    { game },
   );
 });
 

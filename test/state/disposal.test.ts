@@ -3,6 +3,7 @@ import { stateMode } from "../../src/modes/state/index.ts";
 import { Visibility } from "../../src/modes/state/room/visibility.ts";
 import { custom, defineGame, input, plain, slab, table } from "../../src/sim/index.ts";
 import { checkpointOf } from "../../src/sim/math/random.ts";
+import { migrate as migrateTo } from "../../src/sim/migrate.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
 import { failure, viaBytes } from "./support.ts";
@@ -138,7 +139,7 @@ test.each([
   ["the old state, changed", CHANGES.replaces],
 ])("migrate may return %s, and no part is left over", (_, migrate) => {
   const simulation = started({ migrate });
-  simulation.migrate({ ...simulation, state: viaBytes(store, simulation.state) }, 1);
+  migrateTo(simulation, { ...simulation, state: viaBytes(store, simulation.state) }, 1);
   expect(alive()).toBe(store.guests.partsOf(simulation.state).size);
   expectEachDisposedOnce(simulation);
 });

@@ -20,11 +20,13 @@ export const secretsGame = (open = false) =>
       onLeave: (state, { id }) => state.hands.delete(id),
       onEvent: (state, { data }) => state.vault.push(data),
       onCommand(state, { id }, { data }, ctx) {
-        if (data.startsWith("throw")) throw new Error(data);
+        if (data.startsWith("throw")) state.vault.push(data);
         state.hands.get(id).notes.push(data);
         ctx.emit("whisper", { id, text: `whispered ${data}` });
       },
       step(state, ctx) {
+        const doom = state.vault.find((it) => `${it}`.startsWith("throw"));
+        if (doom) throw new Error(doom);
         state.frame = ctx.frame;
         for (const { id, input } of ctx.players) state.hands.get(id).code = input.code;
       },

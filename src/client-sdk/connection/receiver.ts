@@ -5,6 +5,7 @@ import {
   DROPPED,
   EARLY,
   FRAME,
+  REJECTED,
   SNAPSHOT,
   WELCOME,
   type Welcome,
@@ -74,6 +75,8 @@ export class Receiver {
       mode.early?.(message, clock.position(nowMs) - 1);
     } else if (message.type === APPLIED) {
       scheduler.applied(message, clock.lead);
+    } else if (message.type === REJECTED) {
+      scheduler.rejected(message);
     } else if (message.type === DROPPED) {
       scheduler.dropped(message.seq);
     }

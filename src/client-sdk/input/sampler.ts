@@ -1,12 +1,12 @@
 import { utf8 } from "../../base/bytes.ts";
 import { same } from "../../base/equal.ts";
 import { fail } from "../../base/error.ts";
-import { anObject, check } from "../../base/validate.ts";
 import { COMMAND_BYTES_PER_MS, MAX_COMMANDS_PER_FRAME } from "../../protocol/limits.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { ANGLE_STEPS, type InputField } from "../../sim/input/fields.ts";
+import type { InputField } from "../../sim/input/fields.ts";
 import { type InputLayout, isBoolean, isMomentary, type Values } from "../../sim/input/layout.ts";
 import type { InputEntry } from "../../sim/input/queue.ts";
+import { clamp, roundSteps, stepsOf } from "../../sim/input/steps.ts";
 import type { Command } from "../../sim/record.ts";
 
 /** How many frames' worth of taps or delta may wait in a field, and how many commands. */
@@ -15,9 +15,6 @@ const MAX_BACKLOG = 256;
 const RIDER_HASTE = 1.5;
 
 export type Sample = Omit<InputEntry, "frame">;
-
-const clamp = (value: number, min: number, max: number): number =>
-  Math.max(min, Math.min(max, value));
 
 /**
  * Turns `setInput` calls, which come at any rate, into at most one input a frame. Each field has
@@ -53,27 +50,7 @@ export class Sampler {
   }
 
   set(input: object): void {
-    check("bad_input", "setInput's argument", input, anObject);
-    const { names, fields } = this.#layout;
-    const changes = Object.entries(input).filter(([, value]) => value !== undefined);
-    for (const [name, value] of changes) {
-      const field =
-        fields[names.indexOf(name)] ??
-        fail("bad_input", `The game has no input "${name}". Use one of: ${names.join(", ")}.`);
-      // Infinity can be clamped, but it is no angle and no distance.
-      const clamps = field.kind === "axis" || field.kind === "int";
-      const isNumber = clamps
-        ? typeof value === "number" && !Number.isNaN(value)
-        : Number.isFinite(value);
-      const fits = isNumber || (isBoolean(field) && typeof value === "boolean");
-      const wanted = isBoolean(field) ? "true or false" : "a finite number";
-      check("bad_input", `input.${name}`, value, [wanted, () => fits]);
-    }
-    for (const [name, value] of changes) {
-      const i = names.indexOf(name);
-      const field = fields[i] as InputField;
-      this.#change(i, isBoolean(field) ? +!!value : value / field.resolution);
-    }
+    for (const [i, steps] of stepsOf(this.#layout, input)) this.#change(i, steps);
   }
 
   /** The next sample holds nothing back, since there may be no other for a long time. */
@@ -145,12 +122,11 @@ export class Sampler {
   }
 
   #change(i: number, steps: number): void {
-    const { kind, min, max } = this.#layout.fields[i] as InputField;
+    const field = this.#layout.fields[i] as InputField;
+    const { kind, min, max } = field;
     const backlog = this.#backlog[i] as number;
-    if (kind === "axis" || kind === "int") {
-      this.wanted[i] = clamp(Math.round(steps), min, max) || 0;
-    } else if (kind === "angle") {
-      this.wanted[i] = ((Math.round(steps) - min) & (ANGLE_STEPS - 1)) + min;
+    if (kind !== "button" && !isMomentary(field)) {
+      this.wanted[i] = roundSteps(field, steps);
     } else {
       const total = backlog + (kind === "button" ? steps ^ (this.wanted[i] as number) : steps);
       let excess = total - clamp(total, min * MAX_BACKLOG, max * MAX_BACKLOG);

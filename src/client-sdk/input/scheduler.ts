@@ -1,5 +1,5 @@
 import { fromJson } from "../../base/json.ts";
-import type { Applied, Welcome } from "../../protocol/downstream.ts";
+import type { Applied, Rejected, Welcome } from "../../protocol/downstream.ts";
 import { framesIn, MAX_AHEAD_MS, MAX_UNSETTLED_MS } from "../../protocol/limits.ts";
 import { encodeConfirm } from "../../protocol/upstream.ts";
 import type { Game } from "../../sim/game-types.ts";
@@ -108,6 +108,7 @@ export class InputScheduler {
     this.#restate = true;
     this.#confirmFrames = welcome.confirmFrames ?? Infinity;
     this.#doneFrame = this.#toldFrame = 0;
+    for (const rejected of welcome.rejected ?? []) this.rejected(rejected);
     this.outbox.resume(welcome, Math.min(frame, welcome.frame + this.#frames(MAX_AHEAD_MS)));
   }
 
@@ -166,6 +167,13 @@ export class InputScheduler {
     if (!lateFrames) return;
     this.lateInputs++;
     this.#emitter.emit("late", { frame, appliedFrame: frame + lateFrames });
+  }
+
+  /** Some of an input's commands made the game throw. The rest of the input counts. */
+  rejected({ seq, mask }: Rejected): void {
+    const entry = this.outbox.entries.find((it) => it.seq === seq);
+    const commands = entry?.commands.filter((_, i) => mask & (1 << i));
+    if (commands) this.#drop({ values: this.#game.layout.neutral, commands });
   }
 
   dropped(seq: number): void {

@@ -3,6 +3,7 @@ import type { Hint } from "../../protocol/hint.ts";
 import type { NewRoom } from "../../room/lifecycle.ts";
 import type { ServerEvent } from "../../room/match/events.ts";
 import type { LobbyCall } from "../../room/reservations/calls.ts";
+import type { KickRequest } from "../../room/seats/kicks.ts";
 import type { RoomRunner } from "../runner.ts";
 
 /** The worker tells the object which room it is. */
@@ -33,6 +34,14 @@ export const CALLS = {
   status: (runner: Runner) => runner.status(),
   replay: (runner: Runner) => runner.replay(),
   sendEvent: (runner: Runner, event: ServerEvent) => runner.sendEvent(event),
+  async kick(runner: Runner, request: KickRequest, isRetry: boolean) {
+    try {
+      return await runner.kick(request);
+    } catch (thrown) {
+      if (!(isRetry && Object(thrown).code === "player_not_found")) throw thrown;
+      return { playerId: request.playerId ?? null };
+    }
+  },
   sendHint: (runner: Runner, hint: Hint) => runner.sendHint(hint),
   lobby: (runner: Runner, call: LobbyCall) => runner.answerLobby(call),
   delete: (runner: Runner, _: unknown, isRetry: boolean) =>

@@ -4,6 +4,7 @@ import { aFunction, either, optional } from "../../base/validate.ts";
 import { QueueSet } from "../../lobby/queues.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
+import { checkKick, type KickReceipt, type KickRequest } from "../../room/seats/kicks.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { clientAddress } from "../address.ts";
@@ -41,6 +42,12 @@ export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
    * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
    */
   sendEvent(env: Env, roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
+  /**
+   * Takes a player's seat away, with `ban` for good, and resolves once that is durable.
+   *
+   * @throws `player_not_found`, `room_not_found`, `room_ended`, `bad_request` or `rate_limited`
+   */
+  kick(env: Env, roomId: string, request: KickRequest): Promise<KickReceipt>;
 }
 
 /** For the bodies of all requests that an isolate is reading. It has 128 MB in all. */
@@ -96,6 +103,7 @@ function directory<Env>(deployment: Deployment<Env>): RoomDirectory<Env> {
       const { frame } = await ask(c.env, id, "sendEvent", { ...event, key: crypto.randomUUID() });
       return { frame, duplicate: false };
     },
+    kick: (c, id, request) => ask(c.env, id, "kick", request),
     sendHint: (c, id, hint) => ask(c.env, id, "sendHint", hint),
     delete: (c, id) => ask(c.env, id, "delete"),
   };
@@ -130,6 +138,10 @@ export function createWorker<T extends GameTypes, Env = unknown>(
   return {
     app: roomRoutes(game, options, rooms),
     Room,
+    async kick(env, id, request) {
+      checkKick(request);
+      return rooms.kick({ env } as Context, normalizeRoomId(id), request);
+    },
     async sendEvent(env, id, event) {
       // Here too, since JSON would silently change some of what the room refuses.
       checkEventOfAny(gamesOf(game, options), event as ServerEvent);

@@ -51,6 +51,7 @@ export function directory(
     status: (_, id) => rooms.use(id, (runner) => runner.status()),
     replay: (_, id) => rooms.use(id, (runner) => runner.replay()),
     sendEvent: (_, id, event) => rooms.use(id, (runner) => runner.sendEvent(event)),
+    kick: (_, id, request) => rooms.use(id, (runner) => runner.kick(request)),
     sendHint: (_, id, hint) => rooms.use(id, (runner) => runner.sendHint(hint)),
     delete: (_, id) => rooms.delete(id),
   };

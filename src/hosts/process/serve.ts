@@ -11,6 +11,7 @@ import { QueueSet } from "../../lobby/queues.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
+import { checkKick, type KickReceipt, type KickRequest } from "../../room/seats/kicks.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { countingRepeats } from "../log-repeats.ts";
@@ -42,6 +43,12 @@ export interface RoomServer<T extends GameTypes = GameTypes> extends Server {
    * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
    */
   sendEvent(roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
+  /**
+   * Takes a player's seat away, with `ban` for good, and resolves once that is durable.
+   *
+   * @throws `player_not_found`, `room_not_found`, `room_ended`, `bad_request` or `rate_limited`
+   */
+  kick(roomId: string, request: KickRequest): Promise<KickReceipt>;
   /** The status of each room that is running. */
   rooms(): RoomStatus[];
   /**
@@ -121,6 +128,10 @@ export async function serveOn<T extends GameTypes>(
     ...(await startServer(listen, options, routes, stop)),
     sendEvent: async (id, event) =>
       rooms.use(normalizeRoomId(id), (runner) => runner.sendEvent(event as ServerEvent)),
+    async kick(id, request) {
+      checkKick(request);
+      return rooms.use(normalizeRoomId(id), (runner) => runner.kick(request));
+    },
     rooms: () => rooms.loaded.all.filter(({ running }) => running).map((runner) => runner.status()),
     drain: (limits = {}) => drain(rooms, limits),
     async backup(folder) {

@@ -153,9 +153,12 @@ export class InputsClient implements ClientMode {
   #noteLateness(record: FrameRecord, position: number): void {
     const { frame, roster } = this.simulation;
     for (const { player } of roster) {
+      // A bot's input is never late, so it is drawn at the present.
+      const { smoother } = this.presenter;
+      if (player.bot && smoother?.delayOf(player.id)) smoother.heard(player.id, -Infinity);
       const acted = record.inputs.some(({ slot }) => slot === player.slot);
       if (acted && !this.#early.of(player.id, frame).length) {
-        this.presenter.smoother?.heard(player.id, position - frame + 1);
+        smoother?.heard(player.id, position - frame + 1);
       }
     }
     this.#early.forgetUpTo(frame);

@@ -3,6 +3,7 @@ import { encodeEarly } from "../../protocol/downstream.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { RoomContext } from "../../room/context.ts";
 import type { Arrival, MatchParts, RoomMode } from "../../room/mode.ts";
+import type { Emission } from "../../sim/effect.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { FanOut, type Greeting } from "../../stream/fan-out.ts";
@@ -37,8 +38,8 @@ export class InputsRoom implements RoomMode {
     });
   }
 
-  step(record: FrameRecord): void {
-    this.#simulation.step(record);
+  step(record: FrameRecord): Emission[] {
+    return this.#simulation.step(record);
   }
 
   publish(committed: Bytes): void {

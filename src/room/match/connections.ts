@@ -65,6 +65,11 @@ export class Connections {
     this.#mode.remove(peer);
   }
 
+  /** A closed socket's seat may leave on the next frame, and no mode may go on filtering for it. */
+  removeClosed(): void {
+    for (const peer of this.peers.keys()) if (peer.closed) this.remove(peer);
+  }
+
   /** A spectator's old socket may still look open, and must not keep its place from the new one. */
   dropSpectator({ secret, instance, attempt }: Hello): void {
     for (const [peer, seat] of this.peers) {
@@ -101,7 +106,8 @@ export class Connections {
         timeMs: peer.helloAtMs - originMs,
         payload: this.#journal.origin.payload,
         settledSeq: seat?.settledSeq ?? 0,
-        dropped: seat?.dropped ?? [],
+        dropped: seat?.answers.dropped ?? [],
+        rejected: seat?.answers.rejected.length ? seat.answers.rejected : undefined,
         confirmFrames:
           seat && settings.lateWindowFrames
             ? Math.ceil(game.tickRate / settings.sendRateHz)

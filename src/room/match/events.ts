@@ -34,6 +34,15 @@ export interface EventReceipt {
   readonly frame: number;
   /** The room already had an event with this key, and nothing was added. */
   readonly duplicate: boolean;
+  /** Set for a duplicate of an event that made the game throw, and was taken out. */
+  readonly rejected?: true;
+}
+
+/** An event that made the game throw, and was taken out of its frame. */
+export interface RejectedEvent {
+  readonly frame: number;
+  readonly name: string;
+  readonly key: string | null;
 }
 
 function commandOf(game: Game, name: string, json: string): Command {
@@ -67,11 +76,12 @@ export function checkEvent(game: Game, event: ServerEvent): string {
 }
 
 /** What is remembered of a stored event. */
-interface Entry extends Omit<StoredEvent, "name" | "json"> {
+interface Entry extends Omit<StoredEvent, "json" | "rejected"> {
   /** Of its name and data, to tell a retry from another event under the same key. */
   readonly digest: number;
   /** Until its frame is committed. */
   command: Command | undefined;
+  rejected?: boolean;
 }
 
 const digestOf = (name: string, json: string): number => digest(utf8(`${name} ${json}`));
@@ -98,7 +108,8 @@ export class Events {
     for (const event of stored) {
       let command: Command | undefined;
       try {
-        if (event.frame > horizon) command = commandOf(room.game, event.name, event.json);
+        if (event.frame > horizon && !event.rejected)
+          command = commandOf(room.game, event.name, event.json);
       } catch (thrown) {
         room.log("error", "event_dropped", { frame: event.frame, message: messageOf(thrown) });
       }
@@ -112,7 +123,9 @@ export class Events {
     if (known && known.digest !== digestOf(name.trim(), json)) {
       fail("bad_event", "This key was used for an event with another name or data. Use a new key.");
     }
-    return known && { frame: known.frame, duplicate: true };
+    return (
+      known && { frame: known.frame, duplicate: true, ...(known.rejected && { rejected: true }) }
+    );
   }
 
   /** @throws `rate_limited` */
@@ -137,12 +150,39 @@ export class Events {
       json,
     };
     this.#remember(event, commandOf(this.#room.game, event.name, json));
-    this.#journal.saveEvent(event);
+    this.#journal.put(`event:${event.slot}`, event);
     return { frame: event.frame, duplicate: false };
   }
 
   at(frame: number): Command[] {
-    return this.#byFrame.get(frame)?.map(({ command }) => command as Command) ?? [];
+    return this.#byFrame.get(frame)?.flatMap(({ command }) => command ?? []) ?? [];
+  }
+
+  get rejected(): RejectedEvent[] {
+    return this.#entries
+      .filter((it) => it.rejected)
+      .map(({ frame, name, key }) => ({ frame, name, key }));
+  }
+
+  /** Takes out one of the events that `at` gave, also for when its frame is made again after a crash. */
+  reject(culprit: Command): RejectedEvent {
+    const entry = this.#entries.find(({ command }) => command === culprit) as Entry;
+    const { order, slot, frame, timed, key, name } = Object.assign(entry, {
+      command: undefined,
+      rejected: true,
+    });
+    const stored: StoredEvent = {
+      order,
+      slot,
+      frame,
+      timed,
+      key,
+      name,
+      json: culprit.json,
+      rejected: true,
+    };
+    this.#journal.put(`event:${slot}`, stored);
+    return { frame, name, key };
   }
 
   committed(frame: number): void {
@@ -150,8 +190,8 @@ export class Events {
     this.#byFrame.delete(frame);
   }
 
-  #remember({ name, json, ...rest }: StoredEvent, command: Command | undefined): void {
-    const entry = { ...rest, digest: digestOf(name, json), command };
+  #remember({ json, ...rest }: StoredEvent, command: Command | undefined): void {
+    const entry = { ...rest, digest: digestOf(rest.name, json), command };
     this.#entries.push(entry);
     if (command) this.#byFrame.set(entry.frame, [...(this.#byFrame.get(entry.frame) ?? []), entry]);
   }

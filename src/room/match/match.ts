@@ -6,11 +6,13 @@ import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { Compressor } from "../../stream/compressor.ts";
 import type { Peer } from "../../stream/peer.ts";
+import type { Deliveries } from "../backend/deliveries.ts";
 import type { RoomContext } from "../context.ts";
-import { END_RETRY_MS, MAX_CATCH_UP_MS } from "../limits.ts";
+import { MAX_CATCH_UP_MS } from "../limits.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { startsBatch } from "../options.ts";
 import type { Grant } from "../seats/grant.ts";
+import { type KickReceipt, type KickRequest, Kicks } from "../seats/kicks.ts";
 import type { Seat } from "../seats/seat.ts";
 import { Seats } from "../seats/seats.ts";
 import type { Journal } from "../storage/journal.ts";
@@ -18,6 +20,8 @@ import type { StoredRoom } from "../storage/stored-room.ts";
 import { Activity } from "./activity.ts";
 import { Connections, ENDED } from "./connections.ts";
 import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
+import { FrameMaker, logArrivals } from "./frame-maker.ts";
+import { Removals } from "./removals.ts";
 
 /** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
 const EPSILON_MS = 1e-3;
@@ -33,6 +37,7 @@ export class Match {
   readonly simulation: Simulation;
   readonly seats: Seats;
   readonly connections: Connections;
+  readonly events: Events;
   running = false;
   /** Since the room was loaded, it has had a player who stayed or said goodbye, or a server event. */
   played = false;
@@ -40,7 +45,10 @@ export class Match {
   head: number;
   readonly #room: RoomContext;
   readonly #journal: Journal;
-  readonly #events: Events;
+  readonly #deliveries: Deliveries;
+  readonly #kicks: Kicks;
+  readonly #removals: Removals;
+  readonly #maker: FrameMaker;
   readonly #mode: RoomMode;
   readonly #compressor: Compressor;
   readonly #activity: Activity;
@@ -54,6 +62,7 @@ export class Match {
     createMode: CreateRoomMode,
     simulation: Simulation,
     journal: Journal,
+    deliveries: Deliveries,
     from?: StoredRoom,
   ) {
     const { tickRate } = room.game;
@@ -61,19 +70,24 @@ export class Match {
     this.simulation = simulation;
     this.head = simulation.frame;
     this.#journal = journal;
+    this.#deliveries = deliveries;
     this.#needsEpoch = !!from;
     this.#frameMs = 1000 / tickRate;
     this.seats = new Seats(room, journal.meta, journal.activeAtMs);
-    this.#events = new Events(room, journal, from?.events ?? [], simulation.frame);
+    this.events = new Events(room, journal, from?.events ?? [], simulation.frame);
     this.#activity = new Activity(room);
     this.#compressor = new Compressor(tickRate);
-    this.#mode = createMode({
+    const parts = {
       room,
       simulation,
       seats: this.seats,
-      events: this.#events,
+      events: this.events,
       compressor: this.#compressor,
-    });
+    };
+    this.#mode = createMode(parts);
+    this.#maker = new FrameMaker(parts, this.#mode);
+    this.#kicks = new Kicks(journal, from?.bans ?? []);
+    this.#removals = new Removals(room, this.seats, this.#kicks, deliveries.players);
     this.connections = new Connections(room, simulation, journal, this.#mode);
   }
 
@@ -100,6 +114,7 @@ export class Match {
   admit(peer: Peer, hello: Hello, grant: Grant): void {
     const { settings } = this.#room;
     const plays = hello.role === "player";
+    if (plays) this.#kicks.check(hello, grant, !!this.seats.find(hello, grant));
     // Whoever missed the end while reconnecting still gets to see it.
     if (this.ended && !(hello.returning && (!plays || this.seats.find(hello, grant)))) {
       fail("room_ended", ENDED);
@@ -137,15 +152,47 @@ export class Match {
   /** @throws `bad_event`, `rate_limited` or `room_ended` */
   event(event: ServerEvent): EventReceipt {
     const json = checkEvent(this.#room.game, event);
-    const known = this.#events.find(event, json);
+    const known = this.events.find(event, json);
     if (known) return known;
     if (this.ended) fail("room_ended", "This match has ended, and takes no more events.");
     this.#beginEpoch();
     this.played = true;
-    const receipt = this.#events.add(event, json, this.simulation.frame, this.head);
+    const receipt = this.events.add(event, json, this.simulation.frame, this.head);
     this.#mode.revise(receipt.frame);
     this.#journal.flush(true);
     return receipt;
+  }
+
+  /** @throws `player_not_found`, `rate_limited` or `room_ended` */
+  kick(request: KickRequest): KickReceipt {
+    if (this.ended) fail("room_ended", "This match has ended, and has no one left to kick.");
+    const receipt = this.#removals.byServer(request);
+    this.save(true, false);
+    this.#removals.tell();
+    return receipt;
+  }
+
+  /**
+   * In a sleeping room, makes a frame for each seat that has expired or, if `early`, for every seat.
+   * They go in the order that they expire, so a forfeit falls to whoever went first.
+   *
+   * @throws what the game throws.
+   */
+  runLeaves(early = false): void {
+    const { seats, simulation } = this;
+    const isOwed = (): boolean =>
+      !this.ended &&
+      (seats.owesLeaves(simulation.roster) || seats.all.some((seat) => early || seat.gone));
+    if (this.running || !isOwed()) return;
+    this.#journal.unattended = seats.expiresInTurn = true;
+    this.#beginEpoch();
+    while (isOwed()) {
+      seats.expireEarliest(early);
+      this.#commit();
+    }
+    this.head = simulation.frame;
+    if (!this.ended) this.save(false, true);
+    this.#journal.unattended = seats.expiresInTurn = false;
   }
 
   /**
@@ -184,8 +231,13 @@ export class Match {
     const { idle } = this.#activity;
     if (idle && !this.ended) for (const peer of connections.peers.keys()) peer.close(idle);
 
-    const inputsLeft = !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving);
-    if (!connections.peers.size && !inputsLeft) {
+    const inputsLeft =
+      !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving || seat.expelled);
+    if (
+      !connections.peers.size &&
+      !inputsLeft &&
+      (this.ended || !this.seats.owesLeaves(simulation.roster))
+    ) {
       this.running = false;
       this.seats.grace.occupiedSinceMs = Infinity;
       this.save(false, true);
@@ -197,7 +249,10 @@ export class Match {
     const stored = this.seats.stored;
     const summary = ({ seats }: typeof stored): string =>
       seats.map(({ id, awaySinceMs }) => `${id}${awaySinceMs === null}`).join();
-    if (gated || summary(stored) !== summary(meta)) this.#journal.update(stored);
+    if (gated || summary(stored) !== summary(meta)) {
+      this.#deliveries.players.noteLeavers(stored.seats);
+      this.#journal.update(stored);
+    }
     if (gated) this.seats.rekeyed = false;
     if (withSnapshot) this.#journal.saveSnapshot(this.simulation, this.#snapshot());
     this.#journal.flush(gated);
@@ -205,6 +260,7 @@ export class Match {
 
   /** Frees what the garbage collector cannot. */
   dispose(): void {
+    this.#maker.undo.dispose();
     this.#mode.dispose();
     this.simulation.dispose();
   }
@@ -261,31 +317,34 @@ export class Match {
     const { simulation } = this;
     const before = simulation.roster;
     const frame = simulation.frame + 1;
-    const record = { ...this.seats.record(before, frame), events: this.#events.at(frame) };
-    this.#mode.step(record);
-    this.#events.committed(frame);
+    this.connections.removeClosed();
+    const { record, emitted, tookOut } = this.#maker.make(this.connections.peers.size > 0);
     this.#activity.committed(record, frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const bytes = encodeFrame({ record, hash });
     this.#journal.append(bytes);
+    this.#maker.undo.committed(bytes);
+    this.#deliveries.effects.add(frame, emitted);
     this.#mode.publish(bytes);
     port.committed?.(this.#journal.meta.epoch, simulation, { record, hash });
 
-    for (const { id } of record.joins) log("info", "joined", { frame, playerId: id });
-    for (const { player } of before) {
-      if (record.leaves.includes(player.slot)) log("info", "left", { frame, playerId: player.id });
-    }
+    logArrivals(log, frame, record, before);
+    const kicked = this.#removals.byGame(simulation.kicks);
     const { result } = simulation;
     if (result !== null) {
       this.#journal.update({ end: { frame, result, atMs: clock.wallMs, delivered: false } });
       // Before the write, so that no crash leaves an end stored and nothing to deliver it.
-      port.setAlarm(clock.wallMs + END_RETRY_MS);
+      this.#deliveries.setAlarm();
     }
-    // No one may hear of a join, a leave or the end, and then find that a crash undid it.
-    if (record.joins.length || record.leaves.length || this.ended) this.save(true, this.ended);
+    // No one may hear of a join, a leave, a kick or the end, and then find that a crash undid it.
+    const seatsChanged = record.joins.length || record.leaves.length || kicked;
+    if (seatsChanged || tookOut || this.ended) this.save(true, this.ended);
+    if (kicked) this.#removals.tell();
   }
 
   #snapshot(): Bytes {
-    return encodeSnapshot(this.#room.game, this.simulation);
+    const snapshot = encodeSnapshot(this.#room.game, this.simulation);
+    this.#maker.undo.snapshotTaken(snapshot);
+    return snapshot;
   }
 }

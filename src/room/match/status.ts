@@ -1,6 +1,7 @@
 import { fromJson } from "../../base/json.ts";
 import type { RoomContext } from "../context.ts";
 import type { RoomFigures } from "../figures.ts";
+import type { RejectedEvent } from "./events.ts";
 import type { Match } from "./match.ts";
 
 /** The body of `GET /rooms/:id`. */
@@ -15,16 +16,21 @@ export interface RoomStatus {
   readonly maxPlayers: number;
   /** In state mode, without their data. */
   readonly players: readonly { id: number; slot: number; connected: boolean; data?: unknown }[];
+  /** In a game with `bots`: how many have a seat. They are not among `players`. */
+  readonly bots?: number;
   readonly spectators: number;
   /** What the game passed to `ctx.end`. */
   readonly result?: unknown;
   /** What the game last passed to `ctx.setListing`. */
   readonly listing?: unknown;
+  /** The server events that made the game throw, if any did. */
+  readonly rejectedEvents?: readonly RejectedEvent[];
   readonly figures: RoomFigures;
 }
 
 export function statusOf(id: string, room: RoomContext, match: Match, epoch: number): RoomStatus {
-  const { frame, result, listing } = match.simulation;
+  const { frame, result, listing, roster } = match.simulation;
+  const { rejected } = match.events;
   return {
     id,
     status: match.ended ? "ended" : match.running ? "running" : "sleeping",
@@ -40,6 +46,8 @@ export function statusOf(id: string, room: RoomContext, match: Match, epoch: num
         connected,
         data: room.game.mode.hidesState ? undefined : fromJson(json),
       })),
+    ...(room.game.bots && { bots: roster.filter(({ player }) => player.bot).length }),
+    ...(rejected.length > 0 && { rejectedEvents: rejected }),
     spectators: match.connections.spectators,
     result: fromJson(result ?? ""),
     ...(listing && { listing: fromJson(listing) }),

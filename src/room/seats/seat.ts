@@ -2,7 +2,6 @@ import { malformed } from "../../base/bytes.ts";
 import { same } from "../../base/equal.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { fromJson, toJson } from "../../base/json.ts";
-import { encodeApplied, encodeDropped } from "../../protocol/downstream.ts";
 import {
   framesIn,
   MAX_AHEAD_MS,
@@ -12,7 +11,7 @@ import {
 } from "../../protocol/limits.ts";
 import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import { applyPatch, type Values } from "../../sim/input/layout.ts";
-import { type InputEntry, takeInput } from "../../sim/input/queue.ts";
+import { takeInput } from "../../sim/input/queue.ts";
 import type { ViewStamp } from "../../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES } from "../../sim/limits.ts";
 import { type FrameRecord, recordInput } from "../../sim/record.ts";
@@ -20,15 +19,11 @@ import type { Member } from "../../sim/roster.ts";
 import { parseCommand } from "../../sim/simulation.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
-import { PLAYED_AFTER_MS } from "../limits.ts";
+import { PLAYED_AFTER_MS, THROWS_PER_MINUTE } from "../limits.ts";
 import type { StoredSeat } from "../storage/documents.ts";
+import { Answers, type QueuedInput } from "./answers.ts";
 import type { Grace } from "./grace.ts";
 import { RewindLimit } from "./rewind-limit.ts";
-
-interface QueuedInput extends InputEntry {
-  readonly seq: number;
-  readonly spareMs: number;
-}
 
 export const replaced = (): RollroomError =>
   new RollroomError("seat_replaced", "This seat was resumed from another page or connection.");
@@ -48,8 +43,9 @@ export class Seat {
   settledSeq = 0;
   /** The player has no more input for frames up to this one. */
   confirmedFrame = 0;
-  /** Recent drops, for a client that lost the socket before it heard of them. */
-  readonly dropped: number[] = [];
+  /** The player was kicked. The seat goes on the next frame. */
+  expelled = false;
+  readonly answers: Answers;
   /** With lag compensation. */
   readonly rewindLimit: RewindLimit | undefined;
   readonly #room: RoomContext;
@@ -67,6 +63,7 @@ export class Seat {
     const { id, slot, json, secret, userId, awaySinceMs } = stored;
     this.#room = room;
     this.#grace = grace;
+    this.answers = new Answers(room, this);
     this.#played = !stored.unplayed;
     this.userId = userId;
     this.id = id;
@@ -96,6 +93,7 @@ export class Seat {
 
   /** When the seat is lost, unless its player comes back. */
   get expiryMs(): number {
+    if (this.expelled) return -Infinity;
     return this.awaySinceMs === null ? Infinity : this.#grace.expiryOf(this.awaySinceMs);
   }
 
@@ -130,6 +128,19 @@ export class Seat {
     this.#inRecord = false;
     // The client resends whatever the welcome does not call settled.
     this.#queue = [];
+  }
+
+  expel(): void {
+    this.expelled = true;
+    this.#queue = [];
+  }
+
+  /** Call it once the frame is made: whether each of the commands that `record` added went into it. */
+  answerCommands(applied: readonly boolean[]): void {
+    if (this.answers.commands(applied)) return;
+    this.#dropOlderThan(Infinity);
+    const why = `Over ${THROWS_PER_MINUTE} of this player's commands in a minute made the game throw.`;
+    this.peer?.close(new RollroomError("rate_limited", why));
   }
 
   detach(): void {
@@ -201,15 +212,16 @@ export class Seat {
       this.#queue,
       frame,
     );
-    for (const { seq, spareMs, frame: wanted } of this.#queue.splice(0, count)) {
-      if (wanted < frame) figures.lateInputs++;
-      this.settledSeq = seq;
-      this.peer?.queue(encodeApplied({ seq, spareMs, lateFrames: frame - wanted }));
+    for (const input of this.#queue.splice(0, count)) {
+      if (input.frame < frame) figures.lateInputs++;
+      this.settledSeq = input.seq;
+      this.answers.applied(input, frame);
     }
     this.#held = values;
 
     if (connected !== member.player.connected) record.links.push(this.slot);
     const handsOn = connected || count > 0 || this.#queue.length > 0;
+    if (!handsOn && game.bots?.takeOver) return;
     recordInput(
       record,
       game.layout,
@@ -221,15 +233,12 @@ export class Seat {
   }
 
   #dropOlderThan(frame: number): void {
-    const { game, figures } = this.#room;
     while (this.#queue[0] && this.#queue[0].frame < frame) {
       const { seq, values } = this.#queue.shift() as QueuedInput;
       // The input's taps and commands are lost, but its held fields are still the newest known.
       this.#held = values;
       this.settledSeq = seq;
-      figures.droppedInputs++;
-      this.peer?.queue(encodeDropped(seq));
-      if (this.dropped.push(seq) > framesIn(MAX_UNSETTLED_MS, game.tickRate)) this.dropped.shift();
+      this.answers.drop(seq);
     }
   }
 }

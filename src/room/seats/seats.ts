@@ -1,4 +1,4 @@
-import { fail } from "../../base/error.ts";
+import { fail, type RollroomError } from "../../base/error.ts";
 import { fromJson, toJson } from "../../base/json.ts";
 import { RECONNECT_FOR_MS } from "../../protocol/limits.ts";
 import type { Hello } from "../../protocol/upstream.ts";
@@ -40,6 +40,10 @@ export class Seats {
   #nextId: number;
   /** Seats from this id on are in no record yet. */
   #firstNewId: number;
+  /** The ids that the game kicked on the last frame, in case they are bots. */
+  #kickedIds: number[] = [];
+  /** While set, seats expire only through `expireEarliest`. */
+  expiresInTurn = false;
 
   constructor(room: RoomContext, { nextId, seats }: StoredSeats, activeAtMs: number) {
     this.#room = room;
@@ -64,18 +68,60 @@ export class Seats {
   /** Without new seats: a join that makes the game throw would do so again after every restore. */
   get stored(): StoredSeats {
     const joined = this.all.filter(({ id }) => id < this.#firstNewId);
-    const seats = joined.map(({ id, slot, json, secret, userId, played, awaySinceMs }) => ({
-      id,
-      slot,
-      json,
-      secret,
-      ...(userId !== undefined && { userId }),
-      // A player who is connected may play at any moment, and no write would tell of it.
-      ...(!played && awaySinceMs !== null && { unplayed: true }),
-      awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
-    }));
+    const seats = joined.map(
+      ({ id, slot, json, secret, userId, played, awaySinceMs, expelled }) => ({
+        id,
+        slot,
+        json,
+        secret,
+        ...(userId !== undefined && { userId }),
+        // A player who is connected may play at any moment, and no write would tell of it.
+        ...(!played && awaySinceMs !== null && { unplayed: true }),
+        // A kicked seat is stored as long expired, so that a crash before its leave still runs that.
+        awaySinceMs: expelled
+          ? 0
+          : awaySinceMs === null
+            ? null
+            : this.#room.clock.toWall(awaySinceMs),
+      }),
+    );
     return { nextId: this.#nextId, seats };
   }
+
+  /** When the last seat is lost, unless someone comes back; Infinity if there is none to lose. */
+  get lastExpiryMs(): number {
+    return this.#seats.size ? Math.max(...this.all.map((seat) => seat.expiryMs)) : Infinity;
+  }
+
+  /** Whether a frame has yet to be made for someone's leave. */
+  owesLeaves(roster: Roster): boolean {
+    return roster.some(({ player }) =>
+      player.bot ? !this.#seats.size : !this.#seats.has(player.id),
+    );
+  }
+
+  /** Takes away the seat that expired first or, if `early`, that will. Returns whether there was one. */
+  expireEarliest(early: boolean): boolean {
+    const [seat] = this.all
+      .filter((it) => early || it.gone)
+      .sort((a, b) => a.expiryMs - b.expiryMs || 0);
+    return !!seat && this.#seats.delete(seat.id);
+  }
+
+  /** Takes back a seat whose join was not made. */
+  turnAway(id: number, error: RollroomError): void {
+    this.#seats.get(id)?.peer?.close(error);
+    this.#seats.delete(id);
+  }
+
+  dismissBot(id: number): void {
+    this.#kickedIds.push(id);
+  }
+
+  readonly takeBotId = (): number => {
+    this.#firstNewId = this.#nextId + 1;
+    return this.#nextId++;
+  };
 
   get(id: number): Seat | undefined {
     return this.#seats.get(id);
@@ -99,17 +145,26 @@ export class Seats {
     return seat;
   }
 
-  /** The record of the frame after the one that `roster` is from. */
+  /** The people's part of the record of the frame after the one that `roster` is from. */
   record(roster: Roster, frame: number): FrameRecord {
     const record = emptyRecord();
+    let seated = 0;
     this.#firstNewId = this.#nextId;
-    for (const seat of this.#seats.values()) if (seat.gone) this.#seats.delete(seat.id);
-    for (const member of roster) {
-      const seat = this.#seats.get(member.player.id);
-      if (seat) seat.record(record, member, frame);
-      else record.leaves.push(member.player.slot);
+    for (const seat of this.#seats.values()) {
+      if (seat.gone && !this.expiresInTurn) this.#seats.delete(seat.id);
     }
-    if (roster.length - record.leaves.length < this.#seats.size) {
+    for (const member of roster) {
+      const { id, slot, bot } = member.player;
+      const seat = this.#seats.get(id);
+      if (seat) {
+        seat.record(record, member, frame);
+        seated++;
+      } else if (!bot || this.#kickedIds.includes(id)) {
+        record.leaves.push(slot);
+      }
+    }
+    this.#kickedIds.length = 0;
+    if (seated < this.#seats.size) {
       for (const { id, slot, json } of this.#seats.values()) {
         if (!roster.some(({ player }) => player.id === id)) record.joins.push({ slot, id, json });
       }

@@ -1,4 +1,4 @@
-// What a room stores. All but the tape is rewritten in place, so the set of rows does not grow.
+// What a room stores. All but the tape is bounded, and most of it is rewritten in place.
 //
 //   origin:0, origin:1   two copies, written once
 //   meta:0, meta:1       two copies, written when seats, the epoch or the end change
@@ -6,6 +6,9 @@
 //   log:0:n, log:1:n     the n-th batch of frames after that slot's snapshot
 //   log:0:open, log:1:open   the batch that was open when a process died, as its host kept it
 //   event:n              a server event, in one of MAX_EVENTS slots
+//   player:n             someone who has left, in one of MAX_FORMER_PLAYERS slots
+//   ban:n                the n-th ban
+//   effects:n            effects that wait for the server's onEffect; deleted once it has them
 //   tape:n               the recording, see tape.ts
 import type { Identity } from "../../protocol/identity.ts";
 import type { SegmentLabel } from "../../protocol/replay/format.ts";
@@ -72,6 +75,33 @@ export interface StoredEvent {
   /** By name, since a deploy may declare events in another order. */
   readonly name: string;
   readonly json: string;
+  /** It made the game throw, and is in no frame. */
+  readonly rejected?: boolean;
+}
+
+export interface FormerPlayer extends Pick<StoredSeat, "id" | "json" | "userId"> {
+  readonly order: number;
+}
+
+export interface StoredBan extends Pick<StoredSeat, "secret" | "userId"> {
+  readonly order: number;
+  readonly reason: string;
+}
+
+export interface StoredEffect {
+  readonly epoch: number;
+  readonly frame: number;
+  /** Its place among all that the frame emitted. */
+  readonly index: number;
+  readonly name: string;
+  /** Its data, as the game's store writes it. */
+  readonly bytes: Uint8Array;
+}
+
+export interface StoredEffects {
+  readonly order: number;
+  readonly atMs: number;
+  readonly effects: readonly StoredEffect[];
 }
 
 interface Generation {

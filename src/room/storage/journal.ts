@@ -2,24 +2,25 @@ import { type Bytes, concat } from "../../base/bytes.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
 import type { Moment } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";
-import type { Rows } from "../port.ts";
+import { MAX_DELETED_ROWS, type Rows } from "../port.ts";
 import {
   copiesOf,
   logName,
   type Meta,
   type Origin,
-  type StoredEvent,
   type StoredLog,
   type StoredSnapshot,
   snapshotName,
 } from "./documents.ts";
-import { putDocument } from "./rows.ts";
+import { putDocument, sealDocument } from "./rows.ts";
 import { StateSize } from "./state-size.ts";
 import type { StoredRoom } from "./stored-room.ts";
 import { Tape, type TapeExtent } from "./tape.ts";
 
 /** With the time that a write takes, this keeps what a crash loses under a second. */
 const BATCH_MS = 750;
+/** For frames that a host would keep open, but which must wait for a write. */
+const HURRIED_BATCH_MS = 60;
 /** Rows are what Cloudflare bills, and a match that no one touches has little to lose. */
 const STILL_BATCH_MS = 20_000;
 /** A snapshot ends a generation. It bounds the replay after a crash, and the loss to new rules. */
@@ -40,11 +41,17 @@ export class Journal {
   /** Of the older snapshot: no restore goes back further. */
   fallbackFrame: number;
   readonly stateSize: StateSize;
+  /** Set while frames are made with no one there, which must not put off the room's expiry. */
+  unattended = false;
+  /** Adds what must be stored together with the frames so far. It is called once, by the next write. */
+  companion: (() => void) | undefined;
   #snapshotFrame: number;
   readonly #room: RoomContext;
   readonly #tape: Tape;
   #rows: Rows = new Map();
   #deleted: string[] = [];
+  /** Oldest first. Each write takes as many as it has room for. */
+  #removed: string[] = [];
   #metaChanged = false;
   #frames: Bytes[] = [];
   #generation: number;
@@ -84,7 +91,9 @@ export class Journal {
 
   /** `isStill`: no one is doing anything in the match. */
   batchDue(isStill: boolean): boolean {
-    const { clock, settings } = this.#room;
+    const { clock, settings, port } = this.#room;
+    const soonMs = port.keepOpenBatch ? HURRIED_BATCH_MS : BATCH_MS;
+    if (this.companion) return clock.nowMs - this.#batchedAtMs >= soonMs;
     // After a crash, the room's life is counted from its last write.
     const stillMs = Math.min(STILL_BATCH_MS, this.stateSize.fullInMs, settings.roomTtlMs / 20);
     return clock.nowMs - this.#batchedAtMs >= Math.max(BATCH_MS, isStill ? stillMs : 0);
@@ -105,8 +114,17 @@ export class Journal {
     this.#metaChanged = true;
   }
 
-  saveEvent(event: StoredEvent): void {
-    putDocument(this.#rows, `event:${event.slot}`, event);
+  put(name: string, document: object): void {
+    putDocument(this.#rows, name, document);
+  }
+
+  remove(name: string, document: object): void {
+    this.#removed.push(...sealDocument(document).map((_, row) => `${name}/${row}`));
+  }
+
+  /** Whether rows wait to be deleted. */
+  get hasRemovals(): boolean {
+    return this.#removed.length > 0;
   }
 
   append(frame: Bytes): void {
@@ -116,7 +134,8 @@ export class Journal {
   /** Call it before frames are sent, and after any write that those frames called for. */
   keepOpenBatch(): void {
     const { port, clock, game } = this.#room;
-    if (!this.#frames.length) return;
+    // A frame that outlived a crash without its companion would have lost it for good.
+    if (!this.#frames.length || this.companion) return;
     port.keepOpenBatch?.({
       generation: this.#generation,
       after: this.#tape.frame,
@@ -135,13 +154,12 @@ export class Journal {
     const generation = ++this.#generation;
     const { epoch, end } = this.meta;
     const tape = this.#tape.cut(this.#rows, this.#deleted, { frame, bytes, epoch, ended: !!end });
-    const snapshot: StoredSnapshot = { generation, atMs: clock.wallMs, identity, bytes, tape };
+    const snapshot: StoredSnapshot = { generation, atMs: this.#touch(), identity, bytes, tape };
     putDocument(
       this.#rows,
       snapshotName(generation),
       listing ? { ...snapshot, listing } : snapshot,
     );
-    this.activeAtMs = clock.wallMs;
     this.fallbackFrame = Math.min(this.#snapshotFrame, frame);
     this.#snapshotFrame = frame;
     this.#batches = 0;
@@ -152,6 +170,9 @@ export class Journal {
 
   flush(gated: boolean): void {
     const { port, clock, figures } = this.#room;
+    this.companion?.();
+    this.companion = undefined;
+    this.#deleted.push(...this.#removed.splice(0, MAX_DELETED_ROWS - this.#deleted.length));
     this.#closeBatch();
     if (this.#metaChanged) {
       for (const name of copiesOf("meta")) putDocument(this.#rows, name, this.meta);
@@ -163,15 +184,19 @@ export class Journal {
     // Gated writes come at the pace of joins and events, and must not put off the next snapshot.
     if (!gated) this.#batchedAtMs = clock.nowMs;
     figures.rowsWritten += rows.size + deleted.length;
-    if (rows.size) port.write(rows, gated, deleted);
+    if (rows.size || deleted.length) port.write(rows, gated, deleted);
+  }
+
+  #touch(): number {
+    if (!this.unattended) this.activeAtMs = this.#room.clock.wallMs;
+    return this.activeAtMs;
   }
 
   #closeBatch(): void {
     if (!this.#frames.length) return;
-    this.activeAtMs = this.#room.clock.wallMs;
     const batch: StoredLog = {
       generation: this.#generation,
-      atMs: this.activeAtMs,
+      atMs: this.#touch(),
       after: this.#tape.frame,
       bytes: concat(this.#frames),
     };

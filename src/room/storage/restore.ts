@@ -3,6 +3,7 @@ import { fail, messageOf } from "../../base/error.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Game } from "../../sim/game-types.ts";
+import { migrate } from "../../sim/migrate.ts";
 import { updateMember } from "../../sim/roster.ts";
 import { type Moment, parsePayload, Simulation } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";
@@ -50,7 +51,7 @@ function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapsh
     updateMember(game, member, member.player.connected, game.layout.neutral),
   );
   const { version } = from.identity;
-  return version < game.version ? simulation.migrate(moment, version) : simulation.restore(moment);
+  return version < game.version ? migrate(simulation, moment, version) : simulation.restore(moment);
 }
 
 function rebuild(

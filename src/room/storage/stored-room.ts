@@ -2,8 +2,11 @@ import { fail } from "../../base/error.ts";
 import type { Log, Rows } from "../port.ts";
 import {
   copiesOf,
+  type FormerPlayer,
   type Meta,
   type Origin,
+  type StoredBan,
+  type StoredEffects,
   type StoredEvent,
   type StoredLog,
   type StoredSnapshot,
@@ -20,8 +23,21 @@ export interface StoredRoom {
   readonly logs: readonly StoredLog[];
   /** In the order accepted. */
   readonly events: readonly StoredEvent[];
+  readonly formerPlayers: readonly FormerPlayer[];
+  readonly bans: readonly StoredBan[];
+  readonly effects: readonly StoredEffects[];
   readonly activeAtMs: number;
 }
+
+/** The lists of a room that is just being created. */
+export const NOTHING_STORED = {
+  snapshots: [],
+  logs: [],
+  events: [],
+  formerPlayers: [],
+  bans: [],
+  effects: [],
+};
 
 /** The logs that may continue a snapshot. Older ones are leftovers in rows not yet reused. */
 export const logsAfter = ({ logs }: StoredRoom, snapshot: StoredSnapshot): StoredLog[] =>
@@ -45,7 +61,8 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const logs = all<StoredLog>("log").sort(
     (a, b) => a.generation - b.generation || a.after - b.after || b.bytes.length - a.bytes.length,
   );
-  const events = all<StoredEvent>("event").sort((a, b) => a.order - b.order);
+  const inOrder = <T extends { order: number }>(kind: string): T[] =>
+    all<T>(kind).sort((a, b) => a.order - b.order);
   if (!(origin && meta && snapshots.length)) {
     return fail(
       "room_corrupt",
@@ -57,5 +74,15 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   // The last one written, which is not the latest if the clock was set back.
   const [snapshot, batch] = [snapshots[0] as StoredSnapshot, logs.at(-1)];
   const activeAtMs = (batch && batch.generation >= snapshot.generation ? batch : snapshot).atMs;
-  return { origin, meta: { ...meta, epoch }, snapshots, logs, events, activeAtMs };
+  return {
+    origin,
+    meta: { ...meta, epoch },
+    snapshots,
+    logs,
+    events: inOrder("event"),
+    formerPlayers: inOrder("player"),
+    bans: inOrder("ban"),
+    effects: inOrder("effects"),
+    activeAtMs,
+  };
 }

@@ -42,7 +42,9 @@ export class Delays {
     track.lateness = [lateFrames, ...track.lateness].slice(0, SAMPLES);
     const sorted = Float64Array.from(track.lateness).sort();
     const late = sorted[Math.floor(QUANTILE * (sorted.length - 1))] as number;
-    track.target = this.#usualTarget = Math.max(0, Math.min(late + MARGIN_FRAMES, this.#maxFrames));
+    track.target = Math.max(0, Math.min(late + MARGIN_FRAMES, this.#maxFrames));
+    // A bot says nothing of how late people are.
+    if (late > -Infinity) this.#usualTarget = track.target;
     // Until the world trails far enough, it moves in jerks.
     if (playerId === WORLD && track.lateness.length === 1) track.frames = track.target;
   }

@@ -1,5 +1,6 @@
 import type { LogEntry } from "../../room/port.ts";
-import type { MakeChecker } from "./checker.ts";
+import type { VirtualPlayer } from "../player.ts";
+import type { MakeChecker, Observed } from "./checker.ts";
 
 const STACK_FRAMES = 3;
 
@@ -10,13 +11,34 @@ function lastThrow(logs: readonly LogEntry[]): string | undefined {
   return entry && [entry.message, ...frames].join("\n");
 }
 
+/** Whether the room closed the player's page on purpose, and the log has the cause. */
+function wasSentAway({ server, players }: Observed, player: VirtualPlayer): boolean {
+  const { client, token, joined } = player;
+  const logged = (event: string, playerId?: unknown): boolean =>
+    server.logs.some((it) => it.event === event && (!playerId || it.playerId === playerId));
+  switch (client?.error?.code) {
+    case "kicked":
+    case "banned":
+      return logged("kicked");
+    case "rate_limited":
+      return logged("command_rejected", client.playerId);
+    case "game_error":
+      return !joined && logged("join_rejected") && !logged("game_error");
+    case "seat_replaced":
+      return !!token && players.some((other) => other !== player && other.token === token);
+    default:
+      return false;
+  }
+}
+
 /** Once the faults are over, everyone who has not left is back in the match. */
 export const convergence: MakeChecker = (world, report) => ({
   finish() {
     for (const player of world.players) {
       const { name, client, settled } = player;
       // A room with `idleMs` is meant to send away pages that do nothing.
-      if (player.tabClosed || client?.error?.code === "idle") continue;
+      if (player.tabClosed || client?.error?.code === "idle" || wasSentAway(world, player))
+        continue;
       if (client?.error) {
         const { code, message } = client.error;
         const thrown = code === "game_error" ? lastThrow(world.server.logs) : undefined;

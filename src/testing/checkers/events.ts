@@ -14,9 +14,17 @@ export const events: MakeChecker = (world, report) => {
       ]);
     },
     committed({ epoch, frame, record }) {
+      if (!(record.events.length || promised.has(frame))) return;
       const names = Object.keys(world.server.game.events);
       const applied = record.events.map(({ index, json }) => describe(names[index], json));
-      const wanted = promised.get(frame) ?? [];
+      const taken = world.server.logs.filter(
+        (it) => it.event === "event_rejected" && it.frame === frame,
+      ).length;
+      const all = promised.get(frame) ?? [];
+      // Events that the room has logged as taken out may be missing, and the rest keep their order.
+      let next = 0;
+      const kept = all.filter((event) => event === applied[next] && ++next);
+      const wanted = all.length - kept.length <= taken ? kept : all;
       if (applied.join("\n") !== wanted.join("\n")) {
         report(`Frame ${frame} of epoch ${epoch} has the events [${applied}], not [${wanted}].`);
       }

@@ -1,3 +1,4 @@
+import { BOT_MARK } from "../../sim/roster.ts";
 import type { VirtualPlayer } from "../player.ts";
 import type { MakeChecker } from "./checker.ts";
 
@@ -5,13 +6,15 @@ import type { MakeChecker } from "./checker.ts";
 export const seats: MakeChecker = (world, report) => {
   const slots = new Map<number, number>();
   const everJoined = new Set<number>();
+  const bots = new Set<number>();
   const holders = new Map<number, VirtualPlayer>();
   return {
     committed({ frame, record }) {
       for (const slot of record.leaves) {
         if (!slots.delete(slot)) report(`Slot ${slot} was left on frame ${frame}, and was empty.`);
       }
-      for (const { slot, id } of record.joins) {
+      for (const { slot, id, json } of record.joins) {
+        if (json.startsWith(BOT_MARK)) bots.add(id);
         if (slots.has(slot)) report(`Slot ${slot} was joined on frame ${frame}, and was taken.`);
         if (everJoined.has(id)) report(`Player ${id} joined a second time on frame ${frame}.`);
         slots.set(slot, id);
@@ -37,8 +40,8 @@ export const seats: MakeChecker = (world, report) => {
     finish() {
       const players = world.players.filter((player) => !player.spectates).length;
       const allResume = world.players.every((player) => player.resumes);
-      if (allResume && slots.size > players)
-        report(`${slots.size} seats are taken by ${players} players.`);
+      const seated = [...slots.values()].filter((id) => !bots.has(id)).length;
+      if (allResume && seated > players) report(`${seated} seats are taken by ${players} players.`);
     },
   };
 };

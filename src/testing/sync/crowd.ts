@@ -1,3 +1,4 @@
+import { withBots } from "../../sim/bot-seats.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { InputField } from "../../sim/input/fields.ts";
 import type { ViewStamp } from "../../sim/input/stamp.ts";
@@ -5,6 +6,7 @@ import { STAMP_STEPS } from "../../sim/input/stamp.ts";
 import type { Random } from "../../sim/math/random.ts";
 import { type Command, emptyRecord, type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member, Roster } from "../../sim/roster.ts";
+import type { Simulation } from "../../sim/simulation.ts";
 import type { OutsideData } from "./data.ts";
 
 // Chances per frame.
@@ -19,6 +21,9 @@ const CHANGE = [1 / 10, 1 / 40, 1 / 3];
 /** Everybody leaves on every frame that is a multiple of this, since empty rooms have own bugs. */
 const EXODUS_FRAMES = 1000;
 
+/** For the first half of each such stretch, people leave their seats to the bots. */
+const BOT_CYCLE_FRAMES = 400;
+
 function anyValue({ min, max, neutral }: InputField, random: Random): number {
   if (max - min === 1) return random.int(min, max);
   return random.pick([min, max, neutral, random.int(min, max), random.int(min, max)]);
@@ -30,7 +35,7 @@ export function crowd(
   size: number,
   data: OutsideData,
   random: Random,
-): (frame: number, roster: Roster) => FrameRecord {
+): (simulation: Simulation) => FrameRecord {
   let nextId = 1;
   const happens = (chance: number): boolean => random.next() < chance;
   const somebody = (roster: Roster, chance: number): Member | undefined =>
@@ -59,9 +64,13 @@ export function crowd(
     recordInput(record, layout, member, values, commands, isStamped ? anyStamp(roster) : undefined);
   }
 
-  return (frame, roster) => {
+  return (simulation) => {
+    const frame = simulation.frame + 1;
+    const roster = simulation.roster.filter(({ player }) => !player.bot);
     const record = emptyRecord();
-    const leaver = somebody(roster, LEAVE);
+    const isQuiet = simulation.game.bots?.fillTo && frame % BOT_CYCLE_FRAMES < BOT_CYCLE_FRAMES / 2;
+    const places = isQuiet ? 1 : size;
+    const leaver = somebody(roster, roster.length > places ? JOIN : LEAVE);
     const dropped = somebody(roster, DISCONNECT);
     const taken = new Set<number>();
     for (const member of roster) {
@@ -74,14 +83,15 @@ export function crowd(
       const flips = connected ? member === dropped : happens(RECONNECT);
       if (flips) record.links.push(slot);
       if (connected !== flips) play(record, member, roster);
-      else recordInput(record, layout, member, layout.release(member.values));
+      else if (!simulation.game.bots?.takeOver)
+        recordInput(record, layout, member, layout.release(member.values));
     }
     // More at once into a large room, so that any room fills in about the same time.
     const arrivals = frame === 1 || happens(JOIN) ? random.int(1, Math.ceil(size / 4)) : 0;
-    for (let slot = 0; slot < size && record.joins.length < arrivals; slot++) {
+    for (let slot = 0; slot < places && record.joins.length < arrivals; slot++) {
       if (!taken.has(slot)) record.joins.push({ slot, id: nextId++, json: data.playerData() });
     }
     record.events.push(...perhaps(data.events, EVENT));
-    return record;
+    return withBots(simulation, record, false, () => nextId++);
   };
 }

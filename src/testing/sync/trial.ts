@@ -3,6 +3,7 @@ import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { checkpointOf, Generator } from "../../sim/math/random.ts";
+import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { comparedWith } from "./compare.ts";
 import { crowd } from "./crowd.ts";
@@ -103,10 +104,12 @@ export class Trial {
     const frames: CommittedFrame[] = [];
     let snapshot = new Uint8Array();
     for (let frame = 0; !this.#done && straight.result === null; frame++) {
-      const record = frame ? nextRecord(frame, straight.roster) : undefined;
+      let record: FrameRecord | undefined;
       const before = snapshot;
       let run: Run | undefined;
       const work = (): SyncTestFailure | undefined => {
+        // Making a record runs the functions in `game.bots`, which may throw.
+        record = frame ? nextRecord(straight) : undefined;
         const outcome = record ? advance(straight, record) : begin(straight, start);
         const hash = straight.hash();
         snapshot = encodeSnapshot(game, straight);

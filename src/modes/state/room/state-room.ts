@@ -70,10 +70,11 @@ export class StateRoom implements RoomMode {
     for (const { baselines } of this.#players.values()) baselines.frameMade(simulation, emitted);
   };
 
-  step(record: FrameRecord): void {
+  step(record: FrameRecord): Emission[] {
     if (!this.#spectators.watched) this.#spectatorBaselines = undefined;
     const emitted = this.#openFrames.commit(record);
     this.#spectatorBaselines?.frameMade(this.#match.simulation, emitted);
+    return emitted;
   }
 
   publish(): void {

@@ -1,0 +1,128 @@
+import { fromJson } from "../../base/json.ts";
+import type { RoomContext } from "../context.ts";
+import { DELIVERY_RETRY_MS, MAX_DELIVERY_RETRY_MS } from "../limits.ts";
+import type { Journal } from "../storage/journal.ts";
+import type { StoredRoom } from "../storage/stored-room.ts";
+import { EffectQueue } from "./effect-queue.ts";
+import { Players } from "./players.ts";
+
+/** The alarm that guards effects against a crash. Setting it is a write, so it is not set often. */
+const EFFECTS_ALARM_MS = 5000;
+
+/** A call of the server's code: one at a time, and after a failure none until its retry is due. */
+class Attempts {
+  busy = false;
+  /** Zero unless the last call failed. */
+  retryAtMs = 0;
+  /** When the run of failures began. A room that was just loaded does not know. */
+  failingSinceMs: number | undefined;
+}
+
+/** Waiting as long again as it has taken so far doubles the gaps, with no count to store. */
+const retryTime = (nowMs: number, sinceMs: number): number =>
+  nowMs + Math.min(Math.max(DELIVERY_RETRY_MS, nowMs - sinceMs), MAX_DELIVERY_RETRY_MS);
+
+/**
+ * What a room owes the server's code: its effects in order, and then its end. It runs no game code,
+ * so a room that cannot be opened still delivers. Effects that keep failing do not hold up the end.
+ */
+export class Deliveries {
+  readonly players: Players;
+  readonly effects: EffectQueue;
+  /** Called before something that is owed is written, so that no crash leaves it with no alarm. */
+  readonly setAlarm: () => void;
+  readonly #roomId: string;
+  readonly #room: RoomContext;
+  readonly #journal: Journal;
+  readonly #attempts = { effect: new Attempts(), end: new Attempts() };
+
+  constructor(
+    roomId: string,
+    room: RoomContext,
+    journal: Journal,
+    from: StoredRoom,
+    setAlarm: () => void,
+  ) {
+    this.setAlarm = setAlarm;
+    this.#roomId = roomId;
+    this.#room = room;
+    this.#journal = journal;
+    this.players = new Players(room, journal, from.formerPlayers);
+    this.effects = new EffectQueue(room, journal, from.effects, setAlarm);
+    this.#attempts.effect.failingSinceMs = this.effects.oldestAtMs;
+  }
+
+  /** The wall time at which to look again; Infinity if nothing is owed. */
+  get retryAtMs(): number {
+    const { wallMs } = this.#room.clock;
+    const { effect, end } = this.#attempts;
+    const endAtMs = this.#owedEnd?.atMs;
+    return Math.min(
+      this.effects.oldestAtMs === undefined
+        ? Infinity
+        : effect.retryAtMs ||
+            Math.max(wallMs + EFFECTS_ALARM_MS, retryTime(wallMs, effect.failingSinceMs ?? wallMs)),
+      endAtMs === undefined ? Infinity : end.retryAtMs || retryTime(wallMs, endAtMs),
+    );
+  }
+
+  /** The alarm has come, so what failed is tried again once its time is up. */
+  retry(): void {
+    const { wallMs } = this.#room.clock;
+    for (const attempts of Object.values(this.#attempts)) {
+      // A time that is further off than any wait comes from a clock that was set back.
+      const leftMs = attempts.retryAtMs - wallMs;
+      if (leftMs < 1 || leftMs > MAX_DELIVERY_RETRY_MS) attempts.retryAtMs = 0;
+    }
+  }
+
+  /** Starts the calls that are due. */
+  send(): void {
+    const { backend } = this.#room.port;
+    const attempts = this.#attempts;
+    const roomId = this.#roomId;
+    const effect = !attempts.effect.busy && !attempts.effect.retryAtMs && this.effects.peek();
+    if (effect) {
+      const { name, epoch, frame, index, data } = effect;
+      const key = [roomId, Math.floor(this.#journal.createdAtMs), epoch, frame, index].join("/");
+      attempts.effect.busy = true;
+      backend.deliverEffect(name, { roomId, frame, data, key, players: this.players.all });
+    }
+    const end = this.#owedEnd;
+    if (!end || attempts.effect.busy || attempts.end.busy || attempts.end.retryAtMs) return;
+    this.#journal.flush(true);
+    attempts.end.busy = true;
+    const { frame, result } = end;
+    const queue = this.#journal.meta.placement?.queue;
+    backend.deliverEnd({
+      roomId,
+      frame,
+      result: fromJson(result),
+      ...(queue && { queue }),
+      players: this.players.all,
+    });
+  }
+
+  /** A call that `send` started has come back. */
+  finished(kind: "effect" | "end", succeeded: boolean): void {
+    const { wallMs } = this.#room.clock;
+    const attempts = this.#attempts[kind];
+    const end = this.#owedEnd;
+    attempts.busy = false;
+    if (!succeeded) {
+      attempts.failingSinceMs ??= kind === "end" && end ? end.atMs : wallMs;
+      attempts.retryAtMs = retryTime(wallMs, attempts.failingSinceMs);
+    } else if (kind === "effect") {
+      attempts.failingSinceMs = undefined;
+      this.effects.shift();
+    } else if (end) {
+      this.#journal.update({ end: { ...end, delivered: true } });
+      this.#journal.flush(false);
+    }
+  }
+
+  get #owedEnd(): Journal["meta"]["end"] {
+    const { end } = this.#journal.meta;
+    return end?.delivered ? null : end;
+  }
+}

@@ -1,0 +1,103 @@
+import { RollroomError } from "../../base/error.ts";
+import { withBots } from "../../sim/bot-seats.ts";
+import type { Emission } from "../../sim/effect.ts";
+import type { FrameRecord, HookInput } from "../../sim/record.ts";
+import { BOT_MARK, memberAt, type Roster } from "../../sim/roster.ts";
+import type { MatchParts, RoomMode } from "../mode.ts";
+import type { Log } from "../port.ts";
+import { Undo } from "./undo.ts";
+
+export interface MadeFrame {
+  readonly record: FrameRecord;
+  readonly emitted: Emission[];
+  /** Whether a join or a server event was taken out, which storage must hear of. */
+  readonly tookOut: boolean;
+}
+
+/**
+ * Makes a match's next frame. A join, a server event or a command that makes the game throw is taken
+ * out, and the frame is made again without it. So records hold only what works, and clients and
+ * replays never meet the throw.
+ */
+export class FrameMaker {
+  readonly undo: Undo;
+  readonly #match: MatchParts;
+  readonly #mode: RoomMode;
+
+  constructor(match: MatchParts, mode: RoomMode) {
+    this.#match = match;
+    this.#mode = mode;
+    this.undo = new Undo(match.simulation);
+  }
+
+  /**
+   * `watched`: someone is connected.
+   *
+   * @throws what the game throws anywhere else. The simulation is then of no more use.
+   */
+  make(watched: boolean): MadeFrame {
+    const { simulation, seats, events } = this.#match;
+    const frame = simulation.frame + 1;
+    const asked = { ...seats.record(simulation.roster, frame), events: events.at(frame) };
+    const sent = [...asked.commands];
+    const before = simulation.roster;
+    const others = asked.joins.length + asked.events.length;
+    this.undo.prepare(asked);
+    for (;;) {
+      const record = withBots(simulation, asked, watched, seats.takeBotId);
+      try {
+        const emitted = this.#mode.step(record);
+        events.committed(frame);
+        if (sent.length) this.#answer(before, sent, asked.commands);
+        return { record, emitted, tookOut: asked.joins.length + asked.events.length < others };
+      } catch (thrown) {
+        const { culprit } = simulation;
+        const lists: HookInput[][] = [asked.joins, asked.events, asked.commands];
+        const list = lists.find((items) => items.includes(culprit as HookInput));
+        if (!(culprit && list && thrown instanceof RollroomError)) throw thrown;
+        list.splice(list.indexOf(culprit), 1);
+        this.undo.undo();
+        this.#reject(culprit, frame, thrown);
+      }
+    }
+  }
+
+  /** Tells each sender which of their commands went into the frame. */
+  #answer(roster: Roster, sent: FrameRecord["commands"], applied: FrameRecord["commands"]): void {
+    for (const slot of new Set(sent.map((command) => command.slot))) {
+      const own = sent.filter((command) => command.slot === slot);
+      this.#match.seats
+        .get(memberAt(roster, slot).player.id)
+        ?.answerCommands(own.map((command) => applied.includes(command)));
+    }
+  }
+
+  #reject(culprit: HookInput, frame: number, thrown: RollroomError): void {
+    const { room, simulation, seats, events } = this.#match;
+    const { game, log } = room;
+    const cause = { frame, message: thrown.message, stack: Object(thrown.cause).stack };
+    if ("id" in culprit) {
+      log("error", "join_rejected", { ...cause, playerId: culprit.id });
+      // What the game threw may quote what it hides.
+      const why = game.mode.hidesState ? "The server's log has the cause." : thrown.message;
+      seats.turnAway(culprit.id, new RollroomError("game_error", `The join failed. ${why}`));
+    } else if ("slot" in culprit) {
+      const sender = memberAt(simulation.roster, culprit.slot).player;
+      const name = Object.keys(game.commands)[culprit.index];
+      log("error", "command_rejected", { ...cause, playerId: sender.id, name });
+    } else {
+      log("error", "event_rejected", { ...cause, ...events.reject(culprit) });
+    }
+  }
+}
+
+/** Logs who joined and who left on a frame. `before` is the roster of the frame before it. */
+export function logArrivals(log: Log, frame: number, record: FrameRecord, before: Roster): void {
+  for (const { id, json } of record.joins) {
+    log("info", "joined", { frame, playerId: id, ...(json.startsWith(BOT_MARK) && { bot: true }) });
+  }
+  for (const slot of record.leaves) {
+    const { id, bot } = memberAt(before, slot).player;
+    log("info", "left", { frame, playerId: id, ...(bot && { bot }) });
+  }
+}

@@ -1,0 +1,73 @@
+import { fail, type RollroomError } from "../../base/error.ts";
+import type { Kick } from "../../sim/game-types.ts";
+import type { Peer } from "../../stream/peer.ts";
+import type { Players } from "../backend/players.ts";
+import type { RoomContext } from "../context.ts";
+import { MAX_BANS } from "../limits.ts";
+import { type KickReceipt, type KickRequest, type Kicks, kickedError } from "../seats/kicks.ts";
+import type { Seats } from "../seats/seats.ts";
+
+const TOO_MANY_BANS = `The room has its ${MAX_BANS} bans. Refuse the user in authorize instead.`;
+
+/** Carries out kicks, for the game and for the server. The player leaves on the next frame. */
+export class Removals {
+  readonly #room: RoomContext;
+  readonly #seats: Seats;
+  readonly #kicks: Kicks;
+  readonly #players: Players;
+  readonly #untold = new Map<Peer, RollroomError>();
+
+  constructor(room: RoomContext, seats: Seats, kicks: Kicks, players: Players) {
+    this.#room = room;
+    this.#seats = seats;
+    this.#kicks = kicks;
+    this.#players = players;
+  }
+
+  /** @throws `player_not_found` or `rate_limited`, having changed nothing. */
+  byServer(request: KickRequest): KickReceipt {
+    if (request.ban && !this.#kicks.canBan) fail("rate_limited", TOO_MANY_BANS);
+    return (
+      this.#remove(request, "server") ??
+      fail("player_not_found", "No such player has a seat in this room.")
+    );
+  }
+
+  /** Returns whether anything changed. A game may name the same player on many frames. */
+  byGame(kicks: readonly Kick[]): boolean {
+    let changed = false;
+    for (const { playerId, reason, ban } of kicks) {
+      this.#seats.dismissBot(playerId);
+      const canBan = this.#kicks.canBan;
+      const request = { playerId, reason: `${reason ?? ""}`, ban: !!ban && canBan };
+      const receipt = this.#remove(request, "game");
+      if (receipt && ban && !canBan) {
+        this.#room.log("error", "ban_dropped", { playerId, message: TOO_MANY_BANS });
+      }
+      changed ||= !!receipt;
+    }
+    return changed;
+  }
+
+  /** Call it after the write, so that no one hears of a kick which a crash then undoes. */
+  tell(): void {
+    for (const [peer, error] of this.#untold) peer.close(error);
+    this.#untold.clear();
+  }
+
+  #remove({ playerId, userId, reason, ban }: KickRequest, by: string): KickReceipt | undefined {
+    const seat = this.#seats.all.find(
+      (it) => !it.expelled && (userId === undefined ? it.id === playerId : it.userId === userId),
+    );
+    // Someone who has left can still be banned.
+    const who = seat ?? (userId === undefined ? this.#players.find(playerId) : { userId });
+    if (!who || !(seat || ban)) return undefined;
+    if (!seat && this.#kicks.isBanned(who)) return by === "server" ? { playerId: null } : undefined;
+    const kicked = this.#kicks.add(who, reason, ban);
+    if (seat?.peer) this.#untold.set(seat.peer, kickedError(kicked));
+    seat?.expel();
+    const receipt = { playerId: seat?.id ?? null };
+    this.#room.log("info", "kicked", { ...receipt, by, ban: !!ban });
+    return receipt;
+  }
+}

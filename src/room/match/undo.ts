@@ -1,0 +1,59 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
+import { decodeSnapshot } from "../../protocol/snapshot.ts";
+import type { FrameRecord } from "../../sim/record.ts";
+import { Simulation } from "../../sim/simulation.ts";
+
+/**
+ * Takes a simulation back to before a frame that it failed to make.
+ *
+ * Most matches never need that, so nothing is copied for it. The state is rebuilt from the snapshot
+ * that was last made for storage, and the records since. That takes a while, and what threw once
+ * will throw again, so from then on each frame that may be taken back starts with a copy.
+ */
+export class Undo {
+  readonly #simulation: Simulation;
+  #snapshot: Bytes | undefined;
+  #frames: Bytes[] = [];
+  #copy: Simulation | undefined;
+
+  constructor(simulation: Simulation) {
+    this.#simulation = simulation;
+  }
+
+  snapshotTaken(snapshot: Bytes): void {
+    if (this.#copy) return;
+    this.#snapshot = snapshot;
+    this.#frames = [];
+  }
+
+  committed(frame: Bytes): void {
+    if (!this.#copy) this.#frames.push(frame);
+  }
+
+  /** Call it once for each frame, before the first try. */
+  prepare({ joins, events, commands }: FrameRecord): void {
+    if (joins.length || events.length || commands.length) this.#copy?.copyFrom(this.#simulation);
+  }
+
+  undo(): void {
+    const simulation = this.#simulation;
+    if (this.#copy) {
+      simulation.copyFrom(this.#copy);
+      return;
+    }
+    simulation.restore(decodeSnapshot(simulation.game, this.#snapshot as Bytes));
+    for (const bytes of this.#frames) {
+      for (const message of decodeDownstream(bytes)) {
+        if (message.type === FRAME) simulation.step(message.record);
+      }
+    }
+    this.#snapshot = undefined;
+    this.#frames = [];
+    this.#copy = new Simulation(simulation.game).copyFrom(simulation);
+  }
+
+  dispose(): void {
+    this.#copy?.dispose();
+  }
+}

@@ -1,0 +1,100 @@
+import { fail, RollroomError } from "../../base/error.ts";
+import { aBoolean, anInteger, aString, checkFields, optional } from "../../base/validate.ts";
+import type { Hello } from "../../protocol/upstream.ts";
+import { MAX_BANS, MAX_REASON_LENGTH, REMEMBERED_KICKS } from "../limits.ts";
+import type { StoredBan } from "../storage/documents.ts";
+import type { Journal } from "../storage/journal.ts";
+import { sameSecret } from "./admission.ts";
+import { aUserId, type Grant } from "./grant.ts";
+
+/** Whom to remove from a room: by `playerId` or by `userId`. */
+export type KickRequest = (
+  | { readonly playerId: number; readonly userId?: undefined }
+  | { readonly userId: string; readonly playerId?: undefined }
+) & {
+  /** Becomes the message of the player's error. */
+  readonly reason?: string | undefined;
+  /** Keeps them out for the rest of the room's life. Default: false. */
+  readonly ban?: boolean | undefined;
+};
+
+export interface KickReceipt {
+  /** Whose seat was taken away. Null when a user with no seat was banned. */
+  readonly playerId: number | null;
+}
+
+/** @throws `bad_request` */
+export function checkKick(request: KickRequest): void {
+  checkFields("bad_request", "kick", request, {
+    playerId: optional(anInteger(1)),
+    userId: optional(aUserId),
+    reason: optional(aString),
+    ban: optional(aBoolean),
+  });
+  if ((request.playerId === undefined) === (request.userId === undefined)) {
+    fail("bad_request", "A kick needs a playerId or a userId, and not both.");
+  }
+}
+
+interface Who {
+  readonly secret?: string;
+  readonly userId?: string | undefined;
+}
+
+type Kicked = Omit<StoredBan, "order">;
+
+export const kickedError = ({ reason }: Kicked): RollroomError =>
+  new RollroomError("kicked", reason || "You were removed from this room.");
+
+/** Who was kicked from a room, and who may not come back. */
+export class Kicks {
+  readonly #journal: Journal;
+  readonly #bans: StoredBan[];
+  /** So that a page which missed its kick hears of it when it reconnects. */
+  readonly #recent: Kicked[] = [];
+
+  constructor(journal: Journal, bans: readonly StoredBan[]) {
+    this.#journal = journal;
+    this.#bans = [...bans];
+  }
+
+  get canBan(): boolean {
+    return this.#bans.length < MAX_BANS;
+  }
+
+  isBanned({ secret = "", userId }: Who): boolean {
+    return this.#bans.some((it) =>
+      userId === undefined ? it.secret === secret : it.userId === userId,
+    );
+  }
+
+  /** A ban goes into the journal's next write. */
+  add(who: Who, why = "", ban = false): Kicked {
+    const { secret = "", userId } = who;
+    const reason = why.slice(0, MAX_REASON_LENGTH);
+    const kicked = { secret, reason, ...(userId !== undefined && { userId }) };
+    if (this.#recent.push(kicked) > REMEMBERED_KICKS) this.#recent.shift();
+    if (ban) {
+      const stored = { ...kicked, order: (this.#bans.at(-1)?.order ?? 0) + 1 };
+      this.#bans.push(stored);
+      this.#journal.put(`ban:${stored.order}`, stored);
+    }
+    return kicked;
+  }
+
+  /**
+   * A ban holds for its user. Where either side has no user, the key of the seat stands in.
+   *
+   * @throws `banned`, or `kicked` for a page that wants back the seat that it was kicked from.
+   */
+  check({ secret, returning }: Hello, { userId }: Grant, hasSeat: boolean): void {
+    const ban = this.#bans.find((it) =>
+      it.userId !== undefined && userId !== undefined
+        ? it.userId === userId
+        : sameSecret(secret, it.secret),
+    );
+    const kick = ban ?? this.#recent.findLast((it) => !hasSeat && sameSecret(secret, it.secret));
+    if (kick && returning) throw kickedError(kick);
+    if (ban) fail("banned", ban.reason || "You are banned from this room.");
+  }
+}
