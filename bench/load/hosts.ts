@@ -31,6 +31,10 @@ export function cpuMs(pid: number): number {
 export const residentMb = (pid: number): number =>
   Number(/VmRSS:\s*(\d+)/.exec(about(pid, "status"))?.[1]) / 1024;
 
+/** The process that was started is Miniflare, and its child is workerd. */
+export const serverPid = (pid: number): number =>
+  Number.parseInt(about(pid, `task/${pid}/children`), 10);
+
 export const canStore = async (name: HostName): Promise<boolean> =>
   name !== "node" || !!(await import("node:sqlite").catch(() => undefined));
 
@@ -40,6 +44,8 @@ export interface Place {
   readonly dataDir?: string;
   /** Makes it a relay. */
   readonly upstream?: string;
+  /** Takes the writing of open batches out, to measure it. */
+  readonly closedBatchesOnly?: boolean;
 }
 
 /** Serves the arena. */
@@ -47,8 +53,7 @@ export async function startHost(name: HostName, place: Place = {}): Promise<Host
   if (name === "workerd") {
     const options = { ...place, detached: false };
     const { url, pid, lines, kill } = await startWorkerd("examples/arena/worker.ts", options);
-    // The process that was started is Miniflare, and its child is workerd.
-    return { url, pid: Number.parseInt(about(pid, `task/${pid}/children`), 10), lines, stop: kill };
+    return { url, pid: serverPid(pid), lines, stop: kill };
   }
   const folder = scratchFolder();
   const script = await bundleScript("bench/load/server.ts", folder.path);

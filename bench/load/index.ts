@@ -1,5 +1,7 @@
 import { type Benchmark, count, printTable, type Row } from "../benchmark.ts";
 import { INPUTS_OPTION, recordingOf } from "../recording.ts";
+import { durability } from "./durability.ts";
+import { hostile, TRY_NAMES } from "./hostile/index.ts";
 import { canStore, HOSTS, type HostName } from "./hosts.ts";
 import { addedLatency, audience } from "./relay.ts";
 import { recovery } from "./restart.ts";
@@ -7,7 +9,7 @@ import { capacity, memory } from "./rooms.ts";
 import { rehearse } from "./script.ts";
 
 const ROOM_STEPS = [10, 25, 50, 75, 100, 125, 150, 200, 250, 300, 400];
-const PARTS = ["rooms", "relay", "restart", "memory"] as const;
+const PARTS = ["rooms", "relay", "restart", "memory", "durability", "hostile"] as const;
 
 function chosen<T extends string>(name: string, typed: string, choices: readonly T[]): T[] {
   return typed.split(",").map((word) => {
@@ -27,12 +29,13 @@ export default {
   summary:
     "Full arena rooms on each host, and spectators through a relay, on loopback. Linux only.",
   options: {
-    part: { value: "LIST", help: `Any of ${PARTS.join(",")}. Default: all but memory.` },
+    part: { value: "LIST", help: `Any of ${PARTS.join(",")}. Default: the first three.` },
     host: { value: "LIST", help: `Any of ${HOSTS.join(",")}. Default: all.` },
-    rooms: { value: "COUNT", help: "Default: more and more until frames are late; 25 for memory." },
+    rooms: { value: "COUNT", help: "Default: more and more until frames are late; 25 for memory and durability." },
     spectators: { value: "COUNT", help: "Default: 1000." },
-    seconds: { value: "COUNT", help: "The length of each measurement. Default: 10." },
+    seconds: { value: "COUNT", help: "The length of each measurement. Default: 10, and 15 at most for a hostile try." },
     minutes: { value: "COUNT", help: "The length of the memory part. Default: 10." },
+    try: { value: "LIST", help: `For hostile, any of ${TRY_NAMES.join(",")}. Default: all.` },
     inputs: INPUTS_OPTION,
   },
   async run(options) {
@@ -44,6 +47,17 @@ export default {
     const spectators = count(options, "spectators", 1000, 10_000);
     const seconds = count(options, "seconds", 10, 600);
     const minutes = count(options, "minutes", 10, 120);
+    const tries = chosen("try", options.try ?? TRY_NAMES.join(), TRY_NAMES);
+    const storing: HostName[] = [];
+    for (const host of hosts) if (await canStore(host)) storing.push(host);
+
+    if (parts.includes("hostile")) {
+      for (const host of hosts) {
+        const rows = await hostile(host, tries, options.seconds ? seconds : 15);
+        printTable(`A healthy room on ${host}, while one visitor tries to hurt it`, rows);
+      }
+      if (parts.length === 1) return;
+    }
     const script = await rehearse(recordingOf(options));
 
     if (parts.includes("rooms")) {
@@ -60,9 +74,12 @@ export default {
       printTable("What a relay adds, at the median", delays);
     }
     if (parts.includes("restart")) {
-      const storing: HostName[] = [];
-      for (const host of hosts) if (await canStore(host)) storing.push(host);
       printTable("Eight real clients after kill -9, at worst", await inTurn(storing, recovery));
+    }
+    if (parts.includes("durability")) {
+      const processes = storing.filter((host) => host !== "workerd");
+      const rows = await inTurn(processes, (name) => durability(name, script, rooms, seconds));
+      printTable("A host's share of a core, with and without writing open batches", rows);
     }
     if (parts.includes("memory")) {
       const rows = await inTurn(hosts, (name) => memory(name, script, rooms, minutes));

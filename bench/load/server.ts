@@ -3,7 +3,13 @@ import { env } from "node:process";
 import game from "../../examples/arena/game.ts";
 
 const host = await import(`rollroom/${env.RUNTIME}`);
-const { port, dataDir, upstream } = JSON.parse(`${env.PLACE}`);
+const { port, dataDir, upstream, closedBatchesOnly } = JSON.parse(`${env.PLACE}`);
+if (closedBatchesOnly) {
+  const entry = import.meta.resolve(`rollroom/${env.RUNTIME}`);
+  const { SqliteStore } = await import(new URL("process/sqlite/store.js", entry).href);
+  if (!SqliteStore.prototype.keepOpenBatch) throw new Error("There is nothing to take out.");
+  SqliteStore.prototype.keepOpenBatch = undefined;
+}
 const server = await (upstream
   ? host.serveRelay({ port, upstream })
   : host.serve(game, { port, dataDir }));
