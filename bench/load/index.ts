@@ -31,9 +31,15 @@ export default {
   options: {
     part: { value: "LIST", help: `Any of ${PARTS.join(",")}. Default: the first three.` },
     host: { value: "LIST", help: `Any of ${HOSTS.join(",")}. Default: all.` },
-    rooms: { value: "COUNT", help: "Default: more and more until frames are late; 25 for memory and durability." },
+    rooms: {
+      value: "COUNT",
+      help: "Default: more and more until frames are late; 25 for memory and durability.",
+    },
     spectators: { value: "COUNT", help: "Default: 1000." },
-    seconds: { value: "COUNT", help: "The length of each measurement. Default: 10, and 15 at most for a hostile try." },
+    seconds: {
+      value: "COUNT",
+      help: "The length of each measurement. Default: 10, and 15 at most for a hostile try.",
+    },
     minutes: { value: "COUNT", help: "The length of the memory part. Default: 10." },
     try: { value: "LIST", help: `For hostile, any of ${TRY_NAMES.join(",")}. Default: all.` },
     inputs: INPUTS_OPTION,

@@ -4,6 +4,7 @@ import type { Accept, SocketHandlers } from "../stream/transport.ts";
 import { type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
 import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
+import { requireRuntime } from "./process/versions.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
 
 export type * from "./process/public-types.ts";
@@ -24,6 +25,8 @@ interface BunServer {
 }
 
 declare const Bun: { serve(options: object): BunServer };
+
+const version = (): string | undefined => Object(globalThis).Bun?.version;
 
 const listen: Listen = async (address, fetch) => {
   const server = Bun.serve({
@@ -63,10 +66,13 @@ const listen: Listen = async (address, fetch) => {
  * @example
  * const server = await serve(game, { port: 8787, publicDir: "public", dataDir: "data" });
  */
-export const serve = <T extends GameTypes>(
+export async function serve<T extends GameTypes>(
   game: Game<T>,
   options: ServeOptions = {},
-): Promise<RoomServer<T>> => serveOn(listen, game, options);
+): Promise<RoomServer<T>> {
+  requireRuntime("Bun", version(), "serve");
+  return serveOn(listen, game, options);
+}
 
 /**
  * Stands between clients and rooms that live elsewhere. Spectators of a room share one stream.
@@ -74,4 +80,7 @@ export const serve = <T extends GameTypes>(
  * @example
  * await serveRelay({ upstream: "https://my-game.example.workers.dev", port: 8788 });
  */
-export const serveRelay = (options: RelayOptions): Promise<Server> => relayOn(listen, options);
+export async function serveRelay(options: RelayOptions): Promise<Server> {
+  requireRuntime("Bun", version(), "serveRelay");
+  return relayOn(listen, options);
+}

@@ -4,6 +4,7 @@ import type { Accept } from "../stream/transport.ts";
 import type { Listen } from "./process/runtime.ts";
 import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
+import { requireRuntime } from "./process/versions.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
 import { fromEventData, wrapWebSocket } from "./upgrade.ts";
 
@@ -33,6 +34,8 @@ function upgrade(request: Request, accept: Accept): Response {
   return response;
 }
 
+const version = (): string | undefined => Object(globalThis).Deno?.version.deno;
+
 const listen: Listen = async (address, fetch) => {
   const stopping = new AbortController();
   const server = Deno.serve(
@@ -60,10 +63,13 @@ const listen: Listen = async (address, fetch) => {
  * @example
  * const server = await serve(game, { port: 8787, publicDir: "public", dataDir: "data" });
  */
-export const serve = <T extends GameTypes>(
+export async function serve<T extends GameTypes>(
   game: Game<T>,
   options: ServeOptions = {},
-): Promise<RoomServer<T>> => serveOn(listen, game, options, getHeapStatistics().heap_size_limit);
+): Promise<RoomServer<T>> {
+  requireRuntime("Deno", version(), "serve");
+  return serveOn(listen, game, options, getHeapStatistics().heap_size_limit);
+}
 
 /**
  * Stands between clients and rooms that live elsewhere. Spectators of a room share one stream.
@@ -71,4 +77,7 @@ export const serve = <T extends GameTypes>(
  * @example
  * await serveRelay({ upstream: "https://my-game.example.workers.dev", hostname: "0.0.0.0" });
  */
-export const serveRelay = (options: RelayOptions): Promise<Server> => relayOn(listen, options);
+export async function serveRelay(options: RelayOptions): Promise<Server> {
+  requireRuntime("Deno", version(), "serveRelay");
+  return relayOn(listen, options);
+}

@@ -1,12 +1,12 @@
-import { MAX_CATCH_UP_MS } from "../room/limits.ts";
 import type { LogEntry } from "../room/port.ts";
 
 /** A room that is catching up lets the others have their turn after this long. */
 const TURN_MS = 8;
-/** A room is overloaded once its turns have taken this much longer than the frames that they made. */
+/**
+ * A room is overloaded once its turns have taken this much longer than the frames that they made,
+ * and until quick ones have made that good.
+ */
 const OVERLOADED_MS = 250;
-/** No one turn counts for more, since the machine itself may have stalled. */
-const MAX_EXCESS_MS = 100;
 const REPORT_EVERY_MS = 60_000;
 
 export interface PaceOptions {
@@ -57,14 +57,10 @@ export class Pace {
     const tookMs = now() - this.#startMs;
     const excessMs = tookMs - (frames * 1000) / tickRate;
     this.#frames = 0;
-    this.#excessMs = Math.min(
-      Math.max(0, this.#excessMs + Math.min(excessMs, MAX_EXCESS_MS)),
-      OVERLOADED_MS,
-    );
+    this.#excessMs = Math.min(Math.max(0, this.#excessMs + excessMs), OVERLOADED_MS);
     this.overloaded = this.#excessMs > 0 && (this.overloaded || this.#excessMs === OVERLOADED_MS);
     took(frames, tookMs);
-    const isSlow = excessMs > (this.overloaded ? 0 : MAX_CATCH_UP_MS);
-    if (!isSlow || this.#startMs < this.#reportAtMs) return;
+    if (!this.overloaded || this.#startMs < this.#reportAtMs) return;
     this.#reportAtMs = this.#startMs + REPORT_EVERY_MS;
     const frameMs = Math.round(tookMs / frames);
     const message = `A frame took ${frameMs} ms and lasts ${Math.round(1000 / tickRate)}, so the room runs slow. Make step quicker, or lower tickRate.`;

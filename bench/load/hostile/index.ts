@@ -1,6 +1,11 @@
 import { prepare } from "../../../src/sim/game.ts";
 import { gameOf } from "../../../test/operating/fixture/game.ts";
-import { bundleScript, RUNTIMES, scratchFolder, startProcess } from "../../../test/support/processes.ts";
+import {
+  bundleScript,
+  RUNTIMES,
+  scratchFolder,
+  startProcess,
+} from "../../../test/support/processes.ts";
 import { startWorkerd } from "../../../test/support/workerd.ts";
 import type { Row } from "../../benchmark.ts";
 import { canStore, type Host, type HostName, residentMb, serverPid } from "../hosts.ts";
@@ -19,7 +24,10 @@ async function startTarget(name: HostName, folder: string, { options = {} }: Try
   const { inMemory, ...rest } = options;
   const dataDir = !inMemory && (await canStore(name)) ? `${folder}/data` : undefined;
   const { url, pid, lines, kill } = await (name === "workerd"
-    ? startWorkerd("test/operating/fixture/worker.ts", { define: { CONFIG: JSON.stringify(rest) }, detached: false })
+    ? startWorkerd("test/operating/fixture/worker.ts", {
+        define: { CONFIG: JSON.stringify(rest) },
+        detached: false,
+      })
     : startProcess(
         [...RUNTIMES[name], await bundleScript("test/operating/fixture/process.ts", folder)],
         { CONFIG: JSON.stringify({ port: 0, trustProxy: 1, dataDir, ...rest }) },
@@ -54,7 +62,11 @@ async function attack(host: Host, attempt: Try, seconds: number): Promise<Row> {
 }
 
 /** Each try gets a new host, with one healthy room on it, and at most `seconds`. */
-export async function hostile(name: HostName, tries: typeof TRY_NAMES, seconds: number): Promise<Row[]> {
+export async function hostile(
+  name: HostName,
+  tries: typeof TRY_NAMES,
+  seconds: number,
+): Promise<Row[]> {
   await prepare(gameOf());
   const rows: Row[] = [];
   for (const attempt of tries.map((key): Try => TRIES[key])) {

@@ -48,7 +48,9 @@ const empty = (address?: string): Try => ({
   options: { open: true, inMemory: true },
   onWorkerd: false,
   async run(attacker) {
-    const answers = await attacker.repeat(address ? 3000 : 11_000, 16, () => attacker.create("", address));
+    const answers = await attacker.repeat(address ? 3000 : 11_000, 16, () =>
+      attacker.create("", address),
+    );
     return `${answers}; ${(await attacker.visit("new")).answer}`;
   },
 });

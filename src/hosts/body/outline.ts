@@ -1,7 +1,13 @@
-const [QUOTE, BACKSLASH, COMMA, COLON, LETTER_U] = [0x22, 0x5c, 0x2c, 0x3a, 0x75];
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
+const COLON = 0x3a;
+const BACKSLASH = 0x5c;
+const LETTER_U = 0x75;
 /** With this bit set, `[` is `{` and `]` is `}`. */
 const CURLY = 0x20;
-const [OPEN, CLOSE] = [0x7b, 0x7d];
+const OPEN = 0x7b;
+const CLOSE = 0x7d;
 
 /** No body that a route takes has more fields, so the rest need no place. */
 const MAX_FIELDS = 16;
@@ -15,7 +21,7 @@ export interface Field {
 
 /**
  * Measures JSON text piece by piece, and builds nothing. Parsing a megabyte of `[{},{},…]` takes
- * twenty times as long and as much memory, so a stranger's body is judged by its outline first.
+ * fifty megabytes and holds up every room, so a stranger's body is judged by its outline first.
  * It does not check that the text is JSON.
  */
 export class Outline {
@@ -28,54 +34,59 @@ export class Outline {
   #inString = false;
   #inNumber = false;
   /** Bytes left of an escape in a string; -1 just after its backslash. */
-  #escape = 0;
+  #escaped = 0;
   #start = 0;
   #colon = 0;
 
   add(bytes: Uint8Array): void {
     let least = 0;
+    let inString = this.#inString;
+    let inNumber = this.#inNumber;
+    let escaped = this.#escaped;
     for (let i = 0; i < bytes.length; i++) {
       const byte = bytes[i] as number;
-      if (this.#escape) {
-        this.#escape = this.#escape > 0 ? this.#escape - 1 : byte === LETTER_U ? 4 : 0;
-      } else if (this.#inString) {
+      if (escaped) {
+        escaped = escaped > 0 ? escaped - 1 : byte === LETTER_U ? 4 : 0;
+      } else if (inString) {
         least++;
-        if (byte === QUOTE) this.#inString = false;
-        else if (byte === BACKSLASH) this.#escape = -1;
-      } else if (byte === COMMA || byte === COLON || byte === QUOTE || isBracket(byte)) {
+        if (byte === QUOTE) inString = false;
+        else if (byte === BACKSLASH) escaped = -1;
+      } else if (byte === QUOTE) {
         least++;
-        this.#inNumber = false;
-        this.#punctuate(byte, this.#offset + i);
-      } else if (byte > 0x20 && !this.#inNumber) {
+        inString = true;
+      } else if (byte === COMMA || byte === COLON) {
+        least++;
+        inNumber = false;
+        if (this.#depth === 1) this.#separate(byte, this.#offset + i);
+      } else if ((byte | CURLY) === OPEN) {
+        least++;
+        if (++this.#depth === 1) this.#start = this.#offset + i + 1;
+        if (this.#depth > this.maxDepth) this.maxDepth = this.#depth;
+      } else if ((byte | CURLY) === CLOSE) {
+        least++;
+        if (this.#depth-- === 1) this.#separate(byte, this.#offset + i);
+      } else if (byte > SPACE && !inNumber) {
         // However long it is written, a number may come to one digit.
         least++;
-        this.#inNumber = true;
+        inNumber = true;
       }
     }
+    this.#inString = inString;
+    this.#inNumber = inNumber;
+    this.#escaped = escaped;
     this.leastBytes += least;
     this.#offset += bytes.length;
   }
 
-  #punctuate(byte: number, at: number): void {
-    if (byte === QUOTE) {
-      this.#inString = true;
-    } else if ((byte | CURLY) === OPEN) {
-      if (++this.#depth === 1) this.#start = at + 1;
-      this.maxDepth = Math.max(this.maxDepth, this.#depth);
-    } else if (byte === COLON) {
-      if (this.#depth === 1) this.#colon = at;
-    } else {
-      if (this.#depth === 1) this.#endField(at);
-      if (byte !== COMMA) this.#depth--;
+  /** A colon of the outermost object, or the comma or brace that ends one of its fields. */
+  #separate(byte: number, at: number): void {
+    if (byte === COLON) {
+      this.#colon = at;
+      return;
     }
-  }
-
-  #endField(end: number): void {
     if (this.#colon > this.#start && this.fields.length < MAX_FIELDS) {
-      this.fields.push({ start: this.#start, colon: this.#colon, end });
+      this.fields.push({ start: this.#start, colon: this.#colon, end: at });
     }
-    this.#start = end + 1;
+    this.#start = at + 1;
   }
 }
-
-const isBracket = (byte: number): boolean => (byte | CURLY) === OPEN || (byte | CURLY) === CLOSE;

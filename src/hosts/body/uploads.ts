@@ -5,8 +5,8 @@ import { Body } from "./body.ts";
 
 /** A body up to this size costs too little to count, or to wait for a turn. */
 export const SMALL_BODY_BYTES = 16 << 10;
-/** Measuring this much takes a millisecond or two. Then the rooms' timers get their turn. */
-const SLICE_BYTES = 256 << 10;
+/** Measuring this much takes under a millisecond. Then the rooms' timers get their turn. */
+const SLICE_BYTES = 128 << 10;
 /** An upload that has taken this long gives up its share of the budget to one that needs it. */
 const SLOW_MS = 60_000;
 

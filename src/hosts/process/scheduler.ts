@@ -25,7 +25,8 @@ export class Scheduler {
       if (!this.#slots.size && this.#wakeAtMs > -Infinity) this.#wakeAt(Infinity);
       return;
     }
-    const slot = Math.ceil(atMs);
+    // A task that is behind goes after those that it has kept waiting.
+    const slot = Math.ceil(Math.max(atMs, now() - 1));
     this.#slotOf.set(task, slot);
     this.#slots.set(slot, (this.#slots.get(slot) ?? new Set()).add(task));
     if (slot < this.#wakeAtMs) this.#wakeAt(slot);

@@ -3,6 +3,8 @@ import { now, type Scheduler, type Task } from "./scheduler.ts";
 
 /** After slow work the process rests for this many times as long, so that work gets a quarter of it. */
 const REST = 3;
+/** The machine may have been suspended in the middle of the work. */
+const MAX_REST_MS = 10_000;
 export const MAX_WAITING = 256;
 
 /**
@@ -55,7 +57,9 @@ export class Turns implements Task {
     const startMs = now();
     task.tick();
     const endMs = now();
-    this.#restUntilMs = this.#othersRun() ? endMs + REST * (endMs - startMs) : 0;
+    this.#restUntilMs = this.#othersRun()
+      ? endMs + Math.min(REST * (endMs - startMs), MAX_REST_MS)
+      : 0;
     if (this.#waiting.size) this.#plan();
   }
 

@@ -1,23 +1,26 @@
 import { fail } from "../../base/error.ts";
 
-/** The oldest releases that were seen to host a match and a relay. docs/hosting.md states them. */
-export const OLDEST = { Bun: "1.1.0", Deno: "2.0.0" } as const;
-
-const compare = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+/** The oldest releases that were seen to work. docs/hosting.md states them. */
+const OLDEST = {
+  Bun: { serve: "1.0.36", serveRelay: "1.0.36" },
+  // A relay passes on headers, which Deno's WebSocket did not take before.
+  Deno: { serve: "1.46.3", serveRelay: "2.5.0" },
+} as const;
 
 /** `version` is undefined on another runtime. @throws `bad_option` */
-export function requireRuntime(name: keyof typeof OLDEST, version: string | undefined): void {
-  const entry = `rollroom/${name.toLowerCase()}`;
+export function requireRuntime(
+  name: keyof typeof OLDEST,
+  version: string | undefined,
+  use: "serve" | "serveRelay",
+): void {
+  const [what, oldest] = [`${use} from rollroom/${name.toLowerCase()}`, OLDEST[name][use]];
   if (version === undefined) {
-    fail(
-      "bad_option",
-      `${entry} runs on ${name}, and this is not ${name}. Import your runtime's entry.`,
-    );
+    fail("bad_option", `${what} runs only on ${name}. Import the entry of this runtime instead.`);
   }
-  if (compare(version, OLDEST[name]) < 0) {
+  if (version.localeCompare(oldest, "en", { numeric: true }) < 0) {
     fail(
       "bad_option",
-      `${entry} needs ${name} ${OLDEST[name]} or later, and this is ${version}. Upgrade it.`,
+      `${what} needs ${name} ${oldest} or later, and this is ${version}. Upgrade it.`,
     );
   }
 }

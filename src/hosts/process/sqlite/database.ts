@@ -69,7 +69,8 @@ export class Database {
 
   /** The one number that a query gives; 0 if it gives none. */
   number(text: string, ...values: (string | number)[]): number {
-    return Number(Object.values(this.sql(text).get(...values) ?? {})[0] ?? 0);
+    // Not `get`, which on older Denos leaves its statement open.
+    return Number(Object.values(this.sql(text).all(...values)[0] ?? {})[0] ?? 0);
   }
 
   /** The bytes of the file that are in use, and those that are not. */

@@ -99,7 +99,7 @@ export async function openSqliteStore(
   const { DatabaseSync } = await import("node:sqlite").catch(() =>
     fail(
       "bad_option",
-      "options.dataDir needs node:sqlite, which came with Node 22.13, and this runtime has none. Upgrade it, or leave dataDir out to keep rooms in memory.",
+      "options.dataDir needs node:sqlite, which came with Node 22.13, Bun 1.4 and Deno 2.2, and this runtime has none. Upgrade it, or leave dataDir out to keep rooms in memory.",
     ),
   );
   const folder = resolve(dataDir);

@@ -1,0 +1,163 @@
+// Slow rooms, on a clock that the test owns. `npm run bench -- load --part hostile` has real time.
+import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { createWorker } from "../../src/hosts/cloudflare/index.ts";
+import { Rooms } from "../../src/hosts/process/rooms.ts";
+import { MemoryStore } from "../../src/hosts/process/store.ts";
+import { identityOf } from "../../src/protocol/identity.ts";
+import { encodeHello, encodePing } from "../../src/protocol/upstream.ts";
+import { prepare } from "../../src/sim/game.ts";
+import { defineGame } from "../../src/sim/index.ts";
+import { logsOf } from "../support/hosts.ts";
+import { until } from "../support/processes.ts";
+import { create, enter, PROCESS_HOSTS, start, visit } from "./support.ts";
+
+/** The timers of the scheduler, which Node's module gives it, must be the fake ones too. */
+vi.mock("node:timers", () => ({
+  setImmediate: (run) => setTimeout(run, 0),
+  clearImmediate: (timer) => clearTimeout(timer),
+}));
+
+/** How long code has run. Timers do not fire meanwhile, so the fake clock does not include it. */
+let spentMs = 0;
+const stepsAt = new Map();
+const game = defineGame({
+  name: "pace",
+  version: 1,
+  tickRate: 60,
+  maxPlayers: 1,
+  input: {},
+  setup: () => ({}),
+  step(_, { payload }) {
+    spentMs += payload.stepMs;
+    stepsAt.get(payload.id).push(performance.now());
+  },
+});
+beforeAll(() => prepare(game));
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.useRealTimers();
+  vi.unstubAllGlobals();
+});
+
+const hello = () =>
+  encodeHello({
+    ...identityOf(game),
+    ...{ role: "player", mode: "", secret: "s".repeat(32), instance: "i", json: "{}" },
+    ...{ attempt: 1, returning: false, epoch: 0, frame: 0 },
+  });
+
+/** Runs rooms with steps of these lengths in one process. Gives each one's rate and longest gap. */
+function runTogether(stepMs, forMs) {
+  vi.useFakeTimers({
+    toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"],
+  });
+  const startMs = Date.now() + spentMs;
+  vi.spyOn(performance, "now").mockImplementation(() => Date.now() + spentMs - startMs);
+  const logs = [];
+  const caps = { maxRooms: 9, maxStoredRooms: 9, maxMemoryBytes: 1e9, maxStoredBytes: 1e9 };
+  const rooms = new Rooms(game, { ...caps, log: (entry) => logs.push(entry) }, new MemoryStore());
+  onTestFinished(() => rooms.close());
+  const sockets = stepMs.map((ms, id) => {
+    stepsAt.set(id, []);
+    rooms.get(`${id}`).create({ payload: { id, stepMs: ms } });
+    const socket = { send() {}, close: (_, why) => expect.fail(why), unsentBytes: () => 0 };
+    const { received } = rooms.get(`${id}`).connect(socket, new Request("http://room/"));
+    received(hello());
+    onTestFinished(() => Object.assign(socket, { close() {} }));
+    return received;
+  });
+  for (let pingAtMs = 0; performance.now() < forMs; vi.advanceTimersToNextTimer()) {
+    if (performance.now() < pingAtMs) continue;
+    pingAtMs = performance.now() + 500;
+    for (const received of sockets) received(encodePing(0, 1e9));
+  }
+  const measured = [...stepMs.keys()].map((id) => {
+    const times = stepsAt.get(id);
+    const gapMs = Math.max(...times.slice(1).map((ms, i) => ms - times[i]));
+    return { rate: (1000 * times.length) / performance.now(), gapMs };
+  });
+  const named = logs.filter(({ event }) => event === "overloaded").map(({ roomId }) => roomId);
+  return { measured, named };
+}
+
+test("beside a room whose step takes 100 ms a healthy one keeps time, and the log names the slow one", () => {
+  const {
+    measured: [healthy, slow],
+    named,
+  } = runTogether([0.1, 100], 10_000);
+  expect(healthy.rate).toBeGreaterThan(59);
+  expect(healthy.gapMs).toBeLessThan(150);
+  expect(slow.rate).toBeGreaterThan(2);
+  expect(named).toEqual(["1"]);
+});
+
+test("several slow rooms share one part of the process", () => {
+  const {
+    measured: [healthy, ...slow],
+  } = runTogether([0.1, 100, 100, 100, 100], 30_000);
+  expect(healthy.rate).toBeGreaterThan(57);
+  for (const { rate } of slow) expect(rate).toBeGreaterThan(0.5);
+});
+
+test("a step of two seconds holds the others up for one step at a time", () => {
+  const {
+    measured: [healthy],
+  } = runTogether([0.1, 2000], 60_000);
+  expect(healthy.gapMs).toBeLessThan(2100);
+  expect(healthy.rate).toBeGreaterThan(42);
+});
+
+test("a heavy room that can keep time does, and one that is alone gets the whole core", () => {
+  const heavy = runTogether([0.1, 12], 5000);
+  expect([heavy.measured[1].rate > 59, heavy.named]).toEqual([true, []]);
+  expect(runTogether([25], 5000).measured[0].rate).toBeGreaterThan(36);
+});
+
+test("on Cloudflare, where the clock stands still while code runs, catch-up is capped by count", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
+  const socket = { send() {}, close() {} };
+  vi.stubGlobal(
+    "WebSocketPair",
+    class {
+      1 = socket;
+    },
+  );
+  // Node's own Response refuses the status of an upgrade.
+  vi.stubGlobal("Response", Object.assign(class {}, { json() {} }));
+  const done = async () => {};
+  const storage = { list: async () => new Map(), put: done, setAlarm: done, sync: done };
+  const state = { storage, acceptWebSocket() {}, getWebSockets: () => [] };
+  const object = new (createWorker(game, { log() {} }).Room)(state, {});
+  const send = (headers, init?) =>
+    object.fetch(
+      new Request("https://room/", { headers: { "Rollroom-Room": "a", ...headers }, ...init }),
+    );
+  const steps = [];
+  stepsAt.set("a", steps);
+  const body = JSON.stringify({ payload: { id: "a", stepMs: 0 } });
+  await send({ "Rollroom-Call": "create" }, { method: "POST", body });
+  await send({ upgrade: "websocket" });
+  object.webSocketMessage(socket, hello().buffer);
+
+  // A message is what moves the clock, after steps that took a second in truth.
+  vi.setSystemTime(Date.now() + 1000);
+  object.webSocketMessage(socket, encodePing(0, 0).buffer);
+  const perTimer = [1, 2, 3].map(() => {
+    vi.advanceTimersToNextTimer();
+    return steps.splice(0).length;
+  });
+  expect(perTimer).toEqual([4, 4, 4]);
+});
+
+test.each([...PROCESS_HOSTS, "workerd"])(
+  "on %s an overloaded room plays on slowly, with no one dropped",
+  async (host) => {
+    const server = await start(host);
+    await create(server, { id: "slow", payload: { stepMs: 60 } });
+    const [healthy, slow] = [await enter(server, "healthy"), await visit(server, "slow")];
+    await until(() => logsOf(server, "overloaded").some(({ roomId }) => roomId === "slow"));
+    const [{ frames }, { frame }] = [slow, healthy.confirmed];
+    await until(() => slow.frames > frames + 2 && healthy.confirmed.frame > frame + 30);
+    expect([slow.error, healthy.stats.reconnects]).toEqual([undefined, 0]);
+  },
+);
