@@ -1,6 +1,7 @@
 import { hex } from "../base/digest.ts";
 import type { Expectations } from "../client-sdk/mode.ts";
 import type { Game } from "../sim/game-types.ts";
+import { wholeStore } from "../sim/state/plain.ts";
 import { stateExpectations } from "./state/expected.ts";
 import type { StateMode } from "./state/mode.ts";
 
@@ -17,6 +18,6 @@ export function expectationsFor(
     case "inputs":
       return SAME_HASH;
     case "state":
-      return stateExpectations(mode as StateMode, store, report);
+      return stateExpectations(mode as StateMode, wholeStore(store), report);
   }
 }

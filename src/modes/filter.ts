@@ -1,4 +1,5 @@
 import type { Game } from "../sim/game-types.ts";
+import { wholeStore } from "../sim/state/plain.ts";
 import { Filter } from "./state/filter.ts";
 import type { StateMode } from "./state/mode.ts";
 
@@ -10,6 +11,6 @@ export function createFilter({ mode, store }: Game): Filter | undefined {
     case "inputs":
       return undefined;
     case "state":
-      return new Filter(store, mode as StateMode);
+      return new Filter(wholeStore(store), mode as StateMode);
   }
 }

@@ -17,9 +17,11 @@ const SAMPLE_BYTES = 2048;
 /** A shorter match costs as much as its bytes do. */
 const MIN_MATCH = 5;
 const TABLE_BITS = 12;
+/** Two to that power, spelt out so that a bundler can see that a page has no use for the table. */
+const TABLE_SIZE = 4096;
 
 /** Where each hash of four bytes was last seen. */
-const seen = /* @__PURE__ */ new Uint16Array(1 << TABLE_BITS);
+const seen = /* @__PURE__ */ new Uint16Array(TABLE_SIZE);
 
 function toPlanes(chunk: Uint8Array, stride: number): Uint8Array {
   if (stride === 1) return chunk;

@@ -11,6 +11,7 @@ import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import { createMember } from "../sim/roster.ts";
 import type { Moment } from "../sim/simulation.ts";
+import { wholeStore } from "../sim/state/plain.ts";
 
 /** The extension for lag compensation: see sim/rewind/history.ts. */
 const HISTORY = 1;
@@ -24,7 +25,7 @@ export function encodeSnapshot(game: Game, moment: Moment): Bytes {
     writer.uint(player.id).u8(player.slot).u8(+player.connected).text(json);
     writer.list(values, (value) => writer.int(value));
   });
-  game.store.write(writer, moment.state);
+  wholeStore(game.store).write(writer, moment.state);
   if (moment.history) {
     const history = new Writer();
     moment.history.write(history);

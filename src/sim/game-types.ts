@@ -5,7 +5,7 @@ import type { Random } from "./math/random.ts";
 import type { Mode } from "./mode.ts";
 import type { Parsed, Parser } from "./parser.ts";
 import type { Rewind } from "./rewind/rewind.ts";
-import type { Store } from "./state/store.ts";
+import type { GameStore } from "./state/store.ts";
 import type { View } from "./view/view.ts";
 
 /** The types of one game, in one bag. `defineGame` infers them. */
@@ -156,7 +156,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   /** @internal */
   readonly layout: InputLayout;
   /** @internal */
-  readonly store: Store;
+  readonly store: GameStore;
   /** @internal */
   readonly mode: Mode;
   /** @internal */

@@ -21,7 +21,7 @@ import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
 import { DEFAULT_MODE } from "./mode.ts";
 import { aParser, type Parser } from "./parser.ts";
 import type { LagCompensation } from "./rewind/lag-compensation.ts";
-import { plainStore } from "./state/plain.ts";
+import { defaultStore } from "./state/plain.ts";
 import type { Store } from "./state/store.ts";
 
 type Nothing = Record<never, never>;
@@ -133,7 +133,7 @@ export function defineGame<
   >,
 ): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data>> {
   checkFields("bad_game", "game", definition, DEFINITION);
-  const { input, effects = {}, commands = {}, events = {}, store = plainStore } = definition;
+  const { input, effects = {}, commands = {}, events = {}, store = defaultStore } = definition;
   const layout = new InputLayout(input);
   check("bad_game", "game.input's size", layout.names.length, anInteger(0, MAX_INPUT_FIELDS));
   for (const name in input) checkInputField(name, input[name]);

@@ -12,7 +12,7 @@ import type { Emission } from "../../sim/effect.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
 import { createMember, updateMember } from "../../sim/roster.ts";
 import { Simulation } from "../../sim/simulation.ts";
-import { effectDataOf } from "../../sim/state/plain.ts";
+import { effectCodecOf, wholeStore } from "../../sim/state/plain.ts";
 import type { DataCodec } from "../../sim/state/store.ts";
 import { WORLD } from "../../sim/view/view.ts";
 import { readDelta } from "./wire/delta.ts";
@@ -69,7 +69,7 @@ export class StateClient implements ClientMode {
     this.#outbox = client.outbox;
     this.#confirmations = new Confirmations(emitter);
     this.#rounding = Rounding.of(precision);
-    this.#effectData = effectDataOf(game.store);
+    this.#effectData = effectCodecOf(game.store);
     this.#past = new Simulation(game);
     this.simulation = new Simulation(game);
     this.presenter = new Presenter(game, emitter, { delaysWorld: true });
@@ -169,7 +169,7 @@ export class StateClient implements ClientMode {
   }
 
   #restore(simulation: Simulation, { frame, tree }: Baseline): void {
-    const state = build(tree, adapterFor(simulation.game.store));
+    const state = build(tree, adapterFor(wholeStore(simulation.game.store)));
     // The room's generator is one of its secrets, so a prediction draws from another.
     simulation.restore({ ...simulation, frame, state, checkpoint: checkpointOf(frame) });
   }

@@ -1,5 +1,6 @@
 import type { Expectations } from "../../client-sdk/mode.ts";
 import { Simulation } from "../../sim/simulation.ts";
+import { wholeStore } from "../../sim/state/plain.ts";
 import type { Store } from "../../sim/state/store.ts";
 import type { StateMode } from "./mode.ts";
 import { addFieldNames, columnsOf, misspellings, namesIn } from "./precision-names.ts";
@@ -23,7 +24,7 @@ function visibleHashes(
   for (const player of [null, ...roster.map((member) => member.player)]) {
     const tree = visibility.state(simulation, player);
     if (fieldNames) addFieldNames(fieldNames, tree);
-    const state = build(tree, adapterFor(game.store));
+    const state = build(tree, adapterFor(wholeStore(game.store)));
     hashes.set(player?.id ?? null, game.store.hash(seen.restore({ ...simulation, state }).state));
   }
   visibility.dispose();

@@ -1,6 +1,7 @@
 import { aFunction, checkFields, isObject, optional, type Rule } from "../../base/validate.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes, Player } from "../../sim/game-types.ts";
+import { wholeStore } from "../../sim/state/plain.ts";
 import { StateClient } from "./client.ts";
 import type { PrecisionOf } from "./field-names.ts";
 import type { StateMode } from "./mode.ts";
@@ -67,7 +68,7 @@ export function stateMode<T extends GameTypes>(
     payloadVisibleTo = () => undefined,
     precision,
   } = rules as Partial<StateMode> & Pick<StateMode, "visibleTo">;
-  checkPrecisionNames(game.store, precision);
+  checkPrecisionNames(wholeStore(game.store), precision);
   const mode: StateMode = {
     name: "state",
     hidesState: true,

@@ -1,7 +1,7 @@
 import { Reader, Writer } from "../../base/bytes.ts";
 import { messageOf } from "../../base/error.ts";
 import type { Emission } from "../../sim/effect.ts";
-import { effectDataOf } from "../../sim/state/plain.ts";
+import { effectCodecOf } from "../../sim/state/plain.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_WAITING_EFFECT_BYTES, MAX_WAITING_EFFECTS } from "../limits.ts";
 import type { StoredEffect, StoredEffects } from "../storage/documents.ts";
@@ -56,7 +56,7 @@ export class EffectQueue {
       if (!port.backend.effects.includes(name)) continue;
       this.#journal.companion = this.#store;
       const writer = new Writer();
-      effectDataOf(game.store).write(writer, data);
+      effectCodecOf(game.store).write(writer, data);
       const isFull =
         this.#count >= MAX_WAITING_EFFECTS ||
         this.#bytes + writer.length > MAX_WAITING_EFFECT_BYTES;
@@ -103,7 +103,7 @@ export class EffectQueue {
         if (!port.backend.effects.includes(effect.name)) {
           throw new Error(`onEffect no longer names "${effect.name}".`);
         }
-        return { ...effect, data: effectDataOf(game.store).read(new Reader(effect.bytes)) };
+        return { ...effect, data: effectCodecOf(game.store).read(new Reader(effect.bytes)) };
       } catch (thrown) {
         log("error", "effects_dropped", { count: 1, message: messageOf(thrown) });
       }

@@ -1,5 +1,21 @@
-import * as exponential from "./exponential.ts";
-import * as trigonometry from "./trigonometry.ts";
+import {
+  acosh,
+  asinh,
+  atanh,
+  cbrt,
+  cosh,
+  exp,
+  expm1,
+  hypot,
+  log,
+  log1p,
+  log2,
+  log10,
+  pow,
+  sinh,
+  tanh,
+} from "./exponential.ts";
+import { acos, asin, atan, atan2, cos, sin, tan } from "./trigonometry.ts";
 
 /**
  * Every `Math` function that engines approximate, in versions that agree on all of them. Game code
@@ -8,7 +24,30 @@ import * as trigonometry from "./trigonometry.ts";
  * @example
  * const SINES = Array.from({ length: 360 }, (_, degree) => math.sin((degree * Math.PI) / 180));
  */
-export const math = /* @__PURE__ */ Object.freeze({ ...exponential, ...trigonometry });
+export const math = /* @__PURE__ */ Object.freeze({
+  acosh,
+  asinh,
+  atanh,
+  cbrt,
+  cosh,
+  exp,
+  expm1,
+  hypot,
+  log,
+  log10,
+  log1p,
+  log2,
+  pow,
+  sinh,
+  tanh,
+  acos,
+  asin,
+  atan,
+  atan2,
+  cos,
+  sin,
+  tan,
+});
 
 type Swapped = Record<string, unknown>;
 

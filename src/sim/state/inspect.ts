@@ -1,7 +1,7 @@
 import { MAX_STATE_DEPTH } from "../limits.ts";
 import type { Guests } from "./plain-guests.ts";
 import { type Fields, kindOf, type TypedArray } from "./plain-kinds.ts";
-import type { Store } from "./store.ts";
+import type { GameStore } from "./store.ts";
 
 /** Holds a registered class's name, so that two classes with equal fields differ. */
 const CLASS_KEY = "(class)";
@@ -13,11 +13,11 @@ const CLASS_KEY = "(class)";
  * A slab shows as `table.column[row]`, an instance as its fields without caches, and a custom state
  * as its store's `inspect` has it.
  */
-export function inspectState(game: { readonly store: Store }, state: unknown): unknown {
+export function inspectState(game: { readonly store: GameStore }, state: unknown): unknown {
   const { guests } = game.store as { guests?: Guests };
   const shown = new Map<object, unknown>();
 
-  function showPart(store: Store, part: unknown, depth: number): unknown {
+  function showPart(store: GameStore, part: unknown, depth: number): unknown {
     return show(store.inspect ? store.inspect(part) : part, depth, false);
   }
 

@@ -1,8 +1,9 @@
+import type { Writer } from "../../base/bytes.ts";
 import { assertPlain, type FieldsOf } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
 import { copyPlain } from "./plain-copy.ts";
 import { hashPlain } from "./plain-hash.ts";
-import type { DataCodec, Store } from "./store.ts";
+import type { DataCodec, GameStore, Store } from "./store.ts";
 
 /** Runs a fast walker, which keeps no path. If it throws, `assertPlain` finds out where and why. */
 export function explained<T, Hook>(
@@ -19,24 +20,30 @@ export function explained<T, Hook>(
   }
 }
 
-/** The default store: it takes whatever `setup` returns, with no schema. */
-export const plainStore: Store = {
+/**
+ * The default store, less `write`. A page never writes a state, so a game holds only this much, and
+ * the writer is bundled only with code that calls {@link wholeStore}.
+ */
+export const defaultStore: GameStore = {
   copy: (state) => explained(copyPlain, state),
   hash: (state) => explained(hashPlain, state),
-  write(writer, state) {
+  read: readPlain,
+};
+
+/** The default store: it takes whatever `setup` returns, with no schema. */
+export const plainStore: Store = /* @__PURE__ */ Object.assign({}, defaultStore, {
+  write(writer: Writer, state: unknown) {
     assertPlain(state);
     writePlain(writer, state);
   },
-  read: readPlain,
-};
+});
 
-/** An effect's data was copied when it was emitted, so writing it needs no further check. */
-const plainData: DataCodec = {
-  copy: (data) => explained(copyPlain, data),
-  hash: (data) => explained(hashPlain, data),
-  write: writePlain,
-  read: readPlain,
-};
+export const wholeStore = (store: GameStore): Store =>
+  store === defaultStore ? plainStore : (store as Store);
 
-/** How the data of effects is copied, hashed and sent, in a game that has this store. */
-export const effectDataOf = (store: Store): DataCodec => store.effectData ?? plainData;
+/** How the data of effects is copied and hashed, in a game that has this store. */
+export const effectDataOf = (store: GameStore): GameStore => store.effectData ?? defaultStore;
+
+/** And how it is sent. The data was copied when it was emitted, so writing it needs no further check. */
+export const effectCodecOf = (store: GameStore): DataCodec =>
+  store.effectData ?? { ...defaultStore, write: writePlain };

@@ -36,6 +36,9 @@ export interface Store<S = unknown> {
   readonly trackParts?: ((state: unknown) => PartTracker) | undefined;
 }
 
+/** A store as a game holds it. `wholeStore` gives one that can write. */
+export type GameStore = Omit<Store, "write">;
+
 /** Copies, hashes and sends values that need no disposal. */
 export type DataCodec = Pick<Store, "copy" | "hash" | "write" | "read">;
 

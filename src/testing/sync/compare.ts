@@ -2,7 +2,7 @@ import { hex } from "../../base/digest.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { type Difference, differences } from "../../sim/state/diff.ts";
 import { inspectState } from "../../sim/state/inspect.ts";
-import { plainStore } from "../../sim/state/plain.ts";
+import { plainStore, wholeStore } from "../../sim/state/plain.ts";
 import type { PlainStore } from "../../sim/state/plain-options.ts";
 import type { Outcome } from "./runs.ts";
 
@@ -32,7 +32,7 @@ function preferFields(found: Difference[]): Difference[] {
 /** The hash covers all of plain data and of a slab, but only what a serializer remembers. */
 function isAllHashed({ game: { store }, state }: Simulation): boolean {
   const { guests } = store as Partial<PlainStore<unknown>>;
-  const stores = guests ? [...guests.partsOf(state).values()] : [store];
+  const stores = guests ? [...guests.partsOf(state).values()] : [wholeStore(store)];
   return stores.every((it) => it === plainStore || it.hashesAll);
 }
 

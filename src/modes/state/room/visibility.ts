@@ -4,7 +4,7 @@ import type { Emission } from "../../../sim/effect.ts";
 import type { Game, Player } from "../../../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES, MAX_STATE_BYTES } from "../../../sim/limits.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
-import { effectDataOf } from "../../../sim/state/plain.ts";
+import { effectCodecOf, wholeStore } from "../../../sim/state/plain.ts";
 import { tooLarge } from "../../../sim/state/plain-check.ts";
 import { Filter } from "../filter.ts";
 import type { StateMode } from "../mode.ts";
@@ -30,7 +30,7 @@ export class Visibility {
 
   constructor(game: Game, mode: StateMode) {
     this.#game = game;
-    this.#filter = new Filter(game.store, mode);
+    this.#filter = new Filter(wholeStore(game.store), mode);
     this.#rounding = Rounding.of(mode.precision);
   }
 
@@ -66,7 +66,7 @@ export class Visibility {
   effects(simulation: Simulation, player: Player | null, emitted: Emission[]): VisibleEffect[] {
     const { frame } = simulation;
     const names = Object.keys(this.#game.effects);
-    const codec = effectDataOf(this.#game.store);
+    const codec = effectCodecOf(this.#game.store);
     return this.#filter
       .effects(simulation, player, emitted)
       .map(({ name, data }) => ({ frame, index: names.indexOf(name), data, codec }));
@@ -82,6 +82,6 @@ export class Visibility {
   }
 
   #capture(seen: unknown, previous: Tree): Tree {
-    return capture(seen, previous, adapterFor(this.#game.store, seen), this.#rounding);
+    return capture(seen, previous, adapterFor(wholeStore(this.#game.store), seen), this.#rounding);
   }
 }
