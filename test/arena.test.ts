@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import game from "../examples/arena/game.ts";
 import { distance, HEIGHT, PILLARS, WIDTH } from "../examples/arena/rules/field.ts";
 import { FULL_HEALTH } from "../examples/arena/rules/ships.ts";
+import { runUntil } from "./support/play.ts";
 
 const NO_BOTS = { bots: [] };
 
@@ -192,6 +193,24 @@ describe("bots", () => {
   });
 });
 
+test("a match waits until all who are connected are ready, closes for its last round, and ends", () =>
+  play({
+    payload: { ...NO_BOTS, rounds: 2, roundSeconds: 1, readyUp: true },
+    script(world) {
+      const [first, second, absent] = [join(world), join(world), join(world)];
+      const phase = () => first.room.confirmed.state.round.state;
+      for (const { room } of [first, second]) room.send("ready", true);
+      world.run(1500);
+      expect([phase(), world.status().listing.open]).toEqual(["gathering", true]);
+      absent.cut(3000);
+      runUntil(world, () => phase() === "playing");
+      runUntil(world, () => !world.status().listing.open);
+      expect(world.status().listing).toMatchObject({ round: 2, rounds: 2 });
+      runUntil(world, () => world.status().status === "ended");
+      expect(world.status().result).toEqual({ winner: null });
+    },
+  }));
+
 test("names are tidied, and a rename reaches everyone", () =>
   play({
     payload: NO_BOTS,
@@ -199,7 +218,9 @@ test("names are tidied, and a rename reaches everyone", () =>
       const ada = join(world, { data: { name: "  Ada\n\u202eLovelace of London " } });
       const other = join(world);
       expect(namesIn(other)).toEqual(["Ada Lovelace o", "Pilot 2"]);
-      expect(() => other.room.send("rename", "  ")).toThrow("must not be empty");
+      for (const blank of ["  ", "\u200b\u200d", "\u3164 \u2800"]) {
+        expect(() => other.room.send("rename", blank)).toThrow("must not be empty");
+      }
       other.room.send("rename", "🚀".repeat(20));
       world.run(300);
       expect(namesIn(ada)[1]).toBe("🚀".repeat(14));

@@ -1,6 +1,7 @@
 import { blend, defineGame, effect, input, throttle } from "rollroom";
 import { castBots, driveBots } from "./rules/bots.ts";
-import { parseMatch, parseName, parsePilot } from "./rules/parsers.ts";
+import { advertise, startMatch } from "./rules/match.ts";
+import { type Match, parseMatch, parseName, parsePilot, parseReady } from "./rules/parsers.ts";
 import { stepPickups } from "./rules/pickups.ts";
 import { round, stepRound } from "./rules/round.ts";
 import { addShip, driveShip, stance } from "./rules/ships.ts";
@@ -32,7 +33,7 @@ export default defineGame({
   },
   payload: parseMatch,
   playerData: parsePilot,
-  commands: { rename: parseName },
+  commands: { rename: parseName, ready: parseReady },
   // With a key, a hit that a rollback moves by a few frames is still one bang.
   effects: {
     fired: effect<Effects["fired"]>({ key: ({ shot }) => shot }),
@@ -58,12 +59,13 @@ export default defineGame({
     { teleport: 160 },
   ),
 
-  setup: (): State => ({
+  setup: ({ payload }: { payload: Match }): State => ({
     frame: 0,
     round: round.create("round"),
     ships: new Map(),
     shots: [],
     pickups: [],
+    ...startMatch(payload),
   }),
 
   onJoin(state, { id, data }, ctx) {
@@ -77,9 +79,11 @@ export default defineGame({
     castBots(state, ctx);
   },
 
-  onCommand(state, { id }, rename) {
+  onCommand(state, { id }, command) {
     const ship = state.ships.get(id);
-    if (ship) ship.name = rename.data;
+    if (!ship) return;
+    if (command.name === "rename") ship.name = command.data;
+    else if (state.round.state === "gathering") ship.ready = command.data;
   },
 
   step(state, ctx) {
@@ -94,5 +98,6 @@ export default defineGame({
     stepShots(state, ctx);
     stepPickups(state, ctx);
     stepRound(state, ctx);
+    advertise(state, ctx);
   },
 });

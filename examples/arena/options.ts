@@ -2,6 +2,7 @@ import { env } from "node:process";
 import { fileURLToPath } from "node:url";
 import type { ServeOptions } from "rollroom/bun";
 import { isAllowed } from "./access.ts";
+import { queues } from "./queues.ts";
 
 /** How the arena is served from a process, on Bun or Deno. */
 export const options: ServeOptions = {
@@ -9,6 +10,7 @@ export const options: ServeOptions = {
   hostname: env.HOST || "127.0.0.1",
   publicDir: fileURLToPath(new URL("public", import.meta.url)),
   dataDir: env.DATA_DIR || "data",
+  queues,
   publicReplays: true,
   authorize: (access) => isAllowed(access, env.HINT_SECRET),
 };

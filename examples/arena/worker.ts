@@ -1,10 +1,12 @@
-import { type Access, createWorker } from "rollroom/cloudflare";
+import { createWorker, type LobbyAccess } from "rollroom/cloudflare";
 import { isAllowed } from "./access.ts";
 import game from "./game.ts";
+import { queues } from "./queues.ts";
 
 export const { app, Room } = createWorker(game, {
+  queues,
   publicReplays: true,
-  authorize: (access: Access<{ HINT_SECRET?: string }>) =>
+  authorize: (access: LobbyAccess<{ HINT_SECRET?: string }>) =>
     isAllowed(access, access.env.HINT_SECRET),
 });
 export default app;

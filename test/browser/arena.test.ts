@@ -11,6 +11,7 @@ import { startWorkerd } from "../support/workerd.ts";
 const PUBLIC = "examples/arena/public";
 /** Small, since there is no GPU to draw with. */
 const WINDOW = { width: 480, height: 400 };
+const PHONE = { width: 320, height: 560, isMobile: true, hasTouch: true };
 const HINT_SECRET = "open sesame";
 
 let server;
@@ -57,25 +58,44 @@ async function enter(url, options) {
 }
 
 /** With no bots, a ship does only what its player does. */
-async function quietRoom(id) {
-  const body = JSON.stringify({ id, payload: { bots: [] } });
+async function quietRoom(id, rules = {}) {
+  const body = JSON.stringify({ id, payload: { bots: [], ...rules } });
   const headers = { "content-type": "application/json" };
   expect((await fetch(`${server.url}/rooms`, { method: "POST", headers, body })).ok).toBe(true);
   return `${server.url}/?room=${id}`;
 }
 
+/** Presses what leads to another page: into a match, unless `joins` is false. */
+async function follow(page, selector, joins = true) {
+  await shown(page, selector);
+  await Promise.all([page.waitForNavigation({ timeout: 0 }), page.click(selector)]);
+  if (joins) await connected(page);
+}
+
+const roomIdOn = (page) => page.evaluate(() => room.id);
 const shipOn = (page, id) => page.evaluate((id) => room.confirmed.state.ships.get(id), id);
 
-test("two tabs play, and a third, in Firefox, joins mid-match and agrees on every frame", async () => {
-  const first = await enter(server.url);
-  expect(first.url()).toMatch(/\?room=[a-z]+-[a-z]+-\w+$/);
-  const second = await enter(first.url());
+test("two tabs meet by Play now and by the list, and a third, in Firefox, joins mid-match and agrees on every frame", async () => {
+  const [first, second] = [await open(server.url), await open(server.url)];
+  for (const page of [first, second]) await follow(page, "#play");
+  expect(await roomIdOn(second)).toBe(await roomIdOn(first));
+
+  await second.reload({ timeout: 0 });
+  await connected(second);
+  expect(await second.evaluate(() => [room.id, room.playerId])).toEqual([await roomIdOn(first), 2]);
+  await follow(second, "#home", false);
+  await until(async () => /1\/8 · round \d of 3/.test(await textOf(second, "#matches")));
+  await follow(second, "#matches a:last-child");
+  expect(await second.evaluate(() => room.playerId)).toBeNull();
+  await follow(second, "#join");
+  expect(await second.evaluate(() => [room.id, room.playerId])).toEqual([await roomIdOn(first), 3]);
+
   for (const page of [first, second]) {
     await page.mouse.move(200, 300);
     await page.mouse.down();
   }
   await until(
-    async () => (await shipOn(first, 2))?.shotsFired && (await shipOn(second, 1)).shotsFired,
+    async () => (await shipOn(first, 3))?.shotsFired && (await shipOn(second, 1)).shotsFired,
   );
 
   const firefox = await launch("firefox");
@@ -100,6 +120,52 @@ test("two tabs play, and a third, in Firefox, joins mid-match and agrees on ever
   expect(await textOf(third, "#scores")).toMatch(/Pilot 1/);
 });
 
+test("friends on a phone and a laptop meet by a code, and the match waits until both are ready", async () => {
+  const host = await open(server.url, { viewport: PHONE });
+  await host.type("#pilot", "W".repeat(14));
+  await follow(host, "#friends");
+  const code = await textOf(host, "#room-code");
+  await host.tap("#network");
+  const parts = ["nav > *", "#scores li", "#gathering", "#panel"].join();
+  const boxes = await host.$$eval(parts, (all) =>
+    all.map((it) => ({ id: it.id, ...it.getBoundingClientRect().toJSON() })),
+  );
+  expect(boxes.filter(({ left, right }) => left < 0 || right > PHONE.width)).toEqual([]);
+  expect(boxes.find(({ id }) => id === "name").width).toBeGreaterThan(120);
+  // The move stick rests in the lowest 142 pixels.
+  expect(boxes.find(({ id }) => id === "panel").bottom).toBeLessThan(PHONE.height - 142);
+  await host.tap("#network");
+
+  const friend = await open(server.url);
+  await friend.type("#code", "222222");
+  await follow(friend, "form button", false);
+  await until(async () => (await textOf(friend, "#complaint")) === "No room has that code.");
+  await friend.click("#code", { count: 3 });
+  await friend.keyboard.type(` ${code.slice(0, 3)} ${code.slice(3)}`.toLowerCase());
+  await follow(friend, "form button");
+  await host.tap("#ready");
+  await until(async () => (await textOf(friend, "#ready-count")) === "1 of 2 ready");
+  await friend.click("#ready");
+  await waitFor(host, () => room.confirmed.state.round.state === "playing");
+  await host.waitForSelector("#gathering", { hidden: true, timeout: 0 });
+});
+
+test("Play again brings both into one new match, which a reload returns to", async () => {
+  const link = await quietRoom("again", { rounds: 1, roundSeconds: 1, readyUp: true });
+  const pages = [await enter(link), await enter(link)];
+  for (const page of pages) await page.click("#ready");
+  for (const page of pages) {
+    expect(await textOf(page, "#notice h2")).toBe("A draw");
+    await page.click("#notice button");
+    await connected(page);
+  }
+  const id = await roomIdOn(pages[0]);
+  await pages[1].reload({ timeout: 0 });
+  await connected(pages[1]);
+  expect(await pages[1].evaluate(() => [room.id, room.playerId])).toEqual([id, 2]);
+  expect(id).not.toBe("again");
+});
+
 test("keys steer, a name stays text, and a reload keeps the seat", async () => {
   const page = await enter(await quietRoom("reload"));
   const start = await shipOn(page, 1);
@@ -111,6 +177,15 @@ test("keys steer, a name stays text, and a reload keeps the seat", async () => {
   await page.keyboard.type("<i>sw as</i>\n");
   await until(async () => (await textOf(page, "#scores")).includes("<i>sw as</i>"));
   expect(await page.$("#scores i")).toBeNull();
+  for (const [typed, key] of [
+    ["Never", "Escape"],
+    ["\u200b\u2060", "Enter"],
+  ]) {
+    await page.click("#name", { count: 3 });
+    await page.keyboard.sendCharacter(typed);
+    await page.keyboard.press(key);
+    expect(await page.$eval("#name", (box) => box.value)).toBe("<i>sw as</i>");
+  }
 
   await page.reload({ timeout: 0 });
   await connected(page);
@@ -165,13 +240,15 @@ test("the overlay's slider raises the round trip, under a strict CSP", async () 
   await page.click("#ghost");
   await page.click("#network");
   const panel = await shown(page, ".rollroom-overlay");
-  expect(await panel.evaluate((it) => getComputedStyle(it).position)).toBe("fixed");
+  expect(await panel.evaluate((it) => getComputedStyle(it).width)).toBe("220px");
   await page.focus("[name=latencyMs]");
   await page.keyboard.press("End");
   await waitFor(page, () => room.stats.rttMs >= 1000);
   await until(async () => /Round trip\d{4} ms/.test(await textOf(page, ".rollroom-overlay")));
   await page.click("#network");
   expect(await page.$(".rollroom-overlay")).toBeNull();
+  await page.click("#network");
+  expect(await page.$eval("[name=latencyMs]", (slider) => slider.value)).toBe("0");
 });
 
 test("a full room offers to watch, and the link to share is for playing", async () => {
@@ -182,8 +259,7 @@ test("a full room offers to watch, and the link to share is for playing", async 
   }
   const page = await open(link);
   expect(await textOf(page, "#notice h2")).toBe("This room is full");
-  await Promise.all([page.waitForNavigation({ timeout: 0 }), page.click("#notice a")]);
-  await connected(page);
+  await follow(page, "#notice a");
   expect(await page.evaluate(() => [room.playerId, room.view().ships.size])).toEqual([null, 8]);
 
   const permissions = ["clipboard-read", "clipboard-sanitized-write"];
@@ -193,11 +269,38 @@ test("a full room offers to watch, and the link to share is for playing", async 
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(link);
 });
 
+test("a rename during an outage takes effect after it, and a spectator is told why there is nothing to see", async () => {
+  const own = await serve(game, { port: 0, publicDir: PUBLIC, maxSpectators: 0, log() {} });
+  cleanups.push(() => own.close());
+  const page = await open(`${own.url}/?room=nowhere&spectate`);
+  expect(await textOf(page, "#notice h2")).toBe("There is no such match");
+  await page.evaluateOnNewDocument(() => {
+    window.WebSocket = class extends window.WebSocket {
+      constructor(url) {
+        super(window.isDown ? url.replace("/socket", "/nothing") : url);
+        window.socket = this;
+      }
+    };
+  });
+  await page.goto(`${own.url}/?room=outage`, { timeout: 0 });
+  await connected(page);
+  await page.evaluate(() => Object.assign(window, { isDown: true }).socket.close());
+  await shown(page, "#banner");
+  await page.click("#name", { count: 3 });
+  await page.keyboard.type("Lazarus\n");
+  expect(await textOf(page, "#caption")).toMatch(/once you are back/);
+  await page.evaluate(() => Object.assign(window, { isDown: false }) && null);
+  await until(async () => (await shipOn(page, 1)).name === "Lazarus");
+
+  await page.goto(`${own.url}/?room=outage&spectate`, { timeout: 0 });
+  expect(await textOf(page, "#notice h2")).toBe("Too many are watching");
+});
+
 test("a banner shows while the server is down, and a new version reloads the page once", async () => {
   const options = { port: await freePort(), publicDir: PUBLIC, log() {} };
   const old = await serve(game, options);
   cleanups.push(() => old.close());
-  const page = await enter(old.url);
+  const page = await enter(`${old.url}/?room=old`);
   expect(await page.$eval("#banner", (banner) => banner.hidden)).toBe(true);
   await old.close();
   expect(await textOf(page, "#banner")).toBe("Reconnecting…");

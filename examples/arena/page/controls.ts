@@ -1,5 +1,3 @@
-import type { TypesOf } from "rollroom";
-import type { ClientRoom } from "rollroom/client";
 import {
   axis,
   bindControls,
@@ -10,14 +8,12 @@ import {
   touchStick,
 } from "rollroom/controls";
 import game from "../game.ts";
+import type { Room } from "./room.ts";
 import { byId } from "./show/dom.ts";
 import type { Scene } from "./show/scene.ts";
 
 /** Returns a function that unbinds them. */
-export function bindArenaControls(
-  room: ClientRoom<TypesOf<typeof game>>,
-  scene: Scene,
-): () => void {
+export function bindArenaControls(room: Room, scene: Scene): () => void {
   const mouse = pointer(byId("field"));
   const pad = gamepad();
   const move = touchStick(byId("move-stick"));

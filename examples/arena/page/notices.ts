@@ -1,5 +1,7 @@
 import { type ErrorCode, RollroomError } from "rollroom/client";
-import { linkTo, linkToNewRoom } from "./links.ts";
+import type { Result } from "../rules/types.ts";
+import { type Destination, linkTo } from "./links.ts";
+import type { Room } from "./room.ts";
 import { recall, remember } from "./settings.ts";
 import { byId, make } from "./show/dom.ts";
 
@@ -7,54 +9,84 @@ import { byId, make } from "./show/dom.ts";
 const RELOAD_EVERY_MS = 30_000;
 const OUT_OF_DATE: ErrorCode[] = ["version_mismatch", "protocol_mismatch", "input_mismatch"];
 
-type Offer = "Watch" | "Rejoin" | "Reload" | "New room";
+type Offer = "Watch" | "Rejoin" | "Reload" | "Menu";
 type Notice = readonly [title: string, text: string, ...offers: Offer[]];
 
 const UPDATED: Notice = ["The game was updated", "Reload to get the new version.", "Reload"];
-const OFFLINE: Notice = ["No connection", "The server cannot be reached.", "Rejoin"];
-const GONE: Notice = ["This room is gone", "Its match cannot be continued.", "New room"];
+const OFFLINE: Notice = ["No connection", "The server cannot be reached.", "Rejoin", "Menu"];
+const GONE: Notice = ["This room is gone", "Its match cannot be continued.", "Menu"];
+
+const NO_PLACE: Notice = ["Too many are watching", "Try again in a moment.", "Rejoin", "Menu"];
 
 const NOTICES: { [Code in ErrorCode]?: Notice } = {
-  room_full: ["This room is full", "All eight seats are taken.", "Watch", "New room"],
-  bad_room_id: ["That link is broken", "A room cannot have that name.", "New room"],
+  room_full: ["This room is full", "All eight seats are taken.", "Watch", "Menu"],
+  room_closed: ["This match is closed", "It is in its last round.", "Watch", "Menu"],
+  room_not_found: ["There is no such match", "Check the link.", "Menu"],
+  room_ended: ["This match is over", "Its players have moved on.", "Menu"],
+  queue_not_found: ["That link is broken", "It leads to no kind of match.", "Menu"],
+  bad_room_id: ["That link is broken", "A room cannot have that name.", "Menu"],
   seat_replaced: ["Playing elsewhere", "Another tab has taken your seat.", "Rejoin"],
   seat_expired: ["You were away too long", "Your seat was given up.", "Rejoin"],
   unreachable: OFFLINE,
   connection_lost: OFFLINE,
-  room_not_found: GONE,
-  room_ended: GONE,
   room_deleted: GONE,
   room_incompatible: GONE,
   room_corrupt: GONE,
 };
 
-function noticeOf(error: unknown): Notice {
-  if (!error) return ["You left the room", "The match goes on without you.", "Rejoin", "New room"];
+function noticeOf(error: unknown, to: Destination): Notice {
+  if (!error) return ["You left the room", "The match goes on without you.", "Rejoin", "Menu"];
   const code = error instanceof RollroomError ? error.code : undefined;
   if (code && OUT_OF_DATE.includes(code)) return UPDATED;
+  if (code === "room_full" && "spectate" in to && to.spectate) return NO_PLACE;
   const message = error instanceof Error ? error.message : `${error}`;
-  return (code && NOTICES[code]) ?? ["Something went wrong", message, "Rejoin", "New room"];
+  return (code && NOTICES[code]) ?? ["Something went wrong", message, "Rejoin", "Menu"];
+}
+
+function show(title: string, text: string, offers: HTMLElement[]): void {
+  byId("banner").hidden = true;
+  byId("notice").replaceChildren(make("h2", "", title), make("p", "", text), ...offers);
+  byId("notice").hidden = false;
+}
+
+const link = (text: string, href: string): HTMLElement =>
+  Object.assign(make("a", "offer", text), { href });
+
+/** Says who won, and offers a player the rematch. */
+export function showResult({ winner }: Result, room: Room, playAgain: () => void): void {
+  const who = winner?.ship === room.playerId ? "You win" : `${winner?.name} wins`;
+  const title = winner ? `${who} the match` : "A draw";
+  const again = make("button", "offer", "Play again") as HTMLButtonElement;
+  again.onclick = () => {
+    again.disabled = true;
+    playAgain();
+  };
+  const replay = link("Replay", `replay.html?room=${encodeURIComponent(room.id)}`);
+  const offers = [Object.assign(replay, { target: "_blank" }), link("Menu", linkTo())];
+  if (room.playerId === null) show(title, "The match is over.", offers);
+  else show(title, "Everyone who plays again meets in a new match.", [again, ...offers]);
 }
 
 /** Says why there is no match, and offers the ways on. */
-export function showClosed(error: unknown, roomId: string): void {
-  const notice = noticeOf(error);
+export function showClosed(error: unknown, to: Destination): void {
+  const notice = noticeOf(error, to);
   const mayReload = Date.now() - Number(recall("reloadedAt")) > RELOAD_EVERY_MS;
   if (notice === UPDATED && mayReload && remember("reloadedAt", `${Date.now()}`)) location.reload();
 
   const [title, text, ...offers] = notice;
   const links: Record<Offer, string> = {
-    Watch: linkTo(roomId, true),
-    "New room": linkToNewRoom(),
+    Watch: linkTo({ room: "room" in to ? to.room : "code" in to ? to.code : "", spectate: true }),
+    Menu: linkTo(),
     Rejoin: location.href.split("#")[0] as string,
     Reload: location.href.split("#")[0] as string,
   };
-  const buttons = offers.map((offer) =>
-    Object.assign(make("a", "offer", offer), { href: links[offer] }),
+  // A queue has no one room to watch.
+  const possible = offers.filter((offer) => offer !== "Watch" || !("queue" in to));
+  show(
+    title,
+    text,
+    possible.map((offer) => link(offer, links[offer])),
   );
-  byId("banner").hidden = true;
-  byId("notice").replaceChildren(make("h2", "", title), make("p", "", text), ...buttons);
-  byId("notice").hidden = false;
 }
 
 /** A line across the top while the page waits for the room; `undefined` takes it away. */

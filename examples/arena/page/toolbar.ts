@@ -1,4 +1,5 @@
-import { MAX_NAME_LENGTH, tidyName } from "../rules/parsers.ts";
+import type { Overlay } from "rollroom/overlay";
+import type { Room } from "./room.ts";
 import { recall, remember } from "./settings.ts";
 import { showCaption } from "./show/caption.ts";
 import { byId } from "./show/dom.ts";
@@ -35,20 +36,11 @@ export function offerLink(link: string): void {
   };
 }
 
-export function offerRename(name: string, rename: (name: string) => void): void {
-  const field = byId<HTMLInputElement>("name");
-  Object.assign(field, { value: name, maxLength: MAX_NAME_LENGTH, hidden: false });
-  field.onchange = () => {
-    const typed = tidyName(field.value);
-    if (typed) {
-      name = typed;
-      remember("name", name);
-      rename(name);
-    }
-    field.value = name;
-  };
-  // Gives the keys back to the game.
-  field.onkeydown = ({ key }) => {
-    if (key === "Enter" || key === "Escape") field.blur();
-  };
+export function offerNetwork(overlay: Overlay, room: Room): void {
+  toggle("network", false, (on) => {
+    if (on) return overlay.show(room);
+    // Lag that no one can see must not stay on.
+    overlay.setConditions({ latencyMs: 0, jitterMs: 0, stallMs: 0 });
+    overlay.hide();
+  });
 }

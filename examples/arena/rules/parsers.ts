@@ -1,4 +1,4 @@
-// All that reaches the game from outside: a join's data, a rename, and the match-start payload.
+// All that reaches the game from outside: a join's data, a command, and the match-start payload.
 
 export const MAX_NAME_LENGTH = 14;
 const MAX_BOTS = 7;
@@ -19,6 +19,11 @@ export interface Temperament {
 
 export interface Match {
   readonly bots: readonly Temperament[];
+  /** The match ends after this many. Without it, rounds go on for ever. */
+  readonly rounds?: number;
+  readonly roundSeconds?: number;
+  /** The first round waits until every player is ready. */
+  readonly readyUp?: boolean;
 }
 
 const DEFAULT_BOTS: readonly Temperament[] = [
@@ -39,17 +44,26 @@ function fieldsOf(value: unknown, what: string, known: string[]): Record<string,
   return value as Record<string, unknown>;
 }
 
-/** One short line, without the characters that would turn the text around it backwards. */
+/**
+ * One short line, without the characters that would turn the text around it backwards. A name with
+ * nothing to see in it is empty.
+ */
 export function tidyName(name: unknown): string {
   if (typeof name !== "string") throw new Error("A name must be a string.");
   const line = name.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
-  return [...line].slice(0, MAX_NAME_LENGTH).join("").trim();
+  const short = [...line].slice(0, MAX_NAME_LENGTH).join("").trim();
+  return /[^\s\p{Default_Ignorable_Code_Point}\u2800]/u.test(short) ? short : "";
 }
 
 export function parseName(value: unknown): string {
   const name = tidyName(value);
   if (!name) throw new Error("A name must not be empty.");
   return name;
+}
+
+export function parseReady(value: unknown): boolean {
+  if (typeof value !== "boolean") throw new Error("It must be true or false.");
+  return value;
 }
 
 export function parsePilot(value: unknown): Pilot {
@@ -74,9 +88,19 @@ function parseTemperament(value: unknown, index: number): Temperament {
 
 /** A room made by joining it has no payload, and gets the usual bots. */
 export function parseMatch(value: unknown): Match {
-  const { bots = DEFAULT_BOTS } = fieldsOf(value ?? {}, "The payload", ["bots"]);
+  const known = ["bots", "rounds", "roundSeconds", "readyUp"];
+  const { bots = DEFAULT_BOTS, ...rules } = fieldsOf(value ?? {}, "The payload", known);
+  for (const name of ["rounds", "roundSeconds"]) {
+    const count = rules[name] ?? 1;
+    if (!Number.isInteger(count) || (count as number) < 1 || (count as number) > 600) {
+      throw new Error(`${name} must be a whole number from 1 to 600.`);
+    }
+  }
+  if (rules.roundSeconds && !rules.rounds) throw new Error("roundSeconds needs rounds.");
+  if (typeof (rules.readyUp ?? false) !== "boolean")
+    throw new Error("readyUp must be true or false.");
   if (!Array.isArray(bots) || bots.length > MAX_BOTS) {
     throw new Error(`bots must be a list of up to ${MAX_BOTS}.`);
   }
-  return { bots: bots.map(parseTemperament) };
+  return { ...rules, bots: bots.map(parseTemperament) };
 }

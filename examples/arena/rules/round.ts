@@ -1,14 +1,20 @@
 import { stateMachine } from "rollroom";
+import { countRound } from "./match.ts";
 import { stance } from "./ships.ts";
-import type { Ctx, Ship, State } from "./types.ts";
+import type { Ctx, Phase, Ship, State } from "./types.ts";
 
 export const WINNING_SCORE = 10;
 export const ROUND_FRAMES = 3600;
 export const BREAK_FRAMES = 240;
 
-export const round = stateMachine<"playing" | "over", State, Ctx>({
+export const round = stateMachine<Phase, State, Ctx>({
   initial: "playing",
   states: {
+    gathering: {
+      onExit(state) {
+        for (const ship of state.ships.values()) delete ship.ready;
+      },
+    },
     playing: {
       onEnter(state, ctx) {
         for (const ship of state.ships.values()) {
@@ -27,6 +33,8 @@ export const round = stateMachine<"playing" | "over", State, Ctx>({
   },
 });
 
+export const roundFramesOf = (state: State): number => state.match?.roundFrames ?? ROUND_FRAMES;
+
 /** The ship that is ahead of all others, if one is. */
 export function leaderOf(state: State): Ship | undefined {
   let leader: Ship | undefined;
@@ -38,13 +46,32 @@ export function leaderOf(state: State): Ship | undefined {
   return leader;
 }
 
-/** A tie plays on until someone breaks it. */
+/** Whoever has dropped out keeps no one waiting. */
+function gather(state: State, ctx: Ctx): void {
+  const present = ctx.players.filter(({ connected }) => connected);
+  const ships = present.flatMap(({ id }) => state.ships.get(id) ?? []);
+  for (const ship of ships) ship.ready ??= false;
+  if (ships.length && ships.every(({ ready }) => ready)) {
+    round.enter(state.round, "playing", ctx, state);
+  }
+}
+
+/** A tie plays on until someone breaks it, or in a match with an end for at most as long again. */
 export function stepRound(state: State, ctx: Ctx): void {
+  if (ctx.frame === 1 && ctx.payload.readyUp) round.enter(state.round, "gathering", ctx, state);
+  if (state.round.state === "gathering") gather(state, ctx);
   round.update(state.round, ctx, state);
+  if (state.round.state !== "playing") return;
   const leader = leaderOf(state);
-  const timeIsUp = ctx.frame - state.round.since >= ROUND_FRAMES;
-  if (!leader || !(timeIsUp || leader.score >= WINNING_SCORE)) return;
-  if (!round.enter(state.round, "over", ctx, state)) return;
-  leader.wins++;
-  ctx.emit("victory", { ship: leader.id, name: leader.name, color: leader.color });
+  const elapsed = (ctx.frame - state.round.since) / roundFramesOf(state);
+  const isOver = leader
+    ? elapsed >= 1 || leader.score >= WINNING_SCORE
+    : state.match && elapsed >= 2;
+  if (!isOver) return;
+  round.enter(state.round, "over", ctx, state);
+  if (leader) {
+    leader.wins++;
+    ctx.emit("victory", { ship: leader.id, name: leader.name, color: leader.color });
+  }
+  countRound(state, ctx);
 }

@@ -39,6 +39,8 @@ export interface Ship extends Point {
   wins: number;
   /** Its player is not connected. */
   away: boolean;
+  /** A player has this while the match is gathering. */
+  ready?: boolean;
   /** A bot's plan, until it thinks again. */
   plan?: Input;
 }
@@ -56,10 +58,29 @@ export interface Pickup extends Point {
   readonly prize: Prize;
 }
 
+export type Phase = "gathering" | "playing" | "over";
+
+export interface Progress {
+  readonly rounds: number;
+  readonly roundFrames: number;
+  /** Rounds that are over. */
+  played: number;
+}
+
+/** What a match ends with. */
+export interface Result {
+  readonly winner: { readonly ship: number; readonly name: string } | null;
+}
+
+/** What the list of matches shows. */
+export type Listing = { open: boolean; round: number; rounds: number; pilots: string[] };
+
 export interface State {
   /** For drawing timers, which sees nothing but the state. */
   frame: number;
-  round: Machine<"playing" | "over">;
+  round: Machine<Phase>;
+  /** If the match has an end. */
+  match?: Progress;
   ships: Map<number, Ship>;
   shots: Shot[];
   pickups: Pickup[];

@@ -1,4 +1,4 @@
-import { BREAK_FRAMES, ROUND_FRAMES, WINNING_SCORE } from "../../rules/round.ts";
+import { BREAK_FRAMES, roundFramesOf, WINNING_SCORE } from "../../rules/round.ts";
 import type { Ship, State } from "../../rules/types.ts";
 import { byId, flasher, make } from "./dom.ts";
 import { colorOf } from "./palette.ts";
@@ -6,15 +6,19 @@ import type { Source } from "./source.ts";
 
 const VICTORY_MS = 3500;
 
-function clockText({ frame, round }: State): string {
+function clockText(state: State): string {
+  const { frame, round, match } = state;
   const secondsLeft = (frames: number): number => Math.ceil((round.since + frames - frame) / 60);
+  if (round.state === "gathering") return "Warming up";
+  if (match && match.played === match.rounds) return "Match over";
   if (round.state === "over") return `Next round in ${secondsLeft(BREAK_FRAMES)}`;
-  const seconds = secondsLeft(ROUND_FRAMES);
-  return seconds > 0 ? `First to ${WINNING_SCORE} · ${seconds} s` : "Sudden death";
+  const seconds = secondsLeft(roundFramesOf(state));
+  const which = match ? `${match.played + 1}/${match.rounds} · ` : "";
+  return which + (seconds > 0 ? `First to ${WINNING_SCORE} · ${seconds} s` : "Sudden death");
 }
 
 function row(ship: Ship, isOwn: boolean): HTMLElement {
-  const note = ship.id < 0 ? "bot" : ship.away ? "away" : isOwn ? "you" : "";
+  const note = ship.id < 0 ? "bot" : ship.away ? "away" : ship.ready ? "ready" : isOwn ? "you" : "";
   const item = make(
     "li",
     isOwn ? "own" : "",
@@ -61,7 +65,7 @@ export class Hud {
     // Most frames change nothing here, and the DOM is slow.
     const shown = JSON.stringify([
       clock,
-      ships.map((s) => [s.id, s.name, s.score, s.wins, s.away]),
+      ships.map((s) => [s.id, s.name, s.score, s.wins, s.away, s.ready]),
     ]);
     if (shown === this.#shown) return;
     this.#shown = shown;

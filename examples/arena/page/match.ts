@@ -1,0 +1,64 @@
+import type { Overlay } from "rollroom/overlay";
+import { bindArenaControls } from "./controls.ts";
+import { offerReady } from "./gathering.ts";
+import { linkTo } from "./links.ts";
+import { showWaiting } from "./notices.ts";
+import { offerRename } from "./rename.ts";
+import type { Room } from "./room.ts";
+import { showCaption } from "./show/caption.ts";
+import { byId } from "./show/dom.ts";
+import { Hud } from "./show/hud.ts";
+import { Scene } from "./show/scene.ts";
+import { playEffects } from "./show/sounds.ts";
+import { Synth } from "./show/synth.ts";
+import { offerLink, offerNetwork, offerSound, toggle } from "./toolbar.ts";
+
+const synth = new Synth();
+
+/** Shows a room, and plays in it, until it closes. `code` is the one that it was joined by. */
+export function showMatch(room: Room, overlay: Overlay, code?: string): void {
+  // For trying things in the console.
+  Object.assign(window, { room });
+  showWaiting(undefined);
+  byId("notice").hidden = true;
+  document.body.dataset.role = room.playerId === null ? "spectator" : "player";
+
+  const scene = new Scene(byId("field"), room);
+  const hud = new Hud(room);
+  const drawGathering = offerReady(room, code);
+  playEffects(room, synth);
+
+  const ship = room.confirmed.state.ships.get(room.playerId ?? NaN);
+  const unbind = ship && bindArenaControls(room, scene);
+  if (ship) offerRename(room, ship.name);
+
+  // An id that the lobby made up says nothing to a player.
+  byId("room-id").textContent = code?.toUpperCase() ?? (room.id.length < 36 ? room.id : "");
+  offerLink(linkTo(code ? { code: code.toUpperCase() } : { room: room.id }));
+  byId<HTMLAnchorElement>("join").href = linkTo({ room: room.id });
+  byId<HTMLAnchorElement>("replay").search = `room=${encodeURIComponent(room.id)}`;
+  byId("home").onclick = () => room.leave();
+  const showsGhost = toggle("ghost", false);
+  offerNetwork(overlay, room);
+  offerSound(synth);
+
+  room.on("hint", ({ channel, payload }) => {
+    const { text } = Object(payload);
+    if (channel === "commentary" && typeof text === "string") showCaption(text);
+  });
+
+  room.on("status", (status) => {
+    showWaiting(status === "reconnecting" ? "Reconnecting…" : undefined);
+    if (status !== "closed") return;
+    unbind?.();
+    hud.hideWinner();
+  });
+
+  const draw = (): void => {
+    if (room.status !== "closed") requestAnimationFrame(draw);
+    const state = scene.draw(showsGhost() ? room.confirmed.state : undefined);
+    hud.draw(state);
+    drawGathering(state);
+  };
+  draw();
+}

@@ -1,0 +1,37 @@
+import { MAX_NAME_LENGTH, tidyName } from "../rules/parsers.ts";
+import type { Room } from "./room.ts";
+import { remember } from "./settings.ts";
+import { showCaption } from "./show/caption.ts";
+import { byId } from "./show/dom.ts";
+
+/** Makes the name box rename the player's ship. Enter, or leaving the box, saves; Escape cancels. */
+export function offerRename(room: Room, name: string): void {
+  const field = byId<HTMLInputElement>("name");
+  Object.assign(field, { value: name, maxLength: MAX_NAME_LENGTH, hidden: false });
+
+  const send = (): void => {
+    if (room.status === "connected") room.send("rename", name);
+  };
+  // An outage drops a command, and a restart of the server can undo one.
+  const sendIfLost = (): void => {
+    if (room.confirmed.state.ships.get(room.playerId ?? NaN)?.name !== name) send();
+  };
+  for (const event of ["status", "dropped", "reset"] as const) room.on(event, sendIfLost);
+
+  field.onchange = () => {
+    const typed = tidyName(field.value);
+    if (!typed) showCaption("A name needs something to see in it.");
+    else if (typed !== name) {
+      name = typed;
+      remember("name", name);
+      send();
+      if (room.status === "reconnecting") showCaption("Your name changes once you are back.");
+    }
+    field.value = name;
+  };
+  field.onkeydown = ({ key }) => {
+    if (key === "Escape") field.value = name;
+    // Gives the keys back to the game.
+    if (key === "Enter" || key === "Escape") field.blur();
+  };
+}
