@@ -1,4 +1,4 @@
-import { anAmount, aString, checkFields, optional } from "../base/validate.ts";
+import { anAmount, aString, checkFields, either, optional } from "../base/validate.ts";
 import type { Random } from "../sim/math/random.ts";
 import { Trace } from "./trace.ts";
 import type { VirtualTime } from "./virtual-time.ts";
@@ -14,8 +14,8 @@ export interface LinkOptions {
   stallMs?: number;
   /** Bandwidth toward the client. Default: unlimited. */
   downBytesPerSecond?: number;
-  /** The text of a recording, in place of `rttMs`: on each line, ms since the start and a round trip. */
-  trace?: string;
+  /** A recording, in place of `rttMs`: text or rows, each with ms since the start and a round trip. */
+  trace?: string | readonly (readonly number[])[];
 }
 
 /** Made-up links, of the kinds that players have. */
@@ -53,7 +53,7 @@ export class Link {
       stallEveryMs: amount,
       stallMs: amount,
       downBytesPerSecond: amount,
-      trace: optional(aString),
+      trace: optional(either(aString, ["a list of rows", Array.isArray])),
     });
     this.#options = options;
     this.#trace = options.trace === undefined ? undefined : new Trace(options.trace);

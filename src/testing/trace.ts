@@ -1,49 +1,35 @@
 import { fail } from "../base/error.ts";
+import { type Probe, probesInText } from "./trace-text.ts";
 
-const NUMBER = String.raw`(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)`;
-const PROBE = new RegExp(
-  String.raw`^["']?${NUMBER}["']?\s*[\s,;]\s*["']?${NUMBER}["']?[\s,;]*$`,
-  "i",
-);
-/** What a spreadsheet writes for a failed cell, such as #DIV/0! or #N/A, is no comment. */
-const COMMENT = /#(?![A-Z/0]+[!?]|N\/A).*/;
+const isAmount = (value: unknown): boolean => Number.isFinite(value) && (value as number) >= 0;
+
+function probeOfRow(row: readonly number[], index: number): Probe {
+  const place = (): string => `Row ${index + 1} of the trace`;
+  const { 0: timeMs, 1: rttMs } = Object(row);
+  if (isAmount(timeMs) && isAmount(rttMs)) return { timeMs, rttMs, place };
+  return fail("bad_option", `${place()} must be two numbers from 0 up, a time and a round trip.`);
+}
 
 /** Recorded round trips, played in a loop. */
 export class Trace {
   readonly #timesMs: number[] = [];
   readonly #rttsMs: number[] = [];
 
-  /**
-   * A line for each probe: ms since the start, then the round trip in ms. Blank lines, `#`
-   * comments and one header line are skipped.
-   */
-  constructor(text: string) {
-    let header = false;
-    text.split(/\r\n?|\n/).forEach((raw, index) => {
-      const line = raw.replace(COMMENT, "").trim();
-      if (/^[\s,;]*$/.test(line)) return;
-      const probe = PROBE.exec(line);
-      const refuse = (why: string): never =>
-        fail(
-          "bad_option",
-          `Line ${index + 1} of the trace, ${JSON.stringify(line.slice(0, 40))}, ${why}.`,
-        );
-      if (!probe) {
-        const isHeader = !header && !this.#timesMs.length && /^["']?\p{L}/u.test(line);
-        header =
-          isHeader ||
-          refuse(
-            "must be two numbers, a time and a round trip, in UTF-8 with a point for decimals",
-          );
-        return;
+  /** A line or a row for each probe: ms since the start, then the round trip in ms. */
+  constructor(source: string | readonly (readonly number[])[]) {
+    const isText = typeof source === "string";
+    const probes = isText ? probesInText(source) : Array.from(source, probeOfRow);
+    for (const { timeMs, rttMs, place } of probes) {
+      if (timeMs < (this.#timesMs.at(-1) ?? 0)) {
+        fail("bad_option", `${place()} is earlier than the one before it. The time comes first.`);
       }
-      const timeMs = Number(probe[1]);
-      if (timeMs < (this.#timesMs.at(-1) ?? 0)) refuse("is earlier than the line before it");
       this.#timesMs.push(timeMs);
-      this.#rttsMs.push(Number(probe[2]));
-    });
-    if (!this.#timesMs.length)
-      fail("bad_option", "The trace has no probes. Pass the file's text, not its path.");
+      this.#rttsMs.push(rttMs);
+    }
+    if (!probes.length) {
+      const advice = isText ? " Pass the file's text, not its path." : "";
+      fail("bad_option", `The trace has no probes.${advice}`);
+    }
   }
 
   get durationMs(): number {

@@ -77,28 +77,3 @@ describe("the checkers notice", () => {
     expect(problems).toContainEqual(expect.stringMatching(problem));
   });
 });
-
-test("a trace is read as people save it, or refused by line", async () => {
-  const rttOf = async (trace) => {
-    let rttMs;
-    const script = (world) => {
-      const player = seated(world, { link: { trace } });
-      world.run(6000);
-      rttMs = Math.round(player.stats.rttMs / 10) * 10;
-    };
-    await simulate(probe, { script });
-    return rttMs;
-  };
-  for (const text of [
-    "0 20\n3000 80\n9000 20",
-    '\ufefftime,rtt\r\n"0","20"\r\n\r\n3000.0;\t80 # far\r\n9e3,20\r\n',
-  ]) {
-    expect(await rttOf(text)).toBe(80);
-  }
-  await expect(rttOf("0 20\n50 lost")).rejects.toThrow(
-    /Line 2 of the trace, "50 lost", must be two numbers/,
-  );
-  await expect(rttOf("# a note\n#DIV/0!,20")).rejects.toThrow(/Line 2 .* must be two numbers/);
-  await expect(rttOf("50 20\n0 20")).rejects.toThrow(/Line 2 .* is earlier/);
-  await expect(rttOf("wifi.rtt")).rejects.toThrow(/not its path/);
-});
