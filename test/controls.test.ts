@@ -79,6 +79,7 @@ describe("on a page", () => {
 
   const pad = (index, axes, ...pressed) => ({
     index,
+    mapping: "standard",
     axes,
     buttons: Array.from({ length: 17 }, (_, i) => ({ pressed: pressed.includes(i) })),
   });
@@ -188,6 +189,63 @@ describe("on a page", () => {
     expect(room.input.fire).toBe(false);
     fire(window, "focus");
     expect(room.input.fire).toBe(true);
+  });
+
+  describe("a gamepad without the standard mapping", () => {
+    function hold(axes, forMs, ...pressed) {
+      pads = [{ ...pad(0, axes, ...pressed), id: "wheel", mapping: "" }];
+      nextFrame();
+      vi.advanceTimersByTime(forMs);
+      nextFrame();
+    }
+    beforeEach(() => void vi.useFakeTimers({ toFake: ["performance"] }));
+    afterEach(() => void vi.useRealTimers());
+
+    test("does not steer by a trigger, before or after that is pulled", () => {
+      const { leftStick, rightStick } = gamepad();
+      const room = bind({ x: [axis(key("a"), key("d")), leftStick.x, rightStick.x] });
+      hold([-1, 0, 0, 0], 5000);
+      for (const pulled of [-0.5, 0, 1, 0, -1]) hold([pulled, 0, pulled, 0], 50);
+      down("KeyD");
+      expect(room.calls).toEqual([{ x: 0 }, { x: 1 }]);
+    });
+
+    test.each([
+      ["at rest", [[0, 0]]],
+      [
+        "pushed",
+        [
+          [-1, 0],
+          [0, 500],
+        ],
+      ],
+    ])("steers by a stick that was %s when the pad appeared", (_, before) => {
+      const room = bind({ x: gamepad().leftStick.x });
+      for (const [x, forMs] of before) hold([x, 0], forMs);
+      hold([-1, 0], 0);
+      expect(room.calls).toEqual([{ x: 0 }, { x: -1 }]);
+    });
+
+    test("does not hold a button by a switch that is always on", () => {
+      const room = bind({ fire: gamepad().button("left", "a") });
+      hold([], 1000, 14);
+      expect(room.input.fire).toBe(false);
+      hold([], 0, 14, 0);
+      expect(room.input.fire).toBe(true);
+    });
+  });
+
+  test.each(["contextmenu", "dragstart"])("%s lets go of keys, unless it is prevented", (type) => {
+    vi.useFakeTimers({ toFake: ["setTimeout"] });
+    const room = bind({ fire: key("a") });
+    down("KeyA");
+    fire(window, type).preventDefault();
+    vi.runAllTimers();
+    expect(room.input.fire).toBe(true);
+    fire(window, type);
+    vi.runAllTimers();
+    vi.useRealTimers();
+    expect(room.input.fire).toBe(false);
   });
 
   test("keys work where gamepads are forbidden", () => {

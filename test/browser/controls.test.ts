@@ -72,6 +72,33 @@ describe.each(["chromium", "firefox"])("controls in %s", (name) => {
     await settled("fire").toEqual([true, false]);
   });
 
+  test("a context menu lets go of a key, and a bound right button does not", async () => {
+    await page.keyboard.down("d");
+    await page.mouse.click(50, 50, { button: "right" });
+    await page.keyboard.press("f");
+    await settled("fire").toEqual([true, false]);
+    expect(await valuesOf("x")).toEqual([1]);
+    await page.mouse.click(600, 500, { button: "right" });
+    await settled("x").toEqual([1, 0]);
+  });
+
+  test("a click on an engine's canvas brings the keys into an iframe, and out of a field", async () => {
+    const frame = await (await page.$("#elsewhere")).contentFrame();
+    await page.$eval("#elsewhere", ({ style }) => {
+      style.cssText = "position: fixed; left: 0; top: 0; width: 700px; height: 500px; border: 0";
+    });
+    await frame.evaluate(script);
+    const heard = () => frame.evaluate(() => calls.filter((call) => call.fire).length);
+    await page.focus("#text");
+    await page.mouse.click(520, 320);
+    await page.keyboard.press("f");
+    await expect.poll(heard, { timeout: 20_000 }).toBe(1);
+    await frame.focus("#text");
+    await page.mouse.click(520, 320);
+    await page.keyboard.press("f");
+    await expect.poll(heard, { timeout: 20_000 }).toBe(2);
+  });
+
   test("the mouse aims, turns, chords its buttons, and is released outside", async () => {
     await page.mouse.move(70, 150);
     await page.mouse.move(100, 150);

@@ -30,14 +30,32 @@ test("the tutorial's finished game dashes, beeps and names a winner", async () =
   await page.evaluateOnNewDocument(() => {
     const { start } = OscillatorNode.prototype;
     window.beeps = [];
+    // As on iOS before 17.3.
+    delete CanvasRenderingContext2D.prototype.reset;
+    window.audioCalls = [];
+    window.AudioContext = class extends AudioContext {
+      constructor() {
+        super();
+        audioCalls.push(`made on ${window.event?.type}`);
+      }
+      resume() {
+        audioCalls.push(`resumed on ${window.event?.type}`);
+        return super.resume();
+      }
+    };
     OscillatorNode.prototype.start = function () {
       beeps.push(this.frequency.value);
       start.call(this);
     };
   });
+  const errors = [];
+  page.on("pageerror", ({ message }) => errors.push(message));
   await page.goto(server.url, { timeout: 0 });
   const notice = () => page.$eval("output", ({ value }) => value);
   await until(async () => (await notice()).startsWith("Player 1 in"));
+
+  await page.keyboard.press("q");
+  expect(await page.evaluate(() => audioCalls)).toEqual(["made on keydown", "resumed on keydown"]);
 
   const { default: game } = await import(pathOf("src/game.ts"));
   const rival = await joinRoom(game, { url: server.url, roomId: "lobby", WebSocket });
@@ -53,4 +71,5 @@ test("the tutorial's finished game dashes, beeps and names a winner", async () =
   });
   await until(async () => (await notice()) === "Player 2 wins the round.");
   expect(await page.evaluate(() => beeps)).toContain(220);
+  expect(errors).toEqual([]);
 });

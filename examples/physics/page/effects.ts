@@ -25,6 +25,8 @@ export function playEffects(room: ClientRoom<TypesOf<typeof game>>, confetti: Co
   for (const gesture of ["keydown", "pointerup"]) {
     addEventListener(gesture, () => {
       audio ??= new AudioContext();
+      // Without a sound device this fails, and the game goes on in silence.
+      audio.resume().catch(() => {});
     });
   }
   room.onEffect("jumped", {

@@ -2,6 +2,7 @@ import { fail } from "../../base/error.ts";
 import { anInteger, checkFields, optional } from "../../base/validate.ts";
 import { type Control, control, type Stick } from "./control.ts";
 import type { Hub } from "./hub.ts";
+import { type PadReading, padReader } from "./pad-reader.ts";
 import { aDeadZone, DEFAULT_DEAD_ZONE, stick, type Tilt } from "./stick.ts";
 
 /** In the order of the standard mapping, named as on an Xbox pad. */
@@ -53,10 +54,10 @@ export function gamepad(options: { index?: number; deadZone?: number } = {}): Ga
   const rules = { index: optional(anInteger(0)), deadZone: aDeadZone };
   checkFields("bad_option", "gamepad's options", options, rules);
   const { index, deadZone = DEFAULT_DEAD_ZONE } = options;
-  const pads = (hub: Hub): Gamepad[] =>
-    (hub.focused ? connected() : []).filter(
-      (pad): pad is Gamepad => !!pad && pad.index === (index ?? pad.index),
-    );
+  const pads = (hub: Hub): PadReading[] =>
+    (hub.focused ? connected() : [])
+      .filter((pad): pad is Gamepad => !!pad && pad.index === (index ?? pad.index))
+      .map(hub.device(padReader));
   const stickAt = (first: number): Stick =>
     stick(deadZone, (hub) => {
       hub.poll();

@@ -37,6 +37,14 @@ export class Hub {
     this.#cleanups.push(() => target.removeEventListener(type, listener, options));
   }
 
+  /** Runs `handle` once the page's own listeners have had the current event. */
+  after(handle: () => void): void {
+    setTimeout(() => {
+      handle();
+      this.#refresh();
+    });
+  }
+
   /** Also reads on every animation frame, for what changes without an event. */
   poll(): void {
     const loop = (): void => {

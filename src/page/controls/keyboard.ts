@@ -5,12 +5,14 @@ import { codesOf } from "./key-names.ts";
 
 const INPUTS_WITHOUT_TEXT = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
 
-function isTyping(event: Event): boolean {
-  // The path sees into a shadow root, where `target` does not.
-  const { tagName, type = "", isContentEditable } = event.composedPath()[0] as HTMLInputElement;
+function takesText(element: EventTarget | undefined): boolean {
+  const { tagName, type = "", isContentEditable } = element as HTMLInputElement;
   if (tagName === "INPUT") return !INPUTS_WITHOUT_TEXT.test(type);
   return tagName === "TEXTAREA" || tagName === "SELECT" || isContentEditable;
 }
+
+/** The path sees into a shadow root, where `target` does not. */
+const isTyping = (event: Event): boolean => takesText(event.composedPath()[0]);
 
 function keyboard(hub: Hub): { bound: Set<string>; held: Set<string> } {
   const bound = new Set<string>();
@@ -32,6 +34,17 @@ function keyboard(hub: Hub): { bound: Set<string>; held: Set<string> } {
     if (held.delete(codeOf(event))) event.preventDefault();
     // macOS reports no key coming up while Command is down.
     if (event.key === "Meta") held.clear();
+  });
+  // A menu or a drag of the browser's own takes the keyboard, and the window keeps the focus.
+  for (const type of ["contextmenu", "dragstart"] as const) {
+    hub.listen(window, type, (event) => hub.after(() => event.defaultPrevented || held.clear()));
+  }
+  // A click brings the keys here, unless the page prevents its default, as engines do on a canvas.
+  hub.listen(window, "pointerdown", (event) => {
+    if (!document.hasFocus()) window.focus();
+    const isCanvas = (event.composedPath()[0] as Element).tagName === "CANVAS";
+    const focused = document.activeElement as HTMLElement | null;
+    if (isCanvas && focused && takesText(focused)) focused.blur();
   });
   hub.onRelease(() => held.clear());
   return { bound, held };

@@ -16,8 +16,8 @@ function disc({ x, y }: { x: number; y: number }, radius: number, color: string)
 }
 
 function draw(state: StateOf<typeof game>, me: number | null): void {
-  pen.reset();
-  pen.scale(canvas.width / 600, canvas.height / 400);
+  pen.setTransform(canvas.width / 600, 0, 0, canvas.height / 400, 0, 0);
+  pen.clearRect(0, 0, 600, 400);
   pen.font = "bold 14px system-ui";
   pen.textAlign = "center";
   disc(state.coin, 8, "gold");

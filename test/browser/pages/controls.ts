@@ -32,6 +32,7 @@ place("input", "text", 0, 300, 50);
 place("iframe", "elsewhere", 100, 300, 50);
 place("div", "host", 200, 300, 50).attachShadow({ mode: "open" }).innerHTML = "<textarea>";
 place("button", "menu", 400, 300, 50).onclick = () => calls.push({ menu: true });
+place("canvas", "scene", 500, 300, 50).onmousedown = (event) => event.preventDefault();
 
 const calls = [];
 bindControls(
