@@ -1,13 +1,21 @@
 import xxhash, { type XXHashAPI } from "xxhash-wasm";
+import { fail, messageOf } from "./error.ts";
 
 let hasher: XXHashAPI;
 let loading: Promise<void> | undefined;
 
-/** Must finish before anything is hashed. */
+/** Must finish before anything is hashed. @throws `wasm_blocked` */
 export function loadDigest(): Promise<void> {
-  loading ??= xxhash().then((loaded) => {
-    hasher = loaded;
-  });
+  loading ??= xxhash().then(
+    (loaded) => {
+      hasher = loaded;
+    },
+    (cause) =>
+      fail(
+        "wasm_blocked",
+        `WebAssembly is blocked. Add 'wasm-unsafe-eval' to the page's Content Security Policy, or turn off the browser's lockdown mode. ${messageOf(cause)}`,
+      ),
+  );
   return loading;
 }
 

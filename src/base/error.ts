@@ -19,6 +19,7 @@ export type ErrorCode =
   | "game_mismatch"
   | "version_mismatch"
   | "input_mismatch"
+  | "level_mismatch"
   | "unauthorized"
   | "origin_refused"
   | "room_not_found"
@@ -50,6 +51,7 @@ export type ErrorCode =
   | "server_full"
   | "server_error"
   // The client gave up.
+  | "wasm_blocked"
   | "desync"
   | "connection_lost"
   | "aborted"

@@ -42,10 +42,17 @@ const ownRollroom = (external: boolean): Plugin => ({
       if (external && kind === "require-call") return { path: name, namespace: "required" };
       // These differ by target, which only esbuild knows.
       if (name.startsWith("rollroom/rapier/wasm")) return undefined;
-      const path =
-        name === "rollroom" ? ownModule("sim/index") : createRequire(import.meta.url).resolve(name);
-      return external ? { path: pathToFileURL(path).href, external } : { path };
+      const own = { rollroom: "sim/index", "rollroom/libraries": "sim/libraries" }[name];
+      const path = own ? ownModule(own) : createRequire(import.meta.url).resolve(name);
+      // An import that stays outside the bundle would run first, wherever the game has it.
+      const staysOut = external && name !== "rollroom/libraries";
+      return staysOut ? { path: pathToFileURL(path).href, external } : { path };
     });
+    onResolve({ filter: /\/forwarders\.[jt]s$/ }, ({ importer }) =>
+      external && importer === ownModule("sim/libraries")
+        ? { path: pathToFileURL(ownModule("sim/math/forwarders")).href, external }
+        : undefined,
+    );
     onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
       contents: `export * from ${JSON.stringify(path)};`,
     }));

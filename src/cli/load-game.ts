@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { appendFile, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
@@ -34,21 +35,49 @@ export function placeOf(thrown: unknown): string {
   return place ? ` (at ${place})` : "";
 }
 
+/** A variable at the top of one of a game's modules. */
+export interface Variable {
+  readonly name: string;
+  readonly file: string;
+  readonly value: unknown;
+}
+
+/** The bundler puts every module's variables in one scope, each under a comment with its file. */
+async function exportVariables(bundleFile: string): Promise<void> {
+  const code = await readFile(bundleFile, "utf8");
+  let file = "";
+  const entries = [...code.matchAll(/^(?:\/\/ (.+)|var ([\w$]+) = )/gm)].flatMap(
+    ([, path, name]) => {
+      file = path ?? file;
+      // A line in a template string may look like a declaration.
+      const value = `typeof ${name} === "undefined" ? undefined : ${name}`;
+      return name && file
+        ? `{ name: "${name}", file: ${JSON.stringify(file)}, value: ${value} }`
+        : [];
+    },
+  );
+  await appendFile(bundleFile, `\nexport const __variables = () => [${entries}];\n`);
+}
+
 /**
  * Loads the game that a TypeScript or JavaScript file exports. Every call loads a fresh copy of the
  * file and of all that it imports, but for Rollroom. The game's own `load` is not run.
  *
  * @throws `bad_option` if the file cannot be read; `bad_game` if it gives no game.
  */
-export async function loadGame(path: string): Promise<Game> {
+export const loadGame = async (path: string): Promise<Game> => (await loadModule(path)).game;
+
+/** The same, with a way to read the variables of the game's modules. */
+export async function loadModule(path: string): Promise<{ game: Game; variables(): Variable[] }> {
   assertGameFile(path);
   return inScratchFolder(async (folder) => {
     const outfile = join(folder, "game.mjs");
     await bundle(`export * as exports from ${JSON.stringify(resolve(path))};`, "here", outfile);
-    const { exports } = await import(pathToFileURL(outfile).href).catch((cause) => {
+    await exportVariables(outfile);
+    const { exports, __variables } = await import(pathToFileURL(outfile).href).catch((cause) => {
       const message = `${path} threw as it loaded${placeOf(cause)}: ${messageOf(cause)}`;
       throw new RollroomError("bad_game", message, { cause });
     });
-    return exportedGame(exports, path);
+    return { game: exportedGame(exports, path), variables: __variables };
   });
 }

@@ -2,6 +2,7 @@ import { hex } from "../base/digest.ts";
 import type { Expectations } from "../client-sdk/mode.ts";
 import type { Game } from "../sim/game-types.ts";
 import { wholeStore } from "../sim/state/plain.ts";
+import { FilterAudit } from "./state/audit.ts";
 import { stateExpectations } from "./state/expected.ts";
 import type { StateMode } from "./state/mode.ts";
 
@@ -19,5 +20,15 @@ export function expectationsFor(
       return SAME_HASH;
     case "state":
       return stateExpectations(mode as StateMode, wholeStore(store), report);
+  }
+}
+
+/** Chooses what the sync test checks of a mode's own rules, if the mode has any. */
+export function auditFor(game: Game): FilterAudit | undefined {
+  switch (game.mode.name) {
+    case "inputs":
+      return undefined;
+    case "state":
+      return new FilterAudit(game, game.mode as StateMode);
   }
 }

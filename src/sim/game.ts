@@ -18,6 +18,7 @@ import type { Game, GameRules, GameTypes, SetupContext } from "./game-types.ts";
 import { checkInputField, type InputSchema, type InputValues } from "./input/fields.ts";
 import { InputLayout } from "./input/layout.ts";
 import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
+import { libraries } from "./math/scope.ts";
 import { DEFAULT_MODE } from "./mode.ts";
 import { aParser, type Parser } from "./parser.ts";
 import type { LagCompensation } from "./rewind/lag-compensation.ts";
@@ -161,6 +162,7 @@ export function defineGame<
   checkEach("events", events, aParser, "onEvent");
   definition.view?.checkInputs(layout);
   const rewind = definition.rewind?.setUp({ ...definition, commands, layout });
+  libraries.defined?.();
   return Object.freeze({
     ...definition,
     effects,
@@ -183,12 +185,15 @@ const loads = /* @__PURE__ */ new WeakMap<Game, Promise<unknown>>();
 
 /** Loads what a simulation needs. A game's `load` runs once, or again if it failed. */
 export async function prepare(game: Game): Promise<void> {
+  await loadDigest();
+  const release = game.load && !loads.has(game) ? libraries.hold?.() : undefined;
   try {
-    await loadDigest();
     if (!loads.has(game)) loads.set(game, Promise.resolve(game.load?.()));
     await loads.get(game);
   } catch (cause) {
     loads.delete(game);
     throw new RollroomError("game_error", `The game did not load: ${messageOf(cause)}`, { cause });
+  } finally {
+    release?.();
   }
 }

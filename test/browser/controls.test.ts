@@ -85,7 +85,8 @@ describe.each(["chromium", "firefox"])("controls in %s", (name) => {
   test("a click on an engine's canvas brings the keys into an iframe, and out of a field", async () => {
     const frame = await (await page.$("#elsewhere")).contentFrame();
     await page.$eval("#elsewhere", ({ style }) => {
-      style.cssText = "position: fixed; left: 0; top: 0; width: 700px; height: 500px; border: 0";
+      style.cssText =
+        "position: fixed; z-index: 1; inset: 0; width: 700px; height: 500px; border: 0";
     });
     await frame.evaluate(script);
     const heard = () => frame.evaluate(() => calls.filter((call) => call.fire).length);

@@ -4,7 +4,8 @@ import { type Command, EXIT } from "../command.ts";
 import { ENGINE_NAMES, type Engine, findEngine } from "../engines/find.ts";
 import { assertGameFile, placeOf, usualGameFile } from "../load-game.ts";
 import { compareOn } from "./cross-engine.ts";
-import { loadQuietly, type Played, playHere } from "./local.ts";
+import { loadHere, loadQuietly, type Played, playHere } from "./local.ts";
+import { packagesPass } from "./packages/check-packages.ts";
 import { counted, listFindings, say } from "./report.ts";
 import { OPTIONS, type Settings, settingsOf } from "./settings.ts";
 import { checkSource, type Finding } from "./source/check-source.ts";
@@ -58,6 +59,15 @@ function syncPasses({ result: { failure, frames, notes } }: Played): boolean {
   return !failure;
 }
 
+function sayCost({ cost, constantParts }: Played): void {
+  if (!cost) return;
+  if (!constantParts.length) say("ok", "cost", cost);
+  else {
+    const advice = "Every frame hashes that, and every rollback copies it. Build it in game.level.";
+    say("warn", "cost", cost, ...constantParts, advice);
+  }
+}
+
 const LABELS = { agrees: "ok", differs: "FAIL", broke: "FAIL", unavailable: "skip" } as const;
 
 async function onEngines(played: Played, engines: Engine[], settings: Settings): Promise<number> {
@@ -89,8 +99,12 @@ async function checkFile(file: string, settings: Settings): Promise<number> {
   console.log(file);
   try {
     if (!(await sourcePasses(file))) return EXIT.faulty;
-    const played = await playHere(file, settings);
-    return syncPasses(played) ? await onEngines(played, engines, settings) : EXIT.faulty;
+    const loaded = await loadHere(file);
+    if (!(await packagesPass(file, loaded.game, loaded.mathUses))) return EXIT.faulty;
+    const played = await playHere(loaded, settings);
+    if (!syncPasses(played)) return EXIT.faulty;
+    sayCost(played);
+    return await onEngines(played, engines, settings);
   } catch (thrown) {
     if (!(thrown instanceof RollroomError) || thrown.code === "bad_option") throw thrown;
     say("FAIL", "loading", thrown.message);

@@ -6,7 +6,11 @@ import type { Game } from "../../sim/game-types.ts";
 import { math } from "../../sim/math/scope.ts";
 import { type Match, Trial } from "../../testing/sync/trial.ts";
 import type { SyncTestResult } from "../../testing/sync/types.ts";
-import { loadGame } from "../load-game.ts";
+import { loadGame, loadModule, type Variable } from "../load-game.ts";
+import { ConstantParts } from "./constant-parts.ts";
+import { costOf } from "./cost.ts";
+import { watchModuleObjects } from "./module-objects.ts";
+import { type MathUse, watchMathUse } from "./packages/math-use.ts";
 import { BUDGET_SECONDS, type Settings, spelling } from "./settings.ts";
 
 export interface Played {
@@ -14,6 +18,9 @@ export interface Played {
   readonly game: Game;
   readonly matches: readonly Match[];
   readonly result: SyncTestResult;
+  /** In words, as are the large parts of the state that never changed. */
+  readonly cost: string | undefined;
+  readonly constantParts: readonly string[];
 }
 
 /** However heavy the game: enough to fill the room, and for the late joiner to visit thrice. */
@@ -81,19 +88,45 @@ export const loadQuietly = (file: string): Promise<Game> => {
   return loadGame(file).finally(unmute);
 };
 
-export async function playHere(file: string, { sync, timeoutMs }: Settings): Promise<Played> {
+/** A game that is ready to play, with what loading it showed. */
+export interface Loaded {
+  readonly file: string;
+  readonly game: Game;
+  readonly variables: readonly Variable[];
+  readonly mathUses: readonly MathUse[];
+}
+
+export async function loadHere(file: string): Promise<Loaded> {
+  const unmute = muteConsole();
+  const [{ game, variables }, mathUses] = await watchMathUse(async () => {
+    const module = await loadModule(file);
+    await prepare(module.game);
+    return module;
+  }).finally(unmute);
+  return { file, game, variables: variables(), mathUses };
+}
+
+export async function playHere(
+  { file, game, variables }: Loaded,
+  { sync, timeoutMs }: Settings,
+): Promise<Played> {
+  if ((sync.players ?? 0) > game.maxPlayers) {
+    fail("bad_option", `--players must not be over the game's maxPlayers, ${game.maxPlayers}.`);
+  }
   const unmute = muteConsole();
   try {
-    const game = await loaded(file);
-    if ((sync.players ?? 0) > game.maxPlayers) {
-      fail("bad_option", `--players must not be over the game's maxPlayers, ${game.maxPlayers}.`);
-    }
     const elsewhere = game.mode.crossEngine ? loadedElsewhere : loaded;
     const fresh = [await elsewhere(file), await loaded(file)] as const;
     const matches: Match[] = [];
+    const moduleObjects = watchModuleObjects(variables);
+    const constants = new ConstantParts();
+    const watchers = () => [moduleObjects(), ...(matches.length ? [] : [constants])];
     const isEnough = sync.frames ? undefined : budget();
-    const extras = { spelling, fresh, matches, isEnough, guard: guardOf(timeoutMs) };
-    return { file, game, matches, result: new Trial(game, sync, extras).run() };
+    const extras = { spelling, fresh, matches, watchers, isEnough, guard: guardOf(timeoutMs) };
+    const result = new Trial(game, sync, extras).run();
+    const [first] = matches;
+    const cost = result.ok && first ? costOf(game, first) : undefined;
+    return { file, game, matches, result, cost, constantParts: constants.warnings };
   } finally {
     unmute();
   }

@@ -8,7 +8,11 @@ export const counted = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** One step's verdict, then its details. */
-export function say(verdict: "ok" | "FAIL" | "skip", step: string, ...texts: string[]): void {
+export function say(
+  verdict: "ok" | "warn" | "FAIL" | "skip",
+  step: string,
+  ...texts: string[]
+): void {
   const [first, ...rest] = texts.join("\n").split("\n");
   const details = rest.map((line) => line && `        ${line}`);
   console.log([`  ${verdict.padEnd(4)}  ${step.padEnd(9)}  ${first}`, ...details].join("\n"));

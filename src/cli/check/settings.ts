@@ -4,7 +4,7 @@ import { MAX_PLAYERS } from "../../sim/limits.ts";
 import type { Spelling } from "../../testing/sync/data.ts";
 import { DEFAULT_FRAMES, MAX_FRAMES } from "../../testing/sync/trial.ts";
 import type { SyncTestOptions } from "../../testing/sync/types.ts";
-import { type Arguments, integerOption, type Option } from "../command.ts";
+import { type Arguments, integerOption, type Option, readNamedFile } from "../command.ts";
 import { ENGINE_NAMES, type EngineName } from "../engines/find.ts";
 
 /** Without `--frames`, a heavy game plays only as many frames as take this long. */
@@ -20,6 +20,7 @@ export const OPTIONS: Record<string, Option> = {
   seed: { value: "TEXT", help: "Decides all that happens in the match. Default: 1." },
   players: { value: "N", help: "The most players at a time. Default: maxPlayers, up to 16." },
   payload: { value: "JSON", help: "The match-start payload. Default: none, or a guess." },
+  "payload-file": { value: "FILE", help: "The same, from a file of JSON, such as a map." },
   "player-data": { value: "JSON", help: "What players join with. Default: {}, or a guess." },
   command: { value: "NAME=JSON", help: "A command's data; false leaves it out. Default: guesses." },
   event: { value: "NAME=JSON", help: "The same for a server event." },
@@ -55,9 +56,22 @@ function json(option: string, text: string): unknown {
   }
 }
 
+function jsonIn(path: string): unknown {
+  const text = new TextDecoder().decode(readNamedFile(path));
+  try {
+    return JSON.parse(text);
+  } catch (thrown) {
+    return fail("bad_option", `${path} is not JSON in UTF-8: ${messageOf(thrown)}`);
+  }
+}
+
 /** An option that is given several times has each of its values used. */
-function oneOf(option: string, texts: readonly string[] = []): SyncTestOptions["payload"] {
-  const values = texts.map((text) => json(option, text)) as object[];
+function oneOf(
+  option: string,
+  texts: readonly string[] = [],
+  more: unknown[] = [],
+): SyncTestOptions["payload"] {
+  const values = [...texts.map((text) => json(option, text)), ...more] as object[];
   return values.length > 1 ? (random) => random.pick(values) : values[0];
 }
 
@@ -96,7 +110,7 @@ export function settingsOf(args: Arguments): Settings {
       frames: integerOption(args, "frames", MAX_FRAMES),
       seed: options.seed?.at(-1)?.trim(),
       players: integerOption(args, "players", MAX_PLAYERS),
-      payload: oneOf("--payload", options.payload),
+      payload: oneOf("--payload", options.payload, options["payload-file"]?.map(jsonIn)),
       playerData: oneOf("--player-data", options["player-data"]),
       commands: byName("--command", options.command),
       events: byName("--event", options.event),

@@ -54,27 +54,33 @@ type Swapped = Record<string, unknown>;
 const names = /* @__PURE__ */ Object.keys(math);
 const ours = /* @__PURE__ */ Object.values(math);
 const theirs: unknown[] = [];
-let active = false;
+
+/** What the swap shares with forwarders.ts, which sets the functions if the program imports it. */
+export const libraries: {
+  inGame?: boolean;
+  defined?: (() => void) | undefined;
+  hold?: () => () => void;
+} = {};
 
 /** Runs game code with our `Math`, and puts back what was there, also after a throw. */
 export function withGameMath<T>(random: () => number, run: () => T): T {
   const global = Math as unknown as Swapped;
   const outerRandom = Math.random;
-  const outermost = !active;
+  const outermost = !libraries.inGame;
   if (outermost) {
     names.forEach((name, i) => {
       theirs[i] = global[name];
       global[name] = ours[i];
     });
   }
-  active = true;
+  libraries.inGame = true;
   Math.random = random;
   try {
     return run();
   } finally {
     Math.random = outerRandom;
     if (outermost) {
-      active = false;
+      libraries.inGame = false;
       names.forEach((name, i) => {
         global[name] = theirs[i];
       });

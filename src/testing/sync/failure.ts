@@ -4,7 +4,7 @@ import type { Game } from "../../sim/game-types.ts";
 import { emptyRecord } from "../../sim/record.ts";
 import { type Comparison, listDifferences } from "./compare.ts";
 import type { Kind, Spelling } from "./data.ts";
-import type { Run, Start } from "./runs.ts";
+import type { Start, Suspect } from "./runs.ts";
 import type { SyncTestFailure } from "./types.ts";
 
 export interface Where {
@@ -17,7 +17,7 @@ const UNHASHED =
 
 export function differed(
   { frame, text }: Where,
-  run: Run,
+  run: Suspect,
   { differences, unhashed }: Comparison,
 ): SyncTestFailure {
   const message = [
@@ -27,6 +27,12 @@ export function differed(
   ].join("\n");
   return { frame, differences, message };
 }
+
+export const faulted = ({ frame, text }: Where, fault: string): SyncTestFailure => ({
+  frame,
+  differences: [],
+  message: `${text}, ${fault}`,
+});
 
 /** The made-up data that reached the game on a frame, and how to choose other data. */
 export function givenIn(
@@ -53,7 +59,7 @@ export function givenIn(
 /** `run` is the one that threw, if the run that never stopped did not. */
 export function threw(
   { frame, text }: Where,
-  run: Run | undefined,
+  run: Suspect | undefined,
   thrown: unknown,
   given: string[],
 ): SyncTestFailure {

@@ -23,11 +23,15 @@ export interface Outcome {
   readonly emitted: readonly Emission[];
 }
 
-export interface Run {
+/** How a failure speaks of a run. */
+export interface Suspect {
   /** Completes "a run that". */
   readonly name: string;
   /** What usually makes this run differ. */
   readonly causes: string;
+}
+
+export interface Run extends Suspect {
   /** All that it must free in the end. */
   readonly simulations: readonly Simulation[];
   /** Frame 0, if this run has one. */

@@ -1,14 +1,17 @@
 import { isObject } from "../../base/validate.ts";
+import { auditFor } from "../../modes/expected.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { checkpointOf, Generator } from "../../sim/math/random.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import { watchAccessors } from "./accessors.ts";
 import { comparedWith } from "./compare.ts";
 import { crowd } from "./crowd.ts";
 import { type OutsideData, outsideData, type Spelling } from "./data.ts";
-import { differed, givenIn, threw, type Where } from "./failure.ts";
+import { differed, faulted, givenIn, threw, type Where } from "./failure.ts";
+import { NEXT_ROOM, NextRoom } from "./next-room.ts";
 import {
   advance,
   begin,
@@ -21,6 +24,7 @@ import {
   type Start,
 } from "./runs.ts";
 import type { SyncTestFailure, SyncTestOptions, SyncTestResult } from "./types.ts";
+import type { Watcher } from "./watcher.ts";
 
 export const DEFAULT_FRAMES = 1200;
 export const MAX_FRAMES = 1_000_000;
@@ -41,6 +45,8 @@ export interface Extras {
   readonly fresh?: readonly [Game, Game];
   /** Receives the matches. */
   readonly matches?: Match[];
+  /** Makes more watchers, for each match. */
+  watchers?(): Watcher[];
   /** Ends the test before its frames are played. */
   isEnough?(frames: number): boolean;
   /** Runs one frame's work, and may throw if it hangs. */
@@ -56,7 +62,7 @@ export class Trial {
   readonly #data: OutsideData;
   #framesPassed = 0;
   #matchCount = 0;
-  #returnsState = false;
+  readonly #notes = new Set<string>();
 
   constructor(game: Game, options: SyncTestOptions, extras: Extras) {
     this.#game = game;
@@ -69,7 +75,7 @@ export class Trial {
   run(): SyncTestResult {
     let failure: SyncTestFailure | undefined;
     while (!(failure || this.#done)) failure = this.#match();
-    const notes = [...this.#data.notes, ...(this.#returnsState ? [RETURNS_STATE] : [])];
+    const notes = [...this.#data.notes, ...this.#notes];
     return { ok: !failure, failure: failure ?? null, frames: this.#framesPassed, notes };
   }
 
@@ -83,10 +89,18 @@ export class Trial {
     const { fresh } = this.#extras;
     const checkpoint = checkpointOf(`${this.#options.seed} match ${++this.#matchCount}`);
     const start: Start = { checkpoint, payload: this.#data.payload() };
-    const straight = idle(this.#watched(game), start);
+    const watchers: Watcher[] = [
+      watchAccessors(),
+      ...(this.#extras.watchers?.() ?? []),
+      auditFor(game) ?? {},
+    ];
+    const straight = idle(this.#watched(game, watchers), start);
     const runs = [restored(game, start), rolledBack(game, start)];
     if (fresh) runs.push(reloaded(fresh[0], start), joinedLate(fresh[1], start));
-    const failure = this.#play(start, straight, runs);
+    const nextRoom = this.#matchCount === 1 ? new NextRoom() : undefined;
+    const failure =
+      this.#play(start, straight, runs, watchers, nextRoom) ??
+      this.#finish(start, straight, watchers, nextRoom);
     // After a throw a state may be half made, and freeing it could throw over the real cause.
     if (!failure?.cause) {
       for (const simulation of [straight, ...runs.flatMap((run) => run.simulations)]) {
@@ -96,7 +110,13 @@ export class Trial {
     return failure;
   }
 
-  #play(start: Start, straight: Simulation, runs: Run[]): SyncTestFailure | undefined {
+  #play(
+    start: Start,
+    straight: Simulation,
+    runs: Run[],
+    watchers: Watcher[],
+    nextRoom: NextRoom | undefined,
+  ): SyncTestFailure | undefined {
     const { game } = straight;
     const { matches, spelling, guard = (work) => work() } = this.#extras;
     const { players = Math.min(game.maxPlayers, DEFAULT_PLAYERS) } = this.#options;
@@ -113,6 +133,11 @@ export class Trial {
         const outcome = record ? advance(straight, record) : begin(straight, start);
         const hash = straight.hash();
         snapshot = encodeSnapshot(game, straight);
+        for (const watcher of watchers) {
+          const fault = watcher.frame?.(outcome);
+          if (fault) return faulted(this.#where(frame), fault);
+        }
+        nextRoom?.note(record, hash, snapshot);
         const compare = comparedWith(outcome, hash);
         for (run of runs) {
           const other = record ? run.step(record, before) : run.begin?.();
@@ -134,17 +159,45 @@ export class Trial {
     return undefined;
   }
 
-  /** A `step` that is written as a reducer compiles, is deterministic, and does nothing. */
-  #watched(game: Game): Game {
+  #finish(
+    start: Start,
+    simulation: Simulation,
+    watchers: Watcher[],
+    nextRoom: NextRoom | undefined,
+  ): SyncTestFailure | undefined {
+    const where = this.#where(simulation.frame);
+    for (const watcher of watchers) {
+      const fault = watcher.finish?.({ simulation, emitted: [] });
+      if (fault) return faulted(where, fault);
+      if (this.#matchCount === 1) for (const note of watcher.notes ?? []) this.#notes.add(note);
+    }
+    try {
+      const parting = nextRoom?.play(this.#game, start, this.#extras.guard);
+      return (
+        parting && differed(this.#where(parting.frame), NEXT_ROOM, { ...parting, unhashed: false })
+      );
+    } catch (cause) {
+      return threw(where, NEXT_ROOM, cause, []);
+    }
+  }
+
+  #watched(game: Game, watchers: Watcher[]): Game {
+    const setup: Game["setup"] = (ctx) => {
+      const state = game.setup(ctx);
+      for (const watcher of watchers) watcher.setUp?.(state);
+      return state;
+    };
+    // A `step` that is written as a reducer compiles, is deterministic, and does nothing.
     const step: Game["step"] = (state, ctx) => {
       const result: unknown = game.step(state, ctx);
-      this.#returnsState ||=
+      const returnsState =
         isObject(result) &&
         result !== state &&
         `${Object.keys(result)}` === `${Object.keys(Object(state))}`;
+      if (returnsState) this.#notes.add(RETURNS_STATE);
       return result;
     };
-    return { ...game, step };
+    return { ...game, setup, step };
   }
 
   #where(frame: number): Where {
