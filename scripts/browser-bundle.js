@@ -1,20 +1,11 @@
 // All that a page may import, as one module with no imports, for pages that have no bundler.
-import { readdirSync, readFileSync } from "node:fs";
 import { build } from "esbuild";
+import { noticesOf } from "./notices.js";
 
 const ENTRY_POINTS = ["", "/client", "/state-mode", "/controls", "/overlay", "/replay"];
 const BUNDLED = ["@msgpack/msgpack", "xxhash-wasm"];
 
-function licenceIn(folder) {
-  const file = readdirSync(folder).find((name) => name.startsWith("LICENSE"));
-  return readFileSync(`${folder}/${file}`, "utf8").trim();
-}
-
 export function bundleForBrowsers() {
-  const notices = [
-    `rollroom\n\n${licenceIn(".")}`,
-    ...BUNDLED.map((name) => `${name}\n\n${licenceIn(`node_modules/${name}`)}`),
-  ];
   return build({
     stdin: {
       contents: ENTRY_POINTS.map((path) => `export * from "rollroom${path}";`).join(""),
@@ -25,6 +16,6 @@ export function bundleForBrowsers() {
     minify: true,
     format: "esm",
     target: "es2022",
-    footer: { js: `/*! ${notices.join("\n\n---\n")}\n*/` },
+    footer: { js: noticesOf(BUNDLED) },
   });
 }

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundleForBrowsers } from "./browser-bundle.js";
+import { bundlePlayground } from "./playground-bundle.js";
 
 // CI builds once and names the folder here, since its steps read dist/ side by side.
 if (process.env.ALREADY_BUILT === process.cwd()) process.exit();
@@ -10,6 +11,7 @@ if (process.env.ALREADY_BUILT === process.cwd()) process.exit();
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
 await bundleForBrowsers();
+await bundlePlayground();
 
 for (const name of readdirSync("examples")) {
   const pages = ["main", "replay"].map((page) => `examples/${name}/page/${page}.ts`);

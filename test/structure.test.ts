@@ -18,13 +18,13 @@ const mayImport = (from, to) =>
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const sources = readdirSync("src", { recursive: true })
-  .filter((path) => path.endsWith(".ts"))
+  .filter((path) => /\.tsx?$/.test(path))
   .map((path) => `src/${path.replaceAll("\\", "/")}`);
 const layerOf = (path) => path.split("/")[1];
 
 /** Those of types too. */
 const importsOf = (path) =>
-  [...readFileSync(path, "utf8").matchAll(/(?:from |import\(?\s*)"(\.\.?\/[^"]+\.ts)"/g)]
+  [...readFileSync(path, "utf8").matchAll(/(?:from |import\(?\s*)"(\.\.?\/[^"]+\.tsx?)"/g)]
     .map(([, target]) => new URL(target, `file:///${path}`).pathname.slice(1))
     .filter((target) => sources.includes(target));
 
@@ -85,7 +85,8 @@ test("no file imports itself by way of others, not even for a type", () => {
 });
 
 test("only the entry points that choose a mode reach into src/modes, and none asks which it is", () => {
-  const outside = sources.filter((path) => layerOf(path) !== "modes");
+  // Local play brings a mode of its own, whatever the game's.
+  const outside = sources.filter((path) => !["modes", "local"].includes(layerOf(path)));
   const reached = outside.flatMap(importsOf).filter((path) => layerOf(path) === "modes");
   expect([...new Set(reached)].sort()).toEqual(
     ["client", "expected", "filter", "room"].map((name) => `src/modes/${name}.ts`),
@@ -114,7 +115,8 @@ test("every package that the source imports is installed with it, or is a peer",
   const missing = packageImports.filter(
     ([, name]) => !name.startsWith("node:") && !declared[/^(@[^/]+\/)?[^/]+/.exec(name)[0]],
   );
-  expect(missing).toEqual([]);
+  // The playground ships as a bundle.
+  expect(missing.filter(([path]) => layerOf(path) !== "playground")).toEqual([]);
 });
 
 test(`what a page imports to join and play is at most ${SDK_BUDGET_BYTES} bytes, minified and gzipped`, async () => {

@@ -10,6 +10,7 @@ import type { RoomFigures } from "../room/figures.ts";
 import type { NewRoom } from "../room/lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
+import type { CreateRoomMode } from "../room/mode.ts";
 import { withDefaults } from "../room/options.ts";
 import type { RoomPort, Rows } from "../room/port.ts";
 import { type LobbyAnswer, type LobbyCall, wouldCreate } from "../room/reservations/calls.ts";
@@ -42,6 +43,8 @@ export interface RoomBackend<Env>
   schedule(atMs: number): void;
   /** Resolves when all writes so far are durable. */
   sync(): Awaitable<void>;
+  /** In place of the game's own, for a host whose clients are in the same page. */
+  readonly createMode?: CreateRoomMode;
   /** For a room that is created without a seed. Default: a random UUID. */
   randomSeed?(): string;
   /** The refusal, if the host has no room for this room to start running, or to be created. */
@@ -125,7 +128,7 @@ export class RoomRunner<Env> {
     this.#room = new Room(
       id,
       game,
-      createRoomMode,
+      backend.createMode ?? createRoomMode,
       { ...withDefaults(game, options), superseded },
       port,
       rows,
@@ -266,6 +269,11 @@ export class RoomRunner<Env> {
   async alarm(): Promise<void> {
     this.#event((nowMs) => this.#room.alarm(nowMs));
     await this.#calls.settled();
+  }
+
+  /** Writes all that the room has, and plays on. */
+  save(): void {
+    this.#event((nowMs) => this.#room.save(nowMs));
   }
 
   shutDown(): void {

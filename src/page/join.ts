@@ -16,6 +16,7 @@ import { normalizeRoomId } from "../protocol/room-id.ts";
 import { socketUrl } from "../protocol/url.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
+import { realPlatform } from "./platform.ts";
 import { takeKey, watchPage } from "./tab.ts";
 import { openSocket, type Token, type WebSocketClass } from "./web-socket.ts";
 
@@ -105,15 +106,8 @@ export async function joinWithKey<T extends GameTypes>(
   try {
     if (signal?.aborted) throw aborted();
     const { key, newSeat } = seat;
-    client = startClient(game, createClientMode, { ...options, roomId, newSeat }, key, {
-      now: () => performance.now(),
-      random: () => Math.random(),
-      setTimer(run, delayMs) {
-        const timer = setTimeout(run, delayMs);
-        return () => clearTimeout(timer);
-      },
-      connect: (events) => openSocket(WebSocket, url, token, events),
-    });
+    const platform = realPlatform((events) => openSocket(WebSocket, url, token, events));
+    client = startClient(game, createClientMode, { ...options, roomId, newSeat }, key, platform);
   } catch (thrown) {
     seat.unlock?.();
     throw thrown;

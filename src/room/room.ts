@@ -283,11 +283,17 @@ export class Room {
     this.unload();
   }
 
-  /** Stores all there is and sends everyone away to come back. */
-  shutDown(wallMs: number): void {
+  /** Stores all there is. */
+  save(wallMs: number): void {
     if (this.stopped) return;
     this.#setTime(wallMs);
     this.#guarded((match) => match.running && match.save(true, true));
+  }
+
+  /** Stores all there is and sends everyone away to come back. */
+  shutDown(wallMs: number): void {
+    if (this.stopped) return;
+    this.save(wallMs);
     this.stop(new RollroomError("restarting", "The server is restarting."));
   }
 

@@ -1,7 +1,7 @@
 import { anAmount, aString, checkFields, either, optional } from "../base/validate.ts";
+import type { VirtualTime } from "../base/virtual-time.ts";
 import type { Random } from "../sim/math/random.ts";
 import { Trace } from "./trace.ts";
-import type { VirtualTime } from "./virtual-time.ts";
 
 /** The path between one client and the room. Like TCP, it delays and never reorders or loses. */
 export interface LinkOptions {

@@ -10,6 +10,7 @@ import {
   either,
   optional,
 } from "../base/validate.ts";
+import { Processor, type VirtualTime } from "../base/virtual-time.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
@@ -23,7 +24,6 @@ import { Link, type LinkOptions } from "./network.ts";
 import { ROOM_ID, type VirtualServer } from "./server.ts";
 import { VirtualSocket } from "./socket.ts";
 import type { PlayerOptions, SimulatedPlayer, SimulateOptions } from "./types.ts";
-import { Processor, type VirtualTime } from "./virtual-time.ts";
 
 const HIDDEN_TIMER_MS = 60_000;
 /** A person tries again when the first join finds no server. */

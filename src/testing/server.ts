@@ -1,4 +1,5 @@
 import { type Bytes, concat } from "../base/bytes.ts";
+import { Processor, type VirtualTime } from "../base/virtual-time.ts";
 import type { ServerOptions } from "../hosts/options.ts";
 import { type RoomBackend, RoomRunner } from "../hosts/runner.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
@@ -8,7 +9,6 @@ import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Socket, SocketHandlers } from "../stream/transport.ts";
 import { VirtualStorage } from "./storage.ts";
-import { Processor, type VirtualTime } from "./virtual-time.ts";
 
 export interface Commit extends CommittedFrame {
   readonly epoch: number;

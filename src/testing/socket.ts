@@ -1,9 +1,9 @@
 import type { Bytes } from "../base/bytes.ts";
 import { RollroomError } from "../base/error.ts";
+import type { Processor } from "../base/virtual-time.ts";
 import type { ClientSocket, SocketEvents, SocketHandlers } from "../stream/transport.ts";
 import { type Link, Pipe } from "./network.ts";
 import type { VirtualServer } from "./server.ts";
-import type { Processor } from "./virtual-time.ts";
 
 /** One WebSocket between a simulated client and the simulated server. */
 export class VirtualSocket implements ClientSocket {

@@ -1,5 +1,5 @@
+import type { VirtualTime } from "../base/virtual-time.ts";
 import { type Rows, TAPE_PREFIX } from "../room/port.ts";
-import type { VirtualTime } from "./virtual-time.ts";
 
 /** How long a write that holds nothing back takes to become durable. A crash loses it until then. */
 const WRITE_MS = 40;

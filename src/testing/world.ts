@@ -1,4 +1,5 @@
 import { anAmount, check } from "../base/validate.ts";
+import { VirtualTime } from "../base/virtual-time.ts";
 import type { Client } from "../client-sdk/client.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { MatchEnd } from "../room/backend/reports.ts";
@@ -14,7 +15,6 @@ import { VirtualPlayer } from "./player.ts";
 import { VirtualServer } from "./server.ts";
 import { playerDataFor, type Spelling } from "./sync/data.ts";
 import type { PlayerOptions, SimulateOptions, World } from "./types.ts";
-import { VirtualTime } from "./virtual-time.ts";
 
 /** Prime, so that samples fall evenly over the frame. */
 const SAMPLE_MS = 97;

@@ -4,6 +4,7 @@
 import { setImmediate as yieldToPromises } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { RollroomError } from "../../src/base/error.ts";
+import { VirtualTime } from "../../src/base/virtual-time.ts";
 import { Uploads } from "../../src/hosts/body/uploads.ts";
 import { CreationLimits } from "../../src/hosts/creation.ts";
 import { Guesses } from "../../src/hosts/lobby/guesses.ts";
@@ -15,7 +16,6 @@ import { quickMatch } from "../../src/page/lobby/index.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 import { VirtualStorage } from "../../src/testing/storage.ts";
-import { VirtualTime } from "../../src/testing/virtual-time.ts";
 import { authorizeByToken, lobbyGame, QUEUES } from "./game.ts";
 
 export const URL = "http://cluster.test";

@@ -28,6 +28,8 @@ const LOCALE: Kind = {
 export const BARRED_ENTRY_POINTS: readonly string[] = [
   "client",
   "controls",
+  "lobby",
+  "local",
   "overlay",
   "replay",
   "cloudflare",

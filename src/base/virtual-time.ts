@@ -33,6 +33,11 @@ export class VirtualTime {
     };
   }
 
+  /** When the next event is due. It may have been cancelled. */
+  get nextMs(): number {
+    return this.#events[0]?.atMs ?? Infinity;
+  }
+
   after(delayMs: number, run: () => void): () => void {
     return this.at(this.nowMs + delayMs, run);
   }

@@ -1,0 +1,160 @@
+import { type Bytes, concat } from "../base/bytes.ts";
+import { RollroomError } from "../base/error.ts";
+import type { Client } from "../client-sdk/client.ts";
+import { startClient } from "../client-sdk/driver.ts";
+import { type RoomBackend, RoomRunner } from "../hosts/runner.ts";
+import { LocalClientMode, type LocalSource } from "../modes/local/client.ts";
+import { LocalRoomMode } from "../modes/local/room.ts";
+import { RealTime } from "../page/real-time.ts";
+import { randomKey } from "../page/tab.ts";
+import type { NewRoom } from "../room/lifecycle.ts";
+import { type Rows, TAPE_PREFIX } from "../room/port.ts";
+import type { Game } from "../sim/game-types.ts";
+import type { ClientSocket, SocketEvents } from "../stream/transport.ts";
+import { encodeSavedMatch, type SavedMatch } from "./saved-match.ts";
+
+const ROOM_ID = "local";
+/** After a longer gap, as when a tab was frozen, the match goes on from where it stood. */
+const MAX_GAP_MS = 250;
+/** Some hours of an action game. */
+const MAX_REPLAY_BYTES = 16 << 20;
+
+/** Runs a room and its clients in one page, on one clock that can be stopped. */
+export class LocalHost implements LocalSource {
+  readonly time = new RealTime((ms) => ms <= MAX_GAP_MS && !globalThis.document?.hidden);
+  /** Set when the room opens, which is before any client hears from it. */
+  mode!: LocalRoomMode;
+  readonly #game: Game;
+  readonly #rows: Rows;
+  readonly #startMs: number;
+  readonly #runner: RoomRunner<undefined>;
+  readonly #clients: Client[] = [];
+  /** Seats of the saved match that no one has taken again. */
+  readonly #savedKeys: string[];
+  #present = 0;
+  #cancelTick: (() => void) | undefined;
+
+  /** @throws `bad_payload` or `game_error` */
+  constructor(game: Game, from: SavedMatch | NewRoom) {
+    const saved = "rows" in from ? from : undefined;
+    this.#game = game;
+    this.#rows = saved?.rows ?? new Map();
+    this.#startMs = saved?.wallMs ?? Date.now();
+    this.#savedKeys = [...(saved?.keys ?? [])];
+    const options = {
+      autoCreate: false,
+      maxReplayBytes: MAX_REPLAY_BYTES,
+      // The page hears of an error from its client, but only the log has the stack.
+      log: (entry: { level: string }) => entry.level === "error" && console.error(entry),
+    };
+    const stored = new Map([...this.#rows].filter(([key]) => !key.startsWith(TAPE_PREFIX)));
+    this.#runner = new RoomRunner(ROOM_ID, game, options, this.#backend(), stored);
+    if (!saved) this.#runner.create(from as NewRoom);
+  }
+
+  get wallMs(): number {
+    return this.#startMs + this.time.nowMs;
+  }
+
+  get runner(): RoomRunner<undefined> {
+    return this.#runner;
+  }
+
+  /** Takes the next saved seat, or a new one. A join needs a frame, which is made even in a pause. */
+  join(data: object | undefined): Client {
+    const { time } = this;
+    if (this.#runner.stopped) throw new RollroomError("closed", "The local room has closed.");
+    const client = startClient(
+      this.#game,
+      (parts) => new LocalClientMode(parts, this),
+      { data, roomId: ROOM_ID, maxPredictionFrames: 0 },
+      this.#savedKeys.shift() ?? randomKey(),
+      {
+        now: () => time.nowMs,
+        random: Math.random,
+        setTimer: (run, delayMs) => time.after(delayMs, run),
+        connect: (events) => this.#connect(events),
+      },
+    );
+    this.#present++;
+    while (client.status === "reconnecting") time.catchUp(1);
+    if (client.error) {
+      client.leave();
+      throw client.error;
+    }
+    this.#clients.push(client);
+    return client;
+  }
+
+  left(): void {
+    // Later, since a listener may leave in the middle of a frame.
+    if (!--this.#present) queueMicrotask(() => this.#present || this.#close());
+  }
+
+  async replay(): Promise<Bytes> {
+    const rows = new Map(this.#rows);
+    const sections: Bytes[] = [];
+    for await (const section of this.#runner.replaySections((key) => rows.get(key))) {
+      sections.push(section);
+    }
+    return concat(sections);
+  }
+
+  save(): Bytes {
+    this.#runner.save();
+    const seated = this.#clients.filter(({ status }) => status !== "closed");
+    const keys = [...seated.map(({ resumeKey }) => resumeKey), ...this.#savedKeys];
+    return encodeSavedMatch({ rows: this.#rows, wallMs: this.wallMs, keys });
+  }
+
+  /** The last leaves are committed, and then nothing is left running. */
+  #close(): void {
+    this.time.paused = true;
+    this.time.catchUp(2000 / this.#game.tickRate);
+    this.#runner.shutDown();
+  }
+
+  /** Each message is an event of its own, since neither end may be called from inside a call of its. */
+  #connect(events: SocketEvents): ClientSocket {
+    const soon = (deliver: () => void): void => void this.time.after(0, deliver);
+    const handlers = this.#runner.connect(
+      {
+        send: (bytes) => soon(() => events.received(bytes)),
+        close: () =>
+          soon(() => events.lost(new RollroomError("closed", "The local room has closed."))),
+        unsentBytes: () => 0,
+      },
+      new Request("http://localhost/"),
+    );
+    soon(() => events.opened(undefined));
+    return {
+      send: (bytes) => soon(() => handlers.received(bytes)),
+      close: () => soon(handlers.closed),
+    };
+  }
+
+  #backend(): RoomBackend<undefined> {
+    const rows = this.#rows;
+    return {
+      env: undefined,
+      now: () => this.wallMs,
+      randomSeed: randomKey,
+      createMode: (match) => (this.mode = new LocalRoomMode(match)),
+      schedule: (atMs) => {
+        this.#cancelTick?.();
+        if (atMs === Infinity) return;
+        // Wall times are too large for exact sums, and a tick that comes early makes no frame.
+        this.#cancelTick = this.time.at(atMs - this.#startMs + 0.01, () => this.#runner.tick());
+      },
+      readRow: (key) => rows.get(key),
+      write(written, _, deleted) {
+        for (const [key, value] of written) rows.set(key, value);
+        for (const key of deleted) rows.delete(key);
+      },
+      erase: () => rows.clear(),
+      sync() {},
+      // Alarms expire rooms and call a backend, and a local room has need of neither.
+      setAlarm() {},
+    };
+  }
+}

@@ -1,0 +1,38 @@
+// A local match as bytes: one document of room/storage/rows.ts, which has a checksum and the storage
+// format. Its rows are packed as a list of key and value, since there may be many thousands.
+import { type Bytes, concat, Reader, Writer } from "../base/bytes.ts";
+import { fail } from "../base/error.ts";
+import type { Rows } from "../room/port.ts";
+import { openDocument, sealDocument } from "../room/storage/rows.ts";
+
+export interface SavedMatch {
+  readonly rows: Rows;
+  /** The room's wall time, which goes on from here: no seat expires while a match lies saved. */
+  readonly wallMs: number;
+  /** The secrets of the seats that were taken, in the order of their joins. */
+  readonly keys: readonly string[];
+}
+
+const KIND = "local match";
+
+type Document = Omit<SavedMatch, "rows"> & { readonly kind: string; readonly rows: Uint8Array };
+
+export function encodeSavedMatch({ rows, wallMs, keys }: SavedMatch): Bytes {
+  const packed = new Writer();
+  packed.list([...rows], ([key, value]) => packed.text(key).blob(value));
+  const document: Document = { kind: KIND, rows: packed.finish(), wallMs, keys };
+  return concat(sealDocument(document));
+}
+
+/** @throws `bad_option`, or `room_incompatible` if a later release saved it. */
+export function decodeSavedMatch(bytes: Uint8Array): SavedMatch {
+  const document = openDocument<Document>([bytes]);
+  if (document?.kind !== KIND) {
+    return fail(
+      "bad_option",
+      "options.saved is not what a local room's save() gave, or is damaged.",
+    );
+  }
+  const reader = new Reader(document.rows);
+  return { ...document, rows: new Map(reader.list(() => [reader.text(), reader.blob()] as const)) };
+}

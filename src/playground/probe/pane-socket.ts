@@ -1,0 +1,106 @@
+import type { RealTime } from "../../page/real-time.ts";
+import { decodeUpstream, encodeHello, HELLO, type Hello, PING } from "../../protocol/upstream.ts";
+import { type Link, Pipe } from "../../testing/network.ts";
+
+export interface SocketHost {
+  readonly time: RealTime;
+  readonly link: Link;
+  readonly NativeSocket: typeof WebSocket;
+  readonly spectates: boolean;
+  route(url: string): Promise<{ url: string; roomId: string }>;
+  onJoining(socket: PaneSocket): () => void;
+}
+
+type Handler = ((event: unknown) => void) | undefined;
+
+/** As much of a WebSocket as the client uses, over the same simulated link as `simulate` has. */
+export class PaneSocket {
+  onopen: Handler;
+  onmessage: Handler;
+  onerror: Handler;
+  onclose: Handler;
+  binaryType = "arraybuffer";
+  readyState = 0;
+  url: string;
+  roomId = "";
+  hello: Hello | undefined;
+  readonly closed: Promise<void>;
+  readonly #host: SocketHost;
+  readonly #up: Pipe;
+  readonly #down: Pipe;
+  #socket: WebSocket | undefined;
+  #markClosed!: () => void;
+
+  constructor(url: string, host: SocketHost) {
+    this.url = url;
+    this.#host = host;
+    this.#up = new Pipe(host.link, false);
+    this.#down = new Pipe(host.link, true);
+    this.closed = new Promise((resolve) => {
+      this.#markClosed = resolve;
+    });
+    void host.route(url).then((routed) => {
+      Object.assign(this, routed);
+      this.#cross(this.#up, 0, () => this.#open());
+    });
+  }
+
+  send(bytes: Uint8Array): void {
+    const message = decodeUpstream(bytes);
+    let sent: Uint8Array = bytes.slice();
+    if (message.type === HELLO) {
+      const { hello } = message;
+      this.hello = hello;
+      if (!hello.returning) void this.closed.then(this.#host.onJoining(this));
+      if (this.#host.spectates) sent = encodeHello({ ...hello, role: "spectator" });
+    } else if (this.#host.spectates && this.hello?.role === "player" && message.type !== PING) {
+      // The page's client takes itself for a player, until the probe has put a spectator in its place.
+      return;
+    }
+    this.#cross(this.#up, sent.length, () => {
+      if (this.#socket?.readyState === 1) this.#socket.send(sent as Uint8Array<ArrayBuffer>);
+    });
+  }
+
+  close(): void {
+    this.#cross(this.#up, 0, () => (this.#socket ? this.#socket.close() : this.cut()));
+  }
+
+  /** Both ends see the socket close, and what was in flight is lost. */
+  cut(): void {
+    this.#up.broken = this.#down.broken = true;
+    this.#socket?.close();
+    this.#end();
+  }
+
+  #open(): void {
+    const { time, link, NativeSocket } = this.#host;
+    if (this.readyState === 3 || time.nowMs < link.refusedUntilMs) {
+      this.cut();
+      return;
+    }
+    const socket = new NativeSocket(this.url);
+    socket.binaryType = "arraybuffer";
+    socket.onopen = (event) =>
+      this.#cross(this.#down, 0, () => {
+        this.readyState = 1;
+        this.onopen?.(event);
+      });
+    socket.onmessage = (event) =>
+      this.#cross(this.#down, event.data.byteLength ?? 0, () => this.onmessage?.(event));
+    socket.onclose = () => this.#cross(this.#down, 0, () => this.#end());
+    this.#socket = socket;
+  }
+
+  #end(): void {
+    if (this.readyState === 3) return;
+    this.readyState = 3;
+    this.#markClosed();
+    this.onclose?.({});
+  }
+
+  #cross(pipe: Pipe, bytes: number, deliver: () => void): void {
+    this.#host.time.catchUp();
+    pipe.send(bytes, deliver);
+  }
+}

@@ -1,0 +1,22 @@
+// A page as a user would write it. It knows nothing of the playground, and names a room of its own.
+import { joinRoom } from "rollroom/client";
+import { bindControls, key } from "rollroom/controls";
+import { gameFor } from "./playground-game.ts";
+
+const game = gameFor(location.hash === "#hidden");
+const roomId = `own ${Math.random()}`;
+const data = { name: "<img src=x onerror=alert(1)>" };
+const room = await joinRoom(game, {
+  url: location.origin,
+  roomId,
+  spectate: false,
+  resume: true,
+  data,
+});
+bindControls(game, room, { step: key("d") });
+addEventListener("pointerdown", (event) => event.preventDefault());
+Object.assign(window, { room });
+(function draw() {
+  document.body.textContent = `frame ${room.view().frame}`;
+  requestAnimationFrame(draw);
+})();
