@@ -11,6 +11,7 @@ export const options: ServeOptions = {
   publicDir: fileURLToPath(new URL("public", import.meta.url)),
   dataDir: env.DATA_DIR || "data",
   queues,
+  idleMs: 5 * 60_000,
   publicReplays: true,
   authorize: (access) => isAllowed(access, env.HINT_SECRET),
 };

@@ -5,7 +5,7 @@ import game, { ROOM_OPTIONS } from "./game.ts";
 
 const MOON_SECONDS = 4;
 
-const rooms = createWorker(game, ROOM_OPTIONS);
+const rooms = createWorker(game, { ...ROOM_OPTIONS, idleMs: 5 * 60_000 });
 export const { Room } = rooms;
 
 const app = new Hono();

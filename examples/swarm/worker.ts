@@ -1,5 +1,5 @@
 import { createWorker } from "rollroom/cloudflare";
 import game from "./game.ts";
 
-export const { app, Room } = createWorker(game, { publicReplays: true });
+export const { app, Room } = createWorker(game, { idleMs: 5 * 60_000, publicReplays: true });
 export default app;

@@ -18,6 +18,11 @@ function offerMoon(roomId: string): void {
   };
 }
 
+function offerRejoin(): void {
+  const link = Object.assign(document.createElement("a"), { href: "", text: "Rejoin" });
+  element("banner").replaceChildren("No one was playing. ", link);
+}
+
 async function play(address: URL): Promise<void> {
   const roomId = address.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2);
   address.searchParams.set("room", roomId);
@@ -58,6 +63,7 @@ async function play(address: URL): Promise<void> {
   const scene = new Scene(canvas, room);
   let restsUntilMs = 0;
   requestAnimationFrame(function draw(nowMs) {
+    if (room.error?.code === "idle") return offerRejoin();
     if (room.status === "closed") {
       write(element("banner"), room.error?.message ?? "You have left the wood.");
       return;

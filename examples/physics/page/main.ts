@@ -43,6 +43,11 @@ function headline({ goal, score }: State): string {
   return score[goal.team] >= WINNING_SCORE ? `${name} wins!` : `Goal for ${name}!`;
 }
 
+function offerRejoin(): void {
+  const link = Object.assign(document.createElement("a"), { href: "", text: "Rejoin" });
+  element("banner").replaceChildren("No one was playing. ", link);
+}
+
 async function play(url: URL): Promise<void> {
   const roomId = url.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2, 10);
   url.searchParams.set("room", roomId);
@@ -90,6 +95,7 @@ async function play(url: URL): Promise<void> {
   const confetti = new Confetti();
   playEffects(room, confetti);
   const draw = (): void => {
+    if (room.error?.code === "idle") return offerRejoin();
     if (room.status === "closed") {
       write("banner", room.error?.message ?? "You have left.");
       return;

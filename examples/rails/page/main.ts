@@ -17,6 +17,11 @@ function write(id: string, text: string): void {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
+function offerRejoin(): void {
+  const link = Object.assign(document.createElement("a"), { href: "", text: "Rejoin" });
+  byId("banner").replaceChildren("No one was playing. ", link);
+}
+
 async function play(address: URL): Promise<void> {
   const roomId = address.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2);
   address.searchParams.set("room", roomId);
@@ -65,6 +70,7 @@ async function play(address: URL): Promise<void> {
     id === room.playerId ? "You" : `${isBot ? "Bot" : "Player"} ${slot + 1}`;
 
   requestAnimationFrame(function draw() {
+    if (room.error?.code === "idle") return offerRejoin();
     if (room.status === "closed") return write("banner", room.error?.message ?? "You have left.");
     requestAnimationFrame(draw);
     const { runners, scores } = room.view();

@@ -30,6 +30,11 @@ function showScores({ beacons }: State, playerId: number | null): void {
   element("scores").replaceChildren(...rows);
 }
 
+function offerRejoin(): void {
+  const link = Object.assign(document.createElement("a"), { href: "", text: "Rejoin" });
+  element("status").replaceChildren("No one was playing. ", link);
+}
+
 async function play(roomId: string, spectate: boolean): Promise<void> {
   const overlay = createOverlay();
   const room = await joinRoom(game, {
@@ -62,7 +67,8 @@ async function play(roomId: string, spectate: boolean): Promise<void> {
   }
 
   room.on("status", (status) => {
-    if (status === "closed") showStatus(room.error?.message ?? "You left the room.");
+    if (room.error?.code === "idle") offerRejoin();
+    else if (status === "closed") showStatus(room.error?.message ?? "You left the room.");
     else showStatus(status === "reconnecting" ? "Reconnecting…" : "");
   });
 
