@@ -95,9 +95,9 @@ async function play(url: URL): Promise<void> {
   const confetti = new Confetti();
   playEffects(room, confetti);
   const draw = (): void => {
-    if (room.error?.code === "idle") return offerRejoin();
     if (room.status === "closed") {
-      write("banner", room.error?.message ?? "You have left.");
+      if (room.error?.code === "idle") offerRejoin();
+      else write("banner", room.error?.message ?? "You have left.");
       return;
     }
     requestAnimationFrame(draw);
