@@ -10,10 +10,16 @@ type Entry = [name: string, key: string];
 type StorageName = "sessionStorage" | "localStorage";
 
 /** Storage may be missing, full or forbidden, and the match does not depend on it. */
-function useList(storage: StorageName, change?: (list: Entry[]) => Entry[]): Entry[] {
+function useList(storage: StorageName, name: string, change?: (list: Entry[]) => Entry[]): Entry[] {
   try {
-    const list = [...JSON.parse(window[storage][LIST] ?? "[]")].map(([a, b]): Entry => [a, b]);
-    if (change) window[storage][LIST] = JSON.stringify(change(list).slice(-MAX_KEYS));
+    const items = window[storage];
+    // A page of release 0.1.0 kept its key under the room's name.
+    const list: Entry[] = items[name] ? [[name, items[name]]] : [];
+    for (const [room, key] of JSON.parse(items[LIST] ?? "[]")) list.push([room, key]);
+    if (change) {
+      items[LIST] = JSON.stringify(change(list).slice(-MAX_KEYS));
+      delete items[name];
+    }
     return list;
   } catch {
     return [];
@@ -22,7 +28,7 @@ function useList(storage: StorageName, change?: (list: Entry[]) => Entry[]): Ent
 
 /** Adds the key to a storage's list, where it keeps its place, or takes it out. */
 export function storeKey(storage: StorageName, name: string, key: string, kept: boolean): void {
-  useList(storage, (list) => {
+  useList(storage, name, (list) => {
     const others = list.filter((entry) => entry[1] !== key);
     return kept ? (others.length < list.length ? list : [...list, [name, key]]) : others;
   });
@@ -41,14 +47,7 @@ export const lockKey = (key: string): Promise<(() => void) | undefined> =>
 
 /** The keys that earlier pages left for this room: this tab's, and with `anyTab` those of others. */
 export function storedKeys(name: string, anyTab: boolean): string[] {
-  const entries = [...useList("sessionStorage"), ...(anyTab ? useList("localStorage") : [])];
-  const keys = entries.filter((entry) => entry[0] === name).map((entry) => entry[1]);
-  try {
-    // A page of release 0.1.0 kept its key under the room's name.
-    const old = anyTab && window.sessionStorage.getItem(name);
-    window.sessionStorage.removeItem(name);
-    return old ? [old, ...keys] : keys;
-  } catch {
-    return keys;
-  }
+  return [...useList("sessionStorage", name), ...(anyTab ? useList("localStorage", name) : [])]
+    .filter((entry) => entry[0] === name)
+    .map((entry) => entry[1]);
 }

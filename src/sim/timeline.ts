@@ -1,6 +1,6 @@
 import { same } from "../base/equal.ts";
 import type { Emission } from "./effect.ts";
-import type { FrameRecord } from "./record.ts";
+import type { FrameRecord, HookInput } from "./record.ts";
 import { Simulation } from "./simulation.ts";
 
 /** Supplies the records that prediction runs on, and sees what comes of them. */
@@ -12,8 +12,8 @@ export interface Guesser {
   stepped(predicted: Simulation, emitted: Emission[]): void;
 }
 
-/** Undefined for the server's events. */
-const slotOf = (sent: { slot?: number }): number | undefined => sent.slot;
+/** The server's events have no slot. */
+type Sent = Partial<HookInput & { slot: number }>;
 
 /**
  * A confirmed simulation, the records guessed after it, and the prediction that the two give.
@@ -96,7 +96,7 @@ export class Timeline {
       const guess = this.#guesser.guess(predicted);
       const next = predicted.frame + 1;
       if (muted) {
-        const isHeard = (it: object): boolean => next < (muted.get(slotOf(it)) ?? Infinity);
+        const isHeard = (it: Sent): boolean => next < (muted.get(it.slot) ?? Infinity);
         const { events, commands } = guess;
         Object.assign(guess, {
           events: events.filter(isHeard),
@@ -108,7 +108,7 @@ export class Timeline {
         this.#guesser.stepped(predicted, predicted.step(guess));
       } catch (thrown) {
         if (!predicted.culprit) throw thrown;
-        return this.predict(frame, new Map(muted).set(slotOf(predicted.culprit as object), next));
+        return this.predict(frame, new Map(muted).set((predicted.culprit as Sent).slot, next));
       }
     }
     this.#stale = false;
