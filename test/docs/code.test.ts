@@ -10,7 +10,7 @@ import { layOut } from "./layout.ts";
 
 /** Their code is all whole files, which tutorial.test.ts and package/recipes.test.ts run. */
 const ELSEWHERE = ["docs/tutorial.md", "docs/recipes.md"];
-const OTHER_LANGUAGES = ["", "text", "sh", "toml", "json", "css", "mermaid"];
+const OTHER_LANGUAGES = ["", "text", "sh", "toml", "json", "css", "sql", "mermaid"];
 /** A browser, a file of the reader's, or somebody's server. */
 const OUT_OF_REACH =
   /\b(document|AudioContext|requestAnimationFrame|createOverlay|readFile\w*\(|serveRelay|fetch\(")/;

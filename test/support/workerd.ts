@@ -9,7 +9,7 @@ import { scratchFolder, startProcess } from "./processes.ts";
  */
 export async function startWorkerd(
   entry,
-  { assets, dataDir, port = 0, define, bindings, detached } = {},
+  { assets, dataDir, port = 0, define, bindings, d1, detached } = {},
 ) {
   const folder = scratchFolder();
   const scriptPath = join(folder.path, "worker.mjs");
@@ -29,6 +29,8 @@ export async function startWorkerd(
     modulesRoot: folder.path,
     port,
     bindings,
+    d1Databases: d1,
+    d1Persist: dataDir,
     durableObjectsPersist: dataDir ?? join(folder.path, "data"),
     assets: assets && { directory: resolve(assets), routerConfig: { has_user_worker: true } },
   };
