@@ -1,6 +1,6 @@
 import type { RollroomError } from "../base/error.ts";
 import type { Hint } from "../protocol/hint.ts";
-import type { DataArgument, GameTypes } from "../sim/game-types.ts";
+import type { DataArgument, GameTypes, ResultIn } from "../sim/game-types.ts";
 import type { Unparsed } from "../sim/parser.ts";
 
 export type Status = "connected" | "reconnecting" | "closed";
@@ -67,7 +67,7 @@ export interface RoomEvents<T extends GameTypes = GameTypes> {
   /** Presses, taps, deltas or commands that will never take effect: too late, or the game threw on them. */
   dropped: { input: T["input"]; commands: { name: keyof T["commands"]; data: unknown }[] };
   /** The game called `ctx.end`. The room closes next, with no error. */
-  end: { frame: number; result: unknown };
+  end: { frame: number; result: ResultIn<T> };
   /** The game threw in a prediction, or a listener threw. Play goes on. Default: `console.error`. */
   error: unknown;
 }

@@ -48,11 +48,14 @@ export interface LobbyAccess<Env = unknown> extends Omit<Access<Env>, "action"> 
  * `true` allows, and so does a {@link Grant}. `false` or nothing refuses, and so does `{ refuse }`,
  * whose text becomes the message of the caller's `unauthorized` error.
  */
-export type Decision = boolean | Grant | { readonly refuse: string } | null | undefined;
+export type Decision<Data = unknown> =
+  boolean | Grant<Data> | { readonly refuse: string } | null | undefined;
 
 export type { Grant };
 
-export type Authorize<Env = unknown> = (access: Access<Env>) => Decision | Promise<Decision>;
+export type Authorize<Env = unknown, Data = unknown> = (
+  access: Access<Env>,
+) => Decision<Data> | Promise<Decision<Data>>;
 
 interface AccessOptions<Env> extends LogOptions {
   readonly authorize?: Authorize<Env>;

@@ -2,10 +2,16 @@ import type { Game, GameTypes } from "../sim/game-types.ts";
 import { MAX_UNSENT_BYTES } from "../stream/limits.ts";
 import type { Accept, SocketHandlers } from "../stream/transport.ts";
 import { type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
-import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
+import {
+  type RoomServer,
+  type ServeOptions,
+  serveOn,
+  type TypedServeOptions,
+} from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
 import { requireRuntime } from "./process/versions.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
+import type { AnyDecision } from "./typed-authorize.ts";
 
 export type * from "./process/public-types.ts";
 export type { RelayOptions };
@@ -66,12 +72,12 @@ const listen: Listen = async (address, fetch) => {
  * @example
  * const server = await serve(game, { port: 8787, publicDir: "public", dataDir: "data" });
  */
-export async function serve<T extends GameTypes>(
+export async function serve<T extends GameTypes, Answer extends AnyDecision = AnyDecision>(
   game: Game<T>,
-  options: ServeOptions = {},
+  options?: TypedServeOptions<NoInfer<T>, Answer>,
 ): Promise<RoomServer<T>> {
   requireRuntime("Bun", version(), "serve");
-  return serveOn(listen, game, options);
+  return serveOn(listen, game, (options ?? {}) as ServeOptions);
 }
 
 /**

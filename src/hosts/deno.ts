@@ -2,10 +2,16 @@ import { getHeapStatistics } from "node:v8";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Accept } from "../stream/transport.ts";
 import type { Listen } from "./process/runtime.ts";
-import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
+import {
+  type RoomServer,
+  type ServeOptions,
+  serveOn,
+  type TypedServeOptions,
+} from "./process/serve.ts";
 import type { Server } from "./process/server.ts";
 import { requireRuntime } from "./process/versions.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
+import type { AnyDecision } from "./typed-authorize.ts";
 import { fromEventData, wrapWebSocket } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
@@ -63,12 +69,17 @@ const listen: Listen = async (address, fetch) => {
  * @example
  * const server = await serve(game, { port: 8787, publicDir: "public", dataDir: "data" });
  */
-export async function serve<T extends GameTypes>(
+export async function serve<T extends GameTypes, Answer extends AnyDecision = AnyDecision>(
   game: Game<T>,
-  options: ServeOptions = {},
+  options?: TypedServeOptions<NoInfer<T>, Answer>,
 ): Promise<RoomServer<T>> {
   requireRuntime("Deno", version(), "serve");
-  return serveOn(listen, game, options, getHeapStatistics().heap_size_limit);
+  return serveOn(
+    listen,
+    game,
+    (options ?? {}) as ServeOptions,
+    getHeapStatistics().heap_size_limit,
+  );
 }
 
 /**

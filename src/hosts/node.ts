@@ -7,7 +7,13 @@ import { WebSocketServer } from "ws";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Accept } from "../stream/transport.ts";
 import { type Fetch, type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
-import { type RoomServer, type ServeOptions, serveOn } from "./process/serve.ts";
+import {
+  type RoomServer,
+  type ServeOptions,
+  serveOn,
+  type TypedServeOptions,
+} from "./process/serve.ts";
+import type { AnyDecision } from "./typed-authorize.ts";
 import { wrapWebSocket } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
@@ -91,7 +97,8 @@ const listen: Listen = async ({ port, hostname }, fetch) => {
  * @example
  * const server = await serve(game, { port: 8787, publicDir: "public", dataDir: "data" });
  */
-export const serve = <T extends GameTypes>(
+export const serve = <T extends GameTypes, Answer extends AnyDecision = AnyDecision>(
   game: Game<T>,
-  options: ServeOptions = {},
-): Promise<RoomServer<T>> => serveOn(listen, game, options, getHeapStatistics().heap_size_limit);
+  options?: TypedServeOptions<NoInfer<T>, Answer>,
+): Promise<RoomServer<T>> =>
+  serveOn(listen, game, (options ?? {}) as ServeOptions, getHeapStatistics().heap_size_limit);

@@ -11,14 +11,25 @@ import {
 import type { Queues } from "../lobby/queues.ts";
 import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
-import type { LogEntry } from "../room/port.ts";
-import type { Game } from "../sim/game-types.ts";
+import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Authorize } from "./access.ts";
+import type { ServerLogEntry } from "./log-entries.ts";
 import { anOlderGameList, gamesOf, type OlderGamesOptions } from "./older-games.ts";
 import { anOriginList } from "./origins.ts";
 
+type EffectHandlersOf<Env, T extends GameTypes> = GameTypes extends T
+  ? { readonly [name: string]: (effect: MatchEffect, env: Env) => void }
+  : {
+      readonly [Name in keyof T["effects"]]?: (
+        effect: MatchEffect<T["effects"][Name], T>,
+        env: Env,
+      ) => void;
+    };
+
 /** The options of every host. `Env` is the worker's bindings, and undefined elsewhere. */
-export interface ServerOptions<Env = unknown> extends RoomOptions, OlderGamesOptions {
+export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
+  extends RoomOptions,
+    OlderGamesOptions {
   /** Decides who may do what. Without it anyone may create, join and watch, and do nothing else. */
   authorize?: Authorize<Env>;
   /** For `quickMatch` and `listRooms`, such as `{ casual: {} }`. `authorize` then gets new actions. */
@@ -33,14 +44,14 @@ export interface ServerOptions<Env = unknown> extends RoomOptions, OlderGamesOpt
    */
   maxRoomsPerMinute?: number;
   /** Called once a match's end is durable, and again until it succeeds: make it idempotent. */
-  onEnd?(end: MatchEnd, env: Env): unknown;
+  onEnd?(end: MatchEnd<T>, env: Env): unknown;
   /**
    * A handler for each effect that the server wants to hear of. Each is called once its frame is
    * durable, one at a time and in order, and again until it succeeds: tell repeats by `key`.
    */
-  onEffect?: { readonly [name: string]: (effect: MatchEffect, env: Env) => void };
+  onEffect?: EffectHandlersOf<Env, T>;
   /** Default: a line of JSON on the console. */
-  log?(entry: LogEntry): void;
+  log?(entry: ServerLogEntry<T>): void;
 }
 
 /** Those that a relay has too. */

@@ -9,4 +9,5 @@ export type { RoomOptions } from "../room/options.ts";
 export type { LogEntry } from "../room/port.ts";
 export type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 export type { Access, Authorize, Grant, LobbyAccess } from "./access.ts";
+export type { ServerLogEntry } from "./log-entries.ts";
 export type { ServerOptions } from "./options.ts";

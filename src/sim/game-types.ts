@@ -20,7 +20,12 @@ export interface GameTypes {
   events: object;
   payload: unknown;
   data: unknown;
+  /** What `ctx.end` takes. */
+  result?: unknown;
 }
+
+/** `unknown`, unless the game has a `result` parser. */
+export type ResultIn<T extends GameTypes> = T extends { result: infer Result } ? Result : unknown;
 
 export interface Player<T extends GameTypes = GameTypes> {
   /** Never reused in a room. */
@@ -101,7 +106,7 @@ export interface Context<T extends GameTypes = GameTypes> extends SetupContext<T
   /** Once this frame is committed, the player's page closes with `kicked`, and `onLeave` follows. */
   kick(playerId: number, options?: KickOptions): void;
   /** Ends the match after this frame. `result` must be JSON. */
-  end(result?: unknown): void;
+  end(...result: DataArgument<ResultIn<T>>): void;
 }
 
 /** One of a game's commands or server events, to be told apart by `name`. */
@@ -152,6 +157,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly events: Readonly<Record<string, Parser>>;
   readonly payload?: Parser | undefined;
   readonly playerData?: Parser | undefined;
+  readonly result?: Parser | undefined;
   setup(ctx: SetupContext<T["payload"]>): T["state"];
   /** @internal */
   readonly layout: InputLayout;

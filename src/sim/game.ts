@@ -36,6 +36,7 @@ type Inferred<
   Events extends object,
   Payload,
   Data,
+  Result,
 > = {
   state: State;
   input: InputValues<Input>;
@@ -46,6 +47,7 @@ type Inferred<
   events: Events;
   payload: Payload;
   data: Data;
+  result: Result;
 };
 
 const aHook: Rule = [
@@ -65,6 +67,7 @@ const DEFINITION: Record<string, Rule> = {
   events: optional(anObject),
   payload: optional(aParser),
   playerData: optional(aParser),
+  result: optional(aParser),
   store: optional(["a store, such as slab() makes", (value) => !!Object(value).write]),
   setup: aHook,
   step: aHook,
@@ -103,6 +106,7 @@ export function defineGame<
   Events extends Record<string, Parser> = Nothing,
   Payload = unknown,
   Data = Readonly<Record<string, unknown>>,
+  Result = unknown,
 >(
   definition: {
     input: Input;
@@ -115,6 +119,8 @@ export function defineGame<
     payload?: Parser<Payload>;
     /** Validates what a player joins with. Without it, any object is accepted. */
     playerData?: Parser<Data>;
+    /** Validates what `ctx.end` is given, and types it for the page and the server. */
+    result?: Parser<Result>;
     /** How the state is kept: `slab`, `custom` or `plain`. Without it, the state is plain data. */
     store?: Store<NoInfer<State>>;
     /** A call of `lagCompensation`, which gives `ctx.seenBy` its answers. It needs `view`. */
@@ -129,10 +135,11 @@ export function defineGame<
       NoInfer<Commands>,
       NoInfer<Events>,
       NoInfer<Payload>,
-      NoInfer<Data>
+      NoInfer<Data>,
+      NoInfer<Result>
     >
   >,
-): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data>> {
+): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data, Result>> {
   checkFields("bad_game", "game", definition, DEFINITION);
   const { input, effects = {}, commands = {}, events = {}, store = defaultStore } = definition;
   const layout = new InputLayout(input);

@@ -274,7 +274,9 @@ export class Simulation implements Moment {
         this.kicks.push({ ...options, playerId });
       },
       end: (result) => {
-        this.result ??= toJson("bad_game", "result", result, MAX_RESULT_BYTES);
+        const asJson = (value: unknown): string =>
+          toJson("bad_game", "result", value, MAX_RESULT_BYTES);
+        this.result ??= asJson(parse("bad_game", "the result", this.game.result, asJson(result)));
       },
     };
   }

@@ -94,8 +94,8 @@ export interface SimulateOptions<T extends GameTypes = GameTypes> {
   room?: RoomOptions;
   /** The server's options, which here must not be async. */
   authorize?(access: Access<undefined>): Decision;
-  onEnd?: ServerOptions<undefined>["onEnd"];
-  onEffect?: ServerOptions<undefined>["onEffect"];
+  onEnd?: ServerOptions<undefined, T>["onEnd"];
+  onEffect?: ServerOptions<undefined, T>["onEffect"];
   /** Runs first, and moves time by `world.run`. */
   script?(world: World<T>): void;
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { serverOptionRules } from "../../src/hosts/options.ts";
 import { LISTEN_OPTIONS } from "../../src/hosts/process/server.ts";
@@ -19,4 +19,13 @@ test("the hosting page has a row for every server option", () => {
   const options = Object.keys({ ...serverOptionRules(probe), ...LISTEN_OPTIONS });
   expect(options).toEqual(expect.arrayContaining(["authorize", "graceMs", "port"]));
   expect(options.filter((name) => !rows.includes(name))).toEqual([]);
+});
+
+test("every event that a room's server logs has a type", () => {
+  const logged = readdirSync("src", { recursive: true })
+    .filter((path) => path.endsWith(".ts") && !/^cli|relay/.test(path))
+    .flatMap((path) => found(`src/${path}`, /"(?:info|warn|error)",\s+(?:event: )?"(\w+)"/g));
+  const typed = found("src/hosts/log-entries.ts", /^ {2}(\w+):/gm);
+  expect(logged).toContain("joined");
+  expect(logged.filter((event) => !typed.includes(event))).toEqual([]);
 });

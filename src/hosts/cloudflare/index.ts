@@ -16,6 +16,7 @@ import { checkEventOfAny, gamesOf } from "../older-games.ts";
 import { checkServerOptions, type ServerOptions } from "../options.ts";
 import type { RoomDirectory } from "../room-directory.ts";
 import { roomRoutes } from "../routes.ts";
+import type { AnyDecision, TypedAuthorize } from "../typed-authorize.ts";
 import { wrapWebSocket } from "../upgrade.ts";
 import { NEW_HEADER } from "./calls.ts";
 import { lobbyDoor } from "./lobby.ts";
@@ -26,7 +27,9 @@ import { RoomObject } from "./room-object.ts";
 
 export type * from "../public-types.ts";
 
-export interface RoomWorkerOptions<Env = unknown> extends ServerOptions<Env>, PlacementOptions {}
+export interface RoomWorkerOptions<Env = unknown, T extends GameTypes = GameTypes>
+  extends ServerOptions<Env, T>,
+    PlacementOptions {}
 
 export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
   /** The routes. To put middleware before them, mount this under an app of your own. */
@@ -117,11 +120,17 @@ function directory<Env>(deployment: Deployment<Env>): RoomDirectory<Env> {
  * export const { app, Room } = createWorker(game);
  * export default app;
  */
-export function createWorker<T extends GameTypes, Env = unknown>(
+export function createWorker<
+  T extends GameTypes,
+  Env = unknown,
+  Answer extends AnyDecision = AnyDecision,
+>(
   typedGame: Game<T>,
-  given: RoomWorkerOptions<Env> = {},
+  typedOptions?: Omit<RoomWorkerOptions<Env, NoInfer<T>>, "authorize"> &
+    TypedAuthorize<Env, NoInfer<T>["data"], Answer>,
 ): RoomWorker<Env, T> {
   const game = anyGame(typedGame);
+  const given = (typedOptions ?? {}) as RoomWorkerOptions<Env>;
   checkServerOptions(game, given, {
     locationHint: optional(either(aLocationHint, aFunction)),
     jurisdiction: optional(['a jurisdiction\'s name, such as "eu" or "fedramp"', isPlaceName]),

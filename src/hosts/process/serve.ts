@@ -18,6 +18,7 @@ import { countingRepeats } from "../log-repeats.ts";
 import { gamesOf } from "../older-games.ts";
 import { checkServerOptions, type ServerOptions } from "../options.ts";
 import { roomRoutes } from "../routes.ts";
+import type { TypedAuthorize } from "../typed-authorize.ts";
 import { directory } from "./directory.ts";
 import { requirePrivate } from "./folders.ts";
 import { Lobby } from "./lobby.ts";
@@ -27,14 +28,18 @@ import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "./
 import { openSqliteStore, type StorageOptions } from "./sqlite/open.ts";
 import { MemoryStore } from "./store.ts";
 
-export interface ServeOptions
-  extends ServerOptions<undefined>,
+export interface ServeOptions<T extends GameTypes = GameTypes>
+  extends ServerOptions<undefined, T>,
     ListenOptions,
     RoomCaps,
     Pick<StorageOptions, "salvage"> {
   /** Where rooms are stored, by one process at a time. Without it they live in memory. */
   dataDir?: string | undefined;
 }
+
+/** `ServeOptions`, with what `authorize` returns checked against the game. */
+export type TypedServeOptions<T extends GameTypes, Answer> = Omit<ServeOptions<T>, "authorize"> &
+  TypedAuthorize<undefined, T["data"], Answer>;
 
 export interface RoomServer<T extends GameTypes = GameTypes> extends Server {
   /**

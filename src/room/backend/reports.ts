@@ -1,5 +1,5 @@
 // What the server's own code is told of a match.
-import type { GameTypes } from "../../sim/game-types.ts";
+import type { GameTypes, ResultIn } from "../../sim/game-types.ts";
 
 /** A person who has, or had, a seat. Bots are not listed. */
 export interface MatchPlayer<T extends GameTypes = GameTypes> {
@@ -14,7 +14,7 @@ export interface MatchEnd<T extends GameTypes = GameTypes> {
   readonly roomId: string;
   readonly frame: number;
   /** What the game passed to `ctx.end`. */
-  readonly result: unknown;
+  readonly result: ResultIn<T>;
   /** The queue that made the match, if one did. No player can forge it, as they can a payload. */
   readonly queue?: string;
   /** In id order, with those who have left. */
