@@ -9,26 +9,24 @@ export const MAX_JSON_DEPTH = 32;
 /** Serializes `value`, refusing whatever JSON would silently change. `undefined` becomes "". */
 export function toJson(code: ErrorCode, what: string, value: unknown, maxBytes: number): string {
   // A payload may hold a million values, so a path is put into words only for an error.
-  const path: (string | number)[] = [what];
-  const visit = (item: unknown, depth: number): void => {
-    if (depth > MAX_JSON_DEPTH) fail(code, `${what} nests deeper than ${MAX_JSON_DEPTH} levels.`);
+  const path: (string | number)[] = [];
+  const visit = (item: unknown, key: string | number): void => {
+    if (path.length > MAX_JSON_DEPTH)
+      fail(code, `${what} nests deeper than ${MAX_JSON_DEPTH} levels.`);
     if (item == null || typeof item === "string" || typeof item === "boolean") return;
     if (Number.isFinite(item)) return;
-    const visitChild = (child: unknown, key: string | number): void => {
-      path[depth + 1] = key;
-      visit(child, depth + 1);
-    };
     const prototype = Object.getPrototypeOf(item);
-    if (Array.isArray(item)) item.forEach(visitChild);
+    path.push(key);
+    if (Array.isArray(item)) item.forEach(visit);
     else if (prototype && prototype !== Object.prototype) {
-      const where = path.slice(0, depth + 1).join(".");
       fail(
         code,
-        `${where} is not JSON. Use objects, arrays, strings, finite numbers and booleans.`,
+        `${path.join(".")} is not JSON. Use objects, arrays, strings, finite numbers and booleans.`,
       );
-    } else for (const key in item) visitChild(item[key as never], key);
+    } else for (const key in item) visit(item[key as never], key);
+    path.pop();
   };
-  visit(value, 0);
+  visit(value, what);
   const json = JSON.stringify(value) ?? "";
   const size = utf8(json).length;
   return size > maxBytes ? fail(code, `${what} is ${size} bytes; the limit is ${maxBytes}.`) : json;

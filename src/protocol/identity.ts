@@ -27,13 +27,20 @@ export function identityOf(game: Game): Identity {
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };
 }
 
+const SERVER_IS_OLDER = "Deploy the server.";
+/** A deploy reaches pages and rooms at different moments, so a page that is newer waits this long. */
+export const DEPLOY_WAIT_MS = 30_000;
+
+/** Whether the page was refused for being newer. By the words, which release 0.1.0 also sends. */
+export const isAheadOfDeploy = ({ message }: Error): boolean => message.endsWith(SERVER_IS_OLDER);
+
 /** Refuses a client that could not stay in sync with the room. */
 export function checkIdentity(client: Identity, room: Identity): void {
   if (client.name !== room.name) {
     fail("game_mismatch", `This server runs "${room.name}", not "${client.name}". Check the url.`);
   }
   if (client.version !== room.version) {
-    const fix = client.version < room.version ? "Reload the page." : "Deploy the server.";
+    const fix = client.version < room.version ? "Reload the page." : SERVER_IS_OLDER;
     fail(
       "version_mismatch",
       `The page has version ${client.version} of the game and the server has ${room.version}. ${fix}`,

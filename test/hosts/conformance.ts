@@ -97,7 +97,6 @@ export function playing(host) {
       const as = (changes) => refusal(join(url, "other", { game: gameWith(changes) }));
       expect(await as({ name: "chess" })).toMatch(/^game_mismatch: .*Check the url/);
       expect(await as({ version: 0 })).toMatch(/^version_mismatch: .*Reload the page/);
-      expect(await as({ version: 2 })).toMatch(/^version_mismatch: .*Deploy the server/);
       expect(await as({ input: { x: input.button() } })).toMatch(
         /^input_mismatch: .*one game file/,
       );

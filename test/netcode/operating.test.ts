@@ -131,3 +131,24 @@ test("a large state that does not grow is not warned of", () => {
     { game: probeWith({ setup, tickRate: 2 }) },
   );
 });
+
+test("a page that is newer than its room waits for the deploy, but not for ever", () => {
+  const newer = probeWith({ version: 2, migrate: (state) => state });
+  return play(
+    (world) => {
+      const newPage = () => {
+        const player = world.join();
+        player.refresh(newer);
+        return player;
+      };
+      const tooEarly = newPage();
+      expect(runUntil(world, () => tooEarly.room.error, 40_000)).toBeGreaterThan(29_000);
+      const early = newPage();
+      world.run(5000);
+      expect([early.joined, early.room.error]).toEqual([false, null]);
+      world.restart(3000, newer);
+      runUntil(world, () => early.joined, 5000);
+    },
+    { expected: [/version_mismatch: .*Deploy the server/] },
+  );
+});

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
 import { isPassing } from "../../protocol/closing.ts";
+import { DEPLOY_WAIT_MS, isAheadOfDeploy } from "../../protocol/identity.ts";
 import { HEARTBEAT_MS, RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
 import { encodePing } from "../../protocol/upstream.ts";
 
@@ -27,7 +28,7 @@ const RTT_SAMPLES = 5;
 export class Connection {
   /** Sockets asked for so far. */
   attempt = 0;
-  /** Whether the client has ever got in. Until then, any failure is final. */
+  /** Whether the client has ever got in. Until then, only a deploy is waited for. */
   joined = false;
   rttMs = 0;
   bytesSent = 0;
@@ -110,11 +111,14 @@ export class Connection {
   /** Drops the socket and plans the next. Returns the final error if there is to be none. */
   fail(error: RollroomError, nowMs: number): RollroomError | undefined {
     this.close();
-    if (!(this.joined && isPassing(error.code))) return error;
+    const isEarly = isAheadOfDeploy(error);
+    // A first join that has failed before is waiting for a deploy, which may restart the server.
+    if (!(isEarly || ((this.joined || this.#failures) && isPassing(error.code)))) return error;
     // Time that the machine spent asleep was not spent trying.
     const tookMs = Math.min(nowMs - this.#failedAtMs, SILENCE_MS + MAX_BACKOFF_MS);
     this.#triedForMs = this.#failures && this.#triedForMs + tookMs;
     this.#failedAtMs = nowMs;
+    if ((isEarly || !this.joined) && this.#triedForMs > DEPLOY_WAIT_MS) return error;
     if (this.#triedForMs > RECONNECT_FOR_MS) {
       return new RollroomError("connection_lost", `Gave up reconnecting. ${error.message}`);
     }
