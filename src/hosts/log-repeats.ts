@@ -7,7 +7,7 @@ export const REPEAT_PERIOD_MS = 10_000;
 
 /** A stranger can cause these at will. What tells of a room's life is never left out. */
 const canRepeat = ({ level, event }: LogEntry): boolean =>
-  level !== "info" || event === "socket_closed" || event === "gave_way";
+  level !== "info" || event === "socket_closed" || event === "upstream_returned";
 
 /** A server's `log`, with the repeats of one event and code replaced by an entry that counts them. */
 export function countingRepeats(options: LogOptions): (entry: LogEntry) => void {

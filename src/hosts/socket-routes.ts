@@ -22,7 +22,7 @@ export interface SocketDoor {
   queueSocket(c: Context, queue: string): Response | Promise<Response>;
   /** Why the host cannot store rooms, if it cannot. */
   trouble?(): string | undefined;
-  /** Hears of each request and socket that the routes turn away. */
+  /** Hears of each request that the routes turn away. */
   refused?(code: ErrorCode): void;
 }
 
@@ -56,19 +56,17 @@ export function socketRoutes(
 ): Hono {
   /** What the caller is told. The cause of a failure is for the log alone. */
   function refusalOf(c: Context, thrown: unknown): RollroomError {
-    const known = thrown instanceof RollroomError;
-    if (!known) logFailure(options, c.req.param("id") ?? "", thrown);
-    const refusal = known
-      ? thrown
-      : new RollroomError("server_error", "The server failed. Its log has the cause.");
-    door.refused?.(refusal.code);
-    return refusal;
+    if (thrown instanceof RollroomError) return thrown;
+    logFailure(options, c.req.param("id") ?? "", thrown);
+    return new RollroomError("server_error", "The server failed. Its log has the cause.");
   }
 
   const app = new Hono();
-  app.onError((thrown, c) =>
-    errorResponse(refusalOf(c, thrown), thrown instanceof BodyTooLarge ? 413 : undefined),
-  );
+  app.onError((thrown, c) => {
+    const refusal = refusalOf(c, thrown);
+    door.refused?.(refusal.code);
+    return errorResponse(refusal, thrown instanceof BodyTooLarge ? 413 : undefined);
+  });
   app.on("GET", withSlash("/health"), (c) => {
     const trouble = door.trouble?.();
     const headers = { "Access-Control-Allow-Origin": "*" };

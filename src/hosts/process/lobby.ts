@@ -55,9 +55,9 @@ export class Lobby {
 
   #call<Call extends LobbyCall>(roomId: string, call: Call) {
     const rooms = this.#rooms;
-    // A rematch opens the old room, which may be large and long asleep.
-    if (call.name === "planRematch") return rooms.use(roomId, (it) => it.answerLobby(call));
-    return rooms.get(roomId).answerLobby(call);
+    if (call.name === "inquire") return rooms.get(roomId).answerLobby(call);
+    // The caller names these rooms, which may be large and long asleep. A rematch parses a payload.
+    return rooms.use(roomId, (it) => it.answerLobby(call), call.name !== "kind");
   }
 
   #changed(

@@ -89,19 +89,20 @@ export class Rooms {
 
   /**
    * As `get`, for a caller from outside: a large room that has to be opened waits for its turn, and
-   * for memory.
+   * for memory. So does any work that `isSlow`.
    *
    * @throws `server_full`, or as `get` does.
    */
-  use<T>(id: string, work: (runner: Runner) => T): T | Promise<Awaited<T>> {
-    if (this.loaded.find(id)?.opened) return work(this.get(id));
+  use<T>(id: string, work: (runner: Runner) => T, isSlow = false): T | Promise<Awaited<T>> {
+    const isOpen = (): boolean => !!this.loaded.find(id)?.opened;
+    if (isOpen() && !isSlow) return work(this.get(id));
     const open = (): T => {
-      const refusal = this.#memoryRefusal(id);
+      const refusal = !isOpen() && this.#memoryRefusal(id);
       if (refusal) throw refusal;
       return work(this.get(id));
     };
     const isLarge = this.#read(id, () => this.#store.bytesOf(id)) > LARGE_ROOM_BYTES;
-    return isLarge ? this.#largeTurns.run(open) : open();
+    return isLarge || isSlow ? this.#largeTurns.run(open) : open();
   }
 
   /** A large body waits for a turn, and is parsed in it. */

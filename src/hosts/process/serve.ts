@@ -22,6 +22,8 @@ import type { TypedAuthorize } from "../typed-authorize.ts";
 import { directory } from "./directory.ts";
 import { requirePrivate } from "./folders.ts";
 import { Lobby } from "./lobby.ts";
+import { addMetricsRoute, Metrics } from "./metrics.ts";
+import { roomReadings } from "./room-readings.ts";
 import { type RoomCaps, Rooms } from "./rooms.ts";
 import type { Listen } from "./runtime.ts";
 import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "./server.ts";
@@ -124,13 +126,20 @@ export async function serveOn<T extends GameTypes>(
   const store = dataDir ? await openSqliteStore(dataDir, options) : new MemoryStore();
   const rooms = new Rooms(game, options, store);
   const lobby = new Lobby(queues, game, options, rooms);
-  const routes = roomRoutes(game, options, directory(rooms, store, lobby, options));
+  const metrics = new Metrics("rooms");
+  metrics.read = () => roomReadings(rooms, store);
+  rooms.onFrames = (count, ms) => metrics.framesTook(count, ms);
+  const routes = roomRoutes(game, options, {
+    ...directory(rooms, store, lobby, options),
+    refused: (code) => metrics.refused(code),
+  });
+  addMetricsRoute(routes, options, metrics);
   const stop = (): void => {
     lobby.close();
     rooms.close();
   };
   return {
-    ...(await startServer(listen, options, routes, stop)),
+    ...(await startServer(listen, options, routes, metrics, stop)),
     sendEvent: async (id, event) =>
       rooms.use(normalizeRoomId(id), (runner) => runner.sendEvent(event as ServerEvent)),
     async kick(id, request) {

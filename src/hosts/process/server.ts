@@ -5,7 +5,9 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { fail, messageOf } from "../../base/error.ts";
 import { aFunction, anInteger, aString, optional, type Rule } from "../../base/validate.ts";
+import type { Accept } from "../../stream/transport.ts";
 import { aTrustProxy, type TrustProxy } from "../address.ts";
+import type { Metrics } from "./metrics.ts";
 import type { Fetch, Listen } from "./runtime.ts";
 
 export interface ListenOptions {
@@ -37,6 +39,8 @@ export interface Server {
   readonly url: string;
   /** Stores every room, tells clients to reconnect, and stops. SIGTERM and SIGINT do the same. */
   close(): Promise<void>;
+  /** What `GET /metrics` answers, for a program that serves it in a place of its own. */
+  metrics(): Promise<string>;
 }
 
 /** Time for goodbyes to leave before their connections are cut. */
@@ -70,7 +74,9 @@ function withFiles(fetch: Fetch, publicDir: string): Fetch {
     .get("*", serveStatic({ root }));
   return async (request, env) => {
     const response = await fetch(request, env);
-    if (response?.status !== 404) return response;
+    // A page's own file or folder of this name comes before the route that refused the visitor.
+    const mayYield = response?.status === 403 && /\/metrics\/?(\?|$)/.test(request.url);
+    if (response?.status !== 404 && !mayYield) return response;
     const file = await files.fetch(request);
     return file.status === 404 ? response : file;
   };
@@ -81,13 +87,17 @@ export async function startServer(
   listen: Listen,
   options: ListenOptions,
   routes: Hono,
+  metrics: Metrics,
   stop: () => void,
 ): Promise<Server> {
   const { port = 8787, publicDir } = options;
   const hostname = options.hostname?.trim() ?? "127.0.0.1";
   try {
     const app = options.mount?.(routes) ?? routes;
-    const fetch: Fetch = (request, env) => app.fetch(request, env as never);
+    const fetch: Fetch = (request, env) => {
+      const upgrade = (accept: Accept): Response => env.upgrade(metrics.watch(accept));
+      return app.fetch(request, { ...env, upgrade } as never);
+    };
     const listener = await listen(
       { port, hostname },
       publicDir ? withFiles(fetch, publicDir) : fetch,
@@ -106,6 +116,7 @@ export async function startServer(
     const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[hostname] ?? hostname;
     const server: Server = {
       url: `http://${host.includes(":") ? `[${host}]` : host}:${listener.port}`,
+      metrics: () => metrics.text(),
       close: () => (closing ??= close()),
     };
     if (!open.size)

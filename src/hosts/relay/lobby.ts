@@ -8,7 +8,7 @@ import { MAX_CREATE_BYTES } from "../create-request.ts";
 import { CODES_ROUTE, LIST_ROUTE, REMATCH_ROUTE } from "../lobby/paths.ts";
 import type { ServerOptions } from "../options.ts";
 import { guardPages, roomIdOf, withSlash } from "../socket-routes.ts";
-import { passOn, type Upstream } from "./upstream.ts";
+import { fromAddress, passOn, type Upstream } from "./upstream.ts";
 
 /** For the bodies of all requests that a relay is passing on. */
 const UPLOAD_BYTES = 64 << 20;
@@ -28,11 +28,16 @@ export function relayLobby(
   const uploads = new Uploads(UPLOAD_BYTES);
   const post = (c: Context, path: string): Promise<Response> =>
     uploads.read(c.req, address(c), MAX_CREATE_BYTES, async (body) =>
-      passOn(await upstream.lobby(path, c.req.raw, body.whole())),
+      passOn(await upstream.lobby(path, fromAddress(c.req.raw, address(c)), body.whole())),
     );
   guardPages(app, options, LIST_ROUTE, CODES_ROUTE, REMATCH_ROUTE);
   app.on("GET", withSlash(LIST_ROUTE), async (c) =>
-    passOn(await upstream.lobby(pathOfQueue(c.req.param("queue") as string), c.req.raw)),
+    passOn(
+      await upstream.lobby(
+        pathOfQueue(c.req.param("queue") as string),
+        fromAddress(c.req.raw, address(c)),
+      ),
+    ),
   );
   app.on("POST", withSlash(CODES_ROUTE), (c) => post(c, CODES_ROUTE));
   app.on("POST", withSlash(REMATCH_ROUTE), (c) => post(c, rematchPath(roomIdOf(c))));

@@ -14,6 +14,7 @@ import {
 import { noFigures } from "../../room/figures.ts";
 import { Peer } from "../../stream/peer.ts";
 import type { Socket, SocketHandlers } from "../../stream/transport.ts";
+import type { Readings } from "../process/metrics.ts";
 import { now } from "../process/scheduler.ts";
 import { refusing } from "../upgrade.ts";
 import { Channel } from "./channel.ts";
@@ -44,6 +45,23 @@ export class Relay {
   constructor(upstream: Upstream, maxSockets: number) {
     this.#upstream = upstream;
     this.#maxSockets = maxSockets;
+  }
+
+  /** docs/operating.md lists these for users. */
+  get readings(): Readings {
+    const players = [...this.#clients].filter(({ proxy, peer }) => proxy && peer.hello);
+    const spectators = [...this.#clients].filter(({ channel }) => channel);
+    const rooms = new Set([...players, ...spectators].map(({ roomId }) => roomId));
+    return {
+      rooms: ["Rooms that the relay has clients of.", rooms.size],
+      players: ["Players who pass through.", players.length],
+      spectators: ["Spectators who are connected.", spectators.length],
+      snapshots_sent_total: ["Snapshots sent to spectators.", this.#figures.snapshotsSent],
+      upstream_up: [
+        "1 if the last try to reach the upstream worked.",
+        +this.#upstream.reachability.isUp,
+      ],
+    };
   }
 
   /** A socket with a `queueUrl` is for that queue upstream, and has no room yet. */

@@ -1,0 +1,132 @@
+import type { Context, Hono } from "hono";
+import type { Histogram, Registry } from "prom-client";
+import type { Accept } from "../../stream/transport.ts";
+import { type Authorize, requireAccess } from "../access.ts";
+import type { LogOptions } from "../log.ts";
+import { tokenOf, withSlash } from "../socket-routes.ts";
+
+/** By name, less the prefix. A name that ends in `_total` is a counter's, and any other a gauge's. */
+export type Readings = Record<string, readonly [help: string, value: number]>;
+
+const PREFIX = "rollroom_";
+const CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+/** In seconds: from the cheapest step, past a frame at 60 Hz, to a stall. */
+const FRAME_BUCKETS = [0.0001, 0.0003, 0.001, 0.002, 0.004, 0.008, 0.016, 0.033, 0.1, 0.3, 1];
+
+/** What a process counts, in Prometheus's text. The library is loaded by the first scrape. */
+export class Metrics {
+  /** What the host has besides its sockets. */
+  read: () => Readings = () => ({});
+  readonly #makesFrames: boolean;
+  readonly #refusals = new Map<string, number>();
+  #sockets = 0;
+  #bytesSent = 0;
+  #bytesReceived = 0;
+  #frames = 0;
+  #frameSeconds = 0;
+  #histogram: Histogram | undefined;
+
+  constructor(host: "rooms" | "relay") {
+    this.#makesFrames = host === "rooms";
+  }
+
+  refused(code: string): void {
+    this.#refusals.set(code, (this.#refusals.get(code) ?? 0) + 1);
+  }
+
+  framesTook(count: number, ms: number): void {
+    this.#frames += count;
+    this.#frameSeconds += ms / 1000;
+    for (let i = 0; i < count; i++) this.#histogram?.observe(ms / 1000 / count);
+  }
+
+  /** Counts the socket, what passes it, and the error that it is closed with. */
+  watch(accept: Accept): Accept {
+    return (socket) => {
+      let isOpen = true;
+      this.#sockets++;
+      const handlers = accept({
+        ...socket,
+        send: (bytes) => {
+          this.#bytesSent += bytes.length;
+          socket.send(bytes);
+        },
+        close: (code, reason) => {
+          if (reason) this.refused(reason);
+          socket.close(code, reason);
+        },
+      });
+      return {
+        received: (data) => {
+          this.#bytesReceived += data.length;
+          handlers.received(data);
+        },
+        closed: () => {
+          if (isOpen) this.#sockets--;
+          isOpen = false;
+          handlers.closed();
+        },
+      };
+    };
+  }
+
+  async text(): Promise<string> {
+    const { Counter, Gauge, Histogram, Registry } = await import("prom-client");
+    // Not the library's global one, which the program may use for metrics of its own.
+    const registry: Registry = new Registry();
+    const described = (name: string, help: string) => ({
+      name: PREFIX + name,
+      help,
+      registers: [registry],
+    });
+    for (const [name, [help, value]] of Object.entries({ ...this.read(), ...this.#own() })) {
+      new (name.endsWith("_total") ? Counter : Gauge)(described(name, help)).inc(value);
+    }
+    const refusals = new Counter({
+      ...described(
+        "refusals_total",
+        "Requests that were refused, and sockets closed with an error.",
+      ),
+      labelNames: ["code"],
+    });
+    for (const [code, count] of this.#refusals) refusals.inc({ code }, count);
+    if (this.#makesFrames) {
+      this.#histogram ??= new Histogram({
+        ...described("frame_seconds", "The time to make and send a frame, since the first scrape."),
+        buckets: FRAME_BUCKETS,
+      });
+      registry.registerMetric(this.#histogram);
+    }
+    return registry.metrics();
+  }
+
+  #own(): Readings {
+    return {
+      sockets: ["Open sockets.", this.#sockets],
+      sent_bytes_total: ["Bytes sent on sockets.", this.#bytesSent],
+      received_bytes_total: ["Bytes received on sockets.", this.#bytesReceived],
+      ...(this.#makesFrames && {
+        frames_total: ["Frames made.", this.#frames],
+        frame_work_seconds_total: ["The time spent making and sending them.", this.#frameSeconds],
+      }),
+    };
+  }
+}
+
+/** Adds `GET /metrics`. It answers last, so a program that has such a route of its own keeps it. */
+export function addMetricsRoute(
+  app: Hono,
+  options: LogOptions & { authorize?: Authorize<undefined> },
+  metrics: Metrics,
+): void {
+  app.on("GET", withSlash("/metrics"), async (c: Context, next) => {
+    await next();
+    if (c.finalized && c.res.status !== 404) return;
+    const caller = { token: tokenOf(c), request: c.req.raw, env: undefined, data: undefined };
+    await requireAccess(options, { action: "admin", roomId: "", ...caller });
+    const headers = { "Content-Type": CONTENT_TYPE, "Cache-Control": "no-store" };
+    // Hono would carry the headers of the answer that is being replaced over to this one.
+    c.res = undefined;
+    c.res = new Response(await metrics.text(), { headers });
+  });
+}
