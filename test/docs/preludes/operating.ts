@@ -1,0 +1,4 @@
+import game from "./game.ts";
+
+export const gameV1 = { ...game, version: 0 };
+export function offerReload() {}
