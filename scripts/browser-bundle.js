@@ -2,8 +2,8 @@
 import { build } from "esbuild";
 import { noticesOf } from "./notices.js";
 
-const ENTRY_POINTS = ["", "/client", "/state-mode", "/controls", "/overlay", "/replay"];
-const BUNDLED = ["@msgpack/msgpack", "xxhash-wasm"];
+const ENTRY_POINTS = ["", "/client", "/lobby", "/state-mode", "/controls", "/overlay", "/replay"];
+const BUNDLED = ["@msgpack/msgpack"];
 
 export function bundleForBrowsers() {
   return build({

@@ -5,12 +5,12 @@ import { noticesOf } from "./notices.js";
 
 export async function bundlePlayground() {
   const common = { bundle: true, minify: true, target: "es2022", outdir: "dist/cli/playground" };
-  const footer = { js: noticesOf(["preact", "xxhash-wasm"]) };
+  const footer = { js: noticesOf(["preact"]) };
   const panel = "src/playground/panel";
   await build({ ...common, footer, format: "esm", entryPoints: { panel: `${panel}/main.tsx` } });
   await build({ ...common, entryPoints: { panel: `${panel}/style.css` } });
   // A classic script, so that it runs before any module of the user's page.
-  await build({ ...common, footer, entryPoints: { probe: "src/playground/probe/main.ts" } });
+  await build({ ...common, entryPoints: { probe: "src/playground/probe/main.ts" } });
   // The compiler checked these, and nothing loads its output.
   rmSync("dist/playground", { recursive: true });
 }

@@ -1,43 +1,40 @@
-import xxhash, { type XXHashAPI } from "xxhash-wasm";
+import compiled from "#xxh64";
 import { fail, messageOf } from "./error.ts";
 
-let hasher: XXHashAPI;
+let hash: (length: number, before: number) => number;
+/**
+ * It never grows. Growing detaches a buffer, and from then on V8 checks for that in every loop over
+ * a typed array, the game's own included.
+ */
+let memory: Uint8Array;
 let loading: Promise<void> | undefined;
 
 /** Must finish before anything is hashed. @throws `wasm_blocked` */
 export function loadDigest(): Promise<void> {
-  loading ??= xxhash().then(
-    (loaded) => {
-      hasher = loaded;
-    },
-    (cause) =>
-      fail(
-        "wasm_blocked",
-        `WebAssembly is blocked. Add 'wasm-unsafe-eval' to the page's Content Security Policy, or turn off the browser's lockdown mode. ${messageOf(cause)}`,
-      ),
+  loading ??= instantiate().catch((cause) =>
+    fail(
+      "wasm_blocked",
+      `WebAssembly is blocked. Add 'wasm-unsafe-eval' to the page's Content Security Policy, or turn off the browser's lockdown mode. ${messageOf(cause)}`,
+    ),
   );
   return loading;
 }
 
-/** The top 53 bits of XXH64: a digest fits a double, so it can be hashed again like any number. */
-export function digest({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
-  return Number(hasher.h64Raw(new Uint8Array(buffer, byteOffset, byteLength)) >> 11n);
+async function instantiate(): Promise<void> {
+  const module = compiled instanceof Uint8Array ? await WebAssembly.compile(compiled) : compiled;
+  const { exports } = await WebAssembly.instantiate(module);
+  hash = exports.hash as typeof hash;
+  memory = new Uint8Array((exports.memory as WebAssembly.Memory).buffer);
 }
 
-/** Fits the hasher's first page of Wasm memory, beside its own state. */
-const PIECE_BYTES = 60 << 10;
-
-/**
- * The same digest, without growing the hasher's memory. Growing detaches a buffer, and from then
- * on V8 checks for that in every loop over a typed array, the game's own included.
- */
-export function digestLarge(bytes: Uint8Array): number {
-  if (bytes.length <= PIECE_BYTES) return digest(bytes);
-  const stream = hasher.create64();
-  for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
-    stream.update(bytes.subarray(at, at + PIECE_BYTES));
+/** The top 53 bits of XXH64: a digest fits a double, so it can be hashed again like any number. */
+export function digest({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
+  for (let at = 0; ; at += memory.length) {
+    const length = Math.min(byteLength - at, memory.length);
+    memory.set(new Uint8Array(buffer, byteOffset + at, length));
+    const result = hash(length, at);
+    if (at + length === byteLength) return result;
   }
-  return Number(stream.digest() >> 11n);
 }
 
 /** The 32 bits of a digest that travel, as users see them. */

@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { digest, digestLarge } from "../../src/base/digest.ts";
 import { singleton, slab, table } from "../../src/sim/index.ts";
 import { inspectState } from "../../src/sim/state/inspect.ts";
 import { bytesOf, failure, fromBytes, sameBytes, viaBytes } from "./support.ts";
@@ -160,13 +159,6 @@ test("the hash sees every part of a long column", () => {
     return large.hash(state);
   });
   expect(new Set(hashes).size).toBe(5);
-});
-
-test("hashing in pieces gives the digest of the whole", () => {
-  for (const length of [0, 60 << 10, (60 << 10) + 1, 200_003]) {
-    const bytes = Uint8Array.from({ length }, (_, i) => i % 251);
-    expect(digestLarge(bytes)).toBe(digest(bytes));
-  }
 });
 
 test.each([[2], [2, 10], [9]])("every NaN hashes and saves as one (row %i)", (...rows) => {

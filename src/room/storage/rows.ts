@@ -7,7 +7,7 @@
 // This envelope never changes, so that any release can tell a newer format from damage.
 import { decode, Encoder } from "@msgpack/msgpack";
 import { concat, Reader, Writer } from "../../base/bytes.ts";
-import { digestLarge } from "../../base/digest.ts";
+import { digest } from "../../base/digest.ts";
 import { fail } from "../../base/error.ts";
 import type { Rows } from "../port.ts";
 
@@ -22,7 +22,7 @@ export function sealDocument(document: object): Uint8Array[] {
   // A snapshot may be many MB, so its bytes are copied as few times as can be.
   const body = new Encoder().encodeSharedRef(document);
   const bytes = concat([new Writer().u32(0).uint(STORAGE_FORMAT).uint(body.length).finish(), body]);
-  bytes.set(new Writer().u32(digestLarge(bytes.subarray(4)) >>> 0).finish());
+  bytes.set(new Writer().u32(digest(bytes.subarray(4)) >>> 0).finish());
   return Array.from({ length: Math.ceil(bytes.length / ROW_BYTES) }, (_, row) =>
     bytes.slice(row * ROW_BYTES, (row + 1) * ROW_BYTES),
   );
@@ -55,7 +55,7 @@ function unseal(parts: Uint8Array[]): { format: number; body: Uint8Array } | und
     const reader = new Reader(bytes);
     const checksum = reader.u32();
     const sealed = { format: reader.uint(), body: reader.blob() };
-    return digestLarge(bytes.subarray(4, reader.at)) >>> 0 === checksum ? sealed : undefined;
+    return digest(bytes.subarray(4, reader.at)) >>> 0 === checksum ? sealed : undefined;
   } catch {
     return undefined;
   }

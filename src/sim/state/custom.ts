@@ -1,4 +1,4 @@
-import { digest, digestLarge } from "../../base/digest.ts";
+import { digest } from "../../base/digest.ts";
 import { messageOf, RollroomError } from "../../base/error.ts";
 import { aFunction, checkFields, optional } from "../../base/validate.ts";
 import { Generator } from "../math/random.ts";
@@ -108,7 +108,7 @@ export function custom<S>(options: CustomOptions<S>): CustomStore<S> {
     hash(state) {
       if (options.hash) return asGameCode(() => options.hash?.(state) as number);
       return save(state, ({ written, negativeZeros }) =>
-        digest(Float64Array.from([digestLarge(written), ...negativeZeros])),
+        digest(Float64Array.from([digest(written), ...negativeZeros])),
       );
     },
     write(writer, state) {

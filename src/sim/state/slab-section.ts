@@ -1,4 +1,4 @@
-import { digestLarge } from "../../base/digest.ts";
+import { digest } from "../../base/digest.ts";
 import { fail } from "../../base/error.ts";
 import { MAX_SLAB_ROWS } from "../limits.ts";
 import { COLUMN_TYPES, type ColumnOf, HEADER_BYTES, type SectionLayout } from "./slab-schema.ts";
@@ -118,8 +118,8 @@ export class Section {
 
   hashInto(lanes: number[]): void {
     const { buffer, byteOffset } = this.handles;
-    this.handlesDigest ??= digestLarge(new Uint8Array(buffer, byteOffset, 8 * this.slots));
+    this.handlesDigest ??= digest(new Uint8Array(buffer, byteOffset, 8 * this.slots));
     lanes.push(this.count, this.handlesDigest);
-    for (const column of this.columns) lanes.push(digestLarge(this.bytesOf(column)));
+    for (const column of this.columns) lanes.push(digest(this.bytesOf(column)));
   }
 }
