@@ -8,6 +8,7 @@ const encoder = /* @__PURE__ */ new TextEncoder();
 const decoder = /* @__PURE__ */ new TextDecoder("utf-8", { ignoreBOM: true });
 
 export const utf8 = (text: string): Bytes => encoder.encode(text);
+export const fromUtf8 = (bytes: Uint8Array): string => decoder.decode(bytes);
 
 /** Interleaves the signs, so that small negative numbers stay short. */
 export const zigzag = (value: number): number => (value < 0 ? -2 * value - 1 : 2 * value);

@@ -102,6 +102,10 @@ export class Client implements ClientRoom {
     return this.mode.prediction.playerId;
   }
 
+  get level(): unknown {
+    return this.mode.simulation.constants.level;
+  }
+
   get confirmed(): Confirmed {
     return this.#final?.confirmed ?? this.mode.confirmed;
   }
@@ -227,6 +231,7 @@ export class Client implements ClientRoom {
         instance: this.#instance,
         ...this.#flags,
         rejections: true,
+        payloadId: (this.welcome?.payload && this.welcome.payloadId) ?? "",
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
         json: this.#json,
@@ -294,6 +299,7 @@ export class Client implements ClientRoom {
     if (this.welcome && this.welcome.createdAtMs !== welcome.createdAtMs) {
       fail("room_deleted", "The room was deleted. Join again.");
     }
+    if (welcome.payloadId === this.welcome?.payloadId) welcome.payload ??= this.welcome?.payload;
     this.welcome = welcome;
   }
 

@@ -97,6 +97,8 @@ export interface ClientRoom<T extends GameTypes = GameTypes> {
   readonly error: RollroomError | null;
   /** The secret that holds the seat. Pass it as `resume` to take the seat from elsewhere. */
   readonly resumeKey: string;
+  /** What the game's `level` built on this machine. Frozen. */
+  readonly level: T["level"];
   readonly confirmed: Confirmed<T["state"]>;
   readonly predicted: Predicted<T["state"]>;
   readonly stats: Stats;

@@ -11,9 +11,9 @@ import {
   optional,
 } from "../base/validate.ts";
 import { tidyName } from "../protocol/lobby.ts";
+import { parsePayload } from "../sim/constants.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
-import { parsePayload } from "../sim/simulation.ts";
 import { MAX_QUEUES } from "./limits.ts";
 
 /** How far apart the ratings in one match may be, by how long its first player has waited. */

@@ -2,6 +2,8 @@
 //
 //   ERROR     code, message; the socket closes next. This layout never changes
 //   WELCOME   JSON
+//   PAYLOAD   as SNAPSHOT, for a large payload. Its chunks come between the welcome and the snapshot,
+//             and only to a client whose hello has a `payloadId` other than the welcome's
 //   SNAPSHOT  how many chunks follow this one, the chunk as packing.ts compresses it
 //   FRAME     see record-codec.ts
 //   APPLIED   sequence number, ms to spare when it arrived (negative: late), frames it was moved by
@@ -41,6 +43,7 @@ export const EARLY = 6;
 export const PONG = 7;
 export const HINT = 8;
 export const REJECTED = 10;
+export const PAYLOAD = 11;
 const STAMPED_EARLY = 9;
 
 export interface Welcome {
@@ -55,8 +58,12 @@ export interface Welcome {
   readonly tickRate: number;
   /** The room's time when the hello arrived. */
   readonly timeMs: number;
-  /** The match-start payload, as JSON. */
-  readonly payload: string;
+  /** The match-start payload, as JSON. A large one is left out, for the client to fill in. */
+  payload?: string | undefined;
+  /** Names a payload that is left out. */
+  readonly payloadId?: string | undefined;
+  /** Of the room's level, where the client's must be the same. */
+  readonly levelHash?: number | undefined;
   /** Whether a snapshot follows. If not, frames go on from the one that the hello named. */
   readonly snapshot: boolean;
   /** This seat's inputs up to here were applied, except for `dropped`. Later ones must be resent. */
@@ -86,10 +93,12 @@ export interface Early {
   readonly seen?: ViewStamp | undefined;
 }
 
+export type ChunkType = typeof SNAPSHOT | typeof PAYLOAD;
+
 export type Downstream =
   | { readonly type: typeof ERROR; readonly code: ErrorCode; readonly message: string }
   | { readonly type: typeof WELCOME; readonly welcome: Welcome }
-  | { readonly type: typeof SNAPSHOT; readonly chunksLeft: number; readonly chunk: Uint8Array }
+  | { readonly type: ChunkType; readonly chunksLeft: number; readonly chunk: Uint8Array }
   | ({ readonly type: typeof FRAME } & CommittedFrame)
   | ({ readonly type: typeof APPLIED } & Applied)
   | { readonly type: typeof DROPPED; readonly seq: number }
@@ -106,8 +115,11 @@ export const encodeError = ({ code, message }: { code: ErrorCode; message: strin
 export const encodeWelcome = (welcome: Welcome): Bytes =>
   start(WELCOME).text(JSON.stringify(welcome)).finish();
 
-export const encodeChunk = (chunksLeft: number, packed: Uint8Array): Bytes =>
-  start(SNAPSHOT).uint(chunksLeft).blob(packed).finish();
+export const encodeChunk = (
+  chunksLeft: number,
+  packed: Uint8Array,
+  type: ChunkType = SNAPSHOT,
+): Bytes => start(type).uint(chunksLeft).blob(packed).finish();
 
 export const encodeFrame = (frame: CommittedFrame): Bytes =>
   writeFrame(start(FRAME), frame).finish();
@@ -141,6 +153,7 @@ function read(reader: Reader): Downstream {
     case WELCOME:
       return { type, welcome: fromJson(reader.text()) as Welcome };
     case SNAPSHOT:
+    case PAYLOAD:
       return { type, chunksLeft: reader.uint(), chunk: reader.blob() };
     case FRAME:
       return { type, ...readFrame(reader) };

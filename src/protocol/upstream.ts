@@ -64,6 +64,8 @@ export interface Hello extends Identity {
   readonly noCreate?: boolean | undefined;
   /** The client knows the message REJECTED, which one of 0.1.0 does not. */
   readonly rejections?: boolean;
+  /** Of the large payload that the client holds; "" for none. A client of 0.1.0 leaves it out. */
+  readonly payloadId?: string | undefined;
   /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
   readonly attempt: number;
   /** This instance was welcomed before: it wants its seat back, not a new one. */
@@ -104,12 +106,13 @@ const start = (type: number): Writer => new Writer().u8(type);
  * Rooms and relays of 0.1.0 refuse a hello with a field that they do not know. So later flags travel
  * as words after the instance, which those only compare.
  */
-export function encodeHello({ newSeat, noCreate, rejections, ...hello }: Hello): Bytes {
+export function encodeHello({ newSeat, noCreate, rejections, payloadId, ...hello }: Hello): Bytes {
   const words = [
     hello.instance,
     newSeat && "newSeat",
     noCreate && "noCreate",
     rejections && "rejections",
+    payloadId !== undefined && `payload=${payloadId}`,
   ];
   const instance = words.filter(Boolean).join(" ");
   return start(HELLO)
@@ -177,7 +180,15 @@ function readHello(reader: Reader): Hello {
   fromJson((hello as Hello).json);
   const [instance = "", ...flags] = (hello as Hello).instance.split(" ");
   const set = ["newSeat", "noCreate", "rejections"].filter((flag) => flags.includes(flag));
-  return { ...(hello as Hello), instance, ...Object.fromEntries(set.map((flag) => [flag, true])) };
+  // A relay of 0.1.0 cannot read a payload's chunks, and passes on the words of a spectator who can.
+  // It shows itself by its secret, which is a UUID.
+  const word = !(hello as Hello).secret.includes("-") && flags.find((it) => /^payload=/.test(it));
+  return {
+    ...(hello as Hello),
+    instance,
+    ...Object.fromEntries(set.map((flag) => [flag, true])),
+    ...(word && { payloadId: word.slice("payload=".length) }),
+  };
 }
 
 function readInput(reader: Reader): InputMessage {

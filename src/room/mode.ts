@@ -45,7 +45,7 @@ export interface RoomMode {
   revise(frame: number): void;
 
   /** Welcomes `peer` to a stream; or does nothing, if there is nothing yet that it may see. */
-  add(peer: Peer, greeting: Greeting): Follower | undefined;
+  add(peer: Peer, greeting: Greeting<string>): Follower | undefined;
   /** `peer` asked for a snapshot. */
   sendSnapshot(peer: Peer): void;
   /** After the end of the match: whether `peer` was sent all of it. */

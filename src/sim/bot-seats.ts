@@ -7,14 +7,14 @@ import type { FrameRecord } from "./record.ts";
 import { BOT_MARK, parsePlayerData } from "./roster.ts";
 import type { Simulation } from "./simulation.ts";
 
-function fillToOf({ game, payload }: Simulation): number {
+function fillToOf({ game, constants: { payload } }: Simulation): number {
   const { fillTo = 0 } = game.bots ?? {};
   const size = typeof fillTo === "function" ? fillTo(payload) : fillTo;
   check("bad_game", "What bots.fillTo returns", size, anInteger(0, game.maxPlayers));
   return size;
 }
 
-function jsonOf({ game, payload }: Simulation, slot: number): string {
+function jsonOf({ game, constants: { payload } }: Simulation, slot: number): string {
   const { data = {} } = game.bots ?? {};
   const value: unknown = typeof data === "function" ? data(slot, payload) : data;
   const json = toJson("bad_game", "bots.data", value, MAX_PLAYER_DATA_BYTES);

@@ -20,6 +20,7 @@ export interface GameTypes {
   events: object;
   payload: unknown;
   data: unknown;
+  level?: unknown;
   /** What `ctx.end` takes. */
   result?: unknown;
 }
@@ -72,18 +73,26 @@ export interface Bots<T extends GameTypes = GameTypes> {
   play(state: T["state"], player: Player<T>, ctx: Context<T>): Partial<T["input"]> | undefined;
 }
 
-export interface SetupContext<Payload = unknown> {
+export interface SetupContext<Payload = unknown, Level = unknown> {
   /** Seconds per frame. */
   readonly dt: number;
   /** The match-start payload. Frozen. */
   readonly payload: Payload;
+  /** What the game's `level` built. Frozen. */
+  readonly level: Level;
   readonly random: Random;
 }
 
 /** The data argument of a call, which can be left out where it may be `undefined`. */
 export type DataArgument<Data> = undefined extends Data ? [data?: Data] : [data: Data];
 
-export interface Context<T extends GameTypes = GameTypes> extends SetupContext<T["payload"]> {
+export interface Context<T extends GameTypes = GameTypes>
+  extends SetupContext<T["payload"], T["level"]> {
+  /**
+   * False while a page in state mode predicts from what it may see. In the default mode it is
+   * always true, since every machine must compute what the room does.
+   */
+  readonly inRoom: boolean;
   /** The frame being made. The first is 1. */
   readonly frame: number;
   /** In id order. */
@@ -158,7 +167,8 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly payload?: Parser | undefined;
   readonly playerData?: Parser | undefined;
   readonly result?: Parser | undefined;
-  setup(ctx: SetupContext<T["payload"]>): T["state"];
+  level?(payload: T["payload"]): T["level"];
+  setup(ctx: SetupContext<T["payload"], T["level"]>): T["state"];
   /** @internal */
   readonly layout: InputLayout;
   /** @internal */

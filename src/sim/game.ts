@@ -37,6 +37,7 @@ type Inferred<
   Payload,
   Data,
   Result,
+  Level,
 > = {
   state: State;
   input: InputValues<Input>;
@@ -48,6 +49,7 @@ type Inferred<
   payload: Payload;
   data: Data;
   result: Result;
+  level: Level;
 };
 
 const aHook: Rule = [
@@ -69,6 +71,7 @@ const DEFINITION: Record<string, Rule> = {
   playerData: optional(aParser),
   result: optional(aParser),
   store: optional(["a store, such as slab() makes", (value) => !!Object(value).write]),
+  level: optional(aHook),
   setup: aHook,
   step: aHook,
   onJoin: optional(aHook),
@@ -107,6 +110,7 @@ export function defineGame<
   Payload = unknown,
   Data = Readonly<Record<string, unknown>>,
   Result = unknown,
+  Level = unknown,
 >(
   definition: {
     input: Input;
@@ -125,8 +129,13 @@ export function defineGame<
     store?: Store<NoInfer<State>>;
     /** A call of `lagCompensation`, which gives `ctx.seenBy` its answers. It needs `view`. */
     rewind?: LagCompensation<keyof NoInfer<Input>, keyof NoInfer<Commands>>;
+    /**
+     * Builds `ctx.level`, once for a room or a page: a map, or anything else that no frame changes.
+     * Write it above `setup`, which takes its type from it.
+     */
+    level?(payload: Payload): Level;
     /** Returns the state of frame 0. */
-    setup(ctx: SetupContext<Payload>): State;
+    setup(ctx: SetupContext<Payload, Level>): State;
   } & GameRules<
     Inferred<
       NoInfer<State>,
@@ -136,10 +145,11 @@ export function defineGame<
       NoInfer<Events>,
       NoInfer<Payload>,
       NoInfer<Data>,
-      NoInfer<Result>
+      NoInfer<Result>,
+      NoInfer<Level>
     >
   >,
-): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data, Result>> {
+): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data, Result, Level>> {
   checkFields("bad_game", "game", definition, DEFINITION);
   const { input, effects = {}, commands = {}, events = {}, store = defaultStore } = definition;
   const layout = new InputLayout(input);

@@ -11,7 +11,7 @@ export const MAX_STATE_DEPTH = 1000;
 /** In one table. The rest of a safe integer is left for a handle's generation. */
 export const MAX_SLAB_ROWS = 1 << 20;
 
-export const MAX_PAYLOAD_BYTES = 256 << 10;
+export const MAX_PAYLOAD_BYTES = 4 << 20;
 export const MAX_RESULT_BYTES = 64 << 10;
 export const MAX_LISTING_BYTES = 1 << 10;
 export const MAX_PLAYER_DATA_BYTES = 4 << 10;

@@ -1,3 +1,5 @@
+import type { Generator } from "./math/random.ts";
+
 /**
  * What the rest of Rollroom may know about how a game's match reaches its clients. Code outside
  * src/modes goes by these properties, and never by the name.
@@ -11,6 +13,8 @@ export interface Mode {
   readonly crossEngine: boolean;
   /** The mode's settings that both ends must share, as JSON data. No two modes have the same. */
   readonly fingerprint: unknown;
+  /** What the match draws from, if not the default generator. */
+  readonly Generator?: typeof Generator | undefined;
 }
 
 /** The mode of a game that chooses none. */

@@ -53,7 +53,16 @@ function run(parser: Parser, value: unknown): unknown {
   throw keys.length ? `${keys.join(".")}: ${message}` : message;
 }
 
-/** Parses JSON text as the game declared. A parser is game code, so it gets the game's `Math`. */
+/** Runs game code that judges outside data, and so may throw. It gets the game's `Math`. */
+export function accept<T>(code: ErrorCode, what: string, judge: () => T): T {
+  try {
+    return withGameMath(new Generator().next, judge);
+  } catch (thrown) {
+    return fail(code, `The game refused ${what}: ${messageOf(thrown)}`);
+  }
+}
+
+/** Parses JSON text as the game declared. */
 export function parse(
   code: ErrorCode,
   what: string,
@@ -61,9 +70,5 @@ export function parse(
   json: string,
 ): unknown {
   const value = fromJson(json);
-  try {
-    return parser ? withGameMath(new Generator().next, () => run(parser, value)) : value;
-  } catch (thrown) {
-    return fail(code, `The game refused ${what}: ${messageOf(thrown)}`);
-  }
+  return parser ? accept(code, what, () => run(parser, value)) : value;
 }

@@ -1,9 +1,10 @@
 import { malformed } from "../base/bytes.ts";
 import { digest } from "../base/digest.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
-import { deepFreeze, toJson } from "../base/json.ts";
+import { toJson } from "../base/json.ts";
 import { anObject, check } from "../base/validate.ts";
 import { isPlayedByBot, playBot } from "./bots.ts";
+import type { MatchConstants } from "./constants.ts";
 import type { Emission } from "./effect.ts";
 import type { Context, Game, Kick, Player } from "./game-types.ts";
 import { applyPatch } from "./input/layout.ts";
@@ -34,9 +35,6 @@ export interface Moment {
   listing?: string | undefined;
 }
 
-export const parsePayload = (game: Game, json: string): unknown =>
-  deepFreeze(parse("bad_payload", "the payload", game.payload, json));
-
 export function parseCommand(
   game: Game,
   { index, json }: Command,
@@ -49,7 +47,7 @@ export function parseCommand(
 /** One running copy of a game. This is the only class that calls a game's rules. */
 export class Simulation implements Moment {
   readonly game: Game;
-  payload: unknown;
+  constants: MatchConstants;
   frame = 0;
   state: unknown;
   checkpoint!: Checkpoint;
@@ -61,21 +59,23 @@ export class Simulation implements Moment {
   kicks: Kick[] = [];
   /** If the last step threw in the hook of a join, an event or a command: that one. */
   culprit: HookInput | undefined;
-  readonly #random = new Generator();
+  readonly #random: Generator;
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
 
   /** Holds no state until `setup` or `restore` gives it one. */
-  constructor(game: Game, payload?: unknown) {
+  constructor(game: Game, constants: MatchConstants = {}) {
     this.game = game;
-    this.payload = payload;
+    this.constants = constants;
+    this.#random = new (game.mode.Generator ?? Generator)();
   }
 
   setup(checkpoint: Checkpoint): this {
-    const { game, payload } = this;
+    const { game } = this;
+    const { payload, level } = this.constants;
     this.checkpoint = checkpoint;
     this.state = this.run(() =>
-      game.setup({ dt: 1 / game.tickRate, payload, random: this.#random }),
+      game.setup({ dt: 1 / game.tickRate, payload, level, random: this.#random }),
     );
     // The copy frees the state from the frozen payload, and from constants that rooms would share.
     return this.restore({
@@ -107,7 +107,7 @@ export class Simulation implements Moment {
     const spare = this.state;
     // The store owns the spare from here on, even if it throws.
     this.state = undefined;
-    this.payload = source.payload;
+    this.constants = source.constants;
     const state = this.game.store.copy(source.state, spare);
     return this.restore({ ...source, state }, source.#parts?.forCopy(state));
   }
@@ -248,7 +248,9 @@ export class Simulation implements Moment {
     return {
       frame: this.frame,
       dt: 1 / this.game.tickRate,
-      payload: this.payload,
+      payload: this.constants.payload,
+      level: this.constants.level,
+      inRoom: !this.constants.partial,
       random: this.#random,
       players: [],
       emit: (name: string, data?: unknown) => {

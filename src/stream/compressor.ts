@@ -1,12 +1,12 @@
-import { encodeChunk } from "../protocol/downstream.ts";
+import { type ChunkType, encodeChunk } from "../protocol/downstream.ts";
 import { CHUNK_BYTES, pack } from "../protocol/packing.ts";
-import type { Keyframe } from "./keyframe.ts";
+import type { Chunks } from "./keyframe.ts";
 import { PACKED_BYTES_PER_MS } from "./limits.ts";
 
-/** Compresses snapshots a slice per tick, oldest first, so that a large one delays no frame. */
+/** Compresses snapshots and payloads a slice per tick, oldest first, so that a large one delays no frame. */
 export class Compressor {
   readonly #chunksPerTick: number;
-  readonly #jobs: { keyframe: Keyframe; snapshot: Uint8Array }[] = [];
+  readonly #jobs: { type: ChunkType; bytes: Uint8Array; made: Chunks }[] = [];
   /** What is left of this tick's slice. */
   #allowed: number;
 
@@ -15,17 +15,17 @@ export class Compressor {
     this.#allowed = this.#chunksPerTick;
   }
 
-  /** A small snapshot comes back finished. */
-  add(frame: number, snapshot: Uint8Array): Keyframe {
-    const keyframe = { frame, chunks: [], count: Math.ceil(snapshot.length / CHUNK_BYTES) };
-    this.#jobs.push({ keyframe, snapshot });
+  /** A few bytes come back finished. */
+  add(type: ChunkType, bytes: Uint8Array): Chunks {
+    const made = { chunks: [], count: Math.ceil(bytes.length / CHUNK_BYTES) };
+    this.#jobs.push({ type, bytes, made });
     this.#work();
-    return keyframe;
+    return made;
   }
 
-  /** Stops work on a keyframe that no one waits for any more. */
-  cancel(keyframe: Keyframe): void {
-    const at = this.#jobs.findIndex((job) => job.keyframe === keyframe);
+  /** Stops work that no one waits for any more. */
+  cancel({ chunks }: Chunks): void {
+    const at = this.#jobs.findIndex(({ made }) => made.chunks === chunks);
     if (at >= 0) this.#jobs.splice(at, 1);
   }
 
@@ -36,10 +36,10 @@ export class Compressor {
 
   #work(): void {
     for (let job = this.#jobs[0]; job && this.#allowed; job = this.#jobs[0]) {
-      const { chunks, count } = job.keyframe;
+      const { chunks, count } = job.made;
       const start = chunks.length * CHUNK_BYTES;
-      const packed = pack(job.snapshot.subarray(start, start + CHUNK_BYTES));
-      chunks.push(encodeChunk(count - 1 - chunks.length, packed));
+      const packed = pack(job.bytes.subarray(start, start + CHUNK_BYTES));
+      chunks.push(encodeChunk(count - 1 - chunks.length, packed, job.type));
       this.#allowed--;
       if (chunks.length === count) this.#jobs.shift();
     }

@@ -4,6 +4,7 @@ import { framesIn } from "../protocol/limits.ts";
 import { Follower } from "./follower.ts";
 import { FrameLog } from "./frame-log.ts";
 import type { Keyframe, KeyframeSource } from "./keyframe.ts";
+import type { LargePayload } from "./large-payload.ts";
 import { HISTORY_MS } from "./limits.ts";
 import type { Peer } from "./peer.ts";
 
@@ -14,7 +15,20 @@ const KEYFRAMES_PER_DELAY = 4;
 const MIN_KEYFRAME_MS = 5000;
 
 /** A welcome, less what the stream decides: where the follower starts, and how. */
-export type Greeting = Omit<Welcome, "frame" | "snapshot">;
+export interface Greeting<Payload = string | LargePayload> extends Omit<Welcome, "frame" | "snapshot" | "payload" | "payloadId"> {
+  readonly payload: Payload;
+}
+
+/** What a welcome says of the payload, and the payload that must follow it, if one must. */
+function payloadFor(
+  { hello }: Peer,
+  payload: Greeting["payload"],
+): [Pick<Welcome, "payload" | "payloadId">, follows?: LargePayload] {
+  if (typeof payload === "string") return [{ payload }];
+  if (hello?.payloadId === undefined) return [{ payload: payload.json() }];
+  const said = { payloadId: payload.id };
+  return hello.payloadId === payload.id ? [said] : [said, payload];
+}
 
 export interface FanOutOptions {
   readonly tickRate: number;
@@ -83,13 +97,20 @@ export class FanOut {
   add(peer: Peer, greeting: Greeting, nowMs: number): Follower {
     const frame = this.#newestFor(peer);
     const held = peer.hello?.epoch === greeting.epoch ? peer.hello.frame : undefined;
-    const snapshot = held === undefined || !this.#logIsCheaper(held, frame);
+    const [said, payload] = payloadFor(peer, greeting.payload);
+    const snapshot = held === undefined || !!payload || !this.#logIsCheaper(held, frame);
     // Before the welcome, since taking a snapshot runs game code, which may throw.
     const start = snapshot ? this.#keyframeFor(peer) : held;
-    const follower = new Follower(peer, { ...greeting, frame, snapshot });
+    const follower = new Follower(peer, {
+      ...greeting,
+      payload: undefined,
+      ...said,
+      frame,
+      snapshot,
+    });
     this.followers.set(peer, follower);
     if (typeof start === "number") follower.startAfter(start);
-    else follower.startFrom(start, nowMs);
+    else follower.startFrom(start, nowMs, payload?.chunks());
     follower.follow(this.#log, frame, nowMs);
     return follower;
   }
@@ -105,10 +126,12 @@ export class FanOut {
 
   /** Sends each follower the frames that it lacks and may see. */
   send(nowMs: number): void {
+    let kept = this.frame - this.#historyFrames - this.#delayFrames;
     for (const [peer, follower] of this.followers) {
       follower.follow(this.#log, this.#newestFor(peer), nowMs);
+      // A finished keyframe may still wait behind a payload.
+      kept = Math.min(kept, follower.keyframe?.frame ?? kept);
     }
-    const kept = this.frame - this.#historyFrames - this.#delayFrames;
     const needed = Math.min(this.#delayed[0]?.frame ?? kept, this.#keyframes.pinnedFrame());
     this.#log.prune(Math.min(kept, needed));
   }

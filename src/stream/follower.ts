@@ -2,7 +2,7 @@ import { RollroomError } from "../base/error.ts";
 import { encodeWelcome, type Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { FrameLog } from "./frame-log.ts";
-import { type Keyframe, sizeOf } from "./keyframe.ts";
+import { type Chunks, type Keyframe, sizeOf } from "./keyframe.ts";
 import {
   HINT_LAG_BYTES,
   HINT_LAG_MS,
@@ -25,7 +25,8 @@ export class Follower {
   #downloadsUntilMs = 0;
   /** The keyframe that is on its way. Frames wait in the log until its last chunk has gone. */
   #keyframe: Keyframe | undefined;
-  #sentChunks = 0;
+  /** What is left to send of that keyframe, and of a payload before it. */
+  #downloads: { readonly of: Chunks; sent: number }[] = [];
   /** The frame of the last keyframe that the peer asked for. */
   #askedFrame = 0;
 
@@ -53,10 +54,10 @@ export class Follower {
     this.#sentFrame = frame;
   }
 
-  startFrom(keyframe: Keyframe, nowMs: number): void {
+  startFrom(keyframe: Keyframe, nowMs: number, payload?: Chunks): void {
     this.peer.traffic.snapshotsSent++;
     this.#keyframe = keyframe;
-    this.#sentChunks = 0;
+    this.#downloads = [...(payload ? [payload] : []), keyframe].map((of) => ({ of, sent: 0 }));
     this.#sentFrame = keyframe.frame;
     this.sendChunks(nowMs);
   }
@@ -80,14 +81,19 @@ export class Follower {
     }
   }
 
-  /** Sends what has become ready of the keyframe. */
+  /** Sends what has become ready of the payload and the keyframe, in that order. */
   sendChunks(nowMs: number): void {
-    const keyframe = this.#keyframe;
-    if (!keyframe) return;
-    for (const chunk of keyframe.chunks.slice(this.#sentChunks)) this.peer.send(chunk);
-    this.#sentChunks = keyframe.chunks.length;
-    this.#downloadsUntilMs = nowMs + sizeOf(keyframe) / SNAPSHOT_BYTES_PER_MS;
-    if (this.#sentChunks === keyframe.count) this.#keyframe = undefined;
+    if (!this.#keyframe) return;
+    const bytes = this.#downloads.reduce((sum, { of }) => sum + sizeOf(of), 0);
+    this.#downloadsUntilMs = nowMs + bytes / SNAPSHOT_BYTES_PER_MS;
+    for (const download of this.#downloads) {
+      const { chunks, count } = download.of;
+      for (const chunk of chunks.slice(download.sent)) this.peer.send(chunk);
+      download.sent = chunks.length;
+      if (chunks.length < count) return;
+    }
+    this.#keyframe = undefined;
+    this.#downloads = [];
   }
 
   acknowledge(frame: number): void {

@@ -1,12 +1,15 @@
 import type { Bytes } from "../base/bytes.ts";
 import { CHUNK_BYTES } from "../protocol/packing.ts";
 
-/** A snapshot as it is sent: compressed, and cut into messages. */
-export interface Keyframe {
-  readonly frame: number;
+/** A snapshot or a payload as it is sent: compressed, and cut into messages. */
+export interface Chunks {
   /** The messages that are ready. There are `count` in the end. */
   readonly chunks: Bytes[];
   readonly count: number;
+}
+
+export interface Keyframe extends Chunks {
+  readonly frame: number;
 }
 
 /** Where a stream gets its keyframes. A room takes them, and a relay is sent them. */
@@ -20,5 +23,5 @@ export interface KeyframeSource {
 }
 
 /** In bytes. A chunk that is not ready counts as if it did not compress. */
-export const sizeOf = ({ chunks, count }: Keyframe): number =>
+export const sizeOf = ({ chunks, count }: Chunks): number =>
   chunks.reduce((sum, chunk) => sum + chunk.length, (count - chunks.length) * CHUNK_BYTES);

@@ -1,4 +1,5 @@
 import type { Bytes } from "../base/bytes.ts";
+import { SNAPSHOT } from "../protocol/downstream.ts";
 import type { Compressor } from "./compressor.ts";
 import { type Keyframe, type KeyframeSource, sizeOf } from "./keyframe.ts";
 
@@ -32,7 +33,7 @@ export class SharedKeyframes implements KeyframeSource {
   current(): Keyframe {
     const { frame } = this.#match;
     if (!this.#latest || (this.#latest.frame !== frame && !this.unfinished)) {
-      this.#latest = this.#compressor.add(frame, this.#takeSnapshot());
+      this.#latest = { frame, ...this.#compressor.add(SNAPSHOT, this.#takeSnapshot()) };
     }
     return this.#latest;
   }

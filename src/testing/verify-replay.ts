@@ -9,10 +9,11 @@ import {
   type Run,
   type Segment,
 } from "../protocol/replay/read.ts";
+import { parseConstants } from "../sim/constants.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { checkpointOf } from "../sim/math/random.ts";
-import { parsePayload, Simulation } from "../sim/simulation.ts";
+import { Simulation } from "../sim/simulation.ts";
 import { type Difference, differences } from "../sim/state/diff.ts";
 import { inspectState } from "../sim/state/inspect.ts";
 
@@ -60,7 +61,7 @@ class Verifier {
   async enter(segment: Segment): Promise<void> {
     const played = this.simulation;
     const bytes = await snapshotOf(segment);
-    const recorded = new Simulation(played.game, played.payload);
+    const recorded = new Simulation(played.game, played.constants);
     this.simulation = recorded;
     const { frame, epoch } = segment;
     const follows = played.state !== undefined && epoch === this.#epoch && frame === played.frame;
@@ -117,7 +118,7 @@ export async function verifyReplay<T extends GameTypes>(
   await prepare(game);
   const { payload, seed } = file.header;
   const totalFrames = segments.reduce((sum, { frame, lastFrame }) => sum + lastFrame - frame, 0);
-  const verifier = new Verifier(new Simulation(game, parsePayload(game, payload)));
+  const verifier = new Verifier(new Simulation(game, parseConstants(game, payload)));
   let entering: number | undefined;
   try {
     if (seed !== undefined && segments[0].frame === 0)

@@ -8,7 +8,8 @@ import { parsePayload, Simulation } from "../../src/sim/simulation.ts";
 import { probe, probeWith } from "../support/games.ts";
 
 await prepare(probe);
-const start = (game, seed = 1, payload?) => new Simulation(game, payload).setup(checkpointOf(seed));
+const start = (game, seed = 1, payload?) =>
+  new Simulation(game, { payload }).setup(checkpointOf(seed));
 const joining = (id) => ({ ...emptyRecord(), joins: [{ id, slot: id, json: "{}" }] });
 
 test.each([

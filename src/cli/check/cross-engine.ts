@@ -42,7 +42,7 @@ function explain({ game, matches }: Played, { name }: Engine, parting: Parting):
   for (const { record } of match.frames.slice(0, frame)) simulation.step(record);
   // Both from bytes, so that only what the engines stored can differ.
   const read = (bytes: Uint8Array) => ({
-    simulation: new Simulation(game, simulation.payload).restore(decodeSnapshot(game, bytes)),
+    simulation: new Simulation(game, simulation.constants).restore(decodeSnapshot(game, bytes)),
     emitted: [],
   });
   const here = read(encodeSnapshot(game, simulation));

@@ -1,10 +1,11 @@
-import { concat, malformed } from "../../base/bytes.ts";
+import { concat, fromUtf8, malformed } from "../../base/bytes.ts";
 import {
   APPLIED,
   type Downstream,
   DROPPED,
   EARLY,
   FRAME,
+  PAYLOAD,
   REJECTED,
   SNAPSHOT,
   WELCOME,
@@ -33,7 +34,7 @@ export interface ReceiverParts {
   committing(frame: CommittedFrame): void;
 }
 
-/** Follows one socket's stream: the welcome, a snapshot, the frames that catch up, then the match. */
+/** Follows one socket's stream: the welcome, a payload, a snapshot, the frames that catch up, then the match. */
 export class Receiver {
   welcome: Welcome | undefined;
   /** When the client had caught up with the welcome; Infinity until then. */
@@ -66,9 +67,12 @@ export class Receiver {
       this.#hasState = !message.welcome.snapshot;
     }
     const welcome = this.welcome ?? malformed("a message before the welcome");
-    if (message.type === SNAPSHOT) {
+    if (message.type === SNAPSHOT || message.type === PAYLOAD) {
       this.#chunks.push(unpack(message.chunk));
-      if (!message.chunksLeft) this.#load(concat(this.#chunks.splice(0)), welcome, nowMs);
+      if (message.chunksLeft) return;
+      const bytes = concat(this.#chunks.splice(0));
+      if (message.type === PAYLOAD) welcome.payload = fromUtf8(bytes);
+      else this.#load(bytes, welcome, nowMs);
     } else if (message.type === FRAME) {
       this.#frame(message, welcome, nowMs);
     } else if (message.type === EARLY) {

@@ -63,8 +63,9 @@ export class Channel {
       opened: () => {
         this.#isOpen = true;
         // The sponsor lends its token and its build, but not its identity: the room closes the old
-        // socket of a spectator who comes back. With epoch 0, the room sends a snapshot.
-        const own = { secret: crypto.randomUUID(), epoch: 0 };
+        // socket of a spectator who comes back. The relay holds no frame and no payload, and
+        // has no dash in its secret, by which a room knows a relay of 0.1.0.
+        const own = { secret: crypto.randomUUID().replaceAll("-", ""), epoch: 0, payloadId: "" };
         socket.send(encodeHello({ ...(sponsor.hello as Hello), ...own }));
       },
       received: (data) => {

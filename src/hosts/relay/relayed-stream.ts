@@ -8,16 +8,18 @@ import {
   encodeFrame,
   FRAME,
   HINT,
+  PAYLOAD,
   SNAPSHOT,
   WELCOME,
   type Welcome,
 } from "../../protocol/downstream.ts";
 import { unpack } from "../../protocol/packing.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
-import { FanOut } from "../../stream/fan-out.ts";
+import { FanOut, type Greeting } from "../../stream/fan-out.ts";
 import { HintQueue } from "../../stream/hints.ts";
 import { type Keyframe, type KeyframeSource, sizeOf } from "../../stream/keyframe.ts";
 import type { Peer } from "../../stream/peer.ts";
+import { relayedPayload } from "./relayed-payload.ts";
 
 /** A newcomer re-runs up to this much of the match, after each relay on the way. */
 const KEYFRAME_MS = 10_000;
@@ -31,6 +33,7 @@ export class RelayedStream {
   readonly spectators = new Set<Peer>();
   readonly #hints = new HintQueue();
   #welcome: Welcome | undefined;
+  #payload: Greeting["payload"] = "";
   /** Made when the first keyframe has come. */
   #fanOut: FanOut | undefined;
   #keyframe!: Keyframe;
@@ -67,7 +70,9 @@ export class RelayedStream {
 
   add(peer: Peer, nowMs: number): void {
     this.spectators.add(peer);
-    if (this.live) this.#fanOut?.add(peer, this.#welcome as Welcome, nowMs);
+    if (!this.live) return;
+    const { payloadId, ...welcome } = this.#welcome as Welcome;
+    this.#fanOut?.add(peer, { ...welcome, payload: this.#payload }, nowMs);
   }
 
   remove(peer: Peer): void {
@@ -85,7 +90,15 @@ export class RelayedStream {
 
   #handle(message: Downstream, nowMs: number): void {
     if (message.type === ERROR) throw new RollroomError(message.code, message.message);
-    if (message.type === WELCOME) this.#welcome = message.welcome;
+    if (message.type === WELCOME) {
+      this.#welcome = message.welcome;
+      this.#payload = message.welcome.payload ?? "";
+    }
+    if (message.type === PAYLOAD) {
+      const id = this.#welcome?.payloadId ?? malformed("a payload that no welcome named");
+      this.#chunks.push(message.chunk);
+      if (!message.chunksLeft) this.#payload = relayedPayload(id, this.#chunks.splice(0));
+    }
     if (message.type === HINT) this.#hints.post(message.hint, this.frame);
     if (message.type === FRAME && ++this.#position > this.frame) {
       this.#fanOut?.append(encodeFrame(message));

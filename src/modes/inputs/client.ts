@@ -9,8 +9,9 @@ import type { Early, Welcome } from "../../protocol/downstream.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import { encodeDiagnosis, encodeRepair } from "../../protocol/upstream.ts";
+import { parseConstants } from "../../sim/constants.ts";
 import type { FrameRecord } from "../../sim/record.ts";
-import { parsePayload, Simulation } from "../../sim/simulation.ts";
+import { Simulation } from "../../sim/simulation.ts";
 import { WORLD } from "../../sim/view/view.ts";
 import { diagnose } from "./diagnosis.ts";
 import { EarlyInputs } from "./early-inputs.ts";
@@ -66,15 +67,17 @@ export class InputsClient implements ClientMode {
     return this.#repair.desyncs;
   }
 
-  load(snapshot: Uint8Array, { epoch, payload }: Welcome, nowMs: number): void {
+  load(snapshot: Uint8Array, { epoch, payload = "", levelHash }: Welcome, nowMs: number): void {
     const { simulation, presenter } = this;
     const { game, emitter, send } = this.#client;
     const before = this.epoch;
     const desync = this.#desync;
+    if (!before) simulation.constants = parseConstants(game, payload);
+    if (levelHash !== simulation.constants.levelHash) {
+      fail("level_mismatch", "The page built another level than the room. Run rollroom check.");
+    }
     const moment = decodeSnapshot(game, snapshot);
-    if (epoch !== before) {
-      simulation.payload = parsePayload(game, payload);
-    } else if (desync && moment.frame === simulation.frame) {
+    if (epoch === before && desync && moment.frame === simulation.frame) {
       desync.comparedFrame = moment.frame;
       // A state that is wrong may also be one that cannot be walked.
       desync.differences = emitter.guard(() => diagnose(game, moment, simulation)) ?? [];

@@ -8,6 +8,8 @@ import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { FanOut, type Greeting } from "../../stream/fan-out.ts";
 import type { Follower } from "../../stream/follower.ts";
+import type { Compressor } from "../../stream/compressor.ts";
+import { RoomPayload } from "../../stream/large-payload.ts";
 import type { Peer } from "../../stream/peer.ts";
 import { SharedKeyframes } from "../../stream/shared-keyframes.ts";
 
@@ -23,11 +25,14 @@ export class InputsRoom implements RoomMode {
   readonly #room: RoomContext;
   readonly #simulation: Simulation;
   readonly #stream: FanOut;
+  readonly #compressor: Compressor;
+  #payload: RoomPayload | undefined;
 
   constructor({ room, simulation, compressor }: MatchParts) {
     const { game, settings } = room;
     this.#room = room;
     this.#simulation = simulation;
+    this.#compressor = compressor;
     this.#stream = new FanOut({
       tickRate: game.tickRate,
       frame: simulation.frame,
@@ -70,9 +75,11 @@ export class InputsRoom implements RoomMode {
   /** The room steps only final records, so it has no guess to take back. */
   revise(): void {}
 
-  add(peer: Peer, greeting: Greeting): Follower | undefined {
-    const stream = this.#stream;
-    return stream.canAdd(peer) ? stream.add(peer, greeting, this.#room.clock.nowMs) : undefined;
+  add(peer: Peer, greeting: Greeting<string>): Follower | undefined {
+    if (!this.#stream.canAdd(peer)) return undefined;
+    this.#payload ??= new RoomPayload(greeting.payload, this.#compressor);
+    const payload = this.#payload.forGreeting;
+    return this.#stream.add(peer, { ...greeting, payload }, this.#room.clock.nowMs);
   }
 
   sendSnapshot(peer: Peer): void {

@@ -89,10 +89,10 @@ export class LocalClientMode implements ClientMode {
 
   #follow(): Player | null {
     const { simulation } = this.#source.mode;
-    const { frame, roster, result } = simulation;
+    const { frame, roster, result, constants } = simulation;
     const player = roster.find((member) => member.player.id === this.#playerId)?.player ?? null;
     const state = this.#filter ? this.#filter.state(simulation, player) : simulation.state;
-    Object.assign(this.simulation, { frame, state, roster, result });
+    Object.assign(this.simulation, { frame, state, roster, result, constants });
     return player;
   }
 }

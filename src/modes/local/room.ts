@@ -2,6 +2,9 @@ import type { MatchParts } from "../../room/mode.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import type { Greeting } from "../../stream/fan-out.ts";
+import type { Follower } from "../../stream/follower.ts";
+import type { Peer } from "../../stream/peer.ts";
 import { InputsRoom } from "../inputs/room.ts";
 
 /**
@@ -25,6 +28,11 @@ export class LocalRoomMode extends InputsRoom {
     this.emitted = super.step(record);
     this.#steppedAtMs = this.#match.room.clock.wallMs;
     return this.emitted;
+  }
+
+  /** Clients here share the room's payload and level, and need not be sent them. */
+  override add(peer: Peer, greeting: Greeting<string>): Follower | undefined {
+    return super.add(peer, { ...greeting, payload: "" });
   }
 
   /** The fractional frame to draw: between the two newest, since there is no prediction past them. */

@@ -1,13 +1,15 @@
 import { messageOf } from "../../base/error.ts";
-import { deepFreeze, fromJson } from "../../base/json.ts";
+import type { MatchConstants } from "../../sim/constants.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { Game, Player } from "../../sim/game-types.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
 import { emptyRecord } from "../../sim/record.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { effectDataOf, wholeStore } from "../../sim/state/plain.ts";
+import { viewerConstants } from "./constants.ts";
 import type { StateMode } from "./mode.ts";
 import { Visibility } from "./room/visibility.ts";
+import { visiblePayloadJson } from "./room/visible-payloads.ts";
 import { adapterFor } from "./wire/store-adapter.ts";
 import { build } from "./wire/tree.ts";
 
@@ -19,8 +21,10 @@ export class FilterAudit {
   readonly notes: string[] = [];
   readonly #visibility: Visibility;
   /** What each viewer was given on joining, by player id. */
-  readonly #payloads = new Map<number | undefined, string>();
-  /** Stands for one player's client, since building a level for each would take too long. */
+  readonly #constants = new Map<number | undefined, MatchConstants>();
+  /** The same by the payload's JSON, so that viewers who see the same build one level. */
+  readonly #built = new Map<string, MatchConstants>();
+  /** Stands for one player's client, since predicting for each would take too long. */
   #client: { readonly id: number; readonly simulation: Simulation } | undefined;
 
   constructor(game: Game, mode: StateMode) {
@@ -34,9 +38,7 @@ export class FilterAudit {
     const { hash: hashData } = effectDataOf(simulation.game.store);
     const hash = (): string => `${simulation.hash()} ${emitted.map(({ data }) => hashData(data))}`;
     const filters: Record<string, (player: Player | null) => unknown> = {
-      payloadVisibleTo: (player) =>
-        this.#payloads.has(player?.id) ||
-        this.#payloads.set(player?.id, visibility.payload(simulation, player)),
+      payloadVisibleTo: (player) => this.#admit(simulation, player),
       visibleTo: (player) => visibility.state(simulation, player),
       effectVisibleTo: (player) => visibility.effects(simulation, player, [...emitted]),
     };
@@ -62,6 +64,15 @@ export class FilterAudit {
     this.#client?.simulation.dispose();
   }
 
+  /** @throws if the filter does, or if a page could build no level from what it returns. */
+  #admit(room: Simulation, player: Player | null): void {
+    if (this.#constants.has(player?.id)) return;
+    const json = visiblePayloadJson(this.#visibility.payload(room, player));
+    const constants = this.#built.get(json) ?? viewerConstants(room.game, json);
+    this.#built.set(json, constants);
+    this.#constants.set(player?.id, constants);
+  }
+
   /** A client steps what it sees. If that throws, play goes on with no prediction. */
   #predict(room: Simulation): void {
     const { game, frame, roster } = room;
@@ -70,8 +81,8 @@ export class FilterAudit {
     const { player } = member;
     if (this.#client?.id !== player.id) {
       this.#client?.simulation.dispose();
-      const payload = deepFreeze(fromJson(this.#payloads.get(player.id) ?? ""));
-      this.#client = { id: player.id, simulation: new Simulation(game, payload) };
+      const simulation = new Simulation(game, this.#constants.get(player.id));
+      this.#client = { id: player.id, simulation };
     }
     try {
       const tree = this.#visibility.state(room, player);

@@ -1,5 +1,4 @@
 import { malformed, Reader } from "../../base/bytes.ts";
-import { deepFreeze, fromJson } from "../../base/json.ts";
 import type { Outbox } from "../../client-sdk/input/outbox.ts";
 import type { ClientMode, ClientParts } from "../../client-sdk/mode.ts";
 import { Prediction } from "../../client-sdk/prediction.ts";
@@ -15,6 +14,7 @@ import { Simulation } from "../../sim/simulation.ts";
 import { effectCodecOf, wholeStore } from "../../sim/state/plain.ts";
 import type { DataCodec } from "../../sim/state/store.ts";
 import { WORLD } from "../../sim/view/view.ts";
+import { viewerConstants } from "./constants.ts";
 import { readDelta } from "./wire/delta.ts";
 import { type Precision, Rounding } from "./wire/precision.ts";
 import { adapterFor } from "./wire/store-adapter.ts";
@@ -63,6 +63,8 @@ export class StateClient implements ClientMode {
   #baselines: Baseline[] = [];
   /** The last of this player's inputs that the head holds, though the room may not have settled it. */
   #includedSeq = 0;
+  /** The JSON that the level was built from. */
+  #payload: string | undefined;
 
   constructor(client: ClientParts, precision: Precision | undefined) {
     const { game, emitter } = client;
@@ -88,7 +90,7 @@ export class StateClient implements ClientMode {
     return { epoch: this.epoch, frame: holder.frame, state: holder.state, hash: null };
   }
 
-  load(snapshot: Uint8Array, { epoch, payload }: Welcome): void {
+  load(snapshot: Uint8Array, { epoch, payload = "" }: Welcome): void {
     const { simulation } = this;
     const { frame, player, update } = decodeStateSnapshot(snapshot, this.#effectData);
     const before = this.epoch;
@@ -96,7 +98,8 @@ export class StateClient implements ClientMode {
     this.frame = frame;
     this.#baselines = [];
     this.#past.dispose();
-    simulation.payload = deepFreeze(fromJson(payload));
+    if (payload !== this.#payload) simulation.constants = viewerConstants(simulation.game, payload);
+    this.#payload = payload;
     simulation.roster = player ? [createMember(simulation.game, player)] : [];
     if (epoch !== before) this.presenter.cut();
     this.#apply(update);

@@ -11,7 +11,7 @@ import type { StateMode } from "./mode.ts";
 function runFilter<T>(simulation: Simulation, player: Player | null, filter: () => T): T {
   let generator: Generator | undefined;
   const random = (): number => {
-    generator ??= new Generator().restore(
+    generator ??= new (simulation.game.mode.Generator ?? Generator)().restore(
       checkpointOf(`${player?.id} ${simulation.frame} ${simulation.checkpoint}`),
     );
     return generator.next();
@@ -40,21 +40,24 @@ export class Filter {
       return this.#scratch;
     };
     const seen = runFilter(simulation, player, () =>
-      this.#mode.visibleTo(simulation.state, player, copy),
+      this.#mode.visibleTo(simulation.state, player, copy, simulation.constants.level),
     );
     if (seen === undefined) fail("bad_state", "visibleTo must return the state that is visible.");
     return seen;
   }
 
   effects(simulation: Simulation, player: Player | null, emitted: Emission[]): Emission[] {
+    const { state, constants } = simulation;
     return runFilter(simulation, player, () =>
-      emitted.filter((it) => this.#mode.effectVisibleTo(simulation.state, player, it) === true),
+      emitted.filter(
+        (it) => this.#mode.effectVisibleTo(state, player, it, constants.level) === true,
+      ),
     );
   }
 
   payload(simulation: Simulation, player: Player | null): unknown {
     return runFilter(simulation, player, () =>
-      this.#mode.payloadVisibleTo(simulation.payload, player),
+      this.#mode.payloadVisibleTo(simulation.constants.payload, player),
     );
   }
 

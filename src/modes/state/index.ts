@@ -1,4 +1,11 @@
-import { aFunction, checkFields, isObject, optional, type Rule } from "../../base/validate.ts";
+import {
+  aBoolean,
+  aFunction,
+  checkFields,
+  isObject,
+  optional,
+  type Rule,
+} from "../../base/validate.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes, Player } from "../../sim/game-types.ts";
 import { wholeStore } from "../../sim/state/plain.ts";
@@ -6,6 +13,7 @@ import { StateClient } from "./client.ts";
 import type { PrecisionOf } from "./field-names.ts";
 import type { StateMode } from "./mode.ts";
 import { checkPrecisionNames } from "./precision-names.ts";
+import { SecureGenerator } from "./secure-random.ts";
 
 /** One of a game's effects, to be told apart by `name`. */
 type EffectOf<Effects> = {
@@ -18,17 +26,31 @@ export interface StateModeRules<T extends GameTypes> {
    * The state as this viewer sees it. Build a new one, which may share parts with `state`, or take
    * things out of `copy()`, as suits a slab. Never change `state`.
    */
-  visibleTo(state: T["state"], player: Player<T> | null, copy: () => T["state"]): T["state"];
+  visibleTo(
+    state: T["state"],
+    player: Player<T> | null,
+    copy: () => T["state"],
+    level: T["level"],
+  ): T["state"];
   /** Whether this viewer gets an effect. A game that declares effects must say. */
   effectVisibleTo?(
     state: T["state"],
     player: Player<T> | null,
     effect: EffectOf<T["effects"]>,
+    level: T["level"],
   ): boolean;
-  /** What this viewer's `ctx.payload` is while it predicts. JSON. Default: undefined. */
+  /**
+   * This viewer's `ctx.payload`, from which its page builds `ctx.level`. JSON. Default: undefined.
+   * A game whose `level` takes the payload must say.
+   */
   payloadVisibleTo?(payload: T["payload"], player: Player<T> | null): unknown;
   /** How finely numbers are sent, such as `0.01`, `"f32"` or `{ x: 0.1, y: 0.1 }`. Default: exactly. */
   readonly precision?: PrecisionOf<T>;
+  /**
+   * Makes `ctx.random` and `Math.random` cryptographic, so that no draws which a player sees give
+   * away the others. They still replay. Default: false.
+   */
+  readonly secureRandom?: boolean;
 }
 
 const isStep = (value: unknown): boolean =>
@@ -56,11 +78,13 @@ export function stateMode<T extends GameTypes>(
 ): Game<T> {
   const game = anyGame(typedGame);
   const anEffectFilter: Rule = ["a function, since the game has effects", aFunction[1]];
+  const aPayloadFilter: Rule = ["a function, since pages build the level from it", aFunction[1]];
   checkFields("bad_game", "stateMode's rules", rules, {
     visibleTo: aFunction,
     effectVisibleTo: Object.keys(game.effects).length ? anEffectFilter : optional(aFunction),
-    payloadVisibleTo: optional(aFunction),
+    payloadVisibleTo: game.level?.length ? aPayloadFilter : optional(aFunction),
     precision: optional(aPrecision),
+    secureRandom: optional(aBoolean),
   });
   const {
     visibleTo,
@@ -73,7 +97,8 @@ export function stateMode<T extends GameTypes>(
     name: "state",
     hidesState: true,
     crossEngine: false,
-    fingerprint: [precision, Object.keys(game.effects)],
+    fingerprint: [precision, Object.keys(game.effects), ...(rules.secureRandom ? ["secure"] : [])],
+    Generator: rules.secureRandom ? SecureGenerator : undefined,
     precision,
     visibleTo,
     effectVisibleTo,

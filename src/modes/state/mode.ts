@@ -9,8 +9,8 @@ export interface StateMode extends Mode {
   readonly name: "state";
   /** How numbers are rounded on the wire. */
   readonly precision: Precision | undefined;
-  visibleTo(state: unknown, player: Player | null, copy: () => unknown): unknown;
-  effectVisibleTo(state: unknown, player: Player | null, effect: Emission): boolean;
+  visibleTo(state: unknown, player: Player | null, copy: () => unknown, level: unknown): unknown;
+  effectVisibleTo(state: unknown, player: Player | null, effect: Emission, level: unknown): boolean;
   payloadVisibleTo(payload: unknown, player: Player | null): unknown;
   readonly createClient: CreateClientMode;
 }

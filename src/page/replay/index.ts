@@ -1,9 +1,9 @@
 import { aBoolean, checkFields, optional } from "../../base/validate.ts";
 import { playableSegments } from "../../protocol/replay/playable.ts";
 import { openReplay, type ReplayBytes } from "../../protocol/replay/read.ts";
+import { parseConstants } from "../../sim/constants.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { parsePayload } from "../../sim/simulation.ts";
 import { aFrame, aPlayerId, aSpeed, Player } from "./player.ts";
 import type { ReplayOptions, ReplayPlayer } from "./types.ts";
 
@@ -39,7 +39,7 @@ export async function playReplay<T extends GameTypes>(
   await prepare(game);
   const player = new Player(
     game,
-    parsePayload(game, file.header.payload),
+    parseConstants(game, file.header.payload),
     segments,
     file.truncated,
   );

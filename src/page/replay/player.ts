@@ -1,3 +1,4 @@
+import type { MatchConstants } from "../../sim/constants.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { anAmount, anInteger, check, type Rule } from "../../base/validate.ts";
 import { Emitter } from "../../client-sdk/emitter.ts";
@@ -35,7 +36,7 @@ export class Player implements ReplayPlayer {
   error: RollroomError | null = null;
   paused = false;
   readonly #game: Game;
-  readonly #payload: unknown;
+  readonly #constants: MatchConstants;
   readonly #segments: readonly Segment[];
   readonly #stretches: readonly Stretch[];
   readonly #presenter: Presenter;
@@ -52,9 +53,14 @@ export class Player implements ReplayPlayer {
   #closed = false;
 
   /** It has no state until the first `seek`. */
-  constructor(game: Game, payload: unknown, segments: readonly Segment[], truncated: boolean) {
+  constructor(
+    game: Game,
+    constants: MatchConstants,
+    segments: readonly Segment[],
+    truncated: boolean,
+  ) {
     this.#game = game;
-    this.#payload = payload;
+    this.#constants = constants;
     this.#segments = segments;
     this.#stretches = stretchesOf(segments);
     this.#presenter = new Presenter(game, new Emitter());
@@ -62,6 +68,10 @@ export class Player implements ReplayPlayer {
     this.firstFrame = (segments[0] as Segment).frame;
     this.lastFrame = (segments.at(-1) as Segment).lastFrame;
     this.truncated = truncated;
+  }
+
+  get level(): unknown {
+    return this.#constants.level;
   }
 
   get playerId(): number | null {
@@ -147,7 +157,7 @@ export class Player implements ReplayPlayer {
       Math.min(Math.round(wanted), this.lastFrame),
       leadIn,
     );
-    const simulation = new Simulation(this.#game, this.#payload);
+    const simulation = new Simulation(this.#game, this.#constants);
     const isBehind = this.frame <= frame - leadIn;
     const onward = this.#cursor.segment === segment && isBehind && !this.error;
     const start = onward ? Infinity : this.#stretches.findIndex((it) => it.segment === segment);

@@ -18,7 +18,7 @@ export interface ReplayOptions {
  * time since the last one, and plays the effects of the frames that it passed.
  */
 export interface ReplayPlayer<T extends GameTypes = GameTypes>
-  extends Pick<ClientRoom<T>, "view" | "onEffect"> {
+  extends Pick<ClientRoom<T>, "level" | "view" | "onEffect"> {
   /** Whose view is shown. Null, as for a spectator, until `watchAs` names a player. */
   readonly playerId: number | null;
   readonly frame: number;

@@ -73,7 +73,7 @@ export class Watcher {
     const live = this.client.mode.simulation;
     const { game } = live;
     // The page's own class, since its game may rely on that copy of Rollroom's `Math`.
-    const simulation = new (live.constructor as typeof Simulation)(game, live.payload);
+    const simulation = new (live.constructor as typeof Simulation)(game, live.constants);
     simulation.restore(decodeSnapshot(game, past.segment.snapshot));
     let stateBefore: unknown;
     for (const bytes of past.segment.frames.slice(0, past.frame - simulation.frame)) {

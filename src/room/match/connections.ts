@@ -91,7 +91,7 @@ export class Connections {
     this.#originMs = originMs;
     if (this.#followers.size === this.peers.size) return;
     const { game, settings } = this.#room;
-    const { roster, result } = this.#simulation;
+    const { roster, result, constants } = this.#simulation;
     for (const [peer, seat] of this.peers) {
       if (peer.closed || this.#followers.has(peer)) continue;
       if (seat && !roster.some(({ player }) => player.id === seat.id)) {
@@ -105,6 +105,7 @@ export class Connections {
         tickRate: game.tickRate,
         timeMs: peer.helloAtMs - originMs,
         payload: this.#journal.origin.payload,
+        levelHash: constants.levelHash,
         settledSeq: seat?.settledSeq ?? 0,
         dropped: seat?.answers.dropped ?? [],
         rejected: seat?.answers.rejected.length ? seat.answers.rejected : undefined,
@@ -117,7 +118,7 @@ export class Connections {
     }
   }
 
-  /** Passes newly compressed chunks of a keyframe to those who wait for it. */
+  /** Passes newly compressed chunks of a keyframe or a payload to those who wait for them. */
   sendChunks(): void {
     for (const follower of this.#followers.values()) follower.sendChunks(this.#room.clock.nowMs);
   }

@@ -104,7 +104,7 @@ export class Journal {
     return full || this.#room.clock.nowMs >= this.#generationEndsMs;
   }
 
-  /** At creation, and at each restore, which mends a copy that was damaged. */
+  /** At creation, and to mend a copy that was damaged. */
   saveOrigin(): void {
     for (const name of copiesOf("origin")) putDocument(this.#rows, name, this.origin);
   }

@@ -2,10 +2,11 @@ import { same } from "../../base/equal.ts";
 import { fail, messageOf } from "../../base/error.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
+import { parseConstants } from "../../sim/constants.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { migrate } from "../../sim/migrate.ts";
 import { updateMember } from "../../sim/roster.ts";
-import { type Moment, parsePayload, Simulation } from "../../sim/simulation.ts";
+import { type Moment, Simulation } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";
 import type { StoredSnapshot } from "./documents.ts";
 import { logsAfter, type StoredRoom } from "./stored-room.ts";
@@ -104,7 +105,7 @@ export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simula
   }
   const simulation = new Simulation(game);
   try {
-    simulation.payload = parsePayload(game, stored.origin.payload);
+    simulation.constants = parseConstants(game, stored.origin.payload);
     return rebuild(room, simulation, stored, from);
   } catch (thrown) {
     simulation.dispose();

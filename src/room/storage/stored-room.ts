@@ -16,6 +16,8 @@ import { documentNames, getDocument } from "./rows.ts";
 /** The sound documents of a room. Reading them runs no game code. */
 export interface StoredRoom {
   readonly origin: Origin;
+  /** One of its two copies is. */
+  readonly originIsDamaged?: boolean;
   readonly meta: Meta;
   /** Newest first. */
   readonly snapshots: readonly StoredSnapshot[];
@@ -76,6 +78,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const activeAtMs = (batch && batch.generation >= snapshot.generation ? batch : snapshot).atMs;
   return {
     origin,
+    originIsDamaged: !copiesOf("origin").every((name) => sound.has(name)),
     meta: { ...meta, epoch },
     snapshots,
     logs,

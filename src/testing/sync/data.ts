@@ -1,12 +1,13 @@
 // What reaches a game from outside in a sync test: the options, or else guesses.
 import { type ErrorCode, fail, messageOf } from "../../base/error.ts";
 import { toJson } from "../../base/json.ts";
+import { parsePayload } from "../../sim/constants.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { MAX_COMMAND_BYTES, MAX_PAYLOAD_BYTES, MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
 import type { Random } from "../../sim/math/random.ts";
 import type { Parser } from "../../sim/parser.ts";
 import { parsePlayerData } from "../../sim/roster.ts";
-import { parseCommand, parsePayload } from "../../sim/simulation.ts";
+import { parseCommand } from "../../sim/simulation.ts";
 import { acceptsAnything, guess } from "./guess.ts";
 import type { SyncTestOptions } from "./types.ts";
 

@@ -1,10 +1,11 @@
 // The ways to reach a frame that must all equal never having stopped.
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
+import { parseConstants } from "../../sim/constants.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { Checkpoint } from "../../sim/math/random.ts";
 import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
-import { parsePayload, Simulation } from "../../sim/simulation.ts";
+import { Simulation } from "../../sim/simulation.ts";
 
 const MAX_ROLLBACK_FRAMES = 8;
 /** The late joiner is away for this long, then there for as long, and so on. */
@@ -41,7 +42,7 @@ export interface Run extends Suspect {
 }
 
 export const idle = (game: Game, { payload }: Start): Simulation =>
-  new Simulation(game, parsePayload(game, payload));
+  new Simulation(game, parseConstants(game, payload));
 
 export const begin = (simulation: Simulation, { checkpoint }: Start): Outcome => ({
   simulation: simulation.setup(checkpoint),

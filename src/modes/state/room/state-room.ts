@@ -17,6 +17,7 @@ import { encodeStateSnapshot, encodeUpdate, type OwnInput } from "../wire/update
 import { Baselines } from "./baselines.ts";
 import { OpenFrames } from "./open-frames.ts";
 import { Visibility } from "./visibility.ts";
+import { VisiblePayloads } from "./visible-payloads.ts";
 
 /** What is kept for a player's socket, which has a stream to itself. */
 interface PlayerStream {
@@ -42,6 +43,7 @@ const memberOf = ({ roster }: Simulation, id: number | null): Member | undefined
 export class StateRoom implements RoomMode {
   readonly #match: MatchParts;
   readonly #visibility: Visibility;
+  readonly #payloads: VisiblePayloads;
   readonly #openFrames: OpenFrames;
   readonly #players = new Map<Peer, PlayerStream>();
   readonly #spectators: FanOut;
@@ -52,6 +54,7 @@ export class StateRoom implements RoomMode {
     const { room, simulation, seats, events, compressor } = match;
     this.#match = match;
     this.#visibility = new Visibility(room.game, mode);
+    this.#payloads = new VisiblePayloads(this.#visibility, compressor);
     this.#openFrames = new OpenFrames(simulation, seats, events, this.#frameMade);
     this.#spectators = new FanOut({
       tickRate: room.game.tickRate,
@@ -117,9 +120,10 @@ export class StateRoom implements RoomMode {
     const { room, simulation } = this.#match;
     if (!this.#spectators.canAdd(peer)) return undefined;
     const player = memberOf(simulation, greeting.playerId)?.player ?? null;
-    const payload = this.#visibility.payload(simulation, player);
+    const payload = this.#payloads.of(simulation, player).forGreeting;
     const stream = player ? this.#openStream(peer, player) : this.#spectators;
-    return stream.add(peer, { ...greeting, payload }, room.clock.nowMs);
+    // The room's level may hold secrets, and a client's need not equal it.
+    return stream.add(peer, { ...greeting, payload, levelHash: undefined }, room.clock.nowMs);
   }
 
   /** Only a relay has cause to ask: a player's state is the room's word, and cannot desync. */

@@ -1,8 +1,7 @@
 import { Writer } from "../../../base/bytes.ts";
-import { toJson } from "../../../base/json.ts";
 import type { Emission } from "../../../sim/effect.ts";
 import type { Game, Player } from "../../../sim/game-types.ts";
-import { MAX_PAYLOAD_BYTES, MAX_STATE_BYTES } from "../../../sim/limits.ts";
+import { MAX_STATE_BYTES } from "../../../sim/limits.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import { effectCodecOf, wholeStore } from "../../../sim/state/plain.ts";
 import { tooLarge } from "../../../sim/state/plain-check.ts";
@@ -72,9 +71,8 @@ export class Visibility {
       .map(({ name, data }) => ({ frame, index: names.indexOf(name), data, codec }));
   }
 
-  payload(simulation: Simulation, player: Player | null): string {
-    const seen = this.#filter.payload(simulation, player);
-    return toJson("bad_state", "What payloadVisibleTo returned", seen, MAX_PAYLOAD_BYTES);
+  payload(simulation: Simulation, player: Player | null): unknown {
+    return this.#filter.payload(simulation, player);
   }
 
   dispose(): void {

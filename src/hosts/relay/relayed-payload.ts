@@ -1,0 +1,15 @@
+import { concat, fromUtf8 } from "../../base/bytes.ts";
+import { encodeChunk, PAYLOAD } from "../../protocol/downstream.ts";
+import { unpack } from "../../protocol/packing.ts";
+import type { LargePayload } from "../../stream/large-payload.ts";
+
+/** A payload as upstream compressed it. It is unpacked only for a page that needs it as text. */
+export function relayedPayload(id: string, packed: readonly Uint8Array[]): LargePayload {
+  const chunks = packed.map((chunk, i) => encodeChunk(packed.length - 1 - i, chunk, PAYLOAD));
+  let json: string | undefined;
+  return {
+    id,
+    chunks: () => ({ chunks, count: chunks.length }),
+    json: () => (json ??= fromUtf8(concat(packed.map(unpack)))),
+  };
+}
