@@ -14,6 +14,7 @@ export type ErrorCode =
   | "bad_url"
   | "bad_request"
   | "bad_replay"
+  | "state_frozen"
   // The room's answer to a client or a request.
   | "protocol_mismatch"
   | "game_mismatch"

@@ -4,6 +4,7 @@ import { emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { type Guesser, Timeline } from "../sim/timeline.ts";
 import type { Emitter } from "./emitter.ts";
+import { FrozenStates } from "./frozen-states.ts";
 import type { Outbox } from "./input/outbox.ts";
 import type { Presenter } from "./presentation/presenter.ts";
 
@@ -23,6 +24,7 @@ export interface PredictionHooks {
  */
 export class Prediction implements Guesser {
   readonly timeline: Timeline;
+  readonly frozenStates: FrozenStates;
   playerId: number | null = null;
   readonly #outbox: Outbox;
   readonly #emitter: Emitter;
@@ -38,6 +40,7 @@ export class Prediction implements Guesser {
     hooks: PredictionHooks,
   ) {
     this.timeline = new Timeline(confirmed, this);
+    this.frozenStates = new FrozenStates(emitter);
     this.#outbox = outbox;
     this.#emitter = emitter;
     this.#presenter = presenter;
@@ -51,6 +54,7 @@ export class Prediction implements Guesser {
     try {
       return this.timeline.predict(frame);
     } catch (thrown) {
+      if (this.frozenStates.explains(thrown)) return this.at(frame);
       const repeated = this.#threwAfterFrame === confirmed.frame - 1;
       this.#threwAfterFrame = confirmed.frame;
       this.#presenter.capture(confirmed);
@@ -68,9 +72,12 @@ export class Prediction implements Guesser {
     this.#hooks.rewound?.();
   }
 
-  guess({ game: { layout }, frame: previous, roster }: Simulation): FrameRecord {
+  guess(predicted: Simulation): FrameRecord {
+    this.frozenStates.thaw(predicted);
+    const { roster } = predicted;
+    const { layout } = predicted.game;
     const record = emptyRecord();
-    const frame = previous + 1;
+    const frame = predicted.frame + 1;
     const unguessed = this.#outbox.entries.filter((entry) => !entry.guessed);
     for (const member of roster) {
       const mine = member.player.id === this.playerId;

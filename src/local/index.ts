@@ -1,5 +1,6 @@
 import { fail } from "../base/error.ts";
 import { anObject, anything, checkFields, optional } from "../base/validate.ts";
+import { facadeOf } from "../client-sdk/facade.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
 import { watchPage } from "../page/tab.ts";
 import { aSeed } from "../room/lifecycle.ts";
@@ -73,7 +74,7 @@ function seat(host: LocalHost, data: object | undefined): LocalRoom {
     sendEvent: (event: ServerEvent) => host.runner.sendEvent(event) as EventReceipt,
   };
   const paused = { get: () => time.paused };
-  return Object.defineProperty(Object.assign(client, local), "paused", paused) as never;
+  return facadeOf(Object.defineProperty(Object.assign(client, local), "paused", paused)) as never;
 }
 
 /**

@@ -12,6 +12,9 @@ import { effectDataOf } from "../sim/state/plain.ts";
  */
 export function copyState<T extends GameTypes, Value>(game: Game<T>, value: Value): Value {
   const { store } = anyGame(game);
-  const isWhole = store.type && !store.dispose && Object.prototype.isPrototypeOf.call(store.type.prototype, value as object);
+  const isWhole =
+    store.type &&
+    !store.dispose &&
+    Object.prototype.isPrototypeOf.call(store.type.prototype, value as object);
   return (isWhole ? store : effectDataOf(store)).copy(value) as Value;
 }

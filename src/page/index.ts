@@ -10,4 +10,5 @@ export type {
   Status,
 } from "../client-sdk/types.ts";
 export type { Hint } from "../protocol/hint.ts";
+export { copyState } from "./copy-state.ts";
 export { type JoinOptions, joinRoom } from "./join.ts";

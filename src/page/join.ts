@@ -10,6 +10,7 @@ import {
 } from "../base/validate.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
+import { facadeOf } from "../client-sdk/facade.ts";
 import type { ClientRoom, PlayOptions } from "../client-sdk/types.ts";
 import { createClientMode } from "../modes/client.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
@@ -122,5 +123,7 @@ export async function joinWithKey<T extends GameTypes>(
       else resolve();
     });
   });
-  return Object.assign(client, { joinedWith: [game, options] }) as ClientRoom as ClientRoom<T>;
+  return facadeOf(
+    Object.assign(client, { joinedWith: [game, options] }),
+  ) as ClientRoom as ClientRoom<T>;
 }

@@ -18,6 +18,8 @@ import { createMember, type Member, memberAt, type Roster, updateMember } from "
 import { effectDataOf } from "./state/plain.ts";
 import type { PartTracker } from "./state/store.ts";
 
+export { parseConstants as parsePayload } from "./constants.ts";
+
 /** Goes up when the same records would give another state or hash: Math, RNG, inputs, hashing. */
 export const SIMULATION_VERSION = 1;
 
@@ -110,6 +112,11 @@ export class Simulation implements Moment {
     this.constants = source.constants;
     const state = this.game.store.copy(source.state, spare);
     return this.restore({ ...source, state }, source.#parts?.forCopy(state));
+  }
+
+  /** Goes on with a copy of the state, so that what was done to the old one does not matter. */
+  renew(): void {
+    this.restore({ ...this, state: this.game.store.copy(this.state) });
   }
 
   /** Frees the state. The simulation holds none until it is restored. */

@@ -15,7 +15,8 @@ const KEYFRAMES_PER_DELAY = 4;
 const MIN_KEYFRAME_MS = 5000;
 
 /** A welcome, less what the stream decides: where the follower starts, and how. */
-export interface Greeting<Payload = string | LargePayload> extends Omit<Welcome, "frame" | "snapshot" | "payload" | "payloadId"> {
+export interface Greeting<Payload = string | LargePayload>
+  extends Omit<Welcome, "frame" | "snapshot" | "payload" | "payloadId"> {
   readonly payload: Payload;
 }
 

@@ -26,6 +26,7 @@ function playWithStore(world, pick) {
   expect(room.predicted.frame).toBeGreaterThan(room.confirmed.frame);
   return events.error;
 }
+const expected = [/The page froze the state/];
 const TOLD = { code: "state_frozen", message: expect.stringMatching(/immer.*copyState/) };
 
 describe("a page that freezes the live state is told why, once, and plays on", () => {
@@ -36,27 +37,27 @@ describe("a page that freezes the live state is told why, once, and plays on", (
     ["the prediction", (room) => room.predicted.state],
     ["a part of that", (room) => room.predicted.state.players],
   ])("%s", (_, pick) =>
-    play((world) => expect(playWithStore(world, pick)).toMatchObject([TOLD])),
+    play((world) => expect(playWithStore(world, pick)).toMatchObject([TOLD]), { expected }),
   );
 
   test("a view that is not smoothed", () =>
     play((world) => expect(playWithStore(world, (room) => room.view())).toMatchObject([TOLD]), {
       game: probeWith({ view: undefined }),
+      expected,
     }));
+});
+
+test("so is one that freezes its prediction in state mode", () => {
+  const pick = (room) => room.predicted.state.players;
+  const script = (world) => expect(playWithStore(world, pick)).toMatchObject([TOLD]);
+  return play(script, { game: openProbeWith(), expected });
 });
 
 test.each([
   ["a smoothed view", probe, (room) => room.view()],
-  ["the prediction in state mode", openProbeWith(), (room) => room.predicted.state.players],
   ["the confirmed state in state mode", openProbeWith(), (room) => room.confirmed.state],
-  ["a view in state mode", openProbeWith(), (room) => room.view()],
-])("play goes on when a page freezes %s", (_, game, pick) =>
-  play(
-    (world) => {
-      for (const error of playWithStore(world, pick)) expect(error).toMatchObject(TOLD);
-    },
-    { game },
-  ),
+])("freezing %s does no harm, if no frame is made from it", (_, game, pick) =>
+  play((world) => expect(playWithStore(world, pick)).toEqual([]), { game }),
 );
 
 test("a copy may be frozen", () =>
@@ -73,7 +74,7 @@ test("copyState copies a slab, and keeps declared classes", () => {
   const copy = copyState(probeWith({ store: plain({ classes: { Point } }) }), [point]);
   expect([copy[0] instanceof Point, copy[0] === point]).toEqual([true, false]);
 
-  const store = slab({ dots: table({ x: "f64" }, { capacity: 4 }) });
+  const store = slab({ dots: table(4, { x: "f64" }) });
   const state = store.create();
   state.dots.spawn({ x: 5 });
   const kept = copyState(defineGame({ ...probeRules, view: undefined, store }), state);

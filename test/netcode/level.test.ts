@@ -53,7 +53,7 @@ describe.each(MODES)("in %s", (_, inMode) => {
         expect(builds).toBe(3);
         expect(player.room.level.sin).toBe(math.sin);
         expect(player.room.level.heights[7]).toBe(math.sin(LARGE.tiles[7].t));
-        const stored = [...world.server.storage.rows].filter(([key]) => /^snapshot/.test(key));
+        const stored = [...world.server.storage.readAll()].filter(([key]) => /^snapshot/.test(key));
         expect(Math.max(...stored.map(([, row]) => row.length))).toBeLessThan(1000);
         world.crash();
         world.run(4000);
@@ -118,7 +118,7 @@ test("a page whose level differs from the room's is refused at the join", () =>
       runUntil(world, () => player.room.error);
       expect([player.room.error.code, player.joined]).toEqual(["level_mismatch", false]);
     },
-    { game: hills(), payload: SMALL },
+    { game: hills(), payload: SMALL, expected: [/level_mismatch/] },
   ));
 
 test("a level's hash tells any two apart, whatever they hold, and the level is frozen", async () => {

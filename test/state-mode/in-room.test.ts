@@ -37,7 +37,9 @@ test.each([
 /** ChaCha20's stream as OpenSSL computes it. */
 function streamOf(key, words) {
   const bytes = Buffer.from(Uint32Array.of(...key, ...key).buffer);
-  const stream = createCipheriv("chacha20", bytes, Buffer.alloc(16)).update(Buffer.alloc(4 * words));
+  const stream = createCipheriv("chacha20", bytes, Buffer.alloc(16)).update(
+    Buffer.alloc(4 * words),
+  );
   return Array.from({ length: words }, (_, i) => stream.readUInt32LE(4 * i));
 }
 

@@ -26,11 +26,12 @@ export class InputsClient implements ClientMode {
   readonly prediction: Prediction;
   readonly presenter: Presenter;
   epoch = 0;
+  desyncs = 0;
   readonly #client: ClientParts;
   readonly #early: EarlyInputs;
   readonly #confirmations: Confirmations;
   readonly #repair = new Repair();
-  /** The desync that waits for its snapshot. */
+  /** The desync that waits for its snapshot. Frame 0 stands for a state that the page froze. */
   #desync: Desync | undefined;
   #hash: number | null = null;
 
@@ -63,10 +64,6 @@ export class InputsClient implements ClientMode {
     return !!this.#desync;
   }
 
-  get desyncs(): number {
-    return this.#repair.desyncs;
-  }
-
   load(snapshot: Uint8Array, { epoch, payload = "", levelHash }: Welcome, nowMs: number): void {
     const { simulation, presenter } = this;
     const { game, emitter, send } = this.#client;
@@ -77,7 +74,7 @@ export class InputsClient implements ClientMode {
       fail("level_mismatch", "The page built another level than the room. Run rollroom check.");
     }
     const moment = decodeSnapshot(game, snapshot);
-    if (epoch === before && desync && moment.frame === simulation.frame) {
+    if (epoch === before && desync?.frame && moment.frame === simulation.frame) {
       desync.comparedFrame = moment.frame;
       // A state that is wrong may also be one that cannot be walked.
       desync.differences = emitter.guard(() => diagnose(game, moment, simulation)) ?? [];
@@ -94,7 +91,7 @@ export class InputsClient implements ClientMode {
       this.#confirmations.newEpoch(before, epoch, simulation.frame);
     }
     presenter.capture(simulation);
-    if (desync) emitter.emit("desync", desync);
+    if (desync?.frame) emitter.emit("desync", desync);
     this.#confirmations.announce(simulation.frame, this);
     if (desync?.comparedFrame) send(encodeDiagnosis(desync));
   }
@@ -102,10 +99,11 @@ export class InputsClient implements ClientMode {
   /** @throws `desync`, when repairs do not help. */
   commit({ record, hash }: CommittedFrame, position: number, nowMs: number): void {
     const { simulation, presenter } = this;
-    const { timeline } = this.prediction;
+    const { timeline, frozenStates } = this.prediction;
     this.#hash = null;
     let cause: unknown;
     try {
+      frozenStates.thaw(simulation);
       const emitted = timeline.commit(record);
       this.#noteLateness(record, position);
       // The room hashes the last frame, so an end that comes with no hash is this client's alone.
@@ -170,9 +168,17 @@ export class InputsClient implements ClientMode {
   #noteDesync(hash: number | null, cause: unknown, nowMs: number): void {
     const { emitter } = this.#client;
     const { frame, hash: clientHash } = this.confirmed;
+    const isFrozen = this.prediction.frozenStates.explains(cause);
     const roomHash = hash === null ? null : hex(hash);
-    this.#desync = { frame, roomHash, clientHash, comparedFrame: null, differences: [] };
-    if (cause) emitter.emit("error", cause);
+    this.#desync = {
+      frame: isFrozen ? 0 : frame,
+      roomHash,
+      clientHash,
+      comparedFrame: null,
+      differences: [],
+    };
+    if (cause && !isFrozen) emitter.emit("error", cause);
+    if (!isFrozen) this.desyncs++;
     if (this.#repair.desynced(nowMs)) return;
     emitter.emit("desync", this.#desync);
     fail(

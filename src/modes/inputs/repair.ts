@@ -6,7 +6,6 @@ const HEALED_MS = 10_000;
 
 /** Decides when to ask for a snapshot after a desync, and when to stop asking. */
 export class Repair {
-  desyncs = 0;
   /** There is a desync that no snapshot has repaired yet. */
   #waiting = false;
   #askAtMs = Infinity;
@@ -16,7 +15,6 @@ export class Repair {
   /** Returns false if repairs are not helping. */
   desynced(nowMs: number): boolean {
     if (nowMs - this.#repairedAtMs > HEALED_MS) this.#streak = 0;
-    this.desyncs++;
     this.#waiting = true;
     this.#askAtMs = nowMs + FIRST_BACKOFF_MS * (2 ** this.#streak - 1);
     return ++this.#streak <= MAX_REPAIRS;

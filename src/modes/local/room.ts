@@ -25,6 +25,9 @@ export class LocalRoomMode extends InputsRoom {
   }
 
   override step(record: FrameRecord): Emission[] {
+    // The page reads this very state, and may have frozen a part of it by giving it to a store.
+    const { type, dispose } = this.simulation.game.store;
+    if (!(type || dispose)) this.simulation.renew();
     this.emitted = super.step(record);
     this.#steppedAtMs = this.#match.room.clock.wallMs;
     return this.emitted;

@@ -31,7 +31,7 @@ export function reportDesyncs<T extends GameTypes>(
   room: ClientRoom<T>,
   save: (report: DesyncReport) => unknown,
 ): () => void {
-  const client = room as unknown as Client;
+  const client = room?.valueOf() as Client;
   if (!client?.mode) fail("bad_option", "The first argument must be what joinRoom gave.");
   check("bad_option", "The second argument", save, aFunction);
   if (client.watcher) fail("bad_option", "This room's desyncs are being reported already.");

@@ -1,4 +1,5 @@
 import { aBoolean, checkFields, optional } from "../../base/validate.ts";
+import { facadeOf } from "../../client-sdk/facade.ts";
 import { playableSegments } from "../../protocol/replay/playable.ts";
 import { openReplay, type ReplayBytes } from "../../protocol/replay/read.ts";
 import { parseConstants } from "../../sim/constants.ts";
@@ -46,6 +47,6 @@ export async function playReplay<T extends GameTypes>(
   player.paused = options.paused ?? false;
   player.speed = options.speed ?? 1;
   await player.goTo(options.frame ?? 0, options.playerId ?? null);
-  return player as unknown as ReplayPlayer<T>;
+  return facadeOf(player) as unknown as ReplayPlayer<T>;
 }
 export { type DesyncReport, reportDesyncs } from "./desync-report.ts";

@@ -1,4 +1,3 @@
-import type { MatchConstants } from "../../sim/constants.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { anAmount, anInteger, check, type Rule } from "../../base/validate.ts";
 import { Emitter } from "../../client-sdk/emitter.ts";
@@ -6,6 +5,7 @@ import type { Frame } from "../../client-sdk/presentation/presenter.ts";
 import { Presenter } from "../../client-sdk/presentation/presenter.ts";
 import type { EffectHandlers } from "../../client-sdk/types.ts";
 import type { Segment } from "../../protocol/replay/read.ts";
+import type { MatchConstants } from "../../sim/constants.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { memberAt } from "../../sim/roster.ts";

@@ -11,7 +11,7 @@ function refusing(part: Guest): Guest {
   const refuse = (): never =>
     fail(
       "bad_game",
-      `An effect's data cannot hold the part "${part.name}". Emit the values that the page needs from it.`,
+      `An effect's data cannot hold the part "${part.name}", nor can copyState. Take the values that the page needs from it.`,
     );
   return { ...part, store: { copy: refuse, hash: refuse, write: refuse, read: refuse } };
 }
