@@ -169,8 +169,8 @@ export function playing(host) {
       expect((await errorOf(`{"payload":${"[".repeat(9999)}${"]".repeat(9999)}}`)).message).toMatch(
         /deeper than 32/,
       );
-      expect((await errorOf({ payload: { level: "x".repeat(300_000) } })).message).toMatch(
-        /limit is 262144/,
+      expect((await errorOf({ payload: { level: "x".repeat(4_300_000) } })).message).toMatch(
+        /limit is 4194304/,
       );
     });
 

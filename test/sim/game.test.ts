@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { parsePayload } from "../../src/sim/constants.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { blend, effect, input, math } from "../../src/sim/index.ts";
 import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
-import { parsePayload, Simulation } from "../../src/sim/simulation.ts";
+import { Simulation } from "../../src/sim/simulation.ts";
 import { probe, probeWith } from "../support/games.ts";
 
 await prepare(probe);
