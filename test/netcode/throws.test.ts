@@ -147,6 +147,24 @@ test("someone who keeps doing it is closed, and the others play on", () =>
     { game },
   ));
 
+test("a throw takes back nothing that the game had listed before", () =>
+  play(
+    (world) => {
+      const { room } = seated(world);
+      world.run(6000);
+      room.send("say", -1);
+      world.run(1000);
+      expect(logged(world, "command_rejected")).toHaveLength(1);
+      expect(world.server.lastCommit.simulation.listing).toBe('{"open":false}');
+    },
+    {
+      game: probeWith({
+        ...RULES,
+        step: (_, ctx) => ctx.frame === 1 && ctx.setListing({ open: false }),
+      }),
+    },
+  ));
+
 test("a slip now and then closes no one", () =>
   play(
     (world) => {

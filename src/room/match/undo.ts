@@ -14,6 +14,8 @@ import { Simulation } from "../../sim/simulation.ts";
 export class Undo {
   readonly #simulation: Simulation;
   #snapshot: Bytes | undefined;
+  /** As it was at the snapshot, which does not hold it. */
+  #listing: string | undefined;
   #frames: Bytes[] = [];
   #copy: Simulation | undefined;
 
@@ -24,6 +26,7 @@ export class Undo {
   snapshotTaken(snapshot: Bytes): void {
     if (this.#copy) return;
     this.#snapshot = snapshot;
+    this.#listing = this.#simulation.listing;
     this.#frames = [];
   }
 
@@ -42,7 +45,8 @@ export class Undo {
       simulation.copyFrom(this.#copy);
       return;
     }
-    simulation.restore(decodeSnapshot(simulation.game, this.#snapshot as Bytes));
+    const moment = decodeSnapshot(simulation.game, this.#snapshot as Bytes);
+    simulation.restore({ ...moment, listing: this.#listing });
     for (const bytes of this.#frames) {
       for (const message of decodeDownstream(bytes)) {
         if (message.type === FRAME) simulation.step(message.record);
