@@ -2,6 +2,7 @@
 
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { Hello } from "../protocol/upstream.ts";
+import type { Emission } from "../sim/effect.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Peer } from "../stream/peer.ts";
 import type { MatchEffect, MatchEnd } from "./backend/reports.ts";
@@ -66,5 +67,10 @@ export interface RoomPort {
   randomSeed(): string;
   log(entry: LogEntry): void;
   /** Sees each frame as it is committed. */
-  committed?(epoch: number, simulation: Simulation, committed: CommittedFrame): void;
+  committed?(
+    epoch: number,
+    simulation: Simulation,
+    committed: CommittedFrame,
+    emitted: readonly Emission[],
+  ): void;
 }

@@ -56,6 +56,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   readonly #processor: Processor;
   readonly #resumeKey: string;
   #game: Game;
+  #earlierUserId: string | undefined;
   /** Counts page loads, so that a page which is gone runs no more. */
   #page = 0;
   #clockOffsetMs = 0;
@@ -101,8 +102,9 @@ export class VirtualPlayer implements SimulatedPlayer {
     return !!this.#options.spectate;
   }
 
-  get token(): string | undefined {
-    return this.#options.token;
+  /** As the server's `authorize` last named them. */
+  get userId(): string | undefined {
+    return this.connection?.userId ?? this.#earlierUserId;
   }
 
   get resumes(): boolean {
@@ -200,10 +202,11 @@ export class VirtualPlayer implements SimulatedPlayer {
       },
       connect: ({ opened, received, lost }) => {
         const events = {
-          opened: alive(() => opened(this.token)),
+          opened: alive(() => opened(this.#options.token)),
           received: alive(received),
           lost: alive(lost),
         };
+        this.#earlierUserId = this.userId;
         this.connection = new VirtualSocket(this.link, server, this.#processor, events);
         return this.connection;
       },

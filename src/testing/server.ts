@@ -5,6 +5,7 @@ import { type RoomBackend, RoomRunner } from "../hosts/runner.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { MatchEnd } from "../room/backend/reports.ts";
 import type { LogEntry } from "../room/port.ts";
+import type { Emission } from "../sim/effect.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Socket, SocketHandlers } from "../stream/transport.ts";
@@ -15,6 +16,7 @@ export interface Commit extends CommittedFrame {
   readonly frame: number;
   /** The room's own, which moves on. */
   readonly simulation: Simulation;
+  readonly emitted: readonly Emission[];
 }
 
 /** Any date would do; a late one shows up arithmetic that only works near zero. */
@@ -42,7 +44,8 @@ export class VirtualServer {
   readonly #options: ServerOptions<undefined>;
   readonly #seed: string;
   readonly #committed: (commit: Commit) => void;
-  readonly #request = new Request(`http://localhost/rooms/${ROOM_ID}/socket`);
+  /** For each socket's request, who wants to hear which user `authorize` took it for. */
+  readonly #identified = new WeakMap<Request, ((userId: string | undefined) => void) | undefined>();
   #sockets = new Set<Socket>();
   #cancelTimer: (() => void) | undefined;
   #cancelAlarm: (() => void) | undefined;
@@ -57,8 +60,18 @@ export class VirtualServer {
     this.#time = time;
     this.game = game;
     this.onEnd = (end) => options.onEnd?.(end, undefined);
+    const { authorize } = options;
     this.#options = {
       ...options,
+      authorize:
+        authorize &&
+        ((access) => {
+          const decision = authorize(access);
+          if (access.action === "join") {
+            this.#identified.get(access.request)?.(Object(decision).userId);
+          }
+          return decision;
+        }),
       log: (entry) => this.logs.push(entry),
       onEnd: (end) => {
         this.ends.push(end);
@@ -100,13 +113,18 @@ export class VirtualServer {
   }
 
   /** Undefined while the server is down. */
-  accept(socket: Socket): SocketHandlers | undefined {
+  accept(
+    socket: Socket,
+    identified?: (userId: string | undefined) => void,
+  ): SocketHandlers | undefined {
     if (this.#time.nowMs < this.downUntilMs) return undefined;
     const runner = this.load();
     let handlers: SocketHandlers;
+    const request = new Request(`http://localhost/rooms/${ROOM_ID}/socket`);
+    this.#identified.set(request, identified);
     this.#sockets.add(socket);
     this.#event(runner, () => {
-      handlers = runner.connect(socket, this.#request);
+      handlers = runner.connect(socket, request);
     });
     return {
       received: (data) => this.#event(runner, () => handlers.received(data)),
@@ -173,8 +191,8 @@ export class VirtualServer {
         this.#cancelAlarm?.();
       },
       randomSeed: () => this.#seed,
-      committed: (epoch, simulation, committed) => {
-        const commit = { epoch, frame: simulation.frame, simulation, ...committed };
+      committed: (epoch, simulation, committed, emitted) => {
+        const commit = { epoch, frame: simulation.frame, simulation, emitted, ...committed };
         this.lastCommit = commit;
         this.#committed(commit);
       },

@@ -18,9 +18,12 @@ import type { Game, GameTypes } from "../sim/game-types.ts";
 import { agreement } from "./checkers/agreement.ts";
 import { boundedQueues } from "./checkers/bounded-queues.ts";
 import { convergence } from "./checkers/convergence.ts";
+import { deliveries } from "./checkers/deliveries.ts";
 import { effects } from "./checkers/effects.ts";
 import { events } from "./checkers/events.ts";
 import { exactlyOnce } from "./checkers/exactly-once.ts";
+import { kicks } from "./checkers/kicks.ts";
+import { results } from "./checkers/results.ts";
 import { seats } from "./checkers/seats.ts";
 import { serverErrors } from "./checkers/server-errors.ts";
 import { planFaults } from "./faults.ts";
@@ -32,6 +35,9 @@ const CHECKERS = [
   exactlyOnce,
   events,
   seats,
+  kicks,
+  deliveries,
+  results,
   boundedQueues,
   effects,
   convergence,
@@ -55,7 +61,8 @@ function settle(world: VirtualWorld): void {
 /**
  * Plays a match with the real room and real clients in virtual time, over simulated links. The
  * same options give the same run. At the end the players stop, and checkers look for desyncs, lost
- * or doubled input, lost seats, unbounded queues and dangling effects.
+ * or doubled input, lost seats, broken bans, unbounded queues, dangling effects, and what the
+ * server's own code was not told.
  *
  * @throws `bad_option`, or whatever `script` and `play` throw.
  * @example

@@ -9,6 +9,8 @@ import type { VirtualServer } from "./server.ts";
 export class VirtualSocket implements ClientSocket {
   readonly up: Pipe;
   readonly down: Pipe;
+  /** As the server's `authorize` named them. */
+  userId: string | undefined;
   readonly #events: SocketEvents;
   readonly #client: Processor;
   #server: SocketHandlers | undefined;
@@ -21,12 +23,17 @@ export class VirtualSocket implements ClientSocket {
     if (link.time.nowMs < link.silentUntilMs) this.silence();
     this.up.send(0, () => {
       if (link.time.nowMs >= link.refusedUntilMs) {
-        this.#server = server.accept({
-          send: (bytes) => this.#toClient(bytes.length, () => events.received(bytes)),
-          close: () => this.#toClient(0, this.#lose),
-          // As on workerd.
-          unsentBytes: () => 0,
-        });
+        this.#server = server.accept(
+          {
+            send: (bytes) => this.#toClient(bytes.length, () => events.received(bytes)),
+            close: () => this.#toClient(0, this.#lose),
+            // As on workerd.
+            unsentBytes: () => 0,
+          },
+          (userId) => {
+            this.userId = userId;
+          },
+        );
       }
       this.#toClient(0, this.#server ? () => events.opened(undefined) : this.#lose);
     });

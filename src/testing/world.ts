@@ -2,7 +2,7 @@ import { anAmount, check } from "../base/validate.ts";
 import { VirtualTime } from "../base/virtual-time.ts";
 import type { Client } from "../client-sdk/client.ts";
 import type { Hint } from "../protocol/hint.ts";
-import type { MatchEnd } from "../room/backend/reports.ts";
+import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { LogEntry } from "../room/port.ts";
@@ -43,7 +43,7 @@ export class VirtualWorld implements World {
         ...options.room,
         authorize: options.authorize,
         onEnd: options.onEnd,
-        onEffect: options.onEffect,
+        onEffect: this.#watched(options.onEffect),
       },
       `${options.seed ?? 1}`,
       (commit) => {
@@ -87,7 +87,9 @@ export class VirtualWorld implements World {
 
   kick(request: KickRequest): KickReceipt {
     checkKick(request);
-    return this.server.load().kick(request) as KickReceipt;
+    const receipt = this.server.load().kick(request) as KickReceipt;
+    for (const checker of this.checkers) checker.kicked?.(request, receipt);
+    return receipt;
   }
 
   sendHint(hint: Hint): HintStatus {
@@ -130,6 +132,15 @@ export class VirtualWorld implements World {
 
   jumpClock(byMs: number): void {
     this.server.clockOffsetMs += byMs;
+  }
+
+  /** The same handlers, whose calls the checkers see. */
+  #watched(handlers: SimulateOptions["onEffect"]): SimulateOptions["onEffect"] {
+    const watch = (name: string) => (effect: MatchEffect) => {
+      for (const checker of this.checkers) checker.delivering?.(name, effect);
+      return handlers?.[name]?.(effect, undefined);
+    };
+    return handlers && Object.fromEntries(Object.keys(handlers).map((name) => [name, watch(name)]));
   }
 
   /** `{}`, or else what the game's parser accepts. It draws on no generator of the match. */

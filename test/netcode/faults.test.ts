@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { simulate } from "../../src/testing/index.ts";
 import { faultRun } from "../support/fault-run.ts";
-import { probe } from "../support/games.ts";
+import { probe, probeWith } from "../support/games.ts";
 import { seated } from "../support/play.ts";
 
 test.each([0, 50, 100, 150])(
@@ -44,7 +44,7 @@ describe("the checkers notice", () => {
     ],
     [
       "a second join",
-      (world) => commit(world, { joins: [{ slot: 1, id: 1 }] }),
+      (world) => commit(world, { joins: [{ slot: 1, id: 1, json: "{}" }] }),
       /joined a second time/,
     ],
     [
@@ -75,5 +75,96 @@ describe("the checkers notice", () => {
       script: (world) => void sabotage(world, seated(world)),
     });
     expect(problems).toContainEqual(expect.stringMatching(problem));
+  });
+});
+
+describe("the checkers of people notice", () => {
+  const game = probeWith({
+    tickRate: 20,
+    onEvent: (_, __, ctx) => ctx.end(),
+  });
+  const kick = (world, request, playerId) => {
+    for (const checker of world.checkers) checker.kicked?.(request, { playerId });
+  };
+  const emit = (world) => {
+    const { lastCommit } = world.server;
+    for (const checker of world.checkers)
+      checker.committed?.({ ...lastCommit, emitted: [{ name: "tapped" }] });
+  };
+
+  test.each([
+    ["a kick that removes no one", (world) => kick(world, { playerId: 1 }, 1), /was kicked, and/],
+    [
+      "a ban that does not hold",
+      (world) => {
+        kick(world, { userId: "bo", ban: true }, null);
+        seated(world, { token: "bo" });
+      },
+      /was banned, and joined again as player 2/,
+    ],
+    [
+      "a user with two seats",
+      (world) => {
+        Object.defineProperty(world.join({ token: "bo" }), "userId", { value: "ada" });
+      },
+      /has two seats/,
+    ],
+    ["an effect that the backend never hears of", emit, /never heard of "tapped"/],
+    [
+      "an effect that is passed over",
+      (world, { room }) => {
+        emit(world);
+        room.setInput({ tap: true });
+      },
+      /when "tapped" of frame \d+ was due/,
+    ],
+    [
+      "an effect from a frame that a crash takes back",
+      (world, { room }) => {
+        const before = new Map(world.server.storage.rows);
+        room.setInput({ tap: true });
+        world.run(2000);
+        world.crash();
+        world.server.storage.rows.clear();
+        world.server.storage.write(before, true, []);
+      },
+      /which a crash took back/,
+    ],
+    [
+      "an end that the backend never hears of",
+      (world) => {
+        world.sendEvent({ name: "gift", data: 1 });
+        world.run(1000);
+        world.server.ends.length = 0;
+      },
+      /onEnd was never called/,
+    ],
+    [
+      "a result without one of its players",
+      (world) => {
+        world.server.onEnd = ({ players }) => players.pop();
+        world.sendEvent({ name: "gift", data: 1 });
+      },
+      /was given the players \[\], not \[1\]/,
+    ],
+  ])("%s", async (_, sabotage, problem) => {
+    const { problems } = await simulate(game, {
+      authorize: ({ token }) => ({ userId: token }),
+      onEffect: { tapped() {} },
+      script(world) {
+        sabotage(world, seated(world, { token: "ada" }));
+        world.run(5000);
+      },
+    });
+    expect(problems).toContainEqual(expect.stringMatching(problem));
+  });
+
+  test("nothing in a user who moves to a device with another token", async () => {
+    const { problems, players } = await simulate(game, {
+      authorize: () => ({ userId: "ada" }),
+      players: [{ token: "phone" }, { token: "laptop", joinAfterMs: 500 }],
+      durationMs: 1000,
+    });
+    expect([problems, players[0].room.error.code]).toEqual([[], "seat_replaced"]);
   });
 });

@@ -1,15 +1,20 @@
 import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 import { randomInput } from "../../src/testing/bot.ts";
+import { planFaults } from "../../src/testing/faults.ts";
 import { links, simulate } from "../../src/testing/index.ts";
 import { openProbeWith, probeWith, rewinding } from "./games.ts";
+import { peopleMix } from "./people-mix.ts";
 
 /** One run of the fault simulation, in which the seed decides everything. `trace` replaces the links. */
-export function faultRun(seed, trace?) {
+export async function faultRun(seed, trace?) {
   const random = new Generator().restore(checkpointOf(seed));
   const tickRate = random.pick([10, 15, 30, 60]);
+  const durationMs = trace ? 120_000 : 15_000;
+  const people = seed % 3 === 0 ? peopleMix(seed) : undefined;
   const game = random.pick([probeWith, probeWith, openProbeWith])({
     tickRate,
     ...(seed % 4 === 0 && rewinding),
+    ...people?.rules,
   });
   let said = 0;
   const play = (room, dice) => {
@@ -17,6 +22,7 @@ export function faultRun(seed, trace?) {
     if (room.playerId === null) return;
     room.setInput(randomInput(game.input, dice));
     if (dice.next() < 0.3) room.send("say", ++said);
+    people?.play(room, dice, said);
     if (dice.next() < 0.002) room.leave();
   };
   const players = Array.from({ length: random.int(1, 4) }, (_, i) => ({
@@ -27,6 +33,7 @@ export function faultRun(seed, trace?) {
     inputDelayFrames: random.pick([0, 0, 3, "auto"]),
     playHz: random.pick([3, 6, 12]),
     play,
+    ...(i < 3 && people?.player()),
   }));
   const room = {
     sendRateHz: random.pick([undefined, undefined, 10]),
@@ -43,17 +50,18 @@ export function faultRun(seed, trace?) {
       const offset = random.pick([undefined, random.int(-tickRate, 2 * tickRate)]);
       world.time.after(random.int(9000, 15_000), () => {
         if (world.timeMs < world.server.downUntilMs || !world.server.load().exists) return;
+        if (world.status().status === "ended") return;
         const frame = offset && Math.max(0, world.status().head + offset);
         world.sendEvent({ name: "gift", data: gift, key: `gift ${gift}`, frame });
       });
     }
+    people?.plan(world, durationMs);
+    planFaults(world, durationMs);
+    world.run(durationMs);
+    people?.desert(world);
   };
-  return simulate(game, {
-    script,
-    seed,
-    players,
-    room,
-    faults: true,
-    durationMs: trace ? 120_000 : 15_000,
-  });
+  const result = await simulate(game, { script, seed, players, room, ...people?.options });
+  // Whoever comes after the end is rightly turned away.
+  const isFault = (problem) => !(result.ends.length && problem.includes("closed with room_ended"));
+  return { ...result, problems: result.problems.filter(isFault) };
 }

@@ -326,7 +326,7 @@ export class Match {
     this.#maker.undo.committed(bytes);
     this.#deliveries.effects.add(frame, emitted);
     this.#mode.publish(bytes);
-    port.committed?.(this.#journal.meta.epoch, simulation, { record, hash });
+    port.committed?.(this.#journal.meta.epoch, simulation, { record, hash }, emitted);
 
     logArrivals(log, frame, record, before);
     const kicked = this.#removals.byGame(simulation.kicks);

@@ -1,12 +1,19 @@
 import type { Client } from "../../client-sdk/client.ts";
+import type { MatchEffect } from "../../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
+import type { KickReceipt, KickRequest } from "../../room/seats/kicks.ts";
 import type { VirtualPlayer } from "../player.ts";
 import type { Commit, VirtualServer } from "../server.ts";
+import type { SimulateOptions } from "../types.ts";
 
 /** Watches a run for one kind of problem, and knows nothing of the others. */
 export interface Checker {
   committed?(commit: Commit): void;
   accepted?(event: ServerEvent, receipt: EventReceipt): void;
+  /** The server's code kicked someone, and was given this receipt. */
+  kicked?(request: KickRequest, receipt: KickReceipt): void;
+  /** The server's `onEffect` was called, and has not returned yet. */
+  delivering?(name: string, effect: MatchEffect): void;
   /** A player has a new client, which has not heard from the room yet. */
   started?(player: VirtualPlayer, client: Client): void;
   /** Ten times a second. */
@@ -17,6 +24,7 @@ export interface Checker {
 
 /** What a checker may look at. */
 export interface Observed {
+  readonly options: SimulateOptions;
   readonly server: VirtualServer;
   readonly players: readonly VirtualPlayer[];
 }

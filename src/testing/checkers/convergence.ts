@@ -13,7 +13,7 @@ function lastThrow(logs: readonly LogEntry[]): string | undefined {
 
 /** Whether the room closed the player's page on purpose, and the log has the cause. */
 function wasSentAway({ server, players }: Observed, player: VirtualPlayer): boolean {
-  const { client, token, joined } = player;
+  const { client, userId, joined } = player;
   const logged = (event: string, playerId?: unknown): boolean =>
     server.logs.some((it) => it.event === event && (!playerId || it.playerId === playerId));
   switch (client?.error?.code) {
@@ -25,7 +25,7 @@ function wasSentAway({ server, players }: Observed, player: VirtualPlayer): bool
     case "game_error":
       return !joined && logged("join_rejected") && !logged("game_error");
     case "seat_replaced":
-      return !!token && players.some((other) => other !== player && other.token === token);
+      return !!userId && players.some((other) => other !== player && other.userId === userId);
     default:
       return false;
   }

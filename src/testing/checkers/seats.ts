@@ -10,6 +10,10 @@ export const seats: MakeChecker = (world, report) => {
   const holders = new Map<number, VirtualPlayer>();
   return {
     committed({ frame, record }) {
+      for (const { slot } of [...record.inputs, ...record.commands]) {
+        if (bots.has(slots.get(slot) as number))
+          report(`A bot's input was sent on frame ${frame}.`);
+      }
       for (const slot of record.leaves) {
         if (!slots.delete(slot)) report(`Slot ${slot} was left on frame ${frame}, and was empty.`);
       }
@@ -26,12 +30,14 @@ export const seats: MakeChecker = (world, report) => {
         const id = client.playerId;
         if (status !== "connected" || id === null) return;
         const before = holders.get(id) ?? player;
-        // One token is one user, who may move from device to device.
-        if (before !== player && !(player.token && player.token === before.token))
-          report(`${player.name} got the seat of another.`);
+        // A user may move from device to device.
+        const isSameAs = (other: VirtualPlayer): boolean =>
+          other === player || (!!player.userId && player.userId === other.userId);
+        if (!isSameAs(before)) report(`${player.name} got the seat of another.`);
         for (const [other, holder] of holders) {
           const stillSeated = [...slots.values()].includes(other);
-          if (holder === player && other !== id && stillSeated && player.resumes)
+          const mustResume = player.resumes || !!player.userId;
+          if (isSameAs(holder) && other !== id && stillSeated && mustResume)
             report(`${player.name} has two seats.`);
         }
         holders.set(id, player);
