@@ -1,5 +1,5 @@
 import { utf8 } from "../base/bytes.ts";
-import { digestLarge } from "../base/digest.ts";
+import { digest } from "../base/digest.ts";
 import { PAYLOAD } from "../protocol/downstream.ts";
 import type { Compressor } from "./compressor.ts";
 import type { Chunks } from "./keyframe.ts";
@@ -34,7 +34,7 @@ export class RoomPayload implements LargePayload {
   }
 
   get id(): string {
-    this.#id ??= digestLarge(utf8(this.#json)).toString(36);
+    this.#id ??= digest(utf8(this.#json)).toString(36);
     return this.#id;
   }
 
