@@ -162,6 +162,9 @@ export class Directory {
   }
 
   #enter(ticket: Ticket, nowMs: number): void {
+    const overdue = ticket.outOfTime(nowMs);
+    if (overdue) throw overdue;
+    this.#port.checkRoomRate(ticket.address);
     this.#wait(ticket);
     if (ticket.stage === "waiting") this.#tellProgress([ticket], nowMs);
   }
@@ -176,7 +179,7 @@ export class Directory {
       const [request, { region, refusals }] = [this.#request([group]), group[0]];
       const avoided = group.flatMap((member) => [...member.avoided]);
       if (refusals >= MAX_REFUSALS || !this.#table.reserve(request, region, avoided)) {
-        this.#table.reserveInNewRoom(request, region);
+        this.#makeRoom(request, group);
       }
     }
   }
@@ -187,8 +190,14 @@ export class Directory {
     this.#hasNewcomers = false;
     this.#pairedAtMs = nowMs;
     for (const match of this.#line.takeMatches(size, ratingWindow, nowMs)) {
-      this.#table.reserveInNewRoom(this.#request(match), (match[0] as Group)[0].region);
+      this.#makeRoom(this.#request(match), match.flat());
     }
+  }
+
+  /** The room goes near the first of its players. */
+  #makeRoom(request: Request, tickets: readonly Ticket[]): void {
+    for (const address of new Set(tickets.map((it) => it.address))) this.#port.countRoom(address);
+    this.#table.reserveInNewRoom(request, (tickets[0] as Ticket).region);
   }
 
   #request(groups: readonly Group[]): Request {
@@ -199,13 +208,19 @@ export class Directory {
       seats: groups.flatMap((group, i) =>
         group.map(({ request }) => ({ key: request.key, party: group.length > 1 ? i : undefined })),
       ),
-      granted: (roomId) => {
+      granted: (roomId, placedAtMs) => {
         const left = tickets.find(({ stage }) => stage === "closed");
         if (left) this.#table.release(roomId, left.request.key);
         for (const ticket of staying()) {
           if (left) this.#wait(ticket);
           else {
-            Object.assign(ticket, { stage: "placed", roomId, refusals: 0, failures: 0 });
+            Object.assign(ticket, {
+              stage: "placed",
+              roomId,
+              placedAtMs,
+              refusals: 0,
+              failures: 0,
+            });
             ticket.socket.send(encodePlaced(roomId));
           }
         }

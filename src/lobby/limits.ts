@@ -9,6 +9,8 @@ export const MAX_QUEUES = 64;
 export const MAX_QUEUE_ROOMS = 20_000;
 /** A forgotten tab must not keep a directory awake. */
 export const MAX_WAIT_MS = 600_000;
+/** Time for a player who was given a room to say how it went. The seat's hold is long over by then. */
+export const PLACED_TIMEOUT_MS = 30_000;
 /** Messages that a ticket's socket may send, with ten seconds' worth saved up. */
 export const TICKET_MESSAGES_PER_SECOND = 2;
 

@@ -16,6 +16,10 @@ export interface DirectoryPort {
   authorize(ticket: Ticket, request: TicketRequest): void;
   /** Writes or deletes a room's row. It is not called when the row stays as it is. */
   store(roomId: string, row: RoomRow | undefined): void;
+  /** Counts a new room against the address of a player for whom it is made. */
+  countRoom(address: string | undefined): void;
+  /** @throws `rate_limited` while too many have been made for this address. */
+  checkRoomRate(address: string | undefined): void;
   /** An id that no one can guess, for a new room. */
   randomId(): string;
 }

@@ -9,7 +9,7 @@ import { SortedIds } from "./sorted-ids.ts";
 /** A reservation on its way to a room, and who wants to hear how it went. */
 export interface Request {
   readonly seats: Reservation;
-  granted(roomId: string): void;
+  granted(roomId: string, nowMs: number): void;
   /** `error`: the room was to be new, and could not be made. */
   denied(error?: RollroomError): void;
 }
@@ -142,7 +142,7 @@ export class RoomTable {
     if (entry.next) this.#due.add(entry);
 
     requests.forEach((request, i) => {
-      if (!failed && answer.granted[i]) request.granted(roomId);
+      if (!failed && answer.granted[i]) request.granted(roomId, nowMs);
       else request.denied(error);
     });
     for (const listener of listeners) listener(!failed);

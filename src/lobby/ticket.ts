@@ -12,7 +12,7 @@ import {
 import { AUTHORIZE_TIMEOUT_MS, BURST_MS, HELLO_TIMEOUT_MS } from "../stream/limits.ts";
 import { refuse } from "../stream/peer.ts";
 import type { Socket } from "../stream/transport.ts";
-import { MAX_WAIT_MS, TICKET_MESSAGES_PER_SECOND } from "./limits.ts";
+import { MAX_WAIT_MS, PLACED_TIMEOUT_MS, TICKET_MESSAGES_PER_SECOND } from "./limits.ts";
 
 /** Where a socket comes from. */
 export interface Origin {
@@ -36,6 +36,7 @@ export class Ticket {
   sinceMs: number;
   /** The room that holds a seat, while the stage is "placed". */
   roomId: string | undefined;
+  placedAtMs = 0;
   /** Rooms that turned the player down, and new rooms that did not answer, since the last placing. */
   refusals = 0;
   failures = 0;
@@ -77,10 +78,18 @@ export class Ticket {
     if (this.stage === "authorizing" && waitedMs >= AUTHORIZE_TIMEOUT_MS) {
       return late(`The server's authorize did not answer within ${AUTHORIZE_TIMEOUT_MS} ms.`);
     }
+    if (this.stage === "placed" && nowMs - this.placedAtMs >= PLACED_TIMEOUT_MS) {
+      return late(`The player did not take the seat within ${PLACED_TIMEOUT_MS} ms.`);
+    }
     if (nowMs - this.#heardAtMs >= QUEUE_SILENCE_MS) {
       return late(`Nothing was heard from the client for ${QUEUE_SILENCE_MS} ms.`);
     }
-    if (this.stage !== "waiting" || waitedMs < MAX_WAIT_MS) return undefined;
+    return this.stage === "waiting" ? this.outOfTime(nowMs) : undefined;
+  }
+
+  /** The error for a player who has looked for a match for too long to go on waiting. */
+  outOfTime(nowMs: number): RollroomError | undefined {
+    if (nowMs - this.sinceMs < MAX_WAIT_MS) return undefined;
     return new RollroomError("no_match", `No match was found in ${MAX_WAIT_MS / 60_000} minutes.`);
   }
 

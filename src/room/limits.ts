@@ -36,3 +36,4 @@ export const HINTS_PER_SECOND = 20;
 /** How long a queue's seat is held. Below `AUTHORIZE_TIMEOUT_MS`, which bounds a socket's wait. */
 export const RESERVATION_MS = 8000;
 export const REMATCH_HOLD_MS = 60_000;
+export const REMEMBERED_NO_SHOWS = 256;

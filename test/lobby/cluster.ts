@@ -270,7 +270,11 @@ export class Cluster {
       lobby: {
         queues: this.queues,
         socket: (c, queue, region) =>
-          accept(c, this.#directory(queue, region), { request: c.req.raw, region }),
+          accept(c, this.#directory(queue, region), {
+            request: c.req.raw,
+            region,
+            address: c.env.address,
+          }),
         list: (_, queue, region, request) =>
           this.#call(
             () => this.#directory(queue, region),

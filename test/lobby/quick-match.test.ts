@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { createRoom, listRooms } from "../../src/page/lobby/index.ts";
+import { identityOf } from "../../src/protocol/identity.ts";
+import { decodeFromQueue, encodeSignal, encodeTicket, HERE } from "../../src/protocol/lobby.ts";
 import { startCluster, URL } from "./cluster.ts";
 import { lobbyGame } from "./game.ts";
 
@@ -205,4 +207,60 @@ test.each(["directory", "room"])("a seat that was reserved outlives its %s", asy
   isLate = false;
   page.WebSocket.sockets[1].cut();
   expect((await cluster.settle(search.promise)).id).toBe(id);
+});
+
+test("a party whose slowest member misses the hold is matched again, and still whole", async () => {
+  const cluster = await startCluster();
+  await cluster.seat("casual");
+  let isSlow = true;
+  const page = cluster.page({ reaches: (url) => !isSlow || url.includes("/queues/") });
+  const party = { id: "us", size: 2 };
+  const searches = [cluster.queue("casual", { party }), cluster.queue("casual", { party, page })];
+  await cluster.run(9000);
+  isSlow = false;
+  const rooms = await cluster.settle(Promise.all(searches.map(({ promise }) => promise)));
+  expect(sizesOf(rooms)).toEqual([2]);
+});
+
+test("a user who is banned from the fullest room gets another", async () => {
+  const cluster = await startCluster();
+  const { id } = await cluster.seat("casual");
+  cluster.room(id).runner.kick({ userId: "eve", ban: true });
+  const room = await cluster.seat("casual", { token: "user=eve" });
+  expect([room.status, room.id === id]).toEqual(["connected", false]);
+});
+
+test("the rooms that a queue makes count against maxRoomsPerMinute", async () => {
+  const cluster = await startCluster({ options: { maxRoomsPerMinute: 2 } });
+  const outcomes = [];
+  for (const address of ["192.0.2.1", "192.0.2.1", "192.0.2.1", "192.0.2.2"]) {
+    const room = await cluster.seat("casual", { page: cluster.page({ address }) });
+    outcomes.push(room.code ?? room.playerId);
+    room.send?.("list", { open: false });
+    await cluster.run(500);
+  }
+  expect(outcomes).toEqual([1, 1, "rate_limited", 1]);
+});
+
+test("a search gives up with the cause when no room can be made for a minute", async () => {
+  const cluster = await startCluster({ options: { queues: { solo: { size: 1 } } } });
+  cluster.lossRate = 2;
+  const search = cluster.queue("solo");
+  expect((await cluster.settle(search.promise, 90_000)).code).toBe("restarting");
+  expect(search.page.WebSocket.sockets.length).toBeLessThan(40);
+});
+
+test("a socket that is given a seat and never takes it cannot keep the directory awake", async () => {
+  const cluster = await startCluster();
+  const socket = new (cluster.page().WebSocket)(`${URL}/lobby/queues/casual/socket`);
+  const heard = [];
+  const ticket = { ...identityOf(cluster.game), key: "k".repeat(32), json: "{}" };
+  socket.onopen = () => socket.send(encodeTicket(ticket));
+  socket.onmessage = ({ data }) => {
+    heard.push(decodeFromQueue(data));
+    socket.send(encodeSignal(HERE));
+  };
+  await cluster.run(45_000);
+  expect(heard.at(-1).message).toMatch(/did not take the seat/);
+  expect([...cluster.directories.values()].map(({ runner }) => runner)).toEqual([undefined]);
 });

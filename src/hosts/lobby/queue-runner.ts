@@ -13,6 +13,7 @@ import { playerJson } from "../../room/seats/seats.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import { requireAccess } from "../access.ts";
+import { CreationLimits } from "../creation.ts";
 import { writeLog } from "../log.ts";
 import type { ServerOptions } from "../options.ts";
 
@@ -60,6 +61,7 @@ export class QueueRunner<Env> {
     this.#game = game;
     this.#options = options;
     this.#backend = backend;
+    const limits = new CreationLimits(options);
     const port: DirectoryPort = {
       inquire: (roomId, inquiry) =>
         this.#later(
@@ -73,6 +75,10 @@ export class QueueRunner<Env> {
           (verdict, nowMs) => this.#directory.admit(ticket, verdict, nowMs),
         ),
       store: (roomId, row) => backend.store(roomId, row),
+      countRoom: (address) => limits.countJoin(address),
+      checkRoomRate(address) {
+        if (!limits.allowsJoin(address)) throw limits.refusal;
+      },
       randomId: () => backend.randomId?.() ?? crypto.randomUUID(),
     };
     this.#directory = new Directory(queue, game, port, rows);

@@ -21,6 +21,8 @@ import type { ClientSocket, Connect } from "../../stream/transport.ts";
 const RECONNECT_FOR_MS = 60_000;
 /** The same, for one whose socket opened and then closed before the queue had said a word. */
 const FIRST_TRIES_FOR_MS = 3000;
+/** A queue whose rooms fail takes a ticket and soon drops it, which must not count as being back. */
+const BACK_AFTER_MS = 20_000;
 const FIRST_BACKOFF_MS = 100;
 const MAX_BACKOFF_MS = 2000;
 
@@ -113,7 +115,9 @@ export class QueueSocket {
     }
     this.#expectWord();
     this.#patienceMs = RECONNECT_FOR_MS;
-    this.#backedOffMs = 0;
+    if (message?.type !== WAITING || message.waiting.waitedMs >= BACK_AFTER_MS) {
+      this.#backedOffMs = 0;
+    }
     if (performance.now() - this.#sentAtMs >= HERE_EVERY_MS) {
       this.#sentAtMs = performance.now();
       this.#socket?.send(encodeSignal(HERE));

@@ -49,6 +49,7 @@ export interface QuickMatchOptions<T extends GameTypes = GameTypes>
 /** The room has no seat for this player, and another may. */
 const NO_SEAT: readonly ErrorCode[] = [
   "match_cancelled",
+  "banned",
   "room_not_found",
   "room_full",
   "room_closed",

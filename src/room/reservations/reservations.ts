@@ -6,7 +6,7 @@ import { partyIn } from "../../sim/party.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
-import { REMATCH_HOLD_MS } from "../limits.ts";
+import { REMATCH_HOLD_MS, REMEMBERED_NO_SHOWS } from "../limits.ts";
 import { sameSecret } from "../seats/admission.ts";
 import type { Admission } from "../seats/grant.ts";
 import type { Seat } from "../seats/seat.ts";
@@ -33,6 +33,9 @@ interface Hold {
 const holds = (hold: Hold, key: string): boolean =>
   hold.seats.some((seat) => sameSecret(key, seat.key));
 
+const cancelled = (): RollroomError =>
+  new RollroomError("match_cancelled", "A player of this match did not come in time.");
+
 /** The seats that a room holds for players on their way, and whether it takes anyone else. */
 export class Reservations {
   readonly #room: RoomContext;
@@ -40,6 +43,8 @@ export class Reservations {
   readonly #seats: Seats;
   readonly #simulation: Simulation;
   #holds: Hold[];
+  /** The keys of party members whose hold was cancelled before they came. Oldest first. */
+  #noShows: string[] = [];
   #parsed: { readonly json: string | undefined; readonly listing: Listing } | undefined;
 
   constructor(room: RoomContext, journal: Journal, seats: Seats, simulation: Simulation) {
@@ -138,14 +143,14 @@ export class Reservations {
    * Who is to be let in, now that `peer` has come: no one yet, if it must wait for the others of
    * its reservation, and all of them if it is the last.
    *
-   * @throws `room_closed`, `room_full` or `bad_data`
+   * @throws `room_closed`, `room_full`, `match_cancelled` or `bad_data`
    */
   arrive(peer: Peer, grant: Admission): Arrival[] {
     const hello = peer.hello as Hello;
     if (hello.role !== "player" || hello.returning) return [{ peer, grant }];
     const hold = this.#holds.find((it) => holds(it, hello.secret));
     if (!hold) {
-      if (!this.#seats.find(hello, grant)) this.#checkNewcomer();
+      if (!this.#seats.find(hello, grant)) this.#checkNewcomer(hello);
       return [{ peer, grant }];
     }
     // Now, so that no match starts for the others with a player who will be refused.
@@ -160,9 +165,11 @@ export class Reservations {
     return present;
   }
 
-  #checkNewcomer(): void {
+  #checkNewcomer({ secret }: Hello): void {
     // The match has its own words for this.
     if (this.#simulation.result !== null) return;
+    // The rest of the party is back in the queue, and waits there for this player.
+    if (this.#noShows.some((key) => sameSecret(secret, key))) throw cancelled();
     if (!this.#isOpen)
       fail("room_closed", "This match takes no newcomers. Watch it, or join another.");
     if (this.held && !this.#unclaimed) {
@@ -177,11 +184,12 @@ export class Reservations {
   #cancel(isOver: (hold: Hold) => boolean): void {
     const over = this.#holds.filter(isOver);
     if (!over.length) return;
-    const error = new RollroomError(
-      "match_cancelled",
-      "Another player of this match did not come.",
+    for (const { arrived } of over)
+      for (const { peer } of arrived.values()) peer.close(cancelled());
+    const noShows = over.flatMap(({ seats, arrived }) =>
+      seats.length > 1 ? seats.flatMap(({ key }) => (arrived.has(key) ? [] : key)) : [],
     );
-    for (const { arrived } of over) for (const { peer } of arrived.values()) peer.close(error);
+    this.#noShows = [...this.#noShows, ...noShows].slice(-REMEMBERED_NO_SHOWS);
     this.#set(this.#holds.filter((hold) => !over.includes(hold)));
   }
 
