@@ -22,11 +22,11 @@ const isPlaying = ({ value }) => value?.status === "connected";
 /** A search has the fields that `Cluster.queue` gives it, and `name`, `queue`, `party` and `rating`. */
 export function checkOutcomes(cluster, searches) {
   const problems = [];
-  for (const { name, error, value, gaveUp, left, party } of searches) {
+  for (const { name, done, error, value, gaveUp, left, party } of searches) {
     if (error && !gaveUp) problems.push(`${name} got ${error.code}: ${error.message}`);
     if (value && !left && value.status !== "connected") problems.push(`${name} lost the seat.`);
     const friends = searches.filter((other) => party && other.party === party && other.value);
-    if (value && friends.some((friend) => friend.value.id !== value.id)) {
+    if ((value || !done) && friends.some((friend) => friend.value.id !== value?.id)) {
       problems.push(`${name} was parted from their party.`);
     }
   }

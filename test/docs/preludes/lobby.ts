@@ -1,0 +1,11 @@
+export const findUser = async (token?: string) => (token ? { id: token, rating: 1200 } : undefined);
+export async function updateRatings(_players: unknown, _result: unknown) {}
+
+// The page's calls need a server with queues, and other players. test/lobby runs them.
+export declare const url: string;
+export declare const token: string;
+export declare const secret: string;
+export declare const typed: string;
+export declare function show(text: string): void;
+export declare function offer(label: string, act: () => void): void;
+export declare function play(room: unknown): void;
