@@ -10,6 +10,7 @@ const VIRTUAL_TIME = [
   "test/{netcode,sim,state,state-mode}/*.test.ts",
   "test/{arena,diff,fog,swarm}.test.ts",
   "test/check/sync-test.test.ts",
+  "test/lobby/{faults,quick-match,rated,recipe,rooms}.test.ts",
   "test/rapier/{crateball,exact,view,world}.test.ts",
   "test/replay/{file,player,recording}.test.ts",
 ];

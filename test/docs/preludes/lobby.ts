@@ -1,5 +1,5 @@
 export const findUser = async (token?: string) => (token ? { id: token, rating: 1200 } : undefined);
-export async function updateRatings(_players: unknown, _result: unknown) {}
+export const updateRatings = async (_players: unknown, _result: unknown) => {};
 
 // The page's calls need a server with queues, and other players. test/lobby runs them.
 export declare const url: string;
