@@ -104,6 +104,14 @@ test("a page bundles no room half, and state mode only if its game uses it", asy
   expect(hidden.files.filter(ofRoom)).toEqual([]);
 });
 
+test("a page bundles the lobby only if it imports it, and then nothing of the server's", async () => {
+  const ofLobby = (path) => /lobby|protocol\/code/.test(path);
+  const finding = await bundle(`${PAGE_CORE} export * from "rollroom/lobby";`);
+  expect((await bundle(PAGE_CORE)).files.filter(ofLobby)).toEqual([]);
+  expect(finding.files.filter(ofLobby)).toContain("dist/page/lobby/quick-match.js");
+  expect(finding.files.filter((path) => /^dist\/(lobby|room|hosts)\//.test(path))).toEqual([]);
+});
+
 test("the cores import nothing of a runtime's", () => {
   const ofRuntimes = packageImports.filter(([, name]) => /^(node|bun|cloudflare):|^ws$/.test(name));
   expect(ofRuntimes).toContainEqual(["src/hosts/node.ts", "ws"]);

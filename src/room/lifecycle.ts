@@ -242,7 +242,7 @@ export class Lifecycle {
 
   #start(match: Match, journal: Journal): void {
     this.match = match;
-    this.reservations = new Reservations(this.#room, journal, match.seats, match.simulation);
+    this.reservations = new Reservations(this.#room, journal, match);
   }
 
   #notFound(): never {

@@ -222,12 +222,14 @@ test("a party whose slowest member misses the hold is matched again, and still w
   expect(sizesOf(rooms)).toEqual([2]);
 });
 
-test("a user who is banned from the fullest room gets another", async () => {
+test("a user who is banned from the fullest room gets another, and takes their party along", async () => {
   const cluster = await startCluster();
   const { id } = await cluster.seat("casual");
   cluster.room(id).runner.kick({ userId: "eve", ban: true });
-  const room = await cluster.seat("casual", { token: "user=eve" });
-  expect([room.status, room.id === id]).toEqual(["connected", false]);
+  const party = { id: "us", size: 2 };
+  const search = (user) => cluster.queue("casual", { party, token: `user=${user}` }).promise;
+  const [eve, bo] = await cluster.settle(Promise.all(["eve", "bo"].map(search)));
+  expect([eve.id === id, bo.id]).toEqual([false, eve.id]);
 });
 
 test("the rooms that a queue makes count against maxRoomsPerMinute", async () => {

@@ -36,6 +36,7 @@ const EPSILON_MS = 1e-3;
 export class Match {
   readonly simulation: Simulation;
   readonly seats: Seats;
+  readonly kicks: Kicks;
   readonly connections: Connections;
   readonly events: Events;
   running = false;
@@ -46,7 +47,6 @@ export class Match {
   readonly #room: RoomContext;
   readonly #journal: Journal;
   readonly #deliveries: Deliveries;
-  readonly #kicks: Kicks;
   readonly #removals: Removals;
   readonly #maker: FrameMaker;
   readonly #mode: RoomMode;
@@ -86,8 +86,8 @@ export class Match {
     };
     this.#mode = createMode(parts);
     this.#maker = new FrameMaker(parts, this.#mode);
-    this.#kicks = new Kicks(journal, from?.bans ?? []);
-    this.#removals = new Removals(room, this.seats, this.#kicks, deliveries.players);
+    this.kicks = new Kicks(journal, from?.bans ?? []);
+    this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players);
     this.connections = new Connections(room, simulation, journal, this.#mode);
   }
 
@@ -114,7 +114,7 @@ export class Match {
   admit(peer: Peer, hello: Hello, grant: Grant): void {
     const { settings } = this.#room;
     const plays = hello.role === "player";
-    if (plays) this.#kicks.check(hello, grant, !!this.seats.find(hello, grant));
+    if (plays) this.kicks.check(hello, grant, !!this.seats.find(hello, grant));
     // Whoever missed the end while reconnecting still gets to see it.
     if (this.ended && !(hello.returning && (!plays || this.seats.find(hello, grant)))) {
       fail("room_ended", ENDED);

@@ -9,6 +9,7 @@ import type { RoomContext } from "../context.ts";
 import { REMATCH_HOLD_MS, REMEMBERED_NO_SHOWS } from "../limits.ts";
 import { sameSecret } from "../seats/admission.ts";
 import type { Admission } from "../seats/grant.ts";
+import type { Kicks } from "../seats/kicks.ts";
 import type { Seat } from "../seats/seat.ts";
 import { playerJson, type Seats } from "../seats/seats.ts";
 import type { StoredHold } from "../storage/documents.ts";
@@ -42,17 +43,23 @@ export class Reservations {
   readonly #journal: Journal;
   readonly #seats: Seats;
   readonly #simulation: Simulation;
+  readonly #kicks: Kicks;
   #holds: Hold[];
   /** The keys of party members whose hold was cancelled before they came. Oldest first. */
   #noShows: string[] = [];
   #parsed: { readonly json: string | undefined; readonly listing: Listing } | undefined;
 
-  constructor(room: RoomContext, journal: Journal, seats: Seats, simulation: Simulation) {
+  constructor(
+    room: RoomContext,
+    journal: Journal,
+    { seats, simulation, kicks }: { seats: Seats; simulation: Simulation; kicks: Kicks },
+  ) {
     const { clock } = room;
     this.#room = room;
     this.#journal = journal;
     this.#seats = seats;
     this.#simulation = simulation;
+    this.#kicks = kicks;
     this.#holds = (journal.meta.holds ?? []).map(({ seats, untilMs }) => ({
       seats,
       // No hold is longer than this, whatever was done to the clock.
@@ -143,7 +150,7 @@ export class Reservations {
    * Who is to be let in, now that `peer` has come: no one yet, if it must wait for the others of
    * its reservation, and all of them if it is the last.
    *
-   * @throws `room_closed`, `room_full`, `match_cancelled` or `bad_data`
+   * @throws `room_closed`, `room_full`, `match_cancelled`, `banned` or `bad_data`
    */
   arrive(peer: Peer, grant: Admission): Arrival[] {
     const hello = peer.hello as Hello;
@@ -154,6 +161,7 @@ export class Reservations {
       return [{ peer, grant }];
     }
     // Now, so that no match starts for the others with a player who will be refused.
+    this.#kicks.check(hello, grant, false);
     playerJson(this.#room, hello, grant.data);
     const { party } = hold.seats.find(({ key }) => key === hello.secret) as WantedSeat;
     const why = "This player came again on another socket.";
