@@ -1,6 +1,14 @@
 // The file of rooms on a real disk: killed, full, damaged, copied and emptied.
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { verifyReplay } from "../../src/testing/index.ts";
@@ -124,11 +132,19 @@ describe.each(STORING_HOSTS)("the data folder on %s", (host) => {
     );
     const copy = join(alsoWrite, "last night");
     expect(await call(server, "backup", copy)).toBeNull();
-    expect((await call(server, "backup", dataDir)).error.code).toBe("bad_option");
+    const inUse = async (path) =>
+      expect((await call(server, "backup", path))?.error).toMatchObject({
+        code: "bad_option",
+        message: expect.stringMatching(/a server keeps its rooms there/),
+      });
+    symlinkSync(dataDir, join(alsoWrite, "link"));
+    for (const path of [dataDir, join(alsoWrite, "link")]) await inUse(path);
+    await expect(launch(host, { dataDir })).rejects.toThrow(/another server has it open/);
     expect(readdirSync(copy)).toEqual(["rooms.sqlite"]);
     expect(room.stats.reconnects).toBe(0);
 
     const restored = await start(host, { dataDir: copy });
+    await inUse(copy);
     const resumed = await enter(restored, "live", { resume: room.resumeKey });
     await until(() => resumed.confirmed.frame >= frame);
     expect([resumed.playerId, resumed.confirmed.state.gifts]).toEqual([1, [7]]);

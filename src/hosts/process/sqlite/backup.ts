@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
@@ -5,9 +6,11 @@ import { fail, messageOf, RollroomError } from "../../../base/error.ts";
 import { PAST_TAPE, TAPE_PREFIX } from "../../../room/port.ts";
 import {
   ADD_ROOM,
-  type Database,
+  Database,
+  type Driver,
   FILE_NAME,
   GET_ROW,
+  isLocked,
   PUT_ROW,
   scratchDatabase,
 } from "./database.ts";
@@ -47,13 +50,29 @@ function* copyRooms(source: () => Database, to: Database): Generator<void> {
   }
 }
 
+/** By the file's lock, which also finds this server's own file behind a link. */
+function isInUse(driver: Driver, path: string): boolean {
+  let db: Database | undefined;
+  try {
+    db = existsSync(path) ? new Database(driver, path).lock() : undefined;
+    db?.number("PRAGMA user_version");
+    return false;
+  } catch (thrown) {
+    return isLocked(thrown);
+  } finally {
+    db?.close();
+  }
+}
+
 /**
  * Makes `folder` a data folder with a copy of every room, while the rooms run on. An earlier backup
  * there stays until the new one is whole. `source` gives the connection, which a salvage replaces.
  */
 export async function backUp(source: () => Database, folder: string): Promise<void> {
   const path = join(resolve(folder), FILE_NAME);
-  if (path === source().path) fail("bad_option", "A backup needs a folder other than dataDir.");
+  if (isInUse(source().driver, path)) {
+    fail("bad_option", `A backup cannot go to ${dirname(path)}: a server keeps its rooms there.`);
+  }
   const scratch = `${path}.partial-${crypto.randomUUID()}`;
   try {
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });

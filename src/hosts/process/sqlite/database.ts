@@ -25,6 +25,8 @@ export const ADD_ROOM = "INSERT OR IGNORE INTO rooms VALUES (?, 0)";
 export const isDamage = (thrown: unknown): boolean =>
   /malformed|not a database/.test(messageOf(thrown));
 
+export const isLocked = (thrown: unknown): boolean => /locked|busy/i.test(messageOf(thrown));
+
 export type Driver = typeof DatabaseSync;
 
 /** One connection to a file of rooms, which it keeps locked. */

@@ -5,7 +5,7 @@ import { fail, messageOf, RollroomError } from "../../../base/error.ts";
 import { type LogOptions, writeLog } from "../../log.ts";
 import type { RoomStore } from "../store.ts";
 import { connect } from "./connect.ts";
-import { Database, type Driver, FILE_NAME, isDamage } from "./database.ts";
+import { Database, type Driver, FILE_NAME, isDamage, isLocked } from "./database.ts";
 import { finishRebuild, rebuild, salvage } from "./rebuild.ts";
 import { SqliteStore } from "./store.ts";
 
@@ -109,7 +109,7 @@ export async function openSqliteStore(
     return openOrSalvage(DatabaseSync, join(folder, FILE_NAME), options);
   } catch (thrown) {
     if (thrown instanceof RollroomError) throw thrown;
-    const why = /locked|busy/i.test(messageOf(thrown))
+    const why = isLocked(thrown)
       ? "another server has it open. Stop that one, or give each its own folder."
       : messageOf(thrown);
     return fail("bad_option", `Cannot use ${folder} as options.dataDir: ${why}`);
