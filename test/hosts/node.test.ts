@@ -38,6 +38,9 @@ test("a server refuses bad options and a taken port, and lets go of everything o
   await expect(serve(game, { port: 0, publicDir: "nowhere" })).rejects.toThrow(
     /publicDir must be a folder/,
   );
+  await expect(serve(game, { port: 0, mount: async (routes) => routes })).rejects.toThrow(
+    /mount must return an app/,
+  );
   await server.close();
   expect(room.status).toBe("reconnecting");
   expect(process.listenerCount("SIGTERM")).toBe(handlers);

@@ -1,3 +1,4 @@
+import { Hono } from "hono";
 import { defineGame, effect, input } from "rollroom";
 import { joinRoom } from "rollroom/client";
 import { type Access, createWorker, type LogEntry, type MatchEnd } from "rollroom/cloudflare";
@@ -93,6 +94,10 @@ createWorker(game, {
 });
 
 const server = await serve(game, {
+  mount: (routes, server) =>
+    new Hono()
+      .post("/gift", async (c) => c.json(await server.sendEvent("a", { name: "gift", data: 1 })))
+      .route("/", routes),
   onEffect: {
     async kill({ roomId, data }) {
       await server.kick(roomId, { playerId: data.by });

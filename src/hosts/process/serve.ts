@@ -1,4 +1,5 @@
 import { setTimeout as pause } from "node:timers/promises";
+import type { Hono } from "hono";
 import {
   aBoolean,
   anInteger,
@@ -26,17 +27,25 @@ import { addMetricsRoute, Metrics } from "./metrics.ts";
 import { roomReadings } from "./room-readings.ts";
 import { type RoomCaps, Rooms } from "./rooms.ts";
 import type { Listen } from "./runtime.ts";
-import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "./server.ts";
+import {
+  type App,
+  LISTEN_OPTIONS,
+  type ListenOptions,
+  type Server,
+  startServer,
+} from "./server.ts";
 import { openSqliteStore, type StorageOptions } from "./sqlite/open.ts";
 import { MemoryStore } from "./store.ts";
 
 export interface ServeOptions<T extends GameTypes = GameTypes>
   extends ServerOptions<undefined, T>,
-    ListenOptions,
+    Omit<ListenOptions, "mount">,
     RoomCaps,
     Pick<StorageOptions, "salvage"> {
   /** Where rooms are stored, by one process at a time. Without it they live in memory. */
   dataDir?: string | undefined;
+  /** Returns an app of your own with `routes` mounted in it, to be served instead. Its routes may use `server`. */
+  mount?(routes: Hono, server: Omit<RoomServer<T>, keyof Server>): App;
 }
 
 /** `ServeOptions`, with what `authorize` returns checked against the game. */
@@ -120,6 +129,7 @@ export async function serveOn<T extends GameTypes>(
     maxStoredBytes: given.maxStoredBytes ?? (dataDir ? 16 : 2) * GIB,
     maxReplayBytes: given.maxReplayBytes ?? (dataDir ? undefined : MEMORY_REPLAY_BYTES),
     log: countingRepeats(given),
+    mount: (routes: Hono): App => given.mount?.(routes, calls) ?? routes,
   };
   for (const each of gamesOf(game, options)) await prepare(each);
   queues.checkPayloads(game);
@@ -138,10 +148,9 @@ export async function serveOn<T extends GameTypes>(
     lobby.close();
     rooms.close();
   };
-  return {
-    ...(await startServer(listen, options, routes, metrics, stop)),
+  const calls: Omit<RoomServer, keyof Server> = {
     sendEvent: async (id, event) =>
-      rooms.use(normalizeRoomId(id), (runner) => runner.sendEvent(event as ServerEvent)),
+      rooms.use(normalizeRoomId(id), (runner) => runner.sendEvent(event)),
     async kick(id, request) {
       checkKick(request);
       return rooms.use(normalizeRoomId(id), (runner) => runner.kick(request));
@@ -154,4 +163,6 @@ export async function serveOn<T extends GameTypes>(
       await store.backup(folder);
     },
   };
+  const server = await startServer(listen, options, routes, metrics, stop);
+  return { ...server, ...calls } as RoomServer<T>;
 }

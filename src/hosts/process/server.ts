@@ -10,6 +10,10 @@ import { aTrustProxy, type TrustProxy } from "../address.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Fetch, Listen } from "./runtime.ts";
 
+export interface App {
+  fetch(request: Request, env: never): Response | Promise<Response>;
+}
+
 export interface ListenOptions {
   /** Default: 8787. With 0, any free port. */
   port?: number;
@@ -23,7 +27,7 @@ export interface ListenOptions {
    */
   trustProxy?: TrustProxy;
   /** Returns an app of your own with `routes` mounted in it, to be served instead. */
-  mount?(routes: Hono): { fetch(request: Request, env: never): Response | Promise<Response> };
+  mount?(routes: Hono): App;
 }
 
 export const LISTEN_OPTIONS: Record<keyof ListenOptions, Rule> = {
@@ -94,6 +98,9 @@ export async function startServer(
   const hostname = options.hostname?.trim() ?? "127.0.0.1";
   try {
     const app = options.mount?.(routes) ?? routes;
+    if (typeof app.fetch !== "function") {
+      fail("bad_option", "options.mount must return an app that has fetch, such as a Hono.");
+    }
     const fetch: Fetch = (request, env) => {
       const upgrade = (accept: Accept): Response => env.upgrade(metrics.watch(accept));
       return app.fetch(request, { ...env, upgrade } as never);
