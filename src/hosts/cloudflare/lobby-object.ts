@@ -64,6 +64,13 @@ export class LobbyObject<Env> {
     }
   }
 
+  shutDown(): void {
+    this.#runner?.then(
+      (runner) => runner.shutDown(),
+      () => {},
+    );
+  }
+
   async #answer(name: string, request: LobbyRequest): Promise<unknown> {
     if ("list" in request) return (await this.#load(name)).list(request.list);
     if ("changed" in request) return (await this.#load(name)).changed(request.changed);

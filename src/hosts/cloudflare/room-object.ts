@@ -31,6 +31,12 @@ const NOT_STORED = new RollroomError(
   "The room could not be stored. The server's log has the cause.",
 );
 
+/**
+ * Cloudflare's Vite plugin answers a save with a new instance on the same state, and leaves the old
+ * one running. Under this key the state holds what stops the old one, whose module may be another.
+ */
+const HAND_OVER = Symbol.for("rollroom.handOver");
+
 function notStored(): never {
   throw NOT_STORED;
 }
@@ -57,6 +63,9 @@ export class RoomObject<Env> {
     this.#deployment = deployment;
     this.#game = deployment.game;
     this.#options = deployment.options;
+    const shared: DurableState & { [HAND_OVER]?: () => void } = state;
+    shared[HAND_OVER]?.();
+    shared[HAND_OVER] = () => this.#shutDown();
     // A room with sockets has a timer and does not hibernate, so these outlived their room.
     for (const socket of state.getWebSockets()) {
       refuse(wrapWebSocket(socket), new RollroomError("restarting", "The room was restarted."));
@@ -109,6 +118,16 @@ export class RoomObject<Env> {
     await runner.alarm();
     // The platform calls an alarm that throws again, and the next one may never have been set.
     await writes.taken();
+  }
+
+  /** Stores the match as it stands, so that the next instance takes nothing back. */
+  #shutDown(): void {
+    this.#lobby?.shutDown();
+    this.#runner?.shutDown();
+    this.#loading?.then(
+      (runner) => runner.shutDown(),
+      () => {},
+    );
   }
 
   #connect(runner: RoomRunner<Env>, request: Request): Response {
