@@ -100,7 +100,7 @@ describe("the checkers of people notice", () => {
         kick(world, { userId: "bo", ban: true }, null);
         seated(world, { token: "bo" });
       },
-      /was banned, and joined again as player 2/,
+      /was banned, and is in frame/,
     ],
     [
       "a user with two seats",

@@ -111,6 +111,25 @@ test("a user can be banned before they come, or after they have gone", () =>
     { game, authorize },
   ));
 
+test.each([
+  ["the game", (_, { room }) => room.send("kick", { id: 2, options: { ban: true } })],
+  ["the server", (world) => world.kick({ playerId: 2, ban: true })],
+])("a user does not dodge a ban by %s by leaving and joining again", (_, ban) =>
+  play(
+    (world) => {
+      const host = seated(world, { token: "ada" });
+      seated(world, { token: "eve" }).room.leave();
+      world.run(500);
+      const again = seated(world, { token: "eve" });
+      expect(present(host)).toEqual([1, 3]);
+      ban(world, host);
+      world.run(1000);
+      expect([present(host), again.room.error.code]).toEqual([[1], "kicked"]);
+    },
+    { game, authorize },
+  ),
+);
+
 test("a game can ban in onLeave", () =>
   play(
     (world) => {

@@ -68,6 +68,21 @@ describe("a room with no one connected", () => {
     ),
   );
 
+  test.each([90_000, 540_000])(
+    "holds the seat of a page that a phone suspends for %i ms",
+    (awayMs) =>
+      play(
+        (world) => {
+          const player = seated(world);
+          player.freeze(awayMs);
+          player.cut(awayMs);
+          world.run(awayMs + 5000);
+          expect([player.room.status, player.room.playerId]).toEqual(["connected", 1]);
+        },
+        { game },
+      ),
+  );
+
   test("starts the minute when the friend who was sent the link arrives", () =>
     play(
       (world) => {

@@ -56,16 +56,22 @@ export class Removals {
   }
 
   #remove({ playerId, userId, reason, ban }: KickRequest, by: string): KickReceipt | undefined {
-    const seat = this.#seats.all.find(
-      (it) => !it.expelled && (userId === undefined ? it.id === playerId : it.userId === userId),
-    );
+    const held = this.#seats.all.filter((it) => !it.expelled);
+    const named = held.find((it) => it.id === playerId);
     // Someone who has left can still be banned.
-    const who = seat ?? (userId === undefined ? this.#players.find(playerId) : { userId });
+    const person = named ?? (userId === undefined ? this.#players.find(playerId) : { userId });
+    // A ban is for the user, who may have left the seat that was named and taken another.
+    const user = ban ? person?.userId : userId;
+    const seats = held.filter((it) => it === named || (user !== undefined && it.userId === user));
+    const seat = seats.at(-1);
+    const who = seat ?? person;
     if (!who || !(seat || ban)) return undefined;
     if (!seat && this.#kicks.isBanned(who)) return by === "server" ? { playerId: null } : undefined;
     const kicked = this.#kicks.add(who, reason, ban);
-    if (seat?.peer) this.#untold.set(seat.peer, kickedError(kicked));
-    seat?.expel();
+    for (const each of seats) {
+      if (each.peer) this.#untold.set(each.peer, kickedError(kicked));
+      each.expel();
+    }
     const receipt = { playerId: seat?.id ?? null };
     this.#room.log("info", "kicked", { ...receipt, by, ban: !!ban });
     return receipt;

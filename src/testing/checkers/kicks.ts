@@ -1,47 +1,38 @@
 import type { VirtualPlayer } from "../player.ts";
 import type { MakeChecker } from "./checker.ts";
 
-/** Whoever is kicked is gone on the next frame, and a banned user never gets a seat again. */
-export const kicks: MakeChecker = (world, report) => {
+/** Whoever is kicked is gone on the next frame, and a banned user is in no later one. */
+export const kicks: MakeChecker = ({ server }, report) => {
   const kicked = new Set<number | null>();
-  /** For each banned user or player, the highest id that had joined by then. */
-  const bans = new Map<string | number, number>();
+  const banned = new Set<string>();
   const holders = new Map<number, VirtualPlayer>();
-  let lastId = 0;
-  const ban = (who: string | number): void => void bans.set(who, bans.get(who) ?? lastId);
+  const ban = (userId: string | undefined): void => {
+    if (userId !== undefined) banned.add(userId);
+  };
   return {
-    kicked({ playerId, userId, ban: banned }, receipt) {
+    kicked(request, receipt) {
       kicked.add(receipt.playerId);
-      if (banned) ban(userId ?? playerId);
+      if (request.ban) ban(request.userId ?? holders.get(request.playerId)?.userId);
     },
     committed({ frame, simulation }) {
-      const people = simulation.roster.filter(({ player }) => !player.bot);
-      for (const { player } of people) {
-        lastId = Math.max(lastId, player.id);
-        if (kicked.has(player.id))
-          report(`Player ${player.id} was kicked, and is in frame ${frame}.`);
+      const ids = simulation.roster.map(({ player }) => player.id);
+      for (const id of ids) {
+        const { name, userId = "" } = holders.get(id) ?? {};
+        if (kicked.has(id)) report(`Player ${id} was kicked, and is in frame ${frame}.`);
+        if (banned.has(userId) && !server.logs.some(({ event }) => event === "ban_dropped")) {
+          report(`${name} was banned, and is in frame ${frame}.`);
+        }
       }
-      for (const { playerId, ban: banned } of simulation.kicks) {
-        if (people.some(({ player }) => player.id === playerId)) kicked.add(playerId);
-        if (banned && playerId <= lastId) ban(playerId);
+      for (const kick of simulation.kicks) {
+        if (ids.includes(kick.playerId)) kicked.add(kick.playerId);
+        if (kick.ban) ban(holders.get(kick.playerId)?.userId);
       }
     },
     started(player, client) {
       client.on("status", (status) => {
-        if (status === "connected" && client.playerId !== null)
-          holders.set(client.playerId, player);
+        const id = client.playerId;
+        if (status === "connected" && id !== null) holders.set(id, player);
       });
-    },
-    finish() {
-      if (world.server.logs.some(({ event }) => event === "ban_dropped")) return;
-      for (const [who, bannedAfterId] of bans) {
-        const user = typeof who === "string" ? who : holders.get(who)?.userId;
-        for (const [id, { name, userId }] of holders) {
-          if (user && userId === user && id > bannedAfterId) {
-            report(`${name} was banned, and joined again as player ${id}.`);
-          }
-        }
-      }
     },
   };
 };
