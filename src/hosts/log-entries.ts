@@ -70,6 +70,8 @@ interface LogDetails<T extends GameTypes> {
   object_failed: Said & { readonly code: ErrorCode };
   jurisdiction_ignored: Said;
   proxy_undeclared: Said;
+  upstream_lost: Said;
+  upstream_returned: { readonly downMs: number };
   repeated: { readonly of: string; readonly count: number };
 }
 

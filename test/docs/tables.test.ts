@@ -21,9 +21,9 @@ test("the hosting page has a row for every server option", () => {
   expect(options.filter((name) => !rows.includes(name))).toEqual([]);
 });
 
-test("every event that a room's server logs has a type", () => {
+test("every event that a server logs has a type", () => {
   const logged = readdirSync("src", { recursive: true })
-    .filter((path) => path.endsWith(".ts") && !/^cli|relay/.test(path))
+    .filter((path) => path.endsWith(".ts") && !/^(cli|vite|playground)/.test(path))
     .flatMap((path) => found(`src/${path}`, /"(?:info|warn|error)",\s+(?:event: )?"(\w+)"/g));
   const typed = found("src/hosts/log-entries.ts", /^ {2}(\w+):/gm);
   expect(logged).toContain("joined");
