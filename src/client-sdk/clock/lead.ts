@@ -15,6 +15,12 @@ const BEND = 0.05;
 const JUMP_MS = 150;
 const JUMP_AFTER_MS = 1000;
 const RETARGET_MS = 100;
+/**
+ * For this long after the start, an arrival that beats the lead by this much shows that those before
+ * it had waited out a freeze at one end, such as a room's loading. The lead starts over from it.
+ */
+const START_MS = 1000;
+const FALSE_START_MS = 60;
 
 /**
  * How much time to allow for a message, as the difference of two clocks: the receiver's on arrival
@@ -28,11 +34,12 @@ export class Lead {
   #targetAtMs: number;
   #steeredAtMs: number;
   #nearAtMs: number;
+  readonly #startedAtMs: number;
 
   constructor(firstMs: number, nowMs: number) {
     this.#samples = [[nowMs, firstMs]];
     this.ms = this.#targetMs = firstMs + MARGIN_MS;
-    this.#targetAtMs = this.#steeredAtMs = this.#nearAtMs = nowMs;
+    this.#targetAtMs = this.#steeredAtMs = this.#nearAtMs = this.#startedAtMs = nowMs;
   }
 
   /** The fastest recent arrival. */
@@ -44,6 +51,10 @@ export class Lead {
   }
 
   observe(atMs: number, ms: number): void {
+    if (atMs < this.#startedAtMs + START_MS && ms < this.ms - FALSE_START_MS) {
+      this.#samples = [];
+      this.ms = this.#targetMs = ms + MARGIN_MS;
+    }
     this.#samples.push([atMs, ms]);
     while ((this.#samples[0]?.[0] as number) < atMs - WINDOW_MS) this.#samples.shift();
   }
