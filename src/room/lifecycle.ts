@@ -1,9 +1,10 @@
 import { fail, RollroomError } from "../base/error.ts";
 import { toJson } from "../base/json.ts";
 import type { Rule } from "../base/validate.ts";
+import { parseConstants } from "../sim/constants.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { checkpointOf } from "../sim/math/random.ts";
-import { parsePayload, Simulation } from "../sim/simulation.ts";
+import { Simulation } from "../sim/simulation.ts";
 import { Deliveries } from "./backend/deliveries.ts";
 import type { RoomContext } from "./context.ts";
 import { payloadFootprint, stateFootprint } from "./footprint.ts";
@@ -96,7 +97,7 @@ export class Lifecycle {
     if (this.exists)
       fail("room_exists", `The room "${this.#id}" exists. Join it, or pick another id.`);
     const json = toJson("bad_payload", "payload", payload, MAX_PAYLOAD_BYTES);
-    const simulation = new Simulation(game, parsePayload(game, json)).setup(checkpointOf(seed));
+    const simulation = new Simulation(game, parseConstants(game, json)).setup(checkpointOf(seed));
     const origin = { name: game.name, seed: `${seed}`, payload: json };
     const meta = {
       revision: 0,

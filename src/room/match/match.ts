@@ -51,6 +51,7 @@ export class Match {
   readonly #maker: FrameMaker;
   readonly #mode: RoomMode;
   readonly #compressor: Compressor;
+  readonly #mendsOrigin: boolean;
   readonly #activity: Activity;
   readonly #frameMs: number;
   /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
@@ -72,6 +73,7 @@ export class Match {
     this.#journal = journal;
     this.#deliveries = deliveries;
     this.#needsEpoch = !!from;
+    this.#mendsOrigin = !!from?.originIsDamaged;
     this.#frameMs = 1000 / tickRate;
     this.seats = new Seats(room, journal.meta, journal.activeAtMs);
     this.events = new Events(room, journal, from?.events ?? [], simulation.frame);
@@ -289,7 +291,7 @@ export class Match {
     // Clients may have seen frames that were never stored. A new epoch tells them so.
     this.#needsEpoch = false;
     this.#journal.update({ epoch: this.#journal.meta.epoch + 1 });
-    this.#journal.saveOrigin();
+    if (this.#mendsOrigin) this.#journal.saveOrigin();
     this.save(true, true);
     this.#room.log("info", "restored", { epoch: this.#journal.meta.epoch, frame: this.head });
   }
