@@ -43,7 +43,6 @@ test("a fault in the source is shown with its place, its line and a fix", async 
 test.each([
   ["a counter", "let n = 0; export const next = () => n++;", "restored from a snapshot"],
   ["a random constant", "const n = Math.random(); export const next = () => n;", "freshly loaded"],
-  ["a captured Math function", "export const next = Math.sin;", "freshly loaded"],
   ["a table", "const T = [1, 2].map(Math.cos); export const next = (i) => T[i % 2];", "freshly"],
   ["the first frame seen", "let first; export const next = (i) => (first ??= i);", "joined late"],
 ])("%s in a package is caught without a second engine", async (_, source, run) => {

@@ -179,7 +179,7 @@ test("a game may use its own entry points of the package, and no other", async (
     const faults = await faultsIn(`import * as it from "${name}";`, "state.n = it.n;");
     if (faults.includes("client 6")) barred.push(name);
   }
-  const isForGames = /^\.(\/(state-mode|rapier.*|package.json))?$/;
+  const isForGames = /^\.(\/(libraries|state-mode|rapier.*|package.json))?$/;
   const others = entryPoints.filter((it) => !isForGames.test(it)).map((it) => it.slice(2));
   expect(barred).toEqual(others.map((name) => `rollroom/${name}`));
   expect(BARRED_ENTRY_POINTS.toSorted()).toEqual(others.toSorted());

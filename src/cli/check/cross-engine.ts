@@ -8,7 +8,7 @@ import { ownModule } from "../bundle.ts";
 import { EngineFailure, EngineUnavailable } from "../engines/child.ts";
 import type { Engine } from "../engines/find.ts";
 import { runOnEngine } from "../engines/run.ts";
-import { fromBase64, type Parting, pack } from "./follow.ts";
+import { fromBase64, OTHER_LEVEL, type Parting, pack } from "./follow.ts";
 import type { Played } from "./local.ts";
 
 export interface EngineVerdict {
@@ -32,9 +32,13 @@ const broke = (why: string): EngineVerdict => ({
 Look for code that loops or crashes on this engine alone. If the engine is slow, raise --timeout; if it is broken, leave it out of --engines.`,
 });
 
+const CAUSES =
+  "Look for ** or a Math function that was captured or called at load, also in packages, for a sort comparator that is not consistent, and for use of the locale or the time zone.";
+
 function explain({ game, matches }: Played, { name }: Engine, parting: Parting): string {
   const { frame, snapshot, error } = parting;
   const where = `frame ${frame}${parting.match ? ` of match ${parting.match + 1}` : ""}`;
+  if (error === OTHER_LEVEL) return `On ${name}, ${error}.\n${CAUSES}`;
   if (snapshot === undefined)
     return `On ${where}, the game threw on ${name} and not here: ${error}`;
   const match = matches[parting.match] as Match;
@@ -50,7 +54,7 @@ function explain({ game, matches }: Played, { name }: Engine, parting: Parting):
   return [
     `On ${where}, the same records give another state:`,
     listDifferences(differences, "here", `on ${name}`) || "  (only the hashes differ)",
-    "Look for ** or a Math function that was captured or called at load, also in packages, for a sort comparator that is not consistent, and for use of the locale or the time zone.",
+    CAUSES,
   ].join("\n");
 }
 

@@ -20,6 +20,8 @@ export interface Parting {
   readonly error?: string;
 }
 
+export const OTHER_LEVEL = "the same payload gives another level";
+
 function toBase64(bytes: Uint8Array): string {
   let text = "";
   for (const byte of bytes) text += String.fromCharCode(byte);
@@ -46,6 +48,8 @@ export default async function follow(
     let frame = 0;
     try {
       const { simulation } = begin(idle(game, packed), packed);
+      if (simulation.constants.levelHash !== packed.levelHash)
+        return { match, frame, error: OTHER_LEVEL };
       let agrees = simulation.hash() === packed.hash;
       for (let left = reader.count(); agrees && left > 0; left--) {
         const { record, hash } = readFrame(reader);

@@ -1,7 +1,7 @@
 // What reaches a game from outside in a sync test: the options, or else guesses.
 import { type ErrorCode, fail, messageOf } from "../../base/error.ts";
 import { toJson } from "../../base/json.ts";
-import { parsePayload } from "../../sim/constants.ts";
+import { parseConstants } from "../../sim/constants.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { MAX_COMMAND_BYTES, MAX_PAYLOAD_BYTES, MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
 import type { Random } from "../../sim/math/random.ts";
@@ -135,7 +135,7 @@ export function outsideData(
     given: options.payload,
     parser: game.payload,
     maxBytes: MAX_PAYLOAD_BYTES,
-    accept: (json) => parsePayload(game, json),
+    accept: (json) => parseConstants(game, json),
   };
   const playerData: Slot = {
     option: spelling.playerData,
@@ -160,5 +160,9 @@ export const playerDataFor = (
   random: Random,
   spelling: Spelling,
 ): Source =>
-  outsideData({ ...game, payload: undefined, commands: {}, events: {} }, options, random, spelling)
-    .playerData;
+  outsideData(
+    { ...game, payload: undefined, level: undefined, commands: {}, events: {} },
+    options,
+    random,
+    spelling,
+  ).playerData;

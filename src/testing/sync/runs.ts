@@ -71,7 +71,8 @@ export function rolledBack(game: Game, start: Start): Run {
   const records: FrameRecord[] = [];
   return {
     name: "was set up again, rolled back and simulated again",
-    causes: "a variable outside the state, a clock, or a copy that shares a part of the state",
+    causes:
+      "a variable outside the state, a change to the level, a clock, or a copy that shares a part of the state",
     simulations: [confirmed, predicted],
     begin: () => begin(confirmed, start),
     step(record) {

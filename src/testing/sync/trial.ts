@@ -29,12 +29,15 @@ import type { Watcher } from "./watcher.ts";
 export const DEFAULT_FRAMES = 1200;
 export const MAX_FRAMES = 1_000_000;
 const DEFAULT_PLAYERS = 16;
+const LEVEL_DIFFERS = `the same payload gave two different levels.
+Look for a clock, a counter or a generator in a module, and for Math that is used as one loads.`;
 const RETURNS_STATE = "step returned a new state, which is ignored. Change the state in place.";
 
 /** A match as it was played, to be played again elsewhere. */
 export interface Match extends Start {
   /** Of frame 0. */
   readonly hash: number;
+  readonly levelHash: number | undefined;
   readonly frames: CommittedFrame[];
 }
 
@@ -99,6 +102,7 @@ export class Trial {
     if (fresh) runs.push(reloaded(fresh[0], start), joinedLate(fresh[1], start));
     const nextRoom = this.#matchCount === 1 ? new NextRoom() : undefined;
     const failure =
+      this.#compareLevels(straight, runs) ??
       this.#play(start, straight, runs, watchers, nextRoom) ??
       this.#finish(start, straight, watchers, nextRoom);
     // After a throw a state may be half made, and freeing it could throw over the real cause.
@@ -108,6 +112,15 @@ export class Trial {
       }
     }
     return failure;
+  }
+
+  /** Frames may never read the part of a level that differs, and a join is refused all the same. */
+  #compareLevels({ game, constants }: Simulation, runs: Run[]): SyncTestFailure | undefined {
+    const differs = ({ simulations: [first] }: Run): boolean =>
+      first?.constants.levelHash !== constants.levelHash;
+    return game.mode.crossEngine && runs.some(differs)
+      ? faulted(this.#where(0), LEVEL_DIFFERS)
+      : undefined;
   }
 
   #play(
@@ -144,7 +157,8 @@ export class Trial {
           const comparison = other && compare(other);
           if (comparison?.differences.length) return differed(this.#where(frame), run, comparison);
         }
-        if (!record) matches?.push({ ...start, hash, frames });
+        if (!record)
+          matches?.push({ ...start, hash, levelHash: straight.constants.levelHash, frames });
         else if (matches) frames.push({ record, hash });
         return undefined;
       };
