@@ -144,6 +144,19 @@ test("after a deploy, no one is matched into a match of the old version, and an 
   expect((await cluster.seat("casual", { game: old })).code).toBe("version_mismatch");
 });
 
+test("a page that is newer than its queue waits for the deploy, but not for ever", async () => {
+  const next = lobbyGame({ version: 2 });
+  const cluster = await startCluster();
+  const tooEarly = cluster.queue("casual", { game: next });
+  await cluster.run(35_000);
+  expect(tooEarly.error.code).toBe("version_mismatch");
+  const early = cluster.queue("casual", { game: next });
+  await cluster.run(10_000);
+  cluster.game = next;
+  cluster.killDirectories();
+  expect((await cluster.settle(early.promise)).status).toBe("connected");
+});
+
 test("authorize decides on the queue and then on the room, and data still passes playerData", async () => {
   const cluster = await startCluster();
   const { authorize } = cluster.options;

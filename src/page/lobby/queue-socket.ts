@@ -1,6 +1,7 @@
 import { RollroomError } from "../../base/error.ts";
 import { isPassing } from "../../protocol/closing.ts";
 import { ERROR } from "../../protocol/downstream.ts";
+import { DEPLOY_WAIT_MS, isAheadOfDeploy } from "../../protocol/identity.ts";
 import {
   AGAIN,
   decodeFromQueue,
@@ -132,7 +133,9 @@ export class QueueSocket {
 
   #lost(error: RollroomError): void {
     this.#drop();
-    const mayPass = isPassing(error.code) && error.code !== "server_full";
+    const isEarly = isAheadOfDeploy(error);
+    if (isEarly) this.#patienceMs = DEPLOY_WAIT_MS;
+    const mayPass = isEarly || (isPassing(error.code) && error.code !== "server_full");
     if (!mayPass || this.#backedOffMs >= this.#patienceMs) {
       this.close(error);
     } else if (this.#pending) {
