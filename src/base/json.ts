@@ -44,7 +44,10 @@ export function fromJson(json: string): unknown {
 /** Makes a write to shared data throw where it happens, instead of desyncing later. */
 export function deepFreeze<T>(value: T): T {
   if (typeof value === "object" && value && !ArrayBuffer.isView(value) && !Object.isFrozen(value)) {
-    Object.values(Object.freeze(value)).forEach(deepFreeze);
+    // JavaScriptCore takes a second to list the values of a long array, above all a frozen one.
+    const items = Array.isArray(value) ? [...value] : Object.values(value);
+    Object.freeze(value);
+    items.forEach(deepFreeze);
   }
   return value;
 }

@@ -1,8 +1,10 @@
+import { toJson } from "../base/json.ts";
 import { anything, checkFields, optional, type Rule } from "../base/validate.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import { aSeed, type NewRoom } from "../room/lifecycle.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import type { Body, Bulk } from "./body/body.ts";
+import { SMALL_BODY_BYTES } from "./body/uploads.ts";
 
 export const REGIONS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
 
@@ -13,8 +15,29 @@ export const REGIONS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "af
 export type LocationHint = (typeof REGIONS)[number] | (string & {});
 
 export const PAYLOAD: Bulk = { code: "bad_payload", what: "payload", maxBytes: MAX_PAYLOAD_BYTES };
+
+export interface PayloadOptions {
+  /**
+   * The largest payload that a request may make a room with. Reading one holds up every room of a
+   * process, so set this to what your maps need. Default, and at most: 4 MiB.
+   */
+  maxPayloadBytes?: number;
+}
+
 /** Room for a payload at its limit, however it is indented. */
-export const MAX_CREATE_BYTES = 4 * MAX_PAYLOAD_BYTES;
+export const maxCreateBytes = ({ maxPayloadBytes = MAX_PAYLOAD_BYTES }: PayloadOptions): number =>
+  Math.max(SMALL_BODY_BYTES, 4 * maxPayloadBytes);
+
+/** The fields of a body that may have a payload. @throws `bad_request` or `bad_payload` */
+export function parseWithPayload(
+  body: Body,
+  { maxPayloadBytes: maxBytes = MAX_PAYLOAD_BYTES }: PayloadOptions,
+): Record<string, unknown> {
+  const fields = body.parse({ ...PAYLOAD, maxBytes });
+  // The room measures a payload too, but only against the limit that every server has.
+  if (maxBytes < MAX_PAYLOAD_BYTES) toJson(PAYLOAD.code, PAYLOAD.what, fields?.payload, maxBytes);
+  return fields;
+}
 
 /** A keyword as people type it. What is no string gives "", which is no keyword. */
 export const tidy = (value: unknown): string =>
@@ -51,8 +74,8 @@ export function newRoomId(body: Body): string {
 }
 
 /** Reads the body of `POST /rooms`. The room checks the payload further. */
-export function parseCreateRequest(id: string, body: Body): CreateRequest {
-  const fields = body.parse(PAYLOAD);
+export function parseCreateRequest(id: string, body: Body, options: PayloadOptions): CreateRequest {
+  const fields = parseWithPayload(body, options);
   checkFields("bad_request", "body", fields, {
     id: anything,
     payload: anything,

@@ -12,7 +12,9 @@ import type { Queues } from "../lobby/queues.ts";
 import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
+import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import type { Authorize } from "./access.ts";
+import type { PayloadOptions } from "./create-request.ts";
 import type { ServerLogEntry } from "./log-entries.ts";
 import { anOlderGameList, gamesOf, type OlderGamesOptions } from "./older-games.ts";
 import { anOriginList } from "./origins.ts";
@@ -29,7 +31,8 @@ type EffectHandlersOf<Env, T extends GameTypes> = GameTypes extends T
 /** The options of every host. `Env` is the worker's bindings, and undefined elsewhere. */
 export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
   extends RoomOptions,
-    OlderGamesOptions {
+    OlderGamesOptions,
+    PayloadOptions {
   /** Decides who may do what. Without it anyone may create, join and watch, and do nothing else. */
   authorize?: Authorize<Env>;
   /** For `quickMatch` and `listRooms`, such as `{ casual: {} }`. `authorize` then gets new actions. */
@@ -63,6 +66,7 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
   queues: optional(anObject),
   olderGames: optional(anOlderGameList(game)),
   maxRoomsPerMinute: optional(anInteger(1)),
+  maxPayloadBytes: optional(anInteger(0, MAX_PAYLOAD_BYTES)),
   publicReplays: optional(
     game.mode.hidesState
       ? ["false in state mode, where a replay shows what is hidden", (value) => value === false]

@@ -7,7 +7,7 @@ import { checkKick, type KickRequest } from "../room/seats/kicks.ts";
 import type { Game } from "../sim/game-types.ts";
 import { type Access, requireAccess } from "./access.ts";
 import type { Bulk } from "./body/body.ts";
-import { MAX_CREATE_BYTES, newRoomId, parseCreateRequest } from "./create-request.ts";
+import { maxCreateBytes, newRoomId, parseCreateRequest } from "./create-request.ts";
 import { checkHint } from "./hint-request.ts";
 import { regionOf } from "./lobby/region.ts";
 import { addLobbyRoutes, limitGuess, markGuess } from "./lobby/routes.ts";
@@ -69,12 +69,12 @@ export function roomRoutes<Env>(
   );
   app.on("POST", withSlash("/rooms"), (c) => {
     const address = rooms.address(c);
-    return rooms.uploads.read(c.req, address, MAX_CREATE_BYTES, async (body) => {
+    return rooms.uploads.read(c.req, address, maxCreateBytes(options), async (body) => {
       const roomId = newRoomId(body);
       await demand(c, "create", roomId);
       const maker = { roomId, address, request: c.req.raw, env: rooms.env(c) };
       const byStranger = await rooms.limits.request(maker);
-      const request = () => parseCreateRequest(roomId, body);
+      const request = () => parseCreateRequest(roomId, body, options);
       const status = await rooms.create(c, { request, bytes: body.bytes, byStranger });
       return Response.json(status, { status: 201 });
     });

@@ -2,10 +2,12 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { CODES_ROUTE } from "../../src/hosts/lobby/paths.ts";
 import { serve } from "../../src/hosts/node.ts";
 import { logsOf } from "../support/hosts.ts";
 import { until } from "../support/processes.ts";
 import {
+  ask,
   create,
   enter,
   folder,
@@ -112,5 +114,20 @@ test("a data folder or a backup that publicDir would serve is refused", async ()
   expect(await refusalOf(server.backup(join(publicDir, "copy")))).toMatch(served);
   for (const path of ["public/.data", "public-data"]) {
     expect(await refusalOf(server.backup(join(root, path))), path).toMatch(/needs options.dataDir/);
+  }
+});
+
+test("maxPayloadBytes bounds the payload on each route that makes a room", async () => {
+  const server = await start("bun", { maxPayloadBytes: 100 });
+  const ofSize = (bytes) => ({ payload: "x".repeat(bytes - 2) });
+  for (const route of ["/rooms", CODES_ROUTE]) {
+    const make = (body) => ask(server, "POST", route, body);
+    expect(await make(JSON.stringify(ofSize(100), null, 8))).toHaveProperty("id");
+    expect(await make(ofSize(101))).toBe(
+      "400 bad_payload: payload is 101 bytes; the limit is 100.",
+    );
+    expect(await make(ofSize(10_000))).toMatch(/^400 bad_payload: payload is at least/);
+    expect(await make(ofSize(100_000))).toMatch(/^413/);
+    expect(await make("null")).toMatch(/^400 bad_request/);
   }
 });

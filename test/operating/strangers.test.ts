@@ -1,6 +1,7 @@
 // What one anonymous visitor can try, on every host. `npm run bench -- load --part hostile` times it.
 import { Agent, request } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { MAX_CONTAINERS } from "../../src/hosts/body/body.ts";
 import { MAX_BODY_BYTES } from "../../src/hosts/routes.ts";
 import { encodeRepair } from "../../src/protocol/upstream.ts";
 import { MAX_PAYLOAD_BYTES } from "../../src/sim/limits.ts";
@@ -35,6 +36,9 @@ describe.each([...PROCESS_HOSTS, "workerd"])("a stranger on %s", (host) => {
       new RegExp(`^400 bad_payload: .*the limit is ${MAX_PAYLOAD_BYTES}`),
     );
     expect(await create(server, `{"payload":${"[".repeat(100)}`, from)).toMatch(/nests deeper/);
+    expect(await create(server, `{"payload":[${"{},".repeat(MAX_CONTAINERS)}`, from)).toMatch(
+      /^400 bad_payload: .*objects and lists/,
+    );
     const junk = `{"data":[${"0,".repeat(100_000)} oops]}`;
     for (const route of ["events", "hints"]) {
       expect(await ask(server, "POST", `/rooms/a/${route}`, junk)).toMatch(/^403 unauthorized/);

@@ -1,3 +1,4 @@
+import { MAX_CONTAINERS } from "../../../src/hosts/body/body.ts";
 import { encodeRepair } from "../../../src/protocol/upstream.ts";
 import { MAX_PAYLOAD_BYTES } from "../../../src/sim/limits.ts";
 import type { Attacker } from "./attacker.ts";
@@ -70,7 +71,7 @@ export const TRIES = {
   refused: refused(520_000),
   "refused-max": refused(2 * MAX_PAYLOAD_BYTES - 100),
   heavy: heavy(256 << 10),
-  "heavy-max": heavy(MAX_PAYLOAD_BYTES),
+  "heavy-max": heavy(3 * (MAX_CONTAINERS - 2)),
   flood: empty(ONE_ADDRESS),
   crowd: empty(),
   seats: {

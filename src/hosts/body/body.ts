@@ -5,6 +5,8 @@ import { Outline } from "./outline.ts";
 
 /** What a body may hold beside its one large field: ids, names, keys and a seed. */
 const SMALL_FIELDS_BYTES = 4 << 10;
+/** Each takes far more memory than its two bytes. A tile map of 4 MiB has half as many. */
+export const MAX_CONTAINERS = 500_000;
 
 /** The field of a body that may be large, and how it is refused. */
 export interface Bulk {
@@ -57,7 +59,7 @@ export class Body {
    * @throws `bad_request`, or `bulk.code`
    */
   parse({ code, what, maxBytes }: Bulk): Record<string, unknown> {
-    const { leastBytes, maxDepth } = this.#outline;
+    const { leastBytes, maxDepth, containers } = this.#outline;
     if (leastBytes > maxBytes + SMALL_FIELDS_BYTES) {
       const least = leastBytes - SMALL_FIELDS_BYTES;
       fail(code, `${what} is at least ${least} bytes; the limit is ${maxBytes}.`);
@@ -65,6 +67,9 @@ export class Body {
     // The body is one level, and the innermost list or object may be empty.
     if (maxDepth > MAX_JSON_DEPTH + 2) {
       fail(code, `${what} nests deeper than ${MAX_JSON_DEPTH} levels.`);
+    }
+    if (containers > MAX_CONTAINERS) {
+      fail(code, `${what} holds over ${MAX_CONTAINERS} objects and lists. Use flat lists.`);
     }
     return parse(decoder.decode(concat(this.#chunks)).trim() || "{}") as Record<string, unknown>;
   }

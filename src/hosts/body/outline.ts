@@ -28,6 +28,8 @@ export class Outline {
   /** The same JSON, written compactly, would take at least this much. */
   leastBytes = 0;
   maxDepth = 0;
+  /** Objects and lists. */
+  containers = 0;
   readonly fields: Field[] = [];
   #offset = 0;
   #depth = 0;
@@ -60,6 +62,7 @@ export class Outline {
         if (this.#depth === 1) this.#separate(byte, this.#offset + i);
       } else if ((byte | CURLY) === OPEN) {
         least++;
+        this.containers++;
         if (++this.#depth === 1) this.#start = this.#offset + i + 1;
         if (this.#depth > this.maxDepth) this.maxDepth = this.#depth;
       } else if ((byte | CURLY) === CLOSE) {

@@ -7,7 +7,7 @@ import { aSeatKey, DEFAULT_PAGE_ROOMS, MAX_PAGE_ROOMS } from "../../protocol/lob
 import { type LobbyAccess, requireAccess } from "../access.ts";
 import type { Bulk } from "../body/body.ts";
 import { SMALL_BODY_BYTES } from "../body/uploads.ts";
-import { MAX_CREATE_BYTES, PAYLOAD } from "../create-request.ts";
+import { maxCreateBytes, parseWithPayload } from "../create-request.ts";
 import type { ServerOptions } from "../options.ts";
 import type { RoomDirectory } from "../room-directory.ts";
 import { guardPages, roomIdOf, tokenOf, withSlash } from "../socket-routes.ts";
@@ -88,7 +88,7 @@ export function addLobbyRoutes<Env>(
   });
 
   app.on("POST", withSlash(CODES_ROUTE), (c) =>
-    rooms.uploads.read(c.req, rooms.address(c), MAX_CREATE_BYTES, async (body) => {
+    rooms.uploads.read(c.req, rooms.address(c), maxCreateBytes(options), async (body) => {
       for (let tries = 1; ; tries++) {
         const id = randomCode();
         // The caller chooses the payload, so whoever may not create a room may not host one either.
@@ -96,7 +96,7 @@ export function addLobbyRoutes<Env>(
         if (options.queues) await demand(c, "host", id);
         const byStranger = await countRoom(c, id);
         const request = () => {
-          const fields = body.parse(PAYLOAD);
+          const fields = parseWithPayload(body, options);
           checkFields("bad_request", "body", fields, { payload: anything });
           const { payload } = fields;
           return { id, payload, placement: { coded: true }, locationHint: undefined };

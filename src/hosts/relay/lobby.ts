@@ -4,7 +4,7 @@ import { fail } from "../../base/error.ts";
 import { isQueueName } from "../../lobby/queues.ts";
 import { queuePath, rematchPath, tidyName } from "../../protocol/lobby.ts";
 import { Uploads } from "../body/uploads.ts";
-import { MAX_CREATE_BYTES } from "../create-request.ts";
+import { maxCreateBytes } from "../create-request.ts";
 import { CODES_ROUTE, LIST_ROUTE, REMATCH_ROUTE } from "../lobby/paths.ts";
 import type { ServerOptions } from "../options.ts";
 import { guardPages, roomIdOf, withSlash } from "../socket-routes.ts";
@@ -27,7 +27,7 @@ export function relayLobby(
 ): void {
   const uploads = new Uploads(UPLOAD_BYTES);
   const post = (c: Context, path: string): Promise<Response> =>
-    uploads.read(c.req, address(c), MAX_CREATE_BYTES, async (body) =>
+    uploads.read(c.req, address(c), maxCreateBytes({}), async (body) =>
       passOn(await upstream.lobby(path, fromAddress(c.req.raw, address(c)), body.whole())),
     );
   guardPages(app, options, LIST_ROUTE, CODES_ROUTE, REMATCH_ROUTE);
