@@ -16,7 +16,7 @@ await bundleForBrowsers();
 await bundlePlayground();
 
 for (const name of readdirSync("examples")) {
-  const pages = ["main", "replay"].map((page) => `examples/${name}/page/${page}.ts`);
+  const pages = ["main", "replay", "offline"].map((page) => `examples/${name}/page/${page}.ts`);
   if (!pages.some(existsSync)) continue;
   await build({
     entryPoints: pages.filter(existsSync),

@@ -26,3 +26,37 @@ export function bindArenaControls(room: Room, scene: Scene): () => void {
     dash: [key("space"), mouse.right, touchButton(byId("dash")), pad.button("a", "lb", "lt")],
   });
 }
+
+const COUCH_KEYS = [
+  { up: "w", left: "a", down: "s", right: "d", fire: "f", dash: "g" },
+  { up: "up", left: "left", down: "down", right: "right", fire: "k", dash: "l" },
+] as const;
+
+/** Half of the keyboard and one gamepad each. With no mouse, a ship aims where it is steered. */
+export function bindCouchControls(...rooms: [Room, Room]): () => void {
+  const unbinds = COUCH_KEYS.map((keys, index) => {
+    const room = rooms[index] as Room;
+    const pad = gamepad({ index });
+    const held = { x: 0, y: 0, fire: false };
+    let aimsByStick = false;
+    const setInput: Room["setInput"] = (input) => {
+      const { x, y, fire } = Object.assign(held, input);
+      aimsByStick = input.aim !== undefined || (aimsByStick && fire);
+      room.setInput((x || y) && !aimsByStick ? { ...input, aim: Math.atan2(y, x) } : input);
+    };
+    return bindControls(
+      game,
+      { setInput },
+      {
+        x: [axis(key(keys.left), key(keys.right)), pad.leftStick.x],
+        y: [axis(key(keys.up), key(keys.down)), pad.leftStick.y],
+        aim: pad.rightStick.angle,
+        fire: [key(keys.fire), pad.rightStick.pushed, pad.button("rt")],
+        dash: [key(keys.dash), pad.button("a", "lb", "lt")],
+      },
+    );
+  });
+  return () => {
+    for (const unbind of unbinds) unbind();
+  };
+}

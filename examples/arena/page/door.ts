@@ -53,6 +53,9 @@ export function showDoor(typedCode = ""): void {
   name.oninput = () => remember("name", tidyName(name.value));
   byId<HTMLInputElement>("code").value = typedCode;
   byId<HTMLAnchorElement>("play").href = linkTo({ queue: QUEUE });
+  for (const local of ["practice", "couch"] as const) {
+    byId<HTMLAnchorElement>(local).href = linkTo({ local });
+  }
 
   const friends = byId<HTMLButtonElement>("friends");
   friends.onclick = async () => {

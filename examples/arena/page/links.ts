@@ -3,6 +3,7 @@
 export type Destination =
   | { readonly queue: string }
   | { readonly code: string }
+  | { readonly local: "practice" | "couch" }
   | { readonly room: string; readonly spectate?: boolean };
 
 export function linkTo(destination?: Destination): string {
@@ -18,5 +19,7 @@ export function readLink(): Destination | undefined {
   const [room, code, queue] = ["room", "code", "queue"].map((name) => query.get(name)?.trim());
   if (room) return { room, spectate: query.has("spectate") };
   if (code) return { code };
+  const local = query.get("local")?.trim().toLowerCase();
+  if (local === "practice" || local === "couch") return { local };
   return queue ? { queue } : undefined;
 }

@@ -5,6 +5,7 @@ import game from "../game.ts";
 import type { Result } from "../rules/types.ts";
 import { complain, showDoor } from "./door.ts";
 import { type Destination, linkTo, readLink } from "./links.ts";
+import { type Seats, startLocal } from "./local.ts";
 import { showMatch } from "./match.ts";
 import { showClosed, showResult, showWaiting } from "./notices.ts";
 import type { Room } from "./room.ts";
@@ -14,7 +15,7 @@ import { byId } from "./show/dom.ts";
 const overlay = createOverlay({ parent: byId("panel") });
 const pilot = () => ({ name: recall("name") });
 
-function enter(to: Destination): Promise<Room> {
+function join(to: Exclude<Destination, { local: string }>): Promise<Room> {
   const { WebSocket } = overlay;
   const options = { url: location.origin, resume: true, data: pilot(), WebSocket };
   if ("queue" in to) return quickMatch(game, { ...options, queue: to.queue });
@@ -28,19 +29,24 @@ function enter(to: Destination): Promise<Room> {
   });
 }
 
-function play(room: Room, to: Destination): void {
+function play({ room, guest }: Seats, to: Destination): void {
   const playAgain = async (): Promise<void> => {
+    if ("local" in to) {
+      for (const seat of [room, guest]) seat?.leave();
+      return enter(to);
+    }
     const next = await rematch(room, { data: pilot() });
     // A tab that came by the queue is led back to its match by that.
     const nextLink = "queue" in to ? to : { room: next.id };
     history.replaceState(null, "", linkTo(nextLink));
-    play(next, nextLink);
+    play({ room: next }, nextLink);
   };
   let hasEnded = false;
-  showMatch(room, overlay, "code" in to ? room.id : undefined);
+  showMatch({ room, guest }, overlay, "code" in to ? room.id : undefined);
   room.on("end", ({ result }) => {
     hasEnded = true;
-    showResult(result as Result, room, () => playAgain().catch((error) => showClosed(error, to)));
+    const again = () => playAgain().catch((error) => showClosed(error, to));
+    showResult(result as Result, room, to, again);
   });
   room.on("status", (status) => status === "closed" && !hasEnded && showClosed(room.error, to));
 }
@@ -57,16 +63,22 @@ function refused(error: unknown, to: Destination): void {
   }
 }
 
+function enter(to: Destination): void {
+  showWaiting("queue" in to ? "Finding a match…" : "Joining…");
+  const seats: Promise<Seats> =
+    "local" in to ? startLocal(to.local, pilot().name) : join(to).then((room) => ({ room }));
+  seats.then(
+    (seats) => play(seats, to),
+    (error) => refused(error, to),
+  );
+}
+
+// A page on plain http has no service workers, and then needs the network to load.
+navigator.serviceWorker?.register("offline.js").catch(console.warn);
+
 // A page that comes back from the browser's history has left its room, or lost its socket.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 const to = readLink();
-if (to) {
-  showWaiting("queue" in to ? "Finding a match…" : "Joining…");
-  enter(to).then(
-    (room) => play(room, to),
-    (error) => refused(error, to),
-  );
-} else {
-  showDoor();
-}
+if (to) enter(to);
+else showDoor();

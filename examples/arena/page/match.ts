@@ -1,10 +1,10 @@
 import type { Overlay } from "rollroom/overlay";
-import { bindArenaControls } from "./controls.ts";
+import { bindArenaControls, bindCouchControls } from "./controls.ts";
 import { offerReady } from "./gathering.ts";
 import { linkTo } from "./links.ts";
+import type { Seats } from "./local.ts";
 import { showWaiting } from "./notices.ts";
 import { offerRename } from "./rename.ts";
-import type { Room } from "./room.ts";
 import { showCaption } from "./show/caption.ts";
 import { byId } from "./show/dom.ts";
 import { Hud } from "./show/hud.ts";
@@ -16,20 +16,22 @@ import { offerLink, offerNetwork, offerSound, toggle } from "./toolbar.ts";
 const synth = new Synth();
 
 /** Shows a room, and plays in it, until it closes. `code` is the one that it was joined by. */
-export function showMatch(room: Room, overlay: Overlay, code?: string): void {
+export function showMatch({ room, guest }: Seats, overlay: Overlay, code?: string): void {
   // For trying things in the console.
-  Object.assign(window, { room });
+  Object.assign(window, { room, guest });
   showWaiting(undefined);
   byId("notice").hidden = true;
   document.body.dataset.role = room.playerId === null ? "spectator" : "player";
 
-  const scene = new Scene(byId("field"), room);
-  const hud = new Hud(room);
+  // A screen that two share is no one's own, and shows the whole field.
+  const shared = { view: () => room.view(), onEffect: room.onEffect.bind(room), playerId: null };
+  const scene = new Scene(byId("field"), guest ? shared : room, { wholeField: !!guest });
+  const hud = new Hud(guest ? shared : room);
   const drawGathering = offerReady(room, code);
   playEffects(room, synth);
 
   const ship = room.confirmed.state.ships.get(room.playerId ?? NaN);
-  const unbind = ship && bindArenaControls(room, scene);
+  const unbind = guest ? bindCouchControls(room, guest) : ship && bindArenaControls(room, scene);
   if (ship) offerRename(room, ship.name);
 
   // An id that the lobby made up says nothing to a player.

@@ -54,8 +54,14 @@ const link = (text: string, href: string): HTMLElement =>
   Object.assign(make("a", "offer", text), { href });
 
 /** Says who won, and offers a player the rematch. */
-export function showResult({ winner }: Result, room: Room, playAgain: () => void): void {
-  const who = winner?.ship === room.playerId ? "You win" : `${winner?.name} wins`;
+export function showResult(
+  { winner }: Result,
+  room: Room,
+  to: Destination,
+  playAgain: () => void,
+): void {
+  const isOwn = winner?.ship === room.playerId && !("local" in to && to.local === "couch");
+  const who = isOwn ? "You win" : `${winner?.name} wins`;
   const title = winner ? `${who} the match` : "A draw";
   const again = make("button", "offer", "Play again") as HTMLButtonElement;
   again.onclick = () => {
@@ -64,7 +70,8 @@ export function showResult({ winner }: Result, room: Room, playAgain: () => void
   };
   const replay = link("Replay", `replay.html?room=${encodeURIComponent(room.id)}`);
   const offers = [Object.assign(replay, { target: "_blank" }), link("Menu", linkTo())];
-  if (room.playerId === null) show(title, "The match is over.", offers);
+  if ("local" in to) show(title, "The match is over.", [again, link("Menu", linkTo())]);
+  else if (room.playerId === null) show(title, "The match is over.", offers);
   else show(title, "Everyone who plays again meets in a new match.", [again, ...offers]);
 }
 

@@ -18,6 +18,11 @@ export class Camera {
   #size: Point = { x: 0, y: 0 };
   #scale = 1;
   #shake = 0;
+  readonly #minScale: number;
+
+  constructor(wholeField: boolean) {
+    this.#minScale = wholeField ? 0.1 : MIN_SCALE;
+  }
 
   shake(pixels: number): void {
     if (!this.#calm.matches) this.#shake = Math.max(this.#shake, pixels);
@@ -49,7 +54,7 @@ export class Camera {
       Object.assign(canvas, { width, height });
 
     const room = { x: clientWidth - 2 * MARGIN.x, y: clientHeight - 2 * MARGIN.y };
-    const scale = Math.max(MIN_SCALE, Math.min(room.x / WIDTH, room.y / HEIGHT));
+    const scale = Math.max(this.#minScale, Math.min(room.x / WIDTH, room.y / HEIGHT));
     for (const axis of ["x", "y"] as const) {
       const size = axis === "x" ? WIDTH : HEIGHT;
       const half = Math.min(size, room[axis] / scale) / 2;

@@ -17,14 +17,15 @@ export class Scene {
   readonly stop: () => void;
   readonly #source: Source;
   readonly #pen: Pen;
-  readonly #camera = new Camera();
+  readonly #camera: Camera;
   readonly #particles = new Particles();
   /** The ships as they were last drawn. */
   #ships = new Map<number, Ship>();
   #drawnAtMs = 0;
   #exhaustAtMs = 0;
 
-  constructor(canvas: HTMLCanvasElement, source: Source) {
+  constructor(canvas: HTMLCanvasElement, source: Source, { wholeField = false } = {}) {
+    this.#camera = new Camera(wholeField);
     this.#source = source;
     this.#pen = canvas.getContext("2d") as Pen;
     this.stop = showEffects(source, this.#particles, this.#camera, (id) => this.#ships.get(id));
