@@ -9,6 +9,7 @@ const session = new Session(await (await fetch("/setup.json")).json());
 const draw = (): void => render(<App session={session} />, document.body);
 
 addEventListener("message", (event) => session.receive(event));
-for (const type of ["click", "input", "change"]) addEventListener(type, draw);
+// Not at once: a draw between a control's input and its change would put the old value back.
+for (const type of ["click", "input"]) addEventListener(type, () => requestAnimationFrame(draw));
 setInterval(draw, DRAW_MS);
 draw();

@@ -12,6 +12,7 @@ const SOCKET_PATH = /\/rooms\/[^/?#]+\/socket\/?(\?|$)/;
 /** The page's way to its room: it decides which room that is, and how good the link. */
 export class Network implements SocketHost {
   readonly time = new RealTime();
+  readonly #startMs = performance.now();
   readonly link = new Link(this.time, new Generator(), {});
   readonly NativeSocket = WebSocket;
   spectates = false;
@@ -55,6 +56,11 @@ export class Network implements SocketHost {
     await this.#choosing;
     const routed = this.#redirected(url);
     return { url: routed, roomId: decodeURIComponent(ROOM_PATH.exec(routed)?.[1] as string) };
+  }
+
+  /** Makes `run` an event at this moment of real time, after all that were made before it. */
+  soon(run: () => void): void {
+    this.time.at(performance.now() - this.#startMs, run);
   }
 
   stall(forMs: number): void {

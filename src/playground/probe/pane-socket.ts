@@ -7,6 +7,7 @@ export interface SocketHost {
   readonly link: Link;
   readonly NativeSocket: typeof WebSocket;
   readonly spectates: boolean;
+  soon(run: () => void): void;
   route(url: string): Promise<{ url: string; roomId: string }>;
   onJoining(socket: PaneSocket): () => void;
 }
@@ -100,7 +101,7 @@ export class PaneSocket {
   }
 
   #cross(pipe: Pipe, bytes: number, deliver: () => void): void {
-    this.#host.time.catchUp();
-    pipe.send(bytes, deliver);
+    // No event may run inside `send`: the client would be called back in the middle of its own call.
+    this.#host.soon(() => pipe.send(bytes, deliver));
   }
 }

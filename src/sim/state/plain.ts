@@ -39,7 +39,7 @@ export const plainStore: Store = /* @__PURE__ */ Object.assign({}, defaultStore,
 });
 
 export const wholeStore = (store: GameStore): Store =>
-  store === defaultStore ? plainStore : (store as Store);
+  "write" in store ? (store as Store) : plainStore;
 
 /** How the data of effects is copied and hashed, in a game that has this store. */
 export const effectDataOf = (store: GameStore): GameStore => store.effectData ?? defaultStore;
