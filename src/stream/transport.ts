@@ -27,6 +27,8 @@ export type Accept = (socket: Socket) => SocketHandlers;
 export interface ClientSocket {
   send(bytes: Bytes): void;
   close(): void;
+  /** For `room.stats`, while messages go by datagram. */
+  readonly stats?: { readonly transport: "webtransport"; readonly loss: number } | undefined;
 }
 
 /** What a transport tells the client about one socket. */

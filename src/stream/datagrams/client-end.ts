@@ -1,0 +1,60 @@
+import { MAX_UNSENT_BYTES } from "../limits.ts";
+import type { Connect } from "../transport.ts";
+import { ChannelDriver } from "./driver.ts";
+import { FIRST_INPUT_REPEAT_MS, FIRST_REDIAL_MS, MAX_REDIAL_MS } from "./limits.ts";
+import type { Clock, OpenSession } from "./session.ts";
+import { decodeOffer, type Offer } from "./wire.ts";
+
+/** Connects as `connect` does, and takes up the server's offer of datagrams if one comes. */
+export const withDatagrams =
+  (connect: Connect, dial: (offer: Offer) => OpenSession, clock: Clock): Connect =>
+  (events) => {
+    /** The newest, since the server makes another when it renews its certificate. */
+    let offer: Offer | undefined;
+    let failures = 0;
+    let cancelRedial: (() => void) | undefined;
+    const openSession = (): void => driver.attach(dial(offer as Offer));
+
+    const driver = new ChannelDriver(clock, {
+      firstRepeatMs: FIRST_INPUT_REPEAT_MS,
+      maxHeldBytes: MAX_UNSENT_BYTES,
+      sendOnSocket: (bytes) => socket.send(bytes),
+      deliver: events.received,
+      detached(worked) {
+        if (driver.closed) return;
+        if (worked) failures = 0;
+        const waitMs = Math.min(FIRST_REDIAL_MS * 4 ** failures++, MAX_REDIAL_MS);
+        cancelRedial = clock.setTimer(openSession, waitMs);
+      },
+    });
+    function stop(): void {
+      cancelRedial?.();
+      driver.close();
+    }
+    const socket = connect({
+      opened: events.opened,
+      received(bytes) {
+        const before = offer;
+        const offered = decodeOffer(bytes);
+        offer = offered ?? offer;
+        if (!offered) driver.fromSocket(bytes);
+        else if (!before && !driver.closed) openSession();
+      },
+      lost(error) {
+        stop();
+        events.lost(error);
+      },
+    });
+
+    return {
+      send: (bytes) => driver.send(bytes),
+      close() {
+        stop();
+        socket.close();
+      },
+      get stats() {
+        const { upgraded, loss } = driver.channel;
+        return upgraded ? { transport: "webtransport" as const, loss } : undefined;
+      },
+    };
+  };
