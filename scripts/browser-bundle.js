@@ -2,7 +2,16 @@
 import { build } from "esbuild";
 import { noticesOf } from "./notices.js";
 
-const ENTRY_POINTS = ["", "/client", "/lobby", "/state-mode", "/controls", "/overlay", "/replay"];
+const ENTRY_POINTS = [
+  "",
+  "/client",
+  "/lobby",
+  "/state-mode",
+  "/controls",
+  "/overlay",
+  "/replay",
+  "/webtransport",
+];
 const BUNDLED = ["@msgpack/msgpack"];
 
 export function bundleForBrowsers() {

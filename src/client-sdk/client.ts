@@ -134,6 +134,9 @@ export class Client implements ClientRoom {
       reconnects: this.#reconnects,
       bytesSent,
       bytesReceived,
+      transport: "websocket",
+      loss: null,
+      ...this.#port.stats?.(),
     };
   }
 

@@ -65,6 +65,7 @@ export function startClient(
     now,
     random: platform.random,
     send: (bytes) => socket?.send(bytes),
+    stats: () => socket?.stats,
     connect() {
       // A socket that was given up may still speak, and is not heard.
       const heard =

@@ -39,6 +39,10 @@ export interface Stats {
   /** Message bytes, without WebSocket framing. */
   readonly bytesSent: number;
   readonly bytesReceived: number;
+  /** What carries the client's messages at the moment. */
+  readonly transport: "websocket" | "webtransport";
+  /** The share of recent datagrams lost, in the worse direction. Null on WebSocket: TCP hides it. */
+  readonly loss: number | null;
 }
 
 export interface Desync {

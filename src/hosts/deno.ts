@@ -1,6 +1,8 @@
 import { getHeapStatistics } from "node:v8";
+import { isObject } from "../base/validate.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Accept } from "../stream/transport.ts";
+import type { LogOptions } from "./log.ts";
 import type { Listen } from "./process/runtime.ts";
 import {
   type RoomServer,
@@ -13,9 +15,11 @@ import { requireRuntime } from "./process/versions.ts";
 import { type RelayOptions, relayOn } from "./relay/serve.ts";
 import type { AnyDecision } from "./typed-authorize.ts";
 import { fromEventData, wrapWebSocket } from "./upgrade.ts";
+import { DatagramEndpoint } from "./webtransport/endpoint.ts";
+import type { DatagramOptions, WebTransportOptions } from "./webtransport/options.ts";
 
 export type * from "./process/public-types.ts";
-export type { RelayOptions };
+export type { DatagramOptions, RelayOptions, WebTransportOptions };
 
 declare const Deno: {
   serve(
@@ -42,24 +46,38 @@ function upgrade(request: Request, accept: Accept): Response {
 
 const version = (): string | undefined => Object(globalThis).Deno?.version.deno;
 
-const listen: Listen = async (address, fetch) => {
-  const stopping = new AbortController();
-  const server = Deno.serve(
-    { ...address, signal: stopping.signal, onListen() {} },
-    (request, info) =>
-      fetch(request, {
-        upgrade: (accept) => upgrade(request, accept),
-        peer: () => info.remoteAddr.hostname,
-      }),
-  );
-  return {
-    port: server.addr.port,
-    close() {
+const listenWith =
+  (options: DatagramOptions & LogOptions): Listen =>
+  async (address, fetch) => {
+    let datagrams: DatagramEndpoint | undefined;
+    const stopping = new AbortController();
+    const server = Deno.serve(
+      { ...address, signal: stopping.signal, onListen() {} },
+      (request, info) =>
+        fetch(request, {
+          upgrade: (accept) => upgrade(request, datagrams?.offer(request, accept) ?? accept),
+          peer: () => info.remoteAddr.hostname,
+        }),
+    );
+    const { port } = server.addr;
+    const close = (): Promise<void> => {
+      datagrams?.close();
       stopping.abort();
       return server.finished;
-    },
+    };
+    if (options.webTransport === undefined) return { port, close };
+    try {
+      datagrams = await DatagramEndpoint.open(options.webTransport, { ...address, port }, options);
+    } catch (thrown) {
+      await close();
+      throw thrown;
+    }
+    return { port, close };
   };
-};
+
+/** The options that every runtime takes. What is no object is left for their check to refuse. */
+const common = <O>(options: O): O =>
+  isObject(options) ? { ...options, webTransport: undefined } : options;
 
 /**
  * Hosts a game's rooms in this Deno process. Not for Deno Deploy, which cannot keep a room's
@@ -71,15 +89,11 @@ const listen: Listen = async (address, fetch) => {
  */
 export async function serve<T extends GameTypes, Answer extends AnyDecision = AnyDecision>(
   game: Game<T>,
-  options?: TypedServeOptions<NoInfer<T>, Answer>,
+  options?: TypedServeOptions<NoInfer<T>, Answer> & DatagramOptions,
 ): Promise<RoomServer<T>> {
+  const given = (options ?? {}) as ServeOptions;
   requireRuntime("Deno", version(), "serve");
-  return serveOn(
-    listen,
-    game,
-    (options ?? {}) as ServeOptions,
-    getHeapStatistics().heap_size_limit,
-  );
+  return serveOn(listenWith(given), game, common(given), getHeapStatistics().heap_size_limit);
 }
 
 /**
@@ -88,7 +102,7 @@ export async function serve<T extends GameTypes, Answer extends AnyDecision = An
  * @example
  * await serveRelay({ upstream: "https://my-game.example.workers.dev", hostname: "0.0.0.0" });
  */
-export async function serveRelay(options: RelayOptions): Promise<Server> {
+export async function serveRelay(options: RelayOptions & DatagramOptions): Promise<Server> {
   requireRuntime("Deno", version(), "serveRelay");
-  return relayOn(listen, options);
+  return relayOn(listenWith(options), common(options));
 }

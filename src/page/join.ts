@@ -19,7 +19,7 @@ import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { realPlatform } from "./platform.ts";
 import { takeKey, watchPage } from "./tab.ts";
-import { openSocket, type Token, type WebSocketClass } from "./web-socket.ts";
+import { openSocket, type Token, type Transport, type WebSocketClass } from "./web-socket.ts";
 
 export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
   /** Where the server's routes are: http(s) or ws(s), with any path prefix. */
@@ -36,6 +36,8 @@ export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOption
   signal?: AbortSignal | undefined;
   /** For runtimes without a global one, such as Node 20. */
   WebSocket?: WebSocketClass | undefined;
+  /** `webTransport()` from `rollroom/webtransport`. Default: WebSocket alone. */
+  transport?: Transport | undefined;
 }
 
 /** @internal What a room remembers of its join, for a rematch. */
@@ -49,6 +51,7 @@ export const JOIN_RULES = {
   token: optional(either(aString, aFunction)),
   signal: optional(["an AbortSignal", (signal) => "aborted" in Object(signal)]),
   WebSocket: optional(aFunction),
+  transport: optional(aFunction),
 };
 
 /** @internal @throws `bad_option` */
@@ -107,7 +110,8 @@ export async function joinWithKey<T extends GameTypes>(
   try {
     if (signal?.aborted) throw aborted();
     const { key, newSeat } = seat;
-    const platform = realPlatform((events) => openSocket(WebSocket, url, token, events));
+    const open = (options.transport ?? openSocket) as typeof openSocket;
+    const platform = realPlatform((events) => open(WebSocket, url, token, events));
     client = startClient(game, createClientMode, { ...options, roomId, newSeat }, key, platform);
   } catch (thrown) {
     seat.unlock?.();

@@ -8,6 +8,11 @@ export type WebSocketClass = new (url: string) => object;
 
 export type Token = string | (() => string | undefined | Promise<string | undefined>);
 
+/** A way to reach the room besides a plain WebSocket, such as `webTransport()`. */
+export interface Transport {
+  readonly transport: unique symbol;
+}
+
 /** @internal Fetches the token afresh, since it may have expired, and then opens the socket. */
 export function openSocket(
   Socket: WebSocketClass,

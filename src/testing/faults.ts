@@ -27,9 +27,22 @@ const FAULTS: Fault[] = [
   (world, _, forMs, random) => world.jumpClock(random.pick([forMs, -forMs, -3_600_000])),
 ];
 
+function planUdpOutages(world: VirtualWorld, player: VirtualPlayer, durationMs: number): void {
+  const random = world.fork();
+  for (let atMs = 0; ; ) {
+    atMs += 2 * LONGEST_MS * random.next();
+    if (atMs >= durationMs) return;
+    const forMs = LONGEST_MS * random.next() * random.next();
+    world.time.after(atMs, () => player.blockUdp(forMs));
+  }
+}
+
 /** Plans random faults over the next `durationMs`. Each run uses its own subset of the kinds. */
 export function planFaults(world: VirtualWorld, durationMs: number): void {
   const random = world.fork();
+  for (const player of world.players) {
+    if (player.wantsDatagrams) planUdpOutages(world, player, durationMs);
+  }
   const kinds = random.shuffle([...FAULTS]).slice(0, random.int(2, FAULTS.length));
   for (let atMs = 0; ; ) {
     // Squared, so that faults often land on top of each other, and short ones are the most common.

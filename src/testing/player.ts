@@ -20,6 +20,7 @@ import { framesIn } from "../protocol/limits.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Generator } from "../sim/math/random.ts";
 import { randomInput } from "./bot.ts";
+import { type OpenSocket, overDatagrams } from "./datagrams.ts";
 import { Link, type LinkOptions } from "./network.ts";
 import { ROOM_ID, type VirtualServer } from "./server.ts";
 import { VirtualSocket } from "./socket.ts";
@@ -71,6 +72,10 @@ export class VirtualPlayer implements SimulatedPlayer {
       link: anything,
       token: optional(aString),
       resume: optional(aBoolean),
+      transport: optional([
+        '"websocket" or "webtransport"',
+        (value) => value === "websocket" || value === "webtransport",
+      ]),
       clockSkew: optional([
         "a number from -0.5 to 0.5",
         (value) => Math.abs(value as number) <= 0.5,
@@ -105,6 +110,10 @@ export class VirtualPlayer implements SimulatedPlayer {
   /** As the server's `authorize` last named them. */
   get userId(): string | undefined {
     return this.connection?.userId ?? this.#earlierUserId;
+  }
+
+  get wantsDatagrams(): boolean {
+    return this.#options.transport === "webtransport";
   }
 
   get resumes(): boolean {
@@ -152,6 +161,10 @@ export class VirtualPlayer implements SimulatedPlayer {
     this.link.stalledUntilMs = this.#until(this.link.stalledUntilMs, forMs);
   }
 
+  blockUdp(forMs: number): void {
+    this.link.udpBlockedUntilMs = this.#until(this.link.udpBlockedUntilMs, forMs);
+  }
+
   freeze(forMs: number): void {
     this.#processor.freeze(forMs);
   }
@@ -193,23 +206,33 @@ export class VirtualPlayer implements SimulatedPlayer {
       };
     const options = { ...this.#options, roomId: ROOM_ID, newSeat: !this.resumes && page > 1 };
     this.joined = this.tabClosed = false;
+    const setTimer = (run: () => void, delayMs: number): (() => void) => {
+      const throttledMs = Math.min(HIDDEN_TIMER_MS, this.#hiddenUntilMs - time.nowMs);
+      return this.#processor.setTimer(Math.max(delayMs / rate, throttledMs), alive(run));
+    };
+    const open: OpenSocket = (acceptor, { opened, received, lost }) => {
+      const events = {
+        opened: alive(() => opened(this.#options.token)),
+        received: alive(received),
+        lost: alive(lost),
+      };
+      this.#earlierUserId = this.userId;
+      this.connection = new VirtualSocket(this.link, acceptor, this.#processor, events);
+      return this.connection;
+    };
+    const machine = {
+      now: () => time.nowMs * rate,
+      setTimer,
+      run: (event: () => void) => this.#processor.run(alive(event)),
+    };
     const client = startClient(this.#game, createClientMode, options, this.#resumeKey, {
       now: () => time.nowMs * rate + this.#clockOffsetMs,
       random: this.#random.next,
-      setTimer: (run, delayMs) => {
-        const throttledMs = Math.min(HIDDEN_TIMER_MS, this.#hiddenUntilMs - time.nowMs);
-        return this.#processor.setTimer(Math.max(delayMs / rate, throttledMs), alive(run));
-      },
-      connect: ({ opened, received, lost }) => {
-        const events = {
-          opened: alive(() => opened(this.#options.token)),
-          received: alive(received),
-          lost: alive(lost),
-        };
-        this.#earlierUserId = this.userId;
-        this.connection = new VirtualSocket(this.link, server, this.#processor, events);
-        return this.connection;
-      },
+      setTimer,
+      connect: (events) =>
+        this.wantsDatagrams
+          ? overDatagrams(this.link, machine, server, open)(events)
+          : open(server, events),
     });
     this.client = client;
     client.on("status", (status) => {

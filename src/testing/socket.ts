@@ -15,7 +15,12 @@ export class VirtualSocket implements ClientSocket {
   readonly #client: Processor;
   #server: SocketHandlers | undefined;
 
-  constructor(link: Link, server: VirtualServer, client: Processor, events: SocketEvents) {
+  constructor(
+    link: Link,
+    server: Pick<VirtualServer, "accept">,
+    client: Processor,
+    events: SocketEvents,
+  ) {
     this.up = new Pipe(link, false);
     this.down = new Pipe(link, true);
     this.#events = events;

@@ -14,6 +14,8 @@ import type { LinkOptions } from "./network.ts";
 
 export interface PlayerOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
   link?: LinkOptions;
+  /** With "webtransport", as if the page had joined with `webTransport()`. Default: "websocket". */
+  transport?: "websocket" | "webtransport";
   /** For `authorize`. */
   token?: string;
   /** Whether a page that is loaded again asks for the seat that it had. Default: true. */
@@ -41,6 +43,8 @@ export interface SimulatedPlayer<T extends GameTypes = GameTypes> {
   silence(forMs: number): void;
   /** Nothing is delivered for this long, and then all of it is. */
   stall(forMs: number): void;
+  /** No datagram crosses for this long. The socket is not touched. */
+  blockUdp(forMs: number): void;
   /** The client runs no code for this long. */
   freeze(forMs: number): void;
   /** As a hidden tab: held input is released, and timers come once a minute. */

@@ -7,7 +7,6 @@ const CHROMIUM_FLAGS = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
-  "--disable-quic",
   "--no-first-run",
   // Chromium's sandbox refuses to start as root.
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
@@ -48,9 +47,10 @@ export function findBrowser(name: BrowserName): string {
 }
 
 /** Starts a headless browser, which the caller closes. */
-export function launch(name: BrowserName): Promise<Browser> {
+export function launch(name: BrowserName, { quic = false } = {}): Promise<Browser> {
   const common = { executablePath: findBrowser(name), headless: true, timeout: 90_000 };
-  if (name === "chromium") return puppeteer.launch({ ...common, args: CHROMIUM_FLAGS });
+  const args = quic ? CHROMIUM_FLAGS : [...CHROMIUM_FLAGS, "--disable-quic"];
+  if (name === "chromium") return puppeteer.launch({ ...common, args });
   return puppeteer.launch({
     ...common,
     browser: "firefox",

@@ -25,8 +25,17 @@ export async function faultRun(seed, trace?) {
     people?.play(room, dice, said);
     if (dice.next() < 0.002) room.leave();
   };
+  // A generator of its own, so that the rest of a seed's match does not depend on it.
+  const weather = new Generator().restore(checkpointOf(`loss/${seed}`));
+  const lossy = (link) => ({
+    ...link,
+    loss: weather.pick([0, 0, 0.01, 0.05, 0.15]),
+    lossBurstMs: weather.pick([0, 0, 30, 150]),
+    reorder: weather.pick([0, 0, 0.2]),
+  });
   const players = Array.from({ length: random.int(1, 4) }, (_, i) => ({
-    link: trace && i === 0 ? { trace } : random.pick(Object.values(links)),
+    link: trace && i === 0 ? { trace } : lossy(random.pick(Object.values(links))),
+    transport: weather.pick(["websocket", "websocket", "webtransport"]),
     spectate: i === 3,
     clockSkew: random.pick([0, 0.0002, -0.0002, 0.01, -0.01]),
     joinAfterMs: random.pick([0, random.int(1, 8000)]),

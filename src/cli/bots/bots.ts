@@ -52,7 +52,8 @@ function play(game: Game, bots: ClientRoom[], random: Random, seconds?: number):
 }
 
 function report(bots: ClientRoom[]): number {
-  const total = (name: keyof Stats) => bots.reduce((sum, { stats }) => sum + stats[name], 0);
+  const total = (name: Exclude<keyof Stats, "transport" | "loss">) =>
+    bots.reduce((sum, { stats }) => sum + stats[name], 0);
   const figures = [
     `${counted(total("inputs"), "input")} (${total("lateInputs")} late)`,
     counted(total("rollbacks"), "rollback"),

@@ -4,6 +4,7 @@ import { isPassing } from "../../protocol/closing.ts";
 import { DEPLOY_WAIT_MS, isAheadOfDeploy } from "../../protocol/identity.ts";
 import { HEARTBEAT_MS, RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
 import { encodePing } from "../../protocol/upstream.ts";
+import type { ClientSocket } from "../../stream/transport.ts";
 
 /** All that a client asks of its platform. No method may call back before it returns. */
 export interface ClientPort {
@@ -12,6 +13,8 @@ export interface ClientPort {
   send(bytes: Bytes): void;
   /** Closes the socket. Nothing more is reported of it. */
   disconnect(): void;
+  /** What the socket has to add to the client's. */
+  stats?(): ClientSocket["stats"];
   random(): number;
   /** For `view`, which users call with no time, and to see how long a tick took. */
   now(): number;

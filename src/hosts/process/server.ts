@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
-import { fail, messageOf } from "../../base/error.ts";
+import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { aFunction, anInteger, aString, optional, type Rule } from "../../base/validate.ts";
 import type { Accept } from "../../stream/transport.ts";
 import { aTrustProxy, type TrustProxy } from "../address.ts";
@@ -30,12 +30,14 @@ export interface ListenOptions {
   mount?(routes: Hono): App;
 }
 
-export const LISTEN_OPTIONS: Record<keyof ListenOptions, Rule> = {
+export const LISTEN_OPTIONS: Record<keyof ListenOptions | "webTransport", Rule> = {
   port: optional(anInteger(0, 65_535)),
   hostname: optional(aString),
   publicDir: optional(aString),
   trustProxy: optional(aTrustProxy),
   mount: optional(aFunction),
+  // The Deno adapter takes it out before this check.
+  webTransport: optional(["left out, since only rollroom/deno can serve it", () => false]),
 };
 
 export interface Server {
@@ -108,9 +110,10 @@ export async function startServer(
     const listener = await listen(
       { port, hostname },
       publicDir ? withFiles(fetch, publicDir) : fetch,
-    ).catch((thrown) =>
-      fail("bad_option", `Could not listen on ${hostname}:${port}: ${messageOf(thrown)}`),
-    );
+    ).catch((thrown) => {
+      if (thrown instanceof RollroomError) throw thrown;
+      return fail("bad_option", `Could not listen on ${hostname}:${port}: ${messageOf(thrown)}`);
+    });
 
     let closing: Promise<void> | undefined;
     const close = async (): Promise<void> => {

@@ -37,8 +37,11 @@ export class Panel {
   constructor(room: Watched, change: (conditions: Partial<Conditions>) => void) {
     const graphs = SERIES.map((series) => new Graph(series));
     const totals = element("div", { color: "#8791b0" });
+    const transport = element("span", { color: "#fff" });
+    const loss = element("span", { color: "#fff" });
     this.element.className = "rollroom-overlay";
     this.element.ariaLabel = "Network";
+    this.element.append(heading("Transport", transport), heading("Packet loss", loss));
     this.element.append(...graphs.map((graph) => graph.element), totals);
     for (const name of Object.keys(LABELS) as (keyof Conditions)[]) this.#addSlider(name, change);
 
@@ -48,6 +51,9 @@ export class Panel {
       const [now, nowMs] = [room.stats, performance.now()];
       const seconds = Math.max(nowMs - beforeMs, 1) / 1000;
       for (const graph of graphs) graph.add(graph.series.read(now, before, seconds));
+      transport.textContent = now.transport === "webtransport" ? "WebTransport" : "WebSocket";
+      loss.textContent =
+        typeof now.loss === "number" ? `${(100 * now.loss).toFixed(1)}%` : "hidden by TCP";
       totals.textContent = `${now.lateInputs} late inputs, ${now.desyncs} desyncs`;
       [before, beforeMs] = [now, nowMs];
     };

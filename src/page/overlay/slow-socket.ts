@@ -1,3 +1,4 @@
+import type { OpenSession } from "../../stream/datagrams/session.ts";
 import type { WebSocketClass } from "../web-socket.ts";
 import { arrivalMs, type Conditions } from "./conditions.ts";
 
@@ -29,11 +30,33 @@ class Lane {
   }
 }
 
+/** What the overlay's WebSocket class offers to `webTransport()`. */
+export interface Slowed {
+  slowSession(open: OpenSession): OpenSession;
+}
+
+const slowSession =
+  (open: OpenSession, conditions: () => Conditions): OpenSession =>
+  (events) => {
+    const [up, down] = [new Lane(conditions), new Lane(conditions)];
+    const session = open({
+      datagram: (bytes) => down.push(() => events.datagram(bytes)),
+      streamed: (chunk) => down.push(() => events.streamed(chunk)),
+      closed: () => down.push(events.closed),
+    });
+    return {
+      sendDatagram: (bytes) => up.push(() => session.sendDatagram(bytes)),
+      sendOnStream: (bytes) => up.push(() => session.sendOnStream(bytes)),
+      close: session.close,
+    };
+  };
+
 const HANDLERS = ["onopen", "onmessage", "onerror", "onclose"] as const;
 
 /** Wraps as much of a WebSocket as the client uses. */
 export function slowSocket(Socket: WebSocketClass, conditions: () => Conditions): WebSocketClass {
   return class SlowSocket {
+    static readonly slowSession: Slowed["slowSession"] = (open) => slowSession(open, conditions);
     onopen?: (event: unknown) => void;
     onmessage?: (event: unknown) => void;
     onerror?: (event: unknown) => void;

@@ -1,0 +1,151 @@
+// The UDP port of a Deno host or relay.
+import { fail, messageOf } from "../../base/error.ts";
+import { SESSION_SILENCE_MS } from "../../stream/datagrams/limits.ts";
+import { type SessionAddress, SessionBroker } from "../../stream/datagrams/server-end.ts";
+import { WANTS_OFFER } from "../../stream/datagrams/wire.ts";
+import type { Accept } from "../../stream/transport.ts";
+import { realClock, sessionOver } from "../../webtransport/session.ts";
+import { type LogOptions, logFailure } from "../log.ts";
+import type { Address } from "../process/runtime.ts";
+import {
+  type Certificate,
+  makeCertificate,
+  RENEW_EVERY_MS,
+  readCertificate,
+} from "./certificate.ts";
+import { checkWebTransport, type WebTransportOptions } from "./options.ts";
+
+interface QuicConnection {
+  close(): void;
+}
+interface QuicIncoming {
+  accept(): Promise<QuicConnection>;
+  refuse(): void;
+}
+interface QuicListener {
+  incoming(): Promise<QuicIncoming>;
+}
+interface QuicEndpoint {
+  readonly addr: { readonly port: number };
+  listen(options: object): QuicListener;
+  close(): void;
+}
+declare const Deno: {
+  QuicEndpoint?: new (address: Address) => QuicEndpoint;
+  upgradeWebTransport(connection: QuicConnection): Promise<WebTransport & { url: string }>;
+};
+
+/** Connections that have yet to show a ticket. One more is refused, and plays on its socket. */
+const MAX_HANDSHAKES = 256;
+
+const QUIC = {
+  alpnProtocols: ["h3"],
+  maxIdleTimeout: SESSION_SILENCE_MS,
+  // BBR. The default takes every loss for congestion, and would hold datagrams back.
+  congestionControl: "low-latency",
+  // Each buffers what a stranger sends. HTTP/3 has three of its own, and a session opens two.
+  maxConcurrentBidirectionalStreams: 2,
+  maxConcurrentUnidirectionalStreams: 4,
+};
+
+async function acceptStream(transport: WebTransport): Promise<WebTransportBidirectionalStream> {
+  return (await transport.incomingBidirectionalStreams.getReader().read()).value;
+}
+
+export class DatagramEndpoint {
+  readonly #quic: QuicEndpoint;
+  readonly #broker: SessionBroker;
+  readonly #address: SessionAddress;
+  /** Deno stops listening when a listener is collected, even one that a newer has replaced. */
+  readonly #listeners: QuicListener[] = [];
+  #renewal: ReturnType<typeof setInterval> | undefined;
+  #handshakes = 0;
+  #closed = false;
+
+  /** `server` is where the sockets are served. @throws `bad_option` */
+  static async open(
+    options: WebTransportOptions,
+    server: Address,
+    logging: LogOptions,
+  ): Promise<DatagramEndpoint> {
+    checkWebTransport(options);
+    const { QuicEndpoint } = Deno;
+    if (!QuicEndpoint) fail("bad_option", "options.webTransport needs deno run --unstable-net.");
+    const { cert, key = "", port = server.port } = options;
+    const hostname = options.hostname?.trim() ?? server.hostname;
+    const certificate = cert === undefined ? await makeCertificate() : readCertificate(cert, key);
+    let quic: QuicEndpoint;
+    try {
+      quic = new QuicEndpoint({ hostname, port });
+    } catch (thrown) {
+      fail("bad_option", `Could not listen on UDP ${hostname}:${port}: ${messageOf(thrown)}`);
+    }
+    const endpoint = new DatagramEndpoint(quic, { port: options.publicPort ?? quic.addr.port });
+    endpoint.#present(certificate);
+    void endpoint.#acceptAll();
+    if (cert === undefined) {
+      const failed = (thrown: unknown): void => logFailure(logging, "", thrown);
+      endpoint.#renewal = setInterval(() => endpoint.renew().catch(failed), RENEW_EVERY_MS);
+    }
+    return endpoint;
+  }
+
+  private constructor(quic: QuicEndpoint, address: SessionAddress) {
+    this.#quic = quic;
+    this.#address = address;
+    this.#broker = new SessionBroker(realClock, () => crypto.randomUUID(), address);
+  }
+
+  /** Puts the datagram layer under `accept`, if the page has asked for it. */
+  offer(request: Request, accept: Accept): Accept {
+    const [name, version] = WANTS_OFFER;
+    const wanted = new URL(request.url).searchParams.get(name) === version;
+    return wanted ? (socket) => this.#broker.connect(socket, accept) : accept;
+  }
+
+  /** Sessions that are open go on. */
+  async renew(): Promise<void> {
+    const certificate = await makeCertificate();
+    if (!this.#closed) this.#present(certificate);
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearInterval(this.#renewal);
+    this.#quic.close();
+  }
+
+  #present({ cert, key, hash }: Certificate): void {
+    this.#listeners.push(this.#quic.listen({ ...QUIC, cert, key }));
+    this.#broker.setAddress({ ...this.#address, hash });
+  }
+
+  async #acceptAll(): Promise<void> {
+    for (;;) {
+      // It rejects only when the endpoint has closed.
+      const incoming = await (this.#listeners.at(-1) as QuicListener).incoming().catch(() => {});
+      if (!incoming) return;
+      if (this.#handshakes >= MAX_HANDSHAKES) incoming.refuse();
+      else void this.#shakeHands(incoming);
+    }
+  }
+
+  async #shakeHands(incoming: QuicIncoming): Promise<void> {
+    this.#handshakes++;
+    let connection: QuicConnection | undefined;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    try {
+      connection = await incoming.accept();
+      timer = setTimeout(() => connection?.close(), SESSION_SILENCE_MS);
+      const transport = await Deno.upgradeWebTransport(connection);
+      const ticket = new URL(transport.url).pathname.slice(1);
+      const open = sessionOver(() => transport, acceptStream);
+      if (!this.#broker.attach(ticket, open)) connection.close();
+    } catch {
+      // Anyone can send a packet, so a handshake that fails is not worth a line in the log.
+      connection?.close();
+    }
+    clearTimeout(timer);
+    this.#handshakes--;
+  }
+}
