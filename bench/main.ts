@@ -7,6 +7,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   hits: () => import("./hits.ts"),
   lag: () => import("./lag/index.ts"),
   load: () => import("./load/index.ts"),
+  lobby: () => import("./peers/lobby/index.ts"),
   physics: () => import("./physics/index.ts"),
   replay: () => import("./replay.ts"),
   "state-mode": () => import("./peers/state-mode.ts"),

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { percent, type Row } from "../benchmark.ts";
+import { cpuMs } from "../proc.ts";
 import { Crowd } from "./crowd.ts";
-import { cpuMs, type HostName, startHost } from "./hosts.ts";
+import { type HostName, startHost } from "./hosts.ts";
 import type { Script } from "./script.ts";
 
 const WARM_UP_MS = 5000;

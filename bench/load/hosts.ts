@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import {
   bundleScript,
   RUNTIMES,
@@ -6,6 +5,7 @@ import {
   startProcess,
 } from "../../test/support/processes.ts";
 import { startWorkerd } from "../../test/support/workerd.ts";
+import { about } from "../proc.ts";
 
 export const HOSTS = ["bun", "deno", "node", "workerd"] as const;
 export type HostName = (typeof HOSTS)[number];
@@ -16,16 +16,6 @@ export interface Host {
   /** All that it has printed. */
   readonly lines: readonly string[];
   stop(): Promise<unknown>;
-}
-
-/** Linux counts a process's time in hundredths of a second. */
-const MS_PER_TICK = 10;
-
-const about = (pid: number, file: string): string => readFileSync(`/proc/${pid}/${file}`, "utf8");
-
-export function cpuMs(pid: number): number {
-  const [user, system] = `${about(pid, "stat").split(") ")[1]}`.split(" ").slice(11, 13);
-  return MS_PER_TICK * (Number(user) + Number(system));
 }
 
 export const residentMb = (pid: number): number =>

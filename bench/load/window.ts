@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { percent, quantile, type Row } from "../benchmark.ts";
+import { cpuMs } from "../proc.ts";
 import { type Crowd, FRAME_MS } from "./crowd.ts";
-import { cpuMs } from "./hosts.ts";
 
 /** For the joins to pass, and for a few pongs to place each room's clock. */
 const SETTLE_MS = 3000;

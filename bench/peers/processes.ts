@@ -6,8 +6,9 @@ import type { Calls } from "./child.ts";
 
 const ROOT = resolve("bench/peers");
 /** From here, the bundles find the peers first, and then the repository's own packages. */
-const BUILT = `${ROOT}/node_modules/.cache/built`;
+export const BUILT = `${ROOT}/node_modules/.cache/built`;
 const INSTALLED_LOCK = `${ROOT}/node_modules/.installed-lock`;
+const LOBBY_PARTS = ["lobby/child.ts", "lobby/colyseus.ts", "lobby/rollroom.ts"];
 
 /** Installs the peers, unless they are there at the locked versions, and bundles the contenders. */
 export async function setUp(): Promise<void> {
@@ -23,7 +24,7 @@ export async function setUp(): Promise<void> {
   rmSync(BUILT, { recursive: true, force: true });
   await build({
     absWorkingDir: ROOT,
-    entryPoints: ["child.ts", "contenders/*.ts"],
+    entryPoints: ["child.ts", "contenders/*.ts", ...LOBBY_PARTS],
     outdir: BUILT,
     bundle: true,
     format: "esm",

@@ -1,5 +1,6 @@
 // One side of one measurement, in a process of its own: child.js LIBRARY JOB ARGUMENTS.
 import { setTimeout as sleep } from "node:timers/promises";
+import { cpuMs } from "../../proc.ts";
 import type { Matchmaker } from "./matchmaker.ts";
 
 export interface Arrival {
@@ -10,6 +11,13 @@ export interface Arrival {
   readonly roomId?: string;
 }
 
+export interface Crowd {
+  readonly arrivals: Arrival[];
+  /** From the first arrival until the last has a seat. */
+  readonly serverCpuMs: number;
+  readonly playersCpuMs: number;
+}
+
 const WARM_UP_PLAYERS = 64;
 const MATCHES = 2000;
 const MATCHING_MS = 3000;
@@ -18,28 +26,38 @@ const [library, job, ...args] = process.argv.slice(2);
 const matchmaker: Matchmaker = (await import(new URL(`${library}.js`, import.meta.url).href))
   .default;
 
-async function crowd(url: string, players: number, overMs: number): Promise<Arrival[]> {
+function ownCpuUs(): number {
+  const { user, system } = process.cpuUsage();
+  return user + system;
+}
+
+async function crowd(url: string, pid: number, players: number, overMs: number): Promise<Crowd> {
   // They fill whole rooms, which leaves the queue as empty as it began.
   for (let i = 0; i < WARM_UP_PLAYERS; i++) await matchmaker.join(url);
-  const startMs = performance.now();
+  const [startMs, serverBeforeMs, ownBeforeUs] = [performance.now(), cpuMs(pid), ownCpuUs()];
   const arrive = async (dueMs: number): Promise<Arrival> => {
     await sleep(dueMs);
     const roomId = await matchmaker.join(url).catch(() => undefined);
     const seatedAtMs = performance.now() - startMs;
     return { waitedMs: seatedAtMs - dueMs, seatedAtMs, ...(roomId && { roomId }) };
   };
-  return Promise.all(Array.from({ length: players }, (_, i) => arrive((i * overMs) / players)));
+  const dueTimes = Array.from({ length: players }, (_, i) => (i * overMs) / players);
+  return {
+    arrivals: await Promise.all(dueTimes.map(arrive)),
+    serverCpuMs: cpuMs(pid) - serverBeforeMs,
+    playersCpuMs: (ownCpuUs() - ownBeforeUs) / 1000,
+  };
 }
 
-/** Microseconds for one match: the second of two rounds, the first being the warm-up. */
+/** Microseconds of CPU for one match: the second of two rounds, the first being the warm-up. */
 async function cost(rooms: number): Promise<number> {
   const match = await matchmaker.withOpenRooms(rooms);
   let us = NaN;
   for (let round = 0; round < 2; round++) {
-    const startMs = performance.now();
+    const [startMs, beforeUs] = [performance.now(), ownCpuUs()];
     let count = 0;
     for (; count < MATCHES && performance.now() - startMs < MATCHING_MS; count++) await match();
-    us = (1000 * (performance.now() - startMs)) / count;
+    us = (ownCpuUs() - beforeUs) / count;
   }
   return us;
 }
@@ -47,9 +65,9 @@ async function cost(rooms: number): Promise<number> {
 if (job === "serve") {
   console.log(`listening ${await matchmaker.serve()}`);
 } else {
-  const [first, players, overMs] = args as [string, string?, string?];
+  const [first = "", pid, players, overMs] = args;
   const result = await (job === "cost"
     ? cost(+first)
-    : crowd(first, Number(players), Number(overMs)));
+    : crowd(first, Number(pid), Number(players), Number(overMs)));
   process.stdout.write(JSON.stringify(result), () => process.exit());
 }

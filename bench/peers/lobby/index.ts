@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { RUNTIMES, startProcess } from "../../../test/support/processes.ts";
 import { type Benchmark, count, printTable, quantile, type Row } from "../../benchmark.ts";
 import { BUILT, setUp } from "../processes.ts";
-import type { Arrival } from "./child.ts";
+import type { Arrival, Crowd } from "./child.ts";
 import { MAX_PLAYERS } from "./matchmaker.ts";
 
 const CHILD = `${BUILT}/lobby/child.js`;
@@ -22,14 +22,17 @@ async function run<T>(
 async function crowd(library: string, runtime: "bun" | "node", players: number, overMs: number) {
   const server = await startProcess([...RUNTIMES[runtime], CHILD, library, "serve"], {}, false);
   try {
-    return await run<Arrival[]>(RUNTIMES.node, library, "crowd", server.url, players, overMs);
+    const { url, pid } = server;
+    return await run<Crowd>(RUNTIMES.node, library, "crowd", url, pid, players, overMs);
   } finally {
     await server.kill("SIGKILL");
   }
 }
 
 /** Times are the median of the runs, and counts are the worst. */
-function summarize(runs: Arrival[][]): Row {
+function summarize(crowds: Crowd[]): Row {
+  const runs = crowds.map(({ arrivals }) => arrivals);
+  const cpu = (of: (crowd: Crowd) => number): string => quantile(crowds.map(of), 0.5).toFixed(0);
   const median = (of: (arrivals: Arrival[]) => number): string =>
     quantile(runs.map(of), 0.5).toFixed(1);
   const wait = (share: number): string =>
@@ -47,6 +50,8 @@ function summarize(runs: Arrival[][]): Row {
     "median wait, ms": wait(0.5),
     "p99 wait, ms": wait(0.99),
     "last seated at, ms": median((arrivals) => Math.max(...arrivals.map((it) => it.seatedAtMs))),
+    "server CPU, ms": cpu(({ serverCpuMs }) => serverCpuMs),
+    "players' CPU, ms": cpu(({ playersCpuMs }) => playersCpuMs),
   };
 }
 
@@ -61,7 +66,7 @@ export default {
     const runs = count(options, "runs", 3, 20);
     await setUp();
     for (const seconds of [10, 1]) {
-      const results = new Map<string, Arrival[][]>();
+      const results = new Map<string, Crowd[]>();
       // In turns, so that other work on the machine falls on all alike.
       for (let i = 0; i < runs; i++) {
         for (const [library, runtime] of [
@@ -70,8 +75,8 @@ export default {
           ["colyseus", "node"],
         ] as const) {
           const server = `${library} on ${runtime}`;
-          const arrivals = await crowd(library, runtime, players, 1000 * seconds);
-          results.set(server, [...(results.get(server) ?? []), arrivals]);
+          const result = await crowd(library, runtime, players, 1000 * seconds);
+          results.set(server, [...(results.get(server) ?? []), result]);
         }
       }
       printTable(
@@ -88,6 +93,6 @@ export default {
       }
       rows.push(row);
     }
-    printTable("One match on Bun, µs", rows);
+    printTable("One match on Bun, µs of CPU", rows);
   },
 } satisfies Benchmark;
