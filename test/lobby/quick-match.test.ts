@@ -39,6 +39,15 @@ test("a freed seat is filled again, in the fullest room first", async () => {
   expect([fuller, emptier]).not.toContain(ids[3]);
 });
 
+test("a bot's seat counts as free, and is not listed as a player's", async () => {
+  const cluster = await startCluster({ game: lobbyGame({ bots: { fillTo: 4, play() {} } }) });
+  const first = await cluster.seat("casual");
+  expect(first.confirmed.state.joins).toHaveLength(4);
+  const { rooms } = await cluster.settle(listRooms({ url: URL, queue: "casual" }));
+  expect(rooms).toMatchObject([{ players: 1, open: true }]);
+  expect(sizesOf([first, ...(await crowd(cluster, 3))])).toEqual([4]);
+});
+
 test("a reserved seat is kept from a join by id, until it expires", async () => {
   const cluster = await startCluster();
   const [{ id }] = await crowd(cluster, 3);

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { pair } from "../../src/lobby/pairing.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { startCluster } from "./cluster.ts";
+import { lobbyGame } from "./game.ts";
 
 const rated = (cluster, rating, options) =>
   cluster.queue("ranked", { token: `rating=${rating}`, ...options });
@@ -80,6 +81,18 @@ test("if someone never arrives, no frame is played, and the other goes back to t
   const third = await cluster.settle(rated(cluster, 1350).promise);
   await cluster.run(200);
   expect([first.value.id, later.done, [...played]]).toEqual([third.id, false, [third.id]]);
+});
+
+test("whoever gives up just before the first frame joins and leaves, so the game can call a forfeit", async () => {
+  const cluster = await startCluster({ game: lobbyGame({ tickRate: 1 }) });
+  const giveUp = new AbortController();
+  const [stays] = [cluster.queue("pairs"), cluster.queue("pairs", { signal: giveUp.signal })];
+  await cluster.run(600);
+  expect(cluster.room(cluster.storedRooms[0]).runner.status().frame).toBe(0);
+  giveUp.abort();
+  await cluster.run(3000);
+  const { joins, leaves } = stays.value.confirmed.state;
+  expect([joins.map(({ frame }) => frame), leaves.length]).toEqual([[1, 1], 1]);
 });
 
 test("a user who queues twice is not matched against themselves", async () => {

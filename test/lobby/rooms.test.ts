@@ -6,6 +6,7 @@ import { joinRoom } from "../../src/page/index.ts";
 import { createRoom, joinByCode, listRooms, rematch } from "../../src/page/lobby/index.ts";
 import { CODE_ALPHABET } from "../../src/protocol/code.ts";
 import { encodeSnapshot } from "../../src/protocol/snapshot.ts";
+import { simulate } from "../../src/testing/index.ts";
 import { startCluster, URL } from "./cluster.ts";
 import { lobbyGame } from "./game.ts";
 
@@ -251,4 +252,18 @@ test.each([
   [{ a: { payload: new Map() } }, /payload is not JSON/],
 ])("the queues %j are refused at the start", (queues, message) => {
   expect(() => new QueueSet(lobbyGame(), queues)).toThrow(message);
+});
+
+test("in simulate, a newcomer whom the game has shut out is no fault", async () => {
+  const game = lobbyGame({ step: (_, ctx) => ctx.setListing({ open: false }) });
+  let late;
+  const { problems } = await simulate(game, {
+    players: [{ play: false }],
+    script(world) {
+      world.run(1000);
+      late = world.join();
+      world.run(1000);
+    },
+  });
+  expect([late.room.error.code, problems]).toEqual(["room_closed", []]);
 });

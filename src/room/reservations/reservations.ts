@@ -166,7 +166,8 @@ export class Reservations {
     const { party } = hold.seats.find(({ key }) => key === hello.secret) as WantedSeat;
     const why = "This player came again on another socket.";
     hold.arrived.get(hello.secret)?.peer.close(new RollroomError("seat_replaced", why));
-    hold.arrived.set(hello.secret, { peer, grant: { ...grant, party } });
+    const withOthers = hold.seats.length > 1;
+    hold.arrived.set(hello.secret, { peer, grant: { ...grant, party, withOthers } });
     const present = [...hold.arrived.values()].filter((arrival) => !arrival.peer.closed);
     if (present.length < hold.seats.length) return [];
     this.#set(this.#holds.filter((it) => it !== hold));

@@ -20,7 +20,9 @@ export interface Grant<Data = unknown> {
   readonly rating?: number | undefined;
 }
 
-/** A grant, with the party that the player's reservation names. */
+/** A grant, with what the player's reservation says. */
 export interface Admission extends Grant {
   readonly party?: number | undefined;
+  /** Others are let in on the same frame, and count on this player. */
+  readonly withOthers?: boolean;
 }

@@ -40,6 +40,8 @@ export class Seat {
   awaySinceMs: number | null;
   /** The player said goodbye. The seat goes once its last inputs are applied. */
   leaving = false;
+  /** The game must hear of this player's join, even if the goodbye comes before its frame. */
+  owesJoin = false;
   settledSeq = 0;
   /** The player has no more input for frames up to this one. */
   confirmedFrame = 0;
@@ -103,7 +105,8 @@ export class Seat {
   }
 
   get gone(): boolean {
-    return this.leaving ? !this.#queue.length : this.#room.clock.nowMs >= this.expiryMs;
+    if (this.leaving) return !this.#queue.length && !this.owesJoin;
+    return this.#room.clock.nowMs >= this.expiryMs;
   }
 
   isHeldBy({ instance }: Hello): boolean {

@@ -165,14 +165,17 @@ export class Seats {
     }
     this.#kickedIds.length = 0;
     if (seated < this.#seats.size) {
-      for (const { id, slot, json } of this.#seats.values()) {
+      for (const seat of this.#seats.values()) {
+        const { id, slot, json } = seat;
+        seat.owesJoin = false;
         if (!roster.some(({ player }) => player.id === id)) record.joins.push({ slot, id, json });
       }
     }
     return record;
   }
 
-  #add(hello: Hello, { data, userId, party }: Admission, abandoned: Seat | undefined): Seat {
+  #add(hello: Hello, grant: Admission, abandoned: Seat | undefined): Seat {
+    const { data, userId, party, withOthers = false } = grant;
     if (hello.returning) {
       fail("seat_expired", "The player was away for too long. Join again for a new seat.");
     }
@@ -197,6 +200,7 @@ export class Seats {
       awaySinceMs: null,
     };
     const seat = new Seat(this.#room, this.grace, stored);
+    seat.owesJoin = withOthers;
     this.#seats.set(id, seat);
     return seat;
   }

@@ -11,7 +11,7 @@ function lastThrow(logs: readonly LogEntry[]): string | undefined {
   return entry && [entry.message, ...frames].join("\n");
 }
 
-/** Whether the room closed the player's page on purpose, and the log has the cause. */
+/** Whether the room closed the player's page on purpose. */
 function wasSentAway({ server, players }: Observed, player: VirtualPlayer): boolean {
   const { client, userId, joined } = player;
   const logged = (event: string, playerId?: unknown): boolean =>
@@ -24,6 +24,9 @@ function wasSentAway({ server, players }: Observed, player: VirtualPlayer): bool
       return logged("command_rejected", client.playerId);
     case "game_error":
       return !joined && logged("join_rejected") && !logged("game_error");
+    // Only the game's own listing closes a simulated room.
+    case "room_closed":
+      return !joined;
     case "seat_replaced":
       return !!userId && players.some((other) => other !== player && other.userId === userId);
     default:
