@@ -103,6 +103,7 @@ export type Task =
 
 export type ToProbe =
   | { readonly type: "settings"; readonly settings: Settings }
+  | { readonly type: "reload" }
   | { readonly type: "route"; readonly roomId: string }
   | { readonly type: "task"; readonly id: number; readonly task: Task }
   /** Has the page draw a past frame; or, with no `past`, the match as it is. */

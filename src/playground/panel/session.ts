@@ -53,8 +53,10 @@ export class Session {
     this.#configure();
   }
 
+  /** A page that has joined reloads itself, and so keeps the address that it has moved to. */
   reload(pane: Pane): void {
-    pane.loads++;
+    if (pane.room) pane.post({ type: "reload" });
+    else pane.loads++;
     pane.reset();
   }
 
@@ -70,7 +72,10 @@ export class Session {
     await Promise.all(this.panes.map((pane) => this.#leave(pane)));
     this.together = true;
     this.#enter(roomId);
-    for (const pane of this.panes) this.reload(pane);
+    for (const pane of this.panes) {
+      pane.loads++;
+      pane.reset();
+    }
   }
 
   dismissNotice(): void {

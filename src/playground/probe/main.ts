@@ -60,6 +60,8 @@ function start(panel: string): void {
       network.configure(settings);
     } else if (message.type === "route") {
       routed(message.roomId);
+    } else if (message.type === "reload") {
+      location.reload();
     } else if (message.type === "show") {
       watcher?.show(message.past);
     } else {

@@ -21,5 +21,7 @@ export async function spectatorFor(joined: Client, { url, hello }: PaneSocket): 
   await new Promise<void>((resolve, reject) => {
     client.on("status", (status) => (status === "closed" ? reject(client.error) : resolve()));
   });
+  // No player has the id 0. With null, `bindControls` would refuse the room.
+  Object.defineProperty(client, "playerId", { value: 0 });
   return Object.assign(client, { setInput() {}, send() {} });
 }

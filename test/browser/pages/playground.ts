@@ -4,7 +4,8 @@ import { bindControls, key } from "rollroom/controls";
 import { gameFor } from "./playground-game.ts";
 
 const game = gameFor(location.hash === "#hidden");
-const roomId = `own ${Math.random()}`;
+const roomId = location.search.slice(1) || `own${Math.random()}`;
+history.replaceState(null, "", `?${roomId}${location.hash}`);
 const data = { name: "<img src=x onerror=alert(1)>" };
 const room = await joinRoom(game, {
   url: location.origin,
