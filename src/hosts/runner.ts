@@ -3,6 +3,7 @@ import { attempt } from "../base/awaitable.ts";
 import type { Bytes } from "../base/bytes.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
+import type { Steps } from "../base/steps.ts";
 import { createRoomMode } from "../modes/room.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { Hello } from "../protocol/upstream.ts";
@@ -198,6 +199,11 @@ export class RoomRunner<Env> {
       received: (data) => this.#event((nowMs) => this.#room.receive(peer, data, nowMs)),
       closed: () => this.#event((nowMs) => this.#room.disconnect(peer, nowMs)),
     };
+  }
+
+  /** Does ahead of time the slow part of opening a stored room. */
+  prepare(): Steps<void> {
+    return this.#room.prepare();
   }
 
   create(request: NewRoom): RoomStatus {

@@ -1,8 +1,7 @@
 import { fail, RollroomError } from "../base/error.ts";
-import { toJson } from "../base/json.ts";
+import { runAtOnce, type Steps } from "../base/steps.ts";
 import type { Rule } from "../base/validate.ts";
-import { parseConstants } from "../sim/constants.ts";
-import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
+import type { MatchConstants } from "../sim/constants.ts";
 import { checkpointOf } from "../sim/math/random.ts";
 import { Simulation } from "../sim/simulation.ts";
 import { Deliveries } from "./backend/deliveries.ts";
@@ -11,6 +10,7 @@ import { payloadFootprint, stateFootprint } from "./footprint.ts";
 import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { Rows } from "./port.ts";
+import { constantsInSteps, preparePayload } from "./prepared-payload.ts";
 import type { Placement } from "./reservations/inquiry.ts";
 import { Reservations } from "./reservations/reservations.ts";
 import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
@@ -24,6 +24,7 @@ const MIN_WATCH_MS = 5000;
 export interface NewRoom {
   /** The same seed, payload and inputs give the same match. Default: a random one. */
   readonly seed?: string | number | undefined;
+  /** JSON data, or what `preparePayload` made of it. */
   readonly payload?: unknown;
   readonly placement?: Placement | undefined;
 }
@@ -48,6 +49,8 @@ export class Lifecycle {
   #journal: Journal | undefined;
   /** Read, but not opened yet: an alarm has no need to run the game. */
   #stored: StoredRoom | undefined;
+  /** Of the stored room, if they were made ahead of time. */
+  #constants: MatchConstants | undefined;
   #refusal: RollroomError | undefined;
   #deliveries: Deliveries | undefined;
   /** The alarm that is known to be set. */
@@ -96,8 +99,8 @@ export class Lifecycle {
     const { game, clock, log } = this.#room;
     if (this.exists)
       fail("room_exists", `The room "${this.#id}" exists. Join it, or pick another id.`);
-    const json = toJson("bad_payload", "payload", payload, MAX_PAYLOAD_BYTES);
-    const simulation = new Simulation(game, parseConstants(game, json)).setup(checkpointOf(seed));
+    const { json, constants } = runAtOnce(preparePayload(game, payload));
+    const simulation = new Simulation(game, constants).setup(checkpointOf(seed));
     const origin = { name: game.name, seed: `${seed}`, payload: json };
     const meta = {
       revision: 0,
@@ -121,6 +124,19 @@ export class Lifecycle {
     return match;
   }
 
+  /** Parses a stored room's payload and builds its level, which `open` then need not do. */
+  *prepare(): Steps<void> {
+    if (!this.#stored || this.#constants) return;
+    const { payload } = this.#stored.origin;
+    yield;
+    try {
+      this.#constants = yield* constantsInSteps(this.#room.game, payload);
+      yield;
+    } catch {
+      // `open` meets the same fault, and refuses the room in words.
+    }
+  }
+
   /** @throws `room_not_found`, `room_incompatible` or `room_corrupt` */
   open(): Match {
     const stored = this.#stored;
@@ -128,7 +144,7 @@ export class Lifecycle {
     if (stored && journal) {
       this.#stored = undefined;
       this.#orRefuse(() => {
-        const simulation = restoreSimulation(this.#room, stored);
+        const simulation = restoreSimulation(this.#room, stored, this.#constants);
         // A torn write may have stored the end in only one of its two places.
         const { frame, result } = simulation;
         if (journal.meta.end) simulation.result = journal.meta.end.result;

@@ -1,5 +1,6 @@
 import { malformed } from "../base/bytes.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
+import type { Steps } from "../base/steps.ts";
 import { encodePong } from "../protocol/downstream.ts";
 import type { Hint } from "../protocol/hint.ts";
 import { checkIdentity, identityOf } from "../protocol/identity.ts";
@@ -138,6 +139,10 @@ export class Room {
   /** Whether a stored seat has this secret. It runs no game code. */
   hasSeat(secret: string): boolean {
     return !!this.#life.journal?.meta.seats.some((seat) => sameSecret(secret, seat.secret));
+  }
+
+  prepare(): Steps<void> {
+    return this.#life.prepare();
   }
 
   /** @throws `room_exists`, `bad_payload` or `game_error` */

@@ -33,8 +33,9 @@ function seal(level: unknown): number {
         ? [...object]
         : Object.values(typeof object === "object" ? Object.freeze(object) : {});
     for (const item of items) {
-      if (Object(item) === item && !numbers.has(item)) numbers.set(item, numbers.size);
-      lanes.push(numbers.get(item) ?? (typeof item === "symbol" || item));
+      const isObject = typeof item !== "number" && Object(item) === item;
+      if (isObject && !numbers.has(item)) numbers.set(item, numbers.size);
+      lanes.push(isObject ? numbers.get(item) : typeof item === "symbol" || item);
     }
     lanes.push(null);
   }

@@ -1,6 +1,7 @@
 import { MAX_CONTAINERS } from "../../../src/hosts/body/body.ts";
 import { encodeRepair } from "../../../src/protocol/upstream.ts";
 import { MAX_PAYLOAD_BYTES } from "../../../src/sim/limits.ts";
+import { mapOf } from "../../../test/support/maps.ts";
 import type { Attacker } from "./attacker.ts";
 
 export interface Try {
@@ -44,6 +45,19 @@ const heavy = (bytes: number): Try => ({
   },
 });
 
+/** No attack: what a game with the largest maps does to the rooms beside it. */
+const maps: Try = {
+  what: "Ten rooms with a map of 4 MiB, each then joined",
+  run(attacker) {
+    const payload = JSON.stringify(mapOf(MAX_PAYLOAD_BYTES));
+    return attacker.repeat(10, 1, async () => {
+      const id = crypto.randomUUID();
+      const answer = await attacker.create(`{"id":"${id}","payload":${payload}}`);
+      return answer === "created" ? (await attacker.visit(id)).answer : answer;
+    });
+  },
+};
+
 const empty = (address?: string): Try => ({
   what: `Empty POST /rooms from ${address ? "one address" : "ever new addresses"}, then a player`,
   options: { open: true, inMemory: true },
@@ -72,6 +86,7 @@ export const TRIES = {
   "refused-max": refused(2 * MAX_PAYLOAD_BYTES - 100),
   heavy: heavy(256 << 10),
   "heavy-max": heavy(3 * (MAX_CONTAINERS - 2)),
+  maps,
   flood: empty(ONE_ADDRESS),
   crowd: empty(),
   seats: {

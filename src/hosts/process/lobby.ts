@@ -4,6 +4,7 @@ import type { Queue, QueueSet } from "../../lobby/queues.ts";
 import type { LobbyCall } from "../../room/reservations/calls.ts";
 import type { Placement } from "../../room/reservations/inquiry.ts";
 import type { Game } from "../../sim/game-types.ts";
+import { SMALL_BODY_BYTES } from "../body/uploads.ts";
 import type { LobbyDoor } from "../lobby/door.ts";
 import { Guesses } from "../lobby/guesses.ts";
 import { directoryName, QueueRunner } from "../lobby/queue-runner.ts";
@@ -23,6 +24,8 @@ export class Lobby {
   readonly #rooms: Rooms;
   readonly #runners = new Map<string, QueueRunner<undefined>>();
   readonly #scheduler = new Scheduler();
+  /** Those of the queues. */
+  readonly #largePayloads: Set<unknown>;
   #closed = false;
 
   constructor(queues: QueueSet, game: Game, options: ServerOptions<undefined>, rooms: Rooms) {
@@ -30,6 +33,9 @@ export class Lobby {
     this.#game = game;
     this.#options = options;
     this.#rooms = rooms;
+    const payloads = Object.values(options.queues ?? {}).map(({ payload }) => payload);
+    const isLarge = (it: unknown): boolean => (JSON.stringify(it) ?? "").length > SMALL_BODY_BYTES;
+    this.#largePayloads = new Set(payloads.filter(isLarge));
     rooms.onVacancy = (roomId, placement) => this.#changed(roomId, placement);
   }
 
@@ -55,9 +61,22 @@ export class Lobby {
 
   #call<Call extends LobbyCall>(roomId: string, call: Call) {
     const rooms = this.#rooms;
-    if (call.name === "inquire") return rooms.get(roomId).answerLobby(call);
+    if (call.name === "holdRematch") {
+      const { argument } = call as LobbyCall<"holdRematch">;
+      return rooms.useToMake(roomId, argument.payload, (it, payload) =>
+        it.answerLobby({ ...call, argument: { ...argument, payload } }),
+      );
+    }
     // The caller names these rooms, which may be large and long asleep. A rematch parses a payload.
-    return rooms.use(roomId, (it) => it.answerLobby(call), call.name !== "kind");
+    if (call.name !== "inquire")
+      return rooms.use(roomId, (it) => it.answerLobby(call), call.name !== "kind");
+    const { argument } = call as LobbyCall<"inquire">;
+    const { create } = argument;
+    if (!(create && this.#largePayloads.has(create.payload)))
+      return rooms.get(roomId).answerLobby(call);
+    return rooms.useToMake(roomId, create.payload, (it, payload) =>
+      it.answerLobby({ ...call, argument: { ...argument, create: { ...create, payload } } }),
+    );
   }
 
   #changed(

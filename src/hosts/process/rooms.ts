@@ -1,6 +1,8 @@
 import type { Awaitable } from "../../base/awaitable.ts";
 import { fail, RollroomError } from "../../base/error.ts";
+import { runAtOnce, type Steps } from "../../base/steps.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
+import { preparePayload } from "../../room/prepared-payload.ts";
 import type { Placement } from "../../room/reservations/inquiry.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { SMALL_BODY_BYTES } from "../body/uploads.ts";
@@ -94,35 +96,24 @@ export class Rooms {
    * @throws `server_full`, or as `get` does.
    */
   use<T>(id: string, work: (runner: Runner) => T, isSlow = false): T | Promise<Awaited<T>> {
-    const isOpen = (): boolean => !!this.loaded.find(id)?.opened;
-    if (isOpen() && !isSlow) return work(this.get(id));
-    const open = (): T => {
-      const refusal = !isOpen() && this.#memoryRefusal(id);
-      if (refusal) throw refusal;
-      return work(this.get(id));
-    };
+    if (this.loaded.find(id)?.opened && !isSlow) return work(this.get(id));
     const isLarge = this.#read(id, () => this.#store.bytesOf(id)) > LARGE_ROOM_BYTES;
-    return isLarge || isSlow ? this.#largeTurns.run(open) : open();
+    return this.#take(this.#open(id, work), isLarge || isSlow);
   }
 
-  /** A large body waits for a turn, and is parsed in it. */
-  create({ request, bytes, byStranger }: Creation): Awaitable<RoomStatus> {
-    const isLarge = bytes > SMALL_BODY_BYTES;
-    const make = (): RoomStatus => {
-      // Before the body is parsed, so that a full server refuses it cheaply.
-      const refusal = isLarge && byStranger && this.budget.makeSpace(now(), true);
-      if (refusal) throw refusal;
-      const parsed = request();
-      const runner = this.get(parsed.id);
-      if (!byStranger) this.#vouchedFor.add(runner);
-      try {
-        return runner.create(parsed);
-      } finally {
-        this.#vouchedFor.delete(runner);
-        this.loaded.update(parsed.id);
-      }
-    };
-    return isLarge ? this.#largeTurns.run(make) : make();
+  /** As `use`, for work that makes the room with `payload` if there is none. It is handed the payload to pass on. */
+  useToMake<T>(
+    id: string,
+    payload: unknown,
+    work: (runner: Runner, payload: unknown) => T,
+  ): Promise<Awaited<T>> {
+    return this.#largeTurns.run(this.#make(id, payload, work));
+  }
+
+  /** A large body waits for a turn, and takes several. */
+  create(creation: Creation): Awaitable<RoomStatus> {
+    const isLarge = creation.bytes > SMALL_BODY_BYTES;
+    return this.#take(this.#create(creation, isLarge), isLarge);
   }
 
   /** A damaged page keeps a room's rows from being deleted, so the file is rebuilt first. */
@@ -143,6 +134,45 @@ export class Rooms {
     clearInterval(this.#sweeper);
     for (const runner of this.loaded.all) runner.shutDown();
     this.#store.close();
+  }
+
+  #take<T>(steps: Steps<T>, inTurns: boolean): T | Promise<Awaited<T>> {
+    return inTurns ? this.#largeTurns.run(steps) : runAtOnce(steps);
+  }
+
+  *#open<T>(id: string, work: (runner: Runner) => T): Steps<T> {
+    const refusal = !this.loaded.find(id)?.opened && this.#memoryRefusal(id);
+    if (refusal) throw refusal;
+    yield* this.get(id).prepare();
+    // Not the same runner, if that was unloaded between two steps.
+    return work(this.get(id));
+  }
+
+  *#make<T>(id: string, payload: unknown, work: (runner: Runner, payload: unknown) => T): Steps<T> {
+    const prepared = this.get(id).exists ? payload : yield* preparePayload(this.#game, payload);
+    yield;
+    return yield* this.#open(id, (runner) => work(runner, prepared));
+  }
+
+  *#create({ request, byStranger }: Creation, isLarge: boolean): Steps<RoomStatus> {
+    // Before the body is parsed, so that a full server refuses it cheaply.
+    const refusal = isLarge && byStranger && this.budget.makeSpace(now(), true);
+    if (refusal) throw refusal;
+    const parsed = request();
+    yield;
+    const { id } = parsed;
+    const payload = this.get(id).exists
+      ? undefined
+      : yield* preparePayload(this.#game, parsed.payload);
+    yield;
+    const runner = this.get(id);
+    if (!byStranger) this.#vouchedFor.add(runner);
+    try {
+      return runner.create({ ...parsed, payload: payload ?? parsed.payload });
+    } finally {
+      this.#vouchedFor.delete(runner);
+      this.loaded.update(id);
+    }
   }
 
   #read<T>(roomId: string, read: () => T): T {

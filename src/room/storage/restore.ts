@@ -2,7 +2,7 @@ import { same } from "../../base/equal.ts";
 import { fail, messageOf } from "../../base/error.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
-import { parseConstants } from "../../sim/constants.ts";
+import { type MatchConstants, parseConstants } from "../../sim/constants.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { migrate } from "../../sim/migrate.ts";
 import { updateMember } from "../../sim/roster.ts";
@@ -88,7 +88,11 @@ function rebuild(
  *
  * @throws `room_incompatible`
  */
-export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simulation {
+export function restoreSimulation(
+  room: RoomContext,
+  stored: StoredRoom,
+  constants?: MatchConstants,
+): Simulation {
   const { game } = room;
   const from = stored.snapshots[0] as StoredSnapshot;
   const { name, version } = from.identity;
@@ -105,7 +109,7 @@ export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simula
   }
   const simulation = new Simulation(game);
   try {
-    simulation.constants = parseConstants(game, stored.origin.payload);
+    simulation.constants = constants ?? parseConstants(game, stored.origin.payload);
     return rebuild(room, simulation, stored, from);
   } catch (thrown) {
     simulation.dispose();
