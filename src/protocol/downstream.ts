@@ -17,7 +17,7 @@
 //
 // The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
 
-import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
+import { type Bytes, concat, malformed, Reader, utf8, Writer } from "../base/bytes.ts";
 import type { ErrorCode } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
 import type { Patch } from "../sim/input/layout.ts";
@@ -114,6 +114,19 @@ export const encodeError = ({ code, message }: { code: ErrorCode; message: strin
 
 export const encodeWelcome = (welcome: Welcome): Bytes =>
   start(WELCOME).text(JSON.stringify(welcome)).finish();
+
+/** The same, with a payload that has been put through `JSON.stringify` and encoded already. */
+export function encodeWelcomeWith(welcome: Welcome, payload: Uint8Array): Bytes {
+  const head = utf8(`${JSON.stringify(welcome).slice(0, -1)},"payload":`);
+  return concat([
+    start(WELCOME)
+      .uint(head.length + payload.length + 1)
+      .finish(),
+    head,
+    payload,
+    utf8("}"),
+  ]);
+}
 
 export const encodeChunk = (
   chunksLeft: number,

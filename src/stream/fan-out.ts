@@ -1,7 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
-import type { Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
-import { Follower } from "./follower.ts";
+import { Follower, type WelcomeWith } from "./follower.ts";
 import { FrameLog } from "./frame-log.ts";
 import type { Keyframe, KeyframeSource } from "./keyframe.ts";
 import type { LargePayload } from "./large-payload.ts";
@@ -15,20 +14,17 @@ const KEYFRAMES_PER_DELAY = 4;
 const MIN_KEYFRAME_MS = 5000;
 
 /** A welcome, less what the stream decides: where the follower starts, and how. */
-export interface Greeting<Payload = string | LargePayload>
-  extends Omit<Welcome, "frame" | "snapshot" | "payload" | "payloadId"> {
-  readonly payload: Payload;
-}
+export type Greeting<Payload = string | LargePayload> = Omit<
+  WelcomeWith<Payload>,
+  "frame" | "snapshot"
+>;
 
-/** What a welcome says of the payload, and the payload that must follow it, if one must. */
-function payloadFor(
-  { hello }: Peer,
-  payload: Greeting["payload"],
-): [Pick<Welcome, "payload" | "payloadId">, follows?: LargePayload] {
-  if (typeof payload === "string") return [{ payload }];
-  if (hello?.payloadId === undefined) return [{ payload: payload.json() }];
-  const said = { payloadId: payload.id };
-  return hello.payloadId === payload.id ? [said] : [said, payload];
+/** The payload that must follow a peer's welcome, if one must. */
+function payloadDue({ hello }: Peer, payload: Greeting["payload"]): LargePayload | undefined {
+  const held = hello?.payloadId;
+  return typeof payload === "string" || held === undefined || held === payload.id
+    ? undefined
+    : payload;
 }
 
 export interface FanOutOptions {
@@ -98,17 +94,11 @@ export class FanOut {
   add(peer: Peer, greeting: Greeting, nowMs: number): Follower {
     const frame = this.#newestFor(peer);
     const held = peer.hello?.epoch === greeting.epoch ? peer.hello.frame : undefined;
-    const [said, payload] = payloadFor(peer, greeting.payload);
+    const payload = payloadDue(peer, greeting.payload);
     const snapshot = held === undefined || !!payload || !this.#logIsCheaper(held, frame);
     // Before the welcome, since taking a snapshot runs game code, which may throw.
     const start = snapshot ? this.#keyframeFor(peer) : held;
-    const follower = new Follower(peer, {
-      ...greeting,
-      payload: undefined,
-      ...said,
-      frame,
-      snapshot,
-    });
+    const follower = new Follower(peer, { ...greeting, frame, snapshot });
     this.followers.set(peer, follower);
     if (typeof start === "number") follower.startAfter(start);
     else follower.startFrom(start, nowMs, payload?.chunks());

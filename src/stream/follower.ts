@@ -1,8 +1,10 @@
+import type { Bytes } from "../base/bytes.ts";
 import { RollroomError } from "../base/error.ts";
-import { encodeWelcome, type Welcome } from "../protocol/downstream.ts";
+import { encodeWelcome, encodeWelcomeWith, type Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { FrameLog } from "./frame-log.ts";
 import { type Chunks, type Keyframe, sizeOf } from "./keyframe.ts";
+import type { LargePayload } from "./large-payload.ts";
 import {
   HINT_LAG_BYTES,
   HINT_LAG_MS,
@@ -12,6 +14,18 @@ import {
   SNAPSHOT_BYTES_PER_MS,
 } from "./limits.ts";
 import type { Peer } from "./peer.ts";
+
+export interface WelcomeWith<Payload = string | LargePayload>
+  extends Omit<Welcome, "payload" | "payloadId"> {
+  readonly payload: Payload;
+}
+
+function welcomeFor({ hello }: Peer, { payload, ...welcome }: WelcomeWith): Bytes {
+  if (typeof payload === "string") return encodeWelcome({ ...welcome, payload });
+  return hello?.payloadId === undefined
+    ? encodeWelcomeWith(welcome, payload.quoted())
+    : encodeWelcome({ ...welcome, payloadId: payload.id });
+}
 
 /**
  * A welcomed peer's place in the stream of frames. Joining, reconnecting and repair all come down
@@ -30,11 +44,11 @@ export class Follower {
   /** The frame of the last keyframe that the peer asked for. */
   #askedFrame = 0;
 
-  constructor(peer: Peer, welcome: Welcome) {
+  constructor(peer: Peer, welcome: WelcomeWith) {
     this.peer = peer;
     this.#tickRate = welcome.tickRate;
     this.#ackedFrame = welcome.frame;
-    peer.send(encodeWelcome(welcome));
+    peer.send(welcomeFor(peer, welcome));
   }
 
   get keyframe(): Keyframe | undefined {

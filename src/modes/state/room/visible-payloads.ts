@@ -46,7 +46,7 @@ export class VisiblePayloads {
     const seen = this.#visibility.payload(simulation, player);
     if (this.#last && isSameSelection(this.#last.seen, seen)) return this.#last.payload;
     const json = visiblePayloadJson(seen);
-    const known = [...this.#byViewer.values()].find((it) => it.json() === json);
+    const known = [...this.#byViewer.values()].find((it) => it.json === json);
     const payload = known ?? new RoomPayload(json, this.#compressor);
     // A filter may return one object of its own each time, with other fields.
     const isRecord = !!seen && Object.getPrototypeOf(seen) === Object.prototype;
