@@ -172,6 +172,9 @@ test("Vite's dev server plays, and React's strict mode holds one seat", async ()
   });
   onTestFinished(() => dev.kill());
   await (await walkRight(dev.url, "/react.html")).shows("1 playing");
+  // A join that was made and given up would have taken the first id.
+  const { players } = await (await fetch(`${dev.url}/rooms/lobby`)).json();
+  expect(players.map(({ id }) => id)).toEqual([1]);
 });
 
 test.each(["wrangler", "Node"])("an existing Hono app keeps its routes, on %s", async (runtime) => {
