@@ -2,6 +2,7 @@
 // and its browser bundle in pages/, for every later server to play with.
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { localRoom } from "rollroom/local";
 import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
 import { giftsIn } from "./game.ts";
 import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
@@ -47,6 +48,14 @@ const server = await startServer("bun", RUNTIMES.bun, `${folder.path}/data`);
 const sqlite = await play(server);
 await server.kill("SIGTERM");
 sqlite.leave();
+
+const local = await localRoom(game, { seed: 7, payload: { map: "é" }, data: { name: "Ada" } });
+const guest = await local.addPlayer({ data: { name: "Zoë" } });
+guest.setInput({ add: true });
+local.sendEvent({ name: "gift", data: 500 });
+await until(() => local.confirmed.frame > 60);
+writeFileSync(`${folder.path}/local.match`, await local.save());
+for (const room of [local, guest]) room.leave();
 
 writeJson("facts.json", { object: object.facts, sqlite: sqlite.facts });
 writeFileSync(

@@ -1,5 +1,6 @@
 // What each release stored, opened by this one. If this fails, fix the code and never the files.
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { localRoom } from "rollroom/local";
 import { playReplay } from "rollroom/replay";
 import { verifyReplay } from "rollroom/testing";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -61,6 +62,17 @@ describe.each(readdirSync("test/kept/releases"))("what release %s stored", (vers
     await ask(worker, "/rows", readJson("durable-object.json"), "PUT");
     await expectMatchToGoOn(worker, facts.object);
   });
+
+  if (existsSync(pathOf("local.match"))) {
+    test("its saved local match goes on, with seats and the recording", async () => {
+      const ada = await localRoom(game, { saved: readFileSync(pathOf("local.match")) });
+      const zoe = await ada.addPlayer();
+      for (const room of [ada, zoe]) room.leave();
+      expect([ada.playerId, zoe.playerId]).toEqual([1, 2]);
+      expect(ada.confirmed.state.players.get(2)).toEqual({ name: "Zoë", count: 1 });
+      await expectReplay(await ada.replay(), 60, [500]);
+    });
+  }
 
   const runtimes = Object.entries(COMMANDS).filter(([, [command]]) => command);
   test.each(runtimes)("its data folder does the same on %s", async (runtime, command) => {

@@ -87,8 +87,11 @@ export class PaneSocket {
         this.readyState = 1;
         this.onopen?.(event);
       });
-    socket.onmessage = (event) =>
+    socket.onmessage = (event) => {
       this.#cross(this.#down, event.data.byteLength ?? 0, () => this.onmessage?.(event));
+      // Timers are the first to starve in a busy page.
+      time.catchUp();
+    };
     socket.onclose = () => this.#cross(this.#down, 0, () => this.#end());
     this.#socket = socket;
   }
