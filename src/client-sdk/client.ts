@@ -266,7 +266,8 @@ export class Client implements ClientRoom {
       this.mode.presenter.effects.flush(this.mode.simulation.frame);
     });
     // In a hidden tab timers all but stop, and messages are the clock.
-    if (nowMs >= this.deadlineMs) this.tick(nowMs);
+    // A listener or the level may have taken long, and what is sent must carry the true time.
+    if (nowMs >= this.deadlineMs) this.tick(this.#port.now());
   }
 
   /** The socket closed or never opened. */
