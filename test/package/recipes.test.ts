@@ -17,8 +17,30 @@ import { install, run } from "./npm.ts";
 import { startWrangler } from "./wrangler.ts";
 
 const TOOLS = `hono@4.13 vite@8.4 react@19.3 react-dom@19.3 three@0.188
-  @types/react@19.3 @types/react-dom@19.3 @types/three@0.188 @types/node@22`.split(/\s+/);
-const PAGES = { page: "page.ts", threaded: "threaded.ts", react: "react.tsx", scene: "scene.ts" };
+  @types/react@19.3 @types/react-dom@19.3 @types/three@0.188 @types/node@22 pixi.js@8.23
+  vue@3.5 @vitejs/plugin-vue@6.1 svelte@5.63 @sveltejs/vite-plugin-svelte@7.4 @reduxjs/toolkit@2.17`.split(
+  /\s+/,
+);
+const PAGES = {
+  page: "page.ts",
+  threaded: "threaded.ts",
+  react: "react.tsx",
+  scene: "scene.ts",
+  sprites: "sprites.ts",
+  store: "store.ts",
+  vue: "vue.js",
+  svelte: "svelte.js",
+};
+const MOUNTS = [
+  [
+    "vue.js",
+    'import { createApp } from "vue"; import it from "./Match.vue"; createApp(it).mount("body");',
+  ],
+  [
+    "svelte.js",
+    'import { mount } from "svelte"; import it from "./Match.svelte"; mount(it, { target: document.body });',
+  ],
+];
 /** Where the starter's field ends. */
 const RIGHT_EDGE = 580;
 
@@ -38,12 +60,15 @@ beforeAll(async () => {
   const input = Object.keys(PAGES).map((name) => `${name}.html`);
   writeFiles(project, [
     ...recipes,
+    ...MOUNTS,
     ...Object.entries(PAGES).map(([name, file]) => [`${name}.html`, htmlFor(`/${file}`)]),
     ["game.ts", source],
     ["package.json", '{ "private": true, "type": "module" }'],
     [
       "pages.mjs",
-      `export default { build: { rollupOptions: { input: ${JSON.stringify(input)} } } }`,
+      `import { svelte } from "@sveltejs/vite-plugin-svelte";
+      import vue from "@vitejs/plugin-vue";
+      export default { plugins: [vue(), svelte()], build: { rollupOptions: { input: ${JSON.stringify(input)} } } }`,
     ],
     ["public/bundled.html", htmlFor("/page.js")],
     ["plain/plain.html", recipes.get("plain.html")],
@@ -78,7 +103,10 @@ async function visit(url) {
   onTestFinished(() => page.close());
   const errors = [];
   page.on("pageerror", ({ message }) => errors.push(message));
-  page.on("console", (line) => /Content Security/i.test(line.text()) && errors.push(line.text()));
+  page.on(
+    "console",
+    (line) => /Content Security|froze the state/i.test(line.text()) && errors.push(line.text()),
+  );
   await page.goto(url, { timeout: 0 });
   const shows = async (text) => {
     const body = () => page.evaluate(() => document.body.textContent);
@@ -118,7 +146,9 @@ test("a page bundled by esbuild plays, under the policy", async () => {
 
 test("a policy that forbids Wasm gets an error that says so", async () => {
   const page = await visit(`${await host("public", "default-src 'self'")}/bundled.html`);
-  await until(() => page.errors.some((it) => /did not load.*Content Security/is.test(it)));
+  await until(() =>
+    page.errors.some((it) => /WebAssembly is blocked.*'wasm-unsafe-eval'/s.test(it)),
+  );
 });
 
 test("a page with no bundler plays, and shows the overlay, under the policy", async () => {
@@ -146,12 +176,18 @@ describe("built by Vite, under the policy", () => {
     ["a page", "page", ARRIVED],
     ["a Web Worker", "threaded", ARRIVED],
     ["React", "react", "1 playing"],
+    ["Vue", "vue", `You at ${RIGHT_EDGE}`],
+    ["Svelte", "svelte", `You at ${RIGHT_EDGE}`],
+    ["Redux Toolkit", "store", ARRIVED],
   ])("%s plays", async (_, name, text) => {
     await (await walkRight(await host("dist"), `/${name}.html`)).shows(text);
   });
 
-  test("Three.js draws the player where the game has it", async () => {
-    const page = await walkRight(await host("dist"), "/scene.html");
+  test.each([
+    ["Three.js", "scene"],
+    ["PixiJS", "sprites"],
+  ])("%s draws the player where the game has it", async (_, name) => {
+    const page = await walkRight(await host("dist"), `/${name}.html`);
     const strip = (x) =>
       page.screenshot({ encoding: "base64", clip: { x, y: 8, width: 8, height: 400 } });
     await until(
