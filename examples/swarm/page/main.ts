@@ -32,7 +32,8 @@ function showScores({ beacons }: State, playerId: number | null): void {
 
 function offerRejoin(): void {
   const link = Object.assign(document.createElement("a"), { href: "", text: "Rejoin" });
-  element("status").replaceChildren("No one was playing. ", link);
+  showStatus("No one was playing. ");
+  element("status").append(link);
 }
 
 async function play(roomId: string, spectate: boolean): Promise<void> {
