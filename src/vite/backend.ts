@@ -1,0 +1,11 @@
+import type { Plugin } from "vite";
+import type { Fault } from "./fault.ts";
+
+/** What runs the rooms during development. */
+export interface Backend {
+  readonly plugin: Plugin;
+  /** Hears of a server that failed by itself, and not in a restart. */
+  onFault?: (fault: Fault) => void;
+  /** Moves the rooms to the code that was just saved. Gives the fault if that does not start. */
+  restart(): Promise<Fault | undefined>;
+}

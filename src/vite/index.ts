@@ -1,0 +1,53 @@
+// The development loop under Vite. Vite serves and reloads the page, and has the error overlay.
+// This adds what a game needs: one edition of the rules on both ends, and no edition that is broken.
+import type { ConfigEnv, Plugin } from "vite";
+import { aString, checkFields, optional, type Rule } from "../base/validate.ts";
+import { pageErrors } from "./page-errors.ts";
+import { saves } from "./saves.ts";
+import { ServerProcess } from "./server-process.ts";
+import { cloudflareWorker } from "./worker.ts";
+
+export interface DevOptions {
+  /** The server's main file, from Vite's root. */
+  server: string;
+  /** Default: "src/game.ts". */
+  game?: string | undefined;
+  /** The command that runs `server`, such as `["bun"]`. Leave it out beside Cloudflare's plugin. */
+  run?: readonly string[] | undefined;
+  /** With `run`: paths of your own, such as "/api", that go to the server as Rollroom's do. */
+  paths?: readonly string[] | undefined;
+}
+
+const listOf = (what: string, pattern: RegExp): Rule => [
+  what,
+  (list) =>
+    Array.isArray(list) &&
+    list.length > 0 &&
+    list.every((item) => typeof item === "string" && pattern.test(item)),
+];
+
+/**
+ * Vite plugins that restart the game's server on a save, and show mistakes on the page. They do
+ * nothing in a build.
+ *
+ * @throws `bad_option`
+ * @example
+ * export default defineConfig({ plugins: [cloudflare(), rollroom({ server: "src/worker.ts" })] });
+ */
+export function rollroom(options: DevOptions): { name: string }[] {
+  checkFields("bad_option", "options", options, {
+    server: aString,
+    game: optional(aString),
+    run: optional(listOf('a command and its arguments, like ["bun"]', /\S/)),
+    paths: optional(listOf('a list of paths, like ["/api"]', /^\/[^/]/)),
+  });
+  const { server, game = "src/game.ts", run, paths = [] } = options;
+  const backend = run ? new ServerProcess([...run, server], paths) : cloudflareWorker();
+  const plugins: Plugin[] = [backend.plugin, saves({ game, server }, backend), pageErrors()];
+  return plugins.map((plugin) => ({
+    ...plugin,
+    // Vitest and `vite preview` read the same configuration, and need no game server.
+    apply: (_: unknown, { command, mode, isPreview }: ConfigEnv) =>
+      command === "serve" && mode !== "test" && !isPreview,
+  }));
+}

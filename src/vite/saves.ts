@@ -1,0 +1,90 @@
+// What a save of the game or its server does. The code is tried first. If it passes, the server
+// restarts and then the pages reload; if not, they show the fault and the last good code runs on.
+import type { Plugin, RunnableDevEnvironment, ViteDevServer } from "vite";
+import type { Backend } from "./backend.ts";
+import { type Fault, faultOf } from "./fault.ts";
+import { type Entries, TRIAL_ENVIRONMENT, Trial } from "./trial.ts";
+
+export function saves(entries: Entries, backend: Backend): Plugin {
+  const trial = new Trial();
+  /** The last sources that passed. Pages and the worker get these, and not what is on disk. */
+  let served = new Map<string, string>();
+  let fault: Fault | undefined;
+  let turn = Promise.resolve();
+  let vite: ViteDevServer;
+
+  function show(found: Fault): void {
+    fault = found;
+    const { message, frame, stack } = found;
+    vite.config.logger.error([message, frame, stack].filter(Boolean).join("\n"), {
+      timestamp: true,
+    });
+    // With no page open, Vite would keep this for the next one, though it may be mended by then.
+    if (vite.ws.clients.size) vite.ws.send({ type: "error", err: found });
+  }
+
+  function serve(sources: Map<string, string>): void {
+    const changed = [...sources.keys()].filter((id) => served.get(id) !== sources.get(id));
+    served = sources;
+    for (const { moduleGraph } of Object.values(vite.environments)) {
+      for (const id of changed) moduleGraph.onFileChange(id);
+    }
+  }
+
+  async function tryAndServe(): Promise<void> {
+    try {
+      await trial.run(vite.environments[TRIAL_ENVIRONMENT] as RunnableDevEnvironment, entries);
+    } catch (thrown) {
+      return show(faultOf(thrown));
+    }
+    const before = served;
+    serve(trial.sources);
+    fault = await backend.restart();
+    if (!fault) return;
+    serve(before);
+    show(fault);
+  }
+
+  function update(): Promise<void> {
+    turn = turn.then(tryAndServe).catch((thrown) => show(faultOf(thrown)));
+    return turn;
+  }
+
+  return {
+    name: "rollroom:saves",
+    config: () => ({
+      environments: { [TRIAL_ENVIRONMENT]: { resolve: { external: ["rollroom"] } } },
+    }),
+    configureServer(server) {
+      vite = server;
+      backend.onFault = show;
+      server.httpServer?.once("listening", () => void update());
+      server.ws.on("vite:client:connect", (_, client) => {
+        if (fault) client.send({ type: "error", err: fault });
+      });
+    },
+    load: {
+      order: "pre",
+      handler(id) {
+        return this.environment.name === TRIAL_ENVIRONMENT ? trial.load(id) : served.get(id);
+      },
+    },
+    // Vite calls this for each environment, the page's first, and also before `configureServer`.
+    async hotUpdate({ type, file, read, server }) {
+      const isPage = this.environment.name === "client";
+      // A new file may be the one that an import has been missing.
+      if (served.has(file) || trial.sources.has(file) || (fault && type === "create")) {
+        if (!isPage) return [];
+        // This waits for an editor that empties a file before it writes it.
+        if (type !== "delete") await read();
+        await update();
+        if (!fault) server.ws.send({ type: "full-reload" });
+        return [];
+      }
+      if (isPage && file.startsWith(`${server.config.publicDir || "\0"}/`)) {
+        server.ws.send({ type: "full-reload" });
+      }
+      return undefined;
+    },
+  };
+}
