@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { createRoom, listRooms } from "../../src/page/lobby/index.ts";
@@ -164,6 +164,23 @@ test("a page that is newer than its queue waits for the deploy, but not for ever
   cluster.game = next;
   cluster.killDirectories();
   expect((await cluster.settle(early.promise)).status).toBe("connected");
+});
+
+test("a tab that was closed as idle remembers its match for a reload, and one that left does not", async () => {
+  const stored = new Map();
+  const sessionStorage = {
+    getItem: (name) => stored.get(name) ?? null,
+    setItem: (name, value) => stored.set(name, value),
+    removeItem: (name) => stored.delete(name),
+  };
+  vi.stubGlobal("window", { sessionStorage });
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const cluster = await startCluster({ options: { idleMs: 3000 } });
+  const room = await cluster.seat("casual", { resume: true });
+  await cluster.run(5000);
+  expect([room.error.code, ...stored.values()]).toEqual(["idle", room.id]);
+  (await cluster.seat("casual", { resume: true })).leave();
+  expect(stored.size).toBe(0);
 });
 
 test("authorize decides on the queue and then on the room, and data still passes playerData", async () => {

@@ -5,6 +5,7 @@ import type { ClientRoom } from "../../client-sdk/types.ts";
 /** After these the player still has the seat, and a reload is the way back to it. */
 const RESUMABLE: readonly (ErrorCode | undefined)[] = [
   "connection_lost",
+  "idle",
   "version_mismatch",
   "input_mismatch",
   "protocol_mismatch",
