@@ -45,6 +45,8 @@ export interface Surroundings {
 export class VirtualPlayer implements SimulatedPlayer {
   readonly name: string;
   readonly link: Link;
+  /** Of every seat that this person has had. */
+  readonly ids = new Set<number | null>();
   client: Client | undefined;
   connection: VirtualSocket | undefined;
   joined = false;
@@ -237,6 +239,7 @@ export class VirtualPlayer implements SimulatedPlayer {
     this.client = client;
     client.on("status", (status) => {
       this.joined ||= status === "connected";
+      if (status === "connected") this.ids.add(client.playerId);
       if (!this.joined && client.error && isPassing(client.error.code)) {
         time.after(
           REJOIN_MS,

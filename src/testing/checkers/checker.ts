@@ -30,3 +30,7 @@ export interface Observed {
 }
 
 export type MakeChecker = (world: Observed, report: (problem: string) => void) => Checker;
+
+/** Someone who has had the seat. */
+export const holderOf = ({ players }: Observed, id: number): VirtualPlayer | undefined =>
+  players.find(({ ids }) => ids.has(id));

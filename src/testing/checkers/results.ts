@@ -1,23 +1,16 @@
 import { MAX_FORMER_PLAYERS } from "../../room/limits.ts";
-import type { VirtualPlayer } from "../player.ts";
-import type { MakeChecker } from "./checker.ts";
+import { holderOf, type MakeChecker } from "./checker.ts";
 
 /** `onEnd` hears of the one end that a match has, with each person who played and their user. */
-export const results: MakeChecker = ({ server }, report) => {
+export const results: MakeChecker = (world, report) => {
+  const { server } = world;
   const people = new Set<number>();
-  const holders = new Map<number, VirtualPlayer>();
   let endFrame: number | undefined;
   return {
     committed({ frame, simulation }) {
       if (endFrame !== undefined) report(`Frame ${frame} was made after the match had ended.`);
       if (simulation.result !== null) endFrame = frame;
       for (const { player } of simulation.roster) if (!player.bot) people.add(player.id);
-    },
-    started(player, client) {
-      client.on("status", (status) => {
-        if (status === "connected" && client.playerId !== null)
-          holders.set(client.playerId, player);
-      });
     },
     finish() {
       if (endFrame !== undefined && !server.ends.length) report("onEnd was never called.");
@@ -29,7 +22,7 @@ export const results: MakeChecker = ({ server }, report) => {
           report(`onEnd was given the players [${ids}], not [${wanted}].`);
         }
         for (const { id, userId } of players) {
-          const holder = holders.get(id);
+          const holder = holderOf(world, id);
           if (holder && holder.userId !== userId)
             report(`onEnd took ${holder.name} for another user.`);
         }
