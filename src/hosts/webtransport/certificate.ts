@@ -8,6 +8,7 @@ const MAX_HASHED_MS = 14 * DAY_MS;
 const VALID_SINCE_MS = 3 * DAY_MS;
 const VALID_FOR_MS = 7 * DAY_MS;
 export const RENEW_EVERY_MS = DAY_MS;
+const BASIC_CONSTRAINTS = "2.5.29.19";
 const COMMON_NAME = "2.5.4.3";
 
 export interface Certificate {
@@ -35,9 +36,12 @@ export async function makeCertificate(): Promise<Certificate> {
   const [pki, asn1] = await Promise.all([import("pkijs"), import("asn1js")]);
   const algorithm = { name: "ECDSA", namedCurve: "P-256" };
   const keys = await crypto.subtle.generateKey(algorithm, true, ["sign", "verify"]);
+  const extnValue = new pki.BasicConstraints().toSchema().toBER();
   const certificate = new pki.Certificate({
     version: 2,
     serialNumber: new asn1.Integer({ value: 1 }),
+    // Chromium refuses a certificate that has no extension. This one says that it is no authority.
+    extensions: [new pki.Extension({ extnID: BASIC_CONSTRAINTS, extnValue })],
   });
   // An issuer must not use a serial number twice, so each has a name of its own.
   const value = new asn1.Utf8String({ value: `rollroom ${crypto.randomUUID()}` });
