@@ -81,6 +81,19 @@ test.each(restores)("continuing from %s equals never having stopped", (_, restor
   );
 });
 
+test("a state that is copied again and again keeps its sharing as objects come, go and move", () => {
+  const state = { all: Array.from({ length: 100 }, (_, id) => ({ id, target: null })) };
+  for (let round = 1; round < 60; round++) {
+    const { all } = state;
+    all.splice((7 * round) % 90, 5, ...[0, 1, 2, 3].map((id) => ({ id, target: all[id] })), all[9]);
+    all[round].target = all[(3 * round) % 100];
+    all.reverse();
+    const made = copy(state);
+    expect(bytesOf(made)).toEqual(bytesOf(state));
+    expect(made.all.some((it) => all.includes(it))).toBe(false);
+  }
+});
+
 test("states that a game can tell apart hash differently", () => {
   const holey = Array(1);
   const states = [

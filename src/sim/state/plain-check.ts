@@ -2,7 +2,7 @@ import { fail } from "../../base/error.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
 import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./plain-kinds.ts";
 
-/** Thrown by a walker that meets what it cannot handle. `assertPlain` names any cause but depth. */
+/** Thrown by a walker that meets what it cannot handle. `assertWalkable` names any cause but depth. */
 export const notPlain = (): never =>
   fail("bad_state", `The state is over ${MAX_STATE_DEPTH} levels deep.`);
 
@@ -12,8 +12,12 @@ export const tooLarge = (): never =>
 /** The fields that stand for an object which the store knows and which is not plain. */
 export type FieldsOf = (value: object) => object | undefined;
 
-/** Refuses, with its path, anything that a copy or a snapshot would not bring back as it is. */
-export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
+/** Refuses, with its path, any value that a walker cannot handle, and any key that `lostKeyOf` finds. */
+export function assertWalkable(
+  state: unknown,
+  fieldsOf?: FieldsOf,
+  lostKeyOf?: (value: object, kind: number) => PropertyKey | undefined,
+): void {
   const seen = new Set<object>();
   const path: unknown[] = [];
   const refuse = (what: string): never => {
@@ -53,18 +57,26 @@ export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
         visitChild(item, key);
       });
     }
-    if (kind === ARRAY && (value as unknown[]).length > MAX_STATE_BYTES) tooLarge();
-    for (const key of Reflect.ownKeys(value)) {
-      if (kind === ARRAY && key === "length") continue;
-      const property = Object.getOwnPropertyDescriptor(value, key) as PropertyDescriptor;
-      const kept =
-        typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^\d+$/.test(key)));
-      if (!(kept && property.enumerable && "value" in property)) {
-        path.push(key);
-        refuse("an accessor, or a property that a copy would lose");
-      }
-      visitChild(property.value, key);
+    const lost = lostKeyOf?.(value, kind);
+    if (lost !== undefined) {
+      path.push(lost);
+      refuse("an accessor, or a property that a copy would lose");
     }
+    for (const [key, child] of Object.entries(value)) visitChild(child, key);
   }
   visit(state);
 }
+
+function lostKeyOf(value: object, kind: number): PropertyKey | undefined {
+  if (kind === ARRAY && (value as unknown[]).length > MAX_STATE_BYTES) tooLarge();
+  return Reflect.ownKeys(value).find((key) => {
+    if (kind === ARRAY && key === "length") return false;
+    const property = Object.getOwnPropertyDescriptor(value, key) as PropertyDescriptor;
+    const kept = typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^\d+$/.test(key)));
+    return !(kept && property.enumerable && "value" in property);
+  });
+}
+
+/** Refuses, with its path, anything that a copy or a snapshot would not bring back as it is. */
+export const assertPlain = (state: unknown, fieldsOf?: FieldsOf): void =>
+  assertWalkable(state, fieldsOf, lostKeyOf);

@@ -86,7 +86,7 @@ export class Guests {
 
   /** The hook takes the parts that stores reuse out of `spares`, and adds its copies to `parts`. */
   copier(root: unknown, spares?: Map<object, Store>, parts?: Map<object, Store>): CopyHook {
-    return (value, copies, copy, depth) => {
+    return (value, keep, copy, depth) => {
       const guest = this.find(value, root);
       if (!guest) return undefined;
       if (guest.store) {
@@ -97,13 +97,11 @@ export class Guests {
           spares?.delete(part);
           break;
         }
-        const part = guest.store.copy(value, spare) as object;
-        copies.set(value, part);
+        const part = keep(guest.store.copy(value, spare) as object);
         parts?.set(part, guest.store);
         return part;
       }
-      const made = Object.create(guest.prototype);
-      copies.set(value, made);
+      const made = keep(Object.create(guest.prototype));
       for (const key of keysOf(value, guest)) {
         define(made, key, copy((value as Fields)[key], depth));
       }

@@ -11,7 +11,7 @@ import {
   BIGINT,
   canonicalBytes,
   FALSE,
-  type Fields,
+  fieldOf,
   GUEST,
   HOLE,
   kindOf,
@@ -31,25 +31,39 @@ import {
 const REMEMBER_LANES = 64;
 /** An unfinished container is folded at this length, which keeps the lanes in the processor's cache. */
 const FOLD_LANES = 2048;
-/** A collection is no longer tried on `visitFlat` once it has declined more items than this. */
-const MAX_DECLINED = 3;
+/** With two lanes for each, and two of its own, an object is still too short to be remembered. */
+export const MAX_FLAT_KEYS = 31;
 /** Numbers stand for themselves, so tags are doubles that no game will compute by chance. */
 const TAG_UNIT = 7.318264918273645e-251;
 
 /** The values that stand for an object that is not plain; or nothing, to leave it to the walker. */
 export type HashHook = (value: object) => unknown[] | undefined;
 
+/** Faster ways to the lanes of small objects of primitives. Each may leave the job to the walker. */
+export interface HashShortcuts {
+  /** Returns the next lane, or 0 if the object is not of that kind. */
+  put(object: object, lanes: Float64Array, at: number): number | undefined;
+  /** Goes on with the items after `index` that are like it, until `at` is past `limit`. Returns both. */
+  putRun(
+    items: unknown[],
+    index: number,
+    lanes: Float64Array,
+    at: number,
+    limit: number,
+  ): [index: number, at: number];
+}
+
 // The walk keeps its place in the module, so that hashing a frame allocates next to nothing.
-let hashing = false;
+let shortcuts: HashShortcuts | undefined;
 let hook: HashHook | undefined;
 let lanes = /* @__PURE__ */ new Float64Array(2 * FOLD_LANES);
 let length = 0;
 let foldedLanes = 0;
 /** Counts folds, back references and typed arrays. A container that holds any is remembered. */
 let marks = 0;
-let remembered = /* @__PURE__ */ new Map<object, number>();
-let buffers = /* @__PURE__ */ new Set<object>();
-const ancestors: object[] = [];
+let remembered: Map<object, number>;
+let buffers: Set<object>;
+let ancestors: object[] = [];
 // Siblings mostly share a shape, so the last key at each position is usually the next one too.
 // With only strings in it, comparing keys is comparing pointers.
 const lastKeys: string[] = /* @__PURE__ */ Array(256).fill("");
@@ -64,7 +78,8 @@ function push(lane: number): void {
   lanes[length++] = lane;
 }
 
-const pushTag = (kind: number): void => push((kind + 1) * TAG_UNIT);
+export const tagOf = (kind: number): number => (kind + 1) * TAG_UNIT;
+const pushTag = (kind: number): void => push(tagOf(kind));
 
 function fold(start: number): number {
   const folded = digest(lanes.subarray(start, length));
@@ -85,11 +100,23 @@ function codeOf(text: string): number {
   return code;
 }
 
-function visit(value: unknown): void {
+/** The hash of an object's keys, with one more. `position` only picks a place in the cache. */
+export function withKey(code: number, key: string, position: number): number {
+  const cached = position & 255;
+  if (lastKeys[cached] !== key) {
+    lastKeys[cached] = key;
+    lastKeyCodes[cached] = codeOf(key);
+  }
+  return (Math.imul(code, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
+}
+
+/** Returns true for an object that `visitFlat` took. */
+function visit(value: unknown): boolean {
   if (typeof value === "number") {
     if (Number.isNaN(value)) pushTag(NAN);
     else push(value);
   } else if (typeof value === "object" && value) {
+    if (visitFlat(value)) return true;
     visitContainer(value);
   } else if (typeof value === "string" || typeof value === "bigint") {
     pushTag(typeof value === "string" ? STRING : BIGINT);
@@ -99,57 +126,63 @@ function visit(value: unknown): void {
   } else {
     pushTag(value ? TRUE : value === false ? FALSE : value === null ? NULL : UNDEFINED);
   }
+  return false;
 }
 
-function visitFields(fields: Fields, start: number): void {
-  let position = 16 * ancestors.length;
-  let shape = 0;
-  for (const key in fields) {
-    const cached = position++ & 255;
-    if (lastKeys[cached] !== key) {
-      lastKeys[cached] = key;
-      lastKeyCodes[cached] = codeOf(key);
-    }
-    shape = (Math.imul(shape, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
-    visit(fields[key]);
-    if (length - start > FOLD_LANES) fold(start);
-  }
-  push(shape);
+/** For shortcuts: puts a field that is no number, or is NaN. Returns the next lane, or 0 for an object. */
+export function putOther(value: unknown, at: number): number {
+  if (typeof value === "object" && value) return 0;
+  length = at;
+  visit(value);
+  return length;
 }
 
-/**
- * Gives a small object of numbers the lanes that `visitContainer` would, at twice the speed, since
- * this loop calls nothing. It declines anything else, and keys that it did not expect.
- */
-function visitFlat(value: unknown): boolean {
-  const depth = ancestors.length;
-  if (typeof value !== "object" || !value || depth > MAX_STATE_DEPTH) return false;
-  if (kindOf(value) !== OBJECT) return false;
-  let at = length;
+/** This loop calls nothing, so it declines all but numbers, and keys that it did not expect. */
+function putNumbers(object: object, start: number, depth: number): number {
+  if (kindOf(object) !== OBJECT) return 0;
+  let at = start;
   let position = 16 * depth + 16;
-  let shape = 0;
-  lanes[at++] = (OBJECT + 1) * TAG_UNIT;
-  for (const key in value) {
+  let code = 0;
+  lanes[at++] = tagOf(OBJECT);
+  for (const key in object) {
     const cached = position++ & 255;
-    const field = (value as Fields)[key];
-    if (typeof field !== "number" || Number.isNaN(field) || lastKeys[cached] !== key) return false;
-    shape = (Math.imul(shape, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
+    const field = fieldOf(object, key);
+    if (typeof field !== "number" || Number.isNaN(field) || lastKeys[cached] !== key) return 0;
+    code = (Math.imul(code, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
     lanes[at++] = field;
   }
-  lanes[at++] = shape;
-  if (at > lanes.length || at - length > REMEMBER_LANES) return false;
-  length = at;
-  return true;
+  lanes[at++] = code;
+  return at - start > REMEMBER_LANES ? 0 : at;
+}
+
+/** Gives a small object of primitives the lanes that `visitContainer` would, with no bookkeeping. */
+function visitFlat(object: object): boolean {
+  const start = length;
+  const depth = ancestors.length;
+  // The root may be a guest, though it is a plain object.
+  if (!depth || depth > MAX_STATE_DEPTH || start + REMEMBER_LANES > lanes.length) return false;
+  const end = shortcuts?.put(object, lanes, start) ?? putNumbers(object, start, depth);
+  length = end || start;
+  return end > 0;
+}
+
+function visitFields(object: object, start: number): void {
+  let code = 0;
+  let position = 16 * ancestors.length;
+  for (const key in object) {
+    code = withKey(code, key, position++);
+    visit(fieldOf(object, key));
+    if (length - start > FOLD_LANES) fold(start);
+  }
+  push(code);
 }
 
 function visitItems(items: unknown[], start: number): void {
-  let declined = 0;
   for (let i = 0; i < items.length; i++) {
     const item = items[i];
     if (item === undefined && !(i in items)) pushTag(HOLE);
-    else if (declined > MAX_DECLINED || !visitFlat(item)) {
-      declined++;
-      visit(item);
+    else if (visit(item) && shortcuts) {
+      [i, length] = shortcuts.putRun(items, i, lanes, length, start + FOLD_LANES);
     }
     if (length - start > FOLD_LANES) fold(start);
   }
@@ -157,13 +190,9 @@ function visitItems(items: unknown[], start: number): void {
 }
 
 function visitEntries(map: Map<unknown, unknown>, start: number): void {
-  let declined = 0;
   for (const [key, item] of map) {
     visit(key);
-    if (declined > MAX_DECLINED || !visitFlat(item)) {
-      declined++;
-      visit(item);
-    }
+    visit(item);
     if (length - start > FOLD_LANES) fold(start);
   }
   push(map.size);
@@ -193,7 +222,7 @@ function visitContainer(value: object): void {
   pushTag(kind);
   ancestors.push(value);
   if (guest) visitItems(guest, start);
-  else if (kind < ARRAY) visitFields(value as Fields, start);
+  else if (kind < ARRAY) visitFields(value, start);
   else if (kind === ARRAY) visitItems(value as unknown[], start);
   else if (kind === MAP) visitEntries(value as Map<unknown, unknown>, start);
   else if (kind === SET) visitItems([...(value as Set<unknown>)], start);
@@ -212,35 +241,28 @@ function visitTypedArray(array: TypedArray): void {
   push(digest(canonicalBytes(array)));
 }
 
-/** Hashes in the middle of another hash, as a part's store may. The outer walk's lanes stay put. */
-function hashNested(state: unknown, guestHook: HashHook | undefined): number {
-  const outer = { hook, length, foldedLanes, marks, remembered, buffers };
-  const outerAncestors = ancestors.splice(0);
+/** It may be called in the middle of another hash, as by a part's store. That one's lanes stay put. */
+export function hashPlain(state: unknown, guestHook?: HashHook, faster?: HashShortcuts): number {
+  const outer = [
+    length,
+    hook,
+    shortcuts,
+    foldedLanes,
+    marks,
+    ancestors,
+    remembered,
+    buffers,
+  ] as const;
   hook = guestHook;
+  shortcuts = faster;
   foldedLanes = 0;
+  ancestors = [];
   remembered = new Map();
   buffers = new Set();
   try {
     visit(state);
-    return fold(outer.length);
+    return fold(outer[0]);
   } finally {
-    ({ hook, length, foldedLanes, marks, remembered, buffers } = outer);
-    ancestors.splice(0, Infinity, ...outerAncestors);
-  }
-}
-
-export function hashPlain(state: unknown, guestHook?: HashHook): number {
-  if (hashing) return hashNested(state, guestHook);
-  hashing = true;
-  hook = guestHook;
-  try {
-    visit(state);
-    return fold(0);
-  } finally {
-    hashing = false;
-    length = foldedLanes = ancestors.length = 0;
-    hook = undefined;
-    remembered.clear();
-    buffers.clear();
+    [length, hook, shortcuts, foldedLanes, marks, ancestors, remembered, buffers] = outer;
   }
 }

@@ -38,6 +38,12 @@ export const TYPED_ARRAYS = [
 export type TypedArray = InstanceType<(typeof TYPED_ARRAYS)[number]>;
 export type Fields = Record<string, unknown>;
 
+/**
+ * For reading inside `for in`. Written there as `object[key]`, the read can make V8 13 deoptimize
+ * the loop again and again, at up to thirty times the cost.
+ */
+export const fieldOf = (object: object, key: string): unknown => (object as Fields)[key];
+
 const KINDS = /* @__PURE__ */ new Map<unknown, number>([
   [null, BARE_OBJECT],
   [Array.prototype, ARRAY],

@@ -1,5 +1,6 @@
 import { fail } from "../../base/error.ts";
 import {
+  aBoolean,
   aFunction,
   anObject,
   check,
@@ -13,9 +14,10 @@ import { isTracked, trackParts } from "./part-tracker.ts";
 import { explained } from "./plain.ts";
 import { assertPlain } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
-import { copyPlain } from "./plain-copy.ts";
+import { Compiler } from "./plain-compiler.ts";
+import { type CopyHook, copyPlain } from "./plain-copy.ts";
 import { type Guest, Guests } from "./plain-guests.ts";
-import { hashPlain } from "./plain-hash.ts";
+import { type HashHook, hashPlain } from "./plain-hash.ts";
 import type { Class, Store } from "./store.ts";
 
 export interface PlainOptions<S> {
@@ -28,6 +30,11 @@ export interface PlainOptions<S> {
   parts?: Record<string, Store>;
   /** Fields of the state itself that are not copied, hashed or saved. `afterRestore` rebuilds them. */
   caches?: readonly (keyof S & string)[];
+  /**
+   * Generates a copy and a hash for each common shape of object. Where generated code is forbidden,
+   * as on Cloudflare and on a page without `'unsafe-eval'`, it does nothing. Hashes are the same.
+   */
+  compile?: boolean;
 }
 
 export interface PlainStore<S> extends Store<S> {
@@ -96,6 +103,7 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
     classes: optional(anObject),
     parts: optional(anObject),
     caches: optional(fieldNames),
+    compile: optional(aBoolean),
   });
   const { classes = {}, parts = {}, caches = [] } = options;
   const all = [
@@ -109,6 +117,14 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
     }
   }
   const guests = new Guests(all, caches);
+  const compiler = options.compile ? new Compiler() : undefined;
+  const hash = (state: unknown, hook?: HashHook): number => hashPlain(state, hook, compiler);
+  /** A guest comes first, since the root may be one and also have a shape. */
+  const withCompiled = (guest: CopyHook): CopyHook => {
+    if (!compiler) return guest;
+    if (!all.length && !caches.length) return compiler.copier;
+    return (...args) => guest(...args) ?? compiler.copier(...args);
+  };
   return {
     guests,
     effectData: effectDataCodec(all),
@@ -122,7 +138,7 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
         return explained(
           copyPlain,
           state,
-          guests.copier(state, spares, made),
+          withCompiled(guests.copier(state, spares, made)),
           guests.fieldsOf(state),
         ) as S;
       } catch (thrown) {
@@ -132,7 +148,7 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
         dispose(spares);
       }
     },
-    hash: (state) => explained(hashPlain, state, guests.hasher(state), guests.fieldsOf(state)),
+    hash: (state) => explained(hash, state, guests.hasher(state), guests.fieldsOf(state)),
     write(writer, state) {
       assertPlain(state, guests.fieldsOf(state));
       writePlain(writer, state, guests.writer(state, writer));

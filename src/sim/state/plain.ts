@@ -1,11 +1,11 @@
 import type { Writer } from "../../base/bytes.ts";
-import { assertPlain, type FieldsOf } from "./plain-check.ts";
+import { assertPlain, assertWalkable, type FieldsOf } from "./plain-check.ts";
 import { readPlain, writePlain } from "./plain-codec.ts";
 import { copyPlain } from "./plain-copy.ts";
 import { hashPlain } from "./plain-hash.ts";
 import type { DataCodec, GameStore, Store } from "./store.ts";
 
-/** Runs a fast walker, which keeps no path. If it throws, `assertPlain` finds out where and why. */
+/** Runs a fast walker, which keeps no path. If it throws, `assertWalkable` finds out where and why. */
 export function explained<T, Hook>(
   walk: (state: unknown, hook?: Hook) => T,
   state: unknown,
@@ -15,7 +15,7 @@ export function explained<T, Hook>(
   try {
     return walk(state, hook);
   } catch (thrown) {
-    assertPlain(state, fieldsOf);
+    assertWalkable(state, fieldsOf);
     throw thrown;
   }
 }
