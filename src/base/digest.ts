@@ -7,6 +7,7 @@ let hash: (length: number, before: number) => number;
  * a typed array, the game's own included.
  */
 let memory: Uint8Array;
+let doubles: Float64Array;
 let loading: Promise<void> | undefined;
 
 /** Must finish before anything is hashed. @throws `wasm_blocked` */
@@ -25,10 +26,22 @@ async function instantiate(): Promise<void> {
   const { exports } = await WebAssembly.instantiate(module);
   hash = exports.hash as typeof hash;
   memory = new Uint8Array((exports.memory as WebAssembly.Memory).buffer);
+  doubles = new Float64Array(memory.buffer);
 }
 
-/** The top 53 bits of XXH64: a digest fits a double, so it can be hashed again like any number. */
-export function digest({ buffer, byteOffset, byteLength }: ArrayBufferView): number {
+/**
+ * The top 53 bits of XXH64, of bytes or of numbers as doubles. A digest fits a double, so it can be
+ * hashed again like any number.
+ */
+export function digest(data: ArrayBufferView | number[]): number {
+  const view = Array.isArray(data) ? doubles : data instanceof Uint8Array && memory;
+  const { length } = data as number[];
+  // Most messages are short, and a new view of one would cost more than hashing it.
+  if (view && length <= view.length) {
+    view.set(data as number[]);
+    return hash(length * view.BYTES_PER_ELEMENT, 0);
+  }
+  const { buffer, byteOffset, byteLength } = Array.isArray(data) ? new Float64Array(data) : data;
   for (let at = 0; ; at += memory.length) {
     const length = Math.min(byteLength - at, memory.length);
     memory.set(new Uint8Array(buffer, byteOffset + at, length));

@@ -11,7 +11,7 @@ import type { Presenter } from "./presentation/presenter.ts";
 /** What a mode knows that makes for better guesses. */
 export interface PredictionHooks {
   /** Another player's inputs for a frame, if they have come. */
-  inputsOf?(playerId: number, frame: number): InputEntry[];
+  inputsOf?(playerId: number, frame: number): InputEntry[] | undefined;
   /** The last of the player's unsettled inputs that the starting state holds already. */
   includedSeq?(): number;
   /** The prediction is starting over, and all effects have been put in doubt. */
@@ -82,7 +82,8 @@ export class Prediction implements Guesser {
     for (const member of roster) {
       const mine = member.player.id === this.playerId;
       const queue = mine ? unguessed : this.#hooks.inputsOf?.(member.player.id, frame);
-      if (!queue?.length) continue;
+      // Most players, on most frames, do nothing new.
+      if (!(queue?.[0] && queue[0].frame <= frame)) continue;
       const { values, commands, seen, count } = takeInput(layout, member.values, queue, frame);
       if (mine) for (const entry of unguessed.slice(0, count)) entry.guessed = true;
       recordInput(record, layout, member, values, commands, seen);

@@ -37,6 +37,8 @@ export interface Moment {
   listing?: string | undefined;
 }
 
+type OpenContext = Context & { players: Player[] };
+
 export function parseCommand(
   game: Game,
   { index, json }: Command,
@@ -62,6 +64,7 @@ export class Simulation implements Moment {
   /** If the last step threw in the hook of a join, an event or a command: that one. */
   culprit: HookInput | undefined;
   readonly #random: Generator;
+  #emitted: Emission[] = [];
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
 
@@ -89,17 +92,15 @@ export class Simulation implements Moment {
 
   /** Takes over `moment` and its state, and frees the state that it had. */
   restore(moment: Moment, parts?: PartTracker): this {
-    const {
-      frame,
-      state,
-      checkpoint,
-      roster,
-      result,
-      listing,
-      history = this.game.rewind?.emptyHistory,
-    } = moment;
+    const { state } = moment;
     if (state !== this.state) this.dispose();
-    Object.assign(this, { frame, state, checkpoint, roster, result, listing, history });
+    this.frame = moment.frame;
+    this.state = state;
+    this.checkpoint = moment.checkpoint;
+    this.roster = moment.roster;
+    this.result = moment.result;
+    this.listing = moment.listing;
+    this.history = moment.history ?? this.game.rewind?.emptyHistory;
     this.#parts = parts;
     if (this.game.afterRestore) this.#change(() => this.game.afterRestore?.(state));
     return this;
@@ -132,13 +133,13 @@ export class Simulation implements Moment {
    * @throws `game_error`, which leaves the state half made.
    */
   step(record: FrameRecord): Emission[] {
-    const emitted: Emission[] = [];
+    this.#emitted = [];
     this.frame++;
     this.kicks = [];
     this.culprit = undefined;
-    this.#change(() => this.#apply(record, emitted));
+    this.#change(() => this.#apply(record));
     this.checkpoint = this.#random.checkpoint;
-    return emitted;
+    return this.#emitted;
   }
 
   /** 32 bits over all that decides later frames. */
@@ -148,7 +149,7 @@ export class Simulation implements Moment {
       lanes.push(player.id, player.slot, +player.connected, ...values);
     }
     if (this.history) lanes.push(this.history.hash());
-    return digest(new Float64Array(lanes)) >>> 0;
+    return digest(lanes) >>> 0;
   }
 
   /** Runs game code from this frame's checkpoint, so that what was drawn since does not count. */
@@ -174,24 +175,56 @@ export class Simulation implements Moment {
     });
   }
 
-  #apply(record: FrameRecord, emitted: Emission[]): void {
+  #apply(record: FrameRecord): void {
     const { game, state } = this;
-    const ctx = this.#context(emitted);
-    const seat = (roster: Roster): void => {
-      this.roster = roster;
-      ctx.players = roster.map((member) => member.player);
-    };
-
+    const { leaves, joins, links, seen, events, commands, inputs } = record;
+    const ctx = this.#context();
     // Last frame's presses end first, so that no hook sees one twice.
-    seat(
+    this.#seat(
+      ctx,
       this.roster.map((member) =>
         updateMember(game, member, member.player.connected, game.layout.carry(member.values)),
       ),
     );
+    // Most frames have none of these, and even an empty loop makes an iterator.
+    if (seen || leaves.length + joins.length + links.length + events.length + commands.length) {
+      this.#runHooks(record, ctx);
+    }
+    if (inputs.length) {
+      this.#seat(
+        ctx,
+        this.roster.map((member) => {
+          const { slot, connected } = member.player;
+          const input = inputs.find((it) => it.slot === slot);
+          return input
+            ? updateMember(game, member, connected, applyPatch(member.values, input.patch))
+            : member;
+        }),
+      );
+    }
+    if (game.bots) {
+      // What a person did just before losing the connection still counts.
+      const isBots = ({ player }: Member): unknown =>
+        isPlayedByBot(game, player) && !inputs.some(({ slot }) => slot === player.slot);
+      this.#seat(
+        ctx,
+        this.roster.map((it) => (isBots(it) ? playBot(game, state, it, ctx) : it)),
+      );
+    }
+    game.step(state, ctx);
+    this.history = this.history?.withFrame(this.frame, state);
+  }
+
+  /** All of a record that comes before its inputs. */
+  #runHooks(record: FrameRecord, ctx: OpenContext): void {
+    const { game, state } = this;
     // Parts are checked after each hook, since the next hook may drop a part that this one added.
     for (const slot of record.leaves) {
       const leaver = memberAt(this.roster, slot);
-      seat(this.roster.filter((member) => member !== leaver));
+      this.#seat(
+        ctx,
+        this.roster.filter((member) => member !== leaver),
+      );
       game.onLeave?.(state, leaver.player, ctx);
       this.history = this.history?.withStamp(leaver.player.id);
       this.#parts?.disposeDropped();
@@ -199,13 +232,17 @@ export class Simulation implements Moment {
     for (const join of record.joins) {
       this.culprit = join;
       const joiner = createMember(game, join);
-      seat([...this.roster, joiner].sort((a, b) => a.player.id - b.player.id));
+      this.#seat(
+        ctx,
+        [...this.roster, joiner].sort((a, b) => a.player.id - b.player.id),
+      );
       game.onJoin?.(state, joiner.player, ctx);
       this.#parts?.disposeDropped();
     }
     this.culprit = undefined;
     if (record.links.length) {
-      seat(
+      this.#seat(
+        ctx,
         this.roster.map((member) => {
           const { slot, connected } = member.player;
           return updateMember(
@@ -232,61 +269,60 @@ export class Simulation implements Moment {
       this.#parts?.disposeDropped();
     }
     this.culprit = undefined;
-    if (record.inputs.length) {
-      seat(
-        this.roster.map((member) => {
-          const { slot, connected } = member.player;
-          const patch = record.inputs.find((input) => input.slot === slot)?.patch ?? [];
-          return updateMember(game, member, connected, applyPatch(member.values, patch));
-        }),
-      );
-    }
-    if (game.bots) {
-      // What a person did just before losing the connection still counts.
-      const isBots = ({ player }: Member): unknown =>
-        isPlayedByBot(game, player) && !record.inputs.some(({ slot }) => slot === player.slot);
-      seat(this.roster.map((it) => (isBots(it) ? playBot(game, state, it, ctx) : it)));
-    }
-    game.step(state, ctx);
-    this.history = this.history?.withFrame(this.frame, state);
   }
 
-  #context(emitted: Emission[]): Context & { players: Player[] } {
+  #seat(ctx: OpenContext, roster: Roster): void {
+    this.roster = roster;
+    ctx.players = roster.map((member) => member.player);
+  }
+
+  /** A new one for each frame, since a game may write on it. Its functions serve every frame. */
+  #context(): OpenContext {
+    const { payload, level, partial } = this.constants;
+    const { emit, seenBy, setListing, kick, end } = this.#functions;
     return {
       frame: this.frame,
       dt: 1 / this.game.tickRate,
-      payload: this.constants.payload,
-      level: this.constants.level,
-      inRoom: !this.constants.partial,
+      payload,
+      level,
+      inRoom: !partial,
       random: this.#random,
       players: [],
-      emit: (name: string, data?: unknown) => {
-        if (!Object.hasOwn(this.game.effects, name)) {
-          fail("bad_game", `Declare "${name}" in game.effects to emit it.`);
-        }
-        // The effect gets a copy, since `data` may be a part of the state that goes on changing.
-        emitted.push({ name, data: effectDataOf(this.game.store).copy(data) });
-      },
-      seenBy: ({ id }) => {
-        const history = this.history ?? fail("bad_game", "ctx.seenBy needs game.rewind.");
-        // A bot has no page, and sees the state itself.
-        const isBot = this.roster.some(
-          ({ player }) => player.id === id && isPlayedByBot(this.game, player),
-        );
-        return (isBot ? this.state : history.seenBy(id, this.frame, this.state)) as never;
-      },
-      setListing: (listing) => {
-        check("bad_game", "The listing", listing, anObject);
-        this.listing = toJson("bad_game", "The listing", listing, MAX_LISTING_BYTES);
-      },
-      kick: (playerId, options) => {
-        this.kicks.push({ ...options, playerId });
-      },
-      end: (result) => {
-        const asJson = (value: unknown): string =>
-          toJson("bad_game", "result", value, MAX_RESULT_BYTES);
-        this.result ??= asJson(parse("bad_game", "the result", this.game.result, asJson(result)));
-      },
+      emit,
+      seenBy,
+      setListing,
+      kick,
+      end,
     };
   }
+
+  readonly #functions: Pick<Context, "emit" | "seenBy" | "setListing" | "kick" | "end"> = {
+    emit: (name: string, data?: unknown) => {
+      if (!Object.hasOwn(this.game.effects, name)) {
+        fail("bad_game", `Declare "${name}" in game.effects to emit it.`);
+      }
+      // The effect gets a copy, since `data` may be a part of the state that goes on changing.
+      this.#emitted.push({ name, data: effectDataOf(this.game.store).copy(data) });
+    },
+    seenBy: ({ id }) => {
+      const history = this.history ?? fail("bad_game", "ctx.seenBy needs game.rewind.");
+      // A bot has no page, and sees the state itself.
+      const isBot = this.roster.some(
+        ({ player }) => player.id === id && isPlayedByBot(this.game, player),
+      );
+      return (isBot ? this.state : history.seenBy(id, this.frame, this.state)) as never;
+    },
+    setListing: (listing) => {
+      check("bad_game", "The listing", listing, anObject);
+      this.listing = toJson("bad_game", "The listing", listing, MAX_LISTING_BYTES);
+    },
+    kick: (playerId, options) => {
+      this.kicks.push({ ...options, playerId });
+    },
+    end: (result) => {
+      const asJson = (value: unknown): string =>
+        toJson("bad_game", "result", value, MAX_RESULT_BYTES);
+      this.result ??= asJson(parse("bad_game", "the result", this.game.result, asJson(result)));
+    },
+  };
 }

@@ -1,5 +1,6 @@
 import { same } from "../base/equal.ts";
 import type { Emission } from "./effect.ts";
+import { withExactMath } from "./math/scope.ts";
 import type { FrameRecord, HookInput } from "./record.ts";
 import { Simulation } from "./simulation.ts";
 
@@ -73,15 +74,20 @@ export class Timeline {
   /**
    * The prediction, brought up to `frame` or to the end of the match.
    *
-   * A command or an event that throws is left out, as the room will leave it out. So is the rest of
-   * its sender's from that frame on, which `muted` holds by slot: a flood then costs one more pass.
-   *
    * @throws `game_error` if a guess makes the game throw elsewhere. The next call starts afresh.
    */
-  predict(frame: number, muted?: Map<unknown, number>): Simulation {
-    const { confirmed } = this;
-    this.#predicted ??= new Simulation(confirmed.game);
+  predict(frame: number): Simulation {
+    this.#predicted ??= new Simulation(this.confirmed.game);
     const predicted = this.#predicted;
+    if (this.#stale || predicted.frame < frame) withExactMath(() => this.#run(predicted, frame));
+    return predicted;
+  }
+
+  /**
+   * A command or an event that throws is left out, as the room will leave it out. So is the rest of
+   * its sender's from that frame on, which `muted` holds by slot: a flood then costs one more pass.
+   */
+  #run(predicted: Simulation, frame: number, muted?: Map<unknown, number>): void {
     const stale = this.#stale;
     this.#stale = true;
     if (stale) {
@@ -90,7 +96,7 @@ export class Timeline {
       this.#wrong = false;
       this.#guesses = [];
       this.#guesser.rewind();
-      predicted.copyFrom(confirmed);
+      predicted.copyFrom(this.confirmed);
     }
     while (predicted.frame < frame && predicted.result === null) {
       const guess = this.#guesser.guess(predicted);
@@ -108,10 +114,10 @@ export class Timeline {
         this.#guesser.stepped(predicted, predicted.step(guess));
       } catch (thrown) {
         if (!predicted.culprit) throw thrown;
-        return this.predict(frame, new Map(muted).set((predicted.culprit as Sent).slot, next));
+        this.#run(predicted, frame, new Map(muted).set((predicted.culprit as Sent).slot, next));
+        return;
       }
     }
     this.#stale = false;
-    return predicted;
   }
 }

@@ -29,7 +29,7 @@ export class Presenter {
   }
 
   predicted(simulation: Simulation, emitted: Emission[]): void {
-    this.effects.predicted(simulation.frame, emitted);
+    if (emitted.length) this.effects.predicted(simulation.frame, emitted);
     this.capture(simulation);
   }
 

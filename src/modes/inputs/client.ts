@@ -158,7 +158,7 @@ export class InputsClient implements ClientMode {
       const { smoother } = this.presenter;
       if (player.bot && smoother?.delayOf(player.id)) smoother.heard(player.id, -Infinity);
       const acted = record.inputs.some(({ slot }) => slot === player.slot);
-      if (acted && !this.#early.of(player.id, frame).length) {
+      if (acted && !this.#early.of(player.id, frame)) {
         smoother?.heard(player.id, position - frame + 1);
       }
     }

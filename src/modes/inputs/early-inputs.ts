@@ -16,8 +16,13 @@ export class EarlyInputs {
     this.#entries.push({ playerId, frame, values, commands: [], seen });
   }
 
-  of(playerId: number, frame: number): InputEntry[] {
-    return this.#entries.filter((entry) => entry.playerId === playerId && entry.frame === frame);
+  /** It is asked about every player on every predicted frame, so finding none allocates nothing. */
+  of(playerId: number, frame: number): InputEntry[] | undefined {
+    let found: InputEntry[] | undefined;
+    for (const entry of this.#entries) {
+      if (entry.playerId === playerId && entry.frame === frame) found = [...(found ?? []), entry];
+    }
+    return found;
   }
 
   forgetUpTo(frame: number): void {

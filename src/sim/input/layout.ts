@@ -25,18 +25,22 @@ export class InputLayout {
   readonly names: readonly string[];
   readonly fields: readonly InputField[];
   readonly neutral: Values;
+  /** Ends each press and delta. */
+  readonly #ends: Patch;
 
   constructor(schema: InputSchema) {
     this.names = Object.keys(schema);
     this.fields = Object.values(schema);
     this.neutral = this.fields.map((field) => field.neutral);
+    this.#ends = this.fields.map((field) => (isMomentary(field) ? 0 : undefined));
   }
 
   /** The missing-input rule: the frame after `values`, if nothing new is heard. */
   carry(values: Values): Values {
-    const ends = (field: InputField, i: number): boolean => values[i] !== 0 && isMomentary(field);
-    if (!this.fields.some(ends)) return values;
-    return this.fields.map((field, i) => (isMomentary(field) ? 0 : (values[i] as number)));
+    for (let i = 0; i < values.length; i++) {
+      if (this.#ends[i] === 0 && values[i] !== 0) return applyPatch(values, this.#ends);
+    }
+    return values;
   }
 
   /** Hands off the controls. An angle has no neutral value, so it stays. */

@@ -57,33 +57,46 @@ const theirs: unknown[] = [];
 
 /** What the swap shares with forwarders.ts, which sets the functions if the program imports it. */
 export const libraries: {
-  inGame?: boolean;
+  inGame?: boolean | undefined;
   defined?: (() => void) | undefined;
   hold?: () => () => void;
 } = {};
 
-/** Runs game code with our `Math`, and puts back what was there, also after a throw. */
-export function withGameMath<T>(random: () => number, run: () => T): T {
+let swaps = 0;
+
+/**
+ * Runs `run` with our approximations in `Math`, and puts back what was there, also after a throw.
+ * Only the outermost call pays for the swap, so one around many frames makes each cheaper.
+ */
+export function withExactMath<T>(run: () => T): T {
   const global = Math as unknown as Swapped;
-  const outerRandom = Math.random;
-  const outermost = !libraries.inGame;
-  if (outermost) {
+  if (!swaps++) {
     names.forEach((name, i) => {
       theirs[i] = global[name];
       global[name] = ours[i];
     });
   }
-  libraries.inGame = true;
-  Math.random = random;
   try {
     return run();
   } finally {
-    Math.random = outerRandom;
-    if (outermost) {
-      libraries.inGame = false;
+    if (!--swaps) {
       names.forEach((name, i) => {
         global[name] = theirs[i];
       });
     }
+  }
+}
+
+/** Runs game code, which gets its own `Math.random` too. */
+export function withGameMath<T>(random: () => number, run: () => T): T {
+  const outerRandom = Math.random;
+  const { inGame } = libraries;
+  libraries.inGame = true;
+  Math.random = random;
+  try {
+    return withExactMath(run);
+  } finally {
+    Math.random = outerRandom;
+    libraries.inGame = inGame;
   }
 }

@@ -139,7 +139,7 @@ export class PoseHistory implements History {
       return entry.hash;
     });
     for (const [playerId, stamp] of this.#stamps) lanes.push(playerId, ...stamp);
-    return digest(new Float64Array(lanes));
+    return digest(lanes);
   }
 
   write(writer: Writer): void {

@@ -30,6 +30,8 @@ export class Section {
   /** The digest of `handles`. Only a spawn or a despawn changes them, so most frames reuse it. */
   handlesDigest: number | undefined;
   readonly #header: Uint32Array;
+  /** A view costs more to make than a small column does to hash. */
+  readonly #bytesInUse = new Map<ColumnOf, Uint8Array>();
 
   constructor(layout: SectionLayout, buffer: ArrayBuffer) {
     const { isTable, capacity, offset } = layout;
@@ -105,7 +107,11 @@ export class Section {
   /** A column's rows in use, with one bit pattern for NaN, of which processors make several. */
   bytesOf(column: ColumnOf): Uint8Array {
     const width = column.BYTES_PER_ELEMENT;
-    const bytes = new Uint8Array(column.buffer, column.byteOffset, this.count * width);
+    let bytes = this.#bytesInUse.get(column);
+    if (bytes?.length !== this.count * width) {
+      bytes = new Uint8Array(column.buffer, column.byteOffset, this.count * width);
+      this.#bytesInUse.set(column, bytes);
+    }
     const isFloat = column instanceof Float32Array || column instanceof Float64Array;
     if (isFloat && Number.isNaN(sumOf(column, this.count))) {
       // The column is changed in place: a game that reads it sees NaN either way.

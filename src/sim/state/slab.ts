@@ -139,7 +139,7 @@ export function slab<Schema extends SlabSchema>(schema: Schema): SlabStore<Schem
     hash(state) {
       const lanes: number[] = [];
       for (const section of memoryOf(state).sections) section.hashInto(lanes);
-      return digest(new Float64Array(lanes));
+      return digest(lanes);
     },
     write: (writer, state) => writeSections(writer, memoryOf(state).sections),
     read(reader) {
