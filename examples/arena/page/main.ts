@@ -1,6 +1,7 @@
 import { joinRoom, RollroomError } from "rollroom/client";
 import { joinByCode, quickMatch, rematch } from "rollroom/lobby";
 import { createOverlay } from "rollroom/overlay";
+import { webTransport } from "rollroom/webtransport";
 import game from "../game.ts";
 import type { Result } from "../rules/types.ts";
 import { complain, showDoor } from "./door.ts";
@@ -17,7 +18,8 @@ const pilot = () => ({ name: recall("name") });
 
 function join(to: Exclude<Destination, { local: string }>): Promise<Room> {
   const { WebSocket } = overlay;
-  const options = { url: location.origin, resume: true, data: pilot(), WebSocket };
+  const transport = webTransport();
+  const options = { url: location.origin, resume: true, data: pilot(), WebSocket, transport };
   if ("queue" in to) return quickMatch(game, { ...options, queue: to.queue });
   if ("code" in to) return joinByCode(game, { ...options, code: to.code });
   // A spectator who made a room would watch an empty field.

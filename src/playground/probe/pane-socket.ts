@@ -1,5 +1,6 @@
 import type { RealTime } from "../../page/real-time.ts";
 import { decodeUpstream, encodeHello, HELLO, type Hello, PING } from "../../protocol/upstream.ts";
+import { WANTS_OFFER } from "../../stream/datagrams/wire.ts";
 import { type Link, Pipe } from "../../testing/network.ts";
 
 export interface SocketHost {
@@ -80,7 +81,10 @@ export class PaneSocket {
       this.cut();
       return;
     }
-    const socket = new NativeSocket(this.url);
+    // Datagrams would go round the simulated link, so the server is not asked for them.
+    const url = new URL(this.url);
+    url.searchParams.delete(WANTS_OFFER[0]);
+    const socket = new NativeSocket(url);
     socket.binaryType = "arraybuffer";
     socket.onopen = (event) =>
       this.#cross(this.#down, 0, () => {
