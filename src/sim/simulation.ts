@@ -18,8 +18,6 @@ import { createMember, type Member, memberAt, type Roster, updateMember } from "
 import { effectDataOf } from "./state/plain.ts";
 import type { PartTracker } from "./state/store.ts";
 
-export { parseConstants as parsePayload } from "./constants.ts";
-
 /** Goes up when the same records would give another state or hash: Math, RNG, inputs, hashing. */
 export const SIMULATION_VERSION = 1;
 

@@ -145,6 +145,7 @@ test("a page bundled by esbuild plays, under the policy", async () => {
 });
 
 test("a policy that forbids Wasm gets an error that says so", async () => {
+  await run(project, ...only("sh").split(" "));
   const page = await visit(`${await host("public", "default-src 'self'")}/bundled.html`);
   await until(() =>
     page.errors.some((it) => /WebAssembly is blocked.*'wasm-unsafe-eval'/s.test(it)),
