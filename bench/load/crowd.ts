@@ -1,26 +1,51 @@
 import game from "../../examples/arena/game.ts";
 import { framesIn, HEARTBEAT_MS } from "../../src/protocol/limits.ts";
+import type { Patch } from "../../src/sim/input/layout.ts";
+import type { RawSocket } from "./raw-socket.ts";
 import type { Script } from "./script.ts";
-import { Visitor } from "./visitor.ts";
 
 export const FRAME_MS = 1000 / game.tickRate;
 const HEARTBEAT_FRAMES = framesIn(HEARTBEAT_MS, game.tickRate);
 /** As a client on a good link addresses its inputs. */
 const LEAD_FRAMES = 2;
 
+/** One socket of a crowd. */
+export interface Member {
+  /** Resolves when the state has come. */
+  readonly joined: Promise<void>;
+  readonly socket: RawSocket;
+  /** The newest frame received. */
+  readonly frame: number;
+  /** Why the server sent it away. */
+  readonly failure: string | undefined;
+  onFrame: ((frame: number, atMs: number) => void) | undefined;
+  /** When `frame` should have been sent, on this process's clock. */
+  dueMs(frame: number): number;
+  input(frame: number, patch: Patch): void;
+  ping(): void;
+}
+
+export type Visit<M = Member> = (
+  url: string,
+  roomId: string,
+  role: "player" | "spectator",
+) => M | Promise<M>;
+
 /** The load generator: every socket, with one timer for their inputs and heartbeats. */
-export class Crowd {
-  readonly visitors: Visitor[] = [];
+export class Crowd<M extends Member = Member> {
+  readonly visitors: M[] = [];
   /** How long after its time each frame reached a timed visitor. Empty it to start measuring. */
   latenessMs: number[] = [];
   readonly #script: Script;
+  readonly #visit: Visit<M>;
   /** The players of each room. The last is timed. */
-  readonly #rooms: Visitor[][] = [];
+  readonly #rooms: M[][] = [];
   readonly #timer = setInterval(() => this.#tick(), FRAME_MS);
   readonly #startMs = performance.now();
   #frame = 0;
 
-  constructor(script: Script) {
+  constructor(script: Script, visit: Visit<M>) {
+    this.#visit = visit;
     this.#script = script;
   }
 
@@ -34,7 +59,7 @@ export class Crowd {
 
   /** One who is not timed reads twice a second, which costs the generator far less. */
   async enter(url: string, roomId: string, role: "player" | "spectator", timed: boolean) {
-    const visitor = new Visitor(url, roomId, role, this.#script.identity);
+    const visitor = await this.#visit(url, roomId, role);
     await visitor.joined;
     this.visitors.push(visitor);
     visitor.socket.lazy = !timed;
@@ -42,13 +67,12 @@ export class Crowd {
   }
 
   /** A relay's pongs do not tell the room's time, so its spectators need a `player` who does. */
-  time(visitor: Visitor, player = visitor): void {
-    visitor.onFrame = (frame, atMs) =>
-      this.latenessMs.push(atMs - player.originMs - frame * FRAME_MS);
+  time(visitor: M, player = visitor): void {
+    visitor.onFrame = (frame, atMs) => this.latenessMs.push(atMs - player.dueMs(frame));
   }
 
   /** Fills a room, and returns the player who came last, and so is sent each frame last. */
-  async fill(url: string, roomId: string): Promise<Visitor> {
+  async fill(url: string, roomId: string): Promise<M> {
     const others = await Promise.all(
       Array.from({ length: game.maxPlayers - 1 }, () => this.enter(url, roomId, "player", false)),
     );
@@ -67,7 +91,7 @@ export class Crowd {
     while (this.#frame < (performance.now() - this.#startMs) / FRAME_MS) {
       const frame = this.#frame++;
       this.#rooms.forEach((players, room) => {
-        const addressed = (players.at(-1) as Visitor).frame + LEAD_FRAMES;
+        const addressed = (players.at(-1) as M).frame + LEAD_FRAMES;
         this.#script.inputs.forEach((inputs, seat) => {
           const patch = inputs[(frame + 97 * room) % inputs.length];
           if (patch) players[seat]?.input(addressed, patch);

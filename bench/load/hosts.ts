@@ -5,6 +5,7 @@ import {
   startProcess,
 } from "../../test/support/processes.ts";
 import { startWorkerd } from "../../test/support/workerd.ts";
+import { BUILT, setUp } from "../peers/processes.ts";
 import { about } from "../proc.ts";
 
 export const HOSTS = ["bun", "deno", "node", "workerd"] as const;
@@ -32,6 +33,7 @@ export interface Place {
   readonly port?: number;
   /** Default: a new folder, on the runtimes that can store rooms. */
   readonly dataDir?: string;
+  readonly sendRateHz?: number;
   /** Makes it a relay. */
   readonly upstream?: string;
   /** Takes the writing of open batches out, to measure it. */
@@ -51,4 +53,12 @@ export async function startHost(name: HostName, place: Place = {}): Promise<Host
   const env = { RUNTIME: name, PLACE: JSON.stringify({ ...defaults, ...place }) };
   const { url, pid, lines, kill } = await startProcess([...RUNTIMES[name], script], env, false);
   return { url, pid, lines, stop: () => kill().finally(folder.remove) };
+}
+
+/** Serves the arena's rules from Colyseus. */
+export async function startColyseus(name: Exclude<HostName, "workerd">): Promise<Host> {
+  await setUp();
+  const command = [...RUNTIMES[name], `${BUILT}/contenders/colyseus-arena.js`];
+  const { url, pid, lines, kill } = await startProcess(command, {}, false);
+  return { url, pid, lines, stop: kill };
 }

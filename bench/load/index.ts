@@ -5,10 +5,9 @@ import { hostile, TRY_NAMES } from "./hostile/index.ts";
 import { canStore, HOSTS, type HostName } from "./hosts.ts";
 import { addedLatency, audience } from "./relay.ts";
 import { recovery } from "./restart.ts";
-import { capacity, memory } from "./rooms.ts";
+import { capacity, memory, SERVERS } from "./rooms.ts";
 import { rehearse } from "./script.ts";
 
-const ROOM_STEPS = [10, 25, 50, 75, 100, 125, 150, 200, 250, 300, 400];
 const PARTS = ["rooms", "relay", "restart", "memory", "durability", "hostile"] as const;
 
 function chosen<T extends string>(name: string, typed: string, choices: readonly T[]): T[] {
@@ -35,6 +34,11 @@ export default {
       value: "COUNT",
       help: "Default: more and more until frames are late; 25 for memory and durability.",
     },
+    from: { value: "COUNT", help: "The rooms that the search starts with. Default: 10." },
+    server: {
+      value: "LIST",
+      help: `For rooms, any of ${SERVERS.join(",")}. A number is Rollroom's sendRateHz. Default: all.`,
+    },
     spectators: { value: "COUNT", help: "Default: 1000." },
     seconds: {
       value: "COUNT",
@@ -50,6 +54,8 @@ export default {
     const hosts = chosen("host", options.host ?? HOSTS.join(), HOSTS);
     const relays = hosts.filter((host) => host === "bun" || host === "deno");
     const rooms = count(options, "rooms", 25, 1000);
+    const from = options.rooms ? rooms : count(options, "from", 10, 1000);
+    const servers = chosen("server", options.server ?? SERVERS.join(), SERVERS);
     const spectators = count(options, "spectators", 1000, 10_000);
     const seconds = count(options, "seconds", 10, 600);
     const minutes = count(options, "minutes", 10, 120);
@@ -67,10 +73,12 @@ export default {
     const script = await rehearse(recordingOf(options));
 
     if (parts.includes("rooms")) {
-      const steps = options.rooms ? [rooms] : ROOM_STEPS;
+      const search = { from, upTo: options.rooms ? rooms : undefined, seconds };
       for (const host of hosts) {
-        const rows = await capacity(host, script, steps, seconds);
-        printTable("Rooms of eight, and how long after their time frames arrive", rows);
+        for (const server of servers.filter((it) => host !== "workerd" || it === "60")) {
+          const rows = await capacity(host, server, script, search);
+          printTable("Rooms of eight, and how long after their time frames arrive", rows);
+        }
       }
     }
     if (parts.includes("relay") && relays.length) {

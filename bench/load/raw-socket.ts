@@ -25,7 +25,7 @@ export class RawSocket {
   #unparsed: Buffer | undefined;
 
   constructor(address: string, events: RawEvents) {
-    const { hostname, port, host, pathname } = new URL(address);
+    const { hostname, port, host, pathname, search } = new URL(address);
     this.#events = events;
     this.#socket = connect({
       host: hostname,
@@ -42,7 +42,7 @@ export class RawSocket {
     this.#socket.on("error", ({ message }) => events.closed(message));
     this.#socket.on("end", () => events.closed("The connection ended."));
     const head = [
-      `GET ${pathname} HTTP/1.1`,
+      `GET ${pathname}${search} HTTP/1.1`,
       `Host: ${host}`,
       "Connection: Upgrade",
       "Upgrade: websocket",

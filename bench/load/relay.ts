@@ -4,6 +4,7 @@ import { quantile, type Row } from "../benchmark.ts";
 import { Crowd } from "./crowd.ts";
 import { type Host, startHost } from "./hosts.ts";
 import type { Script } from "./script.ts";
+import { type Visitor, visitRollroom } from "./visitor.ts";
 import { observe } from "./window.ts";
 
 type RelayName = "bun" | "deno";
@@ -17,11 +18,11 @@ const median = (values: number[]): number => quantile(values, 0.5);
 async function withRelay(
   name: RelayName,
   script: Script,
-  measure: (origin: Host, relay: Host, crowd: Crowd) => Promise<Row>,
+  measure: (origin: Host, relay: Host, crowd: Crowd<Visitor>) => Promise<Row>,
 ): Promise<Row> {
   const origin = await startHost("bun");
   const relay = await startHost(name, { upstream: origin.url });
-  const crowd = new Crowd(script);
+  const crowd = new Crowd(script, visitRollroom(script));
   try {
     return { relay: name, ...(await measure(origin, relay, crowd)) };
   } finally {

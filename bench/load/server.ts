@@ -3,7 +3,7 @@ import { env } from "node:process";
 import game from "../../examples/arena/game.ts";
 
 const host = await import(`rollroom/${env.RUNTIME}`);
-const { port, dataDir, upstream, closedBatchesOnly } = JSON.parse(`${env.PLACE}`);
+const { port, dataDir, sendRateHz, upstream, closedBatchesOnly } = JSON.parse(`${env.PLACE}`);
 if (closedBatchesOnly) {
   const entry = import.meta.resolve(`rollroom/${env.RUNTIME}`);
   const { SqliteStore } = await import(new URL("process/sqlite/store.js", entry).href);
@@ -12,5 +12,5 @@ if (closedBatchesOnly) {
 }
 const server = await (upstream
   ? host.serveRelay({ port, upstream })
-  : host.serve(game, { port, dataDir }));
+  : host.serve(game, { port, dataDir, sendRateHz }));
 console.log(`listening ${server.url}`);

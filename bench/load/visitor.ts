@@ -13,26 +13,27 @@ import { snapshotFrame } from "../../src/protocol/snapshot.ts";
 import { encodeHello, encodeInput, encodePing } from "../../src/protocol/upstream.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
 import type { Patch } from "../../src/sim/input/layout.ts";
+import { FRAME_MS, type Member, type Visit } from "./crowd.ts";
 import { RawSocket } from "./raw-socket.ts";
+import type { Script } from "./script.ts";
 
 const US_PER_MS = 1000;
 
 /** A player or a spectator who speaks the protocol and simulates nothing. */
-export class Visitor {
-  /** Resolves when the snapshot has come. */
+export class Visitor implements Member {
   readonly joined: Promise<void>;
   readonly socket: RawSocket;
-  /** The newest frame received. */
   frame = 0;
   /**
    * This process's time at the room's frame 0, from the quickest pong. A room that stalls moves its
    * clock and this stays, so lost time counts as lateness.
    */
   originMs = Infinity;
-  /** Why the server sent it away. */
   failure: string | undefined;
   onFrame: ((frame: number, atMs: number) => void) | undefined;
   onRoundTrip: ((ms: number) => void) | undefined;
+  /** The room sends its frames in batches of this many. */
+  framesPerSend = 1;
   #welcomed = false;
   #seq = 0;
   #addressed = 0;
@@ -56,6 +57,10 @@ export class Visitor {
         settle.reject(new Error(`Could not join "${roomId}": ${this.failure}`));
       },
     });
+  }
+
+  dueMs(frame: number): number {
+    return this.originMs + Math.ceil(frame / this.framesPerSend) * this.framesPerSend * FRAME_MS;
   }
 
   input(frame: number, patch: Patch): void {
@@ -92,3 +97,8 @@ export class Visitor {
     }
   }
 }
+
+export const visitRollroom =
+  ({ identity }: Script, framesPerSend = 1): Visit<Visitor> =>
+  (url, roomId, role) =>
+    Object.assign(new Visitor(url, roomId, role, identity), { framesPerSend });

@@ -4,11 +4,15 @@ import { cpuMs } from "../proc.ts";
 import { type Crowd, FRAME_MS } from "./crowd.ts";
 
 /** For the joins to pass, and for a few pongs to place each room's clock. */
-const SETTLE_MS = 3000;
+const SETTLE_MS = 2000;
+/** The last frames of a window may still be waiting for their batch. */
+const MAX_BATCH_FRAMES = 3;
 
 export interface Window {
   /** 99% of frames came within one frame of their time, and no one was dropped. */
   readonly holds: boolean;
+  /** The share of a core that the first process took. */
+  readonly cpu: number;
   readonly row: Row;
 }
 
@@ -26,12 +30,11 @@ export async function observe(
   await sleep(1000 * seconds);
   const { latenessMs, failures } = crowd;
   const tookMs = performance.now() - startMs;
-  const shares = watched.map(([name, { pid }], i) => [
-    `${name} CPU`,
-    percent((cpuMs(pid) - (before[i] as number)) / tookMs, 0),
-  ]);
+  const used = watched.map(([, { pid }], i) => (cpuMs(pid) - (before[i] as number)) / tookMs);
+  const shares = watched.map(([name], i) => [`${name} CPU`, percent(used[i] as number, 0)]);
   // Frames that never came are not on time either.
-  const due = crowd.visitors.filter(({ onFrame }) => onFrame).length * (tookMs / FRAME_MS);
+  const timed = crowd.visitors.filter(({ onFrame }) => onFrame).length;
+  const due = timed * (tookMs / FRAME_MS - MAX_BATCH_FRAMES);
   const onTime =
     latenessMs.filter((ms) => ms <= FRAME_MS).length / Math.max(due, latenessMs.length);
   const row = {
@@ -42,5 +45,5 @@ export async function observe(
     ...Object.fromEntries(shares),
   };
   if (failures.length) console.error(`A socket was dropped: ${failures[0]}`);
-  return { holds: onTime >= 0.99 && !failures.length, row };
+  return { holds: onTime >= 0.99 && !failures.length, cpu: used[0] as number, row };
 }

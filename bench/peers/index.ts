@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { type Benchmark, count, machine, printTable } from "../benchmark.ts";
 import { drawChart } from "./chart.ts";
-import { type Contenders, runJoins, runRoom, runTrials } from "./measure.ts";
+import { type Contenders, runJoins, runRooms, runTrials } from "./measure.ts";
 import { setUp } from "./processes.ts";
 import {
   COLYSEUS,
@@ -16,6 +16,7 @@ import {
   type Results,
   ROLLBACK_NETCODE,
   SLAB,
+  SLAB_AT_20,
 } from "./results.ts";
 import { judge } from "./targets.ts";
 
@@ -25,6 +26,7 @@ const CHART = "docs/benchmark.svg";
 /** Each is a row of the tables of bytes and room CPU. */
 const ROOMS: Contenders = {
   [SLAB]: ["rollroom-sockets", "defaults"],
+  [SLAB_AT_20]: ["rollroom-sockets", "twentySends"],
   [FLOOR]: ["floor", "sockets"],
   [COLYSEUS]: ["colyseus", "sockets"],
 };
@@ -66,8 +68,7 @@ async function runPart(part: Part, entities: number, forMs: number, into: Result
     into[measure] = { ...into[measure], [label]: { ...into[measure]?.[label], [entities]: value } };
   };
   if (part === "room") {
-    for (const [label, address] of Object.entries(ROOMS)) {
-      const figures = await runRoom(address, entities, forMs);
+    for (const [label, figures] of await runRooms(ROOMS, entities, forMs)) {
       for (const [key, value] of Object.entries(figures)) note(key as Measure, label, value);
     }
   } else if (part === "join") {

@@ -12,6 +12,8 @@ const MIN_BATCHES = 3;
 /** A room runs its code 60 times a second, so V8 goes on compiling it for a long while. */
 const SERVER_WARM_UP_SHARE = 4;
 const JOINS = 3;
+/** Up to this size, a few rooms and their players leave most of two cores idle. */
+const SIDE_BY_SIDE_ENTITIES = 1000;
 
 /**
  * The trials take turns at running a batch, until each has had `forMs`. Other work on the machine
@@ -57,9 +59,9 @@ async function withRoom<T>(
   return result;
 }
 
-/** What a full room uses in a second. Bytes are for one client. */
-export function runRoom(address: Address, entities: number, forMs: number) {
-  return withRoom(address, entities, PLAYERS, async (server) => {
+/** What a server uses in a second. Bytes are for one client. */
+function runRoom(address: Address, entities: number, players: number, forMs: number) {
+  return withRoom(address, entities, players, async (server) => {
     await sleep(SERVER_WARM_UP_SHARE * forMs);
     const before = await server.call("read");
     await sleep(forMs);
@@ -67,12 +69,27 @@ export function runRoom(address: Address, entities: number, forMs: number) {
     const rate = (key: keyof typeof after): number =>
       (after[key] - before[key]) / (after.seconds - before.seconds);
     return {
-      down: rate("down") / PLAYERS,
-      up: rate("up") / PLAYERS,
+      down: rate("down") / players,
+      up: rate("up") / players,
       cpu: rate("cpuMs"),
       frames: rate("frames"),
     };
   });
+}
+
+/** Light rooms run at the same time, so that whatever else the machine does falls on all of them. */
+export async function runRooms(
+  contenders: Contenders,
+  entities: number,
+  forMs: number,
+  players = PLAYERS,
+) {
+  const runs = [];
+  for (const [label, address] of Object.entries(contenders)) {
+    const run = runRoom(address, entities, players, forMs).then((it) => [label, it] as const);
+    runs.push(entities <= SIDE_BY_SIDE_ENTITIES ? run : await run);
+  }
+  return Promise.all(runs);
 }
 
 /** The median time that a new process takes to join a match under way. */

@@ -30,7 +30,7 @@ export async function setUp(): Promise<void> {
     format: "esm",
     platform: "node",
     packages: "external",
-    alias: { "netplayjs/src": "./node_modules/netplayjs/src" },
+    alias: { rollroom: "../../src/sim/index.ts", "netplayjs/src": "./node_modules/netplayjs/src" },
   });
 }
 

@@ -1,4 +1,5 @@
 export const SLAB = "Rollroom, slab";
+export const SLAB_AT_20 = "Rollroom, 20 sends a second";
 export const PLAIN = "Rollroom, plain";
 export const FLOOR = "Floor";
 export const COLYSEUS = "Colyseus";

@@ -1,17 +1,24 @@
 // State mode beside Colyseus, on the game of the peer benchmark. docs/performance.md has the method.
 import { type Benchmark, count, printTable } from "../benchmark.ts";
-import { type Contenders, runRoom } from "./measure.ts";
+import { type Contenders, runRooms } from "./measure.ts";
 import { setUp } from "./processes.ts";
 import { COLYSEUS, format, PLAIN, SLAB } from "./results.ts";
 import { PLAYERS } from "./workload.ts";
 
 const SIZES = [100, 1000, 10_000];
 
-const ROOMS: Contenders = {
-  [COLYSEUS]: ["colyseus", "sockets"],
-  [SLAB]: ["rollroom-state-mode", "slab"],
-  [PLAIN]: ["rollroom-state-mode", "plain"],
-  [`${SLAB}, ${PLAYERS} views`]: ["rollroom-state-mode", "filtered"],
+/** The first of each group is what the others are compared with. */
+const GROUPS: Record<string, Contenders> = {
+  "nothing hidden": {
+    [COLYSEUS]: ["colyseus", "sockets"],
+    [SLAB]: ["rollroom-state-mode", "slab"],
+    [PLAIN]: ["rollroom-state-mode", "plain"],
+  },
+  [`${PLAYERS} views of a tenth each`]: {
+    [COLYSEUS]: ["colyseus", "filtered"],
+    [SLAB]: ["rollroom-state-mode", "filteredSlab"],
+    [PLAIN]: ["rollroom-state-mode", "filteredPlain"],
+  },
 };
 
 export default {
@@ -25,21 +32,20 @@ export default {
     const forMs = 1000 * count(options, "seconds", 3, 600);
     await setUp();
     for (const entities of sizes) {
-      const rows = [];
-      let peerDown: number | undefined;
-      for (const [room, address] of Object.entries(ROOMS)) {
-        const { down, up, cpu, frames } = await runRoom(address, entities, forMs);
-        peerDown ??= down;
-        rows.push({
+      for (const [group, rooms] of Object.entries(GROUPS)) {
+        const runs = await runRooms(rooms, entities, forMs);
+        const peer = runs[0]?.[1] ?? { down: NaN, cpu: NaN };
+        const rows = runs.map(([room, { down, up, cpu, frames }]) => ({
           room,
           "B/s down": format(down),
-          [`÷ ${COLYSEUS}`]: format(down / peerDown),
+          [`bytes ÷ ${COLYSEUS}`]: format(down / peer.down),
           "B/s up": format(up),
           "CPU, ms/s": format(cpu),
+          [`CPU ÷ ${COLYSEUS}`]: format(cpu / peer.cpu),
           "frames/s": format(frames),
-        });
+        }));
+        printTable(`${format(entities)} entities, ${group}`, rows);
       }
-      printTable(`${format(entities)} entities`, rows);
     }
   },
 } satisfies Benchmark;

@@ -8,6 +8,7 @@ import {
   type Results,
   ROLLBACK_NETCODE,
   SLAB,
+  SLAB_AT_20,
 } from "./results.ts";
 
 export interface Verdict {
@@ -47,7 +48,8 @@ export function judge(results: Results, sizes: readonly number[]): Verdict[] {
       1e3,
     ],
     ["Hash, plain ÷ floor", ratio("hash", PLAIN, FLOOR), "at most", 2],
-    ["Room CPU, slab ÷ floor", ratio("cpu", SLAB, FLOOR), "at most", 1.3],
+    ["Room CPU, slab ÷ floor", ratio("cpu", SLAB, FLOOR), "at most", 1.25],
+    ["Room CPU, 20 sends ÷ Colyseus", ratio("cpu", SLAB_AT_20, COLYSEUS), "at most", 0.8],
     ["Room CPU, Colyseus ÷ slab, at 10,000", ratio("cpu", COLYSEUS, SLAB), "at least", 8, 1e4, 1e4],
     ["Late join in ms, up to 10,000", of("join", SLAB), "at most", 100, 0, 1e4],
     ["Late join in ms, at 100,000", of("join", SLAB), "at most", 1000, 1e5, 1e5],

@@ -31,6 +31,12 @@ export type EntityColumns = Readonly<Record<"x" | "y" | "vx" | "vy", Float32Arra
   readonly hp: Uint8Array;
 };
 
+/** Each player sees a strip around them, a tenth of the world wide, which wraps at the walls. */
+export const sees = (playerX: number, x: number): boolean => {
+  const distance = Math.abs(x - playerX);
+  return distance < SIDE / 20 || distance > SIDE - SIDE / 20;
+};
+
 export const seeded = (seed: string | number): Generator =>
   new Generator().restore(checkpointOf(seed));
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { type Client, Room, Server } from "@colyseus/core";
-import { Encoder, schema, t } from "@colyseus/schema";
+import { Encoder, StateView, schema, t } from "@colyseus/schema";
 import { Client as Sdk } from "@colyseus/sdk";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import type { Netcode } from "../contender.ts";
@@ -12,6 +12,8 @@ import {
   makePlayers,
   moveObject,
   PLAYERS,
+  type Point,
+  sees,
   stepObjects,
   TICK_RATE,
 } from "../workload.ts";
@@ -22,8 +24,24 @@ const Entity = schema(
   "Entity",
 );
 const State = schema({ players: t.array(Player), entities: t.array(Entity) }, "State");
+const FilteredState = schema(
+  { players: t.array(Player), entities: t.map(Entity).view() },
+  "FilteredState",
+);
 
-export const sockets: Netcode = {
+/** Tells a view of the entities that have come into sight or left it. `shown` is cheaper to ask. */
+function refresh(view: StateView, shown: Uint8Array, playerX: number, entities: Point[]): void {
+  for (let i = 0; i < entities.length; i++) {
+    const entity = entities[i] as InstanceType<typeof Entity>;
+    const visible = +sees(playerX, entity.x);
+    if (visible === shown[i]) continue;
+    shown[i] = visible;
+    if (visible) view.add(entity);
+    else view.remove(entity);
+  }
+}
+
+const colyseus = (filters: boolean): Netcode => ({
   async serve(count) {
     // As its warning advises for a large state.
     Encoder.BUFFER_SIZE = 16_384 + 64 * count;
@@ -36,9 +54,22 @@ export const sockets: Netcode = {
         const players = makePlayers().map((player) => new Player(player));
         const entities = makeEntities(count).map((entity) => new Entity(entity));
         const directions = players.map(() => 0);
-        const state = new State();
+        const state = filters ? new FilteredState() : new State();
         for (const player of players) state.players.push(player);
-        for (const entity of entities) state.entities.push(entity);
+        for (const [i, entity] of entities.entries()) {
+          if ("push" in state.entities) state.entities.push(entity);
+          else state.entities.set(`${i}`, entity);
+        }
+        if (filters) {
+          const shown = players.map(() => new Uint8Array(count));
+          this.onJoin = (client) => {
+            client.view = new StateView();
+          };
+          this.onBeforePatch = () =>
+            this.clients.forEach(({ view }, i) => {
+              if (view) refresh(view, shown[i] as Uint8Array, (players[i] as Point).x, entities);
+            });
+        }
         this.state = state;
         this.onMessage(0, (client: Client, direction: number) => {
           directions[this.clients.indexOf(client)] = direction;
@@ -69,4 +100,7 @@ export const sockets: Netcode = {
     else await new Promise((resolve) => room.onStateChange.once(resolve));
     return (direction) => room.send(0, direction);
   },
-};
+});
+
+export const sockets = colyseus(false);
+export const filtered = colyseus(true);

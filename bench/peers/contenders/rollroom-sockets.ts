@@ -6,13 +6,12 @@ import type { Game } from "../../../src/sim/game-types.ts";
 import type { Netcode } from "../contender.ts";
 import { slabGame } from "../games.ts";
 
-const roomId = "bench";
-
 export function rollroom(
   gameOf: (entities: number, idle?: boolean) => Game,
   serveOptions: ServeOptions = {},
   joinOptions: Partial<JoinOptions> = {},
 ): Netcode {
+  let joins = 0;
   return {
     async serve(entities) {
       const game = gameOf(entities);
@@ -30,7 +29,9 @@ export function rollroom(
 
     async join(url, entities, idle) {
       const options = { ...joinOptions, ...(idle && { maxPredictionFrames: 0 }) };
-      const room = await joinRoom(gameOf(entities, idle), { ...options, url, roomId, WebSocket });
+      const game = gameOf(entities, idle);
+      const roomId = `room ${Math.floor(joins++ / game.maxPlayers)}`;
+      const room = await joinRoom(game, { ...options, url, roomId, WebSocket });
       room.view();
       return (direction) => {
         const { desyncs, reconnects } = room.stats;
@@ -43,3 +44,5 @@ export function rollroom(
 }
 
 export const defaults = rollroom(slabGame);
+/** As often as Colyseus sends its patches. */
+export const twentySends = rollroom(slabGame, { sendRateHz: 20 });

@@ -5,8 +5,10 @@ import { type StateModeRules, stateMode } from "../../../src/modes/state/index.t
 import type { StateMode } from "../../../src/modes/state/mode.ts";
 import type { CommittedFrame } from "../../../src/protocol/record-codec.ts";
 import type { Game, GameTypes } from "../../../src/sim/game-types.ts";
+import type { Table } from "../../../src/sim/index.ts";
 import type { Netcode } from "../contender.ts";
 import { plainGame, slabGame } from "../games.ts";
+import { makeEntities, makePlayers, type Point, sees } from "../workload.ts";
 import { rollroom } from "./rollroom-sockets.ts";
 
 /** Acknowledges updates without decoding them, as Colyseus's idle clients do not decode either. */
@@ -35,5 +37,34 @@ function inStateMode(
 
 export const slab = inStateMode(slabGame, (state) => state);
 export const plain = inStateMode(plainGame, (state) => state);
-/** The most that a filter can cost: a state for each player, with everything in it. */
-export const filtered = inStateMode(slabGame, (_, __, copy) => copy());
+
+interface Slab {
+  readonly players: Table<{ x: "f32" }>;
+  readonly entities: Table<{ x: "f32" }>;
+}
+
+export const filteredSlab = inStateMode(slabGame, (_, player, copy) => {
+  const seen = copy() as Slab;
+  const { players, entities } = seen;
+  const playerX = players.columns.x[player?.slot ?? 0] as number;
+  const { x } = entities.columns;
+  for (let row = entities.count - 1; row >= 0; row--) {
+    if (!sees(playerX, x[row] as number)) entities.despawn(entities.handleAt(row));
+  }
+  return seen;
+});
+
+/** The items of an array that is filtered need ids. */
+const withIds = (count: number): Game => ({
+  ...plainGame(count),
+  setup: () => ({
+    players: makePlayers(),
+    entities: makeEntities(count).map((entity, id) => ({ id, ...entity })),
+  }),
+});
+
+export const filteredPlain = inStateMode(withIds, (state, player) => {
+  const { players, entities } = state as Record<"players" | "entities", Point[]>;
+  const playerX = (players[player?.slot ?? 0] as Point).x;
+  return { players, entities: entities.filter(({ x }) => sees(playerX, x)) };
+});
