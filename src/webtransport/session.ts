@@ -5,6 +5,18 @@ import type { Clock, OpenSession } from "../stream/datagrams/session.ts";
 /** Past this many waiting to leave, a datagram is dropped: by its turn it would be stale. */
 const MAX_QUEUED_DATAGRAMS = 16;
 
+/**
+ * By default Chromium takes a datagram only when the last has left, which it learns between tasks.
+ * A page whose frames are long would send one a frame, and fall ever further behind.
+ */
+const BUFFERS = {
+  incomingMaxBufferedDatagrams: 32,
+  outgoingMaxBufferedDatagrams: 32,
+  // The same, as older browsers name them.
+  incomingHighWaterMark: 32,
+  outgoingHighWaterMark: 32,
+};
+
 type Datagrams = WebTransportDatagramDuplexStream & { createWritable?(): WritableStream };
 
 export const realClock: Clock = {
@@ -14,6 +26,14 @@ export const realClock: Clock = {
     return () => clearTimeout(timer);
   },
 };
+
+function quietly(use: () => void): void {
+  try {
+    use();
+  } catch {
+    // Each caller says why.
+  }
+}
 
 async function readAll(readable: ReadableStream, read: (bytes: Uint8Array) => void): Promise<void> {
   const reader = readable.getReader();
@@ -37,8 +57,10 @@ export const sessionOver =
       await transport.ready;
       const { readable, writable } = await openStream(transport);
       const duplex: Datagrams = transport.datagrams;
+      // Deno's setters throw, and its defaults serve.
+      quietly(() => Object.assign(duplex, BUFFERS));
       stream = writable.getWriter();
-      // Safari has only the first, and Chromium only the second.
+      // The standard has moved to the first, and Chromium and Firefox have only the second.
       datagrams = (duplex.createWritable?.() ?? duplex.writable).getWriter();
       await Promise.race([
         readAll(readable, events.streamed),
@@ -53,12 +75,7 @@ export const sessionOver =
         datagrams?.write(bytes).catch(events.closed);
       },
       sendOnStream: (bytes) => void stream?.write(bytes).catch(events.closed),
-      close() {
-        try {
-          transport?.close();
-        } catch {
-          // Some runtimes throw if it has closed already, or has not opened yet.
-        }
-      },
+      // Some runtimes throw if it has closed already, or has not opened yet.
+      close: () => quietly(() => transport?.close()),
     };
   };
