@@ -67,6 +67,7 @@ const listenWith =
     };
     if (options.webTransport === undefined) return { port, close };
     try {
+      requireRuntime("Deno", version(), "webTransport");
       datagrams = await DatagramEndpoint.open(options.webTransport, { ...address, port }, options);
     } catch (thrown) {
       await close();

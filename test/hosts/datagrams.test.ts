@@ -35,6 +35,10 @@ test("a player and a spectator get datagrams, and those whom authorize refuses g
   });
 });
 
+test("a connection that goes silent in its handshake does not take the server with it", async () => {
+  expect(await onDeno("vanish")).toBe("connected");
+});
+
 test("the certificate is renewed, while open sessions go on", async () => {
   expect(await onDeno("renew")).toEqual({ hashes: 2, sessions: 2, reconnects: 0 });
 });
@@ -56,6 +60,7 @@ test("mistakes in the option are refused at start, by name", async () => {
       "options.webTransport needs deno run --unstable-net",
     ].map((start) => expect.stringContaining(`bad_option: ${start}`)),
   );
+  expect(await onDeno("onOldDeno")).toContain("needs Deno 2.9.6 or later, and this is 2.9.0");
   await expect(serve(probe, { port: 0, webTransport: {} })).rejects.toThrow("only rollroom/deno");
   const options = { url: "http://127.0.0.1:1", roomId: "a", WebSocket, transport: webTransport };
   await expect(joinRoom(probe, options)).rejects.toThrow("Write transport: webTransport()");

@@ -4,16 +4,17 @@ import { fail } from "../../base/error.ts";
 const OLDEST = {
   Bun: { serve: "1.0.36", serveRelay: "1.0.36" },
   // A relay passes on headers, which Deno's WebSocket did not take before.
-  Deno: { serve: "1.46.3", serveRelay: "2.5.0" },
+  // In 2.9.0, a QUIC connection that breaks can end the process.
+  Deno: { serve: "1.46.3", serveRelay: "2.5.0", webTransport: "2.9.6" },
 } as const;
 
 /** `version` is undefined on another runtime. @throws `bad_option` */
-export function requireRuntime(
-  name: keyof typeof OLDEST,
+export function requireRuntime<Name extends keyof typeof OLDEST>(
+  name: Name,
   version: string | undefined,
-  use: "serve" | "serveRelay",
+  use: keyof (typeof OLDEST)[Name] & string,
 ): void {
-  const [what, oldest] = [`${use} from rollroom/${name.toLowerCase()}`, OLDEST[name][use]];
+  const [what, oldest] = [`${use} from rollroom/${name.toLowerCase()}`, `${OLDEST[name][use]}`];
   if (version === undefined) {
     fail("bad_option", `${what} runs only on ${name}. Import the entry of this runtime instead.`);
   }

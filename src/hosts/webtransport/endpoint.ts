@@ -16,6 +16,7 @@ import {
 import { checkWebTransport, type WebTransportOptions } from "./options.ts";
 
 interface QuicConnection {
+  readonly closed: Promise<unknown>;
   close(): void;
 }
 interface QuicIncoming {
@@ -47,6 +48,8 @@ const QUIC = {
   maxConcurrentBidirectionalStreams: 2,
   maxConcurrentUnidirectionalStreams: 4,
 };
+
+const ignore = (): undefined => undefined;
 
 async function acceptStream(transport: WebTransport): Promise<WebTransportBidirectionalStream> {
   return (await transport.incomingBidirectionalStreams.getReader().read()).value;
@@ -123,7 +126,7 @@ export class DatagramEndpoint {
   async #acceptAll(): Promise<void> {
     for (;;) {
       // It rejects only when the endpoint has closed.
-      const incoming = await (this.#listeners.at(-1) as QuicListener).incoming().catch(() => {});
+      const incoming = await (this.#listeners.at(-1) as QuicListener).incoming().catch(ignore);
       if (!incoming) return;
       if (this.#handshakes >= MAX_HANDSHAKES) incoming.refuse();
       else void this.#shakeHands(incoming);
@@ -136,8 +139,12 @@ export class DatagramEndpoint {
     let timer: ReturnType<typeof setTimeout> | undefined;
     try {
       connection = await incoming.accept();
+      // These promises reject when a connection breaks, and one that nobody awaits ends the process.
+      connection.closed.catch(ignore);
       timer = setTimeout(() => connection?.close(), SESSION_SILENCE_MS);
       const transport = await Deno.upgradeWebTransport(connection);
+      transport.closed.catch(ignore);
+      await transport.ready;
       const ticket = new URL(transport.url).pathname.slice(1);
       const open = sessionOver(() => transport, acceptStream);
       if (!this.#broker.attach(ticket, open)) connection.close();
