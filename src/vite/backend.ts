@@ -6,6 +6,8 @@ export interface Backend {
   readonly plugin: Plugin;
   /** Hears of a server that failed by itself, and not in a restart. */
   onFault?: (fault: Fault) => void;
+  /** Hears that the saved code failed its trial, so that nothing waits for a start. */
+  skipStart?(): void;
   /** Moves the rooms to the code that was just saved. Gives the fault if that does not start. */
   restart(): Promise<Fault | undefined>;
 }

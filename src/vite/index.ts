@@ -1,6 +1,7 @@
 // The development loop under Vite. Vite serves and reloads the page, and has the error overlay.
 // This adds what a game needs: one edition of the rules on both ends, and no edition that is broken.
 import type { ConfigEnv, Plugin } from "vite";
+import { fail } from "../base/error.ts";
 import { aString, checkFields, optional, type Rule } from "../base/validate.ts";
 import { pageErrors } from "./page-errors.ts";
 import { saves } from "./saves.ts";
@@ -41,6 +42,9 @@ export function rollroom(options: DevOptions): { name: string }[] {
     run: optional(listOf('a command and its arguments, like ["bun"]', /\S/)),
     paths: optional(listOf('a list of paths, like ["/api"]', /^\/[^/]/)),
   });
+  if (options.paths && !options.run) {
+    fail("bad_option", "options.paths needs run. Cloudflare's plugin gives the worker every path.");
+  }
   const { server, game = "src/game.ts", run, paths = [] } = options;
   const backend = run ? new ServerProcess([...run, server], paths) : cloudflareWorker();
   const plugins: Plugin[] = [backend.plugin, saves({ game, server }, backend), pageErrors()];

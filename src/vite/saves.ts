@@ -35,6 +35,7 @@ export function saves(entries: Entries, backend: Backend): Plugin {
     try {
       await trial.run(vite.environments[TRIAL_ENVIRONMENT] as RunnableDevEnvironment, entries);
     } catch (thrown) {
+      backend.skipStart?.();
       return show(faultOf(thrown));
     }
     const before = served;

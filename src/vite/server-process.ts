@@ -64,6 +64,10 @@ export class ServerProcess implements Backend {
     };
   }
 
+  skipStart(): void {
+    this.#firstStarted();
+  }
+
   restart(): Promise<Fault | undefined> {
     const started = this.#stop().then(() => this.#start());
     this.#started = started.finally(this.#firstStarted);
