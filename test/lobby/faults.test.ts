@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RESERVATION_MS } from "../../src/room/limits.ts";
 import { checkFreeSeats, checkOutcomes, checkWaiting, watchSeats } from "./checker.ts";
 import { startCluster } from "./cluster.ts";
 import { lobbyGame } from "./game.ts";
@@ -14,7 +15,11 @@ function arrive(cluster, searches) {
   for (let i = 0; i < (party ? 2 : 1); i++) {
     const [name, rating] = [`Player ${searches.length}`, random.int(1000, 2500)];
     const giveUp = new AbortController();
+    // Some reach no room until the seat's reservation has lapsed.
+    const slowUntilMs = random.next() < 0.1 ? cluster.nowMs + RESERVATION_MS + 1000 : 0;
+    const reaches = (url) => url.includes("/queues/") || cluster.nowMs >= slowUntilMs;
     const search = cluster.queue(queue, {
+      page: cluster.page({ reaches }),
       data: { name },
       token: `rating=${rating}`,
       party: party || undefined,

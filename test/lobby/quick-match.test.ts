@@ -250,12 +250,13 @@ test.each(["directory", "room"])("a seat that was reserved outlives its %s", asy
 
 test("a party whose slowest member misses the hold is matched again, and still whole", async () => {
   const cluster = await startCluster();
-  await cluster.seat("casual");
+  const { id } = await cluster.seat("casual");
   let isSlow = true;
   const page = cluster.page({ reaches: (url) => !isSlow || url.includes("/queues/") });
   const party = { id: "us", size: 2 };
   const searches = [cluster.queue("casual", { party }), cluster.queue("casual", { party, page })];
   await cluster.run(9000);
+  cluster.killRoom(id);
   isSlow = false;
   const rooms = await cluster.settle(Promise.all(searches.map(({ promise }) => promise)));
   expect(sizesOf(rooms)).toEqual([2]);

@@ -45,8 +45,6 @@ export class Reservations {
   readonly #simulation: Simulation;
   readonly #kicks: Kicks;
   #holds: Hold[];
-  /** The keys of party members whose hold was cancelled before they came. Oldest first. */
-  #noShows: string[] = [];
   #parsed: { readonly json: string | undefined; readonly listing: Listing } | undefined;
 
   constructor(
@@ -178,7 +176,7 @@ export class Reservations {
     // The match has its own words for this.
     if (this.#simulation.result !== null) return;
     // The rest of the party is back in the queue, and waits there for this player.
-    if (this.#noShows.some((key) => sameSecret(secret, key))) throw cancelled();
+    if (this.#journal.meta.noShows?.some((key) => sameSecret(secret, key))) throw cancelled();
     if (!this.#isOpen)
       fail("room_closed", "This match takes no newcomers. Watch it, or join another.");
     if (this.held && !this.#unclaimed) {
@@ -198,7 +196,10 @@ export class Reservations {
     const noShows = over.flatMap(({ seats, arrived }) =>
       seats.length > 1 ? seats.flatMap(({ key }) => (arrived.has(key) ? [] : key)) : [],
     );
-    this.#noShows = [...this.#noShows, ...noShows].slice(-REMEMBERED_NO_SHOWS);
+    if (noShows.length) {
+      const all = [...(this.#journal.meta.noShows ?? []), ...noShows];
+      this.#journal.update({ noShows: all.slice(-REMEMBERED_NO_SHOWS) });
+    }
     this.#set(this.#holds.filter((hold) => !over.includes(hold)));
   }
 

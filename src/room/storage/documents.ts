@@ -61,6 +61,8 @@ export interface Meta extends StoredSeats {
   /** Only a room that the lobby has dealt with has these. */
   readonly placement?: Placement;
   readonly holds?: readonly StoredHold[];
+  /** The keys of party members whose hold was cancelled before they came. Oldest first. */
+  readonly noShows?: readonly string[];
   readonly rematchId?: string;
 }
 
