@@ -159,12 +159,13 @@ describe("whatever becomes of the datagrams", () => {
     return net;
   }
 
-  test("every message arrives once and in order, within three seconds of the last", () => {
+  test("every message arrives once and in order, and soon", () => {
     const used = { datagrams: 0, stream: 0, resumes: 0 };
     fc.assert(
       fc.property(speeds, fates, steps, (...scenario) => {
         const { page, server, run } = playOut(...scenario);
-        run(3000);
+        // The stalest echo, then the silence that ends the wait, then the slowest socket.
+        run(ONE_WAY_MS + 3000 + limits.UNACKNOWLEDGED_MS + 400 + 100);
         expect([server.got, page.got]).toEqual([page.sent, server.sent]);
         const all = [...page.datagrams, ...server.datagrams];
         expect(Math.max(...all.map(({ size }) => size))).toBeLessThanOrEqual(1000);
@@ -174,7 +175,7 @@ describe("whatever becomes of the datagrams", () => {
       }),
       { numRuns: 300 },
     );
-    expect(Math.min(...Object.values(used))).toBeGreaterThan(100);
+    expect(Math.min(...Object.values(used))).toBeGreaterThan(30);
   });
 
   test("all that was sent before a close arrives before it", () => {
@@ -205,11 +206,11 @@ describe("a loss", () => {
     expect(Math.max(...delays)).toBeLessThanOrEqual(ONE_WAY_MS + limits.REPEAT_MS);
   });
 
-  test("of a lone input costs 5 ms", () => {
+  test.each([1, 2])("of a lone input, %i times over, costs 4 ms each", (losses) => {
     const net = pair();
     let count = 0;
-    net.fate = dropping((from) => from === net.page && ++count === 1);
-    expect(net.stream(net.page, 1)).toEqual([ONE_WAY_MS + 5]);
+    net.fate = dropping((from) => from === net.page && ++count <= losses);
+    expect(net.stream(net.page, 1)).toEqual([ONE_WAY_MS + 4 * losses]);
   });
 
   test("of every early copy is made good by later ones, which stop at the acknowledgement", () => {

@@ -29,7 +29,8 @@ import {
 const ROOM_BYTES = MAX_DATAGRAM_BYTES - HEADER_BYTES;
 
 export interface ChannelOptions {
-  readonly firstRepeatMs: number;
+  /** The longest time between a message's early copies. */
+  readonly repeatMs: number;
   /** Bounds one message on the stream, and all that waits for an earlier message. */
   readonly maxHeldBytes: number;
   sendOnSocket(bytes: Bytes): void;
@@ -73,7 +74,7 @@ export class Channel {
 
   constructor(options: ChannelOptions) {
     this.#options = options;
-    this.#repeater = new Repeater(options.firstRepeatMs);
+    this.#repeater = new Repeater(options.repeatMs);
     this.#sequencer = new Sequencer(options.maxHeldBytes, options.deliver);
   }
 

@@ -1,7 +1,7 @@
 import { MAX_UNSENT_BYTES } from "../limits.ts";
 import type { Connect } from "../transport.ts";
 import { ChannelDriver } from "./driver.ts";
-import { FIRST_INPUT_REPEAT_MS, FIRST_REDIAL_MS, MAX_REDIAL_MS } from "./limits.ts";
+import { FIRST_REDIAL_MS, INPUT_REPEAT_MS, MAX_REDIAL_MS } from "./limits.ts";
 import type { Clock, OpenSession } from "./session.ts";
 import { decodeOffer, type Offer } from "./wire.ts";
 
@@ -16,7 +16,7 @@ export const withDatagrams =
     const openSession = (): void => driver.attach(dial(offer as Offer));
 
     const driver = new ChannelDriver(clock, {
-      firstRepeatMs: FIRST_INPUT_REPEAT_MS,
+      repeatMs: INPUT_REPEAT_MS,
       maxHeldBytes: MAX_UNSENT_BYTES,
       sendOnSocket: (bytes) => socket.send(bytes),
       deliver: events.received,

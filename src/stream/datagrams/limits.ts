@@ -5,8 +5,8 @@ export const MAX_DATAGRAM_BYTES = 1000;
 
 /** A repeat waits this long for a datagram that goes anyway: a little over a frame at 60 Hz. */
 export const REPEAT_MS = 20;
-/** A page's first repeat comes sooner, within the 10 ms that the client's lead has to spare. */
-export const FIRST_INPUT_REPEAT_MS = 5;
+/** A page's two come sooner, both within the 10 ms that the client's lead has to spare. */
+export const INPUT_REPEAT_MS = 4;
 /** The most that one end spends on repeats, and how much of that it may save up. */
 export const REPEAT_BYTES_PER_MS = 64;
 export const REPEAT_BURST_MS = 250;

@@ -35,13 +35,13 @@ export class Repeater {
   bytes = 0;
   /** While it is set, a message gets two early copies and no more. */
   backsOff = false;
-  readonly #firstRepeatMs: number;
+  readonly #repeatMs: number;
   readonly #budget = new TokenBucket(REPEAT_BYTES_PER_MS, REPEAT_BURST_MS);
   readonly #messages: Unacknowledged[] = [];
   #rttMs = 100;
 
-  constructor(firstRepeatMs: number) {
-    this.#firstRepeatMs = firstRepeatMs;
+  constructor(repeatMs: number) {
+    this.#repeatMs = repeatMs;
   }
 
   get dueMs(): number {
@@ -109,7 +109,7 @@ export class Repeater {
     if (message.copies >= sureCopies && message.dueMs <= nowMs) message.timeouts++;
     message.lastMs = nowMs;
     if (++message.copies < sureCopies) {
-      message.dueMs = nowMs + (message.copies === 1 ? this.#firstRepeatMs : REPEAT_MS);
+      message.dueMs = nowMs + this.#repeatMs;
     } else {
       const timeoutMs = 1.25 * this.#rttMs + ACK_DELAY_MS;
       const overdueMs = message.firstMs + timeoutMs * 2 ** message.timeouts;

@@ -48,7 +48,7 @@ export class SessionBroker {
     const arrivals = new TokenBucket(ARRIVALS_PER_SECOND / 1000, BURST_MS);
     const volume = new TokenBucket(ARRIVING_BYTES_PER_MS, BURST_MS);
     const driver = new ChannelDriver(this.#clock, {
-      firstRepeatMs: REPEAT_MS,
+      repeatMs: REPEAT_MS,
       maxHeldBytes: MAX_HELD_BYTES,
       sendOnSocket: (bytes) => raw.send(bytes),
       deliver: (bytes) => handlers.received(bytes),
