@@ -3,9 +3,9 @@ import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getHeapStatistics } from "node:v8";
 import { getRequestListener } from "@hono/node-server";
-import { WebSocketServer } from "ws";
+import { type WebSocket, WebSocketServer } from "ws";
 import type { Game, GameTypes } from "../sim/game-types.ts";
-import type { Accept } from "../stream/transport.ts";
+import type { Accept, Socket } from "../stream/transport.ts";
 import { type Fetch, type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
 import {
   type RoomServer,
@@ -17,6 +17,41 @@ import type { AnyDecision } from "./typed-authorize.ts";
 import { wrapWebSocket } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
+
+/** The first byte of a whole binary message, and the longest whose second byte is its length. */
+const BINARY = 0x82;
+const MAX_SHORT_BYTES = 125;
+
+let lastMessage: Uint8Array | undefined;
+let lastFramed: Buffer;
+
+/** A room sends the same bytes to all its sockets in a row, so they are framed once. */
+function framed(message: Uint8Array): Buffer {
+  if (message === lastMessage) return lastFramed;
+  lastMessage = message;
+  lastFramed = Buffer.allocUnsafe(2 + message.length);
+  lastFramed[0] = BINARY;
+  lastFramed[1] = message.length;
+  lastFramed.set(message, 2);
+  return lastFramed;
+}
+
+/**
+ * Short messages go straight to the stream: `ws` would frame each anew, and write it in two parts.
+ * Without compression it holds nothing back, so the order is kept.
+ */
+function wrap(socket: WebSocket, stream: Duplex): Socket {
+  const wrapped = wrapWebSocket(socket as never);
+  // Bun puts a module of its own in place of `ws`, which does not write to the stream.
+  if (process.versions.bun) return wrapped;
+  return {
+    ...wrapped,
+    send(bytes) {
+      if (bytes.length > MAX_SHORT_BYTES) wrapped.send(bytes);
+      else if (socket.readyState === socket.OPEN) stream.write(framed(bytes));
+    },
+  };
+}
 
 /** Node hands an upgrade over as a bare stream, so the routes are asked by hand. */
 async function route(fetch: Fetch, incoming: IncomingMessage): Promise<Accept | Response> {
@@ -66,7 +101,7 @@ const listen: Listen = async ({ port, hostname }, fetch) => {
       return;
     }
     sockets.handleUpgrade(incoming, stream, head, (socket) => {
-      const { received, closed } = outcome(wrapWebSocket(socket as never));
+      const { received, closed } = outcome(wrap(socket, stream));
       socket.on("message", (data: Buffer, binary) => received(binary ? data : data.toString()));
       socket.on("close", closed).on("error", closed);
     });

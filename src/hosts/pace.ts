@@ -7,6 +7,9 @@ const TURN_MS = 8;
  * and until quick ones have made that good.
  */
 const OVERLOADED_MS = 250;
+/** Frames are quick while they take less than this, in a mean over about so many turns. */
+const QUICK_MS = 1;
+const MEAN_TURNS = 16;
 const REPORT_EVERY_MS = 60_000;
 
 export interface PaceOptions {
@@ -29,10 +32,16 @@ export class Pace {
   #frames = 0;
   #allowed = 0;
   #excessMs = 0;
+  #meanFrameMs = 0;
   #reportAtMs = 0;
 
   constructor(options: PaceOptions) {
     this.#options = options;
+  }
+
+  /** Never where frames cannot be timed. */
+  get framesAreQuick(): boolean {
+    return !this.#options.maxFramesPerTurn && this.#meanFrameMs < QUICK_MS;
   }
 
   /** The host spaces out an overloaded room's ticks, so it makes no frames on other events. */
@@ -59,6 +68,7 @@ export class Pace {
     this.#frames = 0;
     this.#excessMs = Math.min(Math.max(0, this.#excessMs + excessMs), OVERLOADED_MS);
     this.overloaded = this.#excessMs > 0 && (this.overloaded || this.#excessMs === OVERLOADED_MS);
+    this.#meanFrameMs += (tookMs / frames - this.#meanFrameMs) / MEAN_TURNS;
     took(frames, tookMs);
     if (!this.overloaded || this.#startMs < this.#reportAtMs) return;
     this.#reportAtMs = this.#startMs + REPORT_EVERY_MS;

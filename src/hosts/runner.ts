@@ -36,7 +36,10 @@ import { Pace } from "./pace.ts";
 
 /** One room's share of a host: its storage, its timer and the clock. */
 export interface RoomBackend<Env>
-  extends Pick<RoomPort, "write" | "erase" | "setAlarm" | "committed" | "keepOpenBatch"> {
+  extends Pick<
+    RoomPort,
+    "write" | "erase" | "setAlarm" | "committed" | "keepOpenBatch" | "shareWakeUp"
+  > {
   readonly env: Env;
   now(): number;
   readRow: ReadRow;
@@ -115,6 +118,8 @@ export class RoomRunner<Env> {
     });
     const port: RoomPort = {
       mayStep: () => this.#pace.mayStep(),
+      framesAreQuick: () => this.#pace.framesAreQuick,
+      shareWakeUp: backend.shareWakeUp,
       keepOpenBatch: backend.keepOpenBatch,
       write: (written, gated, deleted) => backend.write(written, gated, deleted),
       erase: () => backend.erase(),
@@ -324,7 +329,7 @@ export class RoomRunner<Env> {
 
   /** A loop, since each delivery may start the next at once, and a backlog would overflow the stack. */
   #drain(): void {
-    if (this.#draining) return;
+    if (this.#draining || !this.#deferred.length) return;
     this.#draining = true;
     try {
       for (let work = this.#deferred.shift(); work; work = this.#deferred.shift()) work();

@@ -109,6 +109,14 @@ export type Downstream =
 
 const start = (type: number): Writer => new Writer().u8(type);
 
+const scratch = /* @__PURE__ */ new Writer();
+
+/** For the short messages of every frame, which cost less to write than a buffer does to make. */
+function startShort(type: number): Writer {
+  scratch.length = 0;
+  return scratch.u8(type);
+}
+
 export const encodeError = ({ code, message }: { code: ErrorCode; message: string }): Bytes =>
   start(ERROR).text(code).text(message).finish();
 
@@ -135,10 +143,10 @@ export const encodeChunk = (
 ): Bytes => start(type).uint(chunksLeft).blob(packed).finish();
 
 export const encodeFrame = (frame: CommittedFrame): Bytes =>
-  writeFrame(start(FRAME), frame).finish();
+  writeFrame(frame.update ? start(FRAME) : startShort(FRAME), frame).finish();
 
 export const encodeApplied = ({ seq, spareMs, lateFrames }: Applied): Bytes =>
-  start(APPLIED).uint(seq).int(Math.round(spareMs)).uint(lateFrames).finish();
+  startShort(APPLIED).uint(seq).int(Math.round(spareMs)).uint(lateFrames).finish();
 
 export const encodeDropped = (seq: number): Bytes => start(DROPPED).uint(seq).finish();
 
@@ -154,7 +162,7 @@ export function encodeEarly({ playerId, frame, patch, seen }: Early): Bytes {
 }
 
 export const encodePong = (sentMs: number, timeMs: number): Bytes =>
-  start(PONG).uint(sentMs).int(Math.round(timeMs)).finish();
+  startShort(PONG).uint(sentMs).int(Math.round(timeMs)).finish();
 
 export const encodeHint = (hint: Hint): Bytes => start(HINT).text(JSON.stringify(hint)).finish();
 

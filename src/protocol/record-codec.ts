@@ -77,18 +77,16 @@ export function writeFrame(writer: Writer, { record, hash, update }: CommittedFr
       (update ? UPDATE : 0) |
       (seen ? SEEN : 0),
   );
-  const section = <T>(items: readonly T[], write: (item: T) => unknown): void => {
-    if (items.length) writer.list(items, write);
-  };
   if (hash !== null) writer.u32(hash);
-  section(inputs, ({ slot, patch }) => writePatch(writer.u8(slot), patch));
-  section(commands, (command) => writeCommand(writer.u8(command.slot), command));
-  section(links, (slot) => writer.u8(slot));
-  section(joins, ({ slot, id, json }) => writer.u8(slot).uint(id).text(json));
-  section(leaves, (slot) => writer.u8(slot));
-  section(events, (event) => writeCommand(writer, event));
+  if (inputs.length) writer.list(inputs, ({ slot, patch }) => writePatch(writer.u8(slot), patch));
+  if (commands.length)
+    writer.list(commands, (command) => writeCommand(writer.u8(command.slot), command));
+  if (links.length) writer.list(links, (slot) => writer.u8(slot));
+  if (joins.length) writer.list(joins, ({ slot, id, json }) => writer.u8(slot).uint(id).text(json));
+  if (leaves.length) writer.list(leaves, (slot) => writer.u8(slot));
+  if (events.length) writer.list(events, (event) => writeCommand(writer, event));
   if (update) writer.blob(update);
-  if (seen) section(seen, ({ slot, stamp }) => writeStamp(writer.u8(slot), stamp));
+  if (seen?.length) writer.list(seen, ({ slot, stamp }) => writeStamp(writer.u8(slot), stamp));
   return writer;
 }
 

@@ -191,15 +191,17 @@ function readHello(reader: Reader): Hello {
   };
 }
 
-function readInput(reader: Reader): InputMessage {
-  const head = { seq: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
+function readInput(reader: Reader): { type: typeof INPUT } & InputMessage {
+  const seq = reader.uint();
+  const frame = reader.uint();
+  const patch = readPatch(reader);
   const commands: Command[] = [];
   while (reader.left) {
     const command = readCommand(reader);
     if (command.json.length > MAX_COMMAND_BYTES) malformed("a command is too long");
     if (commands.push(command) > MAX_COMMANDS_PER_FRAME) malformed("too many commands");
   }
-  return { ...head, commands };
+  return { type: INPUT, seq, frame, patch, commands };
 }
 
 /** A diagnosis goes into the server's log, so only so much of it is kept, and only as text. */
@@ -222,8 +224,8 @@ function readDiagnosis(reader: Reader): Diagnosis {
 function read(reader: Reader): Upstream {
   const type = reader.u8();
   if (type === HELLO) return { type, hello: readHello(reader) };
-  if (type === INPUT) return { type, ...readInput(reader) };
-  if (type === STAMPED_INPUT) return { type: INPUT, seen: readStamp(reader), ...readInput(reader) };
+  if (type === INPUT) return readInput(reader);
+  if (type === STAMPED_INPUT) return { seen: readStamp(reader), ...readInput(reader) };
   if (type === PING) return { type, sentMs: reader.uint(), frame: reader.uint() };
   if (type === CONFIRM) return { type, frame: reader.uint() };
   if (type === REPAIR) {

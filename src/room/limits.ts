@@ -6,6 +6,9 @@ export const MAX_STRANGERS = 256;
 /** A longer gap between two looks at the clock is a stall or a clock jump, and is skipped. */
 export const MAX_CATCH_UP_MS = 250;
 
+/** A room that sends its frames in batches makes each batch in one tick, if they are this close. */
+export const MAX_TICK_GAP_MS = 50;
+
 /** A player who gives no input has played once they have stayed this long. */
 export const PLAYED_AFTER_MS = 2000;
 

@@ -57,6 +57,10 @@ export interface RoomPort {
   keepOpenBatch?: ((batch: OpenBatch) => void) | undefined;
   /** Asked before each frame. After a no, the frames that are due wait for the next `tick`. */
   mayStep(): boolean;
+  /** Whether a few frames in a row take so little time that they would hardly delay their send. */
+  framesAreQuick(): boolean;
+  /** Asked as a match starts to run: a wall time at which the host woke for other rooms. */
+  shareWakeUp?: (() => number | undefined) | undefined;
   /** Deletes every row and the alarm. */
   erase(): void;
   /** Calls `Room.alarm` at this wall time, even after a restart. Replaces the alarm before it. */

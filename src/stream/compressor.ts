@@ -15,6 +15,10 @@ export class Compressor {
     this.#allowed = this.#chunksPerTick;
   }
 
+  get busy(): boolean {
+    return this.#jobs.length > 0;
+  }
+
   /** A few bytes come back finished. */
   add(type: ChunkType, bytes: Uint8Array): Chunks {
     const made = { chunks: [], count: Math.ceil(bytes.length / CHUNK_BYTES) };

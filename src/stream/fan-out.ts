@@ -118,8 +118,8 @@ export class FanOut {
   /** Sends each follower the frames that it lacks and may see. */
   send(nowMs: number): void {
     let kept = this.frame - this.#historyFrames - this.#delayFrames;
-    for (const [peer, follower] of this.followers) {
-      follower.follow(this.#log, this.#newestFor(peer), nowMs);
+    for (const follower of this.followers.values()) {
+      follower.follow(this.#log, this.#newestFor(follower.peer), nowMs);
       // A finished keyframe may still wait behind a payload.
       kept = Math.min(kept, follower.keyframe?.frame ?? kept);
     }
@@ -134,8 +134,8 @@ export class FanOut {
   }
 
   #newestFor(peer: Peer): number {
-    const delay = peer.spectates ? Math.max(0, this.#delayFrames - this.#idleFrames) : 0;
-    return this.frame - delay;
+    const delay = this.#delayFrames - this.#idleFrames;
+    return delay > 0 && peer.spectates ? this.frame - delay : this.frame;
   }
 
   #keyframeFor(peer: Peer): Keyframe {

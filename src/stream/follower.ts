@@ -15,6 +15,9 @@ import {
 } from "./limits.ts";
 import type { Peer } from "./peer.ts";
 
+/** Asking the host what waits in its buffer is a fair part of what a send costs. */
+const CHECK_LAG_EVERY_MS = 100;
+
 export interface WelcomeWith<Payload = string | LargePayload>
   extends Omit<Welcome, "payload" | "payloadId"> {
   readonly payload: Payload;
@@ -37,6 +40,7 @@ export class Follower {
   #sentFrame = 0;
   #ackedFrame: number;
   #downloadsUntilMs = 0;
+  #checkLagAtMs = 0;
   /** The keyframe that is on its way. Frames wait in the log until its last chunk has gone. */
   #keyframe: Keyframe | undefined;
   /** What is left to send of that keyframe, and of a payload before it. */
@@ -124,6 +128,8 @@ export class Follower {
   }
 
   #isTooSlow(nowMs: number): boolean {
+    if (nowMs < this.#checkLagAtMs) return false;
+    this.#checkLagAtMs = nowMs + CHECK_LAG_EVERY_MS;
     const downloads = this.#keyframe || nowMs < this.#downloadsUntilMs;
     return downloads
       ? this.peer.unsentBytes > MAX_UNSENT_BYTES

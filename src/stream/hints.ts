@@ -26,6 +26,10 @@ export class HintQueue {
     this.#capacity = MAX_HINTS + (delayMs / 1000) * DELAYED_HINTS_PER_SECOND;
   }
 
+  get isEmpty(): boolean {
+    return !this.#posted.length;
+  }
+
   post(hint: Hint, frame: number): HintStatus {
     if (hint.expiresAtFrame < frame) return "expired";
     const isTwin = ({ hint: other }: Posted): boolean =>
@@ -38,7 +42,7 @@ export class HintQueue {
 
   /** Sends each follower the hints that are due to it. None of them is before `oldestFrame`. */
   send(followers: ReadonlyMap<unknown, Follower>, oldestFrame: number): void {
-    if (!this.#posted.length) return;
+    if (this.isEmpty) return;
     for (const follower of followers.values()) this.#tell(follower);
     this.#posted = this.#posted.filter(({ hint }) => hint.expiresAtFrame >= oldestFrame);
   }

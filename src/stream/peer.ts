@@ -127,7 +127,8 @@ export class Peer {
       this.send(bytes);
       return;
     }
-    this.send(concat([...this.#queued, bytes]));
+    this.#queued.push(bytes);
+    this.send(concat(this.#queued));
     this.#queued = [];
   }
 

@@ -200,6 +200,7 @@ export class Rooms {
         this.#scheduler.schedule(task, atMs);
         this.loaded.update(id);
       },
+      shareWakeUp: () => this.#scheduler.shareWakeUp(),
       readRow: (key) => store.readRow(id, key),
       write: (rows, gated, deleted) => {
         store.write(id, rows, gated, deleted);

@@ -43,6 +43,11 @@ export class Connections {
     return [...this.peers.values()].filter((seat) => !seat).length;
   }
 
+  /** Whether someone has been admitted, and not yet welcomed. */
+  get owesWelcome(): boolean {
+    return this.#followers.size < this.peers.size;
+  }
+
   /** The frame up to which every player who is heard from has sent all their input. */
   get confirmedFrame(): number {
     let frame = Infinity;
@@ -89,7 +94,7 @@ export class Connections {
   /** Welcomes those who were waiting and now can be. `originMs` is the room's time at frame 0. */
   welcome(originMs: number): void {
     this.#originMs = originMs;
-    if (this.#followers.size === this.peers.size) return;
+    if (!this.owesWelcome) return;
     const { game, settings } = this.#room;
     const { roster, result, constants } = this.#simulation;
     for (const [peer, seat] of this.peers) {
@@ -164,6 +169,7 @@ export class Connections {
 
   /** Call it after the frames are sent, which hints must never hold up. */
   sendHints(): void {
+    if (this.#hints.isEmpty) return;
     const { game, settings } = this.#room;
     const delayFrames = framesIn(settings.spectatorDelayMs, game.tickRate);
     this.#hints.send(this.#followers, this.#simulation.frame - delayFrames);

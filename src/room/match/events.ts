@@ -186,6 +186,7 @@ export class Events {
   }
 
   committed(frame: number): void {
+    if (!this.#byFrame.size) return;
     for (const entry of this.#byFrame.get(frame) ?? []) entry.command = undefined;
     this.#byFrame.delete(frame);
   }

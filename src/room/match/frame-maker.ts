@@ -38,8 +38,10 @@ export class FrameMaker {
   make(watched: boolean): MadeFrame {
     const { simulation, seats, events } = this.#match;
     const frame = simulation.frame + 1;
-    const asked = { ...seats.record(simulation.roster, frame), events: events.at(frame) };
-    const sent = [...asked.commands];
+    const asked = seats.record(simulation.roster, frame);
+    const due = events.at(frame);
+    if (due.length) asked.events.push(...due);
+    const sent = asked.commands.slice();
     const before = simulation.roster;
     const others = asked.joins.length + asked.events.length;
     this.undo.prepare(asked);

@@ -8,7 +8,7 @@ import { Compressor } from "../../stream/compressor.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { Deliveries } from "../backend/deliveries.ts";
 import type { RoomContext } from "../context.ts";
-import { MAX_CATCH_UP_MS } from "../limits.ts";
+import { MAX_CATCH_UP_MS, MAX_TICK_GAP_MS } from "../limits.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { startsBatch } from "../options.ts";
 import type { Grant } from "../seats/grant.ts";
@@ -54,6 +54,8 @@ export class Match {
   readonly #mendsOrigin: boolean;
   readonly #activity: Activity;
   readonly #frameMs: number;
+  /** How many frames may wait for one tick, since none of them would be sent sooner. */
+  readonly #framesPerTick: number;
   /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
   #originMs = 0;
   #needsEpoch: boolean;
@@ -75,6 +77,10 @@ export class Match {
     this.#needsEpoch = !!from;
     this.#mendsOrigin = !!from?.originIsDamaged;
     this.#frameMs = 1000 / tickRate;
+    const { sendRateHz, lateWindowFrames } = room.settings;
+    const batch = tickRate / sendRateHz;
+    const fits = Number.isInteger(batch) && 1000 / sendRateHz <= MAX_TICK_GAP_MS;
+    this.#framesPerTick = fits && !lateWindowFrames ? batch : 1;
     this.seats = new Seats(room, journal.meta, journal.activeAtMs);
     this.events = new Events(room, journal, from?.events ?? [], simulation.frame);
     this.#activity = new Activity(room);
@@ -97,7 +103,15 @@ export class Match {
     return this.simulation.result !== null;
   }
 
+  /** When the next frame is due or, if nothing is waiting for that frame, the next batch. */
   get deadlineMs(): number {
+    const batch = this.#framesPerTick;
+    if (batch === 1 || this.connections.owesWelcome || this.#compressor.busy) return this.#dueMs;
+    if (!this.#room.port.framesAreQuick()) return this.#dueMs;
+    return this.#dueMs + (batch - 1 - (this.head % batch)) * this.#frameMs;
+  }
+
+  get #dueMs(): number {
     return this.running ? this.#originMs + (this.head + 1) * this.#frameMs : Infinity;
   }
 
@@ -108,7 +122,7 @@ export class Match {
 
   /** Forgives what a room that cannot keep time is behind by, so that it runs slow instead. */
   limitLag(): void {
-    const behindMs = this.#room.clock.nowMs - this.deadlineMs - this.#frameMs;
+    const behindMs = this.#room.clock.nowMs - this.#dueMs - this.#frameMs;
     if (behindMs > MAX_CATCH_UP_MS) this.#originMs += behindMs - MAX_CATCH_UP_MS;
   }
 
@@ -206,9 +220,10 @@ export class Match {
     const { clock, game, settings, port } = this.#room;
     const { simulation, connections } = this;
     if (!this.running && connections.peers.size) this.#wake();
-    const [headBefore, horizonBefore] = [this.head, simulation.frame];
+    const headBefore = this.head;
+    const horizonBefore = simulation.frame;
     this.played ||= this.seats.all.some((seat) => seat.played || seat.leaving);
-    while (clock.nowMs + EPSILON_MS >= this.deadlineMs && port.mayStep()) {
+    while (clock.nowMs + EPSILON_MS >= this.#dueMs && port.mayStep()) {
       this.head++;
       if (this.ended) this.#mode.idle();
       else this.#commitDue(1);
@@ -233,13 +248,10 @@ export class Match {
     const { idle } = this.#activity;
     if (idle && !this.ended) for (const peer of connections.peers.keys()) peer.close(idle);
 
+    if (connections.peers.size) return;
     const inputsLeft =
       !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving || seat.expelled);
-    if (
-      !connections.peers.size &&
-      !inputsLeft &&
-      (this.ended || !this.seats.owesLeaves(simulation.roster))
-    ) {
+    if (!inputsLeft && (this.ended || !this.seats.owesLeaves(simulation.roster))) {
       this.running = false;
       this.seats.grace.occupiedSinceMs = Infinity;
       this.save(false, true);
@@ -282,7 +294,15 @@ export class Match {
     this.#activity.acted();
     this.seats.grace.occupiedSinceMs = this.#room.clock.nowMs;
     this.head = this.simulation.frame;
-    this.#originMs = this.#room.clock.nowMs - this.head * this.#frameMs;
+    const { clock, port } = this.#room;
+    this.#originMs = clock.nowMs - this.head * this.#frameMs;
+    const sharedMs = port.shareWakeUp?.();
+    if (sharedMs !== undefined) {
+      // Back, and not forward, so that no one waits longer for the first frame.
+      const tickMs = this.#framesPerTick * this.#frameMs;
+      const offsetMs = this.#originMs - clock.fromWall(sharedMs);
+      this.#originMs -= offsetMs - tickMs * Math.floor(offsetMs / tickMs);
+    }
     this.#beginEpoch();
   }
 
@@ -326,12 +346,13 @@ export class Match {
     const bytes = encodeFrame({ record, hash });
     this.#journal.append(bytes);
     this.#maker.undo.committed(bytes);
-    this.#deliveries.effects.add(frame, emitted);
+    if (emitted.length && port.backend.effects.length) this.#deliveries.effects.add(frame, emitted);
     this.#mode.publish(bytes);
     port.committed?.(this.#journal.meta.epoch, simulation, { record, hash }, emitted);
 
-    logArrivals(log, frame, record, before);
-    const kicked = this.#removals.byGame(simulation.kicks);
+    const seatsChanged = record.joins.length || record.leaves.length;
+    if (seatsChanged) logArrivals(log, frame, record, before);
+    const kicked = simulation.kicks.length > 0 && this.#removals.byGame(simulation.kicks);
     const { result } = simulation;
     if (result !== null) {
       this.#journal.update({ end: { frame, result, atMs: clock.wallMs, delivered: false } });
@@ -339,8 +360,7 @@ export class Match {
       this.#deliveries.setAlarm();
     }
     // No one may hear of a join, a leave, a kick or the end, and then find that a crash undid it.
-    const seatsChanged = record.joins.length || record.leaves.length || kicked;
-    if (seatsChanged || tookOut || this.ended) this.save(true, this.ended);
+    if (seatsChanged || kicked || tookOut || this.ended) this.save(true, this.ended);
     if (kicked) this.#removals.tell();
   }
 

@@ -35,7 +35,8 @@ export class Seats {
   /** A seat has a new secret or user, which must be durable before its player is welcomed. */
   rekeyed = false;
   readonly #room: RoomContext;
-  /** In id order. */
+  /** In id order. A change makes a new list, so a loop over it may take seats away. */
+  all: readonly Seat[] = [];
   readonly #seats = new Map<number, Seat>();
   #nextId: number;
   /** Seats from this id on are in no record yet. */
@@ -57,12 +58,8 @@ export class Seats {
       // No one has been away since a time to come, whatever was done to the clock.
       const sinceMs = Math.min((seat.awaySinceMs ?? activeAtMs) + outageMs, room.clock.wallMs);
       const awaySinceMs = room.clock.fromWall(sinceMs);
-      this.#seats.set(seat.id, new Seat(room, this.grace, { ...seat, awaySinceMs }));
+      this.#put(new Seat(room, this.grace, { ...seat, awaySinceMs }));
     }
-  }
-
-  get all(): Seat[] {
-    return [...this.#seats.values()];
   }
 
   /** Without new seats: a join that makes the game throw would do so again after every restore. */
@@ -105,13 +102,13 @@ export class Seats {
     const [seat] = this.all
       .filter((it) => early || it.gone)
       .sort((a, b) => a.expiryMs - b.expiryMs || 0);
-    return !!seat && this.#seats.delete(seat.id);
+    return !!seat && this.#delete(seat.id);
   }
 
   /** Takes back a seat whose join was not made. */
   turnAway(id: number, error: RollroomError): void {
     this.#seats.get(id)?.peer?.close(error);
-    this.#seats.delete(id);
+    this.#delete(id);
   }
 
   dismissBot(id: number): void {
@@ -150,8 +147,8 @@ export class Seats {
     const record = emptyRecord();
     let seated = 0;
     this.#firstNewId = this.#nextId;
-    for (const seat of this.#seats.values()) {
-      if (seat.gone && !this.expiresInTurn) this.#seats.delete(seat.id);
+    for (const seat of this.all) {
+      if (seat.gone && !this.expiresInTurn) this.#delete(seat.id);
     }
     for (const member of roster) {
       const { id, slot, bot } = member.player;
@@ -163,9 +160,9 @@ export class Seats {
         record.leaves.push(slot);
       }
     }
-    this.#kickedIds.length = 0;
+    if (this.#kickedIds.length) this.#kickedIds = [];
     if (seated < this.#seats.size) {
-      for (const seat of this.#seats.values()) {
+      for (const seat of this.all) {
         const { id, slot, json } = seat;
         seat.owesJoin = false;
         if (!roster.some(({ player }) => player.id === id)) record.joins.push({ slot, id, json });
@@ -174,13 +171,23 @@ export class Seats {
     return record;
   }
 
+  #put(seat: Seat): void {
+    this.#seats.set(seat.id, seat);
+    this.all = [...this.all, seat];
+  }
+
+  #delete(id: number): boolean {
+    this.all = this.all.filter((seat) => seat.id !== id);
+    return this.#seats.delete(id);
+  }
+
   #add(hello: Hello, grant: Admission, abandoned: Seat | undefined): Seat {
     const { data, userId, party, withOthers = false } = grant;
     if (hello.returning) {
       fail("seat_expired", "The player was away for too long. Join again for a new seat.");
     }
     const json = withParty(playerJson(this.#room, hello, data), party);
-    for (const { id } of seatsToFree(this.#room, this.all, abandoned)) this.#seats.delete(id);
+    for (const { id } of seatsToFree(this.#room, this.all, abandoned)) this.#delete(id);
     if (abandoned) {
       abandoned.peer?.close(replaced());
       // No hello has so short a secret.
@@ -201,7 +208,7 @@ export class Seats {
     };
     const seat = new Seat(this.#room, this.grace, stored);
     seat.owesJoin = withOthers;
-    this.#seats.set(id, seat);
+    this.#put(seat);
     return seat;
   }
 }
