@@ -1,4 +1,5 @@
 import { joinRoom } from "rollroom/client";
+import { createRoom } from "rollroom/lobby";
 import { serve } from "rollroom/node";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { WebSocket } from "ws";
@@ -252,12 +253,13 @@ test("the overlay's slider raises the round trip, under a strict CSP", async () 
 });
 
 test("a full room offers to watch, and the link to share is for playing", async () => {
-  const link = await quietRoom("full");
+  const { id } = await createRoom({ url: server.url, payload: { bots: [] } });
+  const link = `${server.url}/?code=${id.toUpperCase()}`;
   for (let seat = 0; seat < 8; seat++) {
-    const room = await joinRoom(game, { url: server.url, roomId: "full", WebSocket });
+    const room = await joinRoom(game, { url: server.url, roomId: id, WebSocket });
     cleanups.push(() => room.leave());
   }
-  const page = await open(link);
+  const page = await open(`${server.url}/?code=${id.slice(0, 3)}-${id.slice(3)}`);
   expect(await textOf(page, "#notice h2")).toBe("This room is full");
   await follow(page, "#notice a");
   expect(await page.evaluate(() => [room.playerId, room.view().ships.size])).toEqual([null, 8]);

@@ -2,7 +2,7 @@
 
 export type Destination =
   | { readonly queue: string }
-  | { readonly code: string }
+  | { readonly code: string; readonly spectate?: boolean }
   | { readonly local: "practice" | "couch" }
   | { readonly room: string; readonly spectate?: boolean };
 
@@ -17,8 +17,9 @@ export function linkTo(destination?: Destination): string {
 export function readLink(): Destination | undefined {
   const query = new URL(location.href).searchParams;
   const [room, code, queue] = ["room", "code", "queue"].map((name) => query.get(name)?.trim());
-  if (room) return { room, spectate: query.has("spectate") };
-  if (code) return { code };
+  const spectate = query.has("spectate");
+  if (room) return { room, spectate };
+  if (code) return { code, spectate };
   const local = query.get("local")?.trim().toLowerCase();
   if (local === "practice" || local === "couch") return { local };
   return queue ? { queue } : undefined;

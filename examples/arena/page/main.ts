@@ -21,7 +21,7 @@ function join(to: Exclude<Destination, { local: string }>): Promise<Room> {
   const transport = webTransport();
   const options = { url: location.origin, resume: true, data: pilot(), WebSocket, transport };
   if ("queue" in to) return quickMatch(game, { ...options, queue: to.queue });
-  if ("code" in to) return joinByCode(game, { ...options, code: to.code });
+  if ("code" in to) return joinByCode(game, { ...options, ...to });
   // A spectator who made a room would watch an empty field.
   return joinRoom(game, {
     ...options,

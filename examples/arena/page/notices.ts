@@ -83,7 +83,7 @@ export function showClosed(error: unknown, to: Destination): void {
 
   const [title, text, ...offers] = notice;
   const links: Record<Offer, string> = {
-    Watch: linkTo({ room: "room" in to ? to.room : "code" in to ? to.code : "", spectate: true }),
+    Watch: linkTo({ ...to, spectate: true }),
     Menu: linkTo(),
     Rejoin: location.href.split("#")[0] as string,
     Reload: location.href.split("#")[0] as string,
