@@ -43,8 +43,11 @@ export class Writer {
   /** Any safe integer from 0, seven bits to the byte. */
   uint(value: number): this {
     let rest = value;
-    for (; rest > 127; rest = Math.floor(rest / 128)) this.u8((rest % 128) | 128);
-    return this.u8(rest);
+    this.#reserve(8);
+    // `|` keeps the low bits of any integer, and the array keeps the lowest eight of those.
+    for (; rest > 127; rest = Math.floor(rest / 128)) this.#bytes[this.length++] = rest | 128;
+    this.#bytes[this.length++] = rest;
+    return this;
   }
 
   /** Zigzag, so that small negative numbers stay short. */

@@ -47,17 +47,24 @@ const hello = () =>
   });
 
 /** Runs rooms with steps of these lengths in one process. Gives each one's rate and longest gap. */
-function runTogether(stepMs, forMs) {
+function runTogether(stepMs, forMs, { apartMs = 0, ...options } = {}) {
   vi.useFakeTimers({
     toFake: ["setTimeout", "clearTimeout", "setInterval", "clearInterval", "Date"],
   });
   const startMs = Date.now() + spentMs;
   vi.spyOn(performance, "now").mockImplementation(() => Date.now() + spentMs - startMs);
   const logs = [];
-  const caps = { maxRooms: 9, maxStoredRooms: 9, maxMemoryBytes: 1e9, maxStoredBytes: 1e9 };
+  const caps = {
+    maxRooms: 99,
+    maxStoredRooms: 99,
+    maxMemoryBytes: 1e9,
+    maxStoredBytes: 1e9,
+    ...options,
+  };
   const rooms = new Rooms(game, { ...caps, log: (entry) => logs.push(entry) }, new MemoryStore());
   onTestFinished(() => rooms.close());
   const sockets = stepMs.map((ms, id) => {
+    vi.advanceTimersByTime(apartMs);
     stepsAt.set(id, []);
     rooms.get(`${id}`).create({ payload: { id, stepMs: ms } });
     const socket = { send() {}, close: (_, why) => expect.fail(why), unsentBytes: () => 0 };
@@ -77,7 +84,14 @@ function runTogether(stepMs, forMs) {
     return { rate: (1000 * times.length) / performance.now(), gapMs };
   });
   const named = logs.filter(({ event }) => event === "overloaded").map(({ roomId }) => roomId);
-  return { measured, named };
+  /** For each millisecond of the last second in which frames were made, how many were. */
+  const bursts = new Map();
+  for (const id of stepMs.keys()) {
+    for (const ms of stepsAt.get(id).filter((it) => it > performance.now() - 1000)) {
+      bursts.set(Math.floor(ms), (bursts.get(Math.floor(ms)) ?? 0) + 1);
+    }
+  }
+  return { measured, named, bursts: [...bursts.values()] };
 }
 
 test("beside a room whose step takes 100 ms a healthy one keeps time, and the log names the slow one", () => {
@@ -111,6 +125,27 @@ test("a heavy room that can keep time does, and one that is alone gets the whole
   const heavy = runTogether([0.1, 12], 5000);
   expect([heavy.measured[1].rate > 59, heavy.named]).toEqual([true, []]);
   expect(runTogether([25], 5000).measured[0].rate).toBeGreaterThan(36);
+});
+
+test("light rooms that start at different times share their wake-ups, sixteen to each", () => {
+  const ten = runTogether(Array(10).fill(0), 3000, { apartMs: 23 });
+  expect(ten.bursts).toEqual(Array(60).fill(10));
+  const twenty = runTogether(Array(20).fill(0), 3000, { apartMs: 23 });
+  expect(new Set(twenty.bursts)).toEqual(new Set([16, 4]));
+});
+
+test("a room that starts does not queue up behind a heavy one", () => {
+  runTogether([3, 0], 3000, { apartMs: 23 });
+  const [heavy, light] = [stepsAt.get(0), stepsAt.get(1)];
+  expect(light.filter((ms) => heavy.includes(ms)).length).toBeLessThan(light.length / 10);
+});
+
+test("at 20 sends a second, quick frames are made three at a time, and slow ones as they fall due", () => {
+  const quick = runTogether([0, 0], 3000, { sendRateHz: 20, apartMs: 73 });
+  expect(quick.bursts).toEqual(Array(20).fill(6));
+  runTogether([4], 3000, { sendRateHz: 20 });
+  const times = stepsAt.get(0).slice(-60);
+  expect(Math.min(...times.slice(1).map((ms, i) => ms - times[i]))).toBeGreaterThan(12);
 });
 
 test("on Cloudflare, where the clock stands still while code runs, catch-up is capped by count", async () => {

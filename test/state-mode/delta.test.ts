@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { loadDigest } from "../../src/base/digest.ts";
 import { readDelta, writeDelta } from "../../src/modes/state/wire/delta.ts";
+import { matchKeys } from "../../src/modes/state/wire/match-keys.ts";
 import { Rounding } from "../../src/modes/state/wire/precision.ts";
 import { adapterFor } from "../../src/modes/state/wire/store-adapter.ts";
 import { build, capture } from "../../src/modes/state/wire/tree.ts";
@@ -227,3 +228,20 @@ test.each([0.01, "f32", { body: 0.1 }])(
     expect(send({ body: 1e-60 }).state.body).toBe(0);
   },
 );
+
+test("each key finds its old place, whether ids rise, a slab's slots do, or nothing does", () => {
+  const ids = fc.uniqueArray(fc.nat(20));
+  const rising = ids.map((list) => list.toSorted((a, b) => a - b));
+  const handles = fc
+    .tuple(rising, fc.nat())
+    .map(([slots, bits]) => slots.map((slot) => slot + 2 ** 40 * (1 + ((bits >> slot) & 1))));
+  const odd = fc.uniqueArray(fc.constantFrom(-1, 0.5, 0, 1, 1.5, 2 ** 32 + 1, "a", undefined));
+  const pairs = fc.oneof(...[ids, rising, handles, odd].map((keys) => fc.tuple(keys, keys)));
+  fc.assert(
+    fc.property(pairs, ([olds, keys]) => {
+      const places = matchKeys({ kind: 0, keys: olds, items: olds }, keys, keys.length);
+      expect(places).toEqual(keys.map((key) => olds.indexOf(key)));
+    }),
+    { seed: 1, numRuns: 400 },
+  );
+});

@@ -11,7 +11,7 @@ const world = slab({
 });
 
 const action = fc.record({
-  kind: fc.constantFrom("spawn", "spawn", "despawn", "set", "egg"),
+  kind: fc.constantFrom("spawn", "spawn", "despawn", "cull", "set", "egg"),
   pick: fc.nat(),
   value: fc.oneof(fc.double(), fc.constantFrom(NaN, -0, 7)),
 });
@@ -23,6 +23,7 @@ function play(state, actions) {
     const someone = ants.count ? ants.handleAt(pick % ants.count) : 0;
     if (kind === "spawn") return ants.spawn({ x: value, mass: value, friend: someone });
     if (kind === "despawn") return ants.despawn(someone);
+    if (kind === "cull") return ants.despawnWhere((row) => row % 3 === pick % 9);
     if (kind === "egg")
       return eggs.count < 5 ? eggs.spawn() : eggs.despawn(eggs.handleAt(pick % 5));
     nest.heat = value;
@@ -87,6 +88,32 @@ test("a handle finds its own row while it lives, and nothing after that", () => 
     ),
     { seed: 1, numRuns: 60 },
   );
+});
+
+test("despawnWhere leaves the other rows in order under their handles, and frees the rest", () => {
+  fc.assert(
+    fc.property(fc.array(fc.array(fc.boolean(), { maxLength: 30 })), (rounds) => {
+      const { ants } = world.create();
+      const given = new Set();
+      let living = [];
+      for (const goes of rounds) {
+        while (living.length < goes.length) {
+          const handle = ants.spawn({ mass: given.size });
+          expect(given.has(handle)).toBe(false);
+          living.push([handle, given.size]);
+          given.add(handle);
+        }
+        ants.despawnWhere((row) => goes[row]);
+        living = living.filter((_, row) => !goes[row]);
+        expect([...ants].map(({ handle, mass }) => [handle, mass])).toEqual(living);
+        expect([...given].filter((handle) => ants.has(handle)).length).toBe(living.length);
+      }
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+  const { ants } = world.create();
+  ants.spawn();
+  expect(() => ants.despawnWhere(() => !ants.spawn())).toThrow(/spawned or despawned in the table/);
 });
 
 test("a handle stays stale when its slot has been reused past 32 bits", () => {

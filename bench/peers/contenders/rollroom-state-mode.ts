@@ -48,9 +48,7 @@ export const filteredSlab = inStateMode(slabGame, (_, player, copy) => {
   const { players, entities } = seen;
   const playerX = players.columns.x[player?.slot ?? 0] as number;
   const { x } = entities.columns;
-  for (let row = entities.count - 1; row >= 0; row--) {
-    if (!sees(playerX, x[row] as number)) entities.despawn(entities.handleAt(row));
-  }
+  entities.despawnWhere((row) => !sees(playerX, x[row] as number));
   return seen;
 });
 

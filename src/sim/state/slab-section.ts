@@ -91,10 +91,7 @@ export class Section {
   /** The last row takes its place. */
   remove(row: number): void {
     const last = this.count - 1;
-    const next = (this.handles[row] as number) + MAX_SLAB_ROWS;
-    if (next > Number.MAX_SAFE_INTEGER) {
-      fail("bad_state", `A row of the table "${this.layout.name}" has run out of generations.`);
-    }
+    const next = this.#successorOf(this.handles[row] as number);
     for (const column of this.columns) {
       column[row] = column[last] as number;
       column[last] = 0;
@@ -102,6 +99,34 @@ export class Section {
     this.place(this.handles[last] as number, row);
     this.place(next, last);
     this.resize(last, this.slots);
+  }
+
+  /** Removes all rows but these, which are in rising order and keep it. */
+  keepOnly(kept: readonly number[]): void {
+    const { count, handles } = this;
+    for (const column of this.columns) {
+      for (let row = 0; row < kept.length; row++)
+        column[row] = column[kept[row] as number] as number;
+      column.fill(0, kept.length, count);
+    }
+    kept.forEach((from, row) => {
+      const handle = handles[from] as number;
+      handles[from] = handles[row] as number;
+      this.place(handle, row);
+    });
+    for (let row = kept.length; row < count; row++) {
+      this.place(this.#successorOf(handles[row] as number), row);
+    }
+    this.resize(kept.length, this.slots);
+  }
+
+  /** The handle that the next row in the same slot gets. */
+  #successorOf(handle: number): number {
+    const next = handle + MAX_SLAB_ROWS;
+    if (next > Number.MAX_SAFE_INTEGER) {
+      fail("bad_state", `A row of the table "${this.layout.name}" has run out of generations.`);
+    }
+    return next;
   }
 
   /** A column's rows in use, with one bit pattern for NaN, of which processors make several. */

@@ -24,6 +24,12 @@ export interface Table<C extends Columns = Columns> extends Iterable<Row<C>> {
   spawn(values?: Partial<Cells<C>>): Handle;
   /** Returns false if the row is gone already. */
   despawn(handle: Handle): boolean;
+  /**
+   * Despawns each row for whose index `test` is true, in one pass. The other rows keep their order.
+   *
+   * @throws `bad_state` if `test` changes the number of rows.
+   */
+  despawnWhere(test: (row: number) => boolean): void;
   has(handle: Handle): boolean;
   get(handle: Handle): Row<C> | undefined;
   /** The index into the columns, until the next despawn; -1 if the row is gone. */
@@ -106,6 +112,19 @@ export class SlabTable implements Table {
     const row = this.#section.rowOf(handle);
     if (row >= 0) this.#section.remove(row);
     return row >= 0;
+  }
+
+  despawnWhere(test: (row: number) => boolean): void {
+    const { count, layout } = this.#section;
+    const kept: number[] = [];
+    for (let row = 0; row < count; row++) if (!test(row)) kept.push(row);
+    if (this.count !== count) {
+      fail(
+        "bad_state",
+        `A test of despawnWhere spawned or despawned in the table "${layout.name}".`,
+      );
+    }
+    if (kept.length < count) this.#section.keepOnly(kept);
   }
 
   has(handle: Handle): boolean {

@@ -74,4 +74,8 @@ export class DrawnTable implements Table {
   despawn(): never {
     return readOnly();
   }
+
+  despawnWhere(): never {
+    return readOnly();
+  }
 }

@@ -14,13 +14,14 @@
 // a frame that both ends hold, and a rollback goes back to such a frame.
 import { malformed, type Reader, unzigzag, type Writer, zigzag } from "../../../base/bytes.ts";
 import { readPlain, writePlain } from "../../../sim/state/plain-codec.ts";
+import { matchKeys } from "./match-keys.ts";
 import type { Rounding } from "./precision.ts";
 import {
   type Branch,
   hasKeys,
   isBranch,
+  isSame,
   MAX_TREE_DEPTH,
-  matcher,
   roundingOf,
   sameItems,
   type Tree,
@@ -47,10 +48,12 @@ const stepped = (from: number, steps: number, scale: number): number =>
 function writeLeaf(writer: Writer, base: Tree, next: Tree, { scale }: Rounding): void {
   if (typeof next === "number") {
     const from = numberOf(base);
-    const steps = Math.round(next * scale) - Math.round(from * scale);
-    if (Math.abs(steps) < MAX_STEPS && Object.is(stepped(from, steps, scale), next)) {
-      writer.uint(8 * zigzag(steps) + STEPS);
-      return;
+    if (scale !== 1 || Number.isInteger(next)) {
+      const steps = Math.round(next * scale) - Math.round(from * scale);
+      if (Math.abs(steps) < MAX_STEPS && Object.is(stepped(from, steps, scale), next)) {
+        writer.uint(8 * zigzag(steps) + STEPS);
+        return;
+      }
     }
     if (Math.fround(next) === next) {
       writer.uint(8 * zigzag(bitsOf(next) - bitsOf(from)) + FLOAT);
@@ -61,11 +64,10 @@ function writeLeaf(writer: Writer, base: Tree, next: Tree, { scale }: Rounding):
 }
 
 function writeRuns(writer: Writer, base: Branch, next: Branch, rounding: Rounding): void {
-  const placeOf = matcher(base, next.keys);
-  const places = next.items.map((_, i) => placeOf(i));
+  const places = matchKeys(base, next.keys, next.items.length);
   const kindAt = (i: number): number => {
     const place = places[i] as number;
-    return place < 0 ? ADD : Object.is(base.items[place], next.items[i]) ? KEEP : CHANGE;
+    return place < 0 ? ADD : isSame(base.items[place], next.items[i]) ? KEEP : CHANGE;
   };
   for (let start = 0, cursor = 0, end = 1; start < places.length; start = end++) {
     const kind = kindAt(start);
@@ -105,7 +107,7 @@ export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rou
     sameItems(keys, base.keys)
   ) {
     let mask = 0;
-    for (let i = 0; i < items.length; i++) if (!Object.is(items[i], base.items[i])) mask |= 1 << i;
+    for (let i = 0; i < items.length; i++) if (!isSame(items[i], base.items[i])) mask |= 1 << i;
     writer.uint(8 * mask + MASK);
     for (let i = 0; i < items.length; i++) {
       if (mask & (1 << i))

@@ -27,7 +27,8 @@ function wrapSection({ layout, columns, handles, rows, count, slots }: Section):
   if (!layout.isTable) return Object.fromEntries(names.map((name, i) => [name, columns[i]?.[0]]));
   const table = new Rows(names, columns);
   // Rows go in order of slot. Their own order changes with every hidden row, and would betray it.
-  for (const row of rows.subarray(0, slots)) {
+  for (let slot = 0; slot < slots; slot++) {
+    const row = rows[slot] as number;
     if (row >= count) continue;
     table.handles.push(handles[row] as number);
     table.places.push(row);

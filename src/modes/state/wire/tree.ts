@@ -6,6 +6,7 @@ import {
   ARRAY,
   BARE_OBJECT,
   type Fields,
+  fieldOf,
   kindOf,
   MAP,
   OBJECT,
@@ -13,6 +14,7 @@ import {
   TYPED_ARRAY,
   TYPED_ARRAYS,
 } from "../../../sim/state/plain-kinds.ts";
+import { matchKeys } from "./match-keys.ts";
 import type { Rounding } from "./precision.ts";
 
 /** This depth is far above that of any real state, and is soon reached by a cycle. */
@@ -54,25 +56,18 @@ export const isBranch = (tree: Tree): tree is Branch => typeof tree === "object"
 export const hasKeys = (kind: Branch["kind"]): boolean =>
   kind === OBJECT || kind === BARE_OBJECT || kind === MAP;
 
+/** As `Object.is`, which engines do not inline where the types vary. */
+export const isSame = (a: unknown, b: unknown): boolean =>
+  typeof a === "number" ? typeof b === "number" && Object.is(a, b) : a === b;
+
 export function sameItems(
   a: readonly unknown[] | undefined,
   b: readonly unknown[] | undefined,
 ): boolean {
   if (a === b) return true;
   if (!a || !b || a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) return false;
+  for (let i = 0; i < a.length; i++) if (!isSame(a[i], b[i])) return false;
   return true;
-}
-
-/** For each item of `next`, its place in `base` or -1. No place is given twice. */
-export function matcher(base: Branch, keys: Branch["keys"]): (index: number) => number {
-  if (!keys || !base.keys || keys === base.keys) return (i) => (i < base.items.length ? i : -1);
-  const places = new Map(base.keys.map((key, i) => [key, i]));
-  return (i) => {
-    const place = places.get(keys[i]) ?? -1;
-    places.delete(keys[i]);
-    return place;
-  };
 }
 
 export const roundingOf = (
@@ -81,24 +76,34 @@ export const roundingOf = (
   outer: Rounding,
 ): Rounding => (kind === OBJECT || kind === BARE_OBJECT ? outer.under(keys?.[index]) : outer);
 
+const idOf = (item: unknown): unknown =>
+  typeof item === "object" ? (item as Fields | null)?.id : item;
+
+function idsOf(items: readonly unknown[]): unknown[] {
+  const ids = [];
+  for (const item of items) ids.push(idOf(item));
+  return ids;
+}
+
+function hasFields(value: object, keys: Branch["keys"] = []): boolean {
+  let count = 0;
+  for (const key in value) if (key !== keys[count++]) return false;
+  return count === keys.length;
+}
+
 function open(
   value: object,
-  adapter: StoreAdapter,
+  kind: number | undefined,
 ): { kind: Branch["kind"]; keys?: unknown[]; items: ArrayLike<unknown> } | undefined {
-  const wrapped = adapter.wrap(value);
-  if (wrapped) return { kind: wrapped[0], items: [wrapped[1]] };
-  const kind = kindOf(value);
   if (kind === undefined) return undefined;
   if (kind < ARRAY) return { kind, keys: Object.keys(value), items: Object.values(value) };
   if (value instanceof Map) return { kind, keys: [...value.keys()], items: [...value.values()] };
   const items = value instanceof Set ? [...value] : (value as unknown[]);
-  const idOf = (item: unknown): unknown =>
-    typeof item === "object" ? (item as Fields | null)?.id : item;
   // Entities in a list move up when one before them goes, and must not all be sent again for it.
   const named =
     kind === SET ||
     (kind === ARRAY && typeof items[0] === "object" && idOf(items[0]) !== undefined);
-  return { kind, keys: named ? Array.from(items, idOf) : undefined, items };
+  return { kind, keys: named ? idsOf(items as unknown[]) : undefined, items };
 }
 
 /** Makes a branch, or returns `base` itself if nothing has changed. */
@@ -117,11 +122,16 @@ function captureRows(
 ): Branch {
   const base = isBranch(old) && old.kind === MAP ? old : undefined;
   const keys = sameItems(handles, base?.keys) ? base?.keys : handles;
-  const placeOf = base && matcher(base, keys);
+  const olds = base ? matchKeys(base, keys, handles.length) : [];
   const roundings = names.map((name) => outer.under(name));
-  const rows = places.map((place, i) => {
-    const before = base?.items[placeOf?.(i) ?? -1] as Branch | undefined;
-    const cells = roundings.map((it, column) => it.round(columns[column]?.[place] as number));
+  const rows = places.map((place, i): Branch => {
+    const old = olds[i] ?? -1;
+    const before = old < 0 ? undefined : (base?.items[old] as Branch);
+    const cells = new Array<number>(columns.length);
+    for (let column = 0; column < cells.length; column++) {
+      const cell = (columns[column] as ArrayLike<number>)[place] as number;
+      cells[column] = (roundings[column] as Rounding).round(cell);
+    }
     return branch(before, OBJECT, before?.keys ?? names, cells);
   });
   return branch(base, MAP, keys, rows);
@@ -155,8 +165,18 @@ export function capture(
     if (value instanceof Rows) return captureRows(value, old, rounding);
     if (path.length >= MAX_TREE_DEPTH)
       refuse(`part of a cycle, or over ${MAX_TREE_DEPTH} levels deep. Refer to entities by id`);
+    const wrapped = adapter.wrap(value);
+    const plainKind = wrapped ? undefined : kindOf(value);
+    if (
+      plainKind === OBJECT &&
+      isBranch(old) &&
+      old.kind === OBJECT &&
+      hasFields(value, old.keys)
+    ) {
+      return visitFields(value, old, rounding);
+    }
     const opened =
-      open(value, adapter) ??
+      (wrapped ? { kind: wrapped[0], items: [wrapped[1]] } : open(value, plainKind)) ??
       refuse(`an instance of ${value.constructor?.name}, which game.store does not declare`);
     const { kind } = opened;
     const base = isBranch(old) && old.kind === kind ? old : undefined;
@@ -166,7 +186,7 @@ export function capture(
         isBranch(key) ? child(key, base?.keys?.[i], rounding, i) : key,
       );
     const shape = { kind, keys: sameItems(keys, base?.keys) ? base?.keys : keys };
-    const placeOf = base && matcher(base, shape.keys);
+    const olds = base ? matchKeys(base, shape.keys, opened.items.length) : [];
     const items: Tree[] = [];
     for (let i = 0; i < opened.items.length; i++) {
       const item = opened.items[i];
@@ -175,10 +195,30 @@ export function capture(
         items.push(inner.round(item));
         continue;
       }
-      const before = base?.items[placeOf?.(i) ?? -1] ?? items[i - 1];
+      const place = olds[i] ?? -1;
+      const before = (place < 0 ? undefined : base?.items[place]) ?? items.at(-1);
       items.push(child(item, before, inner, hasKeys(kind) ? keys?.[i] : i));
     }
     return branch(base, kind, shape.keys, items);
+  }
+
+  /** Most objects have the fields that they had, and need no lists of keys and values made. */
+  function visitFields(value: object, base: Branch, outer: Rounding): Branch {
+    let items: Tree[] | undefined;
+    let i = 0;
+    for (const key in value) {
+      const item = fieldOf(value, key);
+      const old = base.items[i];
+      const rounding = outer.under(key);
+      const tree =
+        typeof item === "number" ? rounding.round(item) : child(item, old, rounding, key);
+      if (!isSame(tree, old)) {
+        items ??= base.items.slice();
+        items[i] = tree;
+      }
+      i++;
+    }
+    return items ? { kind: OBJECT, keys: base.keys, items } : base;
   }
 
   function child(value: unknown, old: Tree, rounding: Rounding, key: unknown): Tree {
