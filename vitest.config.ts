@@ -8,11 +8,11 @@ const NOT_ON_NODE = ["test/browser/**", "test/package/**"];
 /** Tests that only compute: they start no process, open no socket and wait for no real timer. */
 const VIRTUAL_TIME = [
   "test/{netcode,sim,state,state-mode}/*.test.ts",
-  "test/{arena,diff,fog,swarm}.test.ts",
+  "test/{arena,diff,fog,rails,swarm}.test.ts",
   "test/check/sync-test.test.ts",
   "test/lobby/{faults,quick-match,rated,recipe,rooms}.test.ts",
-  "test/rapier/{crateball,exact,view,world}.test.ts",
-  "test/replay/{file,player,recording}.test.ts",
+  "test/rapier/{crateball,exact,rewind,view,world}.test.ts",
+  "test/replay/{file,perspective,player,recording}.test.ts",
 ];
 
 /** `npm test` runs all, or with TEST_CLOCK one of these halves, which .ci/run runs side by side. */
@@ -36,6 +36,7 @@ export default defineConfig({
           name: "node",
           include: ["test/**/*.test.ts"],
           exclude: NOT_ON_NODE,
+          setupFiles: "test/support/seed.ts",
           ...patience,
           ...HALVES[process.env.TEST_CLOCK ?? ""],
         },

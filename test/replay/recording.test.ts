@@ -132,14 +132,14 @@ test("a state of several rows is recorded whole", async () => {
 });
 
 test("a flood of commands reaches the tape a few MB at a time", async () => {
-  // A state this large would be saved only every 30 s.
+  // A state this large would be saved after 5 s, and then only every 30 s.
   const setup = (ctx) => ({ ...probeRules.setup(ctx), map: new Uint8Array(6e6) });
   const game = probeWith({ tickRate: 2, setup, commands: { say: String }, onCommand() {} });
   const flood = (room) => room.send("say", "x".repeat(4000));
   await play(
     (world) => {
       for (let i = 0; i < 8; i++) world.join({ play: flood, playHz: 7, maxPredictionFrames: 0 });
-      world.run(28_000);
+      world.run(33_000);
       const stored = tapeOf(world).reduce((sum, [, row]) => sum + row.length, 0);
       expect(stored).toBeGreaterThan(6e6 + (4 << 20));
     },

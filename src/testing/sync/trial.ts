@@ -166,6 +166,8 @@ export class Trial {
         const failure = guard(work);
         if (failure) return failure;
       } catch (cause) {
+        // The data that the caller gave was refused. What the game throws is a `game_error`.
+        if (Object(cause).code === "bad_option") throw cause;
         return threw(this.#where(frame), run, cause, givenIn(game, spelling, start, record));
       }
       if (record) this.#framesPassed++;
