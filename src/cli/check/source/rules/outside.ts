@@ -30,6 +30,7 @@ export const BARRED_ENTRY_POINTS: readonly string[] = [
   "controls",
   "lobby",
   "local",
+  "webtransport",
   "overlay",
   "replay",
   "cloudflare",
@@ -37,6 +38,7 @@ export const BARRED_ENTRY_POINTS: readonly string[] = [
   "deno",
   "node",
   "testing",
+  "vite",
 ];
 const CLIENT: Kind = {
   rule: "client",
