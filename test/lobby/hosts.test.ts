@@ -68,6 +68,7 @@ describe.concurrent.for([["workerd"], ["node"], ["bun", "deno"], ["deno", "bun"]
     beforeAll(async () => {
       place.port = await freePort();
       if (host !== "node") place.dataDir = `${folder.path}/${host}`;
+      if (relay) place.trustProxy = 1;
       server = await start(host, place);
       url = relay ? (await start(relay, { upstream: server.url, port: 0 })).url : server.url;
     });
