@@ -7,11 +7,14 @@ import { type Contenders, runJoins, runRooms, runTrials } from "./measure.ts";
 import { setUp } from "./processes.ts";
 import {
   COLYSEUS,
+  COMPILED,
   FLOOR,
   format,
   MEASURES,
   type Measure,
   NETPLAYJS,
+  NO_ENTITIES,
+  OBJECT_STEPS,
   PLAIN,
   type Results,
   ROLLBACK_NETCODE,
@@ -44,12 +47,28 @@ const TRIALS = {
     [PLAIN]: ["rollroom", "plainRollback"],
     [NETPLAYJS]: ["netplayjs", "rollback"],
   },
-  hash: { [PLAIN]: ["rollroom", "plainHash"], [FLOOR]: ["floor", "hash"] },
+  plain: {
+    [PLAIN]: ["rollroom", "plainRollback"],
+    [COMPILED]: ["rollroom", "compiledRollback"],
+    [OBJECT_STEPS]: ["floor", "rollbackSteps"],
+    [FLOOR]: ["floor", "rollback"],
+  },
+  match: {
+    [PLAIN]: ["rollroom", "plainMatch"],
+    [COMPILED]: ["rollroom", "compiledMatch"],
+    [NO_ENTITIES]: ["rollroom", "emptyMatch"],
+    [OBJECT_STEPS]: ["floor", "matchSteps"],
+  },
+  hash: {
+    [PLAIN]: ["rollroom", "plainHash"],
+    [COMPILED]: ["rollroom", "compiledHash"],
+    [FLOOR]: ["floor", "hash"],
+  },
   memory: { [SLAB]: ["rollroom", "slabMemory"], [PLAIN]: ["rollroom", "plainMemory"] },
   garbage: { [SLAB]: ["rollroom", "slabGarbage"] },
 } satisfies { [M in Measure]?: Contenders };
 
-const PARTS = ["room", "join", "rollback", "hash", "memory", "garbage"] as const;
+const PARTS = ["room", "join", "rollback", "plain", "match", "hash", "memory", "garbage"] as const;
 type Part = (typeof PARTS)[number];
 
 /** The items of a list such as "a, B", each of which must be among `choices`. */

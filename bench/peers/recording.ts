@@ -17,7 +17,11 @@ const RTT_MS = 115;
 /** What arrived, and when. The entry without bytes is the socket's opening. */
 export type Recording = readonly { readonly atMs: number; readonly bytes?: Uint8Array }[];
 
-function steer(time: VirtualTime, room: { setInput(input: object): void }, player: number): void {
+export function steer(
+  time: VirtualTime,
+  room: { setInput(input: object): void },
+  player: number,
+): void {
   const next = steerer(player);
   const everyFrame = (): void => {
     room.setInput({ direction: next() });

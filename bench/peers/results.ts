@@ -1,6 +1,9 @@
 export const SLAB = "Rollroom, slab";
 export const SLAB_AT_20 = "Rollroom, 20 sends a second";
 export const PLAIN = "Rollroom, plain";
+export const COMPILED = "Rollroom, plain, compiled";
+export const NO_ENTITIES = "Rollroom, no entities";
+export const OBJECT_STEPS = "The steps alone";
 export const FLOOR = "Floor";
 export const COLYSEUS = "Colyseus";
 export const NETPLAYJS = "netplayjs";
@@ -12,6 +15,8 @@ export const MEASURES = {
   cpu: "Room CPU, ms a second",
   frames: "Frames a second that the room kept up, of 60",
   rollback: "8-frame rollback, µs",
+  plain: "8-frame rollback of plain objects, µs",
+  match: "CPU of a room and two players at 100 ms, µs a frame",
   hash: "Hash of a plain state, µs",
   join: "Late join on loopback, ms",
   memory: "Memory of a client, kB",

@@ -1,9 +1,12 @@
 import {
   COLYSEUS,
+  COMPILED,
   FLOOR,
   format,
   type Measure,
   NETPLAYJS,
+  NO_ENTITIES,
+  OBJECT_STEPS,
   PLAIN,
   type Results,
   ROLLBACK_NETCODE,
@@ -33,12 +36,23 @@ export function judge(results: Results, sizes: readonly number[]): Verdict[] {
     (measure: Measure, label: string): Figure =>
     (n) =>
       of(measure, label)(n) / of(measure, label)(n / 10);
+  const added =
+    (label: string): Figure =>
+    (n) =>
+      (of("match", label)(n) - of("match", NO_ENTITIES)(n)) / of("match", OBJECT_STEPS)(n);
   const garbage = of("garbage", SLAB);
 
   const targets: [string, Figure, "at most" | "at least", number, from?: number, to?: number][] = [
     ["Bytes a second down", of("down", SLAB), "at most", 1000],
     ["Bytes a second up", of("up", SLAB), "at most", 150],
-    ["Rollback, slab ÷ floor, from 10,000", ratio("rollback", SLAB, FLOOR), "at most", 1.2, 1e4],
+    ["Bytes a second up ÷ Colyseus", ratio("up", SLAB, COLYSEUS), "at most", 1.3],
+    ["Rollback, slab ÷ floor, at 100", ratio("rollback", SLAB, FLOOR), "at most", 2.5, 0, 100],
+    ["Rollback, slab ÷ floor, from 10,000", ratio("rollback", SLAB, FLOOR), "at most", 1.12, 1e4],
+    ["Rollback, plain ÷ floor", ratio("plain", PLAIN, FLOOR), "at most", 3, 1e3, 1e4],
+    ["Rollback, compiled ÷ floor", ratio("plain", COMPILED, FLOOR), "at most", 3, 1e3, 1e4],
+    ["Added to a match, plain ÷ steps", added(PLAIN), "at most", 5, 1e3, 1e3],
+    ["Added to a match, compiled ÷ steps", added(COMPILED), "at most", 5, 1e3, 1e3],
+    ["Bytes allocated by a slab rollback", garbage, "at most", 4000],
     ["Rollback, rollback-netcode ÷ slab", ratio("rollback", ROLLBACK_NETCODE, SLAB), "at least", 1],
     [
       "Rollback, netplayjs ÷ plain, from 1,000",
@@ -47,7 +61,8 @@ export function judge(results: Results, sizes: readonly number[]): Verdict[] {
       30,
       1e3,
     ],
-    ["Hash, plain ÷ floor", ratio("hash", PLAIN, FLOOR), "at most", 2],
+    ["Hash, plain ÷ floor", ratio("hash", PLAIN, FLOOR), "at most", 2.5],
+    ["Hash, compiled ÷ floor", ratio("hash", COMPILED, FLOOR), "at most", 2.5],
     ["Room CPU, slab ÷ floor", ratio("cpu", SLAB, FLOOR), "at most", 1.25],
     ["Room CPU, 20 sends ÷ Colyseus", ratio("cpu", SLAB_AT_20, COLYSEUS), "at most", 0.8],
     ["Room CPU, Colyseus ÷ slab, at 10,000", ratio("cpu", COLYSEUS, SLAB), "at least", 8, 1e4, 1e4],

@@ -12,6 +12,7 @@ import {
   PLAYERS,
   ROLLBACK_FRAMES,
   steerer,
+  stepObjects,
 } from "../workload.ts";
 
 await loadDigest();
@@ -30,6 +31,21 @@ export const rollback: Trial = async (entities) => {
     });
   };
 };
+
+/** Steps over plain objects, with no copy. */
+const objectSteps =
+  (steps: number): Trial =>
+  async (count) => {
+    const [players, entities] = [makePlayers(), makeEntities(count)];
+    return () =>
+      microsecondsOf(() => {
+        for (let i = 0; i < steps; i++) stepObjects(entities, players);
+      });
+  };
+
+export const rollbackSteps = objectSteps(ROLLBACK_FRAMES);
+/** One on each of three machines. */
+export const matchSteps = objectSteps(3);
 
 /** An encoder written for this one shape, into a buffer that is reused, and the same XXH64. */
 export const hash: Trial = async (count) => {

@@ -2,13 +2,27 @@
 import { getHeapSpaceStatistics } from "node:v8";
 import { prepare } from "../../../src/sim/game.ts";
 import type { Game } from "../../../src/sim/game-types.ts";
+import { plain } from "../../../src/sim/index.ts";
+import { VirtualWorld } from "../../../src/testing/world.ts";
 import { microsecondsOf, type Trial } from "../contender.ts";
 import { plainGame, slabGame } from "../games.ts";
-import { play, record } from "../recording.ts";
-import { makeEntities, makePlayers, ROLLBACK_FRAMES } from "../workload.ts";
+import { play, record, steer } from "../recording.ts";
+import {
+  FRAME_MS,
+  makeEntities,
+  makePlayers,
+  ROLLBACK_FRAMES,
+  TICK_RATE,
+  TURNS_PER_SECOND,
+} from "../workload.ts";
 
 type Meter = (operation: () => void) => number;
 type GameOf = (entities: number) => Game;
+
+const compiledGame: GameOf = (entities) => ({
+  ...plainGame(entities),
+  store: plain({ compile: true }),
+});
 
 /**
  * Meters all that a client does from the arrival of a frame that it guessed wrong until it has a
@@ -84,13 +98,38 @@ async function memoryOf(gameOf: GameOf, entities: number): Promise<() => number>
 
 export const slabRollback: Trial = (n) => rollbacks(slabGame, n, microsecondsOf);
 export const plainRollback: Trial = (n) => rollbacks(plainGame, n, microsecondsOf);
+export const compiledRollback: Trial = (n) => rollbacks(compiledGame, n, microsecondsOf);
 export const slabGarbage: Trial = (n) => rollbacks(slabGame, n, bytesAllocatedBy);
 export const slabMemory: Trial = (n) => memoryOf(slabGame, n);
 export const plainMemory: Trial = (n) => memoryOf(plainGame, n);
 
-export const plainHash: Trial = async (entities) => {
-  const game = plainGame(entities);
+async function hashes(game: Game, entities: number): Promise<() => number> {
   await prepare(game);
   const state = { players: makePlayers(), entities: makeEntities(entities) };
   return () => microsecondsOf(() => game.store.hash(state));
-};
+}
+
+export const plainHash: Trial = (n) => hashes(plainGame(n), n);
+export const compiledHash: Trial = (n) => hashes(compiledGame(n), n);
+
+/** A room and two clients in virtual time. A sample is a whole turn of each, so it has its rollbacks. */
+async function match(game: Game): Promise<() => number> {
+  await prepare(game);
+  const world = new VirtualWorld(game, {}, []);
+  const players = [0, 1].map((player) => {
+    const joined = world.join({ play: false, link: { rttMs: 100 } });
+    steer(world.time, joined.room, player);
+    return joined;
+  });
+  while (!players.every(({ joined }) => joined)) world.run(FRAME_MS);
+  const frames = TICK_RATE / TURNS_PER_SECOND;
+  return () => {
+    if (players.some(({ room }) => room.error || room.stats.desyncs))
+      throw new Error("A client fell out.");
+    return microsecondsOf(() => world.run(frames * FRAME_MS)) / frames;
+  };
+}
+
+export const plainMatch: Trial = (n) => match(plainGame(n));
+export const compiledMatch: Trial = (n) => match(compiledGame(n));
+export const emptyMatch: Trial = () => match(plainGame(0));
