@@ -87,7 +87,7 @@ export class Client implements ClientRoom {
       ? 0
       : (maxPredictionFrames ?? framesIn(DEFAULT_PREDICTION_MS, game.tickRate));
     this.#connection = new Connection(port);
-    this.#clock = new ClientClock(game.tickRate, spectate);
+    this.#clock = new ClientClock(game.tickRate, spectate, options.predictionBudgetMs);
     this.#scheduler = new InputScheduler(game, options, this.#connection, this.#emitter);
     this.mode = createMode({
       game,
@@ -119,12 +119,13 @@ export class Client implements ClientRoom {
     const { simulation, prediction, desyncs } = this.mode;
     const { rttMs, bytesSent, bytesReceived } = this.#connection;
     const { inputs, lateInputs, droppedInputs, delayFrames } = this.#scheduler;
-    const { lead, frameMs } = this.#clock;
+    const { lead, frameMs, budget } = this.#clock;
     return {
       rttMs,
       leadFrames: this.#spectates ? 0 : (lead.ms - lead.bestMs + rttMs / 2) / frameMs,
       predictionFrames: this.#predictedFrame - simulation.frame,
       inputDelayFrames: delayFrames,
+      budgetDelayFrames: budget.delayFrames,
       rollbacks: prediction.timeline.rollbacks,
       resimulatedFrames: prediction.timeline.resimulatedFrames,
       inputs,
@@ -140,14 +141,9 @@ export class Client implements ClientRoom {
     };
   }
 
-  /** Inputs or frames that are waiting. */
-  get longestQueue(): number {
-    return Math.max(this.#scheduler.outbox.entries.length, this.#receiver?.buffer.length ?? 0);
-  }
-
-  /** Whether all that the player did has been applied or dropped. */
-  get atRest(): boolean {
-    return this.#scheduler.atRest;
+  /** For the checkers of `simulate`. */
+  get parts(): readonly [InputScheduler, Receiver | undefined] {
+    return [this.#scheduler, this.#receiver];
   }
 
   get deadlineMs(): number {
@@ -164,7 +160,7 @@ export class Client implements ClientRoom {
     if (!this.#depth && nowMs >= this.deadlineMs) this.tick(nowMs);
     const newest = this.#newest();
     if (this.#final) return this.#final.view;
-    return this.mode.draw(newest, this.#clock.position(nowMs) - 1, nowMs);
+    return this.mode.draw(newest, this.#clock.screenPosition(nowMs), nowMs);
   }
 
   viewDelayMs(playerId: number): number {
@@ -311,6 +307,7 @@ export class Client implements ClientRoom {
     const { presenter, prediction } = this.mode;
     const clock = this.#clock;
     if (clock.advance(nowMs)) prediction.timeline.restart();
+    clock.budget.settle(clock.frame - this.mode.simulation.frame);
     this.#receiver?.play(clock.frame, nowMs);
     if (!this.#spectates) {
       if (this.#game.exactInputFrame) this.#askExactFrame(clock.frame);
@@ -349,15 +346,23 @@ export class Client implements ClientRoom {
   get #predictedFrame(): number {
     const { frame } = this.mode.simulation;
     if (this.status === "closed") return frame;
-    return Math.max(frame, Math.min(this.#clock.frame, frame + this.#maxPredictionFrames));
+    const wanted = this.#clock.frame - Math.floor(this.#clock.budget.delayFrames);
+    return Math.max(frame, Math.min(wanted, frame + this.#maxPredictionFrames));
   }
 
   #newest(upToFrame = Infinity): Simulation {
     const predicts =
       this.#maxPredictionFrames && this.#connection.joined && this.status !== "closed";
-    return predicts
-      ? this.mode.prediction.at(Math.min(this.#predictedFrame, upToFrame))
-      : this.mode.simulation;
+    if (!predicts) return this.mode.simulation;
+    const { prediction } = this.mode;
+    const { rollbacks } = prediction.timeline;
+    const startMs = this.#port.now();
+    const predicted = prediction.at(Math.min(this.#predictedFrame, upToFrame));
+    // Only a rollback gets cheaper by predicting less.
+    if (prediction.timeline.rollbacks > rollbacks) {
+      this.#clock.budget.spentMs += this.#port.now() - startMs;
+    }
+    return predicted;
   }
 
   #closeIfEnded(): void {

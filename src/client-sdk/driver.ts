@@ -21,6 +21,7 @@ export const playOptionRules = ({ tickRate }: Game): Record<keyof PlayOptions, R
     either(anInteger(0, tickRate), ['"auto"', (value) => value === "auto"]),
   ),
   maxPredictionFrames: optional(anInteger(0, 4 * tickRate)),
+  predictionBudgetMs: optional(anInteger(1)),
 });
 
 /** Runs a client on a platform, until it closes. */

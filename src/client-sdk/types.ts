@@ -28,6 +28,8 @@ export interface Stats {
   /** Predicted frame minus confirmed frame: the depth of a rollback. */
   readonly predictionFrames: number;
   readonly inputDelayFrames: number;
+  /** Further delay, which the client has taken on to keep to `predictionBudgetMs`. */
+  readonly budgetDelayFrames: number;
   readonly rollbacks: number;
   readonly resimulatedFrames: number;
   /** Inputs that the room applied, and how many of them after the frame they were meant for. */
@@ -149,6 +151,8 @@ export interface PlayOptions<T extends GameTypes = GameTypes> {
   inputDelayFrames?: number | "auto" | undefined;
   /** How far prediction may run ahead of the confirmed frame. Default: two seconds' worth. */
   maxPredictionFrames?: number | undefined;
+  /** The time that rollbacks may take in a frame. Past it, the client predicts less. Default: 6. */
+  predictionBudgetMs?: number | undefined;
 }
 
 /** @internal What a platform adds to the user's options. */

@@ -20,6 +20,7 @@ import { framesIn } from "../protocol/limits.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Generator } from "../sim/math/random.ts";
 import { randomInput } from "./bot.ts";
+import { isAtRest } from "./client-queues.ts";
 import { type OpenSocket, overDatagrams } from "./datagrams.ts";
 import { Link, type LinkOptions } from "./network.ts";
 import { ROOM_ID, type VirtualServer } from "./server.ts";
@@ -53,6 +54,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   tabClosed = false;
   /** Whether `play` is still called. */
   playing = true;
+  stepMs: number;
   readonly #world: Surroundings;
   readonly #options: PlayerOptions;
   readonly #random: Generator;
@@ -64,6 +66,8 @@ export class VirtualPlayer implements SimulatedPlayer {
   #page = 0;
   #clockOffsetMs = 0;
   #hiddenUntilMs = 0;
+  /** Virtual time stands still during an event, so the client's clock runs on to here. */
+  #busyUntilMs = 0;
   #depthSum = 0;
   #depthSamples = 0;
 
@@ -82,11 +86,13 @@ export class VirtualPlayer implements SimulatedPlayer {
         "a number from -0.5 to 0.5",
         (value) => Math.abs(value as number) <= 0.5,
       ]),
+      stepMs: optional(anAmount(1000)),
       joinAfterMs: optional(anAmount(Infinity)),
       play: optional(either(aFunction, ["false", (value) => value === false])),
       playHz: optional(anAmount(10_000)),
     });
     this.name = name;
+    this.stepMs = options.stepMs ?? 0;
     this.#world = world;
     this.#options = options;
     this.#random = world.fork();
@@ -132,7 +138,7 @@ export class VirtualPlayer implements SimulatedPlayer {
     if (this.tabClosed) return true;
     if (client?.status === "closed")
       return !(client.error && !this.joined && isPassing(client.error.code));
-    if (client?.status !== "connected" || !client.atRest) return false;
+    if (client?.status !== "connected" || !isAtRest(client)) return false;
     const { epoch, frame } = this.#world.server.lastCommit;
     const delayMs = this.spectates ? (this.#world.options.room?.spectatorDelayMs ?? 0) : 0;
     const lagFrames = framesIn(client.stats.rttMs + delayMs + 1500, this.#game.tickRate);
@@ -197,6 +203,20 @@ export class VirtualPlayer implements SimulatedPlayer {
     return Math.max(currentMs, this.#world.time.nowMs + forMs);
   }
 
+  #timedGame(): Game {
+    const game = this.#game;
+    if (!this.stepMs) return game;
+    const { time } = this.#world;
+    return {
+      ...game,
+      step: (state, ctx) => {
+        this.#busyUntilMs = Math.max(time.nowMs, this.#busyUntilMs) + this.stepMs;
+        this.#processor.freeze(this.#busyUntilMs - time.nowMs);
+        game.step(state, ctx);
+      },
+    };
+  }
+
   #load(): void {
     const { time, server } = this.#world;
     const page = ++this.#page;
@@ -227,8 +247,8 @@ export class VirtualPlayer implements SimulatedPlayer {
       setTimer,
       run: (event: () => void) => this.#processor.run(alive(event)),
     };
-    const client = startClient(this.#game, createClientMode, options, this.#resumeKey, {
-      now: () => time.nowMs * rate + this.#clockOffsetMs,
+    const client = startClient(this.#timedGame(), createClientMode, options, this.#resumeKey, {
+      now: () => Math.max(time.nowMs, this.#busyUntilMs) * rate + this.#clockOffsetMs,
       random: this.#random.next,
       setTimer,
       connect: (events) =>

@@ -22,6 +22,8 @@ export interface PlayerOptions<T extends GameTypes = GameTypes> extends PlayOpti
   resume?: boolean;
   /** How much faster this client's clock runs than the room's: 0.001 is 1 ms a second. */
   clockSkew?: number;
+  /** How long each call of `step` takes on this player's device. Default: 0. */
+  stepMs?: number;
   /** From the moment that the player is added. Default: 0. */
   joinAfterMs?: number;
   /** Called about `playHz` times a second, at random moments. Default: random input. `false`: nothing. */

@@ -70,7 +70,8 @@ export async function shoot(game, options) {
   let shooter;
   const script = (world) => {
     const others = targets.map((own) => world.join({ link: own, play: strafe, playHz: 4 }));
-    shooter = world.join({ link, play: false, inputDelayFrames: options.inputDelayFrames });
+    const { inputDelayFrames, stepMs } = options;
+    shooter = world.join({ link, play: false, inputDelayFrames, stepMs });
     while (![shooter, ...others].every((player) => player.joined)) world.run(DRAW_MS);
     shooter.room.onEffect("hit", {
       play: () => effects.played++,

@@ -1,3 +1,4 @@
+import { PredictionBudget } from "./budget.ts";
 import { Lead } from "./lead.ts";
 
 /** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
@@ -11,13 +12,15 @@ const MAX_WAIT_MS = 200;
  */
 export class ClientClock {
   readonly frameMs: number;
+  readonly budget: PredictionBudget;
   lead = new Lead(0, 0);
   /** The last whole frame reached. It waits out a small step back of the position. */
   frame = 0;
   readonly #direction: number;
 
-  constructor(tickRate: number, spectates: boolean) {
+  constructor(tickRate: number, spectates: boolean, budgetMs?: number) {
     this.frameMs = 1000 / tickRate;
+    this.budget = new PredictionBudget(budgetMs);
     this.#direction = spectates ? -1 : 1;
   }
 
@@ -38,6 +41,11 @@ export class ClientClock {
 
   position(nowMs: number): number {
     return (nowMs + this.#direction * this.lead.at(nowMs)) / this.frameMs;
+  }
+
+  /** The fractional frame to draw. It is a frame back, to lie between two that have been made. */
+  screenPosition(nowMs: number): number {
+    return this.position(nowMs) - 1 - this.budget.delayFrames;
   }
 
   timeOf(frame: number): number {

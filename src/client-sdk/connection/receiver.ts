@@ -76,7 +76,7 @@ export class Receiver {
     } else if (message.type === FRAME) {
       this.#frame(message, welcome, nowMs);
     } else if (message.type === EARLY) {
-      mode.early?.(message, clock.position(nowMs) - 1);
+      mode.early?.(message, clock.screenPosition(nowMs));
     } else if (message.type === APPLIED) {
       scheduler.applied(message, clock.lead);
     } else if (message.type === REJECTED) {
@@ -99,15 +99,14 @@ export class Receiver {
   /** Commits buffered frames. */
   play(upToFrame: number, nowMs: number): void {
     const { mode, clock, connection, committing } = this.#parts;
-    const position = clock.position(nowMs);
     const present = this.live
-      ? position - this.#frames(connection.rttMs)
+      ? clock.position(nowMs) - this.#frames(connection.rttMs)
       : (this.welcome?.frame ?? 0);
     mode.presenter.effects.freshFromFrame = present - this.#frames(STALE_EFFECT_MS);
     while (this.buffer.length && mode.frame < upToFrame) {
       const frame = this.buffer.shift() as CommittedFrame;
       committing(frame);
-      mode.commit(frame, position - 1, nowMs);
+      mode.commit(frame, clock.screenPosition(nowMs), nowMs);
     }
   }
 

@@ -23,10 +23,11 @@ interface PendingInput extends InputEntry {
 /** The player's inputs, from sampling until the room has applied or dropped each, exactly once. */
 export class Outbox {
   entries: PendingInput[] = [];
+  /** The newest stamp among the inputs that have been settled. */
+  settledStamp: ViewStamp | undefined;
   readonly #layout: InputLayout;
   readonly #drop: (sample: Sample) => void;
   #seq = 0;
-  #settledStamp: ViewStamp | undefined;
 
   constructor(layout: InputLayout, drop: (sample: Sample) => void) {
     this.#layout = layout;
@@ -53,15 +54,8 @@ export class Outbox {
   /** Takes out the input that the room has answered. The room answers in order. */
   settle(seq: number): PendingInput | undefined {
     const entry = this.entries[0]?.seq === seq ? this.entries.shift() : undefined;
-    this.#settledStamp = entry?.seen ?? this.#settledStamp;
+    this.settledStamp = entry?.seen ?? this.settledStamp;
     return entry;
-  }
-
-  /** The newest stamp among the inputs up to `seq`. */
-  stampUpTo(seq: number): ViewStamp | undefined {
-    return (
-      this.entries.findLast((it) => it.seen && it.seq && it.seq <= seq)?.seen ?? this.#settledStamp
-    );
   }
 
   /** On a new socket. The room's clock may have stood still, so nothing is aimed past `frame`. */

@@ -25,15 +25,15 @@ export class Sampler {
   readonly wanted: number[];
   /** From this frame on, no throttled field keeps a value that was sent for an earlier one. */
   exactFrame = Infinity;
+  /** Edges of a button, presses, or steps of a delta, not sampled yet. */
+  readonly backlog: number[];
+  readonly commands: Command[] = [];
   readonly #layout: InputLayout;
   readonly #tickRate: number;
   readonly #drop: (sample: Sample) => void;
-  /** Edges of a button, presses, or steps of a delta, not sampled yet. */
-  readonly #backlog: number[];
   #last: Values;
   /** The frame for which each field's last change was sent. */
   #sentFrames: number[] = [];
-  readonly #commands: Command[] = [];
   #commandsAtMs = 0;
 
   constructor({ layout, tickRate }: Game, drop: (sample: Sample) => void) {
@@ -42,11 +42,7 @@ export class Sampler {
     this.#drop = drop;
     this.#last = layout.neutral;
     this.wanted = [...layout.neutral];
-    this.#backlog = layout.neutral.map(() => 0);
-  }
-
-  get empty(): boolean {
-    return !this.#commands.length && !this.#backlog.some(Math.trunc);
+    this.backlog = layout.neutral.map(() => 0);
   }
 
   set(input: object): void {
@@ -66,23 +62,23 @@ export class Sampler {
   }
 
   command(command: Command): void {
-    if (this.#commands.length >= MAX_BACKLOG) {
+    if (this.commands.length >= MAX_BACKLOG) {
       fail("rate_limited", `${MAX_BACKLOG} commands are waiting to be sent. Send fewer.`);
     }
-    this.#commands.push(command);
+    this.commands.push(command);
   }
 
   /** The input for `frame`; undefined, unless `always`, if the missing-input rule gives the same. */
   sample(nowMs: number, frame: number, always = false): Sample | undefined {
     const { fields } = this.#layout;
     const exact = fields.map((field, i) => {
-      const backlog = this.#backlog[i] as number;
+      const backlog = this.backlog[i] as number;
       const taken = clamp(Math.trunc(backlog), field.min, field.max) || 0;
-      if (field.kind === "button" || isMomentary(field)) this.#backlog[i] = backlog - taken;
+      if (field.kind === "button" || isMomentary(field)) this.backlog[i] = backlog - taken;
       if (field.kind === "button") return (this.#last[i] as number) ^ taken;
       return isMomentary(field) ? taken : (this.wanted[i] as number);
     });
-    const commands = this.#commands.splice(
+    const commands = this.commands.splice(
       0,
       nowMs < this.#commandsAtMs ? 0 : MAX_COMMANDS_PER_FRAME,
     );
@@ -124,7 +120,7 @@ export class Sampler {
   #change(i: number, steps: number): void {
     const field = this.#layout.fields[i] as InputField;
     const { kind, min, max } = field;
-    const backlog = this.#backlog[i] as number;
+    const backlog = this.backlog[i] as number;
     if (kind !== "button" && !isMomentary(field)) {
       this.wanted[i] = roundSteps(field, steps);
     } else {
@@ -139,7 +135,7 @@ export class Sampler {
         // Edges go in pairs, or the button would end up the wrong way round.
         excess *= 2;
       }
-      this.#backlog[i] = total - excess;
+      this.backlog[i] = total - excess;
     }
   }
 }

@@ -28,6 +28,8 @@ interface Stamped {
 export class InputScheduler {
   readonly sampler: Sampler;
   readonly outbox: Outbox;
+  /** Listed inputs that were sampled ahead of their frames. */
+  readonly shots: Stamped[] = [];
   delayFrames: number;
   inputs = 0;
   lateInputs = 0;
@@ -40,8 +42,6 @@ export class InputScheduler {
   readonly #autoDelay: boolean;
   /** The frame of the client's clock that was sampled last. */
   #frame = 0;
-  /** Listed inputs that were sampled ahead of their frames. */
-  readonly #shots: Stamped[] = [];
   #delayAtMs = 0;
   /** A new socket starts with the held fields, whatever was lost before it. */
   #restate = false;
@@ -80,18 +80,11 @@ export class InputScheduler {
     });
   };
 
-  /** Whether all that the player did has been applied or dropped. */
-  get atRest(): boolean {
-    return (
-      this.outbox.entries.every(({ renews }) => renews) && !this.#shots.length && this.sampler.empty
-    );
-  }
-
   /** `drawn` is the draw that the player had before them. */
   setInput(input: object, drawn: ViewTimes | undefined, nowMs: number): void {
     // A shot keeps the aim that it was given with, though the aim moves on before it is sampled.
-    if (this.#stamper?.awaitsSampleSince(drawn) && this.#shots.length < MAX_WAITING_SHOTS) {
-      this.#shots.push(this.#takeSample(nowMs, drawn, false));
+    if (this.#stamper?.awaitsSampleSince(drawn) && this.shots.length < MAX_WAITING_SHOTS) {
+      this.shots.push(this.#takeSample(nowMs, drawn, false));
     }
     this.sampler.set(input);
     this.#stamper?.noteInput(input, drawn);
@@ -131,7 +124,7 @@ export class InputScheduler {
     const wanted = Math.min(frame + this.delayFrames, confirmedFrame + this.#frames(MAX_AHEAD_MS));
     const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
     this.#doneFrame = wanted;
-    const news = this.#shots.shift() ?? this.#takeSample(nowMs, drawn, this.#restate);
+    const news = this.shots.shift() ?? this.#takeSample(nowMs, drawn, this.#restate);
     const renews = !news.sample && this.#stamper?.isDue(addressed);
     const { sample, stampAt } = renews ? this.#takeSample(nowMs, drawn, true) : news;
     this.#restate = false;
@@ -184,7 +177,7 @@ export class InputScheduler {
   /** The timeline is gone, or the player has left it: all that is unsent is reported dropped. */
   reset(): void {
     this.outbox.clear();
-    for (const { sample } of this.#shots.splice(0)) if (sample) this.#drop(sample);
+    for (const { sample } of this.shots.splice(0)) if (sample) this.#drop(sample);
     this.sampler.dropBacklog();
   }
 

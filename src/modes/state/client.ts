@@ -147,7 +147,9 @@ export class StateClient implements ClientMode {
       );
       this.#includedSeq = own.seq;
       // The room sends no history: this client makes its own, of what it was sent and what it said.
-      const stamp = this.#outbox.stampUpTo(own.seq);
+      const { entries, settledStamp } = this.#outbox;
+      const stamp =
+        entries.findLast((it) => it.seen && it.seq && it.seq <= own.seq)?.seen ?? settledStamp;
       simulation.history = simulation.history?.withStamp(roster[0]?.player.id ?? 0, stamp);
     }
     this.prediction.timeline.revise(simulation.frame);

@@ -21,6 +21,13 @@ export const SERIES: readonly Series[] = [
       (now.resimulatedFrames - before.resimulatedFrames) / (now.rollbacks - before.rollbacks || 1),
   },
   {
+    label: "Slow-device delay",
+    unit: "frames",
+    color: "#b79bff",
+    minTop: 8,
+    read: (now) => now.budgetDelayFrames,
+  },
+  {
     label: "Down",
     unit: "B/s",
     color: "#ffd35c",

@@ -12,11 +12,11 @@ export const tooLarge = (): never =>
 /** The fields that stand for an object which the store knows and which is not plain. */
 export type FieldsOf = (value: object) => object | undefined;
 
-/** Refuses, with its path, any value that a walker cannot handle, and any key that `lostKeyOf` finds. */
+/** Refuses, with its path, any value that a walker cannot handle. `inspect` may refuse a key too. */
 export function assertWalkable(
   state: unknown,
   fieldsOf?: FieldsOf,
-  lostKeyOf?: (value: object, kind: number) => PropertyKey | undefined,
+  inspect?: (value: object, kind: number, path: unknown[], refuse: (what: string) => never) => void,
 ): void {
   const seen = new Set<object>();
   const path: unknown[] = [];
@@ -57,11 +57,7 @@ export function assertWalkable(
         visitChild(item, key);
       });
     }
-    const lost = lostKeyOf?.(value, kind);
-    if (lost !== undefined) {
-      path.push(lost);
-      refuse("an accessor, or a property that a copy would lose");
-    }
+    inspect?.(value, kind, path, refuse);
     for (const [key, child] of Object.entries(value)) visitChild(child, key);
   }
   visit(state);
@@ -79,4 +75,9 @@ function lostKeyOf(value: object, kind: number): PropertyKey | undefined {
 
 /** Refuses, with its path, anything that a copy or a snapshot would not bring back as it is. */
 export const assertPlain = (state: unknown, fieldsOf?: FieldsOf): void =>
-  assertWalkable(state, fieldsOf, lostKeyOf);
+  assertWalkable(state, fieldsOf, (value, kind, path, refuse) => {
+    const lost = lostKeyOf(value, kind);
+    if (lost === undefined) return;
+    path.push(lost);
+    refuse("an accessor, or a property that a copy would lose");
+  });

@@ -1,3 +1,4 @@
+import { isAtRest } from "../client-queues.ts";
 import type { MakeChecker } from "./checker.ts";
 
 /** An effect that played is confirmed or cancelled, once, and soon. */
@@ -24,7 +25,7 @@ export const effects: MakeChecker = (world, report) => {
         const { frame } = client.confirmed;
         // Each rollback may move an effect that has a key, as far as the prediction goes. So may an
         // overdue input, which is predicted anew after every frame that does not have it.
-        const overdue = !client.atRest;
+        const overdue = !isAtRest(client);
         const movedTo = overdue || resimulatedFrames > resimulated ? frame + predictionFrames : 0;
         resimulated = resimulatedFrames;
         for (const handle of playing) {
