@@ -11,6 +11,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   lobby: () => import("./peers/lobby/index.ts"),
   physics: () => import("./physics/index.ts"),
   replay: () => import("./replay.ts"),
+  "slow-device": () => import("./slow-device/index.ts"),
   "state-mode": () => import("./peers/state-mode.ts"),
   view: () => import("./view/index.ts"),
   peers: () => import("./peers/index.ts"),
