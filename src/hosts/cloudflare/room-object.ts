@@ -25,6 +25,8 @@ const FREE_AFTER_MS = 5000;
 
 /** The clock stands still while code runs, so only a count can end a room's turn. */
 const MAX_FRAMES_PER_TURN = 4;
+/** Lets the isolate's other rooms take the several turns that they need to catch up. */
+const OVERLOADED_REST_MS = 20;
 
 const NOT_STORED = new RollroomError(
   "server_error",
@@ -187,7 +189,7 @@ export class RoomObject<Env> {
       now: () => Date.now(),
       maxFramesPerTurn: MAX_FRAMES_PER_TURN,
       schedule: (atMs) => {
-        tickAt(atMs);
+        tickAt(this.#runner?.overloaded ? Math.max(atMs, Date.now() + OVERLOADED_REST_MS) : atMs);
         if (atMs === Infinity) this.#freeWhenIdle();
       },
       notifyQueue: (placement) => notifyQueue(this.#deployment, this.#env, id, placement),
