@@ -42,7 +42,7 @@ const MAX_HANDSHAKES = 256;
 const QUIC = {
   alpnProtocols: ["h3"],
   maxIdleTimeout: SESSION_SILENCE_MS,
-  // BBR. The default takes every loss for congestion, and would hold datagrams back.
+  // BBR, which unlike the default does not take every loss for congestion.
   congestionControl: "low-latency",
   // Each buffers what a stranger sends. HTTP/3 has three of its own, and a session opens two.
   maxConcurrentBidirectionalStreams: 2,
