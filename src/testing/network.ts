@@ -31,6 +31,7 @@ const SEGMENT_BYTES = 1400;
 /** Linux waits this much longer than a round trip for a lone segment, and doubles that each time. */
 const MIN_TIMEOUT_MS = 200;
 const MAX_TIMEOUT_MS = 8000;
+const QUICK_TRIES = 3;
 
 /** Made-up links, of the kinds that players have. */
 export const links = {
@@ -122,7 +123,7 @@ export class Link {
 
   /**
    * How long TCP takes to get a segment sent that is not lost. The acknowledgement of the next one,
-   * `gapMs` later, reveals a loss; with no next one, or on a second loss, it takes a timeout.
+   * `gapMs` later, reveals a loss; with no next one, or after a few tries, it takes a timeout.
    * The congestion window is left out, which flatters TCP on large messages.
    */
   resendingMs(toClient: boolean, sentMs: number, gapMs: number): number {
@@ -130,10 +131,11 @@ export class Link {
     const { rttMs: steadyMs = 0, jitterMs = 0 } = this.#options;
     const rttMs = (this.#trace?.rttAt(sentMs) ?? steadyMs) + jitterMs;
     let timeoutMs = rttMs + MIN_TIMEOUT_MS;
-    let waitMs = Math.min(Math.max(gapMs, rttMs / 4) + rttMs, timeoutMs);
-    while (this.loses(toClient, sentMs + waitMs)) {
-      waitMs += timeoutMs;
-      timeoutMs = Math.min(2 * timeoutMs, MAX_TIMEOUT_MS);
+    const quickMs = Math.min(Math.max(gapMs, rttMs / 4) + rttMs, timeoutMs);
+    let waitMs = quickMs;
+    for (let tries = 1; this.loses(toClient, sentMs + waitMs); tries++) {
+      waitMs += tries < QUICK_TRIES ? quickMs : timeoutMs;
+      if (tries >= QUICK_TRIES) timeoutMs = Math.min(2 * timeoutMs, MAX_TIMEOUT_MS);
     }
     return waitMs;
   }

@@ -80,6 +80,16 @@ test("at 5% loss datagrams keep inputs on time and frames even, and a socket doe
   expect(socket.spreadMs).toBeGreaterThan(60);
 });
 
+test("at 30% loss datagrams carry on, where a socket would stall for seconds", () =>
+  play((world) => {
+    const player = seated(world, { transport, link: { rttMs: 50 }, play: undefined });
+    player.setLink({ rttMs: 50, loss: 0.3 });
+    const used = new Set();
+    player.room.on("confirmed", () => used.add(player.room.stats.transport));
+    world.run(30_000);
+    expect([...used]).toEqual([transport]);
+  }));
+
 test("the first join takes exactly as long as on a socket", async () => {
   const tookMs = [];
   for (const transport of ["websocket", "webtransport"]) {

@@ -54,6 +54,11 @@ export class Repeater {
     return oldest && !oldest.streamed ? oldest.firstMs : Infinity;
   }
 
+  /** How long an acknowledgement may take before it is overdue. */
+  get #timeoutMs(): number {
+    return 1.25 * this.#rttMs + ACK_DELAY_MS;
+  }
+
   add(seq: number, bytes: Bytes, streamed: boolean, nowMs: number): void {
     const times = { firstMs: nowMs, lastMs: nowMs, dueMs: streamed ? Infinity : nowMs };
     this.#messages.push({ seq, bytes, streamed, ...times, copies: 0, timeouts: 0 });
@@ -100,6 +105,8 @@ export class Repeater {
 
   #mayRide(message: Unacknowledged, nowMs: number): boolean {
     if (message.streamed || nowMs - message.lastMs < MIN_SPACING_MS) return false;
+    // All that the other end holds is waiting for this one.
+    if (message === this.#messages[0] && nowMs - message.firstMs >= this.#timeoutMs) return true;
     const cheapCopies = this.backsOff ? 0 : Math.min(MAX_COPIES, RIDING_BYTES / sizeOf(message));
     return message.copies < Math.max(this.#sureCopies(message), cheapCopies);
   }
@@ -111,8 +118,7 @@ export class Repeater {
     if (++message.copies < sureCopies) {
       message.dueMs = nowMs + this.#repeatMs;
     } else {
-      const timeoutMs = 1.25 * this.#rttMs + ACK_DELAY_MS;
-      const overdueMs = message.firstMs + timeoutMs * 2 ** message.timeouts;
+      const overdueMs = message.firstMs + this.#timeoutMs * 2 ** message.timeouts;
       message.dueMs = Math.max(overdueMs, nowMs + REPEAT_MS);
     }
   }
