@@ -1,55 +1,39 @@
-// A new user's first five minutes, from the packed package. These tests need an npm registry.
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+// A new user's first hour, from the README's lines on. These tests need an npm registry.
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
-import { promisify } from "node:util";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { join, relative } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { joinRoom } from "rollroom/client";
+import { afterAll, beforeAll, describe, expect, onTestFailed, onTestFinished, test } from "vitest";
+import WebSocket from "ws";
+import game from "../../starter/common/src/game.ts";
+import { blocksOf, writeFiles } from "../docs/blocks.ts";
 import { launch } from "../support/browsers.ts";
-import { freePort, until } from "../support/processes.ts";
+import { until } from "../support/processes.ts";
+import { edit, openTab, serving, shell } from "../support/project.ts";
+
+const HOSTS = ["cloudflare", "bun", "deno"];
+const DEV = "npm run dev -- --port $PORT";
 
 const root = mkdtempSync(join(tmpdir(), "rollroom-starter-"));
-const folderOf = (host) => join(root, `my ${host} game`);
-const env = {
-  ...process.env,
-  // For Bun and Deno, which a user has installed.
-  PATH: [process.env.PATH, resolve("node_modules/.bin")].join(delimiter),
-  CLOUDFLARE_CF_FETCH_ENABLED: "false",
-  DENO_NO_UPDATE_CHECK: "1",
-  WRANGLER_SEND_METRICS: "false",
-};
-
-async function npm(cwd, ...args) {
-  const { stdout } = await promisify(execFile)("npm", args, { cwd, env }).catch((error) => {
-    throw new Error(`${error.message}${error.stdout}`);
-  });
-  return stdout.trim();
-}
+const folderOf = (host) => join(root, host, "my game");
+const installed = folderOf("cloudflare");
+/** Every other project needs only some of the same packages. */
+const install = (folder) =>
+  symlinkSync(join(installed, "node_modules"), join(folder, "node_modules"));
 
 let browser;
-let tarball;
 beforeAll(async () => {
-  const packed = await npm(".", "pack", "--ignore-scripts", "--pack-destination", root);
-  tarball = join(root, packed.split("\n").at(-1));
-  const first = folderOf("cloudflare");
-  await npm(
-    root,
-    "exec",
-    "--yes",
-    "--prefer-offline",
-    "--package",
-    tarball,
-    "--",
-    "rollroom",
-    "init",
-    first,
-  );
-  await npm(first, "install", "--no-audit", "--no-fund", "--prefer-offline");
-  // The other hosts need only some of the same packages.
+  const { code } = blocksOf("README.md").find((it) => it.code.includes("npm run new"));
+  // All but the last step, which each host's tests take.
+  const [setUp, rest] = code
+    .replaceAll("../my-game", `'${relative(".", installed)}'`)
+    .split(" && npm run dev");
+  expect(rest).toBe("\n");
+  await shell(".", setUp);
   for (const host of ["bun", "deno"]) {
-    await npm(first, "exec", "--no", "--", "rollroom", "init", folderOf(host), "--host", host);
-    symlinkSync(join(first, "node_modules"), join(folderOf(host), "node_modules"));
+    await shell(installed, `npx --no rollroom init '${folderOf(host)}' --host ${host}`);
+    install(folderOf(host));
   }
   browser = await launch("chromium");
 }, 400_000);
@@ -58,64 +42,172 @@ afterAll(async () => {
   rmSync(root, { recursive: true, force: true, maxRetries: 5 });
 });
 
+async function visit(server) {
+  const tab = await openTab(browser, server.url);
+  onTestFinished(() => tab.page.close());
+  await tab.seated();
+  return tab;
+}
+
 test("the starter's test, check and deploy pass", { timeout: 300_000 }, async () => {
-  const folder = folderOf("cloudflare");
-  expect(readFileSync(join(folder, "package.json"), "utf8")).toContain(`"file:${tarball}"`);
-  expect(await npm(folder, "test")).toContain("2 passed");
-  expect(await npm(folder, "run", "check", "--", "--engines", "workerd")).toContain("No fault");
-  expect(await npm(folder, "run", "deploy", "--", "--dry-run")).toContain("ROOMS");
+  expect(await shell(installed, "npm test")).toContain("2 passed");
+  expect(await shell(installed, "npm run check -- --engines workerd")).toContain("No fault");
+  expect(await shell(installed, "npm run deploy -- --dry-run")).toContain("ROOMS");
+  const built = JSON.parse(readFileSync(join(installed, "dist/my_game/wrangler.json")));
+  expect(built.assets.directory).toBe("../client");
+  expect(built.observability).toEqual({ enabled: true, logs: { invocation_logs: false } });
 });
 
-describe.each(["cloudflare", "bun", "deno"])("on %s", { timeout: 300_000 }, (host) => {
-  const folder = folderOf(host);
-
-  test("a save reloads the page, and the match goes on under the new rules", async () => {
-    const PORT = `${await freePort()}`;
-    const flags = host === "cloudflare" ? ["--", "--port", PORT, "--inspector-port", "0"] : [];
-    const dev = spawn("npm", ["run", "dev", ...flags], {
-      cwd: folder,
-      env: { ...env, PORT },
-      detached: true,
-    });
-    const exited = once(dev, "exit");
-    const page = await browser.newPage();
+test.each(["bun", "deno"])(
+  "the command of the Dockerfile for %s serves the build",
+  async (host) => {
+    const dockerfile = readFileSync(join(folderOf(host), "Dockerfile"), "utf8");
+    const command = JSON.parse(/^CMD (.*)/m.exec(dockerfile)[1]).join(" ");
+    const server = await serving(folderOf(host), `npm run build && exec ${command}`);
     onTestFinished(async () => {
-      await page.close();
-      process.kill(-dev.pid, "SIGKILL");
-      await exited;
+      await server.stop();
+      rmSync(join(folderOf(host), "data"), { recursive: true });
     });
-    let log = "";
-    for (const stream of [dev.stdout, dev.stderr]) stream.on("data", (text) => (log += text));
-    await until(() => log.includes("Ready on") || dev.exitCode !== null);
+    await visit(server);
+    expect(await (await fetch(server.url)).text()).not.toMatch(/@vite|@rollroom/);
+  },
+);
 
-    const url = `http://127.0.0.1:${PORT}`;
-    const status = async () => (await fetch(`${url}/rooms/lobby`)).json();
-    const seated = (edition) =>
-      page.waitForFunction(
-        (wanted) =>
-          globalThis.edition === wanted && document.body.textContent.includes("Player 1 "),
-        { timeout: 90_000, polling: 100 },
-        edition,
-      );
-    await page.goto(url);
-    await seated(undefined);
-    const { frame, players } = await until(async () => (await status()).frame > 150 && status());
-
-    const file = join(folder, "src/game.ts");
-    const source = readFileSync(file, "utf8");
-    writeFileSync(file, `${source} this does not compile`);
-    await until(() => log.includes("ERROR"));
-    const faster = source.replace("SPEED = 240", "SPEED = 300");
-    writeFileSync(file, `${faster}\nglobalThis.edition = 2;`);
-    await seated(2);
-    // The old page cannot even reconnect after this one.
-    const jumping = faster.replace("input: {", "input: { jump: input.press(),");
-    writeFileSync(file, `${jumping}\nglobalThis.edition = 3;`);
-    await seated(3);
-    const after = await status();
-    expect(after.players.map(({ id }) => id)).toEqual(players.map(({ id }) => id));
-    // Up to the last second of frames may not have been stored.
-    expect(after.frame).toBeGreaterThan(frame - 90);
-    expect(after.epoch).toBeGreaterThan(1);
+describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => {
+  const folder = folderOf(host);
+  const serverFile = host === "cloudflare" ? "src/worker.ts" : "src/server.ts";
+  let dev;
+  let tab;
+  beforeAll(async () => {
+    dev = await serving(folder, DEV);
+    tab = await openTab(browser, dev.url);
+    await tab.seated();
   });
+  afterAll(async () => {
+    await tab?.page.close();
+    await dev?.stop();
+  });
+
+  function save(path, from, to) {
+    onTestFailed(() => console.log(dev.log()));
+    return edit(folder, path, from, to);
+  }
+  const status = async () => (await fetch(`${dev.url}/rooms/lobby`)).json();
+  async function mend({ undo }) {
+    await tab.reloadsAfter(undo);
+    expect([await tab.notice(), await tab.overlay()]).toEqual([
+      'Player 1 in room "lobby"',
+      undefined,
+    ]);
+  }
+
+  test.each([
+    ["does not compile", "SPEED = 240", "SPEED = 120 +", "Unexpected token"],
+    ["throws as it loads", "y: input.axis()", "y: input.pressed()", "pressed is not a function"],
+  ])("a game that %s is shown, and the old build runs on", async (_, from, to, message) => {
+    const mistake = save("src/game.ts", from, to);
+    const shown = await until(tab.overlay);
+    expect(shown).toContain(message);
+    expect(shown).toContain(`src/game.ts:${mistake.line}:`);
+
+    await tab.reloadsAfter(() => tab.page.reload());
+    expect(await until(tab.overlay)).toBe(shown);
+    const { frame } = await status();
+    await until(async () => (await status()).frame > frame);
+    await mend(mistake);
+  });
+
+  test.each([
+    ["at the top of the page", "src/page.ts", "canvas.getContext", "canvs.getContext"],
+    ["in draw", "src/page.ts", "pen.clearRect", "canvs.clearRect"],
+    ["in the server's file", serverFile, "5 * 60_000", "canvs"],
+  ])("a throw %s is shown, and the next save recovers", async (_, path, from, to) => {
+    const mistake = save(path, from, to);
+    const shown = await until(tab.overlay);
+    expect(shown).toContain("canvs is not defined");
+    expect(shown).toContain(path === "src/worker.ts" ? "The worker" : `${path}:${mistake.line}:`);
+    await mend(mistake);
+  });
+
+  test("a throw in step is shown, and the next save takes the match on", async () => {
+    const mistake = await tab.reloadsAfter(() =>
+      save("src/game.ts", "if (!player)", "if (input.x && canvs)"),
+    );
+    await tab.page.keyboard.down("d");
+    const shown = await until(tab.overlay);
+    await tab.page.keyboard.up("d");
+    expect(shown).toContain("canvs is not defined");
+    await mend(mistake);
+  });
+
+  test("a point is kept through a new SPEED, at which the match goes on", async () => {
+    const rival = await joinRoom(game, { url: dev.url, roomId: "lobby", WebSocket });
+    const me = (room) => room.confirmed.state.players.get(rival.playerId);
+    const chasing = rival.on("confirmed", () => {
+      const { players, coin } = rival.predicted.state;
+      const { x, y } = players.get(rival.playerId);
+      rival.setInput({ x: (coin.x - x) / 40, y: (coin.y - y) / 40 });
+    });
+    await until(() => me(rival)?.score);
+    chasing();
+    const { score } = me(rival);
+    const resets = [];
+    rival.on("reset", ({ frame }) => resets.push(frame));
+    onTestFinished(() => rival.leave());
+    const { frame } = rival.confirmed;
+    rival.setInput({ x: 0, y: 0 });
+
+    await tab.reloadsAfter(() => save("src/game.ts", "SPEED = 240", "SPEED = 0"));
+    await until(() => resets.length);
+    expect(resets[0]).toBeGreaterThanOrEqual(frame);
+    expect(me(rival).score).toBeGreaterThanOrEqual(score);
+    // The rival still has the old rules, and so disagrees with a room that has the new.
+    rival.setInput({ x: me(rival).x < 300 ? 1 : -1 });
+    await until(() => rival.stats.desyncs);
+  });
+
+  test("a change of index.html reloads the page, and leaves the room alone", async () => {
+    const { epoch } = await status();
+    await tab.reloadsAfter(() => save("index.html", "Take the coin", "Grab the coin"));
+    expect((await status()).epoch).toBe(epoch);
+    expect(await tab.read(() => document.body.textContent)).toContain("Grab the coin");
+  });
+
+  test("a change of the configuration restarts Vite, and the page has its seat again", async () => {
+    await tab.reloadsAfter(() => save("vite.config.ts", "port: 8787", "port: 8788"));
+    expect(await tab.notice()).toBe('Player 1 in room "lobby"');
+  });
+
+  test("a page that was sent away as idle offers to rejoin, and has its seat again", async () => {
+    const isIdle = async () => (await tab.notice()) === "No one is playing, so the room sleeps.";
+    const seats = async () => (await status()).players.map(({ id }) => id);
+    save(serverFile, "5 * 60_000", "1000");
+    await until(isIdle);
+    const { frame } = await status();
+    const before = await seats();
+    await tab.page.click("button");
+    await until(async () => (await status()).frame > frame && isIdle());
+    expect(await seats()).toEqual(before);
+  });
+
+  test("the stored rooms are not served, and Ctrl-C leaves nothing running", async () => {
+    const stored = (await shell(folder, "find . -name '*.sqlite' | head -1")).trim();
+    expect((await fetch(new URL(stored, dev.url))).status).toBe(403);
+    await dev.stop("SIGINT");
+    await expect(fetch(dev.url)).rejects.toThrow();
+  });
+});
+
+const released = JSON.parse(gunzipSync(readFileSync("test/kept/starters/0.1.0.json.gz")));
+
+test.each(HOSTS)("a project that release 0.1.0 made for %s plays, and reloads", async (host) => {
+  const folder = join(root, `released-${host}`);
+  writeFiles(folder, Object.entries(released[host]));
+  install(folder);
+  const line = host === "cloudflare" ? `${DEV} --inspector-port 0` : "npm run dev";
+  const dev = await serving(folder, line);
+  onTestFinished(() => dev.stop());
+  const tab = await visit(dev);
+  await tab.reloadsAfter(() => edit(folder, "src/game.ts", "SPEED = 240", "SPEED = 300"));
+  expect(await tab.notice()).toBe('Player 1 in room "lobby"');
 });

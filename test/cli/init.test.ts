@@ -32,6 +32,8 @@ test("another host gets a server in place of a worker", async () => {
   await rollroom(["init", ".", "--host", " Deno", "--rollroom", "github:a/b"], { cwd });
   expect(read(cwd, "src/server.ts")).toContain('from "rollroom/deno"');
   expect(readdirSync(cwd)).not.toContain("wrangler.toml");
+  expect(read(cwd, "Dockerfile")).toMatch(/FROM denoland\/deno:[\d.]+\n.*\nUSER deno\n/s);
+  expect(read(cwd, ".dockerignore")).toContain("data");
   expect(read(cwd, "package.json")).toContain('"rollroom": "github:a/b"');
 });
 

@@ -1,8 +1,9 @@
 // Stores a room as this release does, in releases/VERSION, for every later release to open,
-// and its browser bundle in pages/, for every later server to play with.
+// its browser bundle in pages/, for every later server to play with, and in starters/ what `init` writes.
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { localRoom } from "rollroom/local";
+import { HOSTS, starterFiles } from "../../src/cli/init/starter.ts";
 import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
 import { giftsIn } from "./game.ts";
 import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
@@ -61,6 +62,12 @@ writeJson("facts.json", { object: object.facts, sqlite: sqlite.facts });
 writeFileSync(
   `${target.replace("releases", "pages")}.js.gz`,
   gzipSync(readFileSync("dist/rollroom.js")),
+);
+const starterOf = (host) => starterFiles("my-game", host, "file:rollroom.tgz");
+const starters = Object.keys(HOSTS).map((host) => [host, Object.fromEntries(starterOf(host))]);
+writeFileSync(
+  `${target.replace("releases", "starters")}.json.gz`,
+  gzipSync(JSON.stringify(Object.fromEntries(starters))),
 );
 cpSync(folder.path, target, { recursive: true });
 folder.remove();

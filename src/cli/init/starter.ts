@@ -5,25 +5,24 @@ import { ownManifest, PACKAGE_ROOT } from "../manifest.ts";
 
 const DENO = "deno run --allow-net --allow-read --allow-write=data --allow-env";
 
-const processHost = (run: string) => ({
+const processHost = (run: string, image: string) => ({
   folder: "process",
-  scripts: {
-    dev: `node dev.js ${run} src/server.ts`,
-    start: `npm run build && ${run} src/server.ts`,
-  },
+  run,
+  image,
+  scripts: { start: `npm run build && ${run} src/server.ts` },
   tools: [],
-  ship: "`npm start` | Builds and serves the game for real. It reads `PORT` and `HOST`",
+  ship: "`npm start` | Builds and serves the game for real, as the Dockerfile does. It reads `PORT` and `HOST`",
 });
 
 export const HOSTS = {
   cloudflare: {
     folder: "cloudflare",
-    scripts: { dev: "wrangler dev", deploy: "wrangler deploy" },
-    tools: ["wrangler"],
+    scripts: { deploy: "npm run build && wrangler deploy" },
+    tools: ["@cloudflare/vite-plugin", "wrangler"],
     ship: "`npm run deploy` | Puts the game on Cloudflare, after asking you to log in",
   },
-  bun: processHost("bun"),
-  deno: processHost(DENO),
+  bun: processHost("bun", "oven/bun"),
+  deno: processHost(DENO, "denoland/deno"),
 };
 export type Host = keyof typeof HOSTS;
 
@@ -31,25 +30,20 @@ function manifestOf(name: string, host: Host, rollroom: string): string {
   const own = ownManifest();
   // The versions that this release was tested with.
   const versions = (...names: string[]) =>
-    Object.fromEntries(names.map((it) => [it, own.devDependencies[it] ?? own.dependencies[it]]));
+    Object.fromEntries(names.map((it) => [it, own.devDependencies[it]]));
   const manifest = {
     name,
     private: true,
     type: "module",
     scripts: {
+      dev: "vite",
+      build: "vite build",
       ...HOSTS[host].scripts,
-      build: "esbuild src/page.ts --bundle --minify --sourcemap --format=esm --outdir=public",
       test: "vitest run",
       check: "tsc && rollroom check src/game.ts",
     },
     dependencies: { ...versions("hono"), rollroom },
-    devDependencies: versions(
-      "@types/node",
-      "esbuild",
-      "typescript",
-      "vitest",
-      ...HOSTS[host].tools,
-    ),
+    devDependencies: versions("@types/node", "typescript", "vite", "vitest", ...HOSTS[host].tools),
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }
@@ -57,22 +51,40 @@ function manifestOf(name: string, host: Host, rollroom: string): string {
 function* filesIn(folder: string, prefix = ""): Iterable<[path: string, text: string]> {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     const path = join(folder, entry.name);
-    // npm leaves a .gitignore out of a package.
-    const name = prefix + entry.name.replace(/^gitignore$/, ".gitignore");
+    // npm leaves a .gitignore out of a package, so such files are stored without their dot.
+    const name = prefix + entry.name.replace(/^\w+ignore$/, ".$&");
     if (entry.isDirectory()) yield* filesIn(path, `${name}/`);
     else yield [name, readFileSync(path, "utf8")];
   }
 }
 
+/** The text in starter/ that stands for something of the project's own, and what takes its place. */
+function blanksOf(name: string, host: Host): Record<string, string> {
+  const facts = HOSTS[host];
+  const common = { SHIP: facts.ship, "my-game": name };
+  if (!("run" in facts)) return common;
+  const asList = (command: string): string => `["${command.replaceAll(" ", '", "')}"]`;
+  return {
+    ...common,
+    "rollroom/bun": `rollroom/${host}`,
+    '["bun"]': asList(facts.run),
+    $START: asList(`${facts.run} src/server.ts`),
+    $IMAGE: `${facts.image}:${ownManifest().devDependencies[host]}`,
+    // Each image has a user of its program's name.
+    $USER: host,
+  };
+}
+
 /** Each file's text, by its path. `rollroom` is what package.json is to depend on. */
 export function starterFiles(name: string, host: Host, rollroom: string): Map<string, string> {
   const files = new Map([["package.json", manifestOf(name, host, rollroom)]]);
+  const blanks = Object.entries(blanksOf(name, host));
   for (const folder of ["common", HOSTS[host].folder]) {
     for (const [path, text] of filesIn(join(PACKAGE_ROOT, "starter", folder))) {
-      const hosted = text
-        .replace("SHIP", HOSTS[host].ship)
-        .replace("rollroom/bun", `rollroom/${host}`);
-      files.set(path, hosted.replaceAll("my-game", name));
+      files.set(
+        path,
+        blanks.reduce((filled, blank) => filled.replaceAll(...blank), text),
+      );
     }
   }
   return files;

@@ -2,5 +2,8 @@
 import { createWorker } from "rollroom/cloudflare";
 import game from "./game.ts";
 
-export const { app, Room } = createWorker(game);
+export const { app, Room } = createWorker(game, {
+  // A forgotten tab would keep its room running, and that is billed.
+  idleMs: 5 * 60_000,
+});
 export default app;

@@ -2,10 +2,10 @@ import type { StateOf } from "rollroom";
 import { joinRoom } from "rollroom/client";
 import { axis, bindControls, key, touchStick } from "rollroom/controls";
 import game from "./game.ts";
-import { reloadOnSave } from "./reload.ts";
 
 const canvas = document.querySelector("canvas") as HTMLCanvasElement;
 const notice = document.querySelector("output") as HTMLOutputElement;
+const rejoin = document.querySelector("button") as HTMLButtonElement;
 const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
 
 function disc({ x, y }: { x: number; y: number }, radius: number, color: string): void {
@@ -29,18 +29,24 @@ function draw(state: StateOf<typeof game>, me: number | null): void {
   }
 }
 
-const setConnected = reloadOnSave();
+function showError(error: Error & { code?: string }): void {
+  notice.value = error.code === "idle" ? "No one is playing, so the room sleeps." : error.message;
+  rejoin.hidden = false;
+  rejoin.onclick = () => location.reload();
+  // A bug also goes to the console, and in development to Vite's overlay.
+  if ([undefined, "game_error", "bad_option"].includes(error.code)) reportError(error);
+}
 
 async function play(): Promise<void> {
   const roomId = new URLSearchParams(location.search).get("room") || "lobby";
   // With `resume`, a reload keeps the seat.
   const room = await joinRoom(game, { url: location.origin, roomId, resume: true });
   const showStatus = (): void => {
-    const isConnected = room.status === "connected";
-    const trouble = room.error?.message ?? `The room is ${room.status}.`;
-    notice.value = isConnected ? `Player ${room.playerId} in room "${roomId}"` : trouble;
-    setConnected(isConnected);
+    const seat = `Player ${room.playerId} in room "${room.id}"`;
+    notice.value = room.status === "connected" ? seat : `The room is ${room.status}.`;
+    if (room.error) showError(room.error);
   };
+  room.on("error", reportError);
   room.on("status", showStatus);
   showStatus();
 
@@ -58,8 +64,9 @@ async function play(): Promise<void> {
 
 function start(): void {
   play().catch((error) => {
+    if (!["unreachable", "restarting", "timeout"].includes(error.code)) return showError(error);
     notice.value = error.message;
-    if (["unreachable", "restarting", "timeout"].includes(error.code)) setTimeout(start, 1000);
+    setTimeout(start, 1000);
   });
 }
 start();

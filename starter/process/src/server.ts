@@ -3,6 +3,14 @@ import { serve } from "rollroom/bun";
 import game from "./game.ts";
 
 // Set HOST to 0.0.0.0 to let other machines in.
-const { PORT = 8787, HOST } = env;
-const options = { port: +PORT, hostname: HOST, publicDir: "public", dataDir: "data" };
-console.log(`Ready on ${(await serve(game, options)).url}`);
+const { PORT = 8787, HOST, ROLLROOM_DEV } = env;
+const { url } = await serve(game, {
+  port: +PORT,
+  hostname: HOST,
+  // In development, Vite serves the page and passes the rooms on to this server.
+  publicDir: ROLLROOM_DEV ? undefined : "dist",
+  dataDir: "data",
+  // A forgotten tab would keep its room running.
+  idleMs: 5 * 60_000,
+});
+if (!ROLLROOM_DEV) console.log(`Ready on ${url}`);
