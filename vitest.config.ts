@@ -11,6 +11,7 @@ const VIRTUAL_TIME = [
   "test/{arena,diff,fog,rails,swarm}.test.ts",
   "test/check/sync-test.test.ts",
   "test/lobby/{faults,quick-match,rated,recipe,rooms}.test.ts",
+  "test/operating/open-batches.test.ts",
   "test/rapier/{crateball,exact,rewind,view,world}.test.ts",
   "test/replay/{file,perspective,player,recording}.test.ts",
 ];

@@ -37,7 +37,10 @@ export interface BackendPort {
   deliverEnd(end: MatchEnd): void;
 }
 
-/** The committed frames that a room has not written yet. The list grows until the room's next write. */
+/**
+ * The committed frames that a room has not written yet. The list goes on growing, and a host may keep
+ * only the frames that it held when the room last offered it.
+ */
 export interface OpenBatch {
   readonly generation: number;
   /** The frame before the first. */

@@ -22,16 +22,23 @@ const SPARE_ROWS = 16;
 
 interface Entry {
   batch: OpenBatch;
-  /** How many of the batch's frames are written. */
+  /** How many of the batch's frames the room has offered. Later ones may have effects yet to be stored. */
+  offered: number;
+  /** How many of those are written. */
   written: number;
   /** No earlier row has any of them. */
   readonly firstRow: number;
 }
 
-const DELETED: OpenBatch = { generation: 0, after: 0, atMs: 0, tickRate: 0, frames: [] };
+const DELETED = {
+  batch: { generation: 0, after: 0, atMs: 0, tickRate: 0, frames: [] },
+  offered: 0,
+  written: 0,
+};
 
-function writePiece(writer: Writer, id: string, batch: OpenBatch, written: number): void {
-  const frames = batch.frames.slice(written);
+function writePiece(writer: Writer, id: string, piece: Omit<Entry, "firstRow">): void {
+  const { batch, offered, written } = piece;
+  const frames = batch.frames.slice(written, offered);
   writer.text(id).uint(batch.generation).uint(batch.after).f64(batch.atMs);
   writer.uint(written).uint(frames.length);
   writer.uint(frames.reduce((sum, { length }) => sum + length, 0));
@@ -47,12 +54,13 @@ export class OpenBatches {
   /** Returns whether `write` must be called before the batch's frames are sent. */
   note(id: string, batch: OpenBatch): boolean {
     let entry = this.#entries.get(id);
-    if (entry) entry.batch = batch;
-    else {
-      entry = { batch, written: 0, firstRow: this.#nextRow };
+    if (!entry) {
+      entry = { batch, offered: 0, written: 0, firstRow: this.#nextRow };
       this.#entries.set(id, entry);
     }
-    return (batch.frames.length - entry.written) * 1000 > MAX_UNWRITTEN_MS * batch.tickRate;
+    entry.batch = batch;
+    entry.offered = batch.frames.length;
+    return (entry.offered - entry.written) * 1000 > MAX_UNWRITTEN_MS * batch.tickRate;
   }
 
   /** The room has closed its batch, and writes it by itself. */
@@ -63,13 +71,13 @@ export class OpenBatches {
   /** Writes what is new of every room. A later room must not inherit the frames of `deletedId`. */
   write(db: Database, deletedId?: string): void {
     const writer = new Writer();
-    if (deletedId !== undefined) writePiece(writer, deletedId, DELETED, 0);
-    for (const [id, { batch, written }] of this.#entries) {
-      if (batch.frames.length > written) writePiece(writer, id, batch, written);
+    if (deletedId !== undefined) writePiece(writer, deletedId, DELETED);
+    for (const [id, entry] of this.#entries) {
+      if (entry.offered > entry.written) writePiece(writer, id, entry);
     }
     const row = this.#nextRow++;
     db.sql("INSERT OR REPLACE INTO open_batches VALUES (?, ?)").run(row, writer.finish());
-    for (const entry of this.#entries.values()) entry.written = entry.batch.frames.length;
+    for (const entry of this.#entries.values()) entry.written = entry.offered;
 
     const [oldest] = this.#entries.values();
     const needed = Math.max(oldest?.firstRow ?? row, row - MAX_ROWS);
