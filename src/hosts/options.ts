@@ -3,6 +3,8 @@ import {
   aFunction,
   anInteger,
   anObject,
+  anything,
+  check,
   checkFields,
   isObject,
   optional,
@@ -60,6 +62,16 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
 /** Those that a relay has too. */
 export const GATE_OPTIONS = { origins: optional(anOriginList), log: optional(aFunction) };
 
+function effectHandlersOf(games: readonly Game[]): Rule {
+  const names = new Set(games.flatMap(({ effects }) => Object.keys(effects)));
+  return [
+    `an object of functions, named for the game's effects (${[...names].join(", ") || "it has none"})`,
+    (value) =>
+      isObject(value) &&
+      Object.entries(value).every(([name, it]) => names.has(name) && typeof it === "function"),
+  ];
+}
+
 export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule> => ({
   ...roomOptionRules(game),
   authorize: optional(aFunction),
@@ -74,28 +86,28 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
   ),
   ...GATE_OPTIONS,
   onEnd: optional(aFunction),
-  onEffect: optional([
-    `an object of functions, named for the game's effects (${Object.keys(game.effects).join(", ") || "it has none"})`,
-    (value) =>
-      isObject(value) &&
-      Object.entries(value).every(
-        ([name, it]) => Object.hasOwn(game.effects, name) && typeof it === "function",
-      ),
-  ]),
+  onEffect: optional(effectHandlersOf([game])),
 });
 
 /** `hostRules` are for the options that only this host has. @throws `bad_option` */
 export function checkServerOptions(
   game: Game,
-  options: OlderGamesOptions,
+  options: OlderGamesOptions & { readonly onEffect?: unknown },
   hostRules: Record<string, Rule>,
 ): void {
-  const rules = { ...serverOptionRules(game), ...hostRules };
+  const rules = { ...serverOptionRules(game), ...hostRules, onEffect: anything };
   checkFields("bad_option", "options", options, rules);
+  const games = gamesOf(game, options);
+  check("bad_option", "options.onEffect", options.onEffect, optional(effectHandlersOf(games)));
   // Some options depend on the game's tick rate or mode.
-  for (const older of gamesOf(game, options).slice(1)) {
-    const { olderGames } = rules;
+  for (const older of games.slice(1)) {
+    const { olderGames, onEffect } = rules;
     const what = `For version ${older.version} of the game, options`;
-    checkFields("bad_option", what, options, { ...rules, ...serverOptionRules(older), olderGames });
+    checkFields("bad_option", what, options, {
+      ...rules,
+      ...serverOptionRules(older),
+      olderGames,
+      onEffect,
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { serve } from "../../src/hosts/node.ts";
+import { effect } from "../../src/sim/index.ts";
 import { logsOf } from "../support/hosts.ts";
 import { freePort, until } from "../support/processes.ts";
 import { gameOf } from "./fixture/game.ts";
@@ -63,6 +64,14 @@ test("olderGames takes only earlier versions of the same game, each once", async
       /olderGames must be a list of games from defineGame, named "public"/,
     );
   }
+});
+
+test("onEffect may name an effect that only one of the versions has", async () => {
+  const withEffect = (version, name) => ({ ...gameOf(version), effects: { [name]: effect() } });
+  const open = (onEffect) =>
+    serve(withEffect(2, "added"), { port: 0, olderGames: [withEffect(1, "removed")], onEffect });
+  await (await open({ added() {}, removed() {} })).close();
+  await expect(open({ neither() {} })).rejects.toThrow(/effects \(added, removed\)/);
 });
 
 test.each(PROCESS_HOSTS)(
