@@ -166,7 +166,8 @@ test("a page that is newer than its queue waits for the deploy, but not for ever
   expect((await cluster.settle(early.promise)).status).toBe("connected");
 });
 
-test("a tab that was closed as idle remembers its match for a reload, and one that left does not", async () => {
+/** Gives the page a tab, and returns what it stores there. */
+function inTab() {
   const stored = new Map();
   const sessionStorage = {
     getItem: (name) => stored.get(name) ?? null,
@@ -175,6 +176,39 @@ test("a tab that was closed as idle remembers its match for a reload, and one th
   };
   vi.stubGlobal("window", { sessionStorage });
   onTestFinished(() => void vi.unstubAllGlobals());
+  return stored;
+}
+
+test("a reloaded tab whose match runs on under an older game finds a new one", async () => {
+  const stored = inTab();
+  const cluster = await startCluster();
+  const before = await cluster.seat("casual", { resume: true });
+  cluster.options.olderGames = [cluster.game];
+  cluster.game = lobbyGame({ version: 2 });
+  cluster.killRoom(before.id);
+  cluster.killDirectories();
+  await cluster.run(2000);
+  const after = await cluster.seat("casual", { resume: true });
+  expect([after.code, after.status, after.id === before.id]).toEqual([
+    undefined,
+    "connected",
+    false,
+  ]);
+  expect([...stored.values()]).toEqual([after.id]);
+});
+
+test("a tab whose level a deploy has changed remembers its match for a reload", async () => {
+  const stored = inTab();
+  const cluster = await startCluster({ game: lobbyGame({ level: () => 1 }) });
+  const room = await cluster.seat("casual", { resume: true });
+  cluster.game = lobbyGame({ level: () => 2 });
+  cluster.killRoom(room.id);
+  await cluster.run(2000);
+  expect([room.error.code, ...stored.values()]).toEqual(["level_mismatch", room.id]);
+});
+
+test("a tab that was closed as idle remembers its match for a reload, and one that left does not", async () => {
+  const stored = inTab();
   const cluster = await startCluster({ options: { idleMs: 3000 } });
   const room = await cluster.seat("casual", { resume: true });
   await cluster.run(5000);

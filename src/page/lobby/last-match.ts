@@ -8,6 +8,7 @@ const RESUMABLE: readonly (ErrorCode | undefined)[] = [
   "idle",
   "version_mismatch",
   "input_mismatch",
+  "level_mismatch",
   "protocol_mismatch",
 ];
 

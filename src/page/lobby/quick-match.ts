@@ -11,7 +11,7 @@ import {
 } from "../../base/validate.ts";
 import { playOptionRules } from "../../client-sdk/driver.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
-import { identityOf } from "../../protocol/identity.ts";
+import { identityOf, isAheadOfDeploy } from "../../protocol/identity.ts";
 import {
   PARTY_RULES,
   type Party,
@@ -113,6 +113,8 @@ async function returnToMatch(
   const roomId = recallMatch(name);
   if (!roomId) return undefined;
   return joinRoom(game, { ...options, roomId, create: false }).catch((thrown) => {
+    // The match may be finishing under an older game. If the page is the old one, the queue says so.
+    if (hasCode(thrown, ["version_mismatch"]) && !isAheadOfDeploy(thrown)) return undefined;
     if (!hasCode(thrown, NO_SEAT)) throw thrown;
     forgetMatch(name);
     return undefined;
