@@ -242,6 +242,28 @@ test("only a player may ask for a rematch, and that of a rated match is closed a
   expect(ends.map(({ roomId, queue }) => [roomId, queue])).toEqual([[next.id, undefined]]);
 });
 
+test.each([false, true])(
+  "a player who is kicked as the match ends has no part in the rematch (after a restart: %s)",
+  async (restarts) => {
+    const onCommand = (_, __, ___, ctx) => {
+      ctx.kick(2, { ban: true });
+      ctx.end();
+    };
+    const cluster = await startCluster({
+      game: lobbyGame({ maxPlayers: 2, onCommand }),
+      options: { queues: { casual: {} } },
+    });
+    const [honest, cheat] = [await cluster.seat("casual"), await cluster.seat("casual")];
+    honest.send("end");
+    await cluster.run(500);
+    if (restarts) cluster.killRoom(honest.id);
+    expect(cheat.error.code).toBe("kicked");
+    expect((await cluster.settle(rematch(cheat))).code).toBe("seat_expired");
+    const next = await cluster.settle(rematch(honest));
+    expect((await join(cluster, next.id)).playerId).toBe(2);
+  },
+);
+
 test.each([
   [{ "a b": {} }, /name of options.queues.a b/],
   [{ a: {}, A: {} }, /differ from the others/],

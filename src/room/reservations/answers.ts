@@ -56,7 +56,9 @@ export function answerInquiry(
 export function planRematch(_: RoomContext, life: Lifecycle, ask: RematchAsk): Rematch {
   const { key, proposedId } = ask;
   // Seats that have expired count too: players may look at the result for a long time.
-  const seats = life.open().seats.all.filter((seat) => !seat.leaving && seat.secret);
+  const seats = life
+    .open()
+    .seats.all.filter((seat) => !(seat.leaving || seat.expelled) && seat.secret);
   if (!seats.some(({ secret }) => sameSecret(key, secret))) {
     fail("seat_expired", "Only a player with a seat in this room can ask for its rematch.");
   }

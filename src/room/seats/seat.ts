@@ -46,7 +46,7 @@ export class Seat {
   /** The player has no more input for frames up to this one. */
   confirmedFrame = 0;
   /** The player was kicked. The seat goes on the next frame. */
-  expelled = false;
+  expelled: boolean;
   readonly answers: Answers;
   /** With lag compensation. */
   readonly rewindLimit: RewindLimit | undefined;
@@ -67,6 +67,7 @@ export class Seat {
     this.#grace = grace;
     this.answers = new Answers(room, this);
     this.#played = !stored.unplayed;
+    this.expelled = !!stored.expelled;
     this.userId = userId;
     this.id = id;
     this.slot = slot;

@@ -74,12 +74,8 @@ export class Seats {
         ...(userId !== undefined && { userId }),
         // A player who is connected may play at any moment, and no write would tell of it.
         ...(!played && awaySinceMs !== null && { unplayed: true }),
-        // A kicked seat is stored as long expired, so that a crash before its leave still runs that.
-        awaySinceMs: expelled
-          ? 0
-          : awaySinceMs === null
-            ? null
-            : this.#room.clock.toWall(awaySinceMs),
+        ...(expelled && { expelled }),
+        awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
       }),
     );
     return { nextId: this.#nextId, seats };
