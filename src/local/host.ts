@@ -8,6 +8,7 @@ import { LocalRoomMode } from "../modes/local/room.ts";
 import { RealTime } from "../page/real-time.ts";
 import { randomKey } from "../page/tab.ts";
 import type { NewRoom } from "../room/lifecycle.ts";
+import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import { type Rows, TAPE_PREFIX } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { ClientSocket, SocketEvents } from "../stream/transport.ts";
@@ -18,6 +19,8 @@ const ROOM_ID = "local";
 const MAX_GAP_MS = 250;
 /** Some hours of an action game. */
 const MAX_REPLAY_BYTES = 16 << 20;
+
+const closed = (): RollroomError => new RollroomError("closed", "The local room has closed.");
 
 /** Runs a room and its clients in one page, on one clock that can be stopped. */
 export class LocalHost implements LocalSource {
@@ -56,14 +59,16 @@ export class LocalHost implements LocalSource {
     return this.#startMs + this.time.nowMs;
   }
 
-  get runner(): RoomRunner<undefined> {
-    return this.#runner;
+  sendEvent(event: ServerEvent): EventReceipt {
+    if (this.#runner.stopped) throw closed();
+    // Nothing here is async, so the receipt is no promise.
+    return this.#runner.sendEvent(event) as EventReceipt;
   }
 
   /** Takes the next saved seat, or a new one. A join needs a frame, which is made even in a pause. */
   join(data: object | undefined): Client {
     const { time } = this;
-    if (this.#runner.stopped) throw new RollroomError("closed", "The local room has closed.");
+    if (this.#runner.stopped) throw closed();
     const client = startClient(
       this.#game,
       (parts) => new LocalClientMode(parts, this),
@@ -120,8 +125,7 @@ export class LocalHost implements LocalSource {
     const handlers = this.#runner.connect(
       {
         send: (bytes) => soon(() => events.received(bytes)),
-        close: () =>
-          soon(() => events.lost(new RollroomError("closed", "The local room has closed."))),
+        close: () => soon(() => events.lost(closed())),
         unsentBytes: () => 0,
       },
       new Request("http://localhost/"),

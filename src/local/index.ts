@@ -36,7 +36,7 @@ export interface LocalRoom<T extends GameTypes = GameTypes> extends ClientRoom<T
   /** Stops the match. `view` stands still, and input waits. */
   pause(): void;
   resume(): void;
-  /** Applies one of the game's `events`, as a server would. @throws `bad_event` or `room_ended` */
+  /** Applies one of the game's `events`, as a server would. @throws `bad_event`, `room_ended` or `closed` */
   sendEvent(event: ServerEvent<T>): EventReceipt;
   /** The match so far, as a replay file. */
   replay(): Promise<Uint8Array<ArrayBuffer>>;
@@ -71,7 +71,7 @@ function seat(host: LocalHost, data: object | undefined): LocalRoom {
     resume() {
       time.paused = false;
     },
-    sendEvent: (event: ServerEvent) => host.runner.sendEvent(event) as EventReceipt,
+    sendEvent: (event: ServerEvent) => host.sendEvent(event),
   };
   const paused = { get: () => time.paused };
   return facadeOf(Object.defineProperty(Object.assign(client, local), "paused", paused)) as never;

@@ -205,6 +205,7 @@ test("a game that throws closes the room with the cause", async () => {
   const room = await seated(localRoom(probeWith({ step })));
   run(500);
   expect([room.error.code, logged.mock.calls[0][0].frame]).toEqual(["game_error", 10]);
+  expect(() => room.sendEvent({ name: "gift", data: 1 })).toThrow("The local room has closed.");
 });
 
 test("what is no saved match of this game is refused in words", async () => {
