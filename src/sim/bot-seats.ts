@@ -5,6 +5,7 @@ import { anInteger, check } from "../base/validate.ts";
 import { MAX_PLAYER_DATA_BYTES } from "./limits.ts";
 import type { FrameRecord } from "./record.ts";
 import { BOT_MARK, parsePlayerData } from "./roster.ts";
+import { runApart } from "./run-apart.ts";
 import type { Simulation } from "./simulation.ts";
 
 function fillToOf({ game, constants: { payload } }: Simulation): number {
@@ -46,7 +47,7 @@ export function withBots(
     .filter((it) => !record.leaves.includes(it.slot));
   const people = [...staying.filter((it) => !it.bot), ...record.joins].map((it) => it.slot);
   const bots = staying.filter((it) => it.bot).map((it) => it.slot);
-  return simulation.run(() => {
+  return runApart(simulation, "bots", () => {
     const size = people.length || (watched && roster.length) ? fillToOf(simulation) : 0;
     const kept = bots
       .filter((slot) => !people.includes(slot))

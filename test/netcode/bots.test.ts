@@ -173,6 +173,24 @@ test("a kicked bot is replaced, and a join that throws displaces none", () =>
     },
   ));
 
+test("what bots.data draws is not what the game draws next", async () => {
+  const draws = [];
+  const draw = () => draws.push(Math.random());
+  const game = openProbeWith(
+    rules(
+      { fillTo: 2, data: () => ({ draws: draw() }) },
+      {
+        onJoin(state, player, ctx) {
+          probeRules.onJoin(state, player, ctx);
+          draw();
+        },
+      },
+    ),
+  );
+  await play(seated, { game });
+  expect(new Set(draws.slice(0, 3)).size).toBe(3);
+});
+
 test("bots leave a stored match when a deploy takes them out of the game", () =>
   play(
     (world) => {

@@ -1,23 +1,13 @@
 import { fail } from "../../base/error.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { Player } from "../../sim/game-types.ts";
-import { checkpointOf, Generator } from "../../sim/math/random.ts";
-import { withGameMath } from "../../sim/math/scope.ts";
+import { runApart } from "../../sim/run-apart.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { PartTracker, Store } from "../../sim/state/store.ts";
 import type { StateMode } from "./mode.ts";
 
-/** The match's own generator stands at the next frame's draws, which a filter's noise would give away. */
-function runFilter<T>(simulation: Simulation, player: Player | null, filter: () => T): T {
-  let generator: Generator | undefined;
-  const random = (): number => {
-    generator ??= new (simulation.game.mode.Generator ?? Generator)().restore(
-      checkpointOf(`${player?.id} ${simulation.frame} ${simulation.checkpoint}`),
-    );
-    return generator.next();
-  };
-  return simulation.run(() => withGameMath(random, filter));
-}
+const runFilter = <T>(simulation: Simulation, player: Player | null, filter: () => T): T =>
+  runApart(simulation, `${player?.id}`, filter);
 
 /** Asks the game what a player, or with null a spectator, may see. */
 export class Filter {
