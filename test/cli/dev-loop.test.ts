@@ -1,11 +1,12 @@
 // What the development loop refuses. test/browser/starter.test.ts has the loop itself.
 import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { rollroom } from "rollroom/vite";
 import { createServer } from "vite";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { faultOf } from "../../src/vite/fault.ts";
 import { project } from "../support/cli.ts";
 import { until } from "../support/processes.ts";
@@ -37,7 +38,7 @@ async function startVite(options, files = {}) {
   vite.config.logger.error = (text) => errors.push(text);
   onTestFinished(() => vite.close());
   await vite.listen();
-  return { url: vite.resolvedUrls.local[0], errors };
+  return { url: vite.resolvedUrls.local[0], errors, root, vite };
 }
 
 test.each([
@@ -63,6 +64,17 @@ test("paths of one's own reach the server, and those that only begin alike do no
     "/lobby/codes",
     "a file",
   ]);
+});
+
+test("a save of a file in public/ reloads the pages", async () => {
+  const { root, vite } = await startVite({}, { "public/map.txt": "" });
+  const send = vi.spyOn(vite.ws, "send");
+  // The watcher may not have seen the folder yet.
+  await until(() => {
+    writeFileSync(join(root, "public/map.txt"), "new");
+    return send.mock.calls.length;
+  });
+  expect(send).toHaveBeenCalledWith({ type: "full-reload" });
 });
 
 test("a stack leads to the user's line, however it writes the path", () => {
