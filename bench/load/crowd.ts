@@ -8,6 +8,8 @@ export const FRAME_MS = 1000 / game.tickRate;
 const HEARTBEAT_FRAMES = framesIn(HEARTBEAT_MS, game.tickRate);
 /** As a client on a good link addresses its inputs. */
 const LEAD_FRAMES = 2;
+/** The rooms take turns within a frame, so that the generator never writes for long without reading. */
+const TURNS = 4;
 
 /** One socket of a crowd. */
 export interface Member {
@@ -19,6 +21,8 @@ export interface Member {
   /** Why the server sent it away. */
   readonly failure: string | undefined;
   onFrame: ((frame: number, atMs: number) => void) | undefined;
+  /** Once set, this one need decode nothing, and may say that it has the frames that `leader` has. */
+  leader?: Member;
   /** When `frame` should have been sent, on this process's clock. */
   dueMs(frame: number): number;
   input(frame: number, patch: Patch): void;
@@ -40,9 +44,9 @@ export class Crowd<M extends Member = Member> {
   readonly #visit: Visit<M>;
   /** The players of each room. The last is timed. */
   readonly #rooms: M[][] = [];
-  readonly #timer = setInterval(() => this.#tick(), FRAME_MS);
+  readonly #timer = setInterval(() => this.#tick(), FRAME_MS / TURNS);
   readonly #startMs = performance.now();
-  #frame = 0;
+  #turn = 0;
 
   constructor(script: Script, visit: Visit<M>) {
     this.#visit = visit;
@@ -77,6 +81,7 @@ export class Crowd<M extends Member = Member> {
       Array.from({ length: game.maxPlayers - 1 }, () => this.enter(url, roomId, "player", false)),
     );
     const last = await this.enter(url, roomId, "player", true);
+    for (const other of others) other.leader = last;
     this.#rooms.push([...others, last]);
     return last;
   }
@@ -88,16 +93,18 @@ export class Crowd<M extends Member = Member> {
 
   #tick(): void {
     // By the clock, so that a generator which is held up still sends all that it should.
-    while (this.#frame < (performance.now() - this.#startMs) / FRAME_MS) {
-      const frame = this.#frame++;
-      this.#rooms.forEach((players, room) => {
+    for (; this.#turn < (TURNS * (performance.now() - this.#startMs)) / FRAME_MS; this.#turn++) {
+      const frame = Math.floor(this.#turn / TURNS);
+      for (let room = this.#turn % TURNS; room < this.#rooms.length; room += TURNS) {
+        const players = this.#rooms[room] as M[];
         const addressed = (players.at(-1) as M).frame + LEAD_FRAMES;
         this.#script.inputs.forEach((inputs, seat) => {
           const patch = inputs[(frame + 97 * room) % inputs.length];
           if (patch) players[seat]?.input(addressed, patch);
         });
-      });
-      for (let i = frame % HEARTBEAT_FRAMES; i < this.visitors.length; i += HEARTBEAT_FRAMES) {
+      }
+      const period = TURNS * HEARTBEAT_FRAMES;
+      for (let i = this.#turn % period; i < this.visitors.length; i += period) {
         this.visitors[i]?.ping();
       }
     }

@@ -34,6 +34,7 @@ export class Visitor implements Member {
   onRoundTrip: ((ms: number) => void) | undefined;
   /** The room sends its frames in batches of this many. */
   framesPerSend = 1;
+  leader?: Member;
   #welcomed = false;
   #seq = 0;
   #addressed = 0;
@@ -49,6 +50,7 @@ export class Visitor implements Member {
     this.socket = new RawSocket(socketUrl(url, roomId), {
       opened: () => this.socket.send(hello),
       received: (bytes) => {
+        if (this.leader) return;
         this.#receive(bytes, performance.now());
         if (this.frame) settle.resolve();
       },
@@ -74,7 +76,9 @@ export class Visitor implements Member {
   ping(): void {
     if (this.failure) return;
     // The room only echoes the time, so it can be finer than a client's.
-    this.socket.send(encodePing(Math.round(performance.now() * US_PER_MS), this.frame));
+    this.socket.send(
+      encodePing(Math.round(performance.now() * US_PER_MS), (this.leader ?? this).frame),
+    );
     this.socket.drain();
   }
 

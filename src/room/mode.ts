@@ -22,7 +22,7 @@ export interface Arrival {
   readonly spareMs: number;
   /** The frame that the room's clock has reached. */
   readonly head: number;
-  /** The frame up to which every player has sent all their input. */
+  /** The frame up to which every player has sent all their input; the head if no frame is open. */
   readonly confirmedFrame: number;
 }
 

@@ -1,7 +1,6 @@
-import { same } from "../../base/equal.ts";
 import { RollroomError } from "../../base/error.ts";
 import type { FrameRecord } from "../../sim/record.ts";
-import type { Roster } from "../../sim/roster.ts";
+import type { Member, Roster } from "../../sim/roster.ts";
 import type { RoomContext } from "../context.ts";
 
 /** After this long with nothing in its records, a match is stored less often. */
@@ -44,7 +43,9 @@ export class Activity {
     const { clock, game } = this.#room;
     if (this.#eventFrame > fallbackFrame) return false;
     if (clock.nowMs - this.#changedAtMs < STILL_AFTER_MS) return false;
-    if (roster.every(({ values }) => same(values, game.layout.release(values)))) return true;
+    const holdsNothing = ({ values }: Member): boolean =>
+      game.layout.release(values).every((released, i) => released === values[i]);
+    if (roster.every(holdsNothing)) return true;
     // A key that is held down sends nothing, and is play all the same.
     this.#changedAtMs = clock.nowMs;
     return false;

@@ -154,10 +154,9 @@ export class Match {
     const spareMs = input.frame * this.#frameMs - this.timeAt(this.#room.clock.nowMs);
     const isNews = seat.enqueue(input, this.head, spareMs);
     if (isNews) this.#activity.acted();
-    const {
-      head,
-      connections: { confirmedFrame },
-    } = this;
+    const { head } = this;
+    // Only someone who has yet to confirm an open frame can hold the horizon back.
+    const confirmedFrame = head > this.simulation.frame ? this.connections.confirmedFrame : head;
     this.#mode.inputQueued({ seat, input, isNews, spareMs, head, confirmedFrame });
   }
 
