@@ -33,10 +33,11 @@ function firstPlaceIn(text: string): Place | undefined {
     .find(({ file }) => isUsers(file));
 }
 
+/** No line begins with a space, since the overlay would trim the first. */
 function linesAround({ file, line }: Place): string {
   return readFileSync(file, "utf8")
     .split(/\r?\n/)
-    .map((text, index) => `${index + 1 === line ? ">" : " "} ${index + 1} | ${text}`)
+    .map((text, index) => `${`${index + 1}`.padEnd(4)}${index + 1 === line ? ">" : "|"} ${text}`)
     .slice(Math.max(0, line - 1 - CONTEXT_LINES), line + CONTEXT_LINES)
     .join("\n");
 }

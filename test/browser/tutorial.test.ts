@@ -120,7 +120,7 @@ test("the playground shows it as two players, who see a mistake and keep their s
     page.$$eval('.dot[data-status="connected"]', ({ length }) => length === 2);
   await until(connected);
 
-  const { undo } = edit(folder.path, "src/game.ts", "input.press()", "input.pressed()");
+  const { undo } = edit(folder.path, "src/game.ts", "input.axis()", "input.pressed()");
   await until(() =>
     inBoth(() =>
       document.querySelector("vite-error-overlay").shadowRoot.textContent.includes("src/game.ts:"),

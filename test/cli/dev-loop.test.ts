@@ -83,7 +83,7 @@ test("a stack leads to the user's line, however it writes the path", () => {
     const stack = `Error: no\n at f (/x/node_modules/a.js:1:1)\n at step (${written}:2:1)`;
     expect(faultOf(Object.assign(new Error("no"), { stack }))).toMatchObject({
       loc: { file, line: 2 },
-      frame: "  1 | one\n> 2 | two",
+      frame: "1   | one\n2   > two",
     });
   }
 });
