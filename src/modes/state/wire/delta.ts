@@ -45,22 +45,31 @@ function bitsOf(value: number): number {
 const stepped = (from: number, steps: number, scale: number): number =>
   (Math.round(from * scale) + steps) / scale + 0;
 
-function writeLeaf(writer: Writer, base: Tree, next: Tree, { scale }: Rounding): void {
-  if (typeof next === "number") {
-    const from = numberOf(base);
-    if (scale !== 1 || Number.isInteger(next)) {
-      const steps = Math.round(next * scale) - Math.round(from * scale);
-      if (Math.abs(steps) < MAX_STEPS && Object.is(stepped(from, steps, scale), next)) {
-        writer.uint(8 * zigzag(steps) + STEPS);
-        return;
-      }
-    }
-    if (Math.fround(next) === next) {
-      writer.uint(8 * zigzag(bitsOf(next) - bitsOf(from)) + FLOAT);
+function writeNumber(writer: Writer, from: number, next: number, scale: number): void {
+  if (scale !== 1 || Number.isInteger(next)) {
+    const steps = Math.round(next * scale) - Math.round(from * scale);
+    if (Math.abs(steps) < MAX_STEPS && Object.is(stepped(from, steps, scale), next)) {
+      writer.uint(8 * zigzag(steps) + STEPS);
       return;
     }
   }
-  writePlain(writer.uint(LEAF), next);
+  if (Math.fround(next) === next) writer.uint(8 * zigzag(bitsOf(next) - bitsOf(from)) + FLOAT);
+  else writePlain(writer.uint(LEAF), next);
+}
+
+/** A function of its own, so that engines see only short branches here, which are mostly numbers. */
+function writeMasked(writer: Writer, olds: Branch["items"], next: Branch, outer: Rounding): void {
+  const { items } = next;
+  let mask = 0;
+  for (let i = 0; i < items.length; i++) if (!isSame(items[i], olds[i])) mask |= 1 << i;
+  writer.uint(8 * mask + MASK);
+  for (let i = 0; mask; i++, mask >>= 1) {
+    if (!(mask & 1)) continue;
+    const item = items[i];
+    const rounding = roundingOf(next, i, outer);
+    if (typeof item === "number") writeNumber(writer, numberOf(olds[i]), item, rounding.scale);
+    else writeDelta(writer, olds[i], item, rounding);
+  }
 }
 
 function writeRuns(writer: Writer, base: Branch, next: Branch, rounding: Rounding): void {
@@ -94,7 +103,8 @@ function writeRuns(writer: Writer, base: Branch, next: Branch, rounding: Roundin
 
 export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rounding): void {
   if (!isBranch(next)) {
-    writeLeaf(writer, base, next, rounding);
+    if (typeof next === "number") writeNumber(writer, numberOf(base), next, rounding.scale);
+    else writePlain(writer.uint(LEAF), next);
     return;
   }
   const { kind, keys, items } = next;
@@ -106,13 +116,7 @@ export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rou
     items.length === base.items.length &&
     sameItems(keys, base.keys)
   ) {
-    let mask = 0;
-    for (let i = 0; i < items.length; i++) if (!isSame(items[i], base.items[i])) mask |= 1 << i;
-    writer.uint(8 * mask + MASK);
-    for (let i = 0; i < items.length; i++) {
-      if (mask & (1 << i))
-        writeDelta(writer, base.items[i], items[i], roundingOf(next, i, rounding));
-    }
+    writeMasked(writer, base.items, next, rounding);
   } else {
     writeRuns(writer.uint(8 * items.length + RUNS), base, next, rounding);
   }

@@ -7,7 +7,8 @@ const RISING_BITS = [0x7fffffff, MAX_SLAB_ROWS - 1];
 
 function rises(keys: readonly Tree[], bits: number): keys is readonly number[] {
   let last = -1;
-  for (const key of keys) {
+  for (let i = 0; i < keys.length; i++) {
+    const key = keys[i];
     if (typeof key !== "number" || (key & bits) <= last) return false;
     last = key & bits;
   }
