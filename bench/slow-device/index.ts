@@ -20,7 +20,7 @@ const EXAMPLES = {
 };
 /** What is added to the page's options for `joinRoom`. The last is all that a budget could gain. */
 const SETTINGS = {
-  "no budget": { predictionBudgetMs: 1000 },
+  "no budget": { predictionBudgetMs: Number.MAX_SAFE_INTEGER },
   "the default budget": {},
   "no prediction": { maxPredictionFrames: 0 },
 };

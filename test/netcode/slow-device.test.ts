@@ -35,7 +35,7 @@ test.each([
       expect(unbounded.stats.budgetDelayFrames).toBe(0);
 
       slow.stepMs = 0.1;
-      runUntil(world, () => slow.stats.budgetDelayFrames === 0, 20_000);
+      runUntil(world, () => slow.stats.budgetDelayFrames === 0, 3000);
       expect(meanRollbackDepth(world, slow)).toBeGreaterThan(8);
     },
     { game },
@@ -81,7 +81,8 @@ test("the picture moves on at every draw, while the delay grows and while it shr
     slow.stepMs = 0.01;
     const shrinking = movesOver(240);
     expect(Math.min(...growing) / usual).toBeGreaterThan(0.1);
-    for (const move of shrinking.slice(2)) expect(move / usual).toBeCloseTo(1, 1);
+    expect(slow.stats.budgetDelayFrames).toBe(0);
+    for (const move of shrinking.slice(2)) expect(Math.abs(move / usual - 1)).toBeLessThan(0.25);
   }));
 
 test("a few long pauses delay nothing", () =>

@@ -5,6 +5,8 @@ const DEFAULT_BUDGET_MS = 6;
 const GIVE_UP_MS = 128;
 /** A frame within it takes back this much of a frame, so the picture runs 1% fast. */
 const FALL = 0.01;
+/** Or this, after a rollback in under half the budget. A page's first seconds are its slowest. */
+const QUICK_FALL = 0.2;
 /** The first frame of the level delays nothing, so a pause of the garbage collector goes unnoticed. */
 const GRACE_FRAMES = 1;
 
@@ -29,7 +31,8 @@ export class PredictionBudget {
   settle(aheadFrames: number): void {
     const { spentMs, delayFrames } = this;
     const rise = ((aheadFrames - delayFrames) * spentMs) / GIVE_UP_MS;
-    this.#level = clamp(this.#level + (spentMs > this.#budgetMs ? rise : -FALL), 0, aheadFrames);
+    const fall = spentMs && spentMs < this.#budgetMs / 2 ? QUICK_FALL : FALL;
+    this.#level = clamp(this.#level + (spentMs > this.#budgetMs ? rise : -fall), 0, aheadFrames);
     this.delayFrames = Math.max(0, this.#level - GRACE_FRAMES);
     this.spentMs = 0;
   }
