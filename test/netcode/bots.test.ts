@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { links, syncTest, verifyReplay } from "../../src/testing/index.ts";
 import { openProbeWith, probeRules, probeWith } from "../support/games.ts";
-import { logged, play, seated } from "../support/play.ts";
+import { logged, play, runUntil, seated } from "../support/play.ts";
 
 const rules = (bots = {}, changes = {}) => ({
   tickRate: 20,
@@ -168,6 +168,27 @@ test("a kicked bot is replaced, and a join that throws displaces none", () =>
           onCommand: (_, __, { data }, ctx) => ctx.kick(data),
           onJoin: (state, player, ctx) =>
             probeRules.onJoin(player.data.bad ? null : state, player, ctx),
+        }),
+      ),
+    },
+  ));
+
+test("a bot that was kicked on the last frame before a restart still goes", () =>
+  play(
+    (world) => {
+      const player = seated(world);
+      runUntil(world, () => world.status().frame === 50);
+      world.restart(0);
+      world.run(3000);
+      expect([seatsOf(player), playerOf(player, 2)]).toEqual(["0p 1b 2b", undefined]);
+    },
+    {
+      game: probeWith(
+        rules(undefined, {
+          step(state, ctx) {
+            rules().step(state, ctx);
+            if (ctx.frame === 50) ctx.kick(2);
+          },
         }),
       ),
     },

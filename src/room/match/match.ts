@@ -351,7 +351,7 @@ export class Match {
 
     const seatsChanged = record.joins.length || record.leaves.length;
     if (seatsChanged) logArrivals(log, frame, record, before);
-    const kicked = simulation.kicks.length > 0 && this.#removals.byGame(simulation.kicks);
+    const kicked = simulation.kicks.length > 0 && this.#removals.byGame(simulation);
     const { result } = simulation;
     if (result !== null) {
       this.#journal.update({ end: { frame, result, atMs: clock.wallMs, delivered: false } });

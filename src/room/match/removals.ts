@@ -1,5 +1,5 @@
 import { fail, type RollroomError } from "../../base/error.ts";
-import type { Kick } from "../../sim/game-types.ts";
+import type { Simulation } from "../../sim/simulation.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { Players } from "../backend/players.ts";
 import type { RoomContext } from "../context.ts";
@@ -34,10 +34,14 @@ export class Removals {
   }
 
   /** Returns whether anything changed. A game may name the same player on many frames. */
-  byGame(kicks: readonly Kick[]): boolean {
+  byGame({ kicks, roster }: Simulation): boolean {
     let changed = false;
     for (const { playerId, reason, ban } of kicks) {
-      this.#seats.dismissBot(playerId);
+      if (roster.some(({ player }) => player.bot && player.id === playerId)) {
+        this.#seats.dismissBot(playerId);
+        changed = true;
+        continue;
+      }
       const canBan = this.#kicks.canBan;
       const request = { playerId, reason: `${reason ?? ""}`, ban: !!ban && canBan };
       const receipt = this.#remove(request, "game");

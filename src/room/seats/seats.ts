@@ -41,15 +41,20 @@ export class Seats {
   #nextId: number;
   /** Seats from this id on are in no record yet. */
   #firstNewId: number;
-  /** The ids that the game kicked on the last frame, in case they are bots. */
-  #kickedIds: number[] = [];
+  /** The ids of the bots that the game kicked on the last frame. */
+  #kickedBots: readonly number[];
   /** While set, seats expire only through `expireEarliest`. */
   expiresInTurn = false;
 
-  constructor(room: RoomContext, { nextId, seats }: StoredSeats, activeAtMs: number) {
+  constructor(
+    room: RoomContext,
+    { nextId, seats, kickedBots = [] }: StoredSeats,
+    activeAtMs: number,
+  ) {
     this.#room = room;
     this.grace = new Grace(room.settings);
     this.#nextId = this.#firstNewId = nextId;
+    this.#kickedBots = kickedBots;
     // A room that was stored with a player in it did not fall asleep: its server went down. That
     // is nobody's absence, for as long as their clients keep trying.
     const wentDown = seats.some((seat) => seat.awaySinceMs === null);
@@ -78,7 +83,8 @@ export class Seats {
         awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
       }),
     );
-    return { nextId: this.#nextId, seats };
+    const kickedBots = this.#kickedBots;
+    return { nextId: this.#nextId, seats, ...(kickedBots.length > 0 && { kickedBots }) };
   }
 
   /** When the last seat is lost, unless someone comes back; Infinity if there is none to lose. */
@@ -108,7 +114,7 @@ export class Seats {
   }
 
   dismissBot(id: number): void {
-    this.#kickedIds.push(id);
+    this.#kickedBots = [...this.#kickedBots, id];
   }
 
   readonly takeBotId = (): number => {
@@ -152,11 +158,11 @@ export class Seats {
       if (seat) {
         seat.record(record, member, frame);
         seated++;
-      } else if (!bot || this.#kickedIds.includes(id)) {
+      } else if (!bot || this.#kickedBots.includes(id)) {
         record.leaves.push(slot);
       }
     }
-    if (this.#kickedIds.length) this.#kickedIds = [];
+    if (this.#kickedBots.length) this.#kickedBots = [];
     if (seated < this.#seats.size) {
       for (const seat of this.all) {
         const { id, slot, json } = seat;

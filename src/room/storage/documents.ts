@@ -38,6 +38,8 @@ export interface StoredSeat {
 export interface StoredSeats {
   readonly nextId: number;
   readonly seats: readonly StoredSeat[];
+  /** The ids of the bots that were last kicked. They may have left, since no id is used twice. */
+  readonly kickedBots?: readonly number[];
 }
 
 export interface StoredEnd {
