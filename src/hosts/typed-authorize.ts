@@ -1,7 +1,8 @@
 // Types alone: they check the `data` that `authorize` returns against the game's `playerData`.
 //
 // That data goes through the parser, so it may well be `unknown`, as a token's claims are. An option
-// of a plain type would refuse that. These refuse only what cannot be right.
+// of a plain type would refuse that. These refuse only data that has nothing in common with the
+// parser's result. For a parser that renames or converts fields, give the data as `unknown`.
 import type { Access, Decision } from "./access.ts";
 
 export type AnyDecision = Decision | PromiseLike<Decision>;

@@ -5,7 +5,7 @@ import type { RoomKind } from "../../room/reservations/inquiry.ts";
 import { AddressLimit } from "../address-limit.ts";
 
 /** Codes of no room that one address may try. A minute's worth may come at once. */
-export const WRONG_CODES_PER_MINUTE = 30;
+const WRONG_CODES_PER_MINUTE = 30;
 
 /** Set on the request for a socket, by the routes, when its address has no guesses left. */
 export const NO_GUESSES_HEADER = "Rollroom-No-Guesses";

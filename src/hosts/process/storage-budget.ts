@@ -2,9 +2,9 @@ import { RollroomError } from "../../base/error.ts";
 import type { RoomStore, UnplayedRoom } from "./store.ts";
 
 /** What the rooms that strangers made, and no one has played in, may take together. */
-export const MAX_STRANGERS_BYTES = 256 << 20;
+const MAX_STRANGERS_BYTES = 256 << 20;
 /** For this long a new room gives way to no large one, so that its players have time to come. */
-export const NEW_ROOM_MS = 60_000;
+const NEW_ROOM_MS = 60_000;
 
 export interface StorageCaps {
   readonly maxStoredRooms: number;

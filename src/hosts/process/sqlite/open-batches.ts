@@ -14,7 +14,7 @@ import { putDocument } from "../../../room/storage/rows.ts";
 import type { Database } from "./database.ts";
 
 /** The most play that a room may send to its clients and not have written. */
-export const MAX_UNWRITTEN_MS = 100;
+const MAX_UNWRITTEN_MS = 100;
 /** A room that stopped with its batch open must not keep every later row. */
 const MAX_ROWS = 1 << 14;
 /** Rows that no room needs are deleted once there are this many. */
