@@ -47,6 +47,7 @@ export class Peer {
   closed = false;
   /** Why this end closed the socket. */
   error: RollroomError | undefined;
+  readonly openedAtMs: number;
   readonly traffic: Traffic;
   readonly #socket: Socket;
   readonly #messages: TokenBucket;
@@ -60,7 +61,7 @@ export class Peer {
     this.#messages = new TokenBucket((tickRate + SPARE_MESSAGES_PER_SECOND) / 1000, BURST_MS);
     // The second term pays for inputs with every field set on every frame.
     this.#bytes = new TokenBucket(2 * COMMAND_BYTES_PER_MS + tickRate / 4, BURST_MS);
-    this.heardAtMs = nowMs;
+    this.openedAtMs = this.heardAtMs = nowMs;
   }
 
   /** When the socket is given up, unless something happens first. */

@@ -122,6 +122,8 @@ export class Seat {
     if (samePage && attempt <= holder.attempt) throw replaced();
     // A page that lost the seat to another must not take it back by reconnecting.
     if (holder && !samePage && returning) throw replaced();
+    // The hello of a page that has since been reloaded can be held up by a lost packet.
+    if (!samePage && this.peer && peer.openedAtMs < this.peer.openedAtMs) throw replaced();
     if (!samePage) this.#held = this.#room.game.layout.release(this.#held);
     this.#played = this.played;
     this.peer?.close(replaced());

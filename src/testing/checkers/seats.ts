@@ -7,6 +7,7 @@ export const seats: MakeChecker = (world, report) => {
   const slots = new Map<number, number>();
   const everJoined = new Set<number>();
   const bots = new Set<number>();
+  const givenUp = new Set<number>();
   const holders = new Map<number, VirtualPlayer>();
   return {
     committed({ frame, record }) {
@@ -28,6 +29,8 @@ export const seats: MakeChecker = (world, report) => {
     started(player, client) {
       client.on("status", (status) => {
         const id = client.playerId;
+        // Such a seat stays until its last inputs are played, and its user may have a new one by then.
+        if (status === "closed" && !client.error && id !== null) givenUp.add(id);
         if (status !== "connected" || id === null) return;
         const before = holders.get(id) ?? player;
         // A user may move from device to device.
@@ -35,7 +38,7 @@ export const seats: MakeChecker = (world, report) => {
           other === player || (!!player.userId && player.userId === other.userId);
         if (!isSameAs(before)) report(`${player.name} got the seat of another.`);
         for (const [other, holder] of holders) {
-          const stillSeated = [...slots.values()].includes(other);
+          const stillSeated = [...slots.values()].includes(other) && !givenUp.has(other);
           const mustResume = player.resumes || !!player.userId;
           if (isSameAs(holder) && other !== id && stillSeated && mustResume)
             report(`${player.name} has two seats.`);
