@@ -9,7 +9,7 @@ const NOT_ON_NODE = ["test/browser/**", "test/package/**"];
 const VIRTUAL_TIME = [
   "test/{netcode,sim,state,state-mode}/*.test.ts",
   "test/{arena,diff,fog,rails,swarm}.test.ts",
-  "test/check/sync-test.test.ts",
+  "test/check/{filters,sync-test}.test.ts",
   "test/lobby/{faults,quick-match,rated,recipe,rooms}.test.ts",
   "test/operating/open-batches.test.ts",
   "test/rapier/{crateball,exact,rewind,view,world}.test.ts",
