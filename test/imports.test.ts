@@ -7,7 +7,8 @@ import { expect, test } from "vitest";
 import { project } from "./support/cli.ts";
 
 /** These are compiled by tests of their own, or only once they stand beside other files. */
-const LEFT_OUT = /node_modules|^test.(types|docs.preludes|package.project|kept.releases)/;
+const LEFT_OUT =
+  /node_modules|^test.(types|check.fixtures.libraries|docs.preludes|package.project|kept.releases)/;
 
 /** Other people's packages stay unread: their versions are locked, and some are not installed. */
 const onlyOurs = {

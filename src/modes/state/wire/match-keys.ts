@@ -1,11 +1,16 @@
 // Which item of a branch was which in the branch before it.
 import { MAX_SLAB_ROWS } from "../../../sim/limits.ts";
-import type { Branch, Tree } from "./tree.ts";
+
+/** As much of a tree's branch as matching reads. */
+interface Keyed {
+  readonly keys?: readonly unknown[] | undefined;
+  readonly items: { readonly length: number };
+}
 
 /** Ids mostly rise along a list. A slab's handles always do, in the low bits that are their slot. */
 const RISING_BITS = [0x7fffffff, MAX_SLAB_ROWS - 1];
 
-function rises(keys: readonly Tree[], bits: number): keys is readonly number[] {
+function rises(keys: readonly unknown[], bits: number): keys is readonly number[] {
   let last = -1;
   for (let i = 0; i < keys.length; i++) {
     const key = keys[i];
@@ -24,7 +29,7 @@ function merge(olds: readonly number[], keys: readonly number[], bits: number): 
 }
 
 /** For each of `count` items with these keys, its place in `base` or -1. No place is given twice. */
-export function matchKeys(base: Branch, keys: Branch["keys"], count: number): number[] {
+export function matchKeys(base: Keyed, keys: Keyed["keys"], count: number): number[] {
   const olds = base.keys;
   if (!keys || !olds || keys === olds) {
     const places = [];
