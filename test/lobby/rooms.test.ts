@@ -222,6 +222,21 @@ test("a rematch brings those who ask into one fresh room, and holds the others' 
   expect((await cluster.settle(rematch(rooms[3]))).code).toBe("room_full");
 });
 
+test("a double click on a rematch joins once, and a call that was given up spoils no later one", async () => {
+  const cluster = await startCluster();
+  const room = await cluster.seat("casual");
+  room.send("end");
+  await cluster.run(500);
+  const calls = [rematch(room, { signal: AbortSignal.abort() }), rematch(room), rematch(room)];
+  const [aborted, first, second] = await cluster.settle(
+    Promise.all(calls.map((call) => call.catch((error) => error))),
+  );
+  await cluster.run(500);
+  expect([aborted.code, first.status, second === first]).toEqual(["aborted", "connected", true]);
+  expect((await cluster.settle(rematch(room))) === first).toBe(true);
+  expect(first.confirmed.state.joins).toHaveLength(1);
+});
+
 test("only a player may ask for a rematch, and that of a rated match is closed and not rated", async () => {
   const ends = [];
   const cluster = await startCluster({ options: { onEnd: (end) => ends.push(end) } });

@@ -2,7 +2,7 @@ import { fail } from "../../base/error.ts";
 import { anObject, checkFields, optional } from "../../base/validate.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
 import { rematchPath } from "../../protocol/lobby.ts";
-import type { GameTypes } from "../../sim/game-types.ts";
+import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { JOIN_RULES, type Joined, type JoinOptions } from "../join.ts";
 import { rememberRematch } from "./last-match.ts";
 import { request, routeUrl } from "./request.ts";
@@ -14,9 +14,26 @@ export type RematchOptions<T extends GameTypes = GameTypes> = Pick<
   "data" | "token" | "signal"
 >;
 
+/** The newest call of `rematch` for each room. */
+const asked = new WeakMap<ClientRoom, Promise<ClientRoom>>();
+
+async function joinNext(room: ClientRoom, game: Game, options: JoinOptions): Promise<ClientRoom> {
+  // A double click asks twice, and a second join would close the first, whose seat it takes.
+  const joined = await asked.get(room)?.catch(() => undefined);
+  if (joined && joined.status !== "closed") return joined;
+  const key = room.resumeKey;
+  const url = routeUrl(options.url, rematchPath(room.id));
+  const { id } = await request<{ id: string }>(url, options, JSON.stringify({ key }));
+  const next = await takeReservedSeat(game, { ...options, roomId: id }, key);
+  room.leave();
+  rememberRematch(next);
+  return next;
+}
+
 /**
  * Joins a fresh room with the same payload. All who ask from one room get the same, which holds a
  * seat for each of the old room's players for a minute. The old room is left once the new is joined.
+ * A second call gives the same room as the first, while that is open.
  *
  * @throws `seat_expired` after `room.leave()` in mid-match, or as `joinRoom` does.
  * @example
@@ -38,11 +55,7 @@ export async function rematch<T extends GameTypes>(
     token: changes.token ?? before.token,
     signal: changes.signal,
   };
-  const key = room.resumeKey;
-  const url = routeUrl(options.url, rematchPath(room.id));
-  const { id } = await request<{ id: string }>(url, options, JSON.stringify({ key }));
-  const next = await takeReservedSeat(game, { ...options, roomId: id }, key);
-  room.leave();
-  rememberRematch(next);
-  return next as ClientRoom<T>;
+  const next = joinNext(room as ClientRoom, game, options);
+  asked.set(room as ClientRoom, next);
+  return (await next) as ClientRoom<T>;
 }
