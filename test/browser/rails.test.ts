@@ -67,5 +67,21 @@ test("a click hits the rival under the mouse, the switch draws it, and a death g
   await firingUntil(Math.PI, showsGold);
   await firingUntil(0, async () => (await banner()) === "Kill cam: as Player 1 saw it");
   expect(await page.evaluate(() => room.stats.desyncs)).toBe(0);
+
+  // On a phone the Network panel leaves the move stick free, and the field's styles leave it alone.
+  await page.setViewport({ width: 360, height: 640, hasTouch: true });
+  await until(async () => (await page.evaluate(() => window.room?.status)) === "connected");
+  await page.tap("#network");
+  expect(await page.evaluate(() => document.elementFromPoint(80, 510).id)).toBe("move");
+  const graph = await page.$eval(".rollroom-overlay canvas", (it) => {
+    const { marginBottom, outlineStyle } = getComputedStyle(it);
+    return [it.offsetHeight, marginBottom, outlineStyle];
+  });
+  expect(graph).toEqual([24, "0px", "none"]);
+  const latency = "[name=latencyMs]";
+  await page.$eval(latency, (it) => Object.assign(it, { value: 500 }).oninput());
+  await page.tap("#network");
+  await page.tap("#network");
+  expect(await page.$eval(latency, (it) => it.value)).toBe("0");
   expect(errors).toEqual([]);
 });

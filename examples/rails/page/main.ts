@@ -27,12 +27,17 @@ async function play(address: URL): Promise<void> {
   address.searchParams.set("room", roomId);
   history.replaceState(null, "", address);
 
-  const overlay = createOverlay();
+  const overlay = createOverlay({ parent: byId("panel") });
   const { WebSocket } = overlay;
   const room = await joinRoom(game, { url: address.origin, roomId, resume: true, WebSocket });
   // For trying things in the console.
   Object.assign(window, { room });
-  byId("network").onclick = () => (overlay.visible ? overlay.hide() : overlay.show(room));
+  byId("network").onclick = () => {
+    if (!overlay.visible) return overlay.show(room);
+    // Lag that no one can see must not stay on.
+    overlay.setConditions({ latencyMs: 0, jitterMs: 0, stallMs: 0 });
+    overlay.hide();
+  };
   const rewoundSwitch = byId("rewound") as HTMLInputElement;
 
   let ownOnScreen = { x: 0, y: 0 };

@@ -5,7 +5,8 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   ...children: (Node | string)[]
 ): HTMLElementTagNameMap[Tag] {
   const made = document.createElement(tag);
-  Object.assign(made.style, style);
+  // A game's page has rules for every `canvas` or `input`, which are not meant for these.
+  Object.assign(made.style, { all: "revert", ...style });
   made.append(...children);
   return made;
 }

@@ -12,7 +12,6 @@ export class Graph {
   readonly series: Series;
   readonly #figure: HTMLElement;
   readonly #canvas = element("canvas", {
-    position: "static",
     display: "block",
     width: "100%",
     height: `${HEIGHT / 2}px`,

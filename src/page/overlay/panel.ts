@@ -18,6 +18,8 @@ export interface Watched {
 /** The overlay's elements, from when it is shown until it is hidden. */
 export class Panel {
   readonly element = element("aside", {
+    // A page may style this one, by its class.
+    all: "",
     display: "grid",
     gap: "5px",
     boxSizing: "border-box",
