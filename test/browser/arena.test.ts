@@ -363,6 +363,10 @@ test("the replay page plays a room's past, seeks and steps, and opens saved file
   }
   const bar = await page.$eval("#position", (it) => [it.offsetWidth, it.offsetHeight]);
   expect(bar).toEqual([WINDOW.width - 32, 44]);
+  const buttons = await page.$$eval("#pause, #save", (all) =>
+    all.map((it) => it.checkVisibility()),
+  );
+  expect(buttons).toEqual([true, true]);
 
   const picker = await page.$("#file");
   await picker.uploadFile("test/replay/golden/slab.replay");
