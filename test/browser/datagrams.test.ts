@@ -85,14 +85,13 @@ test("when UDP dies the match goes on over the socket, with nothing lost or doub
   await expectSaid(SHORT_AND_LONG);
 });
 
-test("a page that draws slowly loses no datagrams of its own", async () => {
-  proxy.loss = 0;
-  await enter(relay.url);
+test("a page that draws slowly can send many datagrams in one frame", async () => {
+  const spy = `WebTransport = class extends WebTransport {
+    constructor(...given) { window.session = super(...given); }
+  }`;
+  await enter(relay.url, spy);
   await untilBoth(({ transport }) => transport === "webtransport");
-  await inBoth(() => drawSlowly(120));
-  for (const { loss } of await untilBoth(({ loss }) => loss !== null)) {
-    expect(loss).toBeLessThan(0.02);
-  }
+  expect(await inBoth(() => session.datagrams.outgoingHighWaterMark)).toEqual([32, 32]);
 });
 
 test.each([

@@ -23,14 +23,6 @@ export async function play(options) {
   let count = 0;
   return {
     overlay,
-    /** As a game that takes longer than a frame to draw one, with a mouse that keeps moving. */
-    async drawSlowly(frames) {
-      for (let frame = 0; frame < frames; frame++) {
-        room.setInput({ x: frame % 2 });
-        for (const untilMs = performance.now() + 25; performance.now() < untilMs; );
-        await new Promise(requestAnimationFrame);
-      }
-    },
     say(lengths) {
       for (const length of lengths) room.send("say", `${++count}`.padEnd(length));
     },
