@@ -94,10 +94,10 @@ test("players share a room, each on its own link, and the match can be gone back
   await page.click(`${pane(2)} iframe`);
   await shows("aside h2", new RegExp(`Player ${ids[1]}`));
   await page.keyboard.press("d");
-  await shows(`${pane(1)} .timeline`, /1 effects/);
+  await shows(`${pane(1)} .timeline`, /\b1 effect\b/);
   const steps = await inPane(1, () => [...room.view().players].map(([id, it]) => [id, it.steps]));
   expect(Object.fromEntries(steps)).toEqual({ [ids[0]]: 0, [ids[1]]: 1 });
-  await shows(`${pane(1)} .timeline`, /[1-9]\d* rollbacks/);
+  await shows(`${pane(1)} .timeline`, /[1-9]\d* rollback/);
   await press("players", "aside");
   await press("1", "aside");
   await shows("aside", /name\s+"<img src=x/);

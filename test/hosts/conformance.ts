@@ -315,7 +315,13 @@ export function playing(host) {
       expect(room.error).toBeNull();
       await until(() => logsOf(server, "on_end").length);
       expect(logsOf(server, "on_end")).toEqual([
-        { event: "on_end", roomId: "ends", frame, result: { winner: 1 } },
+        {
+          event: "on_end",
+          roomId: "ends",
+          frame,
+          result: { winner: 1 },
+          players: [{ id: 1, data: {} }],
+        },
       ]);
       expect(logsOf(server, "on_end_failed")).toHaveLength(1);
       expect(await refusal(join(url, "ends"))).toMatch(/^room_ended/);
@@ -326,7 +332,7 @@ export function playing(host) {
   test(`on ${host}, without autoCreate a room must be made first; an empty one sleeps, then expires`, async () => {
     const strict = await startHost(host, { options: { autoCreate: false, roomTtlMs: 4000 } });
     onTestFinished(() => strict.kill());
-    expect(await refusal(join(strict.url, "brief"))).toMatch(/^room_not_found: .*POST \/rooms/);
+    expect(await refusal(join(strict.url, "brief"))).toMatch(/^room_not_found: .*no room "brief"/);
     await fetch(`${strict.url}/rooms`, { method: "POST", body: '{"id":"brief"}' });
     (await join(strict.url, "brief")).leave();
     await until(() => logsOf(strict, "expired").length);

@@ -9,6 +9,9 @@ const LEAST_SCALE_FRAMES = 10;
 
 const depthOf = ({ predicted, confirmed }: Sample): number => predicted - confirmed;
 
+const counted = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 /** The last seconds, newest at the right: how far the prediction ran ahead, and what befell it. */
 export function Timeline({ pane: { samples, marks } }: { pane: Pane }): JSX.Element {
   const newest = samples.at(-1);
@@ -50,10 +53,11 @@ export function Timeline({ pane: { samples, marks } }: { pane: Pane }): JSX.Elem
         <li class="confirmed">confirmed {newest?.confirmed ?? 0}</li>
         <li class="ahead">predicted +{newest ? depthOf(newest) : 0}</li>
         <li class="rollback">
-          {rollbacks.length} rollbacks{deepest > 0 && `, ${Math.round(deepest)} deep`}
+          {counted(rollbacks.length, "rollback")}
+          {deepest > 0 && `, ${Math.round(deepest)} deep`}
         </li>
         <li class="late">{count("late")} late</li>
-        <li class="effect">{count("effect")} effects</li>
+        <li class="effect">{counted(count("effect"), "effect")}</li>
         {count("cancelled") > 0 && <li class="cancelled">{count("cancelled")} cancelled</li>}
       </ul>
     </div>
