@@ -33,6 +33,7 @@ export async function faultRun(seed, trace?) {
     lossBurstMs: weather.pick([0, 0, 30, 150]),
     reorder: weather.pick([0, 0, 0.2]),
   });
+  const devices = new Generator().restore(checkpointOf(`device/${seed}`));
   const players = Array.from({ length: random.int(1, 4) }, (_, i) => ({
     link: trace && i === 0 ? { trace } : lossy(random.pick(Object.values(links))),
     transport: weather.pick(["websocket", "websocket", "webtransport"]),
@@ -41,6 +42,7 @@ export async function faultRun(seed, trace?) {
     joinAfterMs: random.pick([0, random.int(1, 8000)]),
     inputDelayFrames: random.pick([0, 0, 3, "auto"]),
     playHz: random.pick([3, 6, 12]),
+    stepMs: devices.pick([0, 0, 0, 1.5]),
     play,
     ...(i < 3 && people?.player()),
   }));
