@@ -57,6 +57,11 @@ test("a player gathers motes on workerd, and a late joiner draws them and stays 
     expect.stringMatching(/^Player 1: \d/),
     expect.stringMatching(/^You: \d/),
   ]);
+  await late.click("#network");
+  const [panel, advice] = await late.$$eval("#panel, footer", (all) =>
+    all.map((it) => it.getBoundingClientRect().toJSON()),
+  );
+  expect([panel.height > 0, panel.bottom <= advice.top]).toEqual([true, true]);
   expect(await desyncsOn(late)).toBe(0);
   expect(errors).toEqual([]);
 });

@@ -37,7 +37,7 @@ function offerRejoin(): void {
 }
 
 async function play(roomId: string, spectate: boolean): Promise<void> {
-  const overlay = createOverlay();
+  const overlay = createOverlay({ parent: element("panel") });
   const room = await joinRoom(game, {
     url: location.origin,
     roomId,
