@@ -15,8 +15,9 @@ afterAll(() => Promise.all([browser?.close(), server?.close()]));
 const waitFor = (page, condition, ...args) =>
   page.waitForFunction(condition, { polling: 50, timeout: 0 }, ...args);
 
+/** Each with storage of its own, or a new tab would resume the seat of a closed one. */
 async function enter(url) {
-  const page = await browser.newPage();
+  const page = await (await browser.createBrowserContext()).newPage();
   page.on("pageerror", (error) => errors.push(error.message));
   await page.setViewport({ width: 480, height: 360 });
   await page.goto(url, { timeout: 0 });
