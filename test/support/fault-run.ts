@@ -47,7 +47,7 @@ export async function faultRun(seed, trace?) {
     ...(i < 3 && people?.player()),
   }));
   const room = {
-    sendRateHz: random.pick([undefined, undefined, 10]),
+    sendRateHz: random.pick([undefined, undefined, 10, 20]),
     lateWindowFrames: random.pick([0, 0, 2, Math.ceil(tickRate / 2), tickRate]),
     hashEveryFrames: random.pick([1, 1, 7]),
     spectatorDelayMs: random.pick([0, 0, 2000]),
