@@ -271,6 +271,19 @@ test("a clock that was set back costs no seat at the next restart", () =>
     expect([away.room.status, logged(world, "left")]).toEqual(["connected", []]);
   }));
 
+test("nor does it when the seats were stored after it was set back, and the last frames before", () =>
+  play((world) => {
+    const [away] = [seated(world), seated(world)];
+    away.cut(3000);
+    world.run(1000);
+    world.kick({ userId: "one", ban: true });
+    world.jumpClock(-3_600_000);
+    world.kick({ userId: "another", ban: true });
+    world.crash(200);
+    world.run(5000);
+    expect([away.room.status, logged(world, "left")]).toEqual(["connected", []]);
+  }));
+
 test("a stream of events or joins does not put off the snapshots, so the set of rows stays small", () =>
   play((world) => {
     seated(world);

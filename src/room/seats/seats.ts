@@ -58,7 +58,8 @@ export class Seats {
     // A room that was stored with a player in it did not fall asleep: its server went down. That
     // is nobody's absence, for as long as their clients keep trying.
     const wentDown = seats.some((seat) => seat.awaySinceMs === null);
-    const outageMs = wentDown ? Math.min(room.clock.wallMs - activeAtMs, RECONNECT_FOR_MS) : 0;
+    const downMs = Math.max(0, room.clock.wallMs - activeAtMs);
+    const outageMs = wentDown ? Math.min(downMs, RECONNECT_FOR_MS) : 0;
     for (const seat of seats) {
       // No one has been away since a time to come, whatever was done to the clock.
       const sinceMs = Math.min((seat.awaySinceMs ?? activeAtMs) + outageMs, room.clock.wallMs);
