@@ -158,6 +158,10 @@ export interface GameRules<T extends GameTypes> {
   migrate?(state: unknown, fromVersion: number): T["state"];
 }
 
+/** A `ctx` that a test makes by hand, which need not have what only some games use. */
+type GivenContext<Whole> = Omit<Whole, "level" | "inRoom" | "seenBy" | "setListing" | "kick"> &
+  Partial<Whole>;
+
 /** What `defineGame` returns. */
 export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly input: InputSchema;
@@ -168,7 +172,17 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly playerData?: Parser | undefined;
   readonly result?: Parser | undefined;
   level?(payload: T["payload"]): T["level"];
-  setup(ctx: SetupContext<T["payload"], T["level"]>): T["state"];
+  setup(ctx: GivenContext<SetupContext<T["payload"], T["level"]>>): T["state"];
+  step(state: T["state"], ctx: GivenContext<Context<T>>): void;
+  onJoin?(state: T["state"], player: Player<T>, ctx: GivenContext<Context<T>>): void;
+  onLeave?(state: T["state"], player: Player<T>, ctx: GivenContext<Context<T>>): void;
+  onCommand?(
+    state: T["state"],
+    player: Player<T>,
+    command: CommandOf<T["commands"]>,
+    ctx: GivenContext<Context<T>>,
+  ): void;
+  onEvent?(state: T["state"], event: CommandOf<T["events"]>, ctx: GivenContext<Context<T>>): void;
   /** @internal */
   readonly layout: InputLayout;
   /** @internal */
