@@ -46,6 +46,7 @@ export function roomRoutes<Env>(
     queueSocket: (c, name) =>
       rooms.lobby.socket(c, rooms.lobby.queues.get(name), regionOf(c.req.raw)),
   });
+  // First, since it guards /rooms, and takes the requests to it that want a code.
   addLobbyRoutes(app, options, rooms);
   const games = gamesOf(game, options);
   const demand = async (c: Context, action: Access["action"], roomId: string): Promise<void> => {
@@ -60,7 +61,6 @@ export function roomRoutes<Env>(
   guardPages(
     app,
     options,
-    "/rooms",
     "/rooms/:id",
     "/rooms/:id/replay",
     "/rooms/:id/events",

@@ -109,10 +109,14 @@ export const PARTY_RULES: Record<keyof Party, Rule> = {
 /** The one spelling of a queue's name, of a region, and of a party's id. */
 export const tidyName = (typed: string): string => typed.normalize("NFKC").trim().toLowerCase();
 
-export const CODES_PATH = "/lobby/codes";
+/**
+ * Has `POST /rooms` make a private room with a code. Every route that makes a room is under /rooms,
+ * so that middleware which guards that path guards them all.
+ */
+export const WITH_CODE = { with: "code" };
 export const queuePath = (queue: string): string => `/lobby/queues/${encodeURIComponent(queue)}`;
 export const rematchPath = (roomId: string): string =>
-  `/lobby/rematches/${encodeURIComponent(roomId)}`;
+  `/rooms/${encodeURIComponent(roomId)}/rematch`;
 
 const start = (type: number): Writer => new Writer().u8(type);
 

@@ -59,9 +59,9 @@ test("paths of one's own reach the server, and those that only begin alike do no
     { "server.mjs": server, "public/rooms.txt": "a file" },
   );
   const text = async (path) => (await fetch(url + path)).text();
-  expect(await Promise.all(["api/top?n=3", "lobby/codes", "rooms.txt"].map(text))).toEqual([
+  expect(await Promise.all(["api/top?n=3", "lobby/queues/casual", "rooms.txt"].map(text))).toEqual([
     "/api/top?n=3",
-    "/lobby/codes",
+    "/lobby/queues/casual",
     "a file",
   ]);
 });

@@ -2,7 +2,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { CODES_ROUTE } from "../../src/hosts/lobby/paths.ts";
 import { serve } from "../../src/hosts/node.ts";
 import { logsOf } from "../support/hosts.ts";
 import { until } from "../support/processes.ts";
@@ -120,7 +119,7 @@ test("a data folder or a backup that publicDir would serve is refused", async ()
 test("maxPayloadBytes bounds the payload on each route that makes a room", async () => {
   const server = await start("bun", { maxPayloadBytes: 100 });
   const ofSize = (bytes) => ({ payload: "x".repeat(bytes - 2) });
-  for (const route of ["/rooms", CODES_ROUTE]) {
+  for (const route of ["/rooms", "/rooms?with=code"]) {
     const make = (body) => ask(server, "POST", route, body);
     expect(await make(JSON.stringify(ofSize(100), null, 8))).toHaveProperty("id");
     expect(await make(ofSize(101))).toBe(

@@ -12,7 +12,7 @@ import type { ServerOptions } from "../options.ts";
 import type { RoomDirectory } from "../room-directory.ts";
 import { guardPages, roomIdOf, tokenOf, withSlash } from "../socket-routes.ts";
 import { NO_GUESSES_HEADER, refuseGuess } from "./guesses.ts";
-import { CODES_ROUTE, LIST_ROUTE, REMATCH_ROUTE } from "./paths.ts";
+import { LIST_ROUTE, REMATCH_ROUTE, wantsCode } from "./paths.ts";
 import { regionOf } from "./region.ts";
 
 /** Codes that may turn out to be taken. Even with a million rooms, that is one request in 10^11. */
@@ -76,7 +76,7 @@ export function addLobbyRoutes<Env>(
       env: rooms.env(c),
     });
 
-  guardPages(app, options, LIST_ROUTE, CODES_ROUTE, REMATCH_ROUTE);
+  guardPages(app, options, LIST_ROUTE, "/rooms", REMATCH_ROUTE);
   app.on("GET", withSlash(LIST_ROUTE), async (c) => {
     const queue = lobby.queues.get(c.req.param("queue") as string);
     await demand(c, "list", "", queue.name);
@@ -87,8 +87,9 @@ export function addLobbyRoutes<Env>(
     return Response.json(page, { headers: { "Cache-Control": "no-store" } });
   });
 
-  app.on("POST", withSlash(CODES_ROUTE), (c) =>
-    rooms.uploads.read(c.req, rooms.address(c), maxCreateBytes(options), async (body) => {
+  app.on("POST", withSlash("/rooms"), (c, next) => {
+    if (!wantsCode(c)) return next();
+    return rooms.uploads.read(c.req, rooms.address(c), maxCreateBytes(options), async (body) => {
       for (let tries = 1; ; tries++) {
         const id = randomCode();
         // The caller chooses the payload, so whoever may not create a room may not host one either.
@@ -109,8 +110,8 @@ export function addLobbyRoutes<Env>(
           if (tries === MAX_CODE_TRIES) fail("server_full", "No free code was found. Try again.");
         }
       }
-    }),
-  );
+    });
+  });
 
   app.on("POST", withSlash(REMATCH_ROUTE), async (c) => {
     const [roomId, proposedId] = [roomIdOf(c), crypto.randomUUID()];

@@ -5,7 +5,7 @@ import { isQueueName } from "../../lobby/queues.ts";
 import { queuePath, rematchPath, tidyName } from "../../protocol/lobby.ts";
 import { Uploads } from "../body/uploads.ts";
 import { maxCreateBytes } from "../create-request.ts";
-import { CODES_ROUTE, LIST_ROUTE, REMATCH_ROUTE } from "../lobby/paths.ts";
+import { LIST_ROUTE, REMATCH_ROUTE, wantsCode } from "../lobby/paths.ts";
 import type { ServerOptions } from "../options.ts";
 import { guardPages, roomIdOf, withSlash } from "../socket-routes.ts";
 import { fromAddress, passOn, type Upstream } from "./upstream.ts";
@@ -30,7 +30,7 @@ export function relayLobby(
     uploads.read(c.req, address(c), maxCreateBytes({}), async (body) =>
       passOn(await upstream.lobby(path, fromAddress(c.req.raw, address(c)), body.whole())),
     );
-  guardPages(app, options, LIST_ROUTE, CODES_ROUTE, REMATCH_ROUTE);
+  guardPages(app, options, LIST_ROUTE, "/rooms", REMATCH_ROUTE);
   app.on("GET", withSlash(LIST_ROUTE), async (c) =>
     passOn(
       await upstream.lobby(
@@ -39,6 +39,6 @@ export function relayLobby(
       ),
     ),
   );
-  app.on("POST", withSlash(CODES_ROUTE), (c) => post(c, CODES_ROUTE));
+  app.on("POST", withSlash("/rooms"), (c, next) => (wantsCode(c) ? post(c, "/rooms") : next()));
   app.on("POST", withSlash(REMATCH_ROUTE), (c) => post(c, rematchPath(roomIdOf(c))));
 }

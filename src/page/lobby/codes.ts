@@ -3,7 +3,7 @@ import { toJson } from "../../base/json.ts";
 import { anObject, anything, aString, check, checkFields } from "../../base/validate.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
 import { CODE_LENGTH, isCode, tidyCode } from "../../protocol/code.ts";
-import { CODES_PATH } from "../../protocol/lobby.ts";
+import { WITH_CODE } from "../../protocol/lobby.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../../sim/limits.ts";
 import { type JoinOptions, joinRoom } from "../join.ts";
@@ -33,7 +33,7 @@ export async function createRoom(options: CreateRoomOptions): Promise<{ readonly
   checkFields("bad_option", "options", options, { ...REQUEST_RULES, payload: anything });
   const payload = toJson("bad_payload", "payload", options.payload, MAX_PAYLOAD_BYTES);
   const body = payload ? `{"payload":${payload}}` : "{}";
-  return request(routeUrl(options.url, CODES_PATH), options, body);
+  return request(routeUrl(options.url, "/rooms", WITH_CODE), options, body);
 }
 
 /**

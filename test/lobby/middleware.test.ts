@@ -1,0 +1,16 @@
+import { Hono } from "hono";
+import { expect, onTestFinished, test } from "vitest";
+import { serve } from "../../src/hosts/node.ts";
+import { createRoom, rematch } from "../../src/page/lobby/index.ts";
+import { game, join } from "../support/hosts.ts";
+
+test("middleware that keeps strangers from making rooms also stops codes and rematches", async () => {
+  const refuse = (c) => c.json({ error: { code: "unauthorized", message: "Backend only." } }, 403);
+  const mount = (routes) =>
+    new Hono().post("/rooms", refuse).post("/rooms/*", refuse).route("/", routes);
+  const server = await serve(game, { port: 0, log() {}, mount });
+  onTestFinished(() => server.close());
+  const room = await join(server.url, "friday");
+  await expect(createRoom({ url: server.url })).rejects.toThrow("Backend only.");
+  await expect(rematch(room)).rejects.toThrow("Backend only.");
+});
