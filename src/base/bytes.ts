@@ -82,7 +82,8 @@ export class Writer {
   }
 
   finish(): Bytes {
-    return this.#bytes.slice(0, this.length);
+    // A large blob at the end fits exactly, and any later write would move to a new buffer.
+    return this.length < this.#bytes.length ? this.#bytes.slice(0, this.length) : this.#bytes;
   }
 
   #reserve(count: number): void {

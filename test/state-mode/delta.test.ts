@@ -2,11 +2,12 @@ import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { loadDigest } from "../../src/base/digest.ts";
+import { capture } from "../../src/modes/state/wire/capture.ts";
 import { readDelta, writeDelta } from "../../src/modes/state/wire/delta.ts";
 import { matchKeys } from "../../src/modes/state/wire/match-keys.ts";
 import { Rounding } from "../../src/modes/state/wire/precision.ts";
 import { adapterFor } from "../../src/modes/state/wire/store-adapter.ts";
-import { build, capture } from "../../src/modes/state/wire/tree.ts";
+import { build } from "../../src/modes/state/wire/tree.ts";
 import {
   decodeStateSnapshot,
   decodeUpdate,
@@ -16,6 +17,7 @@ import {
 import { custom, plain, singleton, slab, table } from "../../src/sim/index.ts";
 import { differences } from "../../src/sim/state/diff.ts";
 import { plainStore } from "../../src/sim/state/plain.ts";
+import { slotOf } from "../../src/sim/state/slab-section.ts";
 
 beforeAll(loadDigest);
 
@@ -119,6 +121,61 @@ test("a slab arrives with its handles, and a predicted spawn takes none that the
   const guessed = seen.units.spawn({ hp: 7 });
   expect([...handles, state.units.spawn(), state.units.spawn()]).not.toContain(guessed);
   expect([...world.copy(seen).units].map(({ hp }) => hp)).toEqual([2, 4, 7]);
+});
+
+test("each of a slab's tables keeps its own columns, though their handles are the same", () => {
+  const store = slab({ ships: table(4, { x: "f32" }), coins: table(4, { worth: "u8", y: "i16" }) });
+  const state = store.create();
+  expect(state.ships.spawn({ x: 1.5 })).toBe(state.coins.spawn({ worth: 5, y: -7 }));
+  const { ships, coins } = wire(store)(state).state;
+  expect([...ships].map(({ x }) => x)).toEqual([1.5]);
+  expect([...coins].map(({ worth, y }) => [worth, y])).toEqual([[5, -7]]);
+});
+
+test("a table gives the bytes of a Map of its rows, whatever its size, columns and changes", () => {
+  const cell = fc.oneof(fc.float(), fc.nat(2), fc.constantFrom(-0, NaN));
+  const change = fc.oneof(
+    fc.record({ spawn: fc.nat(25), cell }),
+    fc.record({ despawn: fc.nat() }),
+    fc.record({ row: fc.nat(), column: fc.nat(), cell }),
+  );
+  const frames = fc.array(fc.array(change, { maxLength: 5 }), { minLength: 2, maxLength: 8 });
+  const precisions = fc.constantFrom(undefined, "f32", 0.1, { c1: 0.5 });
+  fc.assert(
+    fc.property(fc.constantFrom(1, 3, 30, 31), precisions, frames, (width, precision, frames) => {
+      const names = Array.from({ length: width }, (_, i) => `c${i}`);
+      const store = slab({
+        units: table(1000, Object.fromEntries(names.map((it) => [it, "f64"]))),
+      });
+      const state = store.create();
+      const { units } = state;
+      const rounding = Rounding.of(precision);
+      const rowsOf = () =>
+        [...units]
+          .sort((a, b) => slotOf(a.handle) - slotOf(b.handle))
+          .map((row) => [row.handle, Object.fromEntries(names.map((it) => [it, row[it]]))]);
+      const asMap = { wrap: (it) => (it === state ? ["", [new Map(rowsOf())]] : undefined) };
+      const [packed, general] = [adapterFor(store, state), asMap].map((adapter) => {
+        let sent;
+        return () => {
+          const [base, writer] = [sent, new Writer()];
+          sent = capture(state, base, adapter, rounding);
+          writeDelta(writer, base, sent, rounding);
+          return writer.finish();
+        };
+      });
+      for (const changes of frames) {
+        for (const { spawn, despawn, row, column, cell } of changes) {
+          for (let i = 0; i < spawn; i++) units.spawn({ c0: cell });
+          if (!units.count) continue;
+          if (despawn >= 0) units.despawn(units.handleAt(despawn % units.count));
+          if (row >= 0) units.columns[names[column % width]][row % units.count] = cell;
+        }
+        expect(packed()).toEqual(general());
+      }
+    }),
+    { seed: 3, numRuns: 400 },
+  );
 });
 
 test("classes, parts and custom states arrive, and caches stay behind", () => {

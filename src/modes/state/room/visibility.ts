@@ -7,10 +7,11 @@ import { effectCodecOf, wholeStore } from "../../../sim/state/plain.ts";
 import { tooLarge } from "../../../sim/state/plain-check.ts";
 import { Filter } from "../filter.ts";
 import type { StateMode } from "../mode.ts";
+import { capture } from "../wire/capture.ts";
 import { writeDelta } from "../wire/delta.ts";
 import { Rounding } from "../wire/precision.ts";
 import { adapterFor } from "../wire/store-adapter.ts";
-import { capture, type Tree } from "../wire/tree.ts";
+import type { Tree } from "../wire/tree.ts";
 import type { VisibleEffect } from "../wire/update.ts";
 
 /** What a viewer sees now, and how that differs from what they saw before. */

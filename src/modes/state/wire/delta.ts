@@ -15,6 +15,7 @@
 import { malformed, type Reader, unzigzag, type Writer, zigzag } from "../../../base/bytes.ts";
 import { readPlain, writePlain } from "../../../sim/state/plain-codec.ts";
 import { matchKeys } from "./match-keys.ts";
+import { PackedTable } from "./packed-table.ts";
 import type { Rounding } from "./precision.ts";
 import {
   type Branch,
@@ -72,11 +73,16 @@ function writeMasked(writer: Writer, olds: Branch["items"], next: Branch, outer:
   }
 }
 
-function writeRuns(writer: Writer, base: Branch, next: Branch, rounding: Rounding): void {
-  const places = matchKeys(base, next.keys, next.items.length);
+/** `places` has each item's old place, or -1. `write` is called for those added or changed. */
+function writeRuns(
+  writer: Writer,
+  places: readonly number[],
+  isKept: (i: number, place: number) => boolean,
+  write: (i: number, place: number) => void,
+): void {
   const kindAt = (i: number): number => {
     const place = places[i] as number;
-    return place < 0 ? ADD : isSame(base.items[place], next.items[i]) ? KEEP : CHANGE;
+    return place < 0 ? ADD : isKept(i, place) ? KEEP : CHANGE;
   };
   for (let start = 0, cursor = 0, end = 1; start < places.length; start = end++) {
     const kind = kindAt(start);
@@ -92,13 +98,69 @@ function writeRuns(writer: Writer, base: Branch, next: Branch, rounding: Roundin
       cursor = first + end - start;
     }
     writer.uint(4 * (end - start) + kind);
-    for (let i = start; i < end && kind !== KEEP; i++) {
-      if (kind === ADD && hasKeys(next.kind))
-        writeDelta(writer, next.keys?.[i - 1], next.keys?.[i], rounding);
-      const before = kind === ADD ? next.items[i - 1] : base.items[places[i] as number];
-      writeDelta(writer, before, next.items[i], roundingOf(next, i, rounding));
-    }
+    for (let i = start; i < end && kind !== KEEP; i++) write(i, places[i] as number);
   }
+}
+
+function writeItems(writer: Writer, base: Branch, next: Branch, rounding: Rounding): void {
+  const { kind, keys, items } = next;
+  const olds = base.items;
+  writeRuns(
+    writer,
+    matchKeys(base, keys, items.length),
+    (i, place) => isSame(olds[place], items[i]),
+    (i, place) => {
+      if (place < 0 && hasKeys(kind)) writeDelta(writer, keys?.[i - 1], keys?.[i], rounding);
+      const before = place < 0 ? items[i - 1] : olds[place];
+      writeDelta(writer, before, items[i], roundingOf(next, i, rounding));
+    },
+  );
+}
+
+/** A row as changes to the row of `base` at `place`, or to nothing at -1. */
+function writeRow(
+  writer: Writer,
+  base: PackedTable,
+  place: number,
+  next: PackedTable,
+  row: number,
+  outer: Rounding,
+): void {
+  const { names, cells } = next;
+  const width = names.length;
+  if (place < 0 || width > MAX_MASK_ITEMS) {
+    writeDelta(writer, place < 0 ? undefined : base.row(place), next.row(row), outer);
+    return;
+  }
+  const olds = base.cells;
+  let mask = 0;
+  for (let i = 0; i < width; i++) {
+    if (!Object.is(cells[row * width + i], olds[place * width + i])) mask |= 1 << i;
+  }
+  writer.uint(8 * mask + MASK);
+  for (let i = 0; mask; i++, mask >>= 1) {
+    if (!(mask & 1)) continue;
+    const before = numberOf(olds[place * width + i]);
+    writeNumber(writer, before, cells[row * width + i] as number, outer.under(names[i]).scale);
+  }
+}
+
+/** The bytes that the two tables would give as Maps of objects. */
+function writeTable(writer: Writer, base: PackedTable, next: PackedTable, outer: Rounding): void {
+  const { keys } = next;
+  const isKept = (row: number, place: number): boolean => next.equals(row, base, place);
+  if (keys.length <= MAX_MASK_ITEMS && sameItems(keys, base.keys)) {
+    const changed = [...keys.keys()].filter((row) => !isKept(row, row));
+    writer.uint(8 * changed.reduce((mask, row) => mask | (1 << row), 0) + MASK);
+    for (const row of changed) writeRow(writer, base, row, next, row, outer);
+    return;
+  }
+  writer.uint(8 * keys.length + RUNS);
+  writeRuns(writer, matchKeys(base, keys, keys.length), isKept, (row, place) => {
+    if (place >= 0) return writeRow(writer, base, place, next, row, outer);
+    writeDelta(writer, keys[row - 1], keys[row], outer);
+    writeRow(writer, next, row - 1, next, row, outer);
+  });
 }
 
 export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rounding): void {
@@ -107,10 +169,14 @@ export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rou
     else writePlain(writer.uint(LEAF), next);
     return;
   }
+  if (next instanceof PackedTable && next.hasColumnsOf(base)) {
+    writeTable(writer, base, next, rounding);
+    return;
+  }
   const { kind, keys, items } = next;
   if (!isBranch(base) || base.kind !== kind) {
     writePlain(writer.uint(8 * items.length + NEW), kind);
-    writeRuns(writer, { kind, keys: undefined, items: [] }, next, rounding);
+    writeItems(writer, { kind, keys: undefined, items: [] }, next, rounding);
   } else if (
     items.length <= MAX_MASK_ITEMS &&
     items.length === base.items.length &&
@@ -118,7 +184,7 @@ export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rou
   ) {
     writeMasked(writer, base.items, next, rounding);
   } else {
-    writeRuns(writer.uint(8 * items.length + RUNS), base, next, rounding);
+    writeItems(writer.uint(8 * items.length + RUNS), base, next, rounding);
   }
 }
 

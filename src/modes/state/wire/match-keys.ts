@@ -32,8 +32,9 @@ function merge(olds: readonly number[], keys: readonly number[], bits: number): 
 export function matchKeys(base: Keyed, keys: Keyed["keys"], count: number): number[] {
   const olds = base.keys;
   if (!keys || !olds || keys === olds) {
+    const { length } = olds ?? base.items;
     const places = [];
-    for (let i = 0; i < count; i++) places.push(i < base.items.length ? i : -1);
+    for (let i = 0; i < count; i++) places.push(i < length ? i : -1);
     return places;
   }
   for (const bits of RISING_BITS) {

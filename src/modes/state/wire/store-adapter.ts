@@ -12,7 +12,8 @@ import type { SlabStore } from "../../../sim/state/slab.ts";
 import type { SlabSchema } from "../../../sim/state/slab-schema.ts";
 import { type Section, slotOf } from "../../../sim/state/slab-section.ts";
 import type { Store } from "../../../sim/state/store.ts";
-import { Rows, type StoreAdapter } from "./tree.ts";
+import { Rows } from "./packed-table.ts";
+import type { StoreAdapter } from "./tree.ts";
 
 /** This generation is above all of a real match, so that a predicted spawn takes no real row's handle. */
 const UNSEEN_GENERATION = 2 ** 32;
