@@ -4,6 +4,7 @@ import WebSocket from "ws";
 import { Scheduler } from "../../src/hosts/process/scheduler.ts";
 import { Turns } from "../../src/hosts/process/turns.ts";
 import { quickMatch } from "../../src/page/lobby/index.ts";
+import { preparePayload } from "../../src/room/prepared-payload.ts";
 import { MAX_PAYLOAD_BYTES } from "../../src/sim/limits.ts";
 import { mapOf } from "../support/maps.ts";
 import { until } from "../support/processes.ts";
@@ -27,6 +28,18 @@ test.each([...STORING_HOSTS, "workerd"])(
     await start(host, { ...options, port: Number(new URL(first.url).port) });
     await until(() => room.confirmed.epoch > 1 && room.status === "connected");
     expect(room.stats.bytesReceived - bytesReceived).toBeLessThan(100_000);
+  },
+);
+
+test.each(["bun", "workerd"])(
+  "on %s, of two large rooms made at once under one id, one is made whole",
+  async (host) => {
+    const server = await start(host);
+    const maps = [mapOf(300_000), mapOf(400_000)];
+    const answers = await Promise.all(maps.map((it) => create(server, { id: "map", payload: it })));
+    const winner = answers.findIndex((it) => it.id === "map");
+    expect(answers[1 - winner]).toMatch(/^409 room_exists/);
+    expect((await enter(server, "map")).level).toBe(maps[winner].tiles.length - 1);
   },
 );
 
@@ -74,4 +87,15 @@ test("slow work lets timers run between its steps, and is finished before the ne
   }
   expect(await Promise.all([turns.run(work("a")), turns.run(work("b"))])).toEqual(["a", "b"]);
   expect(order.join(" ")).toBe("a1 timer a2 timer b1 timer b2 timer");
+});
+
+test("a large payload is frozen whole, with pauses on the way", () => {
+  const steps = preparePayload(game, mapOf(1_000_000));
+  let pauses = 0;
+  let step = steps.next();
+  for (; !step.done; step = steps.next()) pauses++;
+  const { payload } = step.value.constants;
+  expect(pauses).toBeGreaterThan([...preparePayload(game, mapOf(1000))].length);
+  const objects = [payload, payload.tiles, ...payload.tiles.flatMap((it) => [it, it.px, it.d])];
+  expect(objects.filter((it) => !Object.isFrozen(it))).toEqual([]);
 });

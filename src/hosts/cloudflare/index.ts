@@ -1,5 +1,6 @@
 import type { Context, Hono } from "hono";
 import { toJson } from "../../base/json.ts";
+import { runAtOnce, type Steps } from "../../base/steps.ts";
 import { aFunction, either, optional } from "../../base/validate.ts";
 import { QueueSet } from "../../lobby/queues.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
@@ -8,8 +9,14 @@ import { checkKick, type KickReceipt, type KickRequest } from "../../room/seats/
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { clientAddress } from "../address.ts";
-import { Uploads } from "../body/uploads.ts";
-import { aLocationHint, isPlaceName, PAYLOAD } from "../create-request.ts";
+import { SMALL_BODY_BYTES, Uploads } from "../body/uploads.ts";
+import {
+  aLocationHint,
+  type CreateRequest,
+  type Creation,
+  isPlaceName,
+  PAYLOAD,
+} from "../create-request.ts";
 import { CreationLimits } from "../creation.ts";
 import { countingRepeats } from "../log-repeats.ts";
 import { checkEventOfAny, gamesOf } from "../older-games.ts";
@@ -24,6 +31,7 @@ import type { Deployment } from "./lobby-object.ts";
 import { Objects, type PlacementOptions } from "./objects.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 import { RoomObject } from "./room-object.ts";
+import { runInTurns } from "./turns.ts";
 
 export type * from "../public-types.ts";
 
@@ -56,6 +64,15 @@ export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
 /** For the bodies of all requests that an isolate is reading. It has 128 MB in all. */
 const UPLOAD_BYTES = 40 << 20;
 
+function* checkedRequest(creation: Creation): Steps<CreateRequest> {
+  const request = creation.request();
+  yield;
+  // Here too, since JSON would silently change some of what the room refuses.
+  toJson(PAYLOAD.code, PAYLOAD.what, request.payload, PAYLOAD.maxBytes);
+  yield;
+  return request;
+}
+
 function directory<Env>(deployment: Deployment<Env>): RoomDirectory<Env> {
   const { objects, options } = deployment;
   const ask = async (...call: Parameters<Objects["call"]>) => (await objects.call(...call)).json();
@@ -85,10 +102,9 @@ function directory<Env>(deployment: Deployment<Env>): RoomDirectory<Env> {
       if (response.headers.has(NEW_HEADER)) limits.countJoin(address(c));
       return response;
     },
-    create(c, creation) {
-      const { id, seed, payload, placement, locationHint } = creation.request();
-      // Here too, since JSON would silently change some of what the room refuses.
-      toJson(PAYLOAD.code, PAYLOAD.what, payload, PAYLOAD.maxBytes);
+    async create(c, creation) {
+      const run = creation.bytes > SMALL_BODY_BYTES ? runInTurns : runAtOnce;
+      const { id, seed, payload, placement, locationHint } = await run(checkedRequest(creation));
       // With its seed chosen here, a retry can tell the room that it made from another's.
       return ask(
         c.env,

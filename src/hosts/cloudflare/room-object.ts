@@ -1,10 +1,14 @@
 import { fail, RollroomError } from "../../base/error.ts";
+import type { Steps } from "../../base/steps.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
+import type { NewRoom } from "../../room/lifecycle.ts";
 import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
+import { preparePayload } from "../../room/prepared-payload.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { refuse } from "../../stream/peer.ts";
 import type { SocketHandlers } from "../../stream/transport.ts";
+import { SMALL_BODY_BYTES } from "../body/uploads.ts";
 import { errorResponse } from "../http-errors.ts";
 import { gamesOf } from "../older-games.ts";
 import type { ServerOptions } from "../options.ts";
@@ -15,6 +19,7 @@ import { notifyQueue } from "./lobby.ts";
 import { type Deployment, LobbyObject } from "./lobby-object.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 import { deadlineTimer } from "./timer.ts";
+import { REST_MS, runInTurns } from "./turns.ts";
 import { Writes } from "./writes.ts";
 
 /** An alarm comes with no request, so the id is stored beside the room's rows. */
@@ -25,8 +30,6 @@ const FREE_AFTER_MS = 5000;
 
 /** The clock stands still while code runs, so only a count can end a room's turn. */
 const MAX_FRAMES_PER_TURN = 4;
-/** Lets the isolate's other rooms take the several turns that they need to catch up. */
-const OVERLOADED_REST_MS = 20;
 
 const NOT_STORED = new RollroomError(
   "server_error",
@@ -41,6 +44,15 @@ const HAND_OVER = Symbol.for("rollroom.handOver");
 
 function notStored(): never {
   throw NOT_STORED;
+}
+
+function* readNewRoom(game: Game, text: string): Steps<NewRoom> {
+  yield;
+  const room: NewRoom = JSON.parse(text);
+  yield;
+  const payload = yield* preparePayload(game, room.payload);
+  yield;
+  return { ...room, payload };
 }
 
 /** A room as a Durable Object. Only the worker's routes call it, after their checks. */
@@ -81,14 +93,14 @@ export class RoomObject<Env> {
       return this.#lobby.fetch(name, request);
     }
     try {
-      const body = request.method === "POST" ? await request.json() : undefined;
+      const body = request.method === "POST" ? await this.#bodyOf(request, name) : undefined;
       const runner = await this.#load(name);
       if (request.headers.has("upgrade")) return this.#connect(runner, request);
       const writes = this.#writes;
       const call = CALLS[request.headers.get(CALL_HEADER) as keyof typeof CALLS];
       const answer = await call(
         runner as RoomRunner<unknown>,
-        body,
+        body as never,
         request.headers.has(RETRY_HEADER),
       );
       await writes.taken().catch(notStored);
@@ -120,6 +132,14 @@ export class RoomObject<Env> {
     await runner.alarm();
     // The platform calls an alarm that throws again, and the next one may never have been set.
     await writes.taken();
+  }
+
+  /** A new room's large payload is made ready in turns, since other rooms may share the isolate. */
+  async #bodyOf(request: Request, id: string): Promise<unknown> {
+    const text = await request.text();
+    const isSlow = text.length > SMALL_BODY_BYTES && request.headers.get(CALL_HEADER) === "create";
+    if (!isSlow || (await this.#load(id)).exists) return JSON.parse(text);
+    return runInTurns(readNewRoom(this.#game, text));
   }
 
   /** Stores the match as it stands, so that the next instance takes nothing back. */
@@ -189,7 +209,7 @@ export class RoomObject<Env> {
       now: () => Date.now(),
       maxFramesPerTurn: MAX_FRAMES_PER_TURN,
       schedule: (atMs) => {
-        tickAt(this.#runner?.overloaded ? Math.max(atMs, Date.now() + OVERLOADED_REST_MS) : atMs);
+        tickAt(this.#runner?.overloaded ? Math.max(atMs, Date.now() + REST_MS) : atMs);
         if (atMs === Infinity) this.#freeWhenIdle();
       },
       notifyQueue: (placement) => notifyQueue(this.#deployment, this.#env, id, placement),

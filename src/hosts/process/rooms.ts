@@ -38,6 +38,8 @@ const ALARMS_MS = 10;
 const ALARM_RETRY_MS = 60_000;
 /** Opening a stored room of this size can take longer than a frame, so it waits for a turn. */
 const LARGE_ROOM_BYTES = 128 << 10;
+/** A few new rooms of this size would add up to one long checkpoint, so each gets a short one. */
+const CHECKPOINT_BYTES = 1 << 20;
 
 /** The rooms of one process: loaded on demand, woken by alarms, and unloaded when idle. */
 export class Rooms {
@@ -58,6 +60,7 @@ export class Rooms {
   );
   readonly #largeTurns = new Turns(this.#scheduler, () => this.loaded.running.size > 0);
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_MS);
+  readonly #checkpoint = { tick: () => this.#store.checkpoint?.() };
   /** The runners whose room is being made for a caller with credentials. */
   readonly #vouchedFor = new WeakSet<Runner>();
   #closed = false;
@@ -205,7 +208,9 @@ export class Rooms {
       write: (rows, gated, deleted) => {
         store.write(id, rows, gated, deleted);
         const byStranger = !this.#vouchedFor.has(runner());
-        if (isNew) this.budget.made(id, { madeAtMs: now(), bytes: bytesIn(rows), byStranger });
+        const bytes = isNew ? bytesIn(rows) : 0;
+        if (bytes > CHECKPOINT_BYTES) this.#largeTurns.add(this.#checkpoint);
+        if (isNew) this.budget.made(id, { madeAtMs: now(), bytes, byStranger });
         else if (runner().played) this.budget.played(id);
         isNew = false;
       },

@@ -43,6 +43,8 @@ export interface RoomStore {
   readonly unplayed: [string, UnplayedRoom][];
   setUnplayed(roomId: string, room: UnplayedRoom | undefined): void;
 
+  /** Does now what the writes so far have left for a later one, which then holds up no room for it. */
+  checkpoint?(): void;
   /** Gives a little free space back to the system. It is called a few times a second. */
   shrink?(): void;
   /** Why rooms cannot be stored, if they cannot. */

@@ -12,7 +12,7 @@ import {
   type StoredSnapshot,
   snapshotName,
 } from "./documents.ts";
-import { putDocument, sealDocument } from "./rows.ts";
+import { putDocument, putSealed, sealDocument } from "./rows.ts";
 import { StateSize } from "./state-size.ts";
 import type { StoredRoom } from "./stored-room.ts";
 import { Tape, type TapeExtent } from "./tape.ts";
@@ -106,7 +106,8 @@ export class Journal {
 
   /** At creation, and to mend a copy that was damaged. */
   saveOrigin(): void {
-    for (const name of copiesOf("origin")) putDocument(this.#rows, name, this.origin);
+    const sealed = sealDocument(this.origin);
+    for (const name of copiesOf("origin")) putSealed(this.#rows, name, sealed);
   }
 
   update(changes: Partial<Meta>): void {

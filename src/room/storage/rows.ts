@@ -28,8 +28,12 @@ export function sealDocument(document: object): Uint8Array[] {
   );
 }
 
+export function putSealed(rows: Rows, name: string, sealed: Uint8Array[]): void {
+  for (const [row, bytes] of sealed.entries()) rows.set(`${name}/${row}`, bytes);
+}
+
 export function putDocument(rows: Rows, name: string, document: object): void {
-  for (const [row, bytes] of sealDocument(document).entries()) rows.set(`${name}/${row}`, bytes);
+  putSealed(rows, name, sealDocument(document));
 }
 
 /** How many rows the document that starts with this one claims to have. */

@@ -136,6 +136,14 @@ export class SqliteStore implements RoomStore {
     );
   }
 
+  checkpoint(): void {
+    try {
+      this.#db.exec("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch {
+      // As with SQLite's own checkpoints: the log still has it all, and a write will meet the cause.
+    }
+  }
+
   shrink(): void {
     this.#use((db) => {
       if (!db.number("PRAGMA auto_vacuum")) return;
