@@ -18,14 +18,15 @@ import { applyPatch, type Values } from "../../../src/sim/input/layout.ts";
 import { checkpointOf } from "../../../src/sim/math/random.ts";
 import { emptyRecord, recordInput } from "../../../src/sim/record.ts";
 import { Simulation } from "../../../src/sim/simulation.ts";
+import type { Point } from "../workload.ts";
 
 const game = arena as unknown as Game;
 const point = () => ({ x: t.float32(), y: t.float32() });
-const Point = schema(point(), "Point");
+const Dot = schema(point(), "Dot");
 const Ship = schema({ ...point(), aim: t.float32(), health: t.uint8(), score: t.uint16() }, "Ship");
-const Drawn = schema({ ships: t.map(Ship), shots: t.map(Point), pickups: t.map(Point) }, "Drawn");
+const Drawn = schema({ ships: t.map(Ship), shots: t.map(Dot), pickups: t.map(Dot) }, "Drawn");
 
-function mirror<From extends { id: number; x: number; y: number }, To extends Omit<From, "id">>(
+function mirror<From extends Point & { id: number }, To extends Point>(
   items: Iterable<From>,
   into: MapSchema<To>,
   Type: new () => To,
@@ -81,8 +82,8 @@ class Arena extends Room {
         to.health = from.health;
         to.score = from.score;
       });
-      mirror(shots, drawn.shots, Point);
-      mirror(pickups, drawn.pickups, Point);
+      mirror(shots, drawn.shots, Dot);
+      mirror(pickups, drawn.pickups, Dot);
     };
   }
 }

@@ -25,10 +25,10 @@ function inStateMode(
   return rollroom(
     (entities, idle) => {
       const game = stateMode(gameOf(entities), { visibleTo, precision: "f32" });
-      const mode = {
-        ...game.mode,
+      const mode: StateMode = {
+        ...(game.mode as StateMode),
         createClient: (parts) => new IdleClient(parts, "f32"),
-      } as StateMode;
+      };
       return idle ? { ...game, mode } : game;
     },
     { sendRateHz: 20 },
