@@ -1,5 +1,5 @@
 // A new user's first hour, from the README's lines on. These tests need an npm registry.
-import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
@@ -198,11 +198,17 @@ describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => 
   });
 });
 
-const released = JSON.parse(gunzipSync(readFileSync("test/kept/starters/0.1.0.json.gz")));
+/** The starter of this version is the one that the tests above play. */
+const { version: current } = JSON.parse(readFileSync("package.json", "utf8"));
+const released = readdirSync("test/kept/starters")
+  .map((file) => file.replace(".json.gz", ""))
+  .filter((version) => version !== current)
+  .flatMap((version) => HOSTS.map((host) => [version, host]));
 
-test.each(HOSTS)("a project that release 0.1.0 made for %s plays, and reloads", async (host) => {
-  const folder = join(root, `released-${host}`);
-  writeFiles(folder, Object.entries(released[host]));
+test.each(released)("a project that %s made for %s plays, and reloads", async (version, host) => {
+  const starters = JSON.parse(gunzipSync(readFileSync(`test/kept/starters/${version}.json.gz`)));
+  const folder = join(root, `released-${version}-${host}`);
+  writeFiles(folder, Object.entries(starters[host]));
   install(folder);
   const line = host === "cloudflare" ? `${DEV} --inspector-port 0` : "npm run dev";
   const dev = await serving(folder, line);

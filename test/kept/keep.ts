@@ -1,13 +1,16 @@
 // Stores a room as this release does, in releases/VERSION, for every later release to open,
 // its browser bundle in pages/, for every later server to play with, and in starters/ what `init` writes.
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { localRoom } from "rollroom/local";
-import { HOSTS, starterFiles } from "../../src/cli/init/starter.ts";
 import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
-import { giftsIn } from "./game.ts";
+import { game, giftsIn } from "./game.ts";
 import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
 import { FIRST_GIFT, ROOM_ID } from "./story.ts";
+
+// As built, and not bundled into this script: it finds the starter's files from where it stands.
+const { HOSTS, starterFiles } = await import(pathToFileURL("dist/cli/init/starter.js").href);
 
 const target = `test/kept/releases/${JSON.parse(readFileSync("package.json", "utf8")).version}`;
 if (existsSync(target)) throw new Error(`${target} is frozen. Raise the version in package.json.`);
