@@ -11,6 +11,8 @@ export class VirtualSocket implements ClientSocket {
   readonly down: Pipe;
   /** As the server's `authorize` named them. */
   userId: string | undefined;
+  /** The client may have yet to hear of it. */
+  closedByServer = false;
   readonly #events: SocketEvents;
   readonly #client: Processor;
   #server: SocketHandlers | undefined;
@@ -31,7 +33,10 @@ export class VirtualSocket implements ClientSocket {
         this.#server = server.accept(
           {
             send: (bytes) => this.#toClient(bytes.length, () => events.received(bytes)),
-            close: () => this.#toClient(0, this.#lose),
+            close: () => {
+              this.closedByServer = true;
+              this.#toClient(0, this.#lose);
+            },
             // As on workerd.
             unsentBytes: () => 0,
           },

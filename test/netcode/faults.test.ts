@@ -167,4 +167,25 @@ describe("the checkers of people notice", () => {
     });
     expect([problems, players[0].room.error.code]).toEqual([[], "seat_replaced"]);
   });
+
+  test("nothing in a device whose welcome comes after the next device's", async () => {
+    const { problems, players } = await simulate(game, {
+      authorize: () => ({ userId: "ada" }),
+      players: [{ link: { rttMs: 600 } }, { link: {}, joinAfterMs: 1000 }],
+      durationMs: 4000,
+    });
+    expect([problems, players[0].room.error.code]).toEqual([[], "seat_replaced"]);
+  });
+
+  test("nothing in a device that comes back to a seat which another has given up", async () => {
+    const { problems, players } = await simulate(game, {
+      authorize: () => ({ userId: "ada" }),
+      script(world) {
+        seated(world).cut(3000);
+        seated(world).room.leave();
+        world.run(8000);
+      },
+    });
+    expect([problems, players[0].room.error.code]).toEqual([[], "seat_expired"]);
+  });
 });

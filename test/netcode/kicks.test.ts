@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { REMEMBERED_KICKS } from "../../src/room/limits.ts";
 import { openProbeWith, probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
 
@@ -76,6 +77,31 @@ test("a player who was offline for their kick hears of it on reconnecting", () =
       expect(world.kick({ playerId: 2, reason: "Away." })).toEqual({ playerId: 2 });
       world.run(4000);
       expect(errorOf(guest)).toEqual(["kicked", "Away."]);
+    },
+    { game },
+  ));
+
+test("a kick is told also after a crash, and the oldest of too many is forgotten", () =>
+  play(
+    (world) => {
+      seated(world);
+      const guests = [seated(world), seated(world)];
+      for (const guest of guests) guest.cut(10_000);
+      world.run(500);
+      for (const playerId of [2, 3]) world.kick({ playerId, reason: `Away ${playerId}.` });
+      for (let count = 1; count < REMEMBERED_KICKS; count++) {
+        const passer = world.join({ link: {}, play: false });
+        runUntil(world, () => passer.joined);
+        world.kick({ playerId: passer.room.playerId });
+        for (const guest of guests) guest.cut(1000);
+      }
+      world.crash();
+      runUntil(world, () => guests.every(({ room }) => room.error));
+      expect(guests.map(errorOf)).toEqual([
+        ["seat_expired", expect.any(String)],
+        ["kicked", "Away 3."],
+      ]);
+      guests[0].closeTab();
     },
     { game },
   ));

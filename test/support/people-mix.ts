@@ -104,10 +104,12 @@ export function peopleMix(seed) {
     /** Everyone closes the tab, and the match must then end by itself, through a crash. */
     desert(world) {
       if (!deserted) return;
+      const setBackMs = Math.max(0, -world.server.clockOffsetMs);
       for (const player of world.players) player.closeTab();
       world.run(random.int(0, 20_000));
       world.crash(random.int(0, 5000));
-      world.run(15 * 60_000);
+      // An alarm keeps to the wall clock, so one that was set back makes it as much later.
+      world.run(15 * 60_000 + setBackMs);
       const played = world.logs.some(({ event }) => event === "joined");
       if (played && !world.ends.length) world.problems.add("The deserted match never ended.");
     },

@@ -94,7 +94,7 @@ export class Match {
     };
     this.#mode = createMode(parts);
     this.#maker = new FrameMaker(parts, this.#mode);
-    this.kicks = new Kicks(journal, from?.bans ?? []);
+    this.kicks = new Kicks(journal, from);
     this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players);
     this.connections = new Connections(room, simulation, journal, this.#mode);
   }

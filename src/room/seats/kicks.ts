@@ -2,8 +2,9 @@ import { fail, RollroomError } from "../../base/error.ts";
 import { aBoolean, anInteger, aString, checkFields, optional } from "../../base/validate.ts";
 import type { Hello } from "../../protocol/upstream.ts";
 import { MAX_BANS, MAX_REASON_LENGTH, REMEMBERED_KICKS } from "../limits.ts";
-import type { StoredBan } from "../storage/documents.ts";
+import type { StoredKick } from "../storage/documents.ts";
 import type { Journal } from "../storage/journal.ts";
+import type { StoredRoom } from "../storage/stored-room.ts";
 import { sameSecret } from "./admission.ts";
 import { aUserId, type Grant } from "./grant.ts";
 
@@ -41,7 +42,7 @@ interface Who {
   readonly userId?: string | undefined;
 }
 
-type Kicked = Omit<StoredBan, "order">;
+type Kicked = Omit<StoredKick, "order">;
 
 export const kickedError = ({ reason }: Kicked): RollroomError =>
   new RollroomError("kicked", reason || "You were removed from this room.");
@@ -49,13 +50,14 @@ export const kickedError = ({ reason }: Kicked): RollroomError =>
 /** Who was kicked from a room, and who may not come back. */
 export class Kicks {
   readonly #journal: Journal;
-  readonly #bans: StoredBan[];
+  readonly #bans: StoredKick[];
   /** So that a page which missed its kick hears of it when it reconnects. */
-  readonly #recent: Kicked[] = [];
+  readonly #recent: StoredKick[];
 
-  constructor(journal: Journal, bans: readonly StoredBan[]) {
+  constructor(journal: Journal, stored?: Pick<StoredRoom, "bans" | "kicks">) {
     this.#journal = journal;
-    this.#bans = [...bans];
+    this.#bans = [...(stored?.bans ?? [])];
+    this.#recent = [...(stored?.kicks ?? [])];
   }
 
   get canBan(): boolean {
@@ -68,17 +70,17 @@ export class Kicks {
     );
   }
 
-  /** A ban goes into the journal's next write. */
+  /** It goes into the journal's next write. */
   add(who: Who, why = "", ban = false): Kicked {
     const { secret = "", userId } = who;
     const reason = why.slice(0, MAX_REASON_LENGTH);
     const kicked = { secret, reason, ...(userId !== undefined && { userId }) };
-    if (this.#recent.push(kicked) > REMEMBERED_KICKS) this.#recent.shift();
-    if (ban) {
-      const stored = { ...kicked, order: (this.#bans.at(-1)?.order ?? 0) + 1 };
-      this.#bans.push(stored);
-      this.#journal.put(`ban:${stored.order}`, stored);
-    }
+    const list = ban ? this.#bans : this.#recent;
+    const stored = { ...kicked, order: (list.at(-1)?.order ?? 0) + 1 };
+    list.push(stored);
+    if (this.#recent.length > REMEMBERED_KICKS) this.#recent.shift();
+    const name = ban ? `ban:${stored.order}` : `kick:${stored.order % REMEMBERED_KICKS}`;
+    this.#journal.put(name, stored);
     return kicked;
   }
 

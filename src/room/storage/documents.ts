@@ -8,6 +8,7 @@
 //   event:n              a server event, in one of MAX_EVENTS slots
 //   player:n             someone who has left, in one of MAX_FORMER_PLAYERS slots
 //   ban:n                the n-th ban
+//   kick:n               a kick that was no ban, in one of REMEMBERED_KICKS slots
 //   effects:n            effects that wait for the server's onEffect; deleted once it has them
 //   tape:n               the recording, see tape.ts
 import type { Identity } from "../../protocol/identity.ts";
@@ -89,7 +90,7 @@ export interface FormerPlayer extends Pick<StoredSeat, "id" | "json" | "userId">
   readonly order: number;
 }
 
-export interface StoredBan extends Pick<StoredSeat, "secret" | "userId"> {
+export interface StoredKick extends Pick<StoredSeat, "secret" | "userId"> {
   readonly order: number;
   readonly reason: string;
 }

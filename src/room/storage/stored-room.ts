@@ -5,9 +5,9 @@ import {
   type FormerPlayer,
   type Meta,
   type Origin,
-  type StoredBan,
   type StoredEffects,
   type StoredEvent,
+  type StoredKick,
   type StoredLog,
   type StoredSnapshot,
 } from "./documents.ts";
@@ -26,7 +26,8 @@ export interface StoredRoom {
   /** In the order accepted. */
   readonly events: readonly StoredEvent[];
   readonly formerPlayers: readonly FormerPlayer[];
-  readonly bans: readonly StoredBan[];
+  readonly bans: readonly StoredKick[];
+  readonly kicks: readonly StoredKick[];
   readonly effects: readonly StoredEffects[];
   readonly activeAtMs: number;
 }
@@ -38,6 +39,7 @@ export const NOTHING_STORED = {
   events: [],
   formerPlayers: [],
   bans: [],
+  kicks: [],
   effects: [],
 };
 
@@ -85,6 +87,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
     events: inOrder("event"),
     formerPlayers: inOrder("player"),
     bans: inOrder("ban"),
+    kicks: inOrder("kick"),
     effects: inOrder("effects"),
     activeAtMs,
   };

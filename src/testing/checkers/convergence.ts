@@ -16,6 +16,7 @@ function wasSentAway({ server, players }: Observed, player: VirtualPlayer): bool
   const { client, userId, joined } = player;
   const logged = (event: string, playerId?: unknown): boolean =>
     server.logs.some((it) => it.event === event && (!playerId || it.playerId === playerId));
+  const hasOtherDevice = !!userId && players.some((it) => it !== player && it.userId === userId);
   switch (client?.error?.code) {
     case "kicked":
     case "banned":
@@ -28,7 +29,10 @@ function wasSentAway({ server, players }: Observed, player: VirtualPlayer): bool
     case "room_closed":
       return !joined;
     case "seat_replaced":
-      return !!userId && players.some((other) => other !== player && other.userId === userId);
+      return hasOtherDevice;
+    // The other device took the seat while this one was offline, and has since given it up.
+    case "seat_expired":
+      return hasOtherDevice && logged("left", client.playerId);
     default:
       return false;
   }

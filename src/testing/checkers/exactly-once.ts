@@ -49,7 +49,8 @@ export const exactlyOnce: MakeChecker = (world, report) => {
       }
     },
 
-    started({ name }, client) {
+    started(player, client) {
+      const { name } = player;
       const open = (): Ledger => {
         const opened = { name, client, owed: new Map(), covered: false };
         ledgers.push(opened);
@@ -61,7 +62,8 @@ export const exactlyOnce: MakeChecker = (world, report) => {
         ledger = open();
       });
       client.on("status", (status) => {
-        if (status !== "connected") return;
+        // A welcome may come after the user's other device has taken the seat, and had its own.
+        if (status !== "connected" || player.connection?.closedByServer) return;
         const key = `${client.confirmed.epoch} ${client.playerId}`;
         const before = current.get(key);
         if (before && before !== ledger) before.covered = true;
