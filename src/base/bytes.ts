@@ -81,9 +81,9 @@ export class Writer {
     return this;
   }
 
+  /** Always a copy, since the writer may be rewound and used again while the result is held. */
   finish(): Bytes {
-    // A large blob at the end fits exactly, and any later write would move to a new buffer.
-    return this.length < this.#bytes.length ? this.#bytes.slice(0, this.length) : this.#bytes;
+    return this.#bytes.slice(0, this.length);
   }
 
   #reserve(count: number): void {
