@@ -2,25 +2,25 @@
 //
 //   checksum  4 bytes   of all that follows
 //   format    varint
-//   body      byte count, MessagePack
+//   body      byte count, MessagePack: see message-pack.ts
 //
 // This envelope never changes, so that any release can tell a newer format from damage.
-import { decode, Encoder } from "@msgpack/msgpack";
 import { concat, Reader, Writer } from "../../base/bytes.ts";
 import { digest } from "../../base/digest.ts";
 import { fail } from "../../base/error.ts";
 import type { Rows } from "../port.ts";
+import { decodeBody, encodeBody } from "./message-pack.ts";
 
-const STORAGE_FORMAT = 1;
+/** Format 1 is the same without the extension for strings, so one reader serves both. */
+const STORAGE_FORMAT = 2;
 /** A Durable Object's row holds 2 MB. */
 const ROW_BYTES = 1 << 20;
 /** Well above the largest state, so that a damaged count cannot have a whole tape read. */
 const MAX_ROWS = 64;
-const MAX_ITEMS = 4096;
 
 export function sealDocument(document: object): Uint8Array[] {
   // A snapshot may be many MB, so its bytes are copied as few times as can be.
-  const body = new Encoder().encodeSharedRef(document);
+  const body = encodeBody(document);
   const bytes = concat([new Writer().u32(0).uint(STORAGE_FORMAT).uint(body.length).finish(), body]);
   bytes.set(new Writer().u32(digest(bytes.subarray(4)) >>> 0).finish());
   return Array.from({ length: Math.ceil(bytes.length / ROW_BYTES) }, (_, row) =>
@@ -79,14 +79,7 @@ export function openDocument<T>(parts: Uint8Array[]): T | undefined {
       `The room is stored in format ${sealed.format}, and this release of Rollroom reads up to ${STORAGE_FORMAT}. Its data is kept: deploy the newer release again.`,
     );
   }
-  const { length } = sealed.body;
-  return decode(sealed.body, {
-    maxStrLength: length,
-    maxBinLength: length,
-    maxArrayLength: MAX_ITEMS,
-    maxMapLength: MAX_ITEMS,
-    maxExtLength: 0,
-  }) as T;
+  return decodeBody(sealed.body) as T;
 }
 
 export function getDocument<T>(rows: Rows, name: string): T | undefined {
