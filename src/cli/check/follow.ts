@@ -1,6 +1,7 @@
 // Plays recorded matches and stops at the first hash that differs. Runs on every engine.
 
 import { Reader, Writer } from "../../base/bytes.ts";
+import { stringOfUnits } from "../../base/code-units.ts";
 import { messageOf } from "../../base/error.ts";
 import { readFrame, writeFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
@@ -23,9 +24,8 @@ export interface Parting {
 export const OTHER_LEVEL = "the same payload gives another level";
 
 function toBase64(bytes: Uint8Array): string {
-  let text = "";
-  for (const byte of bytes) text += String.fromCharCode(byte);
-  return btoa(text);
+  let at = 0;
+  return btoa(stringOfUnits(bytes.length, () => bytes[at++] as number));
 }
 
 export const fromBase64 = (text: string): Uint8Array =>

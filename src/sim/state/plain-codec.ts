@@ -7,6 +7,7 @@
 //
 // UTF-16 units, because UTF-8 cannot carry half a surrogate pair, which `slice` can make.
 import { malformed, type Reader, type Writer } from "../../base/bytes.ts";
+import { stringOfUnits } from "../../base/code-units.ts";
 import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../limits.ts";
 import { tooLarge } from "./plain-check.ts";
 import {
@@ -120,11 +121,8 @@ export function readPlain(reader: Reader, hook?: ReadHook): unknown {
     return container;
   };
 
-  function readString(): string {
-    let text = "";
-    for (let left = reader.count(); left > 0; left--) text += String.fromCharCode(reader.uint());
-    return text;
-  }
+  const readUnit = (): number => reader.uint();
+  const readString = (): string => stringOfUnits(reader.count(), readUnit);
 
   function readFields(tag: number, depth: number): Fields {
     const index = reader.uint();

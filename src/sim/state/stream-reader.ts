@@ -1,4 +1,5 @@
 import { malformed } from "../../base/bytes.ts";
+import { stringOfUnits } from "../../base/code-units.ts";
 import type { TypedArray } from "./plain-kinds.ts";
 import { type Each, Nesting, type Stream } from "./stream.ts";
 
@@ -33,13 +34,7 @@ export class StreamReader implements Stream {
   readonly f64 = (): number => this.#view.getFloat64(this.#take(8), true);
   readonly bool = (): boolean => [false, true][this.u8()] ?? malformed("a bad boolean");
 
-  readonly string = (): string => {
-    let text = "";
-    for (let at = this.#take(2 * this.u32()); at < this.#at; at += 2) {
-      text += String.fromCharCode(this.#view.getUint16(at, true));
-    }
-    return text;
-  };
+  readonly string = (): string => stringOfUnits(this.u32(), this.u16);
 
   readonly bytes = (): Uint8Array => new Uint8Array(this.#blob());
 
