@@ -36,6 +36,10 @@ export const either = (a: Rule, b: Rule): Rule => [
   (value) => a[1](value) || b[1](value),
 ];
 
+/** A field by a name that a game chose. What every object inherits, such as `constructor`, is not one. */
+export const fieldOf = (object: object, name: string): unknown =>
+  name in Object.prototype && !Object.hasOwn(object, name) ? undefined : object[name as never];
+
 export function check(code: ErrorCode, what: string, value: unknown, [wanted, test]: Rule): void {
   // Strings are not quoted: the one in the wrong place may be a secret.
   const kind = Array.isArray(value) ? "a list" : typeof value;
@@ -60,5 +64,5 @@ export function checkFields(
       );
     }
   }
-  for (const key in rules) check(code, `${what}.${key}`, fields[key], rules[key] as Rule);
+  for (const key in rules) check(code, `${what}.${key}`, fieldOf(fields, key), rules[key] as Rule);
 }

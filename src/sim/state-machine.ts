@@ -6,6 +6,7 @@ import {
   aString,
   check,
   checkFields,
+  fieldOf,
   optional,
   type Rule,
 } from "../base/validate.ts";
@@ -99,6 +100,7 @@ export function stateMachine<
   checkState("stateMachine.initial", initial);
   for (const name of names as Name[]) {
     const what = `stateMachine.states.${name}`;
+    if (name === "__proto__") fail("bad_game", `${what} needs another name.`);
     checkFields("bad_game", what, states[name], {
       from: optional(["a list of states", Array.isArray]),
       cooldownFrames: optional(anInteger(0)),
@@ -115,7 +117,7 @@ export function stateMachine<
   }
 
   const cooldown = (machine: Machine<Name>, state: Name, frame: number): number =>
-    Math.max(0, (machine.readyAt[state] ?? 0) - frame);
+    Math.max(0, Number(fieldOf(machine.readyAt, state) ?? 0) - frame);
 
   function change(machine: Machine<Name>, to: Name, ctx: Ctx, subject: Subject): void {
     const { id, state: from } = machine;

@@ -1,5 +1,5 @@
 import { fail } from "../../base/error.ts";
-import { check, checkFields, optional, type Rule } from "../../base/validate.ts";
+import { check, checkFields, fieldOf, optional, type Rule } from "../../base/validate.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import type { InputField, InputKind } from "../../sim/input/fields.ts";
@@ -90,7 +90,7 @@ export function bindControls<T extends GameTypes>(
   const rules = Object.fromEntries(schema.map(([name, field]) => [name, aBinding(field)]));
   checkFields("bad_option", "bindings", bindings, rules);
   const bound = schema.flatMap(([name, field]) => {
-    const controls = [(bindings as Record<string, OneOrMore<Control>>)[name] ?? []].flat();
+    const controls = [(fieldOf(bindings, name) ?? []) as OneOrMore<Control>].flat();
     checkRange(name, field, controls);
     return controls.length ? { name, field, controls } : [];
   });

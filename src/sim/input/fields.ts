@@ -70,6 +70,8 @@ export function checkInputField(name: string, value: unknown): void {
     resolution = 0,
   } = Object(value) as Partial<InputField>;
   const what = `game.input.${name}`;
+  // Assigning to it sets an object's prototype, in our code and in the game's.
+  if (name === "__proto__") fail("bad_game", `${what} needs another name.`);
   if (!Object.hasOwn(input, kind)) fail("bad_game", `${what} must be a call such as input.axis().`);
   if (!(resolution > 0 && min < max)) {
     fail("bad_game", `${what} needs min below max, and a resolution above 0 that fits between.`);

@@ -1,3 +1,4 @@
+import { fieldOf } from "../../base/validate.ts";
 import type { Client } from "../../client-sdk/client.ts";
 import type { MakeChecker } from "./checker.ts";
 
@@ -70,7 +71,7 @@ export const exactlyOnce: MakeChecker = (world, report) => {
         current.set(key, ledger);
       });
       client.on("dropped", ({ input, commands }) => {
-        for (const press of presses()) if (Object(input)[press]) book(ledger, press, -1);
+        for (const press of presses()) if (fieldOf(Object(input), press)) book(ledger, press, -1);
         for (const command of commands) book(ledger, commandKey(command.name, command.data), -1);
       });
 
@@ -78,7 +79,7 @@ export const exactlyOnce: MakeChecker = (world, report) => {
       const { setInput, send } = client;
       client.setInput = (input) => {
         const open = client.status !== "closed";
-        const made = presses().filter((press) => open && Object(input)[press]);
+        const made = presses().filter((press) => open && fieldOf(Object(input), press));
         // Booked first, since an overflow is reported from inside the call.
         for (const press of made) book(ledger, press, 1);
         try {
