@@ -31,6 +31,9 @@ export interface Observed {
 
 export type MakeChecker = (world: Observed, report: (problem: string) => void) => Checker;
 
+/** After it logs one of these, the room may have gone back behind frames that were durable. */
+export const GOES_BACK = ["rules_changed", "migrated", "storage_gap", "storage_damaged"];
+
 /** Someone who has had the seat. */
 export const holderOf = ({ players }: Observed, id: number): VirtualPlayer | undefined =>
   players.find(({ ids }) => ids.has(id));

@@ -1,9 +1,8 @@
-import type { MakeChecker } from "./checker.ts";
+import { GOES_BACK, type MakeChecker } from "./checker.ts";
 
 /** By when a running room has stored a frame, and delivered its effects. */
 const DELIVERED_WITHIN_S = 3;
-/** After these the room may go back behind frames that were durable, or pass over effects. */
-const EXCUSES = ["rules_changed", "migrated", "storage_gap", "storage_damaged", "effects_dropped"];
+const EXCUSES = [...GOES_BACK, "effects_dropped"];
 
 /** `onEffect` hears of each effect that it names, in order, and of none that a crash takes back. */
 export const deliveries: MakeChecker = ({ options, server }, report) => {

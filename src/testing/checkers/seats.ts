@@ -1,16 +1,35 @@
 import { BOT_MARK } from "../../sim/roster.ts";
 import type { VirtualPlayer } from "../player.ts";
-import type { MakeChecker } from "./checker.ts";
+import { GOES_BACK, type MakeChecker } from "./checker.ts";
 
 /** An id joins once and leaves once, a slot holds one player, and a player holds one seat. */
 export const seats: MakeChecker = (world, report) => {
-  const slots = new Map<number, number>();
+  let slots = new Map<number, number>();
   const everJoined = new Set<number>();
   const bots = new Set<number>();
   const givenUp = new Set<number>();
   const holders = new Map<number, VirtualPlayer>();
+  /** For each frame with joins or leaves: who joined, and the slots before it. */
+  const changes: { frame: number; joined: number[]; before: typeof slots }[] = [];
+  let logsRead = 0;
+
+  /** A crash alone must take back no join or leave, so only a room that says why may. */
+  function followRoomBackTo(frame: number): void {
+    const { logs } = world.server;
+    const wentBack = logs.slice(logsRead).some(({ event }) => GOES_BACK.includes(event));
+    logsRead = logs.length;
+    if (!wentBack) return;
+    const undone = changes.splice(changes.findLastIndex((change) => change.frame < frame) + 1);
+    slots = undone[0]?.before ?? slots;
+    for (const id of undone.flatMap(({ joined }) => joined)) everJoined.delete(id);
+  }
+
   return {
     committed({ frame, record }) {
+      followRoomBackTo(frame);
+      if (record.joins.length || record.leaves.length) {
+        changes.push({ frame, joined: record.joins.map(({ id }) => id), before: new Map(slots) });
+      }
       for (const { slot } of [...record.inputs, ...record.commands]) {
         if (bots.has(slots.get(slot) as number))
           report(`A bot's input was sent on frame ${frame}.`);
