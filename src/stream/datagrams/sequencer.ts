@@ -31,8 +31,8 @@ export class Sequencer {
   #hold(seq: number, bytes: Uint8Array): boolean {
     if (this.#heldBytes + bytes.length + ENTRY_BYTES > this.#maxHeldBytes) return false;
     this.#heldBytes += bytes.length + ENTRY_BYTES;
-    // A view would keep its whole datagram alive.
-    this.#held.set(seq, bytes.slice());
+    // A view would keep its whole datagram alive, and a Buffer's `slice` is a view.
+    this.#held.set(seq, new Uint8Array(bytes));
     return true;
   }
 
