@@ -58,7 +58,7 @@ interface LogDetails<T extends GameTypes> {
   overloaded: Said & { readonly frameMs: number };
   state_growing: Said & OnFrame & { readonly bytes: number };
   storage_damaged: { readonly document: string };
-  storage_gap: OnFrame;
+  storage_gap: OnFrame & Said;
   storage_failed: Thrown;
   storage_salvaged: Said;
   storage_not_rebuilt: Said;

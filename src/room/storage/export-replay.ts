@@ -1,6 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { fail } from "../../base/error.ts";
-import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { ReplayHeader } from "../../protocol/replay/format.ts";
 import { ReplayWriter } from "../../protocol/replay/write.ts";
@@ -8,6 +7,7 @@ import type { RoomContext } from "../context.ts";
 import type { TapePiece } from "./documents.ts";
 import type { Journal } from "./journal.ts";
 import { openDocument, rowCountOf } from "./rows.ts";
+import { soundFrames } from "./sound-frames.ts";
 import { type TapeExtent, tapeKey } from "./tape.ts";
 
 /**
@@ -75,9 +75,9 @@ export async function* exportReplay(plan: ReplayPlan, read: ReadRow): AsyncGener
       epoch = piece.label.epoch;
       yield await writer.segment(piece.label, piece.bytes);
     } else if (piece.epoch === epoch && piece.after === writer.frame) {
-      for (const message of decodeDownstream(piece.bytes)) {
-        if (message.type !== FRAME || writer.frame === plan.lastFrame) break;
-        if (writer.add(message)) yield await writer.flush();
+      for (const frame of soundFrames(piece.bytes).frames) {
+        if (writer.frame === plan.lastFrame) break;
+        if (writer.add(frame)) yield await writer.flush();
       }
     }
     if (epoch !== undefined && writer.frame === plan.lastFrame) break;

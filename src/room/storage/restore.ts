@@ -1,6 +1,5 @@
 import { same } from "../../base/equal.ts";
-import { fail, messageOf } from "../../base/error.ts";
-import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
+import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import { type MatchConstants, parseConstants } from "../../sim/constants.ts";
 import type { Game } from "../../sim/game-types.ts";
@@ -8,7 +7,8 @@ import { migrate } from "../../sim/migrate.ts";
 import { updateMember } from "../../sim/roster.ts";
 import { type Moment, Simulation } from "../../sim/simulation.ts";
 import type { RoomContext } from "../context.ts";
-import type { StoredSnapshot } from "./documents.ts";
+import type { StoredLog, StoredSnapshot } from "./documents.ts";
+import { soundFrames } from "./sound-frames.ts";
 import { logsAfter, type StoredRoom } from "./stored-room.ts";
 
 const momentOf = (game: Game, { bytes, listing }: StoredSnapshot): Moment => ({
@@ -16,28 +16,49 @@ const momentOf = (game: Game, { bytes, listing }: StoredSnapshot): Moment => ({
   listing,
 });
 
-/** Steps through the stored frames. Returns false if today's rules give other hashes. */
+/** The library's own readers refused the bytes, which no change of rules brings about. */
+const isDamage = (thrown: unknown): boolean =>
+  thrown instanceof RollroomError && (thrown.code === "bad_message" || isDamage(thrown.cause));
+
+function logGap({ log }: RoomContext, frame: number, logs: readonly StoredLog[]): void {
+  const lastFrame = Math.max(
+    frame + 1,
+    ...logs.map(({ after, bytes }) => after + soundFrames(bytes).frames.length),
+  );
+  const message = `The stored frames after ${frame} are damaged or missing. The match resumes there, and has lost what was played from then until frame ${lastFrame} or later.`;
+  log("error", "storage_gap", { frame, message });
+}
+
+/**
+ * Restores the snapshot, and steps through the sound frames that follow it. Returns false if today's
+ * rules throw on them, or give other hashes.
+ */
 function replay(
   room: RoomContext,
   simulation: Simulation,
-  stored: StoredRoom,
   from: StoredSnapshot,
+  logs: readonly StoredLog[],
+  stopFrame = Infinity,
 ): boolean {
-  const logs = logsAfter(stored, from);
-  try {
-    for (const { after, bytes } of logs) {
-      if (after !== simulation.frame) continue;
-      for (const message of decodeDownstream(bytes)) {
-        if (message.type !== FRAME) continue;
-        simulation.step(message.record);
-        if (message.hash !== null && message.hash !== simulation.hash()) return false;
+  simulation.restore(momentOf(room.game, from));
+  let damagedAfter: number | undefined;
+  for (const { after, bytes } of logs) {
+    if (after !== simulation.frame || after >= stopFrame) continue;
+    const sound = soundFrames(bytes);
+    try {
+      for (const { record, hash } of sound.frames) {
+        simulation.step(record);
+        if (hash !== null && hash !== simulation.hash()) return false;
       }
+    } catch (thrown) {
+      // The state is half made, so the way to this batch is gone again.
+      return isDamage(thrown) && replay(room, simulation, from, logs, after);
     }
-  } catch {
-    return false;
+    if (sound.bytes.length < bytes.length) damagedAfter = simulation.frame;
   }
-  if (logs.some(({ after }) => after > simulation.frame)) {
-    room.log("error", "storage_gap", { frame: simulation.frame });
+  const { frame } = simulation;
+  if (frame === stopFrame || frame === damagedAfter || logs.some(({ after }) => after > frame)) {
+    logGap(room, frame, logs);
   }
   return true;
 }
@@ -47,7 +68,7 @@ function replay(
  * over: the input's fields and the view may have changed.
  */
 function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapshot): Simulation {
-  const moment = { ...momentOf(game, from), history: undefined };
+  const moment = momentOf({ ...game, rewind: undefined }, from);
   moment.roster = moment.roster.map((member) =>
     updateMember(game, member, member.player.connected, game.layout.neutral),
   );
@@ -62,9 +83,8 @@ function rebuild(
   from: StoredSnapshot,
 ): Simulation {
   const { game, identity, log } = room;
-  if (same(from.identity, identity)) {
-    simulation.restore(momentOf(game, from));
-    if (replay(room, simulation, stored, from)) return simulation;
+  if (same(from.identity, identity) && replay(room, simulation, from, logsAfter(stored, from))) {
+    return simulation;
   }
   adapt(room, simulation, from);
   if (from.identity.version < game.version) {
@@ -113,6 +133,12 @@ export function restoreSimulation(
     return rebuild(room, simulation, stored, from);
   } catch (thrown) {
     simulation.dispose();
+    // A store that has changed cannot be told from damage, and the cure is not to delete the room.
+    if (isDamage(thrown)) {
+      refuse(
+        `The room's snapshot is damaged, or the game's store has changed (${messageOf(thrown)}). Restore a backup, or deploy the store that wrote it.`,
+      );
+    }
     return refuse(`The game could not open the stored match (${messageOf(thrown)}). Deploy a fix.`);
   }
 }

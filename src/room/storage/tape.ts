@@ -7,7 +7,6 @@
 // retention drops: there are few of them, so the index stays small however long the match is.
 
 import { concat } from "../../base/bytes.ts";
-import { decodeDownstream } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { SegmentLabel } from "../../protocol/replay/format.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
@@ -15,6 +14,7 @@ import type { RoomContext } from "../context.ts";
 import { MAX_DELETED_ROWS, type Rows, TAPE_PREFIX } from "../port.ts";
 import type { Reel, TapeIndex, TapePiece } from "./documents.ts";
 import { sealDocument } from "./rows.ts";
+import { soundFrames } from "./sound-frames.ts";
 import { logsAfter, type StoredRoom } from "./stored-room.ts";
 
 const REELS = 16;
@@ -64,8 +64,10 @@ export class Tape {
     this.#index = snapshot?.tape ?? blank;
     if (!snapshot) return;
     this.frame = snapshotFrame(snapshot.bytes);
-    for (const { after, bytes } of logsAfter(stored, snapshot)) {
-      if (after === this.frame) this.add(bytes, countFrames(bytes));
+    for (const log of logsAfter(stored, snapshot)) {
+      if (log.after !== this.frame) continue;
+      const { bytes, frames } = soundFrames(log.bytes);
+      if (frames.length) this.add(bytes, frames.length);
     }
   }
 
@@ -164,14 +166,5 @@ export class Tape {
       deleted.push(tapeKey(swept++));
     }
     this.#index = { ...this.#index, swept, reels };
-  }
-}
-
-/** Frames that another release wrote may not be readable, and then the match has lost them too. */
-function countFrames(bytes: Uint8Array): number {
-  try {
-    return [...decodeDownstream(bytes)].length;
-  } catch {
-    return 0;
   }
 }

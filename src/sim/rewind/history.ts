@@ -1,6 +1,6 @@
 // In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id]. Rooms and
 // replays store it, so the fields of a pose, in view/pose.ts, are a part of those formats.
-import type { Reader, Writer } from "../../base/bytes.ts";
+import { malformed, type Reader, type Writer } from "../../base/bytes.ts";
 import { digest } from "../../base/digest.ts";
 import { PRESENT, STAMP_STEPS, type ViewStamp } from "../input/stamp.ts";
 import { plainStore } from "../state/plain.ts";
@@ -60,6 +60,37 @@ function addBlended(values: unknown[], node: Node, pose: unknown): unknown[] {
   return values;
 }
 
+function isPose(node: Node, pose: unknown): boolean {
+  if (!isObject(pose)) return true;
+  if (!("item" in node)) {
+    return node.children.every(([name, child]) => isPose(child, (pose as Fields)[name]));
+  }
+  const { kind, entities } = pose as Collection;
+  return (
+    (typeof kind === "string" || Array.isArray(kind)) &&
+    entities instanceof Map &&
+    [...entities.values()].every((entity) => isObject(entity) && isPose(node.item, entity.pose))
+  );
+}
+
+function isStoredHistory(
+  root: Node,
+  stored: unknown,
+): stored is [number, unknown[], Map<number, ViewStamp>] {
+  const [frame, poses, stamps] = Array.isArray(stored) ? stored : [];
+  return (
+    Number.isSafeInteger(frame) &&
+    Array.isArray(poses) &&
+    // A hole is no pose, and `every` would pass over it.
+    Object.keys(poses).length === poses.length &&
+    poses.every((pose) => isPose(root, pose)) &&
+    stamps instanceof Map &&
+    [...stamps].every(
+      ([id, stamp]) => Array.isArray(stamp) && [id, ...stamp].every(Number.isFinite),
+    )
+  );
+}
+
 /** Keeps the poses of the last frames, as the view would have captured them. */
 export class PoseHistory implements History {
   readonly #settings: HistorySettings;
@@ -72,8 +103,11 @@ export class PoseHistory implements History {
     this.#settings = settings;
   }
 
+  /** @throws `bad_message` */
   static read(settings: HistorySettings, reader: Reader): History {
-    const [frame, poses, stamps] = readPlain(reader) as [number, unknown[], Map<number, ViewStamp>];
+    const stored = readPlain(reader);
+    if (!isStoredHistory(settings.root, stored)) return malformed("the pose history is damaged");
+    const [frame, poses, stamps] = stored;
     const history = new PoseHistory(settings);
     history.#newestFrame = frame;
     history.#entries = poses.map((pose) => ({ pose }));
