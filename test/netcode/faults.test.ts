@@ -1,19 +1,54 @@
 import { describe, expect, test } from "vitest";
 import { simulate } from "../../src/testing/index.ts";
-import { faultRun } from "../support/fault-run.ts";
+import { planOf, QUICK_SEEDS, SHARES } from "../soak/plan.ts";
+import { problemsOf } from "../soak/seed.ts";
+import { bytesOf, Dice } from "../soak/values.ts";
 import { probe, probeWith } from "../support/games.ts";
 import { seated } from "../support/play.ts";
 
-test.each([0, 50, 100, 150])(
-  "matches converge after random faults, seeds %i and the next 49",
-  async (first) => {
-    for (let seed = first; seed < first + 50; seed++) {
-      expect((await faultRun(seed)).problems, `npm run soak -- --from ${seed} --seeds 1`).toEqual(
-        [],
-      );
+const upTo = (count) => Array.from({ length: count }, (_, index) => index + 1);
+
+test.each(upTo(QUICK_SEEDS))("the match of seed %i survives its faults", async (seed) => {
+  expect(await problemsOf(seed), `npm run soak -- --from ${seed} --seeds 1`).toEqual([]);
+});
+
+describe("the soak's seeds", () => {
+  const names = Object.keys(SHARES);
+  const plans = upTo(2000).map(planOf);
+
+  test("that run here have every feature", () => {
+    const quick = plans.slice(0, QUICK_SEEDS);
+    expect(names.filter((name) => !quick.some(({ has }) => has[name]))).toEqual([]);
+  });
+
+  test("up to 2,000 have every pair of features, and each without the other", () => {
+    const missing = names.flatMap((a) =>
+      names.flatMap((b) =>
+        [true, false]
+          .filter((both) => a !== b && !plans.some(({ has }) => has[a] && has[b] === both))
+          .map((both) => `${a} ${both ? "with" : "without"} ${b}`),
+      ),
+    );
+    expect(missing).toEqual([]);
+  });
+
+  test("have from 1 to 64 players", () => {
+    const counts = plans.map(({ playerCount }) => playerCount);
+    expect([Math.min(...counts), Math.max(...counts)]).toEqual([1, 64]);
+  });
+
+  test("draw texts from empty to their limit, of each size near an edge, and of awkward content", () => {
+    const dice = new Dice(1);
+    const texts = upTo(3000).map(() => dice.text(1026));
+    const sizes = new Set(texts.map(bytesOf));
+    expect([Math.min(...sizes), Math.max(...sizes)]).toEqual([0, 1024]);
+    const nearEdges = [64, 512, 1000].flatMap((edge) => upTo(8).map((under) => edge + 1 - under));
+    expect(nearEdges.filter((size) => !sizes.has(size))).toEqual([]);
+    for (const content of [/😀/u, /^\ufeff/, /\ud83d$/, /x\ude00/]) {
+      expect(texts).toContainEqual(expect.stringMatching(content));
     }
-  },
-);
+  });
+});
 
 describe("the checkers notice", () => {
   const commit = (world, changes) => {

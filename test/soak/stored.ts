@@ -1,0 +1,42 @@
+// What must hold of a room's storage once its match has been played.
+import { verifyReplay } from "../../src/testing/index.ts";
+
+/** No fault of the soak damages storage or changes the rules, so none of these is ever true. */
+const FALSE_ALARMS = ["rules_changed", "storage_gap", "storage_damaged", "room_corrupt"];
+
+/** Follows the room's state. The function that it returns restarts the server, and compares. */
+export function watchReopening(world, { same, report }, latestState) {
+  let live;
+  world.checkers.push({
+    committed({ frame, simulation }) {
+      live = { frame, state: simulation.state };
+    },
+  });
+  return () => {
+    const before = world.status();
+    world.restart();
+    const after = world.status();
+    for (const field of ["frame", "result", "listing"]) {
+      same(`The reopened room's ${field}`, after[field], before[field]);
+    }
+    const seats = ({ players }) => players.map(({ id, slot, data }) => ({ id, slot, data }));
+    same("The reopened room's seats", seats(after), seats(before));
+    // They differ if a crash took frames back, and no one has played since.
+    if (live?.frame === before.frame) same("The reopened state", latestState(), live.state);
+    for (const entry of world.logs.filter(({ event }) => FALSE_ALARMS.includes(event))) {
+      report(`The room logged ${JSON.stringify(entry)}`);
+    }
+    return after;
+  };
+}
+
+/** The replay plays from frame 0 to `frame`, less what spectators may not see yet. */
+export async function checkReplay(game, result, frame, delayMs, report) {
+  const dueFrame = frame - Math.ceil((delayMs * game.tickRate) / 1000);
+  if (dueFrame < 0) return;
+  const verdict = await verifyReplay(game, await result.replay());
+  const { ok, truncated, skippedFrames, firstFrame, lastFrame } = verdict;
+  if (!ok || truncated || skippedFrames || firstFrame || lastFrame < dueFrame) {
+    report(`The replay of ${frame} frames is not whole: ${JSON.stringify(verdict).slice(0, 400)}`);
+  }
+}
