@@ -1,5 +1,6 @@
 import { same } from "../../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
+import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import { type MatchConstants, parseConstants } from "../../sim/constants.ts";
 import type { Game } from "../../sim/game-types.ts";
@@ -19,6 +20,21 @@ const momentOf = (game: Game, { bytes, listing }: StoredSnapshot): Moment => ({
 /** The library's own readers refused the bytes, which no change of rules brings about. */
 const isDamage = (thrown: unknown): boolean =>
   thrown instanceof RollroomError && (thrown.code === "bad_message" || isDamage(thrown.cause));
+
+function play(
+  simulation: Simulation,
+  frames: readonly CommittedFrame[],
+): "agrees" | "differs" | "damaged" {
+  try {
+    for (const { record, hash } of frames) {
+      simulation.step(record);
+      if (hash !== null && hash !== simulation.hash()) return "differs";
+    }
+    return "agrees";
+  } catch (thrown) {
+    return isDamage(thrown) ? "damaged" : "differs";
+  }
+}
 
 function logGap({ log }: RoomContext, frame: number, logs: readonly StoredLog[]): void {
   const lastFrame = Math.max(
@@ -45,16 +61,12 @@ function replay(
   for (const { after, bytes } of logs) {
     if (after !== simulation.frame || after >= stopFrame) continue;
     const sound = soundFrames(bytes);
-    try {
-      for (const { record, hash } of sound.frames) {
-        simulation.step(record);
-        if (hash !== null && hash !== simulation.hash()) return false;
-      }
-    } catch (thrown) {
-      // The state is half made, so the way to this batch is gone again.
-      return isDamage(thrown) && replay(room, simulation, from, logs, after);
-    }
-    if (sound.bytes.length < bytes.length) damagedAfter = simulation.frame;
+    const isCut = sound.bytes.length < bytes.length;
+    const outcome = play(simulation, sound.frames);
+    if (outcome === "differs" && !isCut) return false;
+    // The state is spoilt, so it is made again without this batch.
+    if (outcome !== "agrees") return replay(room, simulation, from, logs, after);
+    if (isCut) damagedAfter = simulation.frame;
   }
   const { frame } = simulation;
   if (frame === stopFrame || frame === damagedAfter || logs.some(({ after }) => after > frame)) {

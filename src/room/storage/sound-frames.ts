@@ -29,15 +29,17 @@ function nextFrame(reader: Reader): CommittedFrame | undefined {
 export function soundFrames(bytes: Uint8Array): SoundFrames {
   const frames: CommittedFrame[] = [];
   // What overwrote a frame may be a whole later frame, and what is left of the old one may read as
-  // frames without a hash. So the last frame with a hash is in doubt too.
-  let sure = { count: 0, length: 0 };
+  // more. So before damage, the sound frames end with the last hash but one.
+  let toLastHash = { count: 0, length: 0 };
+  let sound = toLastHash;
   for (const reader = new Reader(bytes); reader.left; ) {
-    const length = reader.at;
     const frame = nextFrame(reader);
     if (!frame)
-      return { frames: frames.slice(0, sure.count), bytes: bytes.subarray(0, sure.length) };
-    if (frame.hash !== null) sure = { count: frames.length, length };
+      return { frames: frames.slice(0, sound.count), bytes: bytes.subarray(0, sound.length) };
     frames.push(frame);
+    if (frame.hash === null) continue;
+    sound = toLastHash;
+    toLastHash = { count: frames.length, length: reader.at };
   }
   return { frames, bytes };
 }
