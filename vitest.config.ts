@@ -7,10 +7,10 @@ const NOT_ON_NODE = ["test/browser/**", "test/package/**"];
 
 /** Tests that only compute: they start no process, open no socket and wait for no real timer. */
 const VIRTUAL_TIME = [
-  "test/{netcode,sim,state,state-mode}/*.test.ts",
+  "test/{fuzz,netcode,sim,state,state-mode}/*.test.ts",
   "test/{arena,diff,fog,rails,swarm}.test.ts",
   "test/check/{filters,sync-test}.test.ts",
-  "test/lobby/{faults,quick-match,rated,recipe,rooms}.test.ts",
+  "test/lobby/{faults,quick-match,rated,recipe,room-table,rooms}.test.ts",
   "test/operating/open-batches.test.ts",
   "test/rapier/{crateball,exact,rewind,view,world}.test.ts",
   "test/replay/{file,perspective,player,recording}.test.ts",

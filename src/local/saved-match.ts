@@ -2,6 +2,8 @@
 // format. Its rows are packed as a list of key and value, since there may be many thousands.
 import { type Bytes, concat, Reader, Writer } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
+import { anAmount } from "../base/validate.ts";
+import { aSeatKey } from "../protocol/lobby.ts";
 import type { Rows } from "../room/port.ts";
 import { openDocument, sealDocument } from "../room/storage/rows.ts";
 
@@ -17,6 +19,12 @@ const KIND = "local match";
 
 type Document = Omit<SavedMatch, "rows"> & { readonly kind: string; readonly rows: Uint8Array };
 
+/** Up to the year 2248. Much later times are too coarse to count frames by. */
+const aWallTime = anAmount(2 ** 43);
+
+const refuse = (): never =>
+  fail("bad_option", "options.saved is not what a local room's save() gave, or is damaged.");
+
 export function encodeSavedMatch({ rows, wallMs, keys }: SavedMatch): Bytes {
   const packed = new Writer();
   packed.list([...rows], ([key, value]) => packed.text(key).blob(value));
@@ -27,12 +35,16 @@ export function encodeSavedMatch({ rows, wallMs, keys }: SavedMatch): Bytes {
 /** @throws `bad_option`, or `room_incompatible` if a later release saved it. */
 export function decodeSavedMatch(bytes: Uint8Array): SavedMatch {
   const document = openDocument<Document>([bytes]);
-  if (document?.kind !== KIND) {
-    return fail(
-      "bad_option",
-      "options.saved is not what a local room's save() gave, or is damaged.",
-    );
+  if (document?.kind !== KIND) return refuse();
+  const { rows, wallMs, keys } = document;
+  const hasKeys = Array.isArray(keys) && keys.every(aSeatKey[1]);
+  if (!(hasKeys && rows instanceof Uint8Array && aWallTime[1](wallMs))) refuse();
+  const reader = new Reader(rows);
+  try {
+    const entries = reader.list(() => [reader.text(), reader.blob()] as const);
+    reader.end();
+    return { rows: new Map(entries), wallMs, keys };
+  } catch {
+    return refuse();
   }
-  const reader = new Reader(document.rows);
-  return { ...document, rows: new Map(reader.list(() => [reader.text(), reader.blob()] as const)) };
 }

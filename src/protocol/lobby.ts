@@ -10,7 +10,15 @@
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 import { type ErrorCode, fail } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
-import { anInteger, aString, checkFields, optional, type Rule } from "../base/validate.ts";
+import {
+  anInteger,
+  anObject,
+  aString,
+  check,
+  checkFields,
+  optional,
+  type Rule,
+} from "../base/validate.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { ERROR } from "./downstream.ts";
 import type { Identity } from "./identity.ts";
@@ -172,6 +180,10 @@ export function decodeFromQueue(bytes: Uint8Array): FromQueue | undefined {
   const reader = new Reader(bytes);
   const type = reader.u8();
   if (type === ERROR) return { type, code: reader.text() as ErrorCode, message: reader.text() };
-  if (type === WAITING) return { type, waiting: fromJson(reader.text()) as Waiting };
+  if (type === WAITING) {
+    const waiting = fromJson(reader.text());
+    check("bad_message", "The queue's news", waiting, anObject);
+    return { type, waiting: waiting as Waiting };
+  }
   return type === PLACED ? { type, roomId: reader.text() } : undefined;
 }

@@ -8,12 +8,6 @@ import { matchKeys } from "../../src/modes/state/wire/match-keys.ts";
 import { Rounding } from "../../src/modes/state/wire/precision.ts";
 import { adapterFor } from "../../src/modes/state/wire/store-adapter.ts";
 import { build } from "../../src/modes/state/wire/tree.ts";
-import {
-  decodeStateSnapshot,
-  decodeUpdate,
-  encodeStateSnapshot,
-  encodeUpdate,
-} from "../../src/modes/state/wire/update.ts";
 import { custom, plain, singleton, slab, table } from "../../src/sim/index.ts";
 import { differences } from "../../src/sim/state/diff.ts";
 import { plainStore } from "../../src/sim/state/plain.ts";
@@ -221,55 +215,6 @@ test("what cannot be sent is refused with its path", () => {
   expect(() => wire()(loop)).toThrow(/state.units\[0\].owner.* is part of a cycle/);
   expect(() => wire()({ born: new Map([[3, new Date()]]) })).toThrow(
     /state.born\[3\] is an instance of Date/,
-  );
-});
-
-test("a damaged update, snapshot or delta is refused as malformed, or read without harm", () => {
-  const rounding = Rounding.of(0.1);
-  const treeOf = (state, base) => capture(state, base, adapterFor(plainStore, state), rounding);
-  fc.assert(
-    fc.property(
-      value,
-      value,
-      fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 3 }),
-      fc.nat(),
-      (a, b, edits, cut) => {
-        const base = treeOf(a);
-        const writer = new Writer();
-        writeDelta(writer, base, treeOf(b, base), rounding);
-        const deltas = [
-          {
-            frame: 5,
-            effects: [{ frame: 4, index: 0, data: a, codec: plainStore }],
-            delta: writer.finish(),
-          },
-        ];
-        const update = {
-          horizon: 3,
-          result: null,
-          own: { connected: true, seq: 1, values: [1] },
-          deltas,
-        };
-        const cases = [
-          [writer.finish(), (bytes) => readDelta(new Reader(bytes), base, rounding)],
-          [encodeUpdate(5, update), (bytes) => decodeUpdate(5, bytes, plainStore)],
-          [
-            encodeStateSnapshot({ frame: 5, update }),
-            (bytes) => decodeStateSnapshot(bytes, plainStore),
-          ],
-        ];
-        for (const [bytes, decode] of cases) {
-          for (const [at, byte] of edits) bytes[at % bytes.length] = byte;
-          try {
-            decode(bytes.subarray(0, edits.length ? undefined : cut % bytes.length));
-            expect(edits).not.toEqual([]);
-          } catch (error) {
-            expect(error).toHaveProperty("code", "bad_message");
-          }
-        }
-      },
-    ),
-    { seed: 2, numRuns: 1500 },
   );
 });
 

@@ -7,6 +7,7 @@ import type { RoomContext } from "../context.ts";
 import type { TapePiece } from "./documents.ts";
 import type { Journal } from "./journal.ts";
 import { openDocument, rowCountOf } from "./rows.ts";
+import { hasShape } from "./shapes.ts";
 import { soundFrames } from "./sound-frames.ts";
 import { type TapeExtent, tapeKey } from "./tape.ts";
 
@@ -57,7 +58,8 @@ async function* piecesOf(plan: ReplayPlan, read: ReadRow): AsyncGenerator<TapePi
       if (!row) break;
       if (rows.push(row) === 1) count = rowCountOf(row);
     }
-    const piece = openDocument<TapePiece>(rows);
+    const document = openDocument<TapePiece>(rows);
+    const piece = hasShape(tapeKey(at), document) ? document : undefined;
     at += piece ? rows.length : 1;
     if (piece?.id === plan.id) yield piece;
   }

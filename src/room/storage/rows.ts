@@ -79,7 +79,11 @@ export function openDocument<T>(parts: Uint8Array[]): T | undefined {
       `The room is stored in format ${sealed.format}, and this release of Rollroom reads up to ${STORAGE_FORMAT}. Its data is kept: deploy the newer release again.`,
     );
   }
-  return decodeBody(sealed.body) as T;
+  try {
+    return decodeBody(sealed.body) as T;
+  } catch {
+    return undefined;
+  }
 }
 
 export function getDocument<T>(rows: Rows, name: string): T | undefined {

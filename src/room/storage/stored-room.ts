@@ -12,6 +12,7 @@ import {
   type StoredSnapshot,
 } from "./documents.ts";
 import { documentNames, getDocument } from "./rows.ts";
+import { hasShape } from "./shapes.ts";
 
 /** The sound documents of a room. Reading them runs no game code. */
 export interface StoredRoom {
@@ -52,7 +53,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const sound = new Map<string, unknown>();
   for (const name of documentNames(rows)) {
     const document = getDocument(rows, name);
-    if (document) sound.set(name, document);
+    if (hasShape(name, document)) sound.set(name, document);
     else log("error", "storage_damaged", { document: name });
   }
   const all = <T>(kind: string): T[] =>

@@ -238,6 +238,7 @@ export function readDelta(reader: Reader, base: Tree, rounding: Rounding, depth 
     const leaf = readPlain(reader) as Tree;
     if (isBranch(leaf)) malformed("a leaf that is not one");
     if (operation === LEAF) return leaf;
+    if (typeof leaf !== "number" && typeof leaf !== "string") malformed("an unknown value");
     return readRuns(
       reader,
       { kind: leaf as number, keys: undefined, items: [] },

@@ -4,6 +4,7 @@
 //   a slab       for each table a Map from handle to row, for each singleton its cells
 //   a custom     the bytes that its store writes
 import { malformed, Reader, Writer } from "../../../base/bytes.ts";
+import { isObject } from "../../../base/validate.ts";
 import { MAX_SLAB_ROWS } from "../../../sim/limits.ts";
 import { plainStore } from "../../../sim/state/plain.ts";
 import type { Guests } from "../../../sim/state/plain-guests.ts";
@@ -39,10 +40,13 @@ function wrapSection({ layout, columns, handles, rows, count, slots }: Section):
 
 function unwrapSection(section: Section, data: unknown): void {
   const { layout, columns } = section;
+  if (layout.isTable && !(data instanceof Map)) malformed("a table that is not one");
   const rows = layout.isTable ? [...(data as Map<number, Fields>)] : [[0, data as Fields] as const];
-  rows.forEach(([, cells], row) => {
+  rows.forEach(([handle, cells], row) => {
+    if (!Number.isSafeInteger(handle) || handle < 0) malformed("a bad handle");
     layout.columns.forEach(({ name }, i) => {
-      (columns[i] as Float64Array)[row] = cells[name] as number;
+      const cell = cells?.[name];
+      (columns[i] as Float64Array)[row] = typeof cell === "number" ? cell : malformed("a bad row");
     });
   });
   if (!layout.isTable) return;
@@ -64,11 +68,12 @@ function wrapPart(store: Store, part: object): unknown {
 }
 
 function unwrapPart(store: Store, data: unknown): unknown {
-  if (!isSlab(store)) return store.read(new Reader(data as Uint8Array));
+  if (!isSlab(store)) {
+    return store.read(new Reader(data instanceof Uint8Array ? data : malformed("a bad part")));
+  }
+  if (!Array.isArray(data)) return malformed("a bad slab");
   const part = store.create();
-  store
-    .sectionsOf(part)
-    .forEach((section, i) => void unwrapSection(section, (data as unknown[])[i]));
+  store.sectionsOf(part).forEach((section, i) => void unwrapSection(section, data[i]));
   return part;
 }
 
@@ -92,9 +97,9 @@ export function adapterFor(store: Store, root?: unknown): StoreAdapter {
     },
     unwrap(name, data) {
       const guest = guests.named(name) ?? malformed("an unknown class or part");
-      return guest.store
-        ? unwrapPart(guest.store, data)
-        : Object.setPrototypeOf(data, guest.prototype);
+      if (guest.store) return unwrapPart(guest.store, data);
+      if (!isObject(data)) malformed("an instance without fields");
+      return Object.setPrototypeOf(data, guest.prototype);
     },
   };
 }

@@ -76,9 +76,12 @@ export function build(tree: Tree, adapter: StoreAdapter): unknown {
   if (kind === SET) return new Set(items);
   if (kind === MAP) return new Map(keys.map((key, i) => [build(key, adapter), items[i]]));
   if (kind === OBJECT || kind === BARE_OBJECT) {
+    if (keys.some((key) => typeof key !== "string")) malformed("a bad key");
     const fields = fieldsOf(keys as string[], items);
     return kind === OBJECT ? fields : Object.setPrototypeOf(fields, null);
   }
   const Type = TYPED_ARRAYS[kind - TYPED_ARRAY] ?? malformed("an unknown value");
+  const itemType = Type.name.startsWith("Big") ? "bigint" : "number";
+  if (items.some((item) => typeof item !== itemType)) malformed("a bad typed array");
   return new (Type as Float64ArrayConstructor)(items as number[]);
 }

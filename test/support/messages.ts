@@ -1,0 +1,30 @@
+// Sound messages of every shape, for property tests.
+import fc from "fast-check";
+
+const slot = fc.nat(255);
+export const list = (item) => fc.array(item, { maxLength: 4 });
+const record = (fields) => fc.record(fields, { noNullPrototype: true });
+const patch = fc
+  .tuple(
+    fc.array(fc.option(fc.integer(), { nil: undefined }), { maxLength: 47, size: "max" }),
+    fc.integer(),
+  )
+  .map(([values, last]) => [...values, last]);
+const command = { index: fc.nat(), json: fc.json({ maxDepth: 1 }) };
+export const frame = record({
+  hash: fc.option(fc.integer({ min: 0, max: 0xffff_ffff })),
+  record: record({
+    inputs: list(record({ slot, patch })),
+    commands: list(record({ slot, ...command })),
+    links: list(slot),
+    joins: list(record({ slot, id: fc.maxSafeNat(), json: fc.string({ unit: "grapheme" }) })),
+    leaves: list(slot),
+    events: list(record(command)),
+  }),
+});
+export const inputMessage = record({
+  seq: fc.nat(),
+  frame: fc.maxSafeNat(),
+  patch,
+  commands: list(record(command)),
+});
