@@ -76,6 +76,26 @@ test("it hears of just the taps that outlive crashes, in order", () => {
   );
 });
 
+test("effects that wait for the backend outlive crashes, with more added between them", () => {
+  const server = backend();
+  return play(
+    (world) => {
+      const player = seated(world);
+      server.up = false;
+      for (let round = 0; round < 3; round++) {
+        tap(world, player, 2);
+        world.run(2000);
+        world.crash();
+        world.run(2000);
+      }
+      server.up = true;
+      world.run(20_000);
+      expect(server.counts()).toEqual([1, 2, 3, 4, 5, 6]);
+    },
+    { game, onEffect: server.onEffect },
+  );
+});
+
 test("while the backend is down the match goes on, and it catches up though no one comes back", () => {
   const server = backend();
   return play(

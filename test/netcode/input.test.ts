@@ -76,6 +76,18 @@ test("taps during a stall fire once each, with the aim they had, and the sender 
   );
 });
 
+test("late taps with no command between them still fire once each", () =>
+  play((world) => {
+    const player = seated(world, { link: links.cable });
+    player.stall(900);
+    for (let i = 0; i < 5; i++) {
+      player.room.setInput({ tap: true });
+      world.run(100);
+    }
+    world.run(1500);
+    expect(player.self().taps).toBe(5);
+  }));
+
 test("a burst of inputs moves nobody faster, and loses no delta", () =>
   play((world) => {
     const player = seated(world);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Writer } from "../../src/base/bytes.ts";
 import { digest } from "../../src/base/digest.ts";
+import { getDocument, putDocument } from "../../src/room/storage/rows.ts";
 import { input } from "../../src/sim/index.ts";
 import { links } from "../../src/testing/index.ts";
 import { probeRules, probeWith } from "../support/games.ts";
@@ -27,6 +28,17 @@ test("whenever the server is killed, players are back within two seconds and und
     }
     expect(players.map(({ room }) => room.playerId)).toEqual([1, 2]);
   }));
+
+test("an outage of the server that is longer than the grace costs no seat", () =>
+  play(
+    (world) => {
+      const player = seated(world);
+      world.crash(20_000);
+      world.run(25_000);
+      expect([player.room.status, player.room.playerId]).toEqual(["connected", 1]);
+    },
+    { room: { graceMs: 8000, emptyGraceMs: 8000 } },
+  ));
 
 test("a player who was welcomed keeps the id through a crash in the same instant", () =>
   play((world) => {
@@ -88,6 +100,50 @@ describe("damage", () => {
       }
       expect(keys.length).toBeGreaterThan(15);
     },
+  );
+
+  test("to the newer copy of the meta, after a torn write, uses no epoch twice", () =>
+    play((world) => {
+      const player = seated(world);
+      const { rows } = world.server.storage;
+      const older = rows.get("meta:1/0");
+      world.crash();
+      back(world, player, 2);
+      world.crash(100);
+      rows.set("meta:0/0", flip(rows.get("meta:0/0"))).set("meta:1/0", older);
+      world.run(2000);
+      expect(logged(world, "restored").map(({ epoch }) => epoch)).toEqual([2, 3]);
+    }));
+
+  test("to the newer snapshot leaves the older one in place until there is another", () =>
+    play((world) => {
+      const player = seated(world, { play: undefined });
+      world.run(7000);
+      world.crash(100);
+      const { rows } = world.server.storage;
+      const [older, newer] = ["snapshot:0", "snapshot:1"].sort(
+        (a, b) => getDocument(rows, a).generation - getDocument(rows, b).generation,
+      );
+      const good = getDocument(rows, older);
+      rows.set(`${newer}/0`, flip(rows.get(`${newer}/0`)));
+      back(world, player);
+      expect(getDocument(rows, older)).toEqual(good);
+      expect(getDocument(rows, newer).generation).toBeGreaterThan(good.generation);
+    }));
+
+  test.each([
+    ["no seats", (meta) => ({ ...meta, seats: undefined })],
+    ["a seat that is none", (meta) => ({ ...meta, seats: [null] })],
+  ])("behind the checksum, such as a meta with %s, falls back to the other copy", (_, change) =>
+    play((world) => {
+      const player = seated(world);
+      world.crash(100);
+      const { rows } = world.server.storage;
+      putDocument(rows, "meta:0", change(getDocument(rows, "meta:0")));
+      back(world, player);
+      expect(player.room.playerId).toBe(1);
+      expect(logged(world, "storage_damaged")).toMatchObject([{ document: "meta:0" }]);
+    }),
   );
 
   test("to both snapshots, or a format from the future, refuses the room and keeps its rows", async () => {

@@ -1,0 +1,193 @@
+// Bugs that the tests must catch: see `npm run planted` in docs/testing.md.
+// `find` occurs once in `file`, and `tests` are the files under test/ to try first. In a slow file,
+// `title` narrows that to the tests that have it in their names.
+
+const wire = [
+  {
+    name: "a full writer hands out its own buffer",
+    file: "src/base/bytes.ts",
+    find: "return this.#bytes.slice(0, this.length);",
+    replace:
+      "return this.length === this.#bytes.length ? this.#bytes : this.#bytes.slice(0, this.length);",
+    tests: ["netcode/long-commands"],
+  },
+  {
+    name: "a varint of exactly 128 is written as one byte",
+    file: "src/base/bytes.ts",
+    find: "rest > 127;",
+    replace: "rest > 128;",
+    tests: ["protocol/codec"],
+  },
+  {
+    name: "a patch loses the input fields past the 31st",
+    file: "src/protocol/record-codec.ts",
+    find: "mask = Math.floor(mask / 2)",
+    replace: "mask >>>= 1",
+    tests: ["protocol/codec"],
+  },
+  {
+    name: "a packed chunk may claim any length",
+    file: "src/protocol/packing.ts",
+    find: "upTo(reader.uint(), CHUNK_BYTES)",
+    replace: "reader.uint()",
+    tests: ["fuzz/wire"],
+    title: "packed chunk",
+  },
+  {
+    name: "a state delta turns -0 into 0",
+    file: "src/modes/state/wire/delta.ts",
+    find: "Object.is(stepped(from, steps, scale), next)",
+    replace: "stepped(from, steps, scale) === next",
+    tests: ["state-mode/delta"],
+  },
+];
+
+const storage = [
+  {
+    name: "a stored row is believed without its checksum",
+    file: "src/room/storage/rows.ts",
+    find: "digest(bytes.subarray(4, reader.at)) >>> 0 === checksum",
+    replace: "checksum !== 0",
+    tests: ["fuzz/storage"],
+    title: "never taken for a sound one",
+  },
+  {
+    name: "an epoch is used twice after the newer copy of the meta is lost",
+    file: "src/room/storage/stored-room.ts",
+    find: "sound.has(name)) ? 0 : 1)",
+    replace: "sound.has(name)) ? 0 : 0)",
+    tests: ["netcode/storage"],
+    title: "uses no epoch twice",
+  },
+  {
+    name: "the first snapshot after a restore overwrites the only good one",
+    file: "src/room/storage/journal.ts",
+    find: "newest + ((newest - good) % 2)",
+    replace: "newest",
+    tests: ["netcode/storage"],
+    title: "leaves the older one in place",
+  },
+  {
+    name: "a stream of joins puts off the next snapshot",
+    file: "src/room/storage/journal.ts",
+    find: "if (!gated) this.#batchedAtMs",
+    replace: "this.#batchedAtMs",
+    tests: ["netcode/storage"],
+    title: "a stream of events or joins",
+  },
+];
+
+const seats = [
+  {
+    name: "a server's outage counts as its players' absence",
+    file: "src/room/seats/seats.ts",
+    find: "wentDown ? Math.min(downMs, RECONNECT_FOR_MS) : 0",
+    replace: "0",
+    tests: ["netcode/storage"],
+    title: "an outage of the server",
+  },
+  {
+    name: "a seat's new key is not stored before the welcome",
+    file: "src/room/seats/seats.ts",
+    find: "this.rekeyed ||= !sameKey || ",
+    replace: "this.rekeyed ||= ",
+    tests: ["netcode/seats"],
+  },
+  {
+    name: "bans are forgotten in a restart",
+    file: "src/room/seats/kicks.ts",
+    find: "[...(stored?.bans ?? [])]",
+    replace: "[]",
+    tests: ["netcode/kicks"],
+  },
+  {
+    name: "a seat's grace runs while the room is empty",
+    file: "src/room/seats/grace.ts",
+    find: "Math.max(awaySinceMs, this.occupiedSinceMs) + graceMs",
+    replace: "(this.occupiedSinceMs < Infinity ? awaySinceMs : Infinity) + graceMs",
+    tests: ["netcode/seats"],
+  },
+];
+
+const rollback = [
+  {
+    name: "news of the newest predicted frame causes no rollback",
+    file: "src/sim/timeline.ts",
+    find: "frame <= this.confirmed.frame + this.#guesses.length",
+    replace: "frame < this.confirmed.frame + this.#guesses.length",
+    tests: ["sim/timeline"],
+  },
+  {
+    name: "a guess with the wrong commands passes for right",
+    file: "src/sim/timeline.ts",
+    find: "!same(guess, record)",
+    replace: "!same(guess && { ...guess, commands: record.commands }, record)",
+    tests: ["sim/timeline"],
+  },
+  {
+    name: "late taps merge into one frame",
+    file: "src/sim/input/queue.ts",
+    find: "if (edge || entry.commands.length)",
+    replace: "if ((edge && entry.frame === frame) || entry.commands.length)",
+    tests: ["netcode/input"],
+    title: "late taps",
+  },
+];
+
+const effects = [
+  {
+    name: "a keyed effect is cancelled before it has had time to move",
+    file: "src/client-sdk/presentation/effects.ts",
+    find: "effect.frame + effect.slackFrames <= frame",
+    replace: "effect.frame <= frame",
+    tests: ["netcode/effects"],
+  },
+  {
+    name: "a confirmed-only effect that was overdue plays again and again",
+    file: "src/client-sdk/presentation/effects.ts",
+    find: "this.#overdue.clear();",
+    replace: "",
+    tests: ["netcode/effects"],
+  },
+  {
+    name: "after a restart, new effects overwrite those that wait for the backend",
+    file: "src/room/backend/effect-queue.ts",
+    find: "stored.at(-1)?.order ?? 0",
+    replace: "0",
+    tests: ["netcode/backend-effects"],
+  },
+];
+
+const matchmaking = [
+  {
+    name: "a match may span twice its rating window",
+    file: "src/lobby/pairing.ts",
+    find: "rating >= low && rating - low <= first.window",
+    replace: "rating >= low",
+    tests: ["lobby/rated"],
+  },
+  {
+    name: "a party is counted as one seat while its room is asked",
+    file: "src/lobby/room-table.ts",
+    find: "entry.free - request.seats.length",
+    replace: "entry.free - 1",
+    tests: ["lobby/room-table"],
+  },
+  {
+    name: "a queue keeps offering a room of the game's old version",
+    file: "src/lobby/room-table.ts",
+    find: "answer.version < this.#game.version ? null : answer.occupancy",
+    replace: "answer.occupancy",
+    tests: ["lobby/room-table"],
+  },
+];
+
+export const BUGS = [...wire, ...storage, ...seats, ...rollback, ...effects, ...matchmaking];
+
+export const testFilesOf = ({ tests }) => tests.map((name) => `test/${name}.test.ts`);
+
+/** `source` with the bug in it, or undefined unless `find` occurs exactly once. */
+export function planted({ find, replace }, source) {
+  const parts = source.split(find);
+  return parts.length === 2 ? parts.join(replace) : undefined;
+}
