@@ -19,7 +19,14 @@ export function watchReopening(world, { same, report }, latestState) {
     for (const field of ["frame", "result", "listing"]) {
       same(`The reopened room's ${field}`, after[field], before[field]);
     }
-    const seats = ({ players }) => players.map(({ id, slot, data }) => ({ id, slot, data }));
+    // A goodbye counts once its frame is committed. Until then a restart keeps the seat.
+    const leavers = world.players.filter(
+      ({ client }) => client?.status === "closed" && !client.error,
+    );
+    const isLeaving = ({ id }) =>
+      live?.state.players.has(id) && leavers.some(({ client }) => client.playerId === id);
+    const seats = ({ players }) =>
+      players.filter((it) => !isLeaving(it)).map(({ id, slot, data }) => ({ id, slot, data }));
     same("The reopened room's seats", seats(after), seats(before));
     // They differ if a crash took frames back, and no one has played since.
     if (live?.frame === before.frame) same("The reopened state", latestState(), live.state);
