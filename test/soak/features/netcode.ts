@@ -9,7 +9,22 @@ export const netcode = {
       wrap: (game) => stateMode(game, { visibleTo: (state) => state, effectVisibleTo: () => true }),
     }),
   ],
-  rewind: [0.25, () => ({ rules: rewinding })],
+  rewind: [
+    0.25,
+    ({ playerCount }) => ({
+      rules: { rewind: rewinding.rewind },
+      step(state, ctx) {
+        // A crowd takes turns, since each picture costs as much as a frame.
+        const turns = playerCount > 4 ? playerCount : 1;
+        for (const player of ctx.players) {
+          if (!(player.input.tap || player.input.hold) || (player.id + ctx.frame) % turns) continue;
+          for (const { x, aim, taps } of ctx.seenBy(player).players.values()) {
+            state.noise += Math.sin(x + aim + taps);
+          }
+        }
+      },
+    }),
+  ],
   lateWindow: [
     0.5,
     ({ dice, tickRate }) => ({
