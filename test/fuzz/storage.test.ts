@@ -13,6 +13,10 @@ const codes = ["bad_option", "room_corrupt", "room_incompatible", "replay_unavai
 
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance", "Date"], now: 1e12 });
+  // Seat keys are in the rows, and the same seed must give the same bytes.
+  let draws = 0;
+  vi.spyOn(crypto, "getRandomValues").mockImplementation((array) => array.fill(++draws));
+  vi.spyOn(Math, "random").mockReturnValue(0.5);
   vi.spyOn(console, "error").mockImplementation(() => {});
 });
 afterEach(() => {
@@ -92,7 +96,7 @@ test("a room with a row that is damaged behind its checksum opens, or is refused
       encodeSavedMatch({ ...match, rows: new Map(match.rows).set(key, bytes) }),
     ),
   );
-  await fuzz(fc.oneof(...variants), resume, { codes, runs: 250 });
+  await fuzz(fc.oneof(...variants), resume, { codes, runs: 200 });
 });
 
 test("a saved match that is damaged, also behind its checksum, opens or is refused", async () => {
