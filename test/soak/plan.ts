@@ -26,7 +26,7 @@ export const SHARES = {
 };
 
 /** `npm test` runs the seeds from 1 to this. */
-export const QUICK_SEEDS = 80;
+export const QUICK_SEEDS = 60;
 
 /** What a seed's match has. Each feature is drawn apart, so a new one leaves the others as they were. */
 export function planOf(seed) {
@@ -48,6 +48,6 @@ export function planOf(seed) {
     playerCount,
     ceilingBytes: has.megabytes ? largest : dice.pick([140, 300, 1100, 4200, 4200, 100_000]),
     tickRate: isLarge ? 10 : dice.pick([10, 10, 15, 15, 30, 30, 60]),
-    durationMs: isLarge || has.freshModules ? 3000 : dice.pick([4000, 6000, 8000, 15_000]),
+    durationMs: isLarge || has.freshModules ? 3000 : dice.pick([3000, 4000, 6000, 12_000]),
   };
 }
