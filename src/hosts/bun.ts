@@ -1,3 +1,4 @@
+import type { AnyDecision } from "../server/admission/typed-authorize.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { MAX_UNSENT_BYTES } from "../stream/limits.ts";
 import type { Accept, SocketHandlers } from "../stream/transport.ts";
@@ -8,10 +9,9 @@ import {
   serveOn,
   type TypedServeOptions,
 } from "./process/serve.ts";
+import { type RelayOptions, relayOn } from "./process/serve-relay.ts";
 import type { Server } from "./process/server.ts";
 import { requireRuntime } from "./process/versions.ts";
-import { type RelayOptions, relayOn } from "./relay/serve.ts";
-import type { AnyDecision } from "./typed-authorize.ts";
 
 export type * from "./process/public-types.ts";
 export type { RelayOptions };

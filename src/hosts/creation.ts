@@ -1,9 +1,9 @@
 // Who may make rooms how fast. `authorize` decides whether a caller may at all.
 import { RollroomError } from "../base/error.ts";
-import type { Access } from "./access.ts";
-import { requireAccess } from "./access.ts";
-import { AddressLimit } from "./address-limit.ts";
-import type { ServerOptions } from "./options.ts";
+import type { Access } from "../server/admission/access.ts";
+import { requireAccess } from "../server/admission/access.ts";
+import { AddressLimit } from "../server/admission/limiter.ts";
+import type { ServerOptions } from "../server/options.ts";
 
 /** As many as one process runs, and more: a whole server's players may share one address. */
 const ROOMS_PER_MINUTE = 1200;

@@ -1,8 +1,10 @@
 import { getHeapStatistics } from "node:v8";
 import { isObject } from "../base/validate.ts";
+import type { AnyDecision } from "../server/admission/typed-authorize.ts";
+import { fromEventData, wrapWebSocket } from "../server/http/web-socket.ts";
+import type { LogOptions } from "../server/log/log.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Accept } from "../stream/transport.ts";
-import type { LogOptions } from "./log.ts";
 import type { Listen } from "./process/runtime.ts";
 import {
   type RoomServer,
@@ -10,11 +12,9 @@ import {
   serveOn,
   type TypedServeOptions,
 } from "./process/serve.ts";
+import { type RelayOptions, relayOn } from "./process/serve-relay.ts";
 import type { Server } from "./process/server.ts";
 import { requireRuntime } from "./process/versions.ts";
-import { type RelayOptions, relayOn } from "./relay/serve.ts";
-import type { AnyDecision } from "./typed-authorize.ts";
-import { fromEventData, wrapWebSocket } from "./upgrade.ts";
 import { DatagramEndpoint } from "./webtransport/endpoint.ts";
 import type { DatagramOptions, WebTransportOptions } from "./webtransport/options.ts";
 

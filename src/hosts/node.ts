@@ -4,6 +4,8 @@ import type { Duplex } from "node:stream";
 import { getHeapStatistics } from "node:v8";
 import { getRequestListener } from "@hono/node-server";
 import { type WebSocket, WebSocketServer } from "ws";
+import type { AnyDecision } from "../server/admission/typed-authorize.ts";
+import { wrapWebSocket } from "../server/http/web-socket.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Accept, Socket } from "../stream/transport.ts";
 import { type Fetch, type Listen, MAX_FRAME_BYTES } from "./process/runtime.ts";
@@ -13,8 +15,6 @@ import {
   serveOn,
   type TypedServeOptions,
 } from "./process/serve.ts";
-import type { AnyDecision } from "./typed-authorize.ts";
-import { wrapWebSocket } from "./upgrade.ts";
 
 export type * from "./process/public-types.ts";
 

@@ -4,12 +4,12 @@ import type { Hint } from "../protocol/hint.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
+import type { Creation } from "../server/http/create-route.ts";
+import type { SocketDoor } from "../server/http/socket-routes.ts";
 import type { HintStatus } from "../stream/hints.ts";
 import type { Uploads } from "./body/uploads.ts";
-import type { Creation } from "./create-request.ts";
 import type { CreationLimits } from "./creation.ts";
 import type { LobbyDoor } from "./lobby/door.ts";
-import type { SocketDoor } from "./socket-routes.ts";
 
 /** How a host reaches its rooms. */
 export interface RoomDirectory<Env> extends Omit<SocketDoor, "queueSocket"> {

@@ -5,7 +5,7 @@ import { fail } from "../base/error.ts";
 import { anAmount } from "../base/validate.ts";
 import { aSeatKey } from "../protocol/lobby.ts";
 import type { Rows } from "../room/port.ts";
-import { openDocument, sealDocument } from "../room/storage/rows.ts";
+import { openDocument, sealDocument } from "../storage/rows.ts";
 
 export interface SavedMatch {
   readonly rows: Rows;

@@ -1,7 +1,7 @@
 import { hex } from "../base/digest.ts";
 import type { Expectations } from "../client-sdk/mode.ts";
 import type { Game } from "../sim/game-types.ts";
-import { wholeStore } from "../sim/state/plain.ts";
+import { wholeStore } from "../sim/state/plain/plain.ts";
 import { FilterAudit } from "./state/audit.ts";
 import { stateExpectations } from "./state/expected.ts";
 import type { StateMode } from "./state/mode.ts";

@@ -1,5 +1,5 @@
 import type { Game } from "../sim/game-types.ts";
-import { wholeStore } from "../sim/state/plain.ts";
+import { wholeStore } from "../sim/state/plain/plain.ts";
 import { Filter } from "./state/filter.ts";
 import type { StateMode } from "./state/mode.ts";
 

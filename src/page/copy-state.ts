@@ -1,6 +1,6 @@
 import { anyGame } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
-import { effectDataOf } from "../sim/state/plain.ts";
+import { effectDataOf } from "../sim/state/plain/plain.ts";
 
 /**
  * A copy of a state, a view or any part of one, which a page may keep, change or freeze. It costs

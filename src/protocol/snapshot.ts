@@ -11,7 +11,7 @@ import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import { createMember } from "../sim/roster.ts";
 import type { Moment } from "../sim/simulation.ts";
-import { wholeStore } from "../sim/state/plain.ts";
+import { wholeStore } from "../sim/state/plain/plain.ts";
 
 /** The extension for lag compensation: see sim/rewind/history.ts. */
 const HISTORY = 1;

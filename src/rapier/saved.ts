@@ -7,7 +7,7 @@
 import { malformed, type Reader, type Writer } from "../base/bytes.ts";
 import { digest } from "../base/digest.ts";
 import { fail } from "../base/error.ts";
-import { plainStore } from "../sim/state/plain.ts";
+import { plainStore } from "../sim/state/plain/plain.ts";
 import type { Call } from "./calls.ts";
 import { dimensionsOf, type Module } from "./engine.ts";
 

@@ -4,6 +4,10 @@ import type { Rule } from "../base/validate.ts";
 import type { MatchConstants } from "../sim/constants.ts";
 import { checkpointOf } from "../sim/math/random.ts";
 import { Simulation } from "../sim/simulation.ts";
+import { planReplay, type ReplayPlan } from "../storage/export-replay.ts";
+import { Journal } from "../storage/journal.ts";
+import { restoreSimulation } from "../storage/restore.ts";
+import { NOTHING_STORED, readStoredRoom, type StoredRoom } from "../storage/stored-room.ts";
 import { Deliveries } from "./backend/deliveries.ts";
 import type { RoomContext } from "./context.ts";
 import { payloadFootprint, stateFootprint } from "./footprint.ts";
@@ -13,10 +17,6 @@ import type { Rows } from "./port.ts";
 import { constantsInSteps, preparePayload } from "./prepared-payload.ts";
 import type { Placement } from "./reservations/inquiry.ts";
 import { Reservations } from "./reservations/reservations.ts";
-import { planReplay, type ReplayPlan } from "./storage/export-replay.ts";
-import { Journal } from "./storage/journal.ts";
-import { restoreSimulation } from "./storage/restore.ts";
-import { NOTHING_STORED, readStoredRoom, type StoredRoom } from "./storage/stored-room.ts";
 
 /** Setting an alarm is a write, so a running room does it no more often than this. */
 const MIN_WATCH_MS = 5000;

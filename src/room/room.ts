@@ -17,6 +17,7 @@ import {
   type Upstream,
 } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { ReplayPlan } from "../storage/export-replay.ts";
 import type { HintStatus } from "../stream/hints.ts";
 import { Peer } from "../stream/peer.ts";
 import type { Socket } from "../stream/transport.ts";
@@ -38,7 +39,6 @@ import { sameSecret } from "./seats/admission.ts";
 import type { Grant } from "./seats/grant.ts";
 import type { KickReceipt, KickRequest } from "./seats/kicks.ts";
 import { playerJson } from "./seats/seats.ts";
-import type { ReplayPlan } from "./storage/export-replay.ts";
 
 /** A host's answer to a hello: a refusal, or a yes with what it vouches for. */
 export type Verdict = RollroomError | Grant;

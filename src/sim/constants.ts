@@ -2,8 +2,8 @@ import { digest } from "../base/digest.ts";
 import { deepFreeze } from "../base/json.ts";
 import type { Game } from "./game-types.ts";
 import { accept, parse } from "./parser.ts";
-import { hashPlain } from "./state/plain-hash.ts";
-import { canonicalBytes, type TypedArray } from "./state/plain-kinds.ts";
+import { hashPlain } from "./state/plain/hash.ts";
+import { canonicalBytes, type TypedArray } from "./state/plain/kinds.ts";
 
 /** What game code reads that no frame changes. All the simulations of one room or client share it. */
 export interface MatchConstants {

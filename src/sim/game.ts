@@ -22,7 +22,7 @@ import { libraries } from "./math/scope.ts";
 import { DEFAULT_MODE } from "./mode.ts";
 import { aParser, type Parser } from "./parser.ts";
 import type { LagCompensation } from "./rewind/lag-compensation.ts";
-import { defaultStore } from "./state/plain.ts";
+import { defaultStore } from "./state/plain/plain.ts";
 import type { Store } from "./state/store.ts";
 
 type Nothing = Record<never, never>;

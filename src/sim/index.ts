@@ -20,19 +20,19 @@ export type { Random } from "./math/random.ts";
 export { math } from "./math/scope.ts";
 export type { Parser } from "./parser.ts";
 export { type LagCompensation, lagCompensation } from "./rewind/lag-compensation.ts";
-export { type CustomOptions, type CustomStore, custom } from "./state/custom.ts";
-export { type PlainOptions, type PlainStore, plain } from "./state/plain-options.ts";
-export { type SlabOf, type SlabState, type SlabStore, slab } from "./state/slab.ts";
+export { type CustomOptions, type CustomStore, custom } from "./state/custom/custom.ts";
+export type { Stream } from "./state/custom/stream.ts";
+export { type PlainOptions, type PlainStore, plain } from "./state/plain/options.ts";
 export {
   type ColumnType,
   type SingletonSpec,
   singleton,
   type TableSpec,
   table,
-} from "./state/slab-schema.ts";
-export type { Handle, Row, Table } from "./state/slab-table.ts";
+} from "./state/slab/schema.ts";
+export { type SlabOf, type SlabState, type SlabStore, slab } from "./state/slab/slab.ts";
+export type { Handle, Row, Table } from "./state/slab/table.ts";
 export type { Store } from "./state/store.ts";
-export type { Stream } from "./state/stream.ts";
 export {
   type Machine,
   type MachineChange,

@@ -15,7 +15,7 @@ import { parse } from "./parser.ts";
 import type { Command, FrameRecord, HookInput } from "./record.ts";
 import type { History } from "./rewind/rewind.ts";
 import { createMember, type Member, memberAt, type Roster, updateMember } from "./roster.ts";
-import { effectDataOf } from "./state/plain.ts";
+import { effectDataOf } from "./state/plain/plain.ts";
 import type { PartTracker } from "./state/store.ts";
 
 /** Goes up when the same records would give another state or hash: Math, RNG, inputs, hashing. */

@@ -1,10 +1,10 @@
 import { type Bytes, concat } from "../base/bytes.ts";
 import { Processor, type VirtualTime } from "../base/virtual-time.ts";
-import type { ServerOptions } from "../hosts/options.ts";
-import { type RoomBackend, RoomRunner } from "../hosts/runner.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { MatchEnd } from "../room/backend/reports.ts";
 import type { LogEntry } from "../room/port.ts";
+import type { ServerOptions } from "../server/options.ts";
+import { type RoomBackend, RoomRunner } from "../server/runner/runner.ts";
 import type { Emission } from "../sim/effect.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";

@@ -10,9 +10,9 @@ import {
   either,
   optional,
 } from "../base/validate.ts";
-import { serverOptionRules } from "../hosts/options.ts";
 import { aSeed } from "../room/lifecycle.ts";
 import { roomOptionRules } from "../room/options.ts";
+import { serverOptionRules } from "../server/options.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { agreement } from "./checkers/agreement.ts";

@@ -1,6 +1,4 @@
 import type { ClientRoom, PlayOptions, Stats } from "../client-sdk/types.ts";
-import type { Access, Decision } from "../hosts/access.ts";
-import type { ServerOptions } from "../hosts/options.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { MatchEnd } from "../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
@@ -8,6 +6,8 @@ import type { RoomStatus } from "../room/match/status.ts";
 import type { RoomOptions } from "../room/options.ts";
 import type { LogEntry } from "../room/port.ts";
 import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
+import type { Access, Decision } from "../server/admission/access.ts";
+import type { ServerOptions } from "../server/options.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Random } from "../sim/math/random.ts";
 import type { LinkOptions } from "./network.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { serverOptionRules } from "../../src/hosts/options.ts";
 import { LISTEN_OPTIONS } from "../../src/hosts/process/server.ts";
+import { serverOptionRules } from "../../src/server/options.ts";
 import { probe } from "../support/games.ts";
 
 const found = (path, pattern) =>
@@ -25,7 +25,7 @@ test("every event that a server logs has a type", () => {
   const logged = readdirSync("src", { recursive: true })
     .filter((path) => path.endsWith(".ts") && !/^(cli|vite|playground)/.test(path))
     .flatMap((path) => found(`src/${path}`, /"(?:info|warn|error)",\s+(?:event: )?"(\w+)"/g));
-  const typed = found("src/hosts/log-entries.ts", /^ {2}(\w+):/gm);
+  const typed = found("src/server/log/entries.ts", /^ {2}(\w+):/gm);
   expect(logged).toContain("joined");
   expect(logged.filter((event) => !typed.includes(event))).toEqual([]);
 });

@@ -8,8 +8,8 @@ import { adapterFor } from "../../src/modes/state/wire/store-adapter.ts";
 import { build } from "../../src/modes/state/wire/tree.ts";
 import * as updates from "../../src/modes/state/wire/update.ts";
 import { decodeSnapshot, encodeSnapshot } from "../../src/protocol/snapshot.ts";
-import { plainStore, wholeStore } from "../../src/sim/state/plain.ts";
-import { ARRAY, MAP, OBJECT, TYPED_ARRAY } from "../../src/sim/state/plain-kinds.ts";
+import { ARRAY, MAP, OBJECT, TYPED_ARRAY } from "../../src/sim/state/plain/kinds.ts";
+import { plainStore, wholeStore } from "../../src/sim/state/plain/plain.ts";
 import { damaged, edited, edits, fuzz } from "../support/mutation.ts";
 import { GAMES, played, snapshotAfter } from "./games.ts";
 

@@ -4,7 +4,7 @@ import { concat, Reader, Writer } from "../../src/base/bytes.ts";
 import { digest } from "../../src/base/digest.ts";
 import { localRoom } from "../../src/local/index.ts";
 import { decodeSavedMatch, encodeSavedMatch } from "../../src/local/saved-match.ts";
-import { openDocument, sealDocument } from "../../src/room/storage/rows.ts";
+import { openDocument, sealDocument } from "../../src/storage/rows.ts";
 import { damaged, fuzz, misshapen } from "../support/mutation.ts";
 import { GAMES } from "./games.ts";
 

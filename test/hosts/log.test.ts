@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { writeLog } from "../../src/hosts/log.ts";
+import { writeLog } from "../../src/server/log/log.ts";
 
 test("a logger that throws or rejects takes nothing with it", async () => {
   const said = vi.spyOn(console, "error").mockImplementation(() => {});

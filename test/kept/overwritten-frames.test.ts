@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { concat } from "../../src/base/bytes.ts";
 import { encodeApplied, encodeFrame, encodePong } from "../../src/protocol/downstream.ts";
-import { soundFrames } from "../../src/room/storage/sound-frames.ts";
 import { defineGame } from "../../src/sim/index.ts";
+import { soundFrames } from "../../src/storage/sound-frames.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
 import { logged, play, seated } from "../support/play.ts";
 

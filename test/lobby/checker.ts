@@ -1,5 +1,5 @@
 // What must hold of a cluster, whatever has gone wrong in it. Each function returns its complaints.
-import { windowAfter } from "../../src/lobby/queues.ts";
+import { windowAfter } from "../../src/matchmaking/queues.ts";
 
 /** Watches every committed frame for a player who is in two rooms, or twice in one. */
 export function watchSeats(cluster) {

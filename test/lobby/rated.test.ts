@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pair } from "../../src/lobby/pairing.ts";
+import { pair } from "../../src/matchmaking/pairing.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { startCluster } from "./cluster.ts";
 import { lobbyGame } from "./game.ts";

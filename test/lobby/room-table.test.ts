@@ -1,6 +1,6 @@
 // A room has the last word on its seats, so a wrong belief here shows only as wasted inquiries.
 import { expect, test } from "vitest";
-import { RoomTable } from "../../src/lobby/room-table.ts";
+import { RoomTable } from "../../src/matchmaking/room-table.ts";
 
 /** For version 2 of a game, with one room that has four free seats. */
 function tableOfOne() {

@@ -1,6 +1,6 @@
 // Listings, the list, codes and rematches.
 import { expect, test } from "vitest";
-import { QueueSet } from "../../src/lobby/queues.ts";
+import { QueueSet } from "../../src/matchmaking/queues.ts";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { createRoom, joinByCode, listRooms, rematch } from "../../src/page/lobby/index.ts";

@@ -2,10 +2,10 @@
 import { expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { encodeFrame } from "../../src/protocol/downstream.ts";
-import { documentNames, getDocument, putDocument } from "../../src/room/storage/rows.ts";
-import { soundFrames } from "../../src/room/storage/sound-frames.ts";
 import { historySettings, PoseHistory } from "../../src/sim/rewind/history.ts";
-import { writePlain } from "../../src/sim/state/plain-codec.ts";
+import { writePlain } from "../../src/sim/state/plain/codec.ts";
+import { documentNames, getDocument, putDocument } from "../../src/storage/rows.ts";
+import { soundFrames } from "../../src/storage/sound-frames.ts";
 import { probeWith } from "../support/games.ts";
 import { logged, play, seated } from "../support/play.ts";
 

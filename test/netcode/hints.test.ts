@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkHint } from "../../src/hosts/hint-request.ts";
+import { checkHint } from "../../src/server/http/hint-request.ts";
 import { links } from "../../src/testing/index.ts";
 import { play, seated } from "../support/play.ts";
 

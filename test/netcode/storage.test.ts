@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { Writer } from "../../src/base/bytes.ts";
 import { digest } from "../../src/base/digest.ts";
-import { getDocument, putDocument } from "../../src/room/storage/rows.ts";
 import { input } from "../../src/sim/index.ts";
+import { getDocument, putDocument } from "../../src/storage/rows.ts";
 import { links } from "../../src/testing/index.ts";
 import { probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";

@@ -3,8 +3,8 @@ import { buildSync } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
 import { loadDigest } from "../../src/base/digest.ts";
 import { stateMode } from "../../src/modes/state/index.ts";
-import { openDocument, sealDocument } from "../../src/room/storage/rows.ts";
 import { defineGame } from "../../src/sim/index.ts";
+import { openDocument, sealDocument } from "../../src/storage/rows.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
 import { play, seated } from "../support/play.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { clientAddress } from "../../src/hosts/address.ts";
-import { AddressLimit, MAX_ADDRESSES } from "../../src/hosts/address-limit.ts";
+import { clientAddress } from "../../src/server/admission/address.ts";
+import { AddressLimit, MAX_ADDRESSES } from "../../src/server/admission/limiter.ts";
 
 const via = (list) => ({ "X-Forwarded-For": list });
 

@@ -1,9 +1,9 @@
 // Open batches in virtual time: a process that dies on every frame, while another room writes too.
 import { expect, test } from "vitest";
 import { OpenBatches, readOpenBatches } from "../../src/hosts/process/sqlite/open-batches.ts";
-import { RoomRunner } from "../../src/hosts/runner.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
 import { encodeHello } from "../../src/protocol/upstream.ts";
+import { RoomRunner } from "../../src/server/runner/runner.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { defineGame, effect } from "../../src/sim/index.ts";
 

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import WebSocket from "ws";
 import { Scheduler } from "../../src/hosts/process/scheduler.ts";
-import { Turns } from "../../src/hosts/process/turns.ts";
+import { Turns } from "../../src/hosts/process/slow-work.ts";
 import { quickMatch } from "../../src/page/lobby/index.ts";
 import { preparePayload } from "../../src/room/prepared-payload.ts";
 import { MAX_PAYLOAD_BYTES } from "../../src/sim/limits.ts";

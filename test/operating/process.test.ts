@@ -3,8 +3,8 @@ import process from "node:process";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import * as bun from "../../src/hosts/bun.ts";
 import * as deno from "../../src/hosts/deno.ts";
-import { countingRepeats, MAX_REPEATS, REPEAT_PERIOD_MS } from "../../src/hosts/log-repeats.ts";
 import { serve } from "../../src/hosts/node.ts";
+import { countingRepeats, MAX_REPEATS, REPEAT_PERIOD_MS } from "../../src/server/log/repeats.ts";
 import { gameOf } from "./fixture/game.ts";
 
 const game = gameOf();

@@ -2,8 +2,8 @@
 import { Agent, request } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { MAX_CONTAINERS } from "../../src/hosts/body/body.ts";
-import { MAX_BODY_BYTES } from "../../src/hosts/routes.ts";
 import { encodeRepair } from "../../src/protocol/upstream.ts";
+import { MAX_BODY_BYTES } from "../../src/server/http/routes.ts";
 import { MAX_PAYLOAD_BYTES } from "../../src/sim/limits.ts";
 import { logsOf } from "../support/hosts.ts";
 import { until } from "../support/processes.ts";

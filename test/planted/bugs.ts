@@ -45,7 +45,7 @@ const wire = [
 const storage = [
   {
     name: "a stored row is believed without its checksum",
-    file: "src/room/storage/rows.ts",
+    file: "src/storage/rows.ts",
     find: "digest(bytes.subarray(4, reader.at)) >>> 0 === checksum",
     replace: "checksum !== 0",
     tests: ["fuzz/storage"],
@@ -53,7 +53,7 @@ const storage = [
   },
   {
     name: "an epoch is used twice after the newer copy of the meta is lost",
-    file: "src/room/storage/stored-room.ts",
+    file: "src/storage/stored-room.ts",
     find: "sound.has(name)) ? 0 : 1)",
     replace: "sound.has(name)) ? 0 : 0)",
     tests: ["netcode/storage"],
@@ -61,7 +61,7 @@ const storage = [
   },
   {
     name: "the first snapshot after a restore overwrites the only good one",
-    file: "src/room/storage/journal.ts",
+    file: "src/storage/journal.ts",
     find: "newest + ((newest - good) % 2)",
     replace: "newest",
     tests: ["netcode/storage"],
@@ -69,7 +69,7 @@ const storage = [
   },
   {
     name: "a stream of joins puts off the next snapshot",
-    file: "src/room/storage/journal.ts",
+    file: "src/storage/journal.ts",
     find: "if (!gated) this.#batchedAtMs",
     replace: "this.#batchedAtMs",
     tests: ["netcode/storage"],
@@ -161,21 +161,21 @@ const effects = [
 const matchmaking = [
   {
     name: "a match may span twice its rating window",
-    file: "src/lobby/pairing.ts",
+    file: "src/matchmaking/pairing.ts",
     find: "rating >= low && rating - low <= first.window",
     replace: "rating >= low",
     tests: ["lobby/rated"],
   },
   {
     name: "a party is counted as one seat while its room is asked",
-    file: "src/lobby/room-table.ts",
+    file: "src/matchmaking/room-table.ts",
     find: "entry.free - request.seats.length",
     replace: "entry.free - 1",
     tests: ["lobby/room-table"],
   },
   {
     name: "a queue keeps offering a room of the game's old version",
-    file: "src/lobby/room-table.ts",
+    file: "src/matchmaking/room-table.ts",
     find: "answer.version < this.#game.version ? null : answer.occupancy",
     replace: "answer.occupancy",
     tests: ["lobby/room-table"],

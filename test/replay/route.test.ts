@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { Downloads, MAX_DOWNLOADS } from "../../src/hosts/downloads.ts";
 import { serve } from "../../src/hosts/node.ts";
+import { Downloads, MAX_DOWNLOADS } from "../../src/server/runner/downloads.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
 import { probe } from "../support/games.ts";
 

@@ -10,8 +10,8 @@ import { adapterFor } from "../../src/modes/state/wire/store-adapter.ts";
 import { build } from "../../src/modes/state/wire/tree.ts";
 import { custom, plain, singleton, slab, table } from "../../src/sim/index.ts";
 import { differences } from "../../src/sim/state/diff.ts";
-import { plainStore } from "../../src/sim/state/plain.ts";
-import { slotOf } from "../../src/sim/state/slab-section.ts";
+import { plainStore } from "../../src/sim/state/plain/plain.ts";
+import { slotOf } from "../../src/sim/state/slab/section.ts";
 
 beforeAll(loadDigest);
 

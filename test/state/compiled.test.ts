@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { plain } from "../../src/sim/index.ts";
-import { plainStore } from "../../src/sim/state/plain.ts";
-import { COMPILE_AFTER_USES, MAX_SHAPES } from "../../src/sim/state/plain-compiler.ts";
+import { COMPILE_AFTER_USES, MAX_SHAPES } from "../../src/sim/state/plain/compiler.ts";
+import { plainStore } from "../../src/sim/state/plain/plain.ts";
 import { bytesOf, failure, sameBytes } from "./support.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));

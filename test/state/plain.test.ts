@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { loadDigest } from "../../src/base/digest.ts";
-import { plainStore } from "../../src/sim/state/plain.ts";
+import { plainStore } from "../../src/sim/state/plain/plain.ts";
 
 await loadDigest();
 const { copy, hash } = plainStore;

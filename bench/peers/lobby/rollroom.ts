@@ -1,12 +1,12 @@
 import { WebSocket } from "ws";
-import { QueueRunner } from "../../../src/hosts/lobby/queue-runner.ts";
-import { type RoomBackend, RoomRunner } from "../../../src/hosts/runner.ts";
+import { QueueRunner } from "../../../src/matchmaking/runner.ts";
 import { quickMatch } from "../../../src/page/lobby/index.ts";
 import { identityOf } from "../../../src/protocol/identity.ts";
 import { HEARTBEAT_MS } from "../../../src/protocol/limits.ts";
 import { decodeFromQueue, encodeTicket, PLACED } from "../../../src/protocol/lobby.ts";
 import { encodePing } from "../../../src/protocol/upstream.ts";
 import type { Inquiry } from "../../../src/room/reservations/inquiry.ts";
+import { type RoomBackend, RoomRunner } from "../../../src/server/runner/runner.ts";
 import { anyGame, prepare } from "../../../src/sim/game.ts";
 import { defineGame, input } from "../../../src/sim/index.ts";
 import { MAX_PLAYERS, type Matchmaker, SEND_RATE, TICK_RATE } from "./matchmaker.ts";

@@ -1,7 +1,7 @@
 import { Writer } from "../../base/bytes.ts";
 import { inspectState } from "../../sim/state/inspect.ts";
-import { writePlain } from "../../sim/state/plain-codec.ts";
-import { hashPlain } from "../../sim/state/plain-hash.ts";
+import { writePlain } from "../../sim/state/plain/codec.ts";
+import { hashPlain } from "../../sim/state/plain/hash.ts";
 import type { Watcher } from "../../testing/sync/watcher.ts";
 
 /** Copying and hashing less than this costs a frame next to nothing. */

@@ -3,7 +3,7 @@ import { check, isObject } from "../../base/validate.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { Effect, Emission } from "../../sim/effect.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { effectDataOf } from "../../sim/state/plain.ts";
+import { effectDataOf } from "../../sim/state/plain/plain.ts";
 import type { Emitter } from "../emitter.ts";
 import type { EffectHandlers } from "../types.ts";
 

@@ -4,7 +4,7 @@ import type { NewRoom } from "../../room/lifecycle.ts";
 import type { ServerEvent } from "../../room/match/events.ts";
 import type { LobbyCall } from "../../room/reservations/calls.ts";
 import type { KickRequest } from "../../room/seats/kicks.ts";
-import type { RoomRunner } from "../runner.ts";
+import type { RoomRunner } from "../../server/runner/runner.ts";
 
 /** The worker tells the object which room it is. */
 export const ROOM_HEADER = "Rollroom-Room";

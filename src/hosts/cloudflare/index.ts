@@ -2,29 +2,29 @@ import type { Context, Hono } from "hono";
 import { toJson } from "../../base/json.ts";
 import { runAtOnce, type Steps } from "../../base/steps.ts";
 import { aFunction, either, optional } from "../../base/validate.ts";
-import { QueueSet } from "../../lobby/queues.ts";
+import { QueueSet } from "../../matchmaking/queues.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import { checkKick, type KickReceipt, type KickRequest } from "../../room/seats/kicks.ts";
-import { anyGame } from "../../sim/game.ts";
-import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { clientAddress } from "../address.ts";
-import { SMALL_BODY_BYTES, Uploads } from "../body/uploads.ts";
+import { clientAddress } from "../../server/admission/address.ts";
+import type { AnyDecision, TypedAuthorize } from "../../server/admission/typed-authorize.ts";
 import {
   aLocationHint,
   type CreateRequest,
   type Creation,
   isPlaceName,
   PAYLOAD,
-} from "../create-request.ts";
+} from "../../server/http/create-route.ts";
+import { roomRoutes } from "../../server/http/routes.ts";
+import { wrapWebSocket } from "../../server/http/web-socket.ts";
+import { countingRepeats } from "../../server/log/repeats.ts";
+import { checkEventOfAny, gamesOf } from "../../server/older-games.ts";
+import { checkServerOptions, type ServerOptions } from "../../server/options.ts";
+import { anyGame } from "../../sim/game.ts";
+import type { Game, GameTypes } from "../../sim/game-types.ts";
+import { SMALL_BODY_BYTES, Uploads } from "../body/uploads.ts";
 import { CreationLimits } from "../creation.ts";
-import { countingRepeats } from "../log-repeats.ts";
-import { checkEventOfAny, gamesOf } from "../older-games.ts";
-import { checkServerOptions, type ServerOptions } from "../options.ts";
 import type { RoomDirectory } from "../room-directory.ts";
-import { roomRoutes } from "../routes.ts";
-import type { AnyDecision, TypedAuthorize } from "../typed-authorize.ts";
-import { wrapWebSocket } from "../upgrade.ts";
 import { NEW_HEADER } from "./calls.ts";
 import { lobbyDoor } from "./lobby.ts";
 import type { Deployment } from "./lobby-object.ts";
@@ -33,7 +33,7 @@ import { type DurableState, upgrade } from "./platform.ts";
 import { RoomObject } from "./room-object.ts";
 import { runInTurns } from "./turns.ts";
 
-export type * from "../public-types.ts";
+export type * from "../../server/public-types.ts";
 
 export interface RoomWorkerOptions<Env = unknown, T extends GameTypes = GameTypes>
   extends ServerOptions<Env, T>,

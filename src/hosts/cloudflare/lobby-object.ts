@@ -1,19 +1,19 @@
 // The lobby's Durable Objects. They are of the class `Room` and under the binding `ROOMS`, so a
 // worker needs no migration.
 import { fail, RollroomError } from "../../base/error.ts";
-import type { PageRequest } from "../../lobby/pages.ts";
-import type { RoomRow } from "../../lobby/port.ts";
-import type { QueueSet } from "../../lobby/queues.ts";
+import type { PageRequest } from "../../matchmaking/pages.ts";
+import type { RoomRow } from "../../matchmaking/port.ts";
+import type { QueueSet } from "../../matchmaking/queues.ts";
+import { regionOf } from "../../matchmaking/region.ts";
+import { type QueueBackend, QueueRunner } from "../../matchmaking/runner.ts";
+import { clientAddress } from "../../server/admission/address.ts";
+import { errorResponse } from "../../server/http/errors.ts";
+import { fromEventData, wrapWebSocket } from "../../server/http/web-socket.ts";
+import { logFailure } from "../../server/log/log.ts";
+import type { ServerOptions } from "../../server/options.ts";
 import { prepare } from "../../sim/game.ts";
 import type { Game } from "../../sim/game-types.ts";
-import { clientAddress } from "../address.ts";
-import { errorResponse } from "../http-errors.ts";
 import { Guesses } from "../lobby/guesses.ts";
-import { type QueueBackend, QueueRunner } from "../lobby/queue-runner.ts";
-import { regionOf } from "../lobby/region.ts";
-import { logFailure } from "../log.ts";
-import type { ServerOptions } from "../options.ts";
-import { fromEventData, wrapWebSocket } from "../upgrade.ts";
 import type { Objects } from "./objects.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 import { deadlineTimer } from "./timer.ts";

@@ -1,8 +1,8 @@
 // The way to the lobby's Durable Objects, from the worker and from a room.
-import type { Queue } from "../../lobby/queues.ts";
+import type { Queue } from "../../matchmaking/queues.ts";
+import { directoryName } from "../../matchmaking/runner.ts";
 import type { Placement } from "../../room/reservations/inquiry.ts";
 import type { LobbyDoor } from "../lobby/door.ts";
-import { directoryName } from "../lobby/queue-runner.ts";
 import { type Deployment, guessesName, type LobbyRequest } from "./lobby-object.ts";
 
 /** A directory for all regions goes where the server's rooms go, or near its first caller. */

@@ -1,8 +1,8 @@
 // The worker's way to its Durable Objects.
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { errorOf } from "../../protocol/http-error.ts";
-import type { LocationHint } from "../create-request.ts";
-import { type LogOptions, writeLog } from "../log.ts";
+import type { LocationHint } from "../../server/http/create-route.ts";
+import { type LogOptions, writeLog } from "../../server/log/log.ts";
 import { CALL_HEADER, type CALLS, isLobbyName, RETRY_HEADER, ROOM_HEADER } from "./calls.ts";
 import type { DurableNamespace } from "./platform.ts";
 

@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import type { Awaitable } from "../../base/awaitable.ts";
-import type { PageRequest } from "../../lobby/pages.ts";
-import type { Queue, QueueSet } from "../../lobby/queues.ts";
+import type { PageRequest } from "../../matchmaking/pages.ts";
+import type { Queue, QueueSet } from "../../matchmaking/queues.ts";
 import type { RoomPage } from "../../protocol/lobby.ts";
 import type { LobbyAnswer, LobbyCall } from "../../room/reservations/calls.ts";
 

@@ -2,7 +2,7 @@
 import { RollroomError } from "../../base/error.ts";
 import { roomNotFound } from "../../room/lifecycle.ts";
 import type { RoomKind } from "../../room/reservations/inquiry.ts";
-import { AddressLimit } from "../address-limit.ts";
+import { AddressLimit } from "../../server/admission/limiter.ts";
 
 /** Codes of no room that one address may try. A minute's worth may come at once. */
 const WRONG_CODES_PER_MINUTE = 30;

@@ -1,9 +1,9 @@
 import { RollroomError } from "../../base/error.ts";
+import { refusing } from "../../server/http/web-socket.ts";
+import type { ServerOptions } from "../../server/options.ts";
 import { Uploads } from "../body/uploads.ts";
 import { CreationLimits } from "../creation.ts";
-import type { ServerOptions } from "../options.ts";
 import type { RoomDirectory } from "../room-directory.ts";
-import { refusing } from "../upgrade.ts";
 import type { Lobby } from "./lobby.ts";
 import { addresses, detach, upgrade } from "./requests.ts";
 import type { Rooms } from "./rooms.ts";

@@ -1,5 +1,5 @@
 import { noFigures, type RoomFigures } from "../../room/figures.ts";
-import type { RoomRunner } from "../runner.ts";
+import type { RoomRunner } from "../../server/runner/runner.ts";
 
 /** A room stays loaded this long after it falls asleep, so that a short break causes no reset. */
 const UNLOAD_AFTER_MS = 60_000;

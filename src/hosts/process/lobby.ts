@@ -1,14 +1,14 @@
 import type { Context } from "hono";
 import { fail } from "../../base/error.ts";
-import type { Queue, QueueSet } from "../../lobby/queues.ts";
+import type { Queue, QueueSet } from "../../matchmaking/queues.ts";
+import { directoryName, QueueRunner } from "../../matchmaking/runner.ts";
 import type { LobbyCall } from "../../room/reservations/calls.ts";
 import type { Placement } from "../../room/reservations/inquiry.ts";
+import type { ServerOptions } from "../../server/options.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { SMALL_BODY_BYTES } from "../body/uploads.ts";
 import type { LobbyDoor } from "../lobby/door.ts";
 import { Guesses } from "../lobby/guesses.ts";
-import { directoryName, QueueRunner } from "../lobby/queue-runner.ts";
-import type { ServerOptions } from "../options.ts";
 import { detach, upgrade } from "./requests.ts";
 import type { Rooms } from "./rooms.ts";
 import { now, Scheduler } from "./scheduler.ts";

@@ -1,9 +1,9 @@
 import type { Context, Hono } from "hono";
 import type { Histogram, Registry } from "prom-client";
+import { type Authorize, requireAccess } from "../../server/admission/access.ts";
+import { tokenOf, withSlash } from "../../server/http/socket-routes.ts";
+import type { LogOptions } from "../../server/log/log.ts";
 import type { Accept } from "../../stream/transport.ts";
-import { type Authorize, requireAccess } from "../access.ts";
-import type { LogOptions } from "../log.ts";
-import { tokenOf, withSlash } from "../socket-routes.ts";
 
 /** By name, less the prefix. A name that ends in `_total` is a counter's, and any other a gauge's. */
 export type Readings = Record<string, readonly [help: string, value: number]>;

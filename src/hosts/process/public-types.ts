@@ -1,4 +1,4 @@
 // The types that the Bun, Deno and Node entry points export.
-export type * from "../public-types.ts";
+export type * from "../../server/public-types.ts";
 export type { RoomServer, ServeOptions } from "./serve.ts";
 export type { Server } from "./server.ts";

@@ -1,8 +1,8 @@
 // What the routes of a process ask of a request's connection.
 import type { Context } from "hono";
+import { clientAddress } from "../../server/admission/address.ts";
+import { type LogOptions, writeLog } from "../../server/log/log.ts";
 import type { Accept } from "../../stream/transport.ts";
-import { clientAddress } from "../address.ts";
-import { type LogOptions, writeLog } from "../log.ts";
 import type { Bindings } from "./runtime.ts";
 import type { ListenOptions } from "./server.ts";
 

@@ -4,17 +4,17 @@ import { runAtOnce, type Steps } from "../../base/steps.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
 import { preparePayload } from "../../room/prepared-payload.ts";
 import type { Placement } from "../../room/reservations/inquiry.ts";
+import type { Creation } from "../../server/http/create-route.ts";
+import { logFailure, writeLog } from "../../server/log/log.ts";
+import type { ServerOptions } from "../../server/options.ts";
+import { type RoomBackend, RoomRunner } from "../../server/runner/runner.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { SMALL_BODY_BYTES } from "../body/uploads.ts";
-import type { Creation } from "../create-request.ts";
-import { logFailure, writeLog } from "../log.ts";
-import type { ServerOptions } from "../options.ts";
-import { type RoomBackend, RoomRunner } from "../runner.ts";
+import { StorageBudget } from "./capacity.ts";
 import { LoadedRooms, type Runner } from "./loaded-rooms.ts";
 import { now, Scheduler } from "./scheduler.ts";
-import { StorageBudget } from "./storage-budget.ts";
+import { Turns } from "./slow-work.ts";
 import { bytesIn, type RoomStore, StorageDamage } from "./store.ts";
-import { Turns } from "./turns.ts";
 
 export interface RoomCaps {
   /** Rooms that may run at once. Default: 1,000. */

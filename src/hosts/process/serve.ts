@@ -8,18 +8,18 @@ import {
   optional,
   type Rule,
 } from "../../base/validate.ts";
-import { QueueSet } from "../../lobby/queues.ts";
+import { QueueSet } from "../../matchmaking/queues.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
 import { checkKick, type KickReceipt, type KickRequest } from "../../room/seats/kicks.ts";
+import type { TypedAuthorize } from "../../server/admission/typed-authorize.ts";
+import { roomRoutes } from "../../server/http/routes.ts";
+import { countingRepeats } from "../../server/log/repeats.ts";
+import { gamesOf } from "../../server/older-games.ts";
+import { checkServerOptions, type ServerOptions } from "../../server/options.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { countingRepeats } from "../log-repeats.ts";
-import { gamesOf } from "../older-games.ts";
-import { checkServerOptions, type ServerOptions } from "../options.ts";
-import { roomRoutes } from "../routes.ts";
-import type { TypedAuthorize } from "../typed-authorize.ts";
 import { directory } from "./directory.ts";
 import { requirePrivate } from "./folders.ts";
 import { Lobby } from "./lobby.ts";

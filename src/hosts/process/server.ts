@@ -5,8 +5,8 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { aFunction, anInteger, aString, optional, type Rule } from "../../base/validate.ts";
+import { aTrustProxy, type TrustProxy } from "../../server/admission/address.ts";
 import type { Accept } from "../../stream/transport.ts";
-import { aTrustProxy, type TrustProxy } from "../address.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Fetch, Listen } from "./runtime.ts";
 

@@ -5,7 +5,7 @@ import type { Game, Player } from "../../sim/game-types.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
 import { emptyRecord } from "../../sim/record.ts";
 import { Simulation } from "../../sim/simulation.ts";
-import { effectDataOf, wholeStore } from "../../sim/state/plain.ts";
+import { effectDataOf, wholeStore } from "../../sim/state/plain/plain.ts";
 import { viewerConstants } from "./constants.ts";
 import type { StateMode } from "./mode.ts";
 import { Visibility } from "./room/visibility.ts";

@@ -11,7 +11,7 @@ import type { Emission } from "../../sim/effect.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
 import { createMember, updateMember } from "../../sim/roster.ts";
 import { Simulation } from "../../sim/simulation.ts";
-import { effectCodecOf, wholeStore } from "../../sim/state/plain.ts";
+import { effectCodecOf, wholeStore } from "../../sim/state/plain/plain.ts";
 import type { DataCodec } from "../../sim/state/store.ts";
 import { WORLD } from "../../sim/view/view.ts";
 import { viewerConstants } from "./constants.ts";

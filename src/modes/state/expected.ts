@@ -1,6 +1,6 @@
 import type { Expectations } from "../../client-sdk/mode.ts";
 import { Simulation } from "../../sim/simulation.ts";
-import { wholeStore } from "../../sim/state/plain.ts";
+import { wholeStore } from "../../sim/state/plain/plain.ts";
 import type { Store } from "../../sim/state/store.ts";
 import type { StateMode } from "./mode.ts";
 import { addFieldNames, columnsOf, misspellings, namesIn } from "./precision-names.ts";

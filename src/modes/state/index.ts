@@ -8,7 +8,7 @@ import {
 } from "../../base/validate.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes, Player } from "../../sim/game-types.ts";
-import { wholeStore } from "../../sim/state/plain.ts";
+import { wholeStore } from "../../sim/state/plain/plain.ts";
 import { StateClient } from "./client.ts";
 import type { PrecisionOf } from "./field-names.ts";
 import type { StateMode } from "./mode.ts";

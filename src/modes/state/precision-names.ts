@@ -1,8 +1,8 @@
 // Catches a misspelt field name in `precision`: by the state's type, by a slab's schema, and in
 // `simulate` by the fields that a whole run has sent.
 import { fail } from "../../base/error.ts";
-import type { Guests } from "../../sim/state/plain-guests.ts";
-import { BARE_OBJECT, OBJECT } from "../../sim/state/plain-kinds.ts";
+import { BARE_OBJECT, OBJECT } from "../../sim/state/plain/kinds.ts";
+import type { Guests } from "../../sim/state/plain/parts.ts";
 import type { Store } from "../../sim/state/store.ts";
 import type { Precision } from "./wire/precision.ts";
 import { isSlab } from "./wire/store-adapter.ts";

@@ -1,8 +1,8 @@
 import { fromJson } from "../../base/json.ts";
+import type { Journal } from "../../storage/journal.ts";
+import type { StoredRoom } from "../../storage/stored-room.ts";
 import type { RoomContext } from "../context.ts";
 import { DELIVERY_RETRY_MS, MAX_DELIVERY_RETRY_MS } from "../limits.ts";
-import type { Journal } from "../storage/journal.ts";
-import type { StoredRoom } from "../storage/stored-room.ts";
 import { EffectQueue } from "./effect-queue.ts";
 import { Players } from "./players.ts";
 

@@ -1,11 +1,11 @@
 import { Reader, Writer } from "../../base/bytes.ts";
 import { messageOf } from "../../base/error.ts";
 import type { Emission } from "../../sim/effect.ts";
-import { effectCodecOf } from "../../sim/state/plain.ts";
+import { effectCodecOf } from "../../sim/state/plain/plain.ts";
+import type { StoredEffect, StoredEffects } from "../../storage/documents.ts";
+import type { Journal } from "../../storage/journal.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_WAITING_EFFECT_BYTES, MAX_WAITING_EFFECTS } from "../limits.ts";
-import type { StoredEffect, StoredEffects } from "../storage/documents.ts";
-import type { Journal } from "../storage/journal.ts";
 
 /** A stored list may be only so long. */
 const EFFECTS_PER_DOCUMENT = 1024;

@@ -1,10 +1,10 @@
 import { fromJson } from "../../base/json.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { parsePlayerData } from "../../sim/roster.ts";
+import type { FormerPlayer, StoredSeat } from "../../storage/documents.ts";
+import type { Journal } from "../../storage/journal.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_FORMER_PLAYERS } from "../limits.ts";
-import type { FormerPlayer, StoredSeat } from "../storage/documents.ts";
-import type { Journal } from "../storage/journal.ts";
 import type { MatchPlayer } from "./reports.ts";
 
 /** A later deploy's parser may refuse data that it once took, and the result must still go out. */

@@ -4,6 +4,7 @@ import type { Hint } from "../../protocol/hint.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { Diagnosis, Hello } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import type { Journal } from "../../storage/journal.ts";
 import type { Follower } from "../../stream/follower.ts";
 import { HintQueue, type HintStatus } from "../../stream/hints.ts";
 import type { Peer } from "../../stream/peer.ts";
@@ -11,7 +12,6 @@ import type { RoomContext } from "../context.ts";
 import { HINTS_PER_SECOND } from "../limits.ts";
 import type { RoomMode } from "../mode.ts";
 import type { Seat } from "../seats/seat.ts";
-import type { Journal } from "../storage/journal.ts";
 
 export const ENDED = "This match has ended. Join another room.";
 

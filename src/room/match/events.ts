@@ -7,10 +7,10 @@ import type { Game, GameTypes } from "../../sim/game-types.ts";
 import type { Unparsed } from "../../sim/parser.ts";
 import type { Command } from "../../sim/record.ts";
 import { parseCommand } from "../../sim/simulation.ts";
+import type { StoredEvent } from "../../storage/documents.ts";
+import type { Journal } from "../../storage/journal.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_EVENT_BYTES, MAX_EVENTS } from "../limits.ts";
-import type { StoredEvent } from "../storage/documents.ts";
-import type { Journal } from "../storage/journal.ts";
 
 interface Timing {
   /** When it takes effect. Default: now. One that is committed already gives the first open frame. */

@@ -2,11 +2,11 @@
 import { fail } from "../../base/error.ts";
 import { fromJson } from "../../base/json.ts";
 import { partyIn } from "../../sim/party.ts";
+import type { Journal } from "../../storage/journal.ts";
 import type { RoomContext } from "../context.ts";
 import type { Lifecycle } from "../lifecycle.ts";
 import { REMATCH_HOLD_MS, RESERVATION_MS } from "../limits.ts";
 import { sameSecret } from "../seats/admission.ts";
-import type { Journal } from "../storage/journal.ts";
 import type { Inquiry, Occupancy, Rematch, RematchAsk, Report } from "./inquiry.ts";
 import type { Reservations } from "./reservations.ts";
 

@@ -4,6 +4,8 @@ import type { Listing } from "../../protocol/lobby.ts";
 import type { Hello } from "../../protocol/upstream.ts";
 import { partyIn } from "../../sim/party.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import type { StoredHold } from "../../storage/documents.ts";
+import type { Journal } from "../../storage/journal.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { REMATCH_HOLD_MS, REMEMBERED_NO_SHOWS } from "../limits.ts";
@@ -12,8 +14,6 @@ import type { Admission } from "../seats/grant.ts";
 import type { Kicks } from "../seats/kicks.ts";
 import type { Seat } from "../seats/seat.ts";
 import { playerJson, type Seats } from "../seats/seats.ts";
-import type { StoredHold } from "../storage/documents.ts";
-import type { Journal } from "../storage/journal.ts";
 import type { Reservation, WantedSeat } from "./inquiry.ts";
 
 /** Someone whom `authorize` has allowed, and who may now be let in. */

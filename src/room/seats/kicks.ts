@@ -1,10 +1,10 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { aBoolean, anInteger, aString, checkFields, optional } from "../../base/validate.ts";
 import type { Hello } from "../../protocol/upstream.ts";
+import type { StoredKick } from "../../storage/documents.ts";
+import type { Journal } from "../../storage/journal.ts";
+import type { StoredRoom } from "../../storage/stored-room.ts";
 import { MAX_BANS, MAX_REASON_LENGTH, REMEMBERED_KICKS } from "../limits.ts";
-import type { StoredKick } from "../storage/documents.ts";
-import type { Journal } from "../storage/journal.ts";
-import type { StoredRoom } from "../storage/stored-room.ts";
 import { sameSecret } from "./admission.ts";
 import { aUserId, type Grant } from "./grant.ts";
 

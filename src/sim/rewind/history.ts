@@ -3,9 +3,9 @@
 import { malformed, type Reader, type Writer } from "../../base/bytes.ts";
 import { digest } from "../../base/digest.ts";
 import { PRESENT, STAMP_STEPS, type ViewStamp } from "../input/stamp.ts";
-import { plainStore } from "../state/plain.ts";
-import { readPlain, writePlain } from "../state/plain-codec.ts";
-import type { Fields } from "../state/plain-kinds.ts";
+import { readPlain, writePlain } from "../state/plain/codec.ts";
+import type { Fields } from "../state/plain/kinds.ts";
+import { plainStore } from "../state/plain/plain.ts";
 import { type Collection, capture, isObject } from "../view/pose.ts";
 import type { Node } from "../view/spec.ts";
 import { tween } from "../view/tween.ts";

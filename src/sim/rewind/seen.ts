@@ -1,5 +1,5 @@
 // Puts together the state that a player saw, from a history of detached poses and the live state.
-import type { Fields } from "../state/plain-kinds.ts";
+import type { Fields } from "../state/plain/kinds.ts";
 import { type Collection, capture, isObject, rebuild } from "../view/pose.ts";
 import {
   candidatesOf,

@@ -1,6 +1,6 @@
 import type { InputLayout, Values } from "../input/layout.ts";
 import { PRESENT, STAMP_STEPS, type ViewStamp } from "../input/stamp.ts";
-import type { Fields } from "../state/plain-kinds.ts";
+import type { Fields } from "../state/plain/kinds.ts";
 import type { ViewTimes } from "../view/view.ts";
 import type { Action, StampAt, Stamper } from "./rewind.ts";
 

@@ -1,9 +1,9 @@
 import { fail } from "../../base/error.ts";
-import { explained } from "./plain.ts";
-import { readPlain, writePlain } from "./plain-codec.ts";
-import { copyPlain } from "./plain-copy.ts";
-import { type Guest, Guests } from "./plain-guests.ts";
-import { hashPlain } from "./plain-hash.ts";
+import { readPlain, writePlain } from "./plain/codec.ts";
+import { copyPlain } from "./plain/copy.ts";
+import { hashPlain } from "./plain/hash.ts";
+import { type Guest, Guests } from "./plain/parts.ts";
+import { explained } from "./plain/plain.ts";
 import type { DataCodec } from "./store.ts";
 
 /** A page keeps an effect's data for as long as it likes, so nothing could free a copy of a part. */

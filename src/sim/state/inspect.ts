@@ -1,6 +1,6 @@
 import { MAX_STATE_DEPTH } from "../limits.ts";
-import type { Guests } from "./plain-guests.ts";
-import { type Fields, kindOf, type TypedArray } from "./plain-kinds.ts";
+import { type Fields, kindOf, type TypedArray } from "./plain/kinds.ts";
+import type { Guests } from "./plain/parts.ts";
 import type { GameStore } from "./store.ts";
 
 /** Holds a registered class's name, so that two classes with equal fields differ. */

@@ -1,4 +1,4 @@
-import type { Fields } from "../state/plain-kinds.ts";
+import type { Fields } from "../state/plain/kinds.ts";
 import { type Following, follow, type Glide } from "./follow.ts";
 import { type Collection, isObject, rebuild } from "./pose.ts";
 import type { Timing, Track } from "./sampling.ts";

@@ -1,6 +1,6 @@
 // How a slab's table is taken apart for blending, and put together again to be drawn.
 import { fail } from "../../base/error.ts";
-import type { Handle, Row, Table } from "../state/slab-table.ts";
+import type { Handle, Row, Table } from "../state/slab/table.ts";
 
 export const isTable = (collection: object): collection is Table =>
   typeof (collection as Partial<Table>).handleAt === "function";

@@ -2,7 +2,7 @@
 // the state a few times a second, and neither its owner nor anyone else should see those steps.
 import { fail } from "../../base/error.ts";
 import type { InputLayout, Values } from "../input/layout.ts";
-import type { Fields } from "../state/plain-kinds.ts";
+import type { Fields } from "../state/plain/kinds.ts";
 import type { Entity } from "./pose.ts";
 import type { Track } from "./sampling.ts";
 import type { EachNode, Node } from "./spec.ts";

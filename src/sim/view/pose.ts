@@ -1,7 +1,7 @@
 // A pose is what is kept of a frame for drawing it later: shallow copies of the objects that blend.
 // All else is left where it is, so the cost follows what blends and not the size of the state.
 import { fail } from "../../base/error.ts";
-import type { Fields } from "../state/plain-kinds.ts";
+import type { Fields } from "../state/plain/kinds.ts";
 import { DrawnTable, isTable, rowsOf } from "./drawn-table.ts";
 import type { EachNode, Node } from "./spec.ts";
 

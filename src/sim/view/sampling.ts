@@ -1,6 +1,6 @@
 // What the poses of a run of frames say about a moment between two of them. The view draws with
 // these, and lag compensation rewinds with them, which is why the two agree.
-import type { Fields } from "../state/plain-kinds.ts";
+import type { Fields } from "../state/plain/kinds.ts";
 import { type Collection, type Entity, isObject } from "./pose.ts";
 import type { EachNode, ObjectNode } from "./spec.ts";
 

@@ -1,4 +1,4 @@
-import type { Fields } from "../state/plain-kinds.ts";
+import type { Fields } from "../state/plain/kinds.ts";
 import type { Collection, Entity } from "./pose.ts";
 import { difference } from "./sampling.ts";
 import type { Node } from "./spec.ts";

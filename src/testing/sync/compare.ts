@@ -2,8 +2,8 @@ import { hex } from "../../base/digest.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { type Difference, differences } from "../../sim/state/diff.ts";
 import { inspectState } from "../../sim/state/inspect.ts";
-import { plainStore, wholeStore } from "../../sim/state/plain.ts";
-import type { PlainStore } from "../../sim/state/plain-options.ts";
+import type { PlainStore } from "../../sim/state/plain/options.ts";
+import { plainStore, wholeStore } from "../../sim/state/plain/plain.ts";
 import type { Outcome } from "./runs.ts";
 
 const MAX_DIFFERENCES = 10;

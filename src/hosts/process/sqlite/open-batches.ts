@@ -9,8 +9,8 @@
 // A piece with no frames says that its room was deleted.
 import { concat, Reader, Writer } from "../../../base/bytes.ts";
 import type { OpenBatch, Rows } from "../../../room/port.ts";
-import { openLogName, type StoredLog } from "../../../room/storage/documents.ts";
-import { putDocument } from "../../../room/storage/rows.ts";
+import { openLogName, type StoredLog } from "../../../storage/documents.ts";
+import { putDocument } from "../../../storage/rows.ts";
 import type { Database } from "./database.ts";
 
 /** The most play that a room may send to its clients and not have written. */

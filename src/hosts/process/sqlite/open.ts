@@ -2,7 +2,7 @@
 import { closeSync, mkdirSync, openSync, readSync, statSync, truncateSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fail, messageOf, RollroomError } from "../../../base/error.ts";
-import { type LogOptions, writeLog } from "../../log.ts";
+import { type LogOptions, writeLog } from "../../../server/log/log.ts";
 import type { RoomStore } from "../store.ts";
 import { connect } from "./connect.ts";
 import { Database, type Driver, FILE_NAME, isDamage, isLocked } from "./database.ts";

@@ -8,7 +8,7 @@ import {
   MAP,
   OBJECT,
   SET,
-} from "../../../sim/state/plain-kinds.ts";
+} from "../../../sim/state/plain/kinds.ts";
 import { matchKeys } from "./match-keys.ts";
 import { packRows, Rows } from "./packed-table.ts";
 import type { Rounding } from "./precision.ts";

@@ -13,7 +13,7 @@
 // So an entity has no id on the wire that could be reused too soon: it is addressed by its place in
 // a frame that both ends hold, and a rollback goes back to such a frame.
 import { malformed, type Reader, unzigzag, type Writer, zigzag } from "../../../base/bytes.ts";
-import { readPlain, writePlain } from "../../../sim/state/plain-codec.ts";
+import { readPlain, writePlain } from "../../../sim/state/plain/codec.ts";
 import { matchKeys } from "./match-keys.ts";
 import { PackedTable } from "./packed-table.ts";
 import type { Rounding } from "./precision.ts";

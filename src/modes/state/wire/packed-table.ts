@@ -1,6 +1,6 @@
 // A slab's table in a tree. On the wire it is a Map from handle to row. In the room it is one array of
 // numbers, since an object for each row of each send costs more to collect than the delta does to write.
-import { MAP, OBJECT } from "../../../sim/state/plain-kinds.ts";
+import { MAP, OBJECT } from "../../../sim/state/plain/kinds.ts";
 import type { Rounding } from "./precision.ts";
 import { type Branch, sameItems, type Tree } from "./tree.ts";
 

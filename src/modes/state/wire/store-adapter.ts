@@ -6,12 +6,12 @@
 import { malformed, Reader, Writer } from "../../../base/bytes.ts";
 import { isObject } from "../../../base/validate.ts";
 import { MAX_SLAB_ROWS } from "../../../sim/limits.ts";
-import { plainStore } from "../../../sim/state/plain.ts";
-import type { Guests } from "../../../sim/state/plain-guests.ts";
-import type { Fields } from "../../../sim/state/plain-kinds.ts";
-import type { SlabStore } from "../../../sim/state/slab.ts";
-import type { SlabSchema } from "../../../sim/state/slab-schema.ts";
-import { type Section, slotOf } from "../../../sim/state/slab-section.ts";
+import type { Fields } from "../../../sim/state/plain/kinds.ts";
+import type { Guests } from "../../../sim/state/plain/parts.ts";
+import { plainStore } from "../../../sim/state/plain/plain.ts";
+import type { SlabSchema } from "../../../sim/state/slab/schema.ts";
+import { type Section, slotOf } from "../../../sim/state/slab/section.ts";
+import type { SlabStore } from "../../../sim/state/slab/slab.ts";
 import type { Store } from "../../../sim/state/store.ts";
 import { Rows } from "./packed-table.ts";
 import type { StoreAdapter } from "./tree.ts";

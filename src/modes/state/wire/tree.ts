@@ -10,7 +10,7 @@ import {
   SET,
   TYPED_ARRAY,
   TYPED_ARRAYS,
-} from "../../../sim/state/plain-kinds.ts";
+} from "../../../sim/state/plain/kinds.ts";
 import type { Rounding } from "./precision.ts";
 
 /** This depth is far above that of any real state, and is soon reached by a cycle. */

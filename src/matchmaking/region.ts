@@ -1,0 +1,36 @@
+import { fail } from "../base/error.ts";
+import { tidyName } from "../protocol/lobby.ts";
+import { REGIONS } from "../server/http/create-route.ts";
+
+/** What Cloudflare knows of where a request comes from. */
+interface Whereabouts {
+  readonly continent?: string;
+  readonly longitude?: string;
+}
+
+function nearest({ continent, longitude }: Whereabouts): string {
+  const isWestOf = (degrees: number): boolean => Number(longitude) < degrees;
+  const regions: Record<string, string> = {
+    NA: isWestOf(-100) ? "wnam" : "enam",
+    SA: "sam",
+    EU: isWestOf(16) ? "weur" : "eeur",
+    AS: isWestOf(64) ? "me" : "apac",
+    OC: "oc",
+    AF: "afr",
+  };
+  return regions[continent ?? ""] ?? "";
+}
+
+/**
+ * The region that a request names, or else the one that it comes from; "" where no one knows.
+ *
+ * @throws `bad_option`
+ */
+export function regionOf(request: Request): string {
+  const named = tidyName(new URL(request.url).searchParams.get("region") ?? "");
+  if (!named) return nearest((request as { cf?: Whereabouts }).cf ?? {});
+  // A closed list, since each may have a directory.
+  return REGIONS.some((region) => region === named)
+    ? named
+    : fail("bad_option", `region must be one of ${REGIONS.join(", ")}.`);
+}

@@ -1,0 +1,81 @@
+// Types alone: what the server's `log` option is given. docs/hosting.md says what each event means.
+import type { ErrorCode } from "../../base/error.ts";
+import type { LogEntry } from "../../room/port.ts";
+import type { GameTypes } from "../../sim/game-types.ts";
+import type { Access } from "../admission/access.ts";
+
+type NameIn<Declared> = [keyof Declared] extends [never] ? string : keyof Declared & string;
+
+interface Said {
+  readonly message: string;
+}
+
+interface Thrown extends Said {
+  readonly stack?: string;
+}
+
+interface OnFrame {
+  readonly frame: number;
+}
+
+interface OfPlayer extends OnFrame {
+  readonly playerId: number;
+}
+
+interface LogDetails<T extends GameTypes> {
+  created: unknown;
+  deleted: unknown;
+  expired: unknown;
+  gave_way: unknown;
+  joined: OfPlayer & { readonly bot?: true };
+  left: OfPlayer & { readonly bot?: true };
+  kicked: {
+    readonly playerId: number | null;
+    readonly by: "game" | "server";
+    readonly ban: boolean;
+  };
+  ban_dropped: Said & { readonly playerId: number };
+  socket_closed: Said & { readonly code: ErrorCode; readonly playerId?: number };
+  restored: OnFrame & { readonly epoch: number };
+  migrated: OnFrame & { readonly from: number; readonly to: number };
+  rules_changed: OnFrame & Said;
+  desync: OnFrame & { readonly playerId: number | null };
+  desync_explained: LogDetails<T>["desync"] & {
+    readonly comparedFrame: number | null;
+    readonly differences: readonly { path: string; room: string; client: string }[];
+  };
+  game_error: Thrown & OnFrame;
+  join_rejected: Thrown & OfPlayer;
+  command_rejected: Thrown & OfPlayer & { readonly name: NameIn<T["commands"]> };
+  event_rejected: Thrown &
+    OnFrame & { readonly name: NameIn<T["events"]>; readonly key: string | null };
+  event_dropped: Said & OnFrame;
+  effects_dropped: Said & { readonly count: number };
+  on_effect_failed: Thrown &
+    OnFrame & { readonly name: NameIn<T["effects"]>; readonly key: string };
+  on_end_failed: Thrown;
+  authorize_failed: Said & { readonly action?: Access["action"] };
+  overloaded: Said & { readonly frameMs: number };
+  state_growing: Said & OnFrame & { readonly bytes: number };
+  storage_damaged: { readonly document: string };
+  storage_gap: OnFrame & Said;
+  storage_failed: Thrown;
+  storage_salvaged: Said;
+  storage_not_rebuilt: Said;
+  room_incompatible: Said;
+  room_corrupt: Said;
+  replay_failed: Thrown;
+  server_error: Thrown;
+  queue_failed: Said & { readonly queue: string };
+  object_failed: Said & { readonly code: ErrorCode };
+  jurisdiction_ignored: Said;
+  proxy_undeclared: Said;
+  upstream_lost: Said;
+  upstream_returned: { readonly downMs: number };
+  repeated: { readonly of: string; readonly count: number };
+}
+
+/** A {@link LogEntry} whose details follow from its `event`, and whose names are the game's. */
+export type ServerLogEntry<T extends GameTypes = GameTypes> = {
+  [Event in keyof LogDetails<T>]: LogEntry & { readonly event: Event } & LogDetails<T>[Event];
+}[keyof LogDetails<T>];

@@ -1,0 +1,59 @@
+import { RollroomError } from "../base/error.ts";
+import type { Rule } from "../base/validate.ts";
+import { checkEvent, type ServerEvent } from "../room/match/events.ts";
+import type { Rows } from "../room/port.ts";
+import type { Game } from "../sim/game-types.ts";
+import { readStoredRoom } from "../storage/stored-room.ts";
+
+/** What `defineGame` returned, whatever its types. */
+export type OlderGame = Pick<Game, "name" | "version" | "tickRate">;
+
+export interface OlderGamesOptions {
+  /**
+   * Earlier versions of the game. A match that began under one of them finishes under it, with the
+   * pages that it has. New rooms always get the current game.
+   */
+  olderGames?: readonly OlderGame[];
+}
+
+export const anOlderGameList = (game: Game): Rule => [
+  `a list of games from defineGame, named "${game.name}", each with its own version below ${game.version}`,
+  (list) =>
+    Array.isArray(list) &&
+    list.every((it) => it?.layout && it.name === game.name && it.version < game.version) &&
+    new Set(list.map(({ version }) => version)).size === list.length,
+];
+
+/** The current game first. */
+export const gamesOf = (game: Game, { olderGames = [] }: OlderGamesOptions): Game[] => [
+  game,
+  ...(olderGames as readonly Game[]),
+];
+
+/** The room checks the event again, by its own game. @throws `bad_event` as the current game does. */
+export function checkEventOfAny([game, ...older]: readonly Game[], event: ServerEvent): void {
+  const isTakenBy = (other: Game): boolean => {
+    try {
+      checkEvent(other, event);
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  if (!older.some(isTakenBy)) checkEvent(game as Game, event);
+}
+
+/** The game that runs a stored room. One that no one has a seat in moves on, if `migrate` can take it. */
+export function gameFor(game: Game, options: OlderGamesOptions, rows: Rows): Game {
+  if (!(options.olderGames?.length && rows.size)) return game;
+  try {
+    const { meta, snapshots } = readStoredRoom(rows, () => {});
+    if (game.migrate && !meta.seats.length && !meta.end) return game;
+    const stored = snapshots[0]?.identity.version;
+    return gamesOf(game, options).find(({ version }) => version === stored) ?? game;
+  } catch (thrown) {
+    // The room finds the same, and logs it.
+    if (thrown instanceof RollroomError) return game;
+    throw thrown;
+  }
+}

@@ -1,0 +1,13 @@
+// The types that every host's entry point exports.
+
+export type { QueueOptions, Queues, RatingWindow } from "../matchmaking/queues.ts";
+export type { Hint } from "../protocol/hint.ts";
+export type { MatchEffect, MatchEnd, MatchPlayer } from "../room/backend/reports.ts";
+export type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+export type { RoomStatus } from "../room/match/status.ts";
+export type { RoomOptions } from "../room/options.ts";
+export type { LogEntry } from "../room/port.ts";
+export type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
+export type { Access, Authorize, Grant, LobbyAccess } from "./admission/access.ts";
+export type { ServerLogEntry } from "./log/entries.ts";
+export type { ServerOptions } from "./options.ts";

@@ -1,0 +1,104 @@
+import { RollroomError } from "../../base/error.ts";
+import { now } from "../../hosts/process/scheduler.ts";
+import { CLOSE_NORMAL } from "../../protocol/closing.ts";
+import { SILENCE_MS } from "../../protocol/limits.ts";
+import {
+  encodeHello,
+  encodePing,
+  encodeSnapshotRequest,
+  type Hello,
+} from "../../protocol/upstream.ts";
+import { AUTHORIZE_TIMEOUT_MS } from "../../stream/limits.ts";
+import type { Peer } from "../../stream/peer.ts";
+import type { Socket } from "../../stream/transport.ts";
+import { RelayedStream } from "./relayed-stream.ts";
+import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
+
+type Dial = (events: UpstreamEvents) => Socket;
+
+/** A relayed stream and the upstream socket that fills it, opened in the name of one of its spectators. */
+export class Channel {
+  readonly stream = new RelayedStream();
+  closed = false;
+  /** Spectators in whose name the socket could be opened, until the stream has begun. */
+  readonly #sponsors = new Map<Peer, Dial>();
+  #socket: Socket | undefined;
+  #isOpen = false;
+  #heardAtMs = 0;
+
+  add(peer: Peer, dial: Dial): void {
+    this.stream.add(peer, now());
+    if (!this.stream.live) this.#sponsors.set(peer, dial);
+    if (!this.#socket) this.#connect(peer, dial);
+  }
+
+  remove(peer: Peer): void {
+    this.#sponsors.delete(peer);
+    this.stream.remove(peer);
+    if (!this.stream.spectators.size) this.close();
+  }
+
+  /** Once a heartbeat. */
+  tick(nowMs: number): void {
+    if (nowMs - this.#heardAtMs > (this.stream.live ? SILENCE_MS : AUTHORIZE_TIMEOUT_MS)) {
+      this.close(upstreamLost());
+    } else if (this.#isOpen) {
+      this.#socket?.send(encodePing(0, this.stream.frame));
+      if (this.stream.shouldRenew(nowMs)) this.#socket?.send(encodeSnapshotRequest());
+    }
+  }
+
+  /** Spectators that are sent away reconnect, and the first of them opens a new channel. */
+  close(error?: RollroomError): void {
+    this.closed = true;
+    this.#socket?.close(CLOSE_NORMAL, "");
+    this.#socket = undefined;
+    for (const peer of this.stream.spectators) peer.close(error);
+  }
+
+  #connect(sponsor: Peer, dial: Dial): void {
+    this.#heardAtMs = now();
+    this.#isOpen = false;
+    const socket: Socket = dial({
+      opened: () => {
+        this.#isOpen = true;
+        // The sponsor lends its token and its build, but not its identity: the room closes the old
+        // socket of a spectator who comes back. The relay holds no frame and no payload, and
+        // has no dash in its secret, by which a room knows a relay of 0.1.0.
+        const own = { secret: crypto.randomUUID().replaceAll("-", ""), epoch: 0, payloadId: "" };
+        socket.send(encodeHello({ ...(sponsor.hello as Hello), ...own }));
+      },
+      received: (data) => {
+        if (this.#socket === socket) this.#receive(data, sponsor);
+      },
+      closed: (code) => {
+        if (this.#socket === socket) this.close(code === CLOSE_NORMAL ? undefined : upstreamLost());
+      },
+    });
+    this.#socket = socket;
+  }
+
+  #receive(data: Uint8Array | string, sponsor: Peer): void {
+    this.#heardAtMs = now();
+    try {
+      if (typeof data === "string") throw upstreamLost();
+      this.stream.receive(data, this.#heardAtMs);
+      if (this.stream.live) this.#sponsors.clear();
+    } catch (thrown) {
+      const error = thrown instanceof RollroomError ? thrown : upstreamLost();
+      this.#sponsors.delete(sponsor);
+      const [next] = this.#sponsors;
+      // A refusal of one spectator's hello says nothing of the next one's.
+      if (
+        next &&
+        ["unauthorized", "origin_refused", "room_ended", "room_not_found"].includes(error.code)
+      ) {
+        sponsor.close(error);
+        this.#socket?.close(CLOSE_NORMAL, "");
+        this.#connect(...next);
+      } else {
+        this.close(error);
+      }
+    }
+  }
+}

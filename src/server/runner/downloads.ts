@@ -1,0 +1,62 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { fail } from "../../base/error.ts";
+
+/** Of one room. Each holds a piece of the tape in memory, and takes turns with the match. */
+export const MAX_DOWNLOADS = 16;
+/** A reader that has taken nothing for this long gives up its place to one who wants it. */
+const STALLED_MS = 10_000;
+
+interface Download {
+  readAtMs: number;
+  stop(): void;
+}
+
+/** Streams a room's replays, no faster than they are read. One that is stopped reads as truncated. */
+export class Downloads {
+  readonly #active = new Set<Download>();
+  readonly #now: () => number;
+  readonly #failed: (thrown: unknown) => void;
+
+  constructor(now: () => number, failed: (thrown: unknown) => void) {
+    this.#now = now;
+    this.#failed = failed;
+  }
+
+  /** @throws `rate_limited` */
+  start(sections: AsyncGenerator<Bytes>): ReadableStream<Bytes> {
+    this.#makeRoom();
+    let source: typeof sections | undefined = sections;
+    const download: Download = {
+      readAtMs: this.#now(),
+      stop: () => {
+        source = undefined;
+        this.#active.delete(download);
+      },
+    };
+    this.#active.add(download);
+    let cancelled = false;
+    return new ReadableStream<Bytes>({
+      pull: async (controller) => {
+        download.readAtMs = this.#now();
+        // Promises alone would keep the room's timer waiting until the whole file was made.
+        await new Promise((resume) => setTimeout(resume));
+        const next = await source?.next().catch(this.#failed);
+        if (cancelled) return;
+        if (next?.value) return controller.enqueue(next.value);
+        download.stop();
+        controller.close();
+      },
+      cancel() {
+        cancelled = true;
+        download.stop();
+      },
+    });
+  }
+
+  #makeRoom(): void {
+    if (this.#active.size < MAX_DOWNLOADS) return;
+    const stalled = [...this.#active].find(({ readAtMs }) => this.#now() - readAtMs > STALLED_MS);
+    if (stalled) stalled.stop();
+    else fail("rate_limited", `The room is sending ${MAX_DOWNLOADS} replays. Try again soon.`);
+  }
+}

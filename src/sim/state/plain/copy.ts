@@ -1,0 +1,104 @@
+import { MAX_STATE_DEPTH } from "../../limits.ts";
+import { notPlain } from "./check.ts";
+import {
+  ARRAY,
+  BARE_OBJECT,
+  type Fields,
+  fieldOf,
+  kindOf,
+  MAP,
+  SET,
+  type TypedArray,
+} from "./kinds.ts";
+
+/** The copy that an object has already, if any. */
+export type Known = (value: object) => unknown;
+/** Notes the copy of the object that `Known` was last asked about. */
+export type Keep = <T>(made: T) => T;
+export type Copy = (child: unknown, depth: number) => unknown;
+
+/** Copies an object, and gives `keep` the copy before it copies any child; or leaves it to the walker. */
+export type CopyHook = (
+  value: object,
+  keep: Keep,
+  copy: Copy,
+  depth: number,
+  known: Known,
+) => object | undefined;
+
+/** Fewer objects than this are numbered afresh for each copy. */
+const MIN_KEPT = 32;
+
+/**
+ * A number for each object of a state, under which a copy finds what it has made already. A state is
+ * copied many times, and looking a number up costs a quarter of entering one.
+ */
+const numberings = /* @__PURE__ */ new WeakMap<object, Map<object, number>>();
+
+/**
+ * A deep copy that keeps shared references and cycles. It never writes into an old state: a game
+ * may have put a module's constant there.
+ */
+export function copyPlain(state: unknown, hook?: CopyHook): unknown {
+  const numbers = numberings.get(state as object) ?? new Map<object, number>();
+  const copies: unknown[] = Array(numbers.size);
+  let count = 0;
+  /** Of the object that was met last. */
+  let number = 0;
+  const keep = <T>(made: T): T => {
+    count++;
+    copies[number] = made;
+    return made;
+  };
+
+  const known = (value: object): unknown => {
+    number = numbers.get(value) ?? numbers.set(value, numbers.size).size - 1;
+    return copies[number];
+  };
+
+  function copy(value: unknown, depth: number): unknown {
+    if (typeof value !== "object" || !value) return value;
+    const made = known(value);
+    if (made) return made;
+    if (depth > MAX_STATE_DEPTH) notPlain();
+    const guest = hook?.(value, keep, copy, depth + 1, known);
+    if (guest) return guest;
+    const kind = kindOf(value) ?? notPlain();
+
+    // A shallow copy first, which engines do in bulk; then only the children that are objects.
+    if (kind < ARRAY) {
+      const made: Fields = keep({ ...value });
+      if (kind === BARE_OBJECT) Object.setPrototypeOf(made, null);
+      for (const key in made) {
+        const child = fieldOf(made, key);
+        if (typeof child === "object") made[key] = copy(child, depth + 1);
+      }
+      return made;
+    }
+    if (kind === ARRAY) {
+      const made = keep((value as unknown[]).slice());
+      for (let i = 0; i < made.length; i++) {
+        if (typeof made[i] === "object") made[i] = copy(made[i], depth + 1);
+      }
+      return made;
+    }
+    if (kind === MAP) {
+      const made = keep(new Map());
+      for (const [key, item] of value as Map<unknown, unknown>) {
+        made.set(copy(key, depth + 1), copy(item, depth + 1));
+      }
+      return made;
+    }
+    if (kind === SET) {
+      const made = keep(new Set());
+      for (const item of value as Set<unknown>) made.add(copy(item, depth + 1));
+      return made;
+    }
+    return keep((value as TypedArray).slice());
+  }
+  const made = copy(state, 0);
+  // The numbering holds on to objects that have left the state, so it starts over when half have.
+  if (count > MIN_KEPT && 2 * count > numbers.size) numberings.set(state as object, numbers);
+  else numberings.delete(state as object);
+  return made;
+}

@@ -1,0 +1,268 @@
+// Hashes a plain state by value and order. Identity must not count: after a restore, a module's
+// constant and its copy are two objects where the room has one.
+//
+// The state is flattened into doubles ("lanes"). A container that grows long is folded into its
+// digest, and remembered, so a large object that is shared a thousand times is walked once.
+import { digest } from "../../../base/digest.ts";
+import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../../limits.ts";
+import { notPlain, tooLarge } from "./check.ts";
+import {
+  ARRAY,
+  BIGINT,
+  canonicalBytes,
+  FALSE,
+  fieldOf,
+  GUEST,
+  HOLE,
+  kindOf,
+  MAP,
+  NAN,
+  NULL,
+  OBJECT,
+  REFERENCE,
+  SET,
+  STRING,
+  TRUE,
+  type TypedArray,
+  UNDEFINED,
+} from "./kinds.ts";
+
+/** A finished container of more lanes than this is folded and remembered. */
+const REMEMBER_LANES = 64;
+/** An unfinished container is folded at this length, which keeps the lanes in the processor's cache. */
+const FOLD_LANES = 2048;
+/** With two lanes for each, and two of its own, an object is still too short to be remembered. */
+export const MAX_FLAT_KEYS = 31;
+/** Numbers stand for themselves, so tags are doubles that no game will compute by chance. */
+const TAG_UNIT = 7.318264918273645e-251;
+
+/** The values that stand for an object that is not plain; or nothing, to leave it to the walker. */
+export type HashHook = (value: object) => unknown[] | undefined;
+
+/** Faster ways to the lanes of small objects of primitives. Each may leave the job to the walker. */
+export interface HashShortcuts {
+  /** Returns the next lane, or 0 if the object is not of that kind. */
+  put(object: object, lanes: Float64Array, at: number): number | undefined;
+  /** Goes on with the items after `index` that are like it, until `at` is past `limit`. Returns both. */
+  putRun(
+    items: unknown[],
+    index: number,
+    lanes: Float64Array,
+    at: number,
+    limit: number,
+  ): [index: number, at: number];
+}
+
+// The walk keeps its place in the module, so that hashing a frame allocates next to nothing.
+let shortcuts: HashShortcuts | undefined;
+let hook: HashHook | undefined;
+let lanes = /* @__PURE__ */ new Float64Array(2 * FOLD_LANES);
+let length = 0;
+let foldedLanes = 0;
+/** Counts folds, back references and typed arrays. A container that holds any is remembered. */
+let marks = 0;
+let remembered: Map<object, number>;
+let buffers: Set<object>;
+let ancestors: object[] = [];
+// Siblings mostly share a shape, so the last key at each position is usually the next one too.
+// With only strings in it, comparing keys is comparing pointers.
+const lastKeys: string[] = /* @__PURE__ */ Array(256).fill("");
+const lastKeyCodes = /* @__PURE__ */ new Int32Array(256);
+
+function push(lane: number): void {
+  if (length === lanes.length) {
+    const grown = new Float64Array(2 * length);
+    grown.set(lanes);
+    lanes = grown;
+  }
+  lanes[length++] = lane;
+}
+
+export const tagOf = (kind: number): number => (kind + 1) * TAG_UNIT;
+const pushTag = (kind: number): void => push(tagOf(kind));
+
+function fold(start: number): number {
+  const folded = digest(lanes.subarray(start, length));
+  foldedLanes += length - start;
+  if (foldedLanes > MAX_STATE_BYTES) tooLarge();
+  length = start;
+  marks++;
+  push(folded);
+  return folded;
+}
+
+function codeOf(text: string): number {
+  let code = text.length;
+  for (let i = 0; i < text.length; i++) {
+    code = Math.imul(code ^ text.charCodeAt(i), 0x9e3779b1);
+    code ^= code >>> 15;
+  }
+  return code;
+}
+
+/** The hash of an object's keys, with one more. `position` only picks a place in the cache. */
+export function withKey(code: number, key: string, position: number): number {
+  const cached = position & 255;
+  if (lastKeys[cached] !== key) {
+    lastKeys[cached] = key;
+    lastKeyCodes[cached] = codeOf(key);
+  }
+  return (Math.imul(code, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
+}
+
+/** Returns true for an object that `visitFlat` took. */
+function visit(value: unknown): boolean {
+  if (typeof value === "number") {
+    if (Number.isNaN(value)) pushTag(NAN);
+    else push(value);
+  } else if (typeof value === "object" && value) {
+    if (visitFlat(value)) return true;
+    visitContainer(value);
+  } else if (typeof value === "string" || typeof value === "bigint") {
+    pushTag(typeof value === "string" ? STRING : BIGINT);
+    push(codeOf(`${value}`));
+  } else if (typeof value === "function" || typeof value === "symbol") {
+    notPlain();
+  } else {
+    pushTag(value ? TRUE : value === false ? FALSE : value === null ? NULL : UNDEFINED);
+  }
+  return false;
+}
+
+/** For shortcuts: puts a field that is no number, or is NaN. Returns the next lane, or 0 for an object. */
+export function putOther(value: unknown, at: number): number {
+  if (typeof value === "object" && value) return 0;
+  length = at;
+  visit(value);
+  return length;
+}
+
+/** This loop calls nothing, so it declines all but numbers, and keys that it did not expect. */
+function putNumbers(object: object, start: number, depth: number): number {
+  if (kindOf(object) !== OBJECT) return 0;
+  let at = start;
+  let position = 16 * depth + 16;
+  let code = 0;
+  lanes[at++] = tagOf(OBJECT);
+  for (const key in object) {
+    const cached = position++ & 255;
+    const field = fieldOf(object, key);
+    if (typeof field !== "number" || Number.isNaN(field) || lastKeys[cached] !== key) return 0;
+    code = (Math.imul(code, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
+    lanes[at++] = field;
+  }
+  lanes[at++] = code;
+  return at - start > REMEMBER_LANES ? 0 : at;
+}
+
+/** Gives a small object of primitives the lanes that `visitContainer` would, with no bookkeeping. */
+function visitFlat(object: object): boolean {
+  const start = length;
+  const depth = ancestors.length;
+  // The root may be a guest, though it is a plain object.
+  if (!depth || depth > MAX_STATE_DEPTH || start + REMEMBER_LANES > lanes.length) return false;
+  const end = shortcuts?.put(object, lanes, start) ?? putNumbers(object, start, depth);
+  length = end || start;
+  return end > 0;
+}
+
+function visitFields(object: object, start: number): void {
+  let code = 0;
+  let position = 16 * ancestors.length;
+  for (const key in object) {
+    code = withKey(code, key, position++);
+    visit(fieldOf(object, key));
+    if (length - start > FOLD_LANES) fold(start);
+  }
+  push(code);
+}
+
+function visitItems(items: unknown[], start: number): void {
+  for (let i = 0; i < items.length; i++) {
+    const item = items[i];
+    if (item === undefined && !(i in items)) pushTag(HOLE);
+    else if (visit(item) && shortcuts) {
+      [i, length] = shortcuts.putRun(items, i, lanes, length, start + FOLD_LANES);
+    }
+    if (length - start > FOLD_LANES) fold(start);
+  }
+  push(items.length);
+}
+
+function visitEntries(map: Map<unknown, unknown>, start: number): void {
+  for (const [key, item] of map) {
+    visit(key);
+    visit(item);
+    if (length - start > FOLD_LANES) fold(start);
+  }
+  push(map.size);
+}
+
+function visitContainer(value: object): void {
+  const known = remembered.get(value);
+  if (known !== undefined) {
+    marks++;
+    push(known);
+    return;
+  }
+  const depth = ancestors.length;
+  const level = ancestors.indexOf(value);
+  if (level >= 0) {
+    marks++;
+    pushTag(REFERENCE);
+    push(depth - level);
+    return;
+  }
+  const guest = hook?.(value);
+  const kind = guest ? GUEST : (kindOf(value) ?? notPlain());
+  if (depth > MAX_STATE_DEPTH) notPlain();
+
+  const start = length;
+  const marksBefore = marks;
+  pushTag(kind);
+  ancestors.push(value);
+  if (guest) visitItems(guest, start);
+  else if (kind < ARRAY) visitFields(value, start);
+  else if (kind === ARRAY) visitItems(value as unknown[], start);
+  else if (kind === MAP) visitEntries(value as Map<unknown, unknown>, start);
+  else if (kind === SET) visitItems([...(value as Set<unknown>)], start);
+  else visitTypedArray(value as TypedArray);
+  ancestors.pop();
+  if (marks !== marksBefore || length - start > REMEMBER_LANES) {
+    remembered.set(value, fold(start));
+  }
+}
+
+function visitTypedArray(array: TypedArray): void {
+  if (buffers.has(array.buffer)) notPlain();
+  buffers.add(array.buffer);
+  foldedLanes += array.byteLength;
+  marks++;
+  push(digest(canonicalBytes(array)));
+}
+
+/** It may be called in the middle of another hash, as by a part's store. That one's lanes stay put. */
+export function hashPlain(state: unknown, guestHook?: HashHook, faster?: HashShortcuts): number {
+  const outer = [
+    length,
+    hook,
+    shortcuts,
+    foldedLanes,
+    marks,
+    ancestors,
+    remembered,
+    buffers,
+  ] as const;
+  hook = guestHook;
+  shortcuts = faster;
+  foldedLanes = 0;
+  ancestors = [];
+  remembered = new Map();
+  buffers = new Set();
+  try {
+    visit(state);
+    return fold(outer[0]);
+  } finally {
+    [length, hook, shortcuts, foldedLanes, marks, ancestors, remembered, buffers] = outer;
+  }
+}

@@ -1,0 +1,166 @@
+// What a room stores. All but the tape is bounded, and most of it is rewritten in place.
+//
+//   origin:0, origin:1   two copies, written once
+//   meta:0, meta:1       two copies, written when seats, the epoch or the end change
+//   snapshot:0, :1       generation g in slot g % 2, so the one before it stays to fall back on
+//   log:0:n, log:1:n     the n-th batch of frames after that slot's snapshot
+//   log:0:open, log:1:open   the batch that was open when a process died, as its host kept it
+//   event:n              a server event, in one of MAX_EVENTS slots
+//   player:n             someone who has left, in one of MAX_FORMER_PLAYERS slots
+//   ban:n                the n-th ban
+//   kick:n               a kick that was no ban, in one of REMEMBERED_KICKS slots
+//   effects:n            effects that wait for the server's onEffect; deleted once it has them
+//   tape:n               the recording, see tape.ts
+import type { Identity } from "../protocol/identity.ts";
+import type { SegmentLabel } from "../protocol/replay/format.ts";
+import type { Placement, Reservation } from "../room/reservations/inquiry.ts";
+
+export interface Origin {
+  readonly name: string;
+  readonly seed: string;
+  /** JSON. */
+  readonly payload: string;
+}
+
+export interface StoredSeat {
+  readonly id: number;
+  readonly slot: number;
+  readonly json: string;
+  readonly secret: string;
+  readonly userId?: string;
+  /** The player dropped out without ever playing. */
+  readonly unplayed?: boolean;
+  /** The player was kicked, and no frame has their leave yet. */
+  readonly expelled?: boolean;
+  /** Null if the player was connected. */
+  readonly awaySinceMs: number | null;
+}
+
+export interface StoredSeats {
+  readonly nextId: number;
+  readonly seats: readonly StoredSeat[];
+  /** The ids of the bots that were last kicked. They may have left, since no id is used twice. */
+  readonly kickedBots?: readonly number[];
+}
+
+export interface StoredEnd {
+  readonly frame: number;
+  /** JSON. */
+  readonly result: string;
+  readonly atMs: number;
+  /** Whether the server's `onEnd` has succeeded. */
+  readonly delivered: boolean;
+}
+
+/** Seats that are reserved, until a wall time. */
+export interface StoredHold {
+  readonly seats: Reservation;
+  readonly untilMs: number;
+}
+
+export interface Meta extends StoredSeats {
+  /** Tells which copy is newer if a write was torn between the two. */
+  readonly revision: number;
+  readonly epoch: number;
+  readonly end: StoredEnd | null;
+  /** Only a room that the lobby has dealt with has these. */
+  readonly placement?: Placement;
+  readonly holds?: readonly StoredHold[];
+  /** The keys of party members whose hold was cancelled before they came. Oldest first. */
+  readonly noShows?: readonly string[];
+  readonly rematchId?: string;
+}
+
+export interface StoredEvent {
+  /** Counts up. Events of one frame apply in this order. */
+  readonly order: number;
+  readonly slot: number;
+  readonly frame: number;
+  /** Whether the sender named a frame. */
+  readonly timed: boolean;
+  readonly key: string | null;
+  /** By name, since a deploy may declare events in another order. */
+  readonly name: string;
+  readonly json: string;
+  /** It made the game throw, and is in no frame. */
+  readonly rejected?: boolean;
+}
+
+export interface FormerPlayer extends Pick<StoredSeat, "id" | "json" | "userId"> {
+  readonly order: number;
+}
+
+export interface StoredKick extends Pick<StoredSeat, "secret" | "userId"> {
+  readonly order: number;
+  readonly reason: string;
+}
+
+export interface StoredEffect {
+  readonly epoch: number;
+  readonly frame: number;
+  /** Its place among all that the frame emitted. */
+  readonly index: number;
+  readonly name: string;
+  /** Its data, as the game's store writes it. */
+  readonly bytes: Uint8Array;
+}
+
+export interface StoredEffects {
+  readonly order: number;
+  readonly atMs: number;
+  readonly effects: readonly StoredEffect[];
+}
+
+interface Generation {
+  readonly generation: number;
+  /** The wall time of the write. The newest one is when the room was last active. */
+  readonly atMs: number;
+}
+
+export interface Reel {
+  /** Where its first segment starts. */
+  readonly row: number;
+  readonly frame: number;
+  readonly bytes: number;
+}
+
+export interface TapeIndex {
+  /** Tells this tape's pieces from those of a later room with the same id. */
+  readonly id: number;
+  /** The rows before this one are deleted. */
+  readonly swept: number;
+  /** The next row to write. */
+  readonly end: number;
+  /** Oldest first. */
+  readonly reels: readonly Reel[];
+  /** The last segment's epoch, and the frame from which the next one is due. */
+  readonly epoch: number;
+  readonly segmentEnds: number;
+}
+
+/** A snapshot that starts a segment, or FRAME messages. */
+export type TapePiece = { readonly id: number; readonly bytes: Uint8Array } & (
+  | { readonly label: SegmentLabel }
+  | { readonly epoch: number; readonly after: number }
+);
+
+export interface StoredSnapshot extends Generation {
+  readonly identity: Identity;
+  readonly bytes: Uint8Array;
+  /** JSON, if the game had set a listing by then. */
+  readonly listing?: string;
+  /** The recording up to this snapshot. */
+  readonly tape: TapeIndex;
+}
+
+export interface StoredLog extends Generation {
+  /** The batch holds the frames after this one, as FRAME messages. */
+  readonly after: number;
+  readonly bytes: Uint8Array;
+}
+
+export const copiesOf = (name: "origin" | "meta"): string[] => [`${name}:0`, `${name}:1`];
+export const snapshotName = (generation: number): string => `snapshot:${generation % 2}`;
+export const logName = (generation: number, batch: number): string =>
+  `log:${generation % 2}:${batch}`;
+export const openLogName = (generation: number): string => `log:${generation % 2}:open`;

@@ -1,0 +1,208 @@
+import { type Bytes, concat } from "../base/bytes.ts";
+import { snapshotFrame } from "../protocol/snapshot.ts";
+import type { RoomContext } from "../room/context.ts";
+import { MAX_DELETED_ROWS, type Rows } from "../room/port.ts";
+import type { Moment } from "../sim/simulation.ts";
+import {
+  copiesOf,
+  logName,
+  type Meta,
+  type Origin,
+  type StoredLog,
+  type StoredSnapshot,
+  snapshotName,
+} from "./documents.ts";
+import { putDocument, putSealed, sealDocument } from "./rows.ts";
+import { StateSize } from "./state-size.ts";
+import type { StoredRoom } from "./stored-room.ts";
+import { Tape, type TapeExtent } from "./tape.ts";
+
+/** With the time that a write takes, this keeps what a crash loses under a second. */
+const BATCH_MS = 750;
+/** For frames that a host would keep open, but which must wait for a write. */
+const HURRIED_BATCH_MS = 60;
+/** Rows are what Cloudflare bills, and a match that no one touches has little to lose. */
+const STILL_BATCH_MS = 20_000;
+/** A snapshot ends a generation. It bounds the replay after a crash, and the loss to new rules. */
+const MIN_GENERATION_MS = 5000;
+const MAX_GENERATION_MS = 30_000;
+/** Large states are saved less often, to write about this much. */
+const SNAPSHOT_BYTES_PER_MS = 200;
+const MAX_BATCHES = 64;
+/** A generation's frames wait in memory for the tape, and go to it in one write. */
+const MAX_GENERATION_BYTES = 4 << 20;
+
+/** Gathers a room's changes, and writes them in batches. */
+export class Journal {
+  readonly origin: Origin;
+  meta: Meta;
+  /** The wall time of the last frames or snapshot. */
+  activeAtMs: number;
+  /** Of the older snapshot: no restore goes back further. */
+  fallbackFrame: number;
+  readonly stateSize: StateSize;
+  /** Set while frames are made with no one there, which must not put off the room's expiry. */
+  unattended = false;
+  /** Adds what must be stored together with the frames so far. It is called once, by the next write. */
+  companion: (() => void) | undefined;
+  #snapshotFrame: number;
+  readonly #room: RoomContext;
+  readonly #tape: Tape;
+  #rows: Rows = new Map();
+  #deleted: string[] = [];
+  /** Oldest first. Each write takes as many as it has room for. */
+  #removed: string[] = [];
+  #metaChanged = false;
+  #frames: Bytes[] = [];
+  #generation: number;
+  #batches = 0;
+  #generationEndsMs = 0;
+  #batchedAtMs = 0;
+
+  constructor(room: RoomContext, from: StoredRoom) {
+    this.#room = room;
+    this.origin = from.origin;
+    this.meta = from.meta;
+    this.activeAtMs = from.activeAtMs;
+    this.#tape = new Tape(room, from);
+    const frames = from.snapshots.map(({ bytes }) => snapshotFrame(bytes));
+    this.#snapshotFrame = frames[0] ?? 0;
+    this.fallbackFrame = frames.at(-1) ?? 0;
+    this.stateSize = new StateSize(room, this.#snapshotFrame, from.snapshots[0]?.bytes.length ?? 0);
+    const good = from.snapshots[0]?.generation ?? 0;
+    const newest = Math.max(good, from.logs.at(-1)?.generation ?? 0);
+    // The next generation must be new to every stored log, and spare the good snapshot's slot.
+    this.#generation = newest + ((newest - good) % 2);
+  }
+
+  /** The last frame that was stored or appended. */
+  get frame(): number {
+    return this.#tape.frame + this.#frames.length;
+  }
+
+  /** Tells this room from an earlier or a later one with the same id. */
+  get createdAtMs(): number {
+    return this.#tape.id;
+  }
+
+  get recording(): TapeExtent | undefined {
+    return this.#tape.extent(this.#frames);
+  }
+
+  /** `isStill`: no one is doing anything in the match. */
+  batchDue(isStill: boolean): boolean {
+    const { clock, settings, port } = this.#room;
+    const soonMs = port.keepOpenBatch ? HURRIED_BATCH_MS : BATCH_MS;
+    if (this.companion) return clock.nowMs - this.#batchedAtMs >= soonMs;
+    // After a crash, the room's life is counted from its last write.
+    const stillMs = Math.min(STILL_BATCH_MS, this.stateSize.fullInMs, settings.roomTtlMs / 20);
+    return clock.nowMs - this.#batchedAtMs >= Math.max(BATCH_MS, isStill ? stillMs : 0);
+  }
+
+  get snapshotDue(): boolean {
+    const full = this.#batches >= MAX_BATCHES || this.#tape.waitingBytes >= MAX_GENERATION_BYTES;
+    return full || this.#room.clock.nowMs >= this.#generationEndsMs;
+  }
+
+  /** At creation, and to mend a copy that was damaged. */
+  saveOrigin(): void {
+    const sealed = sealDocument(this.origin);
+    for (const name of copiesOf("origin")) putSealed(this.#rows, name, sealed);
+  }
+
+  update(changes: Partial<Meta>): void {
+    this.meta = { ...this.meta, ...changes, revision: this.meta.revision + 1 };
+    this.#metaChanged = true;
+  }
+
+  put(name: string, document: object): void {
+    putDocument(this.#rows, name, document);
+  }
+
+  remove(name: string, document: object): void {
+    this.#removed.push(...sealDocument(document).map((_, row) => `${name}/${row}`));
+  }
+
+  /** Whether rows wait to be deleted. */
+  get hasRemovals(): boolean {
+    return this.#removed.length > 0;
+  }
+
+  append(frame: Bytes): void {
+    this.#frames.push(frame);
+  }
+
+  /** Call it before frames are sent, and after any write that those frames called for. */
+  keepOpenBatch(): void {
+    const { port, clock, game } = this.#room;
+    // A frame that outlived a crash without its companion would have lost it for good.
+    if (!this.#frames.length || this.companion) return;
+    port.keepOpenBatch?.({
+      generation: this.#generation,
+      after: this.#tape.frame,
+      atMs: clock.wallMs,
+      tickRate: game.tickRate,
+      frames: this.#frames,
+    });
+  }
+
+  /** @throws `bad_state` if the state is over its limit. */
+  saveSnapshot({ frame, listing }: Moment, bytes: Bytes): void {
+    const { identity, clock } = this.#room;
+    this.stateSize.measured(frame, bytes.length);
+    // The old generation gets its last frames too, so that it can stand in for this snapshot.
+    this.#closeBatch();
+    const generation = ++this.#generation;
+    const { epoch, end } = this.meta;
+    const tape = this.#tape.cut(this.#rows, this.#deleted, { frame, bytes, epoch, ended: !!end });
+    const snapshot: StoredSnapshot = { generation, atMs: this.#touch(), identity, bytes, tape };
+    putDocument(
+      this.#rows,
+      snapshotName(generation),
+      listing ? { ...snapshot, listing } : snapshot,
+    );
+    this.fallbackFrame = Math.min(this.#snapshotFrame, frame);
+    this.#snapshotFrame = frame;
+    this.#batches = 0;
+    const paidForMs = Math.max(MIN_GENERATION_MS, bytes.length / SNAPSHOT_BYTES_PER_MS);
+    this.#generationEndsMs =
+      clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS, this.stateSize.fullInMs);
+  }
+
+  flush(gated: boolean): void {
+    const { port, clock, figures } = this.#room;
+    this.companion?.();
+    this.companion = undefined;
+    this.#deleted.push(...this.#removed.splice(0, MAX_DELETED_ROWS - this.#deleted.length));
+    this.#closeBatch();
+    if (this.#metaChanged) {
+      for (const name of copiesOf("meta")) putDocument(this.#rows, name, this.meta);
+    }
+    const [rows, deleted] = [this.#rows, this.#deleted];
+    this.#rows = new Map();
+    this.#deleted = [];
+    this.#metaChanged = false;
+    // Gated writes come at the pace of joins and events, and must not put off the next snapshot.
+    if (!gated) this.#batchedAtMs = clock.nowMs;
+    figures.rowsWritten += rows.size + deleted.length;
+    if (rows.size || deleted.length) port.write(rows, gated, deleted);
+  }
+
+  #touch(): number {
+    if (!this.unattended) this.activeAtMs = this.#room.clock.wallMs;
+    return this.activeAtMs;
+  }
+
+  #closeBatch(): void {
+    if (!this.#frames.length) return;
+    const batch: StoredLog = {
+      generation: this.#generation,
+      atMs: this.#touch(),
+      after: this.#tape.frame,
+      bytes: concat(this.#frames),
+    };
+    putDocument(this.#rows, logName(this.#generation, this.#batches++), batch);
+    this.#tape.add(batch.bytes, this.#frames.length);
+    this.#frames = [];
+  }
+}

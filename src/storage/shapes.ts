@@ -1,0 +1,75 @@
+// The fields of documents.ts that a room computes with. A checksum shows only that a document is as
+// it was sealed, and anyone can seal a saved match. Other fields pass, so a later release can add some.
+import { aString, isObject } from "../base/validate.ts";
+import type { TapeIndex } from "./documents.ts";
+
+type Test = (value: unknown) => boolean;
+
+const [, text] = aString;
+const number: Test = Number.isFinite;
+const count: Test = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
+const bytes: Test = (value) => value instanceof Uint8Array;
+
+function maybe(test: Test): Test {
+  return (value) => value == null || test(value);
+}
+
+function listOf(test: Test): Test {
+  return (value) => Array.isArray(value) && value.every(test);
+}
+
+function having(fields: Record<string, Test>): Test {
+  return (value) =>
+    isObject(value) && Object.entries(fields).every(([key, test]) => test(value[key]));
+}
+
+const identity = having({ name: text, version: count });
+const generation = { generation: count, atMs: number, bytes };
+const kick = having({ order: count, secret: text, reason: text });
+
+const tapeFields = having({
+  id: number,
+  swept: count,
+  end: count,
+  reels: listOf(having({ row: count, frame: count, bytes: count })),
+});
+
+/** A replay's export asks for every row up to `end`, and no row is empty. */
+function tape(value: unknown): boolean {
+  if (!tapeFields(value)) return false;
+  const { end, reels } = value as TapeIndex;
+  return end - (reels[0]?.row ?? end) <= reels.reduce((sum, reel) => sum + reel.bytes, 0);
+}
+
+const segment = having({ bytes, label: having({ identity, epoch: count, frame: count }) });
+const frames = having({ bytes, epoch: count, after: count });
+
+const SHAPES = new Map<string, Test>(
+  Object.entries({
+    origin: having({ name: text, seed: text, payload: text }),
+    meta: having({
+      revision: count,
+      epoch: count,
+      nextId: count,
+      seats: listOf(
+        having({ id: count, slot: count, json: text, secret: text, awaySinceMs: maybe(number) }),
+      ),
+      end: maybe(having({ frame: count, result: text, atMs: number })),
+      kickedBots: maybe(listOf(count)),
+      holds: maybe(listOf(having({ seats: listOf(isObject), untilMs: number }))),
+      noShows: maybe(listOf(text)),
+    }),
+    snapshot: having({ ...generation, identity, tape: maybe(tape), listing: maybe(text) }),
+    log: having({ ...generation, after: count }),
+    event: having({ order: count, slot: count, frame: count, name: text, json: text }),
+    player: having({ order: count, id: count, json: text }),
+    ban: kick,
+    kick,
+    effects: having({ order: count, atMs: number, effects: listOf(having({ name: text, bytes })) }),
+    tape: (value: unknown) => (isObject(value) && "label" in value ? segment : frames)(value),
+  }),
+);
+
+/** Whether a document is what its name, such as `meta:0`, says. */
+export const hasShape = (name: string, document: unknown): boolean =>
+  (SHAPES.get(name.split(":")[0] as string) ?? isObject)(document);
