@@ -2,14 +2,14 @@ import { joinRoom } from "rollroom/client";
 import { serve } from "rollroom/node";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
-import { isAllowed } from "../examples/arena/access.ts";
+import { mayHint } from "../examples/arena/access.ts";
 import game from "../examples/arena/game.ts";
 import { startCommentator } from "./support/commentator.ts";
 import { until } from "./support/processes.ts";
 
 async function arenaWith(secret) {
-  const authorize = (access) => isAllowed(access, secret);
-  const server = await serve(game, { port: 0, hostname: "127.0.0.1", authorize, log() {} });
+  const authorizeAdmin = (access) => mayHint(access, secret);
+  const server = await serve(game, { port: 0, hostname: "127.0.0.1", authorizeAdmin, log() {} });
   onTestFinished(() => server.close());
   const bots = ["Ace", "Rex", "Zed", "Kit"].map((name) => ({ name, aggression: 1, accuracy: 1 }));
   const body = JSON.stringify({ id: "friday", seed: 1, payload: { bots } });
@@ -48,5 +48,5 @@ test("without a secret no token is good for hints, and the secret is good for no
     ["admin", "sesame", "sesame"],
   ];
   for (const [action, token, secret] of asked)
-    expect(await isAllowed({ action, token }, secret)).toBe(false);
+    expect(await mayHint({ action, token }, secret)).toBe(false);
 });

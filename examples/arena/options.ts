@@ -1,7 +1,7 @@
 import { env } from "node:process";
 import { fileURLToPath } from "node:url";
 import type { ServeOptions } from "rollroom/bun";
-import { isAllowed } from "./access.ts";
+import { mayHint } from "./access.ts";
 import { queues } from "./queues.ts";
 
 /** How the arena is served from a process, on Bun or Deno. */
@@ -13,5 +13,5 @@ export const options: ServeOptions = {
   queues,
   idleMs: 5 * 60_000,
   publicReplays: true,
-  authorize: (access) => isAllowed(access, env.HINT_SECRET),
+  authorizeAdmin: (access) => mayHint(access, env.HINT_SECRET),
 };

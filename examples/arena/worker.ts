@@ -1,5 +1,5 @@
-import { createWorker, type LobbyAccess } from "rollroom/cloudflare";
-import { isAllowed } from "./access.ts";
+import { type AdminAccess, createWorker } from "rollroom/cloudflare";
+import { mayHint } from "./access.ts";
 import game from "./game.ts";
 import { queues } from "./queues.ts";
 
@@ -7,7 +7,7 @@ export const { app, Room } = createWorker(game, {
   queues,
   idleMs: 5 * 60_000,
   publicReplays: true,
-  authorize: (access: LobbyAccess<{ HINT_SECRET?: string }>) =>
-    isAllowed(access, access.env.HINT_SECRET),
+  authorizeAdmin: (access: AdminAccess<{ HINT_SECRET?: string }>) =>
+    mayHint(access, access.env.HINT_SECRET),
 });
 export default app;

@@ -1,6 +1,6 @@
 export type Awaitable<T> = T | PromiseLike<T>;
 
-const isPending = <T>(value: Awaitable<T>): value is PromiseLike<T> =>
+export const isPending = <T>(value: Awaitable<T>): value is PromiseLike<T> =>
   typeof Object(value).then === "function";
 
 function rethrow(thrown: unknown): never {
@@ -34,4 +34,25 @@ export function withTimeout<T>(value: Awaitable<T>, ms: number): Awaitable<T> {
     timer = setTimeout(reject, ms, new Error(`It took over ${ms} ms.`));
   });
   return Promise.race([value, timeout]).finally(() => clearTimeout(timer));
+}
+
+/** The body of an async function, written as a generator for {@link perform}. */
+export type Procedure<T> = Generator<unknown, T, unknown>;
+
+/** In a {@link Procedure}, `yield* wait(value)` is `await value`. */
+export function* wait<T>(value: Awaitable<T>): Procedure<T> {
+  return (yield value) as T;
+}
+
+/** Runs a procedure as an async function would, except that, as with `attempt`, only promises are waited for. */
+export function perform<T>(procedure: Procedure<T>): Awaitable<T> {
+  const goOn = (step: IteratorResult<unknown, T>): Awaitable<T> =>
+    step.done
+      ? step.value
+      : attempt(
+          () => step.value,
+          (value) => goOn(procedure.next(value)),
+          (thrown) => goOn(procedure.throw(thrown)),
+        );
+  return goOn(procedure.next());
 }

@@ -11,15 +11,20 @@ export class TokenBucket {
   }
 
   spend(amount: number, nowMs: number): boolean {
-    this.#left = Math.min(this.#capacity, this.#left + (nowMs - this.#atMs) * this.#perMs) - amount;
+    // A clock that was set back earns nothing, and costs nothing.
+    const earned = Math.max(0, nowMs - this.#atMs) * this.#perMs;
+    this.#left = Math.min(this.#capacity, this.#left + earned) - amount;
     this.#atMs = nowMs;
     return this.#left >= 0;
   }
 
+  has(amount: number, nowMs: number): boolean {
+    this.spend(0, nowMs);
+    return this.#left >= amount;
+  }
+
   /** As `spend`, but what is refused costs nothing. */
   afford(amount: number, nowMs: number): boolean {
-    if (this.spend(amount, nowMs)) return true;
-    this.#left += amount;
-    return false;
+    return this.has(amount, nowMs) && this.spend(amount, nowMs);
   }
 }

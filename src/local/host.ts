@@ -1,4 +1,4 @@
-import { type Bytes, concat } from "../base/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { RollroomError } from "../base/error.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { startClient } from "../client-sdk/driver.ts";
@@ -6,10 +6,13 @@ import { LocalClientMode, type LocalSource } from "../modes/local/client.ts";
 import { LocalRoomMode } from "../modes/local/room.ts";
 import { RealTime } from "../page/real-time.ts";
 import { randomKey } from "../page/tab.ts";
+import type { RoomCall } from "../room/calls.ts";
 import type { NewRoom } from "../room/lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
-import { type Rows, TAPE_PREFIX } from "../room/port.ts";
-import { type RoomBackend, RoomRunner } from "../server/runner/runner.ts";
+import { Handshakes } from "../server/admission/handshakes.ts";
+import { deploymentOf } from "../server/deployment.ts";
+import { type Answer, type RoomHost, RoomRunner } from "../server/runner/runner.ts";
+import { MemoryStorage } from "../server/runner/storage.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { ClientSocket, SocketEvents } from "../stream/transport.ts";
 import { encodeSavedMatch, type SavedMatch } from "./saved-match.ts";
@@ -28,9 +31,10 @@ export class LocalHost implements LocalSource {
   /** Set when the room opens, which is before any client hears from it. */
   mode!: LocalRoomMode;
   readonly #game: Game;
-  readonly #rows: Rows;
+  readonly #storage: MemoryStorage;
   readonly #startMs: number;
   readonly #runner: RoomRunner<undefined>;
+  readonly #handshakes: Handshakes<undefined>;
   readonly #clients: Client[] = [];
   /** Seats of the saved match that no one has taken again. */
   readonly #savedKeys: string[];
@@ -41,7 +45,7 @@ export class LocalHost implements LocalSource {
   constructor(game: Game, from: SavedMatch | NewRoom) {
     const saved = "rows" in from ? from : undefined;
     this.#game = game;
-    this.#rows = saved?.rows ?? new Map();
+    this.#storage = new MemoryStorage(saved?.rows);
     this.#startMs = saved?.wallMs ?? Date.now();
     this.#savedKeys = [...(saved?.keys ?? [])];
     const options = {
@@ -50,9 +54,15 @@ export class LocalHost implements LocalSource {
       // The page hears of an error from its client, but only the log has the stack.
       log: (entry: { level: string }) => entry.level === "error" && console.error(entry),
     };
-    const stored = new Map([...this.#rows].filter(([key]) => !key.startsWith(TAPE_PREFIX)));
-    this.#runner = new RoomRunner(ROOM_ID, game, options, this.#backend(), stored);
-    if (!saved) this.#runner.create(from as NewRoom);
+    const deployment = deploymentOf<undefined>(game, options);
+    this.#runner = new RoomRunner(ROOM_ID, deployment, this.#host(), this.#storage.readRoom());
+    this.#handshakes = new Handshakes(deployment, {
+      use: (_id, _demand, work) => work(this.#runner),
+      spend: () => true,
+      now: () => this.wallMs,
+      setTimer: (delayMs, run) => this.time.after(delayMs, run),
+    });
+    if (!saved) this.#call({ name: "create", argument: from as NewRoom });
   }
 
   get wallMs(): number {
@@ -60,15 +70,14 @@ export class LocalHost implements LocalSource {
   }
 
   sendEvent(event: ServerEvent): EventReceipt {
-    if (this.#runner.stopped) throw closed();
-    // Nothing here is async, so the receipt is no promise.
-    return this.#runner.sendEvent(event) as EventReceipt;
+    if (this.#runner.room.stopped) throw closed();
+    return this.#call({ name: "event", argument: event });
   }
 
   /** Takes the next saved seat, or a new one. A join needs a frame, which is made even in a pause. */
   join(data: object | undefined): Client {
     const { time } = this;
-    if (this.#runner.stopped) throw closed();
+    if (this.#runner.room.stopped) throw closed();
     const client = startClient(
       this.#game,
       (parts) => new LocalClientMode(parts, this),
@@ -97,19 +106,20 @@ export class LocalHost implements LocalSource {
   }
 
   async replay(): Promise<Bytes> {
-    const rows = new Map(this.#rows);
-    const sections: Bytes[] = [];
-    for await (const section of this.#runner.replaySections((key) => rows.get(key))) {
-      sections.push(section);
-    }
-    return concat(sections);
+    const file = new Response(this.#call({ name: "replay", argument: null }));
+    return new Uint8Array(await file.arrayBuffer());
   }
 
   save(): Bytes {
-    this.#runner.save();
+    this.#call({ name: "save", argument: null });
     const seated = this.#clients.filter(({ status }) => status !== "closed");
     const keys = [...seated.map(({ resumeKey }) => resumeKey), ...this.#savedKeys];
-    return encodeSavedMatch({ rows: this.#rows, wallMs: this.wallMs, keys });
+    return encodeSavedMatch({ rows: this.#storage.rows, wallMs: this.wallMs, keys });
+  }
+
+  /** Nothing here is async, so no answer is a promise. */
+  #call<Call extends RoomCall>(call: Call): Answer<Call> {
+    return this.#runner.call(call) as Answer<Call>;
   }
 
   /** The last leaves are committed, and then nothing is left running. */
@@ -122,14 +132,13 @@ export class LocalHost implements LocalSource {
   /** Each message is an event of its own, since neither end may be called from inside a call of its. */
   #connect(events: SocketEvents): ClientSocket {
     const soon = (deliver: () => void): void => void this.time.after(0, deliver);
-    const handlers = this.#runner.connect(
-      {
-        send: (bytes) => soon(() => events.received(bytes)),
-        close: () => soon(() => events.lost(closed())),
-        unsentBytes: () => 0,
-      },
-      new Request("http://localhost/"),
-    );
+    const request = new Request("http://localhost/");
+    const caller = { request, env: undefined, token: undefined, address: undefined };
+    const handlers = this.#handshakes.accept(ROOM_ID, caller, {
+      send: (bytes) => soon(() => events.received(bytes)),
+      close: () => soon(() => events.lost(closed())),
+      unsentBytes: () => 0,
+    });
     soon(() => events.opened(undefined));
     return {
       send: (bytes) => soon(() => handlers.received(bytes)),
@@ -137,10 +146,11 @@ export class LocalHost implements LocalSource {
     };
   }
 
-  #backend(): RoomBackend<undefined> {
-    const rows = this.#rows;
+  /** It never calls the alarm, which expires rooms and calls a backend: a local room needs neither. */
+  #host(): RoomHost<undefined> {
     return {
       env: undefined,
+      storage: this.#storage,
       now: () => this.wallMs,
       randomSeed: randomKey,
       createMode: (match) => (this.mode = new LocalRoomMode(match)),
@@ -150,15 +160,6 @@ export class LocalHost implements LocalSource {
         // Wall times are too large for exact sums, and a tick that comes early makes no frame.
         this.#cancelTick = this.time.at(atMs - this.#startMs + 0.01, () => this.#runner.tick());
       },
-      readRow: (key) => rows.get(key),
-      write(written, _, deleted) {
-        for (const [key, value] of written) rows.set(key, value);
-        for (const key of deleted) rows.delete(key);
-      },
-      erase: () => rows.clear(),
-      sync() {},
-      // Alarms expire rooms and call a backend, and a local room has need of neither.
-      setAlarm() {},
     };
   }
 }

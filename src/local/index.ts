@@ -1,4 +1,5 @@
 import { fail } from "../base/error.ts";
+import { toJson } from "../base/json.ts";
 import { anObject, anything, checkFields, optional } from "../base/validate.ts";
 import { facadeOf } from "../client-sdk/facade.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
@@ -7,6 +8,7 @@ import { aSeed } from "../room/lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
+import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { LocalHost } from "./host.ts";
 import { decodeSavedMatch } from "./saved-match.ts";
 
@@ -108,7 +110,9 @@ export async function localRoom<T extends GameTypes>(
   await prepare(game);
   const host = new LocalHost(
     game,
-    saved ? decodeSavedMatch(new Uint8Array(saved)) : { payload, seed },
+    saved
+      ? decodeSavedMatch(new Uint8Array(saved))
+      : { payload: toJson("bad_payload", "payload", payload, MAX_PAYLOAD_BYTES), seed },
   );
   return seat(host, data) as unknown as LocalRoom<T>;
 }

@@ -18,9 +18,9 @@ import { type PageRequest, Pages } from "./pages.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
 import { type Queue, windowAfter } from "./queues.ts";
 import { type Refreshed, type Request, RoomTable } from "./room-table.ts";
-import { type Group, type Origin, Ticket } from "./ticket.ts";
+import { type Group, Ticket, type Whereabouts } from "./ticket.ts";
 import { Tickets } from "./tickets.ts";
-import { Line } from "./waiting-list.ts";
+import { WaitingList } from "./waiting-list.ts";
 
 /** A host's answer to a ticket: a refusal, or what `authorize` vouches for. */
 export type TicketVerdict =
@@ -44,7 +44,7 @@ export class Directory {
   readonly #port: DirectoryPort;
   readonly #table: RoomTable;
   readonly #pages: Pages;
-  readonly #line = new Line();
+  readonly #waiting = new WaitingList();
   readonly #tickets = new Tickets();
   #sweepAtMs = Infinity;
   #pairedAtMs = -Infinity;
@@ -74,8 +74,8 @@ export class Directory {
     );
   }
 
-  connect(socket: Socket, origin: Origin, nowMs: number): Ticket {
-    const ticket = new Ticket(socket, origin, nowMs);
+  connect(socket: Socket, from: Whereabouts, nowMs: number): Ticket {
+    const ticket = new Ticket(socket, from, nowMs);
     const refusal = this.#tickets.add(ticket);
     if (refusal) ticket.close(refusal);
     else this.#sweepAtMs = Math.min(this.#sweepAtMs, nowMs + SWEEP_MS);
@@ -108,7 +108,7 @@ export class Directory {
         const why = "This player queued again, from another page or connection.";
         this.#close(earlier, new RollroomError("seat_replaced", why));
       }
-      this.#line.check(ticket);
+      this.#waiting.check(ticket);
       this.#enter(ticket, nowMs);
     });
   }
@@ -171,9 +171,9 @@ export class Directory {
 
   #wait(ticket: Ticket): void {
     ticket.stage = "waiting";
-    const group = this.#line.gather(ticket);
+    const group = this.#waiting.gather(ticket);
     if (group && this.#queue.size) {
-      this.#line.hold(group);
+      this.#waiting.hold(group);
       this.#hasNewcomers = true;
     } else if (group) {
       const [request, { region, refusals }] = [this.#request([group]), group[0]];
@@ -189,7 +189,7 @@ export class Directory {
     if (!size) return;
     this.#hasNewcomers = false;
     this.#pairedAtMs = nowMs;
-    for (const match of this.#line.takeMatches(size, ratingWindow, nowMs)) {
+    for (const match of this.#waiting.takeMatches(size, ratingWindow, nowMs)) {
       this.#makeRoom(this.#request(match), match.flat());
     }
   }
@@ -255,10 +255,10 @@ export class Directory {
       ticket.socket.send(
         encodeWaiting({
           waitedMs,
-          players: Math.max(1, this.#line.length),
+          players: Math.max(1, this.#waiting.length),
           size,
           ratingWindow: ratingWindow && Math.round(windowAfter(ratingWindow, waitedMs)),
-          missing: this.#line.missing(ticket),
+          missing: this.#waiting.missing(ticket),
         }),
       );
     }
@@ -276,7 +276,7 @@ export class Directory {
     ticket.close(error);
     if (stage === "new") return;
     this.#release(ticket);
-    for (const member of this.#line.remove(ticket)) this.#wait(member);
+    for (const member of this.#waiting.remove(ticket)) this.#wait(member);
   }
 
   /** Whatever goes wrong with one socket closes that socket alone. */

@@ -20,7 +20,8 @@ export const MAX_REFUSALS = 8;
 export const MAX_FAILED_ROOMS = 3;
 /** A room that takes longer to answer is taken to have failed. */
 export const INQUIRY_TIMEOUT_MS = 5000;
-/** A room that failed is asked again after 1, 2, 4 and more seconds, this often, and then forgotten. */
+export const INQUIRY_BACKOFF = { firstMs: 1000, maxMs: 32_000 };
+/** A room that failed is asked again this often, and then forgotten. */
 export const INQUIRY_RETRIES = 6;
 
 /** A page shows a report up to this old without asking its room again. */

@@ -1,4 +1,4 @@
-// All that a directory asks of its host. No method may call back into it before it returns.
+// All that a directory asks of its runner. No method may call back into it before it returns.
 import type { TicketRequest } from "../protocol/lobby.ts";
 import type { Inquiry } from "../room/reservations/inquiry.ts";
 import type { Ticket } from "./ticket.ts";

@@ -38,10 +38,28 @@ export interface QueueOptions {
 /** By name: up to 32 letters, digits, dashes and underscores, in any letter case. */
 export type Queues = Readonly<Record<string, QueueOptions>>;
 
-export interface Queue extends QueueOptions {
+export interface Queue extends Omit<QueueOptions, "payload"> {
   /** In lower case. */
   readonly name: string;
+  /** JSON. */
+  readonly payload: string;
 }
+
+/** Which of a queue's directories. */
+export interface DirectoryId {
+  readonly queue: Queue;
+  /** "" unless the queue is `byRegion`. */
+  readonly region: string;
+}
+
+export const directoryFor = (queue: Queue, region = ""): DirectoryId => ({
+  queue,
+  region: queue.byRegion ? region : "",
+});
+
+/** No room can have this name, for its slashes. */
+export const directoryName = ({ queue, region }: DirectoryId): string =>
+  `queue/${queue.name}/${region}`;
 
 export const isQueueName = (name: string): boolean => /^[\w-]{1,32}$/.test(name);
 
@@ -54,7 +72,6 @@ function checkQueue(game: Game, what: string, queue: QueueOptions): void {
     ratingWindow: optional(anObject),
     byRegion: optional(aBoolean),
   });
-  toJson("bad_option", `${what}.payload`, queue.payload, MAX_PAYLOAD_BYTES);
   if (!queue.ratingWindow) return;
   if (!queue.size) fail("bad_option", `${what} has a ratingWindow, and so needs a size.`);
   checkFields("bad_option", `${what}.ratingWindow`, queue.ratingWindow, {
@@ -79,7 +96,8 @@ export class QueueSet {
         );
       }
       checkQueue(game, what, queue);
-      this.#queues.set(name, { ...queue, name });
+      const payload = toJson("bad_option", `${what}.payload`, queue.payload, MAX_PAYLOAD_BYTES);
+      this.#queues.set(name, { ...queue, name, payload });
     }
     if (this.#queues.size > MAX_QUEUES) {
       fail("bad_option", `options.queues has ${this.#queues.size}; the limit is ${MAX_QUEUES}.`);
@@ -90,7 +108,7 @@ export class QueueSet {
   checkPayloads(game: Game): void {
     for (const { name, payload } of this.#queues.values()) {
       try {
-        parsePayload(game, JSON.stringify(payload) ?? "");
+        parsePayload(game, payload);
       } catch (thrown) {
         fail("bad_option", `options.queues.${name}.payload: ${messageOf(thrown)}`);
       }
@@ -99,6 +117,11 @@ export class QueueSet {
 
   find(typed: string): Queue | undefined {
     return this.#queues.get(tidyName(typed));
+  }
+
+  /** For a name that the server itself gave, and so lacks only while a deploy is under way. */
+  named(name: string): Queue {
+    return this.find(name) ?? fail("restarting", "The queue is being deployed. Try again soon.");
   }
 
   /** @throws `queue_not_found` */

@@ -1,14 +1,15 @@
 import { fail } from "../base/error.ts";
 import { tidyName } from "../protocol/lobby.ts";
-import { REGIONS } from "../server/http/create-route.ts";
+
+export const REGIONS = ["wnam", "enam", "sam", "weur", "eeur", "apac", "oc", "afr", "me"] as const;
 
 /** What Cloudflare knows of where a request comes from. */
-interface Whereabouts {
+interface Geolocation {
   readonly continent?: string;
   readonly longitude?: string;
 }
 
-function nearest({ continent, longitude }: Whereabouts): string {
+function nearest({ continent, longitude }: Geolocation): string {
   const isWestOf = (degrees: number): boolean => Number(longitude) < degrees;
   const regions: Record<string, string> = {
     NA: isWestOf(-100) ? "wnam" : "enam",
@@ -28,7 +29,7 @@ function nearest({ continent, longitude }: Whereabouts): string {
  */
 export function regionOf(request: Request): string {
   const named = tidyName(new URL(request.url).searchParams.get("region") ?? "");
-  if (!named) return nearest((request as { cf?: Whereabouts }).cf ?? {});
+  if (!named) return nearest((request as { cf?: Geolocation }).cf ?? {});
   // A closed list, since each may have a directory.
   return REGIONS.some((region) => region === named)
     ? named

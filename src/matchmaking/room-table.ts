@@ -1,6 +1,7 @@
+import { backoffMs } from "../base/backoff.ts";
 import { RollroomError } from "../base/error.ts";
 import type { Inquiry, Occupancy, Report, Reservation } from "../room/reservations/inquiry.ts";
-import { INQUIRY_RETRIES, MAX_QUEUE_ROOMS } from "./limits.ts";
+import { INQUIRY_BACKOFF, INQUIRY_RETRIES, MAX_QUEUE_ROOMS } from "./limits.ts";
 import { OpenRooms } from "./open-rooms.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
 import type { Queue } from "./queues.ts";
@@ -182,10 +183,10 @@ export class RoomTable {
   }
 
   #inquiry({ isNew, region }: Entry, { requests, release }: Batch): Inquiry {
-    const { name, payload, size } = this.#queue;
+    const { name, size } = this.#queue;
     return {
       version: this.#game.version,
-      create: isNew ? { payload, placement: { queue: name, region, sealed: !!size } } : undefined,
+      create: isNew ? { placement: { queue: name, region, sealed: !!size } } : undefined,
       release,
       reserve: requests.map(({ seats }) => seats),
     };
@@ -194,7 +195,7 @@ export class RoomTable {
   #failed(entry: Entry, nowMs: number): void {
     this.#setFree(entry, 0);
     if (entry.failures >= INQUIRY_RETRIES) this.#learn(entry, null, nowMs);
-    else this.#retries.set(entry, nowMs + 1000 * 2 ** entry.failures++);
+    else this.#retries.set(entry, nowMs + backoffMs(INQUIRY_BACKOFF, entry.failures++));
   }
 
   #learn(entry: Entry, occupancy: Occupancy | null, atMs: number): void {

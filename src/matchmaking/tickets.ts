@@ -1,4 +1,5 @@
 import { RollroomError } from "../base/error.ts";
+import { Quota } from "../base/quota.ts";
 import { MAX_TICKETS, MAX_TICKETS_PER_ADDRESS } from "./limits.ts";
 import type { Ticket } from "./ticket.ts";
 
@@ -10,7 +11,7 @@ const namesOf = ({ request, userId }: Ticket): string[] => [
 /** A directory's open tickets, within their limits, and which player has which. */
 export class Tickets {
   readonly #all = new Set<Ticket>();
-  readonly #countByAddress = new Map<string | undefined, number>();
+  readonly #quota = new Quota(MAX_TICKETS, MAX_TICKETS_PER_ADDRESS);
   /** The tickets that were let in, each under its key and under its user. */
   readonly #byName = new Map<string, Ticket>();
 
@@ -24,17 +25,16 @@ export class Tickets {
 
   /** Returns the refusal, if there is no room for the ticket. */
   add(ticket: Ticket): RollroomError | undefined {
-    const count = this.#countByAddress.get(ticket.address) ?? 0;
-    if (this.#all.size >= MAX_TICKETS) {
+    const full = this.#quota.take(ticket.address);
+    if (full === "total") {
       const why = `The queue has its ${MAX_TICKETS} players. Try again, or split it with byRegion.`;
       return new RollroomError("server_full", why);
     }
-    if (ticket.address !== undefined && count >= MAX_TICKETS_PER_ADDRESS) {
+    if (full) {
       const why = `${MAX_TICKETS_PER_ADDRESS} players from this address are in the queue. Try again.`;
       return new RollroomError("rate_limited", why);
     }
     this.#all.add(ticket);
-    this.#countByAddress.set(ticket.address, count + 1);
     return undefined;
   }
 
@@ -47,9 +47,7 @@ export class Tickets {
 
   delete(ticket: Ticket): void {
     if (!this.#all.delete(ticket)) return;
-    const count = (this.#countByAddress.get(ticket.address) as number) - 1;
-    if (count) this.#countByAddress.set(ticket.address, count);
-    else this.#countByAddress.delete(ticket.address);
+    this.#quota.release(ticket.address);
     for (const name of namesOf(ticket)) {
       if (this.#byName.get(name) === ticket) this.#byName.delete(name);
     }

@@ -10,7 +10,7 @@ const partyOf = ({ request: { party } }: Ticket): string | undefined =>
 const sinceOf = (group: Group): number => Math.min(...group.map(({ sinceMs }) => sinceMs));
 
 /** Those who wait: for the rest of their party, or as a whole group for the rest of a match. */
-export class Line {
+export class WaitingList {
   /** By the party's id. */
   readonly #forming = new Map<string, Set<Ticket>>();
   readonly #groupOf = new Map<Ticket, Group>();
@@ -29,7 +29,7 @@ export class Line {
     }
   }
 
-  /** Returns the ticket's group if that is now whole. It is then no longer in the line. */
+  /** Returns the ticket's group if that is now whole. It is then no longer on the list. */
   gather(ticket: Ticket): Group | undefined {
     const id = partyOf(ticket);
     if (id === undefined) return [ticket];
@@ -47,7 +47,7 @@ export class Line {
     for (const ticket of group) this.#groupOf.set(ticket, group);
   }
 
-  /** Returns the rest of the ticket's group, if it was held. They are no longer in the line. */
+  /** Returns the rest of the ticket's group, if it was held. They are no longer on the list. */
   remove(ticket: Ticket): Ticket[] {
     const id = partyOf(ticket) ?? "";
     const members = this.#forming.get(id);

@@ -1,7 +1,6 @@
 import { fail, RollroomError } from "../base/error.ts";
-import { runAtOnce, type Steps } from "../base/steps.ts";
 import type { Rule } from "../base/validate.ts";
-import type { MatchConstants } from "../sim/constants.ts";
+import { parseConstants } from "../sim/constants.ts";
 import { checkpointOf } from "../sim/math/random.ts";
 import { Simulation } from "../sim/simulation.ts";
 import { planReplay, type ReplayPlan } from "../storage/export-replay.ts";
@@ -10,11 +9,9 @@ import { restoreSimulation } from "../storage/restore.ts";
 import { NOTHING_STORED, readStoredRoom, type StoredRoom } from "../storage/stored-room.ts";
 import { Deliveries } from "./backend/deliveries.ts";
 import type { RoomContext } from "./context.ts";
-import { payloadFootprint, stateFootprint } from "./footprint.ts";
 import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { Rows } from "./port.ts";
-import { constantsInSteps, preparePayload } from "./prepared-payload.ts";
 import type { Placement } from "./reservations/inquiry.ts";
 import { Reservations } from "./reservations/reservations.ts";
 
@@ -24,9 +21,13 @@ const MIN_WATCH_MS = 5000;
 export interface NewRoom {
   /** The same seed, payload and inputs give the same match. Default: a random one. */
   readonly seed?: string | number | undefined;
-  /** JSON data, or what `preparePayload` made of it. */
-  readonly payload?: unknown;
+  /** JSON. Default: that of the room's queue, or none. */
+  readonly payload?: string | undefined;
   readonly placement?: Placement | undefined;
+  /** For the host: where the room should live, if it has a choice. */
+  readonly locationHint?: string | undefined;
+  /** For the host: a user or an admin asked for it, so it is not deleted to make space. */
+  readonly vouchedFor?: boolean | undefined;
 }
 
 export const aSeed: Rule = [
@@ -49,15 +50,12 @@ export class Lifecycle {
   #journal: Journal | undefined;
   /** Read, but not opened yet: an alarm has no need to run the game. */
   #stored: StoredRoom | undefined;
-  /** Of the stored room, if they were made ahead of time. */
-  #constants: MatchConstants | undefined;
   #refusal: RollroomError | undefined;
   #deliveries: Deliveries | undefined;
   /** The alarm that is known to be set. */
   #alarmAtMs = Infinity;
   /** The game threw, and would throw again on the leaves of the seats that are left. */
   #broken = false;
-  #payloadBytes: number | undefined;
 
   constructor(id: string, room: RoomContext, createMode: CreateRoomMode, rows: Rows) {
     this.#id = id;
@@ -79,28 +77,17 @@ export class Lifecycle {
     return this.#journal;
   }
 
-  /** An estimate of the memory that the room holds once it is open. */
-  get heldBytes(): number {
-    if (!this.#journal) return 0;
-    this.#payloadBytes ??= payloadFootprint(this.#journal.origin.payload);
-    return this.#payloadBytes + stateFootprint(this.#journal.stateSize.bytes);
-  }
-
-  get seed(): string | undefined {
-    return this.#journal?.origin.seed;
-  }
-
   get epoch(): number {
     return this.#journal?.meta.epoch ?? 0;
   }
 
   /** @throws `room_exists`, `bad_payload` or `game_error`, having stored nothing. */
   create({ seed = this.#room.port.randomSeed(), payload, placement }: NewRoom): Match {
-    const { game, clock, log } = this.#room;
+    const { game, settings, clock, log } = this.#room;
     if (this.exists)
       fail("room_exists", `The room "${this.#id}" exists. Join it, or pick another id.`);
-    const { json, constants } = runAtOnce(preparePayload(game, payload));
-    const simulation = new Simulation(game, constants).setup(checkpointOf(seed));
+    const json = payload ?? (placement?.queue ? settings.payloadOfQueue(placement.queue) : "");
+    const simulation = new Simulation(game, parseConstants(game, json)).setup(checkpointOf(seed));
     const origin = { name: game.name, seed: `${seed}`, payload: json };
     const meta = {
       revision: 0,
@@ -124,19 +111,6 @@ export class Lifecycle {
     return match;
   }
 
-  /** Parses a stored room's payload and builds its level, which `open` then need not do. */
-  *prepare(): Steps<void> {
-    if (!this.#stored || this.#constants) return;
-    const { payload } = this.#stored.origin;
-    yield;
-    try {
-      this.#constants = yield* constantsInSteps(this.#room.game, payload);
-      yield;
-    } catch {
-      // `open` meets the same fault, and refuses the room in words.
-    }
-  }
-
   /** @throws `room_not_found`, `room_incompatible` or `room_corrupt` */
   open(): Match {
     const stored = this.#stored;
@@ -144,7 +118,7 @@ export class Lifecycle {
     if (stored && journal) {
       this.#stored = undefined;
       this.#orRefuse(() => {
-        const simulation = restoreSimulation(this.#room, stored, this.#constants);
+        const simulation = restoreSimulation(this.#room, stored);
         // A torn write may have stored the end in only one of its two places.
         const { frame, result } = simulation;
         if (journal.meta.end) simulation.result = journal.meta.end.result;

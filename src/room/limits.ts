@@ -1,8 +1,5 @@
 // Bounds that only the room enforces. docs/limits.md lists these for users.
 
-/** Sockets that are not admitted yet. One more pushes out the oldest, which a player never is. */
-export const MAX_STRANGERS = 256;
-
 /** A longer gap between two looks at the clock is a stall or a clock jump, and is skipped. */
 export const MAX_CATCH_UP_MS = 250;
 
@@ -12,9 +9,8 @@ export const MAX_TICK_GAP_MS = 50;
 /** A player who gives no input has played once they have stayed this long. */
 export const PLAYED_AFTER_MS = 2000;
 
-/** The first and the longest wait before `onEnd` or `onEffect` is tried again. */
-export const DELIVERY_RETRY_MS = 1000;
-export const MAX_DELIVERY_RETRY_MS = 3_600_000;
+/** The waits before `onEnd` or `onEffect` is tried again. */
+export const DELIVERY_BACKOFF = { firstMs: 1000, maxMs: 3_600_000 };
 /** What may wait for `onEffect` in one room. Past either, new effects are dropped. */
 export const MAX_WAITING_EFFECTS = 10_000;
 export const MAX_WAITING_EFFECT_BYTES = 4 << 20;

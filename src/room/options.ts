@@ -41,9 +41,10 @@ export interface RoomOptions {
 
 export type RoomSettings = Readonly<
   Required<RoomOptions> & {
-    graceIsChosen: boolean;
     /** The server has a later version of the game, and runs this one to finish the match. */
-    superseded?: boolean;
+    superseded: boolean;
+    /** The payload of a queue's rooms, as JSON. */
+    payloadOfQueue(name: string): string;
   }
 >;
 
@@ -61,13 +62,12 @@ export const roomOptionRules = (game: Game): Record<keyof RoomOptions, Rule> => 
   maxReplayBytes: optional(anInteger(0, 1 << 30)),
 });
 
-export const withDefaults = (game: Game, options: RoomOptions): RoomSettings => ({
+export const withDefaults = (game: Game, options: RoomOptions): Required<RoomOptions> => ({
   autoCreate: options.autoCreate ?? true,
   sendRateHz: options.sendRateHz ?? game.tickRate,
   lateWindowFrames: options.lateWindowFrames ?? 0,
   hashEveryFrames: options.hashEveryFrames ?? 1,
   graceMs: options.graceMs ?? 60_000,
-  graceIsChosen: options.graceMs !== undefined,
   emptyGraceMs: options.emptyGraceMs ?? options.graceMs ?? 600_000,
   idleMs: options.idleMs ?? Infinity,
   roomTtlMs: options.roomTtlMs ?? 7 * 24 * 3_600_000,

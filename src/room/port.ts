@@ -1,10 +1,8 @@
-// All that a room asks of its host. No method may call back into the room before it returns.
+// All that a room asks of its runner. No method may call back into the room before it returns.
 
 import type { CommittedFrame } from "../protocol/record-codec.ts";
-import type { Hello } from "../protocol/upstream.ts";
 import type { Emission } from "../sim/effect.ts";
 import type { Simulation } from "../sim/simulation.ts";
-import type { Peer } from "../stream/peer.ts";
 import type { MatchEffect, MatchEnd } from "./backend/reports.ts";
 
 /** A room's storage: named values of at most about 1 MB. */
@@ -17,15 +15,8 @@ export const PAST_TAPE = "tape;";
 /** The most rows that one write may delete: a Durable Object takes no more. */
 export const MAX_DELETED_ROWS = 128;
 
-/** One structured log line. It never holds a token or a seat's secret. */
-export interface LogEntry {
-  readonly level: "info" | "warn" | "error";
-  readonly event: string;
-  readonly roomId: string;
-  readonly [detail: string]: unknown;
-}
-
-export type Log = (level: LogEntry["level"], event: string, details?: object) => void;
+/** Writes one entry of the room's log. It never holds a token or a seat's secret. */
+export type Log = (level: "info" | "warn" | "error", event: string, details?: object) => void;
 
 /** The server's own code. Each delivery waits for all writes to be durable, then calls `Room.delivered`. */
 export interface BackendPort {
@@ -68,11 +59,9 @@ export interface RoomPort {
   erase(): void;
   /** Calls `Room.alarm` at this wall time, even after a restart. Replaces the alarm before it. */
   setAlarm(atMs: number): void;
-  /** Decides on a hello, and answers through `Room.admit`. `creates`: the room does not exist. */
-  authorize(peer: Peer, hello: Hello, creates: boolean): void;
   readonly backend: BackendPort;
   randomSeed(): string;
-  log(entry: LogEntry): void;
+  readonly log: Log;
   /** Sees each frame as it is committed. */
   committed?(
     epoch: number,

@@ -44,13 +44,14 @@ export function checkEventOfAny([game, ...older]: readonly Game[], event: Server
 }
 
 /** The game that runs a stored room. One that no one has a seat in moves on, if `migrate` can take it. */
-export function gameFor(game: Game, options: OlderGamesOptions, rows: Rows): Game {
-  if (!(options.olderGames?.length && rows.size)) return game;
+export function gameFor(games: readonly Game[], rows: Rows): Game {
+  const game = games[0] as Game;
+  if (games.length === 1 || !rows.size) return game;
   try {
     const { meta, snapshots } = readStoredRoom(rows, () => {});
     if (game.migrate && !meta.seats.length && !meta.end) return game;
     const stored = snapshots[0]?.identity.version;
-    return gamesOf(game, options).find(({ version }) => version === stored) ?? game;
+    return games.find(({ version }) => version === stored) ?? game;
   } catch (thrown) {
     // The room finds the same, and logs it.
     if (thrown instanceof RollroomError) return game;

@@ -15,11 +15,12 @@ import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
-import type { Authorize } from "./admission/access.ts";
+import type { Authorize, AuthorizeAdmin } from "./admission/access.ts";
+import type { LimitOptions } from "./admission/limiter.ts";
 import { anOriginList } from "./admission/origins.ts";
-import type { PayloadOptions } from "./http/create-route.ts";
-import type { ServerLogEntry } from "./log/entries.ts";
+import type { LogEntry } from "./log/entries.ts";
 import { anOlderGameList, gamesOf, type OlderGamesOptions } from "./older-games.ts";
+import type { PayloadOptions } from "./payload-limit.ts";
 
 type EffectHandlersOf<Env, T extends GameTypes> = GameTypes extends T
   ? { readonly [name: string]: (effect: MatchEffect, env: Env) => void }
@@ -34,20 +35,18 @@ type EffectHandlersOf<Env, T extends GameTypes> = GameTypes extends T
 export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
   extends RoomOptions,
     OlderGamesOptions,
+    LimitOptions,
     PayloadOptions {
-  /** Decides who may do what. Without it anyone may create, join and watch, and do nothing else. */
+  /** Decides who may make rooms, play and watch. Without it, anyone may. */
   authorize?: Authorize<Env>;
-  /** For `quickMatch` and `listRooms`, such as `{ casual: {} }`. `authorize` then gets new actions. */
+  /** Decides who may read replays, send events and hints, kick and delete. Without it, no one may. */
+  authorizeAdmin?: AuthorizeAdmin<Env>;
+  /** For `quickMatch` and `listRooms`, such as `{ casual: {} }`. */
   queues?: Queues;
-  /** Lets anyone download any room's replay, without asking `authorize`. Default: false. */
+  /** Lets anyone download any room's replay, without asking `authorizeAdmin`. Default: false. */
   publicReplays?: boolean;
   /** The pages that may use the server besides its own, like "https://example.com". Default: all. */
   origins?: readonly string[];
-  /**
-   * How many rooms one address may ask for in a minute. Requests that needed credentials are not
-   * limited. Default: 1,200.
-   */
-  maxRoomsPerMinute?: number;
   /** Called once a match's end is durable, and again until it succeeds: make it idempotent. */
   onEnd?(end: MatchEnd<T>, env: Env): unknown;
   /**
@@ -56,11 +55,15 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
    */
   onEffect?: EffectHandlersOf<Env, T>;
   /** Default: a line of JSON on the console. */
-  log?(entry: ServerLogEntry<T>): void;
+  log?(entry: LogEntry<T>): void;
 }
 
 /** Those that a relay has too. */
-export const GATE_OPTIONS = { origins: optional(anOriginList), log: optional(aFunction) };
+export const COMMON_OPTIONS = {
+  authorizeAdmin: optional(aFunction),
+  origins: optional(anOriginList),
+  log: optional(aFunction),
+};
 
 function effectHandlersOf(games: readonly Game[]): Rule {
   const names = new Set(games.flatMap(({ effects }) => Object.keys(effects)));
@@ -84,7 +87,7 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
       ? ["false in state mode, where a replay shows what is hidden", (value) => value === false]
       : aBoolean,
   ),
-  ...GATE_OPTIONS,
+  ...COMMON_OPTIONS,
   onEnd: optional(aFunction),
   onEffect: optional(effectHandlersOf([game])),
 });

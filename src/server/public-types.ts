@@ -6,8 +6,14 @@ export type { MatchEffect, MatchEnd, MatchPlayer } from "../room/backend/reports
 export type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 export type { RoomStatus } from "../room/match/status.ts";
 export type { RoomOptions } from "../room/options.ts";
-export type { LogEntry } from "../room/port.ts";
+export type { Grant } from "../room/seats/grant.ts";
 export type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
-export type { Access, Authorize, Grant, LobbyAccess } from "./admission/access.ts";
-export type { ServerLogEntry } from "./log/entries.ts";
+export type {
+  Access,
+  AdminAccess,
+  Authorize,
+  AuthorizeAdmin,
+  Decision,
+} from "./admission/access.ts";
+export type { LogEntry } from "./log/entries.ts";
 export type { ServerOptions } from "./options.ts";

@@ -3,7 +3,7 @@ import { fail, messageOf, RollroomError } from "../base/error.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { decodeSnapshot } from "../protocol/snapshot.ts";
 import type { RoomContext } from "../room/context.ts";
-import { type MatchConstants, parseConstants } from "../sim/constants.ts";
+import { parseConstants } from "../sim/constants.ts";
 import type { Game } from "../sim/game-types.ts";
 import { migrate } from "../sim/migrate.ts";
 import { updateMember } from "../sim/roster.ts";
@@ -120,11 +120,7 @@ function rebuild(
  *
  * @throws `room_incompatible`
  */
-export function restoreSimulation(
-  room: RoomContext,
-  stored: StoredRoom,
-  constants?: MatchConstants,
-): Simulation {
+export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simulation {
   const { game } = room;
   const from = stored.snapshots[0] as StoredSnapshot;
   const { name, version } = from.identity;
@@ -141,7 +137,7 @@ export function restoreSimulation(
   }
   const simulation = new Simulation(game);
   try {
-    simulation.constants = constants ?? parseConstants(game, stored.origin.payload);
+    simulation.constants = parseConstants(game, stored.origin.payload);
     return rebuild(room, simulation, stored, from);
   } catch (thrown) {
     simulation.dispose();

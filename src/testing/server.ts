@@ -1,10 +1,13 @@
-import { type Bytes, concat } from "../base/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { Processor, type VirtualTime } from "../base/virtual-time.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { MatchEnd } from "../room/backend/reports.ts";
-import type { LogEntry } from "../room/port.ts";
+import type { RoomCall } from "../room/calls.ts";
+import { Handshakes } from "../server/admission/handshakes.ts";
+import { deploymentOf } from "../server/deployment.ts";
+import type { LogEntry } from "../server/log/entries.ts";
 import type { ServerOptions } from "../server/options.ts";
-import { type RoomBackend, RoomRunner } from "../server/runner/runner.ts";
+import { type Answer, type RoomHost, RoomRunner } from "../server/runner/runner.ts";
 import type { Emission } from "../sim/effect.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
@@ -46,6 +49,8 @@ export class VirtualServer {
   readonly #committed: (commit: Commit) => void;
   /** For each socket's request, who wants to hear which user `authorize` took it for. */
   readonly #identified = new WeakMap<Request, ((userId: string | undefined) => void) | undefined>();
+  /** Of the present life, as `runner` is. */
+  #handshakes: Handshakes<undefined> | undefined;
   #sockets = new Set<Socket>();
   #cancelTimer: (() => void) | undefined;
   #cancelAlarm: (() => void) | undefined;
@@ -80,7 +85,9 @@ export class VirtualServer {
     };
     this.#seed = seed;
     this.#committed = committed;
-    this.storage = new VirtualStorage(time);
+    this.storage = new VirtualStorage(time, (atMs) =>
+      this.#setAlarm(Math.ceil(atMs - this.wallMs)),
+    );
     this.processor = new Processor(time);
   }
 
@@ -93,23 +100,28 @@ export class VirtualServer {
   }
 
   load(): RoomRunner<undefined> {
-    if (!this.runner || this.runner.stopped) {
+    if (!this.runner || this.runner.room.stopped) {
       this.storage.sync();
       const rows = this.storage.readRoom();
-      this.runner = new RoomRunner(ROOM_ID, this.game, this.#options, this.#backend(), rows);
+      this.runner = new RoomRunner(
+        ROOM_ID,
+        deploymentOf(this.game, this.#options),
+        this.#host(),
+        rows,
+      );
     }
     return this.runner;
   }
 
+  /** Virtual storage never makes the runner wait, so no answer is a promise. */
+  call<Call extends RoomCall>(call: Call): Answer<Call> {
+    return this.load().call(call) as Answer<Call>;
+  }
+
   /** What `GET /rooms/:id/replay` would send, were it downloaded in this instant. */
   async replay(): Promise<Bytes> {
-    const runner = this.load();
-    const rows = this.storage.readAll();
-    const sections: Bytes[] = [];
-    for await (const section of runner.replaySections((key) => rows.get(key))) {
-      sections.push(section);
-    }
-    return concat(sections);
+    const file = new Response(this.call({ name: "replay", argument: null }));
+    return new Uint8Array(await file.arrayBuffer());
   }
 
   /** Undefined while the server is down. */
@@ -118,27 +130,37 @@ export class VirtualServer {
     identified?: (userId: string | undefined) => void,
   ): SocketHandlers | undefined {
     if (this.#time.nowMs < this.downUntilMs) return undefined;
-    const runner = this.load();
+    const life: Handshakes<undefined> =
+      this.#handshakes ??
+      new Handshakes(deploymentOf(this.game, this.#options), {
+        use: (_id, _demand, work) => work(this.load()),
+        spend: () => true,
+        now: () => this.wallMs,
+        setTimer: (ms, run) =>
+          this.processor.setTimer(ms, () => life === this.#handshakes && run()),
+      });
+    this.#handshakes = life;
     let handlers: SocketHandlers;
     const request = new Request(`http://localhost/rooms/${ROOM_ID}/socket`);
+    const caller = { request, env: undefined, token: undefined, address: undefined };
     this.#identified.set(request, identified);
     this.#sockets.add(socket);
-    this.#event(runner, () => {
-      handlers = runner.connect(socket, request);
+    this.#event(life, () => {
+      handlers = life.accept(ROOM_ID, caller, socket);
     });
     return {
-      received: (data) => this.#event(runner, () => handlers.received(data)),
+      received: (data) => this.#event(life, () => handlers.received(data)),
       closed: () => {
         this.#sockets.delete(socket);
-        this.#event(runner, () => handlers.closed());
+        this.#event(life, () => handlers.closed());
       },
     };
   }
 
   /** As `kill -9` does. */
   crash(downMs: number): void {
-    this.runner?.unload();
-    this.runner = undefined;
+    this.runner?.room.unload();
+    this.runner = this.#handshakes = undefined;
     this.storage.crash();
     this.downUntilMs = Math.max(this.downUntilMs, this.#time.nowMs + downMs);
     for (const socket of this.#sockets) socket.close(1006, "");
@@ -153,9 +175,9 @@ export class VirtualServer {
     this.crash(downMs);
   }
 
-  /** An event waits out a freeze, and is lost if its runner has gone by then. */
-  #event(runner: RoomRunner<undefined>, handle: () => void): void {
-    this.processor.run(() => runner === this.runner && handle());
+  /** An event waits out a freeze, and is lost if the server has died by then. */
+  #event(life: Handshakes<undefined>, handle: () => void): void {
+    this.processor.run(() => life === this.#handshakes && handle());
   }
 
   #schedule(atMs: number): void {
@@ -170,26 +192,19 @@ export class VirtualServer {
 
   #setAlarm(delayMs: number): void {
     this.#cancelAlarm?.();
+    if (delayMs === Infinity) return;
     this.#cancelAlarm = this.processor.setTimer(delayMs, () => {
       if (this.#time.nowMs < this.downUntilMs) this.#setAlarm(this.downUntilMs - this.#time.nowMs);
       else void this.load().alarm();
     });
   }
 
-  #backend(): RoomBackend<undefined> {
-    const { storage } = this;
+  #host(): RoomHost<undefined> {
     return {
       env: undefined,
+      storage: this.storage,
       now: () => this.wallMs,
       schedule: (atMs) => this.#schedule(atMs),
-      setAlarm: (atMs) => this.#setAlarm(Math.ceil(atMs - this.wallMs)),
-      readRow: (key) => storage.readAll().get(key),
-      write: (rows, gated, deleted) => storage.write(rows, gated, deleted),
-      sync: () => storage.sync(),
-      erase: () => {
-        storage.erase();
-        this.#cancelAlarm?.();
-      },
       randomSeed: () => this.#seed,
       committed: (epoch, simulation, committed, emitted) => {
         const commit = { epoch, frame: simulation.frame, simulation, emitted, ...committed };

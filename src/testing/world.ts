@@ -1,3 +1,4 @@
+import { toJson } from "../base/json.ts";
 import { anAmount, check } from "../base/validate.ts";
 import { VirtualTime } from "../base/virtual-time.ts";
 import type { Client } from "../client-sdk/client.ts";
@@ -5,9 +6,10 @@ import type { Hint } from "../protocol/hint.ts";
 import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import type { RoomStatus } from "../room/match/status.ts";
-import type { LogEntry } from "../room/port.ts";
-import { checkKick, type KickReceipt, type KickRequest } from "../room/seats/kicks.ts";
+import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
+import type { LogEntry } from "../server/log/entries.ts";
 import type { Game } from "../sim/game-types.ts";
+import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { checkpointOf, Generator } from "../sim/math/random.ts";
 import type { HintStatus } from "../stream/hints.ts";
 import type { Checker, MakeChecker } from "./checkers/checker.ts";
@@ -54,7 +56,8 @@ export class VirtualWorld implements World {
       if (this.problems.size < MAX_PROBLEMS) this.problems.add(problem);
     };
     this.checkers = checkers.map((make) => make(this, report));
-    if (options.payload !== undefined) this.server.load().create({ payload: options.payload });
+    const payload = toJson("bad_payload", "payload", options.payload, MAX_PAYLOAD_BYTES);
+    if (payload) this.server.call({ name: "create", argument: { payload } });
   }
 
   get timeMs(): number {
@@ -75,25 +78,23 @@ export class VirtualWorld implements World {
   }
 
   status(): RoomStatus {
-    return this.server.load().status();
+    return this.server.call({ name: "status", argument: null });
   }
 
   sendEvent(event: ServerEvent): EventReceipt {
-    // Virtual storage never makes the runner wait.
-    const receipt = this.server.load().sendEvent(event) as EventReceipt;
+    const receipt = this.server.call({ name: "event", argument: event });
     for (const checker of this.checkers) checker.accepted?.(event, receipt);
     return receipt;
   }
 
   kick(request: KickRequest): KickReceipt {
-    checkKick(request);
-    const receipt = this.server.load().kick(request) as KickReceipt;
+    const receipt = this.server.call({ name: "kick", argument: request });
     for (const checker of this.checkers) checker.kicked?.(request, receipt);
     return receipt;
   }
 
   sendHint(hint: Hint): HintStatus {
-    return this.server.load().sendHint(hint);
+    return this.server.call({ name: "hint", argument: hint });
   }
 
   join(options: PlayerOptions = {}): VirtualPlayer {

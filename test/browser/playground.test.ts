@@ -28,9 +28,9 @@ async function open(hidden) {
   const pages = new Hono()
     .get("/", (c) => c.html(html, 200, forbidsFrames))
     .get("/page.js", (c) => c.body(script, 200, { "Content-Type": "text/javascript" }));
-  const authorize = ({ action, token }) => action !== "admin" || token === "secret";
+  const authorizeAdmin = ({ action, token }) => action !== "admin" || token === "secret";
   const mount = (routes) => pages.route("/", routes);
-  const server = await serve(gameFor(hidden), { port: 0, log() {}, authorize, mount });
+  const server = await serve(gameFor(hidden), { port: 0, log() {}, authorizeAdmin, mount });
   const typed = ` ${server.url.replace("http://", "")}/${hidden ? "#hidden" : ""}`;
   const command = [process.execPath, "dist/cli/main.js", "playground", typed, "--token", "secret"];
   const playground = await startProcess(command);

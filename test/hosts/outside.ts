@@ -61,7 +61,7 @@ export function outside(host) {
       const events = `${url}/rooms/picky/events`;
       const gift = { name: "gift", data: 1 };
       expect(await post(events, "{")).toMatch(/^400 bad_request: The body must be JSON/);
-      expect(await post(events, "null")).toMatch(/^400 bad_event: event must be an object/);
+      expect(await post(events, "null")).toMatch(/^400 bad_request: body must be an object/);
       expect(await post(events, { ...gift, data: "x" })).toMatch(/^400 bad_event: .*be a number/);
       expect(await post(events, { ...gift, key: "a" }, { "Idempotency-Key": "b" })).toMatch(
         /differ/,
@@ -73,7 +73,7 @@ export function outside(host) {
       ]) {
         const others = await bearer("create", "join", "watch", "replay", "admin");
         expect(await post(`${url}/rooms/private/${route}`, gift, others)).toMatch(
-          `403 unauthorized: The server's authorize refused the action "${action}"`,
+          `403 unauthorized: The server's authorizeAdmin refused the action "${action}"`,
         );
       }
     });

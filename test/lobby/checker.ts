@@ -58,7 +58,7 @@ export function checkWaiting(cluster, searches) {
 export async function checkFreeSeats(cluster, searches, queue) {
   const playing = searches.filter((search) => search.queue === queue && isPlaying(search));
   const ids = new Set(playing.map(({ value }) => value.id));
-  const statuses = [...ids].map((id) => cluster.room(id).runner.status());
+  const statuses = [...ids].map((id) => cluster.ask(id, "status"));
   const free = statuses.reduce((sum, it) => sum + it.maxPlayers - it.players.length, 0);
   const newcomers = Array.from(
     { length: free },

@@ -5,13 +5,15 @@ import { setImmediate as yieldToPromises } from "node:timers/promises";
 import { onTestFinished } from "vitest";
 import { RollroomError } from "../../src/base/error.ts";
 import { VirtualTime } from "../../src/base/virtual-time.ts";
-import { Uploads } from "../../src/hosts/body/uploads.ts";
-import { CreationLimits } from "../../src/hosts/creation.ts";
-import { Guesses } from "../../src/hosts/lobby/guesses.ts";
-import { QueueSet } from "../../src/matchmaking/queues.ts";
-import { directoryName, QueueRunner } from "../../src/matchmaking/runner.ts";
+import { directoryName } from "../../src/matchmaking/queues.ts";
+import { regionOf } from "../../src/matchmaking/region.ts";
 import { quickMatch } from "../../src/page/lobby/index.ts";
+import { Handshakes } from "../../src/server/admission/handshakes.ts";
+import { Limiter } from "../../src/server/admission/limiter.ts";
+import { deploymentOf } from "../../src/server/deployment.ts";
+import { bearerToken } from "../../src/server/http/platform.ts";
 import { roomRoutes } from "../../src/server/http/routes.ts";
+import { runQueue } from "../../src/server/runner/queue.ts";
 import { RoomRunner } from "../../src/server/runner/runner.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
@@ -32,12 +34,14 @@ class VirtualObject {
   sockets = new Set();
   pendingCalls = new Set();
   cancelTimer;
+  deaths = 0;
   usedAtMs = 0;
   downUntilMs = 0;
 
   kill(downUntilMs = 0) {
-    this.runner?.unload?.();
+    this.runner?.room?.unload();
     this.runner = undefined;
+    this.deaths++;
     this.cancelTimer?.();
     this.cancelTimer = undefined;
     this.storage?.crash();
@@ -67,8 +71,19 @@ export class Cluster {
     this.game = game;
     const log = (entry) => this.logs.push(entry);
     this.options = { queues: QUEUES, authorize: authorizeByToken, log, ...options };
-    this.queues = new QueueSet(game, this.options.queues);
-    this.app = roomRoutes(game, this.options, this.#door());
+    this.limiter = new Limiter(this.options);
+    this.handshakes = new Handshakes(this.deployment, {
+      use: (id, _, work) => work(this.room(id).runner),
+      spend: this.limiter.spend,
+      now: () => this.nowMs,
+      setTimer: (delayMs, run) => this.time.after(delayMs, run),
+    });
+    this.app = roomRoutes(this.deployment, this.#platform());
+  }
+
+  /** An object that wakes gets the game and the options of that moment, as after a deploy. */
+  get deployment() {
+    return deploymentOf(this.game, this.options);
   }
 
   get nowMs() {
@@ -127,6 +142,11 @@ export class Cluster {
     return [...this.rooms].filter(([, { storage }]) => storage.readAll().size).map(([id]) => id);
   }
 
+  /** A call that takes no time, and cannot fail on its way. */
+  ask(id, name, argument = null) {
+    return this.room(id).runner.call({ name, argument });
+  }
+
   killDirectories(downMs = 0) {
     for (const directory of this.directories.values()) directory.kill(this.nowMs + downMs);
   }
@@ -140,7 +160,7 @@ export class Cluster {
   }
 
   /** What an object of one life does to the world stops when that life has ended. */
-  #backend(object, isAlive) {
+  #life(object, isAlive) {
     return {
       env: undefined,
       now: () => START_MS + this.nowMs,
@@ -162,7 +182,7 @@ export class Cluster {
     objects.set(name, object);
     if (this.nowMs < object.downUntilMs) throw new RollroomError("restarting", "It is down.");
     object.usedAtMs = this.nowMs;
-    if (!object.runner || object.runner.stopped) {
+    if (!object.runner || object.runner.room?.stopped) {
       const runner = make(object, () => object.runner === runner);
       object.runner = runner;
     }
@@ -174,32 +194,25 @@ export class Cluster {
       object.storage ??= new VirtualStorage(this.time);
       const { storage } = object;
       storage.sync();
-      const backend = {
-        ...this.#backend(object, isAlive),
-        setAlarm() {},
-        write: (...write) => storage.write(...write),
-        erase: () => storage.erase(),
-        sync: () => storage.sync(),
+      const host = {
+        ...this.#life(object, isAlive),
+        storage,
         committed: (_, simulation) => this.onCommit?.(id, simulation),
-        notifyQueue: ({ queue, region }) =>
-          this.#call(
-            () => this.#directory(this.queues.get(queue), region),
-            (runner) => runner.changed(id),
-            isAlive,
-          ),
+        directories: this.#directories(isAlive),
       };
-      return new RoomRunner(id, this.game, this.options, backend, storage.readRoom());
+      return new RoomRunner(id, this.deployment, host, storage.readRoom());
     });
   }
 
-  #directory(queue, region) {
+  #directory(directory) {
     this.directoryCalls++;
-    return this.#wake(this.directories, directoryName(queue, region), (object, isAlive) => {
+    return this.#wake(this.directories, directoryName(directory), (object, isAlive) => {
       object.rows ??= new Map();
-      const backend = {
-        ...this.#backend(object, isAlive),
+      const host = {
+        ...this.#life(object, isAlive),
+        rooms: this.#rooms(isAlive),
+        limiter: new Limiter(this.options),
         randomId: () => `room ${this.random.int(0, 2 ** 31)}`,
-        inquire: (id, argument) => this.#askRoom(id, { name: "inquire", argument }, isAlive),
         store: (id, row) => {
           if (!isAlive()) return;
           this.directoryWrites++;
@@ -207,19 +220,31 @@ export class Cluster {
           else object.rows.delete(id);
         },
       };
-      return new QueueRunner(queue, this.game, this.options, backend, object.rows);
+      return runQueue(this.deployment, directory.queue, host, object.rows);
     });
   }
 
-  #askRoom(id, call, callerIsAlive) {
-    return this.#call(
-      () => this.room(id),
-      (runner) => runner.answerLobby(viaJson(call)),
-      callerIsAlive,
-    );
+  #rooms(callerIsAlive?) {
+    return {
+      call: (id, call) => this.#call(() => this.room(id), call, callerIsAlive),
+      connect: (id, { caller, accept }) =>
+        this.#accept(accept, this.room(id), (socket) => this.handshakes.accept(id, caller, socket)),
+    };
   }
 
-  #call(find, work, callerIsAlive = () => true) {
+  #directories(callerIsAlive?) {
+    return {
+      call: (id, call) => this.#call(() => this.#directory(id), call, callerIsAlive),
+      connect: (id, { caller: { request, address }, accept }) => {
+        const [object, from] = [this.#directory(id), { region: regionOf(request), address }];
+        return this.#accept(accept, object, (socket) =>
+          object.runner.connect(socket, from, request),
+        );
+      },
+    };
+  }
+
+  #call(find, call, callerIsAlive = () => true) {
     const lost = new RollroomError("restarting", "The call was lost.");
     const isLost = () => this.random.next() < this.lossRate / 2;
     return new Promise((resolve, reject) => {
@@ -235,7 +260,7 @@ export class Cluster {
           if (isLost()) throw lost;
           object = find();
           object.pendingCalls.add(fail);
-          const answer = await work(object.runner);
+          const answer = await object.runner.call(viaJson(call));
           if (object.pendingCalls.delete(fail)) reply(resolve, viaJson(answer));
         } catch (thrown) {
           object?.pendingCalls.delete(fail);
@@ -245,44 +270,29 @@ export class Cluster {
     });
   }
 
-  #door() {
-    const guesses = new Guesses();
-    const accept = (c, object, caller) =>
-      c.env.upgrade((socket) => {
-        const { runner } = object;
-        object.sockets.add(socket);
-        const handlers = runner.connect(socket, caller);
-        return {
-          received: (data) => object.runner === runner && handlers.received(data),
-          closed: () => object.sockets.delete(socket) && handlers.closed(),
-        };
-      });
+  #accept(accept, object, connect) {
+    return accept((socket) => {
+      const { deaths } = object;
+      object.sockets.add(socket);
+      const handlers = connect(socket);
+      return {
+        received: (data) => object.deaths === deaths && handlers.received(data),
+        closed: () => object.sockets.delete(socket) && handlers.closed(),
+      };
+    });
+  }
+
+  #platform() {
+    const { spend } = this.limiter;
     return {
-      uploads: new Uploads(1 << 24),
-      limits: new CreationLimits(this.options),
-      env: () => undefined,
-      address: (c) => c.env.address,
+      uploadBytes: 1 << 24,
+      host: () => ({ rooms: this.#rooms(), directories: this.#directories(), spend }),
+      caller: ({ req, env }) => ({
+        request: req.raw,
+        token: bearerToken(req.raw),
+        address: env.address,
+      }),
       upgrade: (c, take) => c.env.upgrade(take),
-      socket: (c, id) => accept(c, this.room(id), c.req.raw),
-      create: (_, { request }) => this.room(request().id).runner.create(request()),
-      status: (_, id) => this.room(id).runner.status(),
-      delete: (_, id) => this.room(id).runner.delete(),
-      lobby: {
-        queues: this.queues,
-        socket: (c, queue, region) =>
-          accept(c, this.#directory(queue, region), {
-            request: c.req.raw,
-            region,
-            address: c.env.address,
-          }),
-        list: (_, queue, region, request) =>
-          this.#call(
-            () => this.#directory(queue, region),
-            (runner) => runner.list(request),
-          ),
-        call: (_, id, call) => this.#askRoom(id, call),
-        allowGuess: (_, address, isWrong) => guesses.allow(address, isWrong, this.nowMs),
-      },
     };
   }
 

@@ -299,7 +299,7 @@ test("a party whose slowest member misses the hold is matched again, and still w
 test("a user who is banned from the fullest room gets another, and takes their party along", async () => {
   const cluster = await startCluster();
   const { id } = await cluster.seat("casual");
-  cluster.room(id).runner.kick({ userId: "eve", ban: true });
+  cluster.ask(id, "kick", { userId: "eve", ban: true });
   const party = { id: "us", size: 2 };
   const search = (user) => cluster.queue("casual", { party, token: `user=${user}` }).promise;
   const [eve, bo] = await cluster.settle(Promise.all(["eve", "bo"].map(search)));

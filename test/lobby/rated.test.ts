@@ -88,7 +88,7 @@ test("whoever gives up just before the first frame joins and leaves, so the game
   const giveUp = new AbortController();
   const [stays] = [cluster.queue("pairs"), cluster.queue("pairs", { signal: giveUp.signal })];
   await cluster.run(600);
-  expect(cluster.room(cluster.storedRooms[0]).runner.status().frame).toBe(0);
+  expect(cluster.ask(cluster.storedRooms[0], "status").frame).toBe(0);
   giveUp.abort();
   await cluster.run(3000);
   const { joins, leaves } = stays.value.confirmed.state;
@@ -112,7 +112,7 @@ test("those who wait come through the death of the directory, and are told after
   await cluster.run(3000);
   const { id } = await cluster.seat("pairs");
   expect((await cluster.settle(lucky.promise)).id).toBe(id);
-  cluster.room(id).runner.delete();
+  cluster.ask(id, "delete");
   cluster.time.runUntil(cluster.nowMs + 590_000);
   expect(lonely.done).toBe(false);
   expect((await cluster.settle(lonely.promise)).code).toBe("no_match");

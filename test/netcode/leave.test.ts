@@ -43,7 +43,7 @@ describe.each([
     [
       "twice, after the room has closed",
       (world, room) => {
-        world.server.load().delete();
+        world.server.call({ name: "delete", argument: null });
         world.run(100);
         expect(room.status).toBe("closed");
         room.leave();

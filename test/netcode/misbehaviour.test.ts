@@ -9,6 +9,7 @@ import {
   encodePing,
   encodeRepair,
 } from "../../src/protocol/upstream.ts";
+import { simulate } from "../../src/testing/index.ts";
 import { probe, probeRules, probeWith } from "../support/games.ts";
 import { damaged } from "../support/mutation.ts";
 import { play, seated } from "../support/play.ts";
@@ -37,16 +38,17 @@ function rawSocket(world, first?) {
 }
 
 /** The rogue's seat is one more than the checkers know of, until it expires. */
-const withRogue = (script) =>
-  play(
-    (world) => {
-      const honest = seated(world, { play: undefined });
-      script(world);
-      world.run(12_000);
-      expect(honest.events).toMatchObject({ status: ["connected"], late: [] });
-    },
-    { room: { graceMs: 1000 } },
-  );
+async function withRogue(misbehave) {
+  const script = (world) => {
+    const honest = seated(world, { play: undefined });
+    misbehave(world);
+    world.run(12_000);
+    expect(honest.events).toMatchObject({ status: ["connected"], late: [] });
+  };
+  const { problems } = await simulate(probe, { script, room: { graceMs: 1000 } });
+  // Nor do they know of its inputs, of which a damaged one may happen to be sound.
+  expect(problems.filter((problem) => !problem.startsWith("Nobody had"))).toEqual([]);
+}
 
 const input = (frame, changes = {}) =>
   encodeInput({ seq: 1, frame, patch: [], commands: [], ...changes });

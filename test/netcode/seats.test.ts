@@ -24,28 +24,15 @@ describe("a reload without resume", () => {
     ),
   );
 
-  test("leaves no ghost", () =>
+  test.each([{}, { graceMs: 5000 }])("leaves no ghost, with %o", (room) =>
     play(
       (world) => {
         reload(world, seated(world, { resume: false }));
         expect(ids(world)).toEqual([2]);
       },
-      { game },
-    ));
-
-  test("leaves the old seat its time where the server chose graceMs and has seats to spare", () =>
-    play(
-      (world) => {
-        const player = seated(world, { resume: false });
-        reload(world, player);
-        player.cut();
-        world.run(4000);
-        expect([player.room.playerId, ids(world)]).toEqual([2, [1, 2]]);
-        world.run(1500);
-        expect(ids(world)).toEqual([2]);
-      },
-      { game, room: { graceMs: 5000 } },
-    ));
+      { game, room },
+    ),
+  );
 });
 
 describe("a room with no one connected", () => {

@@ -20,7 +20,7 @@ import {
   visit,
 } from "./support.ts";
 
-/** About 60 kB of text, and 3 MB of memory. */
+/** About 60 kB of text, which counts as 1 MB of memory. */
 const payload = { filler: Array(20_000).fill({}) };
 const exists = async (server, id) => typeof (await status(server, id)) === "object";
 
@@ -34,7 +34,6 @@ test.each(STORING_HOSTS)(
     await until(async () => (await status(first, "played")).figures.inputs);
     player.leave();
     await until(async () => (await status(first, "played")).status === "sleeping");
-    // The server looks into a token only once it is crowded, and by then it is.
     for (const id of ["vip 1", "vip 2", "vip 3", "vip 4"]) await create(first, { id }, ROOT);
     for (const id of ["a", "b", "c"]) await create(first, { id }, { authorization: "Bearer junk" });
     await first.kill();
@@ -74,7 +73,7 @@ test.each([
 );
 
 test.each(PROCESS_HOSTS)("%s keeps open rooms within maxMemoryBytes", async (host) => {
-  const server = await start(host, { maxMemoryBytes: 5_000_000 });
+  const server = await start(host, { maxMemoryBytes: 1_600_000 });
   // Rooms that sleep are unloaded to make space, and so are never in the way.
   for (const id of ["a", "b", "c", "d"])
     expect((await create(server, { id, payload })).id).toBe(id);
@@ -122,10 +121,9 @@ test("maxPayloadBytes bounds the payload on each route that makes a room", async
   for (const route of ["/rooms", "/rooms?with=code"]) {
     const make = (body) => ask(server, "POST", route, body);
     expect(await make(JSON.stringify(ofSize(100), null, 8))).toHaveProperty("id");
-    expect(await make(ofSize(101))).toBe(
-      "400 bad_payload: payload is 101 bytes; the limit is 100.",
+    expect(await make(ofSize(101))).toMatch(
+      /^400 bad_payload: payload is 101 bytes; the limit is 100/,
     );
-    expect(await make(ofSize(10_000))).toMatch(/^400 bad_payload: payload is at least/);
     expect(await make(ofSize(100_000))).toMatch(/^413/);
     expect(await make("null")).toMatch(/^400 bad_request/);
   }

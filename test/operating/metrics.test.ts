@@ -1,22 +1,10 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { Hono } from "hono";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../../src/hosts/node.ts";
 import { logsOf } from "../support/hosts.ts";
 import { freePort, until } from "../support/processes.ts";
-import {
-  ask,
-  create,
-  enter,
-  folder,
-  game,
-  PROCESS_HOSTS,
-  ROOT,
-  remove,
-  start,
-  visit,
-} from "./support.ts";
+import { ask, create, enter, game, PROCESS_HOSTS, ROOT, remove, start, visit } from "./support.ts";
 
 /** Each sample's value, by its name and labels, less the prefix that all must have. */
 async function scrape({ url }) {
@@ -70,25 +58,9 @@ test.each(PROCESS_HOSTS)(
   },
 );
 
-test("a program keeps a /metrics of its own, mounted before the routes or after, or as a file", async () => {
-  const publicDir = folder();
-  mkdirSync(join(publicDir, "metrics"));
-  writeFileSync(join(publicDir, "metrics", "index.html"), "mine");
-  const mine = (c) => c.text("mine");
-  const authorize = () => true;
-  for (const options of [
-    { authorize, mount: (routes) => new Hono().get("/metrics", mine).route("/", routes) },
-    { authorize, mount: (routes) => new Hono().route("/", routes).get("/metrics", mine) },
-    { mount: (routes) => routes.get("/metrics", mine) },
-    { publicDir },
-  ]) {
-    const server = await serve(game, { port: 0, ...options });
-    onTestFinished(() => server.close());
-    expect(await (await fetch(`${server.url}/metrics`)).text()).toBe("mine");
-    expect(await server.metrics()).toMatch(/^rollroom_players 0$/m);
-  }
+test("/metrics is served under the path that the routes are mounted at", async () => {
   const mount = (routes) => new Hono().route("/game", routes);
-  const server = await serve(game, { port: 0, authorize, mount });
+  const server = await serve(game, { port: 0, authorizeAdmin: () => true, mount });
   onTestFinished(() => server.close());
   expect((await scrape({ url: `${server.url}/game` })).rooms).toBe(0);
 });

@@ -2,8 +2,9 @@
 import { expect, test } from "vitest";
 import { OpenBatches, readOpenBatches } from "../../src/hosts/process/sqlite/open-batches.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
-import { encodeHello } from "../../src/protocol/upstream.ts";
+import { deploymentOf } from "../../src/server/deployment.ts";
 import { RoomRunner } from "../../src/server/runner/runner.ts";
+import { MemoryStorage } from "../../src/server/runner/storage.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { defineGame, effect } from "../../src/sim/index.ts";
 
@@ -23,12 +24,11 @@ const game = defineGame({
 test("a frame outlives a crash only with its effects, whichever room writes the open batches", async () => {
   await prepare(game);
   let nowMs = 1_800_000_000_000;
-  const open = (rows, heard, backend = {}) =>
+  const open = (rows, heard, storage = {}) =>
     new RoomRunner(
       "room",
-      game,
-      { onEffect: { rang: ({ frame }) => void heard.add(frame) }, log() {} },
-      { now: () => nowMs, schedule() {}, setAlarm() {}, sync() {}, write() {}, ...backend },
+      deploymentOf(game, { onEffect: { rang: ({ frame }) => void heard.add(frame) }, log() {} }),
+      { now: () => nowMs, schedule() {}, storage: Object.assign(new MemoryStorage(), storage) },
       rows,
     );
   const [rows, table, heard, batches] = [new Map(), [], new Set(), new OpenBatches()];
@@ -46,9 +46,8 @@ test("a frame outlives a crash only with its effects, whichever room writes the 
   const socket = { send() {}, close() {}, unsentBytes: () => 0 };
   const page = { role: "player", mode: game.mode.name, secret: "a".repeat(32), instance: "a" };
   const hello = { ...page, attempt: 1, returning: false, json: "{}", epoch: 0, frame: 0 };
-  runner
-    .connect(socket, new Request("http://localhost/"))
-    .received(encodeHello({ ...identityOf(game), ...hello }));
+  const request = { hello: { ...identityOf(game), ...hello }, grant: {}, create: {}, waitedMs: 0 };
+  runner.join(socket, request);
 
   for (let frame = 1; frame <= 30; frame++) {
     nowMs += 1000 / game.tickRate + 0.01;
@@ -60,7 +59,7 @@ test("a frame outlives a crash only with its effects, whichever room writes the 
       delivered,
     );
     await restored.alarm();
-    const kept = restored.status().frame;
+    const kept = restored.call({ name: "status", argument: null }).frame;
     expect(kept).toBeGreaterThan(frame - 6);
     expect([...delivered]).toEqual(RINGS.filter((it) => it <= kept));
   }

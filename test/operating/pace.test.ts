@@ -1,10 +1,11 @@
 // Slow rooms, on a clock that the test owns. `npm run bench -- load --part hostile` has real time.
 import { afterEach, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { createWorker } from "../../src/hosts/cloudflare/index.ts";
-import { Rooms } from "../../src/hosts/process/rooms.ts";
+import { ProcessRooms } from "../../src/hosts/process/rooms.ts";
 import { MemoryStore } from "../../src/hosts/process/store.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
 import { encodeHello, encodePing } from "../../src/protocol/upstream.ts";
+import { deploymentOf } from "../../src/server/deployment.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { defineGame } from "../../src/sim/index.ts";
 import { logsOf } from "../support/hosts.ts";
@@ -59,16 +60,17 @@ function runTogether(stepMs, forMs, { apartMs = 0, ...options } = {}) {
     maxStoredRooms: 99,
     maxMemoryBytes: 1e9,
     maxStoredBytes: 1e9,
-    ...options,
   };
-  const rooms = new Rooms(game, { ...caps, log: (entry) => logs.push(entry) }, new MemoryStore());
+  const deployment = deploymentOf(game, { ...options, log: (entry) => logs.push(entry) });
+  const rooms = new ProcessRooms(deployment, { caps, store: new MemoryStore() });
   onTestFinished(() => rooms.close());
   const sockets = stepMs.map((ms, id) => {
     vi.advanceTimersByTime(apartMs);
     stepsAt.set(id, []);
-    rooms.get(`${id}`).create({ payload: { id, stepMs: ms } });
+    const payload = JSON.stringify({ id, stepMs: ms });
+    rooms.call(`${id}`, { name: "create", argument: { payload } });
     const socket = { send() {}, close: (_, why) => expect.fail(why), unsentBytes: () => 0 };
-    const { received } = rooms.get(`${id}`).connect(socket, new Request("http://room/"));
+    const { received } = rooms.connect(`${id}`, { caller: {}, accept: (take) => take(socket) });
     received(hello());
     onTestFinished(() => Object.assign(socket, { close() {} }));
     return received;
@@ -169,8 +171,8 @@ test("on Cloudflare, where the clock stands still while code runs, catch-up is c
     );
   const steps = [];
   stepsAt.set("a", steps);
-  const body = JSON.stringify({ payload: { id: "a", stepMs: 0 } });
-  await send({ "Rollroom-Call": "create" }, { method: "POST", body });
+  const body = JSON.stringify({ name: "create", argument: { payload: '{"id":"a","stepMs":0}' } });
+  await send({}, { method: "POST", body });
   await send({ upgrade: "websocket" });
   object.webSocketMessage(socket, hello().buffer);
 

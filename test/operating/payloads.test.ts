@@ -2,13 +2,12 @@
 import { expect, test } from "vitest";
 import WebSocket from "ws";
 import { Scheduler } from "../../src/hosts/process/scheduler.ts";
-import { Turns } from "../../src/hosts/process/slow-work.ts";
+import { SlowWork } from "../../src/hosts/process/slow-work.ts";
 import { quickMatch } from "../../src/page/lobby/index.ts";
-import { preparePayload } from "../../src/room/prepared-payload.ts";
 import { MAX_PAYLOAD_BYTES } from "../../src/sim/limits.ts";
 import { mapOf } from "../support/maps.ts";
 import { until } from "../support/processes.ts";
-import { create, enter, folder, game, STORING_HOSTS, start } from "./support.ts";
+import { create, enter, folder, game, ROOT, STORING_HOSTS, start } from "./support.ts";
 
 const payload = mapOf(MAX_PAYLOAD_BYTES);
 const lastTile = payload.tiles.at(-1).d[0];
@@ -18,7 +17,7 @@ test.each([...STORING_HOSTS, "workerd"])(
   async (host) => {
     const options = { dataDir: folder() };
     const first = await start(host, options);
-    expect((await create(first, { id: "map", payload })).id).toBe("map");
+    expect((await create(first, { id: "map", payload }, ROOT)).id).toBe("map");
     const room = await enter(first, "map");
     const { bytesReceived } = room.stats;
     expect(room.level).toBe(lastTile);
@@ -36,7 +35,9 @@ test.each(["bun", "workerd"])(
   async (host) => {
     const server = await start(host);
     const maps = [mapOf(300_000), mapOf(400_000)];
-    const answers = await Promise.all(maps.map((it) => create(server, { id: "map", payload: it })));
+    const answers = await Promise.all(
+      maps.map((it) => create(server, { id: "map", payload: it }, ROOT)),
+    );
     const winner = answers.findIndex((it) => it.id === "map");
     expect(answers[1 - winner]).toMatch(/^409 room_exists/);
     expect((await enter(server, "map")).level).toBe(maps[winner].tiles.length - 1);
@@ -72,30 +73,14 @@ test("a queue's rooms get its map", async () => {
   room.leave();
 });
 
-test("slow work lets timers run between its steps, and is finished before the next begins", async () => {
-  const scheduler = new Scheduler();
-  const turns = new Turns(scheduler, () => true);
+test("slow work lets timers run between its pieces, which keep their order", async () => {
+  const slow = new SlowWork(new Scheduler(), () => true);
   const order = [];
-  function* work(name) {
-    for (const step of [1, 2]) {
-      setTimeout(() => order.push("timer"));
-      for (const untilMs = performance.now() + 8; performance.now() < untilMs; );
-      order.push(name + step);
-      yield;
-    }
-    return name;
-  }
-  expect(await Promise.all([turns.run(work("a")), turns.run(work("b"))])).toEqual(["a", "b"]);
-  expect(order.join(" ")).toBe("a1 timer a2 timer b1 timer b2 timer");
-});
-
-test("a large payload is frozen whole, with pauses on the way", () => {
-  const steps = preparePayload(game, mapOf(1_000_000));
-  let pauses = 0;
-  let step = steps.next();
-  for (; !step.done; step = steps.next()) pauses++;
-  const { payload } = step.value.constants;
-  expect(pauses).toBeGreaterThan([...preparePayload(game, mapOf(1000))].length);
-  const objects = [payload, payload.tiles, ...payload.tiles.flatMap((it) => [it, it.px, it.d])];
-  expect(objects.filter((it) => !Object.isFrozen(it))).toEqual([]);
+  const work = (name) => () => {
+    setTimeout(() => order.push("timer"));
+    for (const untilMs = performance.now() + 8; performance.now() < untilMs; );
+    return order.push(name);
+  };
+  await Promise.all([slow.run(work("a")), slow.run(work("b"))]);
+  expect(order.slice(0, 3)).toEqual(["a", "timer", "b"]);
 });

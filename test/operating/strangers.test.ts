@@ -1,7 +1,6 @@
 // What one anonymous visitor can try, on every host. `npm run bench -- load --part hostile` times it.
 import { Agent, request } from "node:http";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { MAX_CONTAINERS } from "../../src/hosts/body/body.ts";
 import { encodeRepair } from "../../src/protocol/upstream.ts";
 import { MAX_BODY_BYTES } from "../../src/server/http/routes.ts";
 import { MAX_PAYLOAD_BYTES } from "../../src/sim/limits.ts";
@@ -25,35 +24,53 @@ describe.each([...PROCESS_HOSTS, "workerd"])("a stranger on %s", (host) => {
   });
   afterAll(() => server.kill());
 
-  test("is refused before the body is parsed, and a payload is sized before it is", async () => {
+  test("may post 256 KiB, and a user or an admin 4 MiB", async () => {
+    const post = (bytes, token?) =>
+      create(
+        server,
+        { payload: "x".repeat(bytes - 2) },
+        { ...newcomer(), ...(token && { authorization: `Bearer ${token}` }) },
+      );
+    expect((await post(256 << 10)).frame).toBe(0);
+    expect(await post((256 << 10) + 1, "junk")).toMatch(/^400 bad_payload: .*maxPayloadBytes/);
+    expect(await post(2 << 20)).toMatch(/^413 bad_request: .*maxPayloadBytes/);
+    for (const token of ["user", "root"])
+      expect((await post(MAX_PAYLOAD_BYTES, token)).frame).toBe(0);
+    expect(await post(MAX_PAYLOAD_BYTES + 1, "user")).toMatch(/^400 .*the limit is 4194304.$/);
+  });
+
+  test("is refused before a long body is parsed", async () => {
     // None of these is JSON, so a parser would have been the first to complain.
-    const zeros = "0,".repeat(MAX_PAYLOAD_BYTES);
-    const from = newcomer();
-    expect(await create(server, `{"payload":[${zeros} oops],"\\u0069d":" VIP "}`, from)).toMatch(
-      /^403 unauthorized/,
-    );
-    expect(await create(server, `{"payload":[${zeros} oops]}`, from)).toMatch(
-      new RegExp(`^400 bad_payload: .*the limit is ${MAX_PAYLOAD_BYTES}`),
-    );
-    expect(await create(server, `{"payload":${"[".repeat(100)}`, from)).toMatch(/nests deeper/);
-    expect(await create(server, `{"payload":[${"{},".repeat(MAX_CONTAINERS)}`, from)).toMatch(
-      /^400 bad_payload: .*objects and lists/,
-    );
-    const junk = `{"data":[${"0,".repeat(100_000)} oops]}`;
-    for (const route of ["events", "hints"]) {
+    const junk = `{"data":[${"0,".repeat(200_000)} oops]}`;
+    expect(await ask(server, "POST", "/rooms?id=%20VIP", junk, newcomer())).toMatch(/^403/);
+    for (const route of ["events", "hints", "kick"]) {
       expect(await ask(server, "POST", `/rooms/a/${route}`, junk)).toMatch(/^403 unauthorized/);
-      expect(await ask(server, "POST", `/rooms/a/${route}`, junk, ROOT)).toMatch(/the limit is/);
+      expect(await ask(server, "POST", `/rooms/a/${route}`, junk, ROOT)).toMatch(/must be JSON/);
     }
+    const deep = `{"payload":${"[".repeat(1000)}${"]".repeat(1000)}}`;
+    expect(await create(server, deep, newcomer())).toMatch(/nests deeper/);
+  });
+
+  test("who is refused uses up nothing of a neighbour's allowance", async () => {
+    const from = newcomer();
+    await create(server, { id: "taken" }, ROOT);
+    for (let i = 0; i <= ROOMS_PER_MINUTE; i++) {
+      expect(await create(server, { id: "vip" }, from)).toMatch(/^403/);
+      expect(await create(server, { id: "taken" }, from)).toMatch(/^409/);
+      expect((await visit(server, "vip", {}, from)).error).toMatch(/^unauthorized/);
+      expect((await visit(server, "new", { version: 0 }, from)).error).toMatch(/^version_mismatch/);
+    }
+    expect((await create(server, {}, from)).frame).toBe(0);
+    expect((await visit(server, "new", {}, from)).welcome.playerId).toBe(1);
   });
 
   test("cannot make a room other than the one that authorize was asked about", async () => {
-    const body = `{"id":"vip hidden","payload":{"id":"inner"},${'"seed":1,'.repeat(20)}"id":"vip 2"}`;
-    expect(await create(server, body, newcomer())).toMatch(/^403/);
-    const made = await create(server, body.replace("vip hidden", "plain"), newcomer());
-    expect([made.id, await status(server, "vip 2")]).toEqual([
-      "plain",
-      expect.stringMatching(/^404/),
-    ]);
+    const long = { id: "vip 2", payload: "x".repeat(300_000) };
+    const user = { ...newcomer(), authorization: "Bearer user" };
+    for (const body of [{ id: "vip 2" }, long]) {
+      expect(await ask(server, "POST", "/rooms?id=plain", body, user)).toMatch(/^403/);
+    }
+    expect(await status(server, "vip 2")).toMatch(/^404/);
   });
 
   test("may make only so many rooms, by request or by joining, which holds up no one else", async () => {

@@ -14,7 +14,7 @@ async function download(options) {
 test("replays are private until the server says otherwise", async () => {
   const response = await download({});
   expect(response.status).toBe(403);
-  expect((await response.json()).error.message).toMatch(/Set publicReplays/);
+  expect((await response.json()).error.message).toMatch(/authorizeAdmin option, or publicReplays/);
 });
 
 test("publicReplays opens them, whatever authorize would say", async () => {
@@ -33,7 +33,7 @@ test("downloads go at the reader's pace, are limited, and a stalled one gives wa
   async function* endless() {
     for (;;) yield Uint8Array.of(made++);
   }
-  const downloads = new Downloads(() => nowMs, expect.unreachable);
+  const downloads = new Downloads({ now: () => nowMs }, expect.unreachable);
   const start = () => downloads.start(endless());
   const streams = Array.from({ length: MAX_DOWNLOADS }, start);
   expect(start).toThrow(/sending 16 replays/);
@@ -52,9 +52,7 @@ test("a download whose storage fails is logged, and ends", async () => {
     yield Uint8Array.of(1, 2);
     throw new Error("the disk is gone");
   }
-  const stream = new Downloads(Date.now, ({ message }) => void failures.push(message)).start(
-    failing(),
-  );
+  const stream = new Downloads(Date, ({ message }) => void failures.push(message)).start(failing());
   expect((await new Response(stream).arrayBuffer()).byteLength).toBe(2);
   expect(failures).toEqual(["the disk is gone"]);
 });

@@ -1,4 +1,3 @@
-import { MAX_CONTAINERS } from "../../../src/hosts/body/body.ts";
 import { encodeRepair } from "../../../src/protocol/upstream.ts";
 import { MAX_PAYLOAD_BYTES } from "../../../src/sim/limits.ts";
 import { mapOf } from "../../../test/support/maps.ts";
@@ -7,7 +6,11 @@ import type { Attacker } from "./attacker.ts";
 export interface Try {
   readonly what: string;
   /** The server's options. It has a `dataDir` unless `inMemory`, and always trusts one proxy. */
-  readonly options?: { readonly open?: boolean; readonly inMemory?: boolean };
+  readonly options?: {
+    readonly open?: boolean;
+    readonly inMemory?: boolean;
+    readonly maxPayloadBytes?: number;
+  };
   /** The budgets are a process's. */
   readonly onWorkerd?: false;
   /** Gives what came of it. */
@@ -18,7 +21,7 @@ const listOf = (item: string, count: number): string => `[${Array(count).fill(it
 const ONE_ADDRESS = "203.0.113.7";
 
 const refused = (zeros: number): Try => ({
-  what: `${zeros.toLocaleString("en")} zeros, refused by authorize, 12 at once`,
+  what: `${zeros.toLocaleString("en")} zeros from a stranger, 12 at once`,
   async run(attacker) {
     const body = Buffer.from(`{"payload":${listOf("0", zeros)},"id":"vip"}`);
     await attacker.create(body);
@@ -33,7 +36,7 @@ const refused = (zeros: number): Try => ({
 /** Each room is joined, so that the server cannot simply unload it. */
 const heavy = (bytes: number): Try => ({
   what: `Rooms with ${bytes >> 10} KiB of [{},{},…], each then joined`,
-  options: { open: true },
+  options: { open: true, maxPayloadBytes: bytes },
   onWorkerd: false,
   run(attacker) {
     const payload = listOf("{}", Math.floor((bytes - 1) / 3));
@@ -48,6 +51,7 @@ const heavy = (bytes: number): Try => ({
 /** No attack: what a game with the largest maps does to the rooms beside it. */
 const maps: Try = {
   what: "Ten rooms with a map of 4 MiB, each then joined",
+  options: { maxPayloadBytes: MAX_PAYLOAD_BYTES },
   run(attacker) {
     const payload = JSON.stringify(mapOf(MAX_PAYLOAD_BYTES));
     return attacker.repeat(10, 1, async () => {
@@ -85,7 +89,7 @@ export const TRIES = {
   refused: refused(520_000),
   "refused-max": refused(2 * MAX_PAYLOAD_BYTES - 100),
   heavy: heavy(256 << 10),
-  "heavy-max": heavy(3 * (MAX_CONTAINERS - 2)),
+  "heavy-max": heavy(1_500_000),
   maps,
   flood: empty(ONE_ADDRESS),
   crowd: empty(),

@@ -1,12 +1,14 @@
 import { WebSocket } from "ws";
-import { QueueRunner } from "../../../src/matchmaking/runner.ts";
 import { quickMatch } from "../../../src/page/lobby/index.ts";
 import { identityOf } from "../../../src/protocol/identity.ts";
 import { HEARTBEAT_MS } from "../../../src/protocol/limits.ts";
 import { decodeFromQueue, encodeTicket, PLACED } from "../../../src/protocol/lobby.ts";
 import { encodePing } from "../../../src/protocol/upstream.ts";
-import type { Inquiry } from "../../../src/room/reservations/inquiry.ts";
-import { type RoomBackend, RoomRunner } from "../../../src/server/runner/runner.ts";
+import { Limiter } from "../../../src/server/admission/limiter.ts";
+import { deploymentOf } from "../../../src/server/deployment.ts";
+import type { RoomCalls } from "../../../src/server/host.ts";
+import { runQueue } from "../../../src/server/runner/queue.ts";
+import { RoomRunner } from "../../../src/server/runner/runner.ts";
 import { anyGame, prepare } from "../../../src/sim/game.ts";
 import { defineGame, input } from "../../../src/sim/index.ts";
 import { MAX_PLAYERS, type Matchmaker, SEND_RATE, TICK_RATE } from "./matchmaker.ts";
@@ -61,33 +63,32 @@ async function join(url: string): Promise<string> {
 async function withOpenRooms(count: number): Promise<() => Promise<void>> {
   await prepare(anyGame(game));
   const still = { env: undefined, now: () => 0, schedule: nothing };
-  const backend: RoomBackend<undefined> = {
-    ...still,
+  const storage = {
     write: nothing,
     erase: nothing,
     setAlarm: nothing,
     sync: nothing,
-    readRow: () => undefined,
+    readRecording: () => () => undefined,
   };
-  const options = { log: nothing };
-  const rooms = new Map<string, RoomRunner<undefined>>();
-  const inquire = (id: string, argument: Inquiry) =>
-    (rooms.get(id) as RoomRunner<undefined>).answerLobby({ name: "inquire", argument });
+  const options = { log: nothing, queues: { casual: {} } };
+  const deployment = deploymentOf<undefined>(anyGame(game), options);
+  const runners = new Map<string, RoomRunner<undefined>>();
+  const rooms: RoomCalls = {
+    call: (id, it) => (runners.get(id) as RoomRunner<undefined>).call(it),
+  };
   for (let i = 0; i < count; i++) {
     const id = crypto.randomUUID();
-    rooms.set(id, new RoomRunner(id, anyGame(game), options, backend, new Map()));
-    const create = { payload: undefined, placement: { queue: "casual" } };
-    inquire(id, { version: 1, create, release: [], reserve: [[{ key: id }]] });
+    runners.set(id, new RoomRunner(id, deployment, { ...still, storage }, new Map()));
+    const create = { placement: { queue: "casual" } };
+    const argument = { version: 1, create, release: [], reserve: [[{ key: id }]] };
+    rooms.call(id, { name: "reserve", argument });
   }
-  const rows = [...rooms.keys()].map((id) => [id, { region: "", free: MAX_PLAYERS - 1 }] as const);
-  const queue = new QueueRunner(
-    { name: "casual" },
-    anyGame(game),
-    options,
-    { ...still, inquire, store: nothing },
-    rows,
+  const rows = [...runners.keys()].map(
+    (id) => [id, { region: "", free: MAX_PLAYERS - 1 }] as const,
   );
-  const caller = { request: new Request("http://bench/"), region: "", address: undefined };
+  const host = { ...still, rooms, limiter: new Limiter({}), store: nothing };
+  const queue = runQueue(deployment, deployment.queues.get("casual"), host, rows);
+  const [from, request] = [{ region: "", address: undefined }, new Request("http://bench/")];
   const identity = identityOf(anyGame(game));
   return () =>
     new Promise((resolve, reject) => {
@@ -97,7 +98,8 @@ async function withOpenRooms(count: number): Promise<() => Promise<void>> {
       };
       const { received, closed } = queue.connect(
         { send, close: nothing, unsentBytes: () => 0 },
-        caller,
+        from,
+        request,
       );
       received(encodeTicket({ ...identity, key: crypto.randomUUID(), json: "{}" }));
     });

@@ -37,7 +37,10 @@ export const playground: Command = {
       value: "PORT",
       help: "Where the playground listens, on loopback. Default: a free one.",
     },
-    token: { value: "TOKEN", help: "For the server's authorize: fresh rooms and hidden replays." },
+    token: {
+      value: "TOKEN",
+      help: "For the server's authorizeAdmin: fresh rooms and hidden replays.",
+    },
   },
   async run(args) {
     const page = pageUrl(args);

@@ -1,37 +1,18 @@
-import type { Context, Hono } from "hono";
-import { toJson } from "../../base/json.ts";
-import { runAtOnce, type Steps } from "../../base/steps.ts";
+import type { Hono } from "hono";
 import { aFunction, either, optional } from "../../base/validate.ts";
-import { QueueSet } from "../../matchmaking/queues.ts";
-import { normalizeRoomId } from "../../protocol/room-id.ts";
-import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
-import { checkKick, type KickReceipt, type KickRequest } from "../../room/seats/kicks.ts";
-import { clientAddress } from "../../server/admission/address.ts";
 import type { AnyDecision, TypedAuthorize } from "../../server/admission/typed-authorize.ts";
-import {
-  aLocationHint,
-  type CreateRequest,
-  type Creation,
-  isPlaceName,
-  PAYLOAD,
-} from "../../server/http/create-route.ts";
+import { type RoomApi, roomApi } from "../../server/api.ts";
+import { deploymentOf } from "../../server/deployment.ts";
 import { roomRoutes } from "../../server/http/routes.ts";
-import { wrapWebSocket } from "../../server/http/web-socket.ts";
+import { aLocationHint, isPlaceName } from "../../server/location-hint.ts";
 import { countingRepeats } from "../../server/log/repeats.ts";
-import { checkEventOfAny, gamesOf } from "../../server/older-games.ts";
 import { checkServerOptions, type ServerOptions } from "../../server/options.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { SMALL_BODY_BYTES, Uploads } from "../body/uploads.ts";
-import { CreationLimits } from "../creation.ts";
-import type { RoomDirectory } from "../room-directory.ts";
-import { NEW_HEADER } from "./calls.ts";
-import { lobbyDoor } from "./lobby.ts";
-import type { Deployment } from "./lobby-object.ts";
-import { Objects, type PlacementOptions } from "./objects.ts";
-import { type DurableState, upgrade } from "./platform.ts";
-import { RoomObject } from "./room-object.ts";
-import { runInTurns } from "./turns.ts";
+import { DurableObject } from "./durable-object.ts";
+import { Cloudflare } from "./host.ts";
+import type { PlacementOptions } from "./namespace.ts";
+import type { DurableState } from "./platform.ts";
 
 export type * from "../../server/public-types.ts";
 
@@ -39,7 +20,8 @@ export interface RoomWorkerOptions<Env = unknown, T extends GameTypes = GameType
   extends ServerOptions<Env, T>,
     PlacementOptions {}
 
-export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
+export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes>
+  extends RoomApi<T, [env: Env]> {
   /** The routes. To put middleware before them, mount this under an app of your own. */
   readonly app: Hono;
   /** The Durable Object class. Export it as `Room`, and bind it as `ROOMS`. */
@@ -47,85 +29,6 @@ export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes> {
     state: never,
     env: Env,
   ) => { fetch(request: Request): Promise<Response> };
-  /**
-   * Applies one of the game's `events` to a room, and resolves once that is durable.
-   *
-   * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
-   */
-  sendEvent(env: Env, roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
-  /**
-   * Takes a player's seat away, with `ban` for good, and resolves once that is durable.
-   *
-   * @throws `player_not_found`, `room_not_found`, `room_ended`, `bad_request` or `rate_limited`
-   */
-  kick(env: Env, roomId: string, request: KickRequest): Promise<KickReceipt>;
-}
-
-/** For the bodies of all requests that an isolate is reading. It has 128 MB in all. */
-const UPLOAD_BYTES = 40 << 20;
-
-function* checkedRequest(creation: Creation): Steps<CreateRequest> {
-  const request = creation.request();
-  yield;
-  // Here too, since JSON would silently change some of what the room refuses.
-  toJson(PAYLOAD.code, PAYLOAD.what, request.payload, PAYLOAD.maxBytes);
-  yield;
-  return request;
-}
-
-function directory<Env>(deployment: Deployment<Env>): RoomDirectory<Env> {
-  const { objects, options } = deployment;
-  const ask = async (...call: Parameters<Objects["call"]>) => (await objects.call(...call)).json();
-  // Cloudflare sets this header itself, whatever the client sent.
-  const address = (c: Context) => clientAddress(c.req.raw.headers, undefined, "CF-Connecting-IP");
-  const limits = new CreationLimits(options);
-  return {
-    uploads: new Uploads(UPLOAD_BYTES),
-    limits,
-    lobby: lobbyDoor(deployment),
-    env: (c) => c.env,
-    address,
-    upgrade: (_, accept) =>
-      upgrade((socket) => {
-        socket.accept();
-        accept(wrapWebSocket(socket));
-      }),
-    async socket(c, id) {
-      // Only the object knows whether its room exists, and only the worker counts addresses.
-      const mayCreate = options.autoCreate === false || limits.allowsJoin(address(c));
-      const request = (): Request => {
-        const copy = new Request(c.req.raw);
-        copy.headers.set(NEW_HEADER, mayCreate ? "" : limits.refusal.message);
-        return copy;
-      };
-      const response = await objects.fetch(c.env, id, request);
-      if (response.headers.has(NEW_HEADER)) limits.countJoin(address(c));
-      return response;
-    },
-    async create(c, creation) {
-      const run = creation.bytes > SMALL_BODY_BYTES ? runInTurns : runAtOnce;
-      const { id, seed, payload, placement, locationHint } = await run(checkedRequest(creation));
-      // With its seed chosen here, a retry can tell the room that it made from another's.
-      return ask(
-        c.env,
-        id,
-        "create",
-        { seed: seed ?? crypto.randomUUID(), payload, placement },
-        locationHint,
-      );
-    },
-    status: (c, id) => ask(c.env, id, "status"),
-    replay: async (c, id) => (await objects.call(c.env, id, "replay")).body as ReadableStream,
-    async sendEvent(c, id, event) {
-      if (event.key !== undefined) return ask(c.env, id, "sendEvent", event);
-      // With a key of the worker's own, a retry cannot apply the event twice.
-      const { frame } = await ask(c.env, id, "sendEvent", { ...event, key: crypto.randomUUID() });
-      return { frame, duplicate: false };
-    },
-    kick: (c, id, request) => ask(c.env, id, "kick", request),
-    sendHint: (c, id, hint) => ask(c.env, id, "sendHint", hint),
-    delete: (c, id) => ask(c.env, id, "delete"),
-  };
 }
 
 /**
@@ -151,26 +54,18 @@ export function createWorker<
     locationHint: optional(either(aLocationHint, aFunction)),
     jurisdiction: optional(['a jurisdiction\'s name, such as "eu" or "fedramp"', isPlaceName]),
   });
-  const options = { ...given, log: countingRepeats(given) };
-  const queues = new QueueSet(game, given.queues);
-  const deployment = { game, options, queues, objects: new Objects(options) };
-  class Room extends RoomObject<Env> {
+  const deployment = deploymentOf(game, { ...given, log: countingRepeats(given) });
+  const cloudflare = new Cloudflare(deployment, given);
+  class Room extends DurableObject<Env> {
     constructor(state: DurableState, env: Env) {
-      super(state, env, deployment);
+      super(state, env, cloudflare);
     }
   }
-  const rooms = directory(deployment);
+  const apiOf = (env: Env) => roomApi(deployment.games, cloudflare.hostOf(env).rooms);
   return {
-    app: roomRoutes(game, options, rooms),
+    app: roomRoutes(deployment, cloudflare),
     Room,
-    async kick(env, id, request) {
-      checkKick(request);
-      return rooms.kick({ env } as Context, normalizeRoomId(id), request);
-    },
-    async sendEvent(env, id, event) {
-      // Here too, since JSON would silently change some of what the room refuses.
-      checkEventOfAny(gamesOf(game, options), event as ServerEvent);
-      return rooms.sendEvent({ env } as Context, normalizeRoomId(id), event as ServerEvent);
-    },
+    sendEvent: (env, id, event) => apiOf(env).sendEvent(id, event as never),
+    kick: (env, id, request) => apiOf(env).kick(id, request),
   };
 }

@@ -35,12 +35,9 @@ type ServerSocket = WebSocket & { accept(): void };
 
 declare const WebSocketPair: new () => { 0: WebSocket; 1: ServerSocket };
 
-export function upgrade(
-  take: (socket: ServerSocket) => void,
-  headers: Record<string, string> = {},
-): Response {
+export function upgrade(take: (socket: ServerSocket) => void): Response {
   const pair = new WebSocketPair();
   pair[1].binaryType = "arraybuffer";
   take(pair[1]);
-  return new Response(null, { status: 101, headers, webSocket: pair[0] } as ResponseInit);
+  return new Response(null, { status: 101, webSocket: pair[0] } as ResponseInit);
 }

@@ -1,95 +1,96 @@
-import { RollroomError } from "../../base/error.ts";
-import type { RoomStore, UnplayedRoom } from "./store.ts";
+import { fail } from "../../base/error.ts";
+import type { Demand } from "../../room/calls.ts";
+import type { Room } from "../../room/room.ts";
+import { SMALL_BODY_BYTES } from "../../server/http/body.ts";
+import type { LoadedRooms } from "./loaded-rooms.ts";
+import { now } from "./scheduler.ts";
+import type { RoomStore } from "./store.ts";
+import type { UnplayedRooms } from "./unplayed-rooms.ts";
+
+export interface RoomCaps {
+  /** Rooms that may run at once. Default: 1,000. */
+  maxRooms?: number;
+  /** Rooms that may exist, sleeping ones included. Default: 100,000, or 10,000 without `dataDir`. */
+  maxStoredRooms?: number;
+  /**
+   * What the payloads and states of open rooms may take, by an estimate. Default: 2 GiB, or half
+   * of the heap on Node and Deno if that is less.
+   */
+  maxMemoryBytes?: number;
+  /** What stored rooms may take before no more are made. Default: 16 GiB, or 2 GiB without `dataDir`. */
+  maxStoredBytes?: number;
+}
 
 /** What the rooms that strangers made, and no one has played in, may take together. */
 const MAX_STRANGERS_BYTES = 256 << 20;
 /** For this long a new room gives way to no large one, so that its players have time to come. */
 const NEW_ROOM_MS = 60_000;
 
-export interface StorageCaps {
-  readonly maxStoredRooms: number;
-  readonly maxStoredBytes: number;
+interface Usage {
+  readonly loaded: LoadedRooms;
+  readonly store: RoomStore;
+  readonly unplayed: UnplayedRooms;
+  /** Erases a room, unless it is in use. */
+  evict(id: string): void;
 }
 
-/** Keeps the store within its caps. Rooms that strangers made and no one played in give way first. */
-export class StorageBudget {
-  readonly #store: RoomStore;
-  readonly #caps: StorageCaps;
-  readonly #evict: (id: string) => boolean;
-  readonly #unplayed = new Map<string, UnplayedRoom>();
-  /** The strangers' rooms among them, oldest first. */
-  readonly #strangers = new Map<string, UnplayedRoom>();
-  #unplayedBytes = 0;
-  #strangersBytes = 0;
+function full(what: string, remedy: string): never {
+  fail("server_full", `The server ${what}. Try again later, or ${remedy}.`);
+}
 
-  /** `evict` erases a room, or returns false if someone is at its door. */
-  constructor(store: RoomStore, caps: StorageCaps, evict: (id: string) => boolean) {
-    this.#store = store;
+/** @internal The one check that a process makes before it lets a call or a join at a room. */
+export class Capacity {
+  /** While set, no room is made. */
+  draining = false;
+  readonly #caps: Required<RoomCaps>;
+  readonly #usage: Usage;
+
+  constructor(caps: Required<RoomCaps>, usage: Usage) {
     this.#caps = caps;
-    this.#evict = evict;
-    for (const [id, room] of store.unplayed.splice(0)) this.#add(id, room);
+    this.#usage = usage;
   }
 
-  /** Unplayed rooms take as much as is left free, or a good part of what strangers may have. */
-  get crowded(): boolean {
+  /** Unloads or deletes other rooms where that makes space. @throws `server_full` or `restarting` */
+  check(room: Room, { create, opens, runs }: Demand): void {
+    const { maxRooms, maxMemoryBytes } = this.#caps;
+    const { loaded } = this.#usage;
+    const creates = !!create && !room.exists;
+    if (creates && this.draining) {
+      fail("restarting", "The server is about to stop, and makes no new rooms.");
+    }
+    if ((creates || (runs && room.exists && !room.running)) && loaded.running.size >= maxRooms) {
+      full(`runs its ${maxRooms} rooms`, "raise maxRooms");
+    }
+    const takesMemory = creates || (opens && room.exists && !room.opened);
+    if (takesMemory && !loaded.shrinkTo(maxMemoryBytes, room.id)) {
+      full(`holds its ${maxMemoryBytes} bytes of open rooms`, "raise maxMemoryBytes");
+    }
+    if (creates)
+      this.#makeSpace(!create.vouchedFor && (create.payload ?? "").length > SMALL_BODY_BYTES);
+  }
+
+  #makeSpace(isLargeAndByStranger: boolean): void {
+    const { unplayed, evict } = this.#usage;
+    for (const [id, { madeAtMs }] of unplayed) {
+      const isTooNew = isLargeAndByStranger && now() - madeAtMs < NEW_ROOM_MS;
+      if (isTooNew || !this.#shortage(isLargeAndByStranger)) break;
+      evict(id);
+    }
+    const shortage = this.#shortage(isLargeAndByStranger);
+    if (shortage) full(...shortage);
+  }
+
+  #shortage(isLargeAndByStranger: boolean): [what: string, remedy: string] | undefined {
     const { maxStoredRooms, maxStoredBytes } = this.#caps;
-    return (
-      this.#unplayed.size >= maxStoredRooms - this.#store.size ||
-      this.#unplayedBytes >= Math.min(MAX_STRANGERS_BYTES / 4, maxStoredBytes - this.#store.bytes)
-    );
-  }
-
-  made(id: string, room: UnplayedRoom): void {
-    this.#add(id, room);
-    this.#store.setUnplayed(id, room);
-  }
-
-  /** From now on the room is kept for its whole life. */
-  played(id: string): void {
-    if (this.forget(id)) this.#store.setUnplayed(id, undefined);
-  }
-
-  /** Returns whether the room was unplayed. */
-  forget(id: string): boolean {
-    const room = this.#unplayed.get(id);
-    if (!room) return false;
-    this.#unplayed.delete(id);
-    this.#unplayedBytes -= room.bytes;
-    if (this.#strangers.delete(id)) this.#strangersBytes -= room.bytes;
-    return true;
-  }
-
-  /** Makes space for one more room, or gives the refusal. */
-  makeSpace(nowMs: number, largeAndByStranger = false): RollroomError | undefined {
-    let refusal = this.#refusal(largeAndByStranger);
-    for (const [id, { madeAtMs }] of refusal ? this.#strangers : []) {
-      if (largeAndByStranger && nowMs - madeAtMs < NEW_ROOM_MS) break;
-      if (this.#evict(id)) refusal = this.#refusal(largeAndByStranger);
-      if (!refusal) break;
+    const { store, unplayed } = this.#usage;
+    if (store.size >= maxStoredRooms) {
+      return [`stores its ${maxStoredRooms} rooms`, "raise maxStoredRooms"];
     }
-    return refusal ? new RollroomError("server_full", `The server stores ${refusal}.`) : undefined;
-  }
-
-  #refusal(largeAndByStranger: boolean): string | undefined {
-    const { maxStoredRooms, maxStoredBytes } = this.#caps;
-    const later = "Try again later, or";
-    if (this.#store.size >= maxStoredRooms) {
-      return `its ${maxStoredRooms} rooms. ${later} raise maxStoredRooms`;
+    if (store.bytes >= maxStoredBytes) {
+      return [`stores its ${maxStoredBytes} bytes of rooms`, "raise maxStoredBytes"];
     }
-    if (this.#store.bytes >= maxStoredBytes) {
-      return `its ${maxStoredBytes} bytes of rooms. ${later} raise maxStoredBytes`;
-    }
-    if (largeAndByStranger && this.#strangersBytes >= MAX_STRANGERS_BYTES) {
-      return `${MAX_STRANGERS_BYTES} bytes of rooms that no one has played in. ${later} have authorize ask for a token`;
-    }
-    return undefined;
-  }
-
-  #add(id: string, room: UnplayedRoom): void {
-    this.#unplayed.set(id, room);
-    this.#unplayedBytes += room.bytes;
-    if (!room.byStranger) return;
-    this.#strangers.set(id, room);
-    this.#strangersBytes += room.bytes;
+    if (!isLargeAndByStranger || unplayed.bytes < MAX_STRANGERS_BYTES) return undefined;
+    const what = `stores ${MAX_STRANGERS_BYTES} bytes of rooms that no one has played in`;
+    return [what, "have authorize give a userId"];
   }
 }

@@ -1,8 +1,15 @@
 import { noFigures, type RoomFigures } from "../../room/figures.ts";
+import type { RoomStatus } from "../../room/match/status.ts";
+import type { Room } from "../../room/room.ts";
 import type { RoomRunner } from "../../server/runner/runner.ts";
 
 /** A room stays loaded this long after it falls asleep, so that a short break causes no reset. */
 const UNLOAD_AFTER_MS = 60_000;
+
+/** No engine tells what an object takes. A parsed payload of small objects comes near this. */
+const HELD_PER_PAYLOAD_BYTE = 16;
+/** The state, and the keyframe that joiners share. */
+const HELD_PER_SNAPSHOT_BYTE = 2;
 
 export type Runner = RoomRunner<undefined>;
 
@@ -18,6 +25,12 @@ function addFigures(sum: RoomFigures, more: RoomFigures): RoomFigures {
   return sum;
 }
 
+function heldBy({ stopped, life: { journal } }: Room): number {
+  if (stopped || !journal) return 0;
+  const { origin, stateSize } = journal;
+  return HELD_PER_PAYLOAD_BYTE * origin.payload.length + HELD_PER_SNAPSHOT_BYTE * stateSize.bytes;
+}
+
 /** The rooms that are in memory, and what they hold of it. */
 export class LoadedRooms {
   /** An estimate. */
@@ -31,16 +44,22 @@ export class LoadedRooms {
     return [...this.#entries.values()].map(({ runner }) => runner);
   }
 
+  /** Of the rooms that are running. */
+  get statuses(): RoomStatus[] {
+    const running = this.all.filter(({ room }) => room.running);
+    return running.map((runner) => runner.call({ name: "status", argument: null }) as RoomStatus);
+  }
+
   /** Of every room that this process has run. */
   get figures(): RoomFigures {
     const sum = { ...this.#unloadedFigures };
-    return this.all.reduce((total, runner) => addFigures(total, runner.figures), sum);
+    return this.all.reduce((total, runner) => addFigures(total, runner.room.context.figures), sum);
   }
 
   /** Undefined too for a runner that has stopped, and must be replaced. */
   find(id: string): Runner | undefined {
     const runner = this.#entries.get(id)?.runner;
-    return runner?.stopped ? undefined : runner;
+    return runner?.room.stopped ? undefined : runner;
   }
 
   use(id: string, runner: Runner, nowMs: number): void {
@@ -56,21 +75,21 @@ export class LoadedRooms {
   update(id: string): void {
     const entry = this.#entries.get(id);
     if (!entry) return;
-    const { heldBytes, running } = entry.runner;
+    const heldBytes = heldBy(entry.runner.room);
     this.heldBytes += heldBytes - entry.heldBytes;
     entry.heldBytes = heldBytes;
-    if (running) this.running.add(entry.runner);
+    if (entry.runner.room.running) this.running.add(entry.runner);
     else this.running.delete(entry.runner);
   }
 
   unload(id: string): void {
     const entry = this.#entries.get(id);
     if (!entry) return;
-    entry.runner.unload();
+    entry.runner.room.unload();
     this.#entries.delete(id);
     this.running.delete(entry.runner);
     this.heldBytes -= entry.heldBytes;
-    addFigures(this.#unloadedFigures, entry.runner.figures);
+    addFigures(this.#unloadedFigures, entry.runner.room.context.figures);
   }
 
   /** Unloads idle rooms until all but `spared` hold less than `maxBytes`. Returns whether they do. */
@@ -87,7 +106,7 @@ export class LoadedRooms {
   sweep(nowMs: number, maxCount: number): void {
     for (const [id, entry] of this.#entries) {
       const { runner, usedAtMs } = entry;
-      const unwanted = runner.stopped || !runner.exists || this.#entries.size > maxCount;
+      const unwanted = runner.room.stopped || !runner.room.exists || this.#entries.size > maxCount;
       if (!runner.idle) entry.usedAtMs = nowMs;
       else if (unwanted || nowMs - usedAtMs > UNLOAD_AFTER_MS) this.unload(id);
       this.update(id);

@@ -1,12 +1,10 @@
-import type { Context, Hono } from "hono";
+import type { Hono } from "hono";
 import type { Histogram, Registry } from "prom-client";
-import { type Authorize, requireAccess } from "../../server/admission/access.ts";
-import { tokenOf, withSlash } from "../../server/http/socket-routes.ts";
-import type { LogOptions } from "../../server/log/log.ts";
+import { type AccessOptions, requireAdmin } from "../../server/admission/access.ts";
+import { withSlash } from "../../server/http/paths.ts";
+import type { Platform } from "../../server/http/platform.ts";
+import type { Readings } from "../../server/log/readings.ts";
 import type { Accept } from "../../stream/transport.ts";
-
-/** By name, less the prefix. A name that ends in `_total` is a counter's, and any other a gauge's. */
-export type Readings = Record<string, readonly [help: string, value: number]>;
 
 const PREFIX = "rollroom_";
 const CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
@@ -113,20 +111,15 @@ export class Metrics {
   }
 }
 
-/** Adds `GET /metrics`. It answers last, so a program that has such a route of its own keeps it. */
 export function addMetricsRoute(
   app: Hono,
-  options: LogOptions & { authorize?: Authorize<undefined> },
+  options: AccessOptions<undefined>,
+  platform: Platform<undefined>,
   metrics: Metrics,
 ): void {
-  app.on("GET", withSlash("/metrics"), async (c: Context, next) => {
-    await next();
-    if (c.finalized && c.res.status !== 404) return;
-    const caller = { token: tokenOf(c), request: c.req.raw, env: undefined, data: undefined };
-    await requireAccess(options, { action: "admin", roomId: "", ...caller });
+  app.on("GET", withSlash("/metrics"), async (c) => {
+    await requireAdmin(options, platform.caller(c), "");
     const headers = { "Content-Type": CONTENT_TYPE, "Cache-Control": "no-store" };
-    // Hono would carry the headers of the answer that is being replaced over to this one.
-    c.res = undefined;
-    c.res = new Response(await metrics.text(), { headers });
+    return new Response(await metrics.text(), { headers });
   });
 }

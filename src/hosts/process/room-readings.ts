@@ -1,19 +1,17 @@
-import type { Readings } from "./metrics.ts";
-import type { Rooms } from "./rooms.ts";
+import type { Readings } from "../../server/log/readings.ts";
+import type { LoadedRooms } from "./loaded-rooms.ts";
 import type { RoomStore } from "./store.ts";
 
 /** docs/operating.md lists these for users. */
-export function roomReadings({ loaded }: Rooms, store: RoomStore): Readings {
-  const running = loaded.all.filter((runner) => runner.running);
-  const statuses = running.map((runner) => runner.status());
+export function roomReadings(loaded: LoadedRooms, store: RoomStore): Readings {
+  const { statuses, figures } = loaded;
   const players = statuses.flatMap((status) => status.players).filter((it) => it.connected);
   const spectators = statuses.reduce((sum, status) => sum + status.spectators, 0);
-  const { figures } = loaded;
   return {
-    rooms: ["Rooms that are running.", running.length],
+    rooms: ["Rooms that are running.", statuses.length],
     overloaded_rooms: [
       "Rooms that cannot keep time.",
-      running.filter((it) => it.overloaded).length,
+      [...loaded.running].filter((it) => it.overloaded).length,
     ],
     stored_rooms: ["Rooms that exist, sleeping ones included.", store.size],
     stored_bytes: ["The space that stored rooms take.", store.bytes],

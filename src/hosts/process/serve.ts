@@ -8,24 +8,22 @@ import {
   optional,
   type Rule,
 } from "../../base/validate.ts";
-import { QueueSet } from "../../matchmaking/queues.ts";
-import { normalizeRoomId } from "../../protocol/room-id.ts";
-import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
-import { checkKick, type KickReceipt, type KickRequest } from "../../room/seats/kicks.ts";
 import type { TypedAuthorize } from "../../server/admission/typed-authorize.ts";
+import { type RoomApi, roomApi } from "../../server/api.ts";
+import { deploymentOf } from "../../server/deployment.ts";
 import { roomRoutes } from "../../server/http/routes.ts";
 import { countingRepeats } from "../../server/log/repeats.ts";
-import { gamesOf } from "../../server/older-games.ts";
 import { checkServerOptions, type ServerOptions } from "../../server/options.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { directory } from "./directory.ts";
+import type { RoomCaps } from "./capacity.ts";
 import { requirePrivate } from "./folders.ts";
-import { Lobby } from "./lobby.ts";
+import { ProcessHost } from "./host.ts";
 import { addMetricsRoute, Metrics } from "./metrics.ts";
+import { processPlatform } from "./platform.ts";
 import { roomReadings } from "./room-readings.ts";
-import { type RoomCaps, Rooms } from "./rooms.ts";
+import type { ProcessRooms } from "./rooms.ts";
 import type { Listen } from "./runtime.ts";
 import {
   type App,
@@ -35,7 +33,7 @@ import {
   startServer,
 } from "./server.ts";
 import { openSqliteStore, type StorageOptions } from "./sqlite/open.ts";
-import { MemoryStore } from "./store.ts";
+import { MemoryStore, type RoomStore } from "./store.ts";
 
 export interface ServeOptions<T extends GameTypes = GameTypes>
   extends ServerOptions<undefined, T>,
@@ -52,19 +50,7 @@ export interface ServeOptions<T extends GameTypes = GameTypes>
 export type TypedServeOptions<T extends GameTypes, Answer> = Omit<ServeOptions<T>, "authorize"> &
   TypedAuthorize<undefined, T["data"], Answer>;
 
-export interface RoomServer<T extends GameTypes = GameTypes> extends Server {
-  /**
-   * Applies one of the game's `events` to a room, and resolves once that is durable.
-   *
-   * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
-   */
-  sendEvent(roomId: string, event: ServerEvent<T>): Promise<EventReceipt>;
-  /**
-   * Takes a player's seat away, with `ban` for good, and resolves once that is durable.
-   *
-   * @throws `player_not_found`, `room_not_found`, `room_ended`, `bad_request` or `rate_limited`
-   */
-  kick(roomId: string, request: KickRequest): Promise<KickReceipt>;
+export interface RoomServer<T extends GameTypes = GameTypes> extends Server, RoomApi<T> {
   /** The status of each room that is running. */
   rooms(): RoomStatus[];
   /**
@@ -83,6 +69,8 @@ export interface RoomServer<T extends GameTypes = GameTypes> extends Server {
 const GIB = 2 ** 30;
 /** Over an hour of an action game with eight players. */
 const MEMORY_REPLAY_BYTES = 4 << 20;
+/** For the bodies that are being read from one address. */
+const UPLOAD_BYTES = 64 << 20;
 const DRAIN_MS = 600_000;
 const DRAIN_POLL_MS = 100;
 
@@ -91,14 +79,17 @@ const aFolder: Rule = [
   (value) => typeof value === "string" && value.trim() !== "",
 ];
 
-async function drain(rooms: Rooms, options: { timeoutMs?: number }): Promise<{ running: number }> {
+async function drain(
+  rooms: ProcessRooms,
+  options: { timeoutMs?: number },
+): Promise<{ running: number }> {
   checkFields("bad_option", "options", options, { timeoutMs: optional(anInteger(0)) });
   const deadlineMs = performance.now() + (options.timeoutMs ?? DRAIN_MS);
   // A match is not over until the server's own code has heard of its end.
-  const isBusy = (): boolean => rooms.loaded.all.some((it) => it.running || it.delivering);
-  rooms.draining = true;
+  const isBusy = (): boolean => rooms.loaded.all.some((it) => it.room.running || it.delivering);
+  rooms.capacity.draining = true;
   while (isBusy() && performance.now() < deadlineMs) await pause(DRAIN_POLL_MS);
-  return { running: rooms.loaded.all.filter((runner) => runner.running).length };
+  return { running: rooms.loaded.running.size };
 }
 
 /** `heapBytes` is the limit of a runtime that has one. */
@@ -118,44 +109,40 @@ export async function serveOn<T extends GameTypes>(
     maxMemoryBytes: optional(anInteger(1)),
     maxStoredBytes: optional(anInteger(1)),
   });
-  const queues = new QueueSet(game, given.queues);
   const { dataDir, publicDir } = given;
   if (dataDir) requirePrivate("options.dataDir", dataDir, publicDir);
-  const options = {
-    ...given,
+  const caps = {
     maxRooms: given.maxRooms ?? 1000,
     maxStoredRooms: given.maxStoredRooms ?? (dataDir ? 100_000 : 10_000),
     maxMemoryBytes: given.maxMemoryBytes ?? Math.min(2 * GIB, Math.floor(heapBytes / 2)),
     maxStoredBytes: given.maxStoredBytes ?? (dataDir ? 16 : 2) * GIB,
+  };
+  const options = {
+    ...given,
     maxReplayBytes: given.maxReplayBytes ?? (dataDir ? undefined : MEMORY_REPLAY_BYTES),
     log: countingRepeats(given),
     mount: (routes: Hono): App => given.mount?.(routes, calls) ?? routes,
   };
-  for (const each of gamesOf(game, options)) await prepare(each);
-  queues.checkPayloads(game);
-  const store = dataDir ? await openSqliteStore(dataDir, options) : new MemoryStore();
-  const rooms = new Rooms(game, options, store);
-  const lobby = new Lobby(queues, game, options, rooms);
+  const deployment = deploymentOf(game, options);
+  for (const each of deployment.games) await prepare(each);
+  deployment.queues.checkPayloads(game);
+  const store: RoomStore = dataDir ? await openSqliteStore(dataDir, options) : new MemoryStore();
   const metrics = new Metrics("rooms");
-  metrics.read = () => roomReadings(rooms, store);
-  rooms.onFrames = (count, ms) => metrics.framesTook(count, ms);
-  const routes = roomRoutes(game, options, {
-    ...directory(rooms, store, lobby, options),
-    refused: (code) => metrics.refused(code),
+  const framesTook = (count: number, ms: number): void => metrics.framesTook(count, ms);
+  const host = new ProcessHost(deployment, { caps, store, framesTook });
+  const { rooms } = host;
+  metrics.read = () => roomReadings(rooms.loaded, store);
+  const platform = processPlatform(options, metrics);
+  const routes = roomRoutes(deployment, {
+    ...platform,
+    host: () => host,
+    uploadBytes: UPLOAD_BYTES,
+    trouble: () => store.trouble?.(),
   });
-  addMetricsRoute(routes, options, metrics);
-  const stop = (): void => {
-    lobby.close();
-    rooms.close();
-  };
+  addMetricsRoute(routes, options, platform, metrics);
   const calls: Omit<RoomServer, keyof Server> = {
-    sendEvent: async (id, event) =>
-      rooms.use(normalizeRoomId(id), (runner) => runner.sendEvent(event)),
-    async kick(id, request) {
-      checkKick(request);
-      return rooms.use(normalizeRoomId(id), (runner) => runner.kick(request));
-    },
-    rooms: () => rooms.loaded.all.filter(({ running }) => running).map((runner) => runner.status()),
+    ...roomApi(deployment.games, rooms),
+    rooms: () => rooms.loaded.statuses,
     drain: (limits = {}) => drain(rooms, limits),
     async backup(folder) {
       check("bad_option", "The backup's folder", folder, aFolder);
@@ -163,6 +150,6 @@ export async function serveOn<T extends GameTypes>(
       await store.backup(folder);
     },
   };
-  const server = await startServer(listen, options, routes, metrics, stop);
+  const server = await startServer(listen, options, routes, metrics, () => host.close());
   return { ...server, ...calls } as RoomServer<T>;
 }

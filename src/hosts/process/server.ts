@@ -80,9 +80,7 @@ function withFiles(fetch: Fetch, publicDir: string): Fetch {
     .get("*", serveStatic({ root }));
   return async (request, env) => {
     const response = await fetch(request, env);
-    // A page's own file or folder of this name comes before the route that refused the visitor.
-    const mayYield = response?.status === 403 && /\/metrics\/?(\?|$)/.test(request.url);
-    if (response?.status !== 404 && !mayYield) return response;
+    if (response?.status !== 404) return response;
     const file = await files.fetch(request);
     return file.status === 404 ? response : file;
   };

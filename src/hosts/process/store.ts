@@ -1,12 +1,11 @@
 import { fail } from "../../base/error.ts";
-import { type OpenBatch, type Rows, TAPE_PREFIX } from "../../room/port.ts";
+import type { OpenBatch, Rows } from "../../room/port.ts";
+import { bytesIn, MemoryStorage } from "../../server/runner/storage.ts";
 
-/** What is kept about a room until someone plays in it. */
+/** What is kept about a stranger's room until someone plays in it. */
 export interface UnplayedRoom {
   readonly madeAtMs: number;
   readonly bytes: number;
-  /** Anyone at all could have made the room, so it may be deleted to make space. */
-  readonly byStranger: boolean;
 }
 
 /** No `RollroomError`: a running room takes those for the game's, and must stop as on a full disk. */
@@ -55,13 +54,10 @@ export interface RoomStore {
   close(): void;
 }
 
-export const bytesIn = (rows: Rows): number =>
-  [...rows.values()].reduce((sum, value) => sum + value.length, 0);
-
 export class MemoryStore implements RoomStore {
   bytes = 0;
   readonly unplayed = [];
-  readonly #rooms = new Map<string, { rows: Rows; alarmMs: number }>();
+  readonly #rooms = new Map<string, MemoryStorage>();
 
   get size(): number {
     return this.#rooms.size;
@@ -72,33 +68,28 @@ export class MemoryStore implements RoomStore {
   }
 
   read(roomId: string): Rows {
-    const rows = this.#rooms.get(roomId)?.rows ?? [];
-    return new Map([...rows].filter(([key]) => !key.startsWith(TAPE_PREFIX)));
+    return this.#rooms.get(roomId)?.readRoom() ?? new Map();
   }
 
   readRow(roomId: string, key: string): Uint8Array | undefined {
     return this.#rooms.get(roomId)?.rows.get(key);
   }
 
-  write(roomId: string, rows: Rows, _gated: boolean, deleted: readonly string[]): void {
-    const room = this.#rooms.get(roomId) ?? { rows: new Map(), alarmMs: 0 };
-    for (const key of [...rows.keys(), ...deleted]) {
-      this.bytes -= room.rows.get(key)?.length ?? 0;
-      room.rows.delete(key);
-    }
-    for (const [key, value] of rows) room.rows.set(key, value);
-    this.bytes += bytesIn(rows);
+  write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void {
+    const room = this.#rooms.get(roomId) ?? new MemoryStorage();
     this.#rooms.set(roomId, room);
+    this.bytes -= room.bytes;
+    room.write(rows, gated, deleted);
+    this.bytes += room.bytes;
   }
 
   erase(roomId: string): void {
-    this.bytes -= bytesIn(this.#rooms.get(roomId)?.rows ?? new Map());
+    this.bytes -= this.#rooms.get(roomId)?.bytes ?? 0;
     this.#rooms.delete(roomId);
   }
 
   setAlarm(roomId: string, atMs: number): void {
-    const room = this.#rooms.get(roomId);
-    if (room) room.alarmMs = atMs;
+    this.#rooms.get(roomId)?.setAlarm(atMs);
   }
 
   dueAlarms(nowMs: number, limit: number): string[] {

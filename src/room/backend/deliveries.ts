@@ -1,8 +1,9 @@
+import { backoffMs } from "../../base/backoff.ts";
 import { fromJson } from "../../base/json.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { StoredRoom } from "../../storage/stored-room.ts";
 import type { RoomContext } from "../context.ts";
-import { DELIVERY_RETRY_MS, MAX_DELIVERY_RETRY_MS } from "../limits.ts";
+import { DELIVERY_BACKOFF } from "../limits.ts";
 import { EffectQueue } from "./effect-queue.ts";
 import { Players } from "./players.ts";
 
@@ -18,9 +19,11 @@ class Attempts {
   failingSinceMs: number | undefined;
 }
 
-/** Waiting as long again as it has taken so far doubles the gaps, with no count to store. */
-const retryTime = (nowMs: number, sinceMs: number): number =>
-  nowMs + Math.min(Math.max(DELIVERY_RETRY_MS, nowMs - sinceMs), MAX_DELIVERY_RETRY_MS);
+/** The retries so far follow from how long they have taken, so there is no count to store. */
+function retryTime(nowMs: number, sinceMs: number): number {
+  const retries = Math.log2(Math.max(1, (nowMs - sinceMs) / DELIVERY_BACKOFF.firstMs));
+  return nowMs + Math.round(backoffMs(DELIVERY_BACKOFF, retries));
+}
 
 /**
  * What a room owes the server's code: its effects in order, and then its end. It runs no game code,
@@ -72,7 +75,7 @@ export class Deliveries {
     for (const attempts of Object.values(this.#attempts)) {
       // A time that is further off than any wait comes from a clock that was set back.
       const leftMs = attempts.retryAtMs - wallMs;
-      if (leftMs < 1 || leftMs > MAX_DELIVERY_RETRY_MS) attempts.retryAtMs = 0;
+      if (leftMs < 1 || leftMs > DELIVERY_BACKOFF.maxMs) attempts.retryAtMs = 0;
     }
   }
 

@@ -1,14 +1,8 @@
-// A room's answers to the lobby. What they change is written, and is not durable until a sync.
-import { fail } from "../../base/error.ts";
-import { fromJson } from "../../base/json.ts";
-import { partyIn } from "../../sim/party.ts";
-import type { Journal } from "../../storage/journal.ts";
+// A room's answers to its queue. What they change is written, and is not durable until a sync.
 import type { RoomContext } from "../context.ts";
 import type { Lifecycle } from "../lifecycle.ts";
-import { REMATCH_HOLD_MS, RESERVATION_MS } from "../limits.ts";
-import { sameSecret } from "../seats/admission.ts";
-import type { Inquiry, Occupancy, Rematch, RematchAsk, Report } from "./inquiry.ts";
-import type { Reservations } from "./reservations.ts";
+import { RESERVATION_MS } from "../limits.ts";
+import type { Inquiry, Occupancy, Report } from "./inquiry.ts";
 
 /** A room that no one plays in is left out, so that no stranger is put among absent players. */
 export function occupancyOf({ match, journal, reservations }: Lifecycle): Occupancy | null {
@@ -50,48 +44,4 @@ export function answerInquiry(
   if (reservations && (granted.includes(true) || inquiry.release.length))
     life.journal?.flush(false);
   return { version, granted, occupancy: occupancyOf(life) };
-}
-
-/** The first player to ask fixes the id of the new room. @throws `seat_expired`, or as opening does. */
-export function planRematch(_: RoomContext, life: Lifecycle, ask: RematchAsk): Rematch {
-  const { key, proposedId } = ask;
-  // Seats that have expired count too: players may look at the result for a long time.
-  const seats = life
-    .open()
-    .seats.all.filter((seat) => !(seat.leaving || seat.expelled) && seat.secret);
-  if (!seats.some(({ secret }) => sameSecret(key, secret))) {
-    fail("seat_expired", "Only a player with a seat in this room can ask for its rematch.");
-  }
-  const journal = life.journal as Journal;
-  if (!journal.meta.rematchId) {
-    journal.update({ rematchId: proposedId });
-    journal.flush(true);
-  }
-  const { queue, region, sealed } = journal.meta.placement ?? {};
-  return {
-    roomId: journal.meta.rematchId as string,
-    payload: fromJson(journal.origin.payload),
-    // The queue did not pair a rematch, so a backend must not take it for a rated match.
-    placement: sealed ? { sealed } : { queue, region },
-    seats: seats.map(({ secret, json }) => ({ key: secret, party: partyIn(json) })),
-    key,
-  };
-}
-
-/** In the new room. @throws `room_ended`, `room_closed`, `room_full`, or as creating does. */
-export function holdRematch(_: RoomContext, life: Lifecycle, rematch: Rematch): void {
-  const { payload, placement, seats, key } = rematch;
-  const creates = !life.exists;
-  const { ended } = creates ? life.create({ payload, placement }) : life.open();
-  if (ended) fail("room_ended", "The rematch has been played. Find another match.");
-  const reservations = life.reservations as Reservations;
-  reservations.expire();
-  for (const seat of seats) {
-    const isOwed = creates || (seat.key === key && !reservations.hasPlaceFor(key));
-    if (isOwed) reservations.reserve([seat], REMATCH_HOLD_MS, true);
-  }
-  life.journal?.flush(false);
-  if (reservations.hasPlaceFor(key)) return;
-  const code = reservations.listing.open === false ? "room_closed" : "room_full";
-  fail(code, "The rematch went on without this player. Find another match.");
 }

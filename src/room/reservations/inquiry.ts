@@ -26,8 +26,8 @@ export type Reservation = readonly WantedSeat[];
 export interface Inquiry {
   /** Of the game that the players have. A room of another version reserves nothing. */
   readonly version: number;
-  /** Makes the room, unless it exists. */
-  readonly create?: { readonly payload: unknown; readonly placement: Placement } | undefined;
+  /** Makes the room, unless it exists. It reads its payload from the queue's options. */
+  readonly create?: { readonly placement: Placement } | undefined;
   /** The keys whose reservations are given up. */
   readonly release: readonly string[];
   readonly reserve: readonly Reservation[];
@@ -62,13 +62,14 @@ export interface RematchAsk {
 /** What an old room says of its rematch, and all that the new room needs. */
 export interface Rematch {
   readonly roomId: string;
-  readonly payload: unknown;
-  readonly placement: Placement;
+  /** The payload is JSON. */
+  readonly create: {
+    readonly payload: string;
+    readonly placement: Placement;
+    readonly vouchedFor?: boolean;
+  };
   /** Everyone with a seat in the old room. */
   readonly seats: readonly WantedSeat[];
   /** Which of them asks. */
   readonly key: string;
 }
-
-/** What has an id that looks like a code: nothing, a private room, or a room that was named so. */
-export type RoomKind = "none" | "coded" | "named";

@@ -9,8 +9,8 @@ import type { Journal } from "../../storage/journal.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { REMATCH_HOLD_MS, REMEMBERED_NO_SHOWS } from "../limits.ts";
-import { sameSecret } from "../seats/admission.ts";
-import type { Admission } from "../seats/grant.ts";
+import { sameSecret } from "../seats/claims.ts";
+import type { SeatGrant } from "../seats/grant.ts";
 import type { Kicks } from "../seats/kicks.ts";
 import type { Seat } from "../seats/seat.ts";
 import { playerJson, type Seats } from "../seats/seats.ts";
@@ -19,7 +19,7 @@ import type { Reservation, WantedSeat } from "./inquiry.ts";
 /** Someone whom `authorize` has allowed, and who may now be let in. */
 export interface Arrival {
   readonly peer: Peer;
-  readonly grant: Admission;
+  readonly grant: SeatGrant;
 }
 
 /** Seats that are held as one: their players are let in together. */
@@ -150,7 +150,7 @@ export class Reservations {
    *
    * @throws `room_closed`, `room_full`, `match_cancelled`, `banned` or `bad_data`
    */
-  arrive(peer: Peer, grant: Admission): Arrival[] {
+  arrive(peer: Peer, grant: SeatGrant): Arrival[] {
     const hello = peer.hello as Hello;
     if (hello.role !== "player" || hello.returning) return [{ peer, grant }];
     const hold = this.#holds.find((it) => holds(it, hello.secret));

@@ -21,7 +21,7 @@ export interface Grant<Data = unknown> {
 }
 
 /** A grant, with what the player's reservation says. */
-export interface Admission extends Grant {
+export interface SeatGrant extends Grant {
   readonly party?: number | undefined;
   /** Others are let in on the same frame, and count on this player. */
   readonly withOthers?: boolean;

@@ -5,7 +5,7 @@ import type { StoredKick } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { StoredRoom } from "../../storage/stored-room.ts";
 import { MAX_BANS, MAX_REASON_LENGTH, REMEMBERED_KICKS } from "../limits.ts";
-import { sameSecret } from "./admission.ts";
+import { sameSecret } from "./claims.ts";
 import { aUserId, type Grant } from "./grant.ts";
 
 /** Whom to remove from a room: by `playerId` or by `userId`. */

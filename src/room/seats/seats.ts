@@ -9,9 +9,9 @@ import { parsePlayerData, type Roster } from "../../sim/roster.ts";
 import type { StoredSeats } from "../../storage/documents.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
-import { isAbandoned, ownSeat, sameSecret, seatsToFree } from "./admission.ts";
+import { isAbandoned, ownSeat, sameSecret, seatsToFree } from "./claims.ts";
 import { Grace } from "./grace.ts";
-import type { Admission, Grant } from "./grant.ts";
+import type { Grant, SeatGrant } from "./grant.ts";
 import { replaced, Seat } from "./seat.ts";
 
 /** A player's data as it will stand in the record: what `authorize` vouches for, or their own. */
@@ -132,7 +132,7 @@ export class Seats {
   }
 
   /** The hello's own seat, or a new one. */
-  claim(peer: Peer, hello: Hello, grant: Admission): Seat {
+  claim(peer: Peer, hello: Hello, grant: SeatGrant): Seat {
     const own = this.find(hello, grant);
     const seat = own && !isAbandoned(own, hello) ? own : this.#add(hello, grant, own);
     const sameKey = sameSecret(hello.secret, seat.secret);
@@ -184,18 +184,14 @@ export class Seats {
     return this.#seats.delete(id);
   }
 
-  #add(hello: Hello, grant: Admission, abandoned: Seat | undefined): Seat {
+  #add(hello: Hello, grant: SeatGrant, abandoned: Seat | undefined): Seat {
     const { data, userId, party, withOthers = false } = grant;
     if (hello.returning) {
       fail("seat_expired", "The player was away for too long. Join again for a new seat.");
     }
     const json = withParty(playerJson(this.#room, hello, data), party);
     for (const { id } of seatsToFree(this.#room, this.all, abandoned)) this.#delete(id);
-    if (abandoned) {
-      abandoned.peer?.close(replaced());
-      // No hello has so short a secret.
-      abandoned.secret = "";
-    }
+    abandoned?.peer?.close(replaced());
     const taken = new Set(this.all.map((seat) => seat.slot));
     let slot = 0;
     while (taken.has(slot)) slot++;

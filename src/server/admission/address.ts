@@ -1,4 +1,5 @@
 // Who is calling, for limits by address.
+import ipaddr from "ipaddr.js";
 import type { Rule } from "../../base/validate.ts";
 
 /**
@@ -7,6 +8,7 @@ import type { Rule } from "../../base/validate.ts";
  */
 export type TrustProxy = number | string;
 
+/** @internal */
 export const aTrustProxy: Rule = [
   'the number of proxies before the server, from 0 to 16, or a header\'s name like "X-Real-IP"',
   (value) =>
@@ -16,45 +18,46 @@ export const aTrustProxy: Rule = [
 ];
 
 const PROXY_HEADERS = ["x-forwarded-for", "forwarded", "x-real-ip", "cf-connecting-ip"];
-/** Loopback, private and link-local networks, in the form that `networkOf` gives. */
-const LOCAL =
-  /^(127\.|10\.|192\.168\.|169\.254\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.|0:0:0:0:|f[cd]\w\w:|fe80:)/;
+const LOCAL_RANGES = ["loopback", "private", "linkLocal", "uniqueLocal", "carrierGradeNat"];
+
+type Address = ipaddr.IPv4 | ipaddr.IPv6;
+
+/** Some proxies add the client's port, as in "203.0.113.7:4000" and "[2001:db8::1]:443". */
+function parse(typed: string): Address | undefined {
+  const text = typed.trim().replace(/^\[(.*)\](?::\d+)?$|^([^:]*):\d+$/, "$1$2");
+  return ipaddr.isValid(text) ? ipaddr.process(text) : undefined;
+}
 
 /** An IPv4 address whole, and the first half of an IPv6 address: one household has all of the rest. */
-function networkOf(typed: string): string | undefined {
-  const text = typed.trim().replace(/%.*/, "");
-  const four = /^(?:::ffff:)?(\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?$/i.exec(text)?.[1];
-  if (four) return four;
-  const url = `http://${text.startsWith("[") ? text : `[${text}]`}`;
-  if (!URL.canParse(url)) return undefined;
-  const [head = [], tail = []] = new URL(url).hostname
-    .slice(1, -1)
-    .split("::")
-    .map((half) => half.split(":").filter(Boolean));
-  const groups = [...head, ...Array(8 - head.length - tail.length).fill("0"), ...tail];
-  return `${groups.slice(0, 4).join(":")}::`;
-}
+const networkOf = (address: Address | undefined): string | undefined =>
+  address instanceof ipaddr.IPv6
+    ? new ipaddr.IPv6([...address.parts.slice(0, 4), 0, 0, 0, 0]).toString()
+    : address?.toString();
 
 /**
  * The address that a request counts against. `peer` is the other end of its connection.
  *
  * It is undefined for a request through a local proxy that `trustProxy` does not declare. All
  * clients share that proxy's address, so a limit on it would let one of them lock out the rest.
+ *
+ * @internal
  */
 export function clientAddress(
   headers: Headers,
   peer: string | undefined,
   trustProxy: TrustProxy | undefined,
 ): string | undefined {
-  const direct = networkOf(peer ?? "");
+  const direct = parse(peer ?? "");
   if (trustProxy === undefined) {
-    const proxied = LOCAL.test(direct ?? "") && PROXY_HEADERS.some((name) => headers.has(name));
-    return proxied ? undefined : direct;
+    const isLocal = LOCAL_RANGES.includes(direct?.range() ?? "");
+    return isLocal && PROXY_HEADERS.some((name) => headers.has(name))
+      ? undefined
+      : networkOf(direct);
   }
-  if (trustProxy === 0) return direct;
+  if (trustProxy === 0) return networkOf(direct);
   const [name, hops] =
     typeof trustProxy === "string" ? [trustProxy.trim(), 1] : ["x-forwarded-for", trustProxy];
   // Counted from the right, since a client can write whatever it likes on the left.
   const [entry = ""] = headers.get(name)?.split(",").slice(-hops) ?? [];
-  return networkOf(entry) ?? direct;
+  return networkOf(parse(entry) ?? direct);
 }

@@ -1,33 +1,57 @@
+// How often one address may do a thing. A minute's worth may come at once.
+import type { Awaitable } from "../../base/awaitable.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
 
-/** Past this many, the address that was heard from longest ago is forgotten. */
-export const MAX_ADDRESSES = 50_000;
+/** Past this many counts, the one that was used longest ago is forgotten. */
+export const MAX_COUNTS = 100_000;
+/** As many as one process runs, and more: a whole server's players may share one address. */
+const ROOMS_PER_MINUTE = 1200;
+const WRONG_CODES_PER_MINUTE = 30;
 
-/** How often each address may do one thing. A minute's worth may come at once. */
-export class AddressLimit {
-  readonly #perMinute: number;
+/** Rooms are counted twice over, so that a flood of requests leaves players at that address theirs. */
+export type Allowance = "requestedRooms" | "joinedRooms" | "wrongCodes";
+
+export interface LimitOptions {
+  /** How many rooms strangers at one address may ask for in a minute. Default: 1,200. */
+  maxRoomsPerMinute?: number;
+}
+
+export interface Charge {
+  readonly address: string;
+  readonly allowance: Allowance;
+  /** 0 only asks whether there is one left, and -1 gives one back. */
+  readonly count: 1 | 0 | -1;
+}
+
+/** Gives false, and counts nothing, if the address has none left. */
+export type Spend = (charge: Charge) => Awaitable<boolean>;
+
+export const perMinute = (options: LimitOptions, allowance: Allowance): number =>
+  allowance === "wrongCodes"
+    ? WRONG_CODES_PER_MINUTE
+    : (options.maxRoomsPerMinute ?? ROOMS_PER_MINUTE);
+
+export class Limiter {
+  readonly #options: LimitOptions;
   /** In order of last use. */
   readonly #buckets = new Map<string, TokenBucket>();
 
-  constructor(perMinute: number) {
-    this.#perMinute = perMinute;
+  constructor(options: LimitOptions) {
+    this.#options = options;
   }
 
-  /** Counts one use, unless the address has none left. An unknown address is never refused. */
-  take(address: string | undefined, nowMs: number): boolean {
-    if (address === undefined) return true;
-    const bucket = this.#buckets.get(address) ?? new TokenBucket(this.#perMinute / 60_000, 60_000);
-    this.#buckets.delete(address);
-    this.#buckets.set(address, bucket);
-    if (this.#buckets.size > MAX_ADDRESSES) {
+  /** A {@link Spend}. Setting the machine's clock neither earns nor costs anyone anything. */
+  readonly spend = ({ address, allowance, count }: Charge): boolean => {
+    const [key, nowMs] = [`${allowance} ${address}`, performance.now()];
+    const known = this.#buckets.get(key);
+    if (count < 0) known?.spend(count, nowMs);
+    if (count < 1) return !known || known.has(1, nowMs);
+    const bucket = known ?? new TokenBucket(perMinute(this.#options, allowance) / 60_000, 60_000);
+    this.#buckets.delete(key);
+    this.#buckets.set(key, bucket);
+    if (this.#buckets.size > MAX_COUNTS) {
       this.#buckets.delete(this.#buckets.keys().next().value as string);
     }
     return bucket.afford(1, nowMs);
-  }
-
-  /** Whether `take` would succeed. It counts nothing. */
-  allows(address: string | undefined, nowMs: number): boolean {
-    const bucket = address === undefined ? undefined : this.#buckets.get(address);
-    return !bucket || (bucket.afford(1, nowMs) && bucket.spend(-1, nowMs));
-  }
+  };
 }

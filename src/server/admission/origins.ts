@@ -1,4 +1,4 @@
-import { RollroomError } from "../../base/error.ts";
+import { fail } from "../../base/error.ts";
 import type { Rule } from "../../base/validate.ts";
 
 /** Lower case, with no default port and no trailing slash. Apps have schemes of their own. */
@@ -17,18 +17,15 @@ export const anOriginList: Rule = [
     Array.isArray(value) && value.every((item) => typeof item === "string" && normalize(item)),
 ];
 
-/** The refusal, if a page may not use the server. A program names no origin, and could name any. */
-export function refuseOrigin(
-  origins: readonly string[] | undefined,
-  request: Request,
-): RollroomError | undefined {
+/** A program names no origin, and could name any. @throws `origin_refused` */
+export function checkOrigin(origins: readonly string[] | undefined, request: Request): void {
   const sent = request.headers.get("origin");
-  if (!origins || sent === null) return undefined;
+  if (!origins || sent === null) return;
   const origin = normalize(sent);
   // By host alone, since a proxy in front may have ended the TLS.
   const own = origin?.split("//")[1] === new URL(request.url).host;
-  if (own || origins.some((allowed) => normalize(allowed) === origin)) return undefined;
-  return new RollroomError(
+  if (own || origins.some((allowed) => normalize(allowed) === origin)) return;
+  fail(
     "origin_refused",
     `Pages from ${origin ?? "an unnamed origin"} may not use this server. Add it to the server's origins.`,
   );

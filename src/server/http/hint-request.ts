@@ -5,7 +5,7 @@ import { aName, anInteger, aString, checkFields, isObject } from "../../base/val
 import type { Hint } from "../../protocol/hint.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import { MAX_HINT_BYTES } from "../../room/limits.ts";
-import { tidy } from "./create-route.ts";
+import { tidy } from "./keyword.ts";
 
 async function hashOf(json: string): Promise<string> {
   const bytes = new Uint8Array(await crypto.subtle.digest("SHA-256", utf8(json)));

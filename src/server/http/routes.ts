@@ -1,26 +1,25 @@
-// The routes of every room host. Each asks `authorize` before it parses a body or loads a room.
+// The routes of every room host. Each decides on its caller first, and then makes its call.
 import type { Context, Hono } from "hono";
 import { fail } from "../../base/error.ts";
-import type { Bulk } from "../../hosts/body/body.ts";
-import type { RoomDirectory } from "../../hosts/room-directory.ts";
+import { anInteger, check, checkFields } from "../../base/validate.ts";
+import { directoryFor } from "../../matchmaking/queues.ts";
 import { regionOf } from "../../matchmaking/region.ts";
-import { MAX_EVENT_BYTES, MAX_HINT_BYTES } from "../../room/limits.ts";
+import { aSeatKey, DEFAULT_PAGE_ROOMS, MAX_PAGE_ROOMS } from "../../protocol/lobby.ts";
+import type { RoomCall } from "../../room/calls.ts";
 import type { ServerEvent } from "../../room/match/events.ts";
-import { checkKick, type KickRequest } from "../../room/seats/kicks.ts";
-import type { Game } from "../../sim/game-types.ts";
-import { type Access, requireAccess } from "../admission/access.ts";
-import { checkEventOfAny, gamesOf } from "../older-games.ts";
-import type { ServerOptions } from "../options.ts";
-import { maxCreateBytes, newRoomId, parseCreateRequest } from "./create-route.ts";
+import { type AdminAccess, requireAccess, requireAdmin } from "../admission/access.ts";
+import { RequestAdmission } from "../admission/request.ts";
+import { roomApi } from "../api.ts";
+import type { Deployment } from "../deployment.ts";
+import { declaredBytes, parseBody, readText, SMALL_BODY_BYTES } from "./body.ts";
+import { createRoute } from "./create-route.ts";
 import { checkHint } from "./hint-request.ts";
-import { addLobbyRoutes, limitGuess, markGuess } from "./lobby-routes.ts";
-import { guardPages, roomIdOf, socketRoutes, tokenOf, withSlash } from "./socket-routes.ts";
+import { LIST_ROUTE, REMATCH_ROUTE, roomIdOf } from "./paths.ts";
+import type { RoomPlatform } from "./platform.ts";
+import { addRoute, socketRoutes } from "./socket-routes.ts";
 
-/** Of every body but that of `POST /rooms`. */
+/** Of the bodies that an admin sends. */
 export const MAX_BODY_BYTES = 1 << 20;
-const EVENT: Bulk = { code: "bad_event", what: "event.data", maxBytes: MAX_EVENT_BYTES };
-const HINT: Bulk = { code: "bad_hint", what: "hint.payload", maxBytes: MAX_HINT_BYTES };
-const KICK: Bulk = { code: "bad_request", what: "A kick", maxBytes: MAX_EVENT_BYTES };
 
 function replayHeaders(roomId: string): Record<string, string> {
   // A header's parameter allows fewer bare characters than a URL does.
@@ -32,91 +31,107 @@ function replayHeaders(roomId: string): Record<string, string> {
   };
 }
 
-export function roomRoutes<Env>(
-  game: Game,
-  options: ServerOptions<Env>,
-  rooms: RoomDirectory<Env>,
-): Hono {
-  const app = socketRoutes(options, {
-    ...rooms,
-    async socket(c, roomId) {
-      await markGuess(rooms, c, roomId);
-      return rooms.socket(c, roomId);
-    },
-    queueSocket: (c, name) =>
-      rooms.lobby.socket(c, rooms.lobby.queues.get(name), regionOf(c.req.raw)),
-  });
-  // First, since it guards /rooms, and takes the requests to it that want a code.
-  addLobbyRoutes(app, options, rooms);
-  const games = gamesOf(game, options);
-  const demand = async (c: Context, action: Access["action"], roomId: string): Promise<void> => {
-    const caller = { token: tokenOf(c), request: c.req.raw, env: rooms.env(c) };
-    await requireAccess(options, { action, roomId, data: undefined, ...caller });
-    // The other actions are for the server's own backend.
-    if (["create", "watch", "replay"].includes(action)) await limitGuess(options, rooms, c, roomId);
-  };
-  const readBody = (c: Context, bulk: Bulk): Promise<Record<string, unknown>> =>
-    rooms.uploads.read(c.req, rooms.address(c), MAX_BODY_BYTES, (body) => body.parse(bulk));
+function eventOf(c: Context, body: Record<string, unknown>): ServerEvent {
+  const key = c.req.header("idempotency-key");
+  if (key !== undefined && (body.key ?? key) !== key) {
+    fail("bad_event", "event.key and the Idempotency-Key header differ. Send only one.");
+  }
+  return (key === undefined ? body : { ...body, key }) as unknown as ServerEvent;
+}
 
-  guardPages(
-    app,
-    options,
-    "/rooms/:id",
-    "/rooms/:id/replay",
-    "/rooms/:id/events",
-    "/rooms/:id/hints",
-    "/rooms/:id/kick",
+export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatform<Env>): Hono {
+  const { games, options, queues } = deployment;
+  const queueOf = (c: Context) => queues.get(c.req.param("queue") as string);
+  const app = socketRoutes(options, platform, {
+    room: (c, id, socket) => platform.host(c).rooms.connect(id, socket),
+    queue: (c, socket) =>
+      platform.host(c).directories.connect(directoryFor(queueOf(c), regionOf(c.req.raw)), socket),
+  });
+  const route = addRoute.bind(null, app, options);
+  const admissionOf = (c: Context) =>
+    new RequestAdmission(options, platform.host(c), platform.caller(c));
+  const call = <Call extends RoomCall>(c: Context, it: Call, id = roomIdOf(c)) =>
+    platform.host(c).rooms.call(id, it);
+  const allowAdmin = (c: Context, action: AdminAccess["action"]) =>
+    requireAdmin(options, platform.caller(c), roomIdOf(c), action);
+  const adminBody = async (c: Context, action: AdminAccess["action"]) => {
+    await allowAdmin(c, action);
+    return parseBody(await readText(c, MAX_BODY_BYTES));
+  };
+
+  const create = createRoute(options, platform);
+  route("POST", "/rooms", (c) =>
+    ((declaredBytes(c) > SMALL_BODY_BYTES && platform.forwardUpload) || create)(c),
   );
-  app.on("POST", withSlash("/rooms"), (c) => {
-    const address = rooms.address(c);
-    return rooms.uploads.read(c.req, address, maxCreateBytes(options), async (body) => {
-      const roomId = newRoomId(body);
-      await demand(c, "create", roomId);
-      const maker = { roomId, address, request: c.req.raw, env: rooms.env(c) };
-      const byStranger = await rooms.limits.request(maker);
-      const request = () => parseCreateRequest(roomId, body, options);
-      const status = await rooms.create(c, { request, bytes: body.bytes, byStranger });
-      return Response.json(status, { status: 201 });
-    });
+
+  route("GET", "/rooms/:id", async (c) => {
+    const admission = admissionOf(c);
+    await admission.limitGuess(roomIdOf(c), await admission.require("watch", roomIdOf(c)));
+    return Response.json(await call(c, { name: "status", argument: null }));
   });
-  app.on("GET", withSlash("/rooms/:id"), async (c) => {
-    await demand(c, "watch", roomIdOf(c));
-    return Response.json(await rooms.status(c, roomIdOf(c)));
-  });
-  app.on("GET", withSlash("/rooms/:id/replay"), async (c) => {
-    const roomId = roomIdOf(c);
-    await demand(c, games.some(({ mode }) => mode.hidesState) ? "admin" : "replay", roomId);
-    const body = await rooms.replay(c, roomId);
-    // Hono answers HEAD by dropping the body, which would hold its place among the downloads.
-    if (c.req.method === "HEAD") await body.cancel();
-    return new Response(c.req.method === "HEAD" ? null : body, { headers: replayHeaders(roomId) });
-  });
-  app.on("POST", withSlash("/rooms/:id/events"), async (c) => {
-    await demand(c, "event", roomIdOf(c));
-    const body = await readBody(c, EVENT);
-    const key = c.req.header("idempotency-key");
-    if (key !== undefined && (Object(body).key ?? key) !== key) {
-      fail("bad_event", "event.key and the Idempotency-Key header differ. Send only one.");
-    }
-    const event = (key === undefined ? body : { ...body, key }) as unknown as ServerEvent;
-    checkEventOfAny(games, event);
-    return Response.json(await rooms.sendEvent(c, roomIdOf(c), event));
-  });
-  app.on("POST", withSlash("/rooms/:id/hints"), async (c) => {
-    await demand(c, "hint", roomIdOf(c));
-    const hint = await checkHint(await readBody(c, HINT), roomIdOf(c));
-    return Response.json({ status: await rooms.sendHint(c, roomIdOf(c), hint) }, { status: 202 });
-  });
-  app.on("POST", withSlash("/rooms/:id/kick"), async (c) => {
-    await demand(c, "admin", roomIdOf(c));
-    const request = (await readBody(c, KICK)) as unknown as KickRequest;
-    checkKick(request);
-    return Response.json(await rooms.kick(c, roomIdOf(c), request));
-  });
-  app.on("DELETE", withSlash("/rooms/:id"), async (c) => {
-    await demand(c, "admin", roomIdOf(c));
-    await rooms.delete(c, roomIdOf(c));
+
+  route("DELETE", "/rooms/:id", async (c) => {
+    await allowAdmin(c, "admin");
+    await call(c, { name: "delete", argument: null });
     return c.body(null, 204);
+  });
+
+  route("GET", "/rooms/:id/replay", async (c) => {
+    if (options.publicReplays) await admissionOf(c).limitGuess(roomIdOf(c), "stranger");
+    else await allowAdmin(c, games.some(({ mode }) => mode.hidesState) ? "admin" : "replay");
+    const body = await call(c, { name: "replay", argument: null });
+    const isHead = c.req.method === "HEAD";
+    // Hono answers HEAD by dropping the body, which would hold its place among the downloads.
+    if (isHead) await body.cancel();
+    return new Response(isHead ? null : body, { headers: replayHeaders(roomIdOf(c)) });
+  });
+
+  route("POST", "/rooms/:id/events", async (c) => {
+    const event = eventOf(c, await adminBody(c, "event"));
+    return Response.json(
+      await roomApi(games, platform.host(c).rooms).sendEvent(roomIdOf(c), event),
+    );
+  });
+
+  route("POST", "/rooms/:id/hints", async (c) => {
+    const argument = await checkHint(await adminBody(c, "hint"), roomIdOf(c));
+    return Response.json({ status: await call(c, { name: "hint", argument }) }, { status: 202 });
+  });
+
+  route("POST", "/rooms/:id/kick", async (c) => {
+    const argument = (await adminBody(c, "admin")) as never;
+    return Response.json(await call(c, { name: "kick", argument }));
+  });
+
+  route("POST", REMATCH_ROUTE, async (c) => {
+    const [admission, proposedId] = [admissionOf(c), crypto.randomUUID()];
+    const standing = await admission.require("create", proposedId, { rematchOf: roomIdOf(c) });
+    await admission.limitGuess(roomIdOf(c), standing);
+    const body = parseBody(await readText(c, SMALL_BODY_BYTES));
+    checkFields("bad_request", "body", body, { key: aSeatKey });
+    const id = await admission.countRoom(standing, async () => {
+      const ask = { key: body.key as string, proposedId };
+      const plan = await call(c, { name: "planRematch", argument: ask });
+      const argument = { ...plan, create: { ...plan.create, vouchedFor: standing !== "stranger" } };
+      await call(c, { name: "holdRematch", argument }, plan.roomId);
+      return plan.roomId;
+    });
+    return Response.json({ id });
+  });
+
+  route("GET", LIST_ROUTE, async (c) => {
+    const queue = queueOf(c);
+    await requireAccess(options, platform.caller(c), {
+      action: "list",
+      roomId: "",
+      queue: queue.name,
+    });
+    const { cursor = "", limit = DEFAULT_PAGE_ROOMS } = c.req.query();
+    check("bad_request", "limit", Number(limit), anInteger(1, MAX_PAGE_ROOMS));
+    const argument = { cursor: cursor.trim(), limit: Number(limit) };
+    const directory = directoryFor(queue, regionOf(c.req.raw));
+    const page = await platform.host(c).directories.call(directory, { name: "list", argument });
+    return Response.json(page, { headers: { "Cache-Control": "no-store" } });
   });
   return app;
 }

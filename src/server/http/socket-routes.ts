@@ -1,105 +1,88 @@
-// The routes that a room host and a relay have in common.
+// The routes that a room host and a relay have in common, and how both add others.
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
-import { type ErrorCode, RollroomError } from "../../base/error.ts";
-import { BodyTooLarge } from "../../hosts/body/uploads.ts";
-import { normalizeRoomId } from "../../protocol/room-id.ts";
-import type { Accept } from "../../stream/transport.ts";
-import { refuseOrigin } from "../admission/origins.ts";
-import { logFailure } from "../log/log.ts";
+import type { Awaitable } from "../../base/awaitable.ts";
+import { RollroomError } from "../../base/error.ts";
+import { checkOrigin } from "../admission/origins.ts";
+import type { Upgrade } from "../host.ts";
+import { refusalOf } from "../log/log.ts";
 import type { ServerOptions } from "../options.ts";
+import { BodyTooLarge } from "./body.ts";
 import { errorResponse } from "./errors.ts";
-import { QUEUE_SOCKET_ROUTE } from "./paths.ts";
+import { QUEUE_SOCKET_ROUTE, roomIdOf, withSlash } from "./paths.ts";
+import type { Platform } from "./platform.ts";
 import { refusing } from "./web-socket.ts";
 
-/** How a host lets sockets in, and tells how it is. */
-export interface SocketDoor {
-  /** The client's address, for an `AddressLimit`. Ask before the upgrade, which may take it away. */
-  address(c: Context): string | undefined;
-  upgrade(c: Context, accept: Accept): Response;
-  socket(c: Context, roomId: string): Response | Promise<Response>;
-  /** `queue` is as the caller spelt it. */
-  queueSocket(c: Context, queue: string): Response | Promise<Response>;
-  /** Why the host cannot store rooms, if it cannot. */
-  trouble?(): string | undefined;
-  /** Hears of each request that the routes turn away. */
-  refused?(code: ErrorCode): void;
-}
+type RouteOptions = Pick<ServerOptions, "origins" | "log">;
 
-/** Hono's own `strict: false` is lost when an app is mounted under another. */
-export const withSlash = (path: string): string[] => [path, `${path}/`];
-export const roomIdOf = (c: Context): string => normalizeRoomId(c.req.param("id"));
-export const tokenOf = (c: Context): string | undefined =>
-  /^bearer\s+(.+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+const allowPage = /* @__PURE__ */ cors({
+  allowHeaders: ["Authorization", "Content-Type", "Idempotency-Key"],
+  maxAge: 600,
+});
 
-/** Refuses pages of other origins on these paths, and answers CORS for the rest. */
-export function guardPages(
+/** A route that pages may call: those of other origins are refused, and the rest get CORS headers. */
+export function addRoute(
   app: Hono,
-  { origins }: Pick<ServerOptions, "origins">,
-  ...paths: string[]
-): Hono {
-  const allowHeaders = ["Authorization", "Content-Type", "Idempotency-Key"];
-  const allowPage = cors({ allowHeaders, maxAge: 600 });
-  for (const path of paths.flatMap(withSlash)) {
-    app.use(path, (c, next) => {
-      const refusal = refuseOrigin(origins, c.req.raw);
-      if (refusal) throw refusal;
-      return allowPage(c, next);
-    });
-  }
-  return app;
+  { origins }: RouteOptions,
+  method: "GET" | "POST" | "DELETE",
+  path: string,
+  handler: (c: Context) => Response | Promise<Response>,
+): void {
+  app.on([method, "OPTIONS"], withSlash(path), (c, next) => {
+    checkOrigin(origins, c.req.raw);
+    return allowPage(c, next);
+  });
+  app.on(method, withSlash(path), handler);
 }
 
-export function socketRoutes(
-  options: Pick<ServerOptions, "origins" | "log">,
-  door: SocketDoor,
-): Hono {
-  /** What the caller is told. The cause of a failure is for the log alone. */
-  function refusalOf(c: Context, thrown: unknown): RollroomError {
-    if (thrown instanceof RollroomError) return thrown;
-    logFailure(options, c.req.param("id") ?? "", thrown);
-    return new RollroomError("server_error", "The server failed. Its log has the cause.");
-  }
-
-  const app = new Hono();
-  app.onError((thrown, c) => {
-    const refusal = refusalOf(c, thrown);
-    door.refused?.(refusal.code);
+/** An app that answers whatever its routes throw with a refusal in JSON. */
+export const refusingApp = (options: RouteOptions, platform: Platform<unknown>): Hono =>
+  new Hono().onError((thrown, c) => {
+    const refusal = refusalOf(options, c.req.param("id") ?? "", thrown);
+    platform.refused?.(refusal.code);
     return errorResponse(refusal, thrown instanceof BodyTooLarge ? 413 : undefined);
   });
-  app.on("GET", withSlash("/health"), (c) => {
-    const trouble = door.trouble?.();
-    const headers = { "Access-Control-Allow-Origin": "*" };
-    if (trouble === undefined) return c.json({ ok: true }, 200, headers);
-    const error = { code: "server_error", message: `Rooms cannot be stored: ${trouble}` };
-    return c.json({ ok: false, error }, 503, headers);
-  });
+
+export function socketRoutes<Env>(
+  options: RouteOptions,
+  platform: Platform<Env>,
+  connect: {
+    room(c: Context, roomId: string, socket: Upgrade<Env>): Awaitable<Response>;
+    queue(c: Context, socket: Upgrade<Env>): Awaitable<Response>;
+  },
+): Hono {
   /** `use` names the function of the page that opens such a socket. */
   async function socket(
     c: Context,
     use: string,
-    open: () => Response | Promise<Response>,
+    open: (socket: Upgrade<Env>) => Awaitable<Response>,
   ): Promise<Response> {
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
       const why = `This route takes a WebSocket. Use ${use}.`;
       return errorResponse(new RollroomError("bad_request", why), 426);
     }
     try {
-      const refusal = refuseOrigin(options.origins, c.req.raw);
-      if (refusal) throw refusal;
-      return await open();
+      checkOrigin(options.origins, c.req.raw);
+      return await open({ caller: platform.caller(c), accept: (it) => platform.upgrade(c, it) });
     } catch (thrown) {
-      return door.upgrade(c, refusing(refusalOf(c, thrown)));
+      return platform.upgrade(c, refusing(refusalOf(options, c.req.param("id") ?? "", thrown)));
     }
   }
+
+  const app = refusingApp(options, platform);
+  app.on("GET", withSlash("/health"), (c) => {
+    const trouble = platform.trouble?.();
+    const headers = { "Access-Control-Allow-Origin": "*" };
+    if (trouble === undefined) return c.json({ ok: true }, 200, headers);
+    const error = { code: "server_error", message: `Rooms cannot be stored: ${trouble}` };
+    return c.json({ ok: false, error }, 503, headers);
+  });
   app.on("GET", withSlash("/rooms/:id/socket"), (c) => {
     const roomId = roomIdOf(c);
-    return socket(c, "joinRoom from rollroom/client", () => door.socket(c, roomId));
+    return socket(c, "joinRoom from rollroom/client", (it) => connect.room(c, roomId, it));
   });
   app.on("GET", withSlash(QUEUE_SOCKET_ROUTE), (c) =>
-    socket(c, "quickMatch from rollroom/lobby", () =>
-      door.queueSocket(c, c.req.param("queue") as string),
-    ),
+    socket(c, "quickMatch from rollroom/lobby", (it) => connect.queue(c, it)),
   );
   return app;
 }

@@ -1,8 +1,6 @@
 // Types alone: what the server's `log` option is given. docs/hosting.md says what each event means.
 import type { ErrorCode } from "../../base/error.ts";
-import type { LogEntry } from "../../room/port.ts";
 import type { GameTypes } from "../../sim/game-types.ts";
-import type { Access } from "../admission/access.ts";
 
 type NameIn<Declared> = [keyof Declared] extends [never] ? string : keyof Declared & string;
 
@@ -54,7 +52,7 @@ interface LogDetails<T extends GameTypes> {
   on_effect_failed: Thrown &
     OnFrame & { readonly name: NameIn<T["effects"]>; readonly key: string };
   on_end_failed: Thrown;
-  authorize_failed: Said & { readonly action?: Access["action"] };
+  authorize_failed: Said & { readonly action?: string };
   overloaded: Said & { readonly frameMs: number };
   state_growing: Said & OnFrame & { readonly bytes: number };
   storage_damaged: { readonly document: string };
@@ -75,7 +73,15 @@ interface LogDetails<T extends GameTypes> {
   repeated: { readonly of: string; readonly count: number };
 }
 
-/** A {@link LogEntry} whose details follow from its `event`, and whose names are the game's. */
-export type ServerLogEntry<T extends GameTypes = GameTypes> = {
-  [Event in keyof LogDetails<T>]: LogEntry & { readonly event: Event } & LogDetails<T>[Event];
+interface EntryOf<Event> {
+  readonly level: "info" | "warn" | "error";
+  readonly event: Event;
+  /** "" where it is about no one room. */
+  readonly roomId: string;
+  readonly [detail: string]: unknown;
+}
+
+/** One line of the server's log, whose details follow from its `event`. None holds a token or a secret. */
+export type LogEntry<T extends GameTypes = GameTypes> = {
+  [Event in keyof LogDetails<T>]: EntryOf<Event> & LogDetails<T>[Event];
 }[keyof LogDetails<T>];

@@ -1,5 +1,5 @@
-import { messageOf } from "../../base/error.ts";
-import type { LogEntry } from "../../room/port.ts";
+import { messageOf, RollroomError } from "../../base/error.ts";
+import type { LogEntry } from "./entries.ts";
 
 export interface LogOptions {
   log?(entry: LogEntry): void;
@@ -41,4 +41,11 @@ export function writeLog({ log }: LogOptions, entry: LogEntry): void {
 /** For what no code expected. */
 export function logFailure(options: LogOptions, roomId: string, thrown: unknown): void {
   writeLog(options, { level: "error", event: "server_error", roomId, message: messageOf(thrown) });
+}
+
+/** What a caller is told of a throw. The cause of one that no code expected is for the log alone. */
+export function refusalOf(options: LogOptions, roomId: string, thrown: unknown): RollroomError {
+  if (thrown instanceof RollroomError) return thrown;
+  logFailure(options, roomId, thrown);
+  return new RollroomError("server_error", "The server failed. Its log has the cause.");
 }

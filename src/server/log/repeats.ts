@@ -1,4 +1,4 @@
-import type { LogEntry } from "../../room/port.ts";
+import type { LogEntry } from "./entries.ts";
 import { type LogOptions, writeLog } from "./log.ts";
 
 /** So many entries of one kind are written in a period. The rest are counted. */
@@ -26,16 +26,19 @@ export function countingRepeats(options: LogOptions): (entry: LogEntry) => void 
 
   return (entry) => {
     // On Cloudflare a timer ends with the request that set it, so the next entry ends a period too.
-    if (Date.now() >= periodEndsMs) endPeriod();
+    if (performance.now() >= periodEndsMs) endPeriod();
     if (!canRepeat(entry)) return writeLog(options, entry);
-    periodEndsMs ||= Date.now() + REPEAT_PERIOD_MS;
+    periodEndsMs ||= performance.now() + REPEAT_PERIOD_MS;
     const key = `${entry.event} ${entry.code}`;
     const kind = kinds.get(key) ?? { first: entry, count: 0 };
     kinds.set(key, kind);
     if (++kind.count <= MAX_REPEATS) return writeLog(options, entry);
     if (kind.count > MAX_REPEATS + 1) return;
     const period = periodEndsMs;
-    const timer = setTimeout(() => period === periodEndsMs && endPeriod(), period - Date.now());
+    const timer = setTimeout(
+      () => period === periodEndsMs && endPeriod(),
+      period - performance.now(),
+    );
     // A count that is owed does not keep a process alive, on the runtimes that can say so.
     Object(timer).unref?.();
   };

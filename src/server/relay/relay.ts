@@ -1,7 +1,5 @@
 import { malformed } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
-import type { Readings } from "../../hosts/process/metrics.ts";
-import { now } from "../../hosts/process/scheduler.ts";
 import { encodePong } from "../../protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../protocol/limits.ts";
 import {
@@ -17,9 +15,12 @@ import { noFigures } from "../../room/figures.ts";
 import { Peer } from "../../stream/peer.ts";
 import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import { refusing } from "../http/web-socket.ts";
+import type { Readings } from "../log/readings.ts";
 import { proxyPlayer } from "./player-proxy.ts";
-import { Channel } from "./shared-stream.ts";
+import { SharedStream } from "./shared-stream.ts";
 import { type Upstream, type UpstreamEvents, upstreamLost } from "./upstream.ts";
+
+const now = (): number => performance.now();
 
 interface Client {
   readonly peer: Peer;
@@ -29,15 +30,15 @@ interface Client {
   /** A player's way to the room. */
   proxy?: SocketHandlers;
   /** A spectator's. */
-  channel?: Channel;
+  shared?: SharedStream;
 }
 
-/** Sorts sockets by their hello: players pass through, and spectators join their room's channel. */
+/** Sorts sockets by their hello: players pass through, and spectators join their room's shared stream. */
 export class Relay {
   readonly #upstream: Upstream;
   readonly #maxSockets: number;
   readonly #clients = new Set<Client>();
-  readonly #channels = new Map<string, Channel>();
+  readonly #shared = new Map<string, SharedStream>();
   readonly #figures = noFigures();
   readonly #heartbeat = setInterval(() => this.#tick(), HEARTBEAT_MS);
   #closed = false;
@@ -50,7 +51,7 @@ export class Relay {
   /** docs/operating.md lists these for users. */
   get readings(): Readings {
     const players = [...this.#clients].filter(({ proxy, peer }) => proxy && peer.hello);
-    const spectators = [...this.#clients].filter(({ channel }) => channel);
+    const spectators = [...this.#clients].filter(({ shared }) => shared);
     const rooms = new Set([...players, ...spectators].map(({ roomId }) => roomId));
     return {
       rooms: ["Rooms that the relay has clients of.", rooms.size],
@@ -105,7 +106,7 @@ export class Relay {
   }
 
   #receive(client: Client, data: Uint8Array | string): void {
-    const { peer, channel } = client;
+    const { peer, shared } = client;
     const message = peer.read(data, now());
     if (message.type === HELLO && message.hello.role === "player") {
       client.proxy = proxyPlayer(
@@ -116,10 +117,10 @@ export class Relay {
     } else if (message.type === HELLO) {
       this.#watch(client, message.hello).catch((thrown) => this.#dismiss(client, thrown));
     } else if (message.type === PING) {
-      channel?.stream.acknowledge(peer, message.frame);
+      shared?.stream.acknowledge(peer, message.frame);
       peer.send(encodePong(message.sentMs, 0));
     } else if (message.type === REPAIR || message.type === SNAPSHOT_REQUEST) {
-      channel?.stream.sendSnapshot(peer, now());
+      shared?.stream.sendSnapshot(peer, now());
     } else if (message.type === LEAVE) {
       this.#dismiss(client);
     } else if (message.type !== DIAGNOSIS) {
@@ -136,11 +137,11 @@ export class Relay {
     if (peer.closed) return;
     // The room judges the first hello of each build of the page, and so all that are like it.
     const key = JSON.stringify([roomId, simulation, name, version, fingerprint]);
-    const known = this.#channels.get(key);
-    client.channel = known && !known.closed ? known : new Channel();
-    this.#channels.set(key, client.channel);
+    const known = this.#shared.get(key);
+    client.shared = known && !known.closed ? known : new SharedStream();
+    this.#shared.set(key, client.shared);
     peer.admitted = true;
-    client.channel.add(peer, this.#dial(client));
+    client.shared.add(peer, this.#dial(client));
   }
 
   #dial({ roomId, request }: Client): (events: UpstreamEvents) => Socket {
@@ -153,7 +154,7 @@ export class Relay {
       !thrown || thrown instanceof RollroomError ? (thrown as RollroomError) : upstreamLost(),
     );
     client.proxy?.closed();
-    client.channel?.remove(client.peer);
+    client.shared?.remove(client.peer);
   }
 
   #tick(): void {
@@ -163,9 +164,9 @@ export class Relay {
       if (peer.closed) this.#dismiss(client);
       else if (!proxy && nowMs >= peer.deadlineMs) this.#dismiss(client, peer.timeout);
     }
-    for (const [key, channel] of this.#channels) {
-      if (channel.closed) this.#channels.delete(key);
-      else channel.tick(nowMs);
+    for (const [key, shared] of this.#shared) {
+      if (shared.closed) this.#shared.delete(key);
+      else shared.tick(nowMs);
     }
   }
 }

@@ -1,5 +1,4 @@
 import { RollroomError } from "../../base/error.ts";
-import { now } from "../../hosts/process/scheduler.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
 import { SILENCE_MS } from "../../protocol/limits.ts";
 import {
@@ -17,7 +16,7 @@ import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
 type Dial = (events: UpstreamEvents) => Socket;
 
 /** A relayed stream and the upstream socket that fills it, opened in the name of one of its spectators. */
-export class Channel {
+export class SharedStream {
   readonly stream = new RelayedStream();
   closed = false;
   /** Spectators in whose name the socket could be opened, until the stream has begun. */
@@ -27,7 +26,7 @@ export class Channel {
   #heardAtMs = 0;
 
   add(peer: Peer, dial: Dial): void {
-    this.stream.add(peer, now());
+    this.stream.add(peer, performance.now());
     if (!this.stream.live) this.#sponsors.set(peer, dial);
     if (!this.#socket) this.#connect(peer, dial);
   }
@@ -57,7 +56,7 @@ export class Channel {
   }
 
   #connect(sponsor: Peer, dial: Dial): void {
-    this.#heardAtMs = now();
+    this.#heardAtMs = performance.now();
     this.#isOpen = false;
     const socket: Socket = dial({
       opened: () => {
@@ -79,7 +78,7 @@ export class Channel {
   }
 
   #receive(data: Uint8Array | string, sponsor: Peer): void {
-    this.#heardAtMs = now();
+    this.#heardAtMs = performance.now();
     try {
       if (typeof data === "string") throw upstreamLost();
       this.stream.receive(data, this.#heardAtMs);

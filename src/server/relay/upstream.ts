@@ -1,4 +1,3 @@
-import type { Bytes } from "../../base/bytes.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { errorOf } from "../../protocol/http-error.ts";
 import { QUIET_MS } from "../../protocol/limits.ts";
@@ -108,11 +107,11 @@ export class Upstream {
   }
 
   /** Puts a request for one of the lobby's paths to the upstream. @throws `unreachable` */
-  lobby(path: string, request: Request, body?: Bytes): Promise<Response> {
+  lobby(path: string, request: Request, body?: string): Promise<Response> {
     const headers = headersOf(request);
     return this.#ask(
       this.lobbyUrl(path, request),
-      body ? { method: "POST", headers, body } : { headers },
+      body === undefined ? { headers } : { method: "POST", headers, body },
     );
   }
 

@@ -1,19 +1,16 @@
 import { type Awaitable, attempt, withTimeout } from "../../base/awaitable.ts";
-import { messageOf } from "../../base/error.ts";
 import type { MatchEffect, MatchEnd } from "../../room/backend/reports.ts";
 import type { BackendPort } from "../../room/port.ts";
-import { writeLog } from "../log/log.ts";
 import type { ServerOptions } from "../options.ts";
 
 /** A call that takes longer counts as failed, and is tried again. */
 const CALL_TIMEOUT_MS = 30_000;
 
-interface Caller<Env> {
+interface Runner<Env> {
   readonly env: Env;
   /** Resolves when all of the room's writes are durable. */
   sync(): Awaitable<void>;
-  /** Runs `work` once the room's present call has returned. */
-  defer(work: () => void): void;
+  failed(event: string, about: object, thrown: unknown): void;
   finished(kind: "effect" | "end", succeeded: boolean): void;
 }
 
@@ -22,12 +19,15 @@ export class BackendCalls<Env> implements BackendPort {
   readonly effects: readonly string[];
   readonly wantsPlayers: boolean;
   readonly #options: ServerOptions<Env>;
-  readonly #caller: Caller<Env>;
+  readonly #runner: Runner<Env>;
   readonly #running = new Set<Awaitable<void>>();
+  /** What the room asked for during an event. Each starts after that, since it calls the room. */
+  readonly #due: (() => void)[] = [];
+  #isStarting = false;
 
-  constructor(options: ServerOptions<Env>, caller: Caller<Env>) {
+  constructor(options: ServerOptions<Env>, runner: Runner<Env>) {
     this.#options = options;
-    this.#caller = caller;
+    this.#runner = runner;
     this.effects = Object.keys(options.onEffect ?? {});
     this.wantsPlayers = !!(options.onEnd || options.onEffect);
   }
@@ -42,22 +42,29 @@ export class BackendCalls<Env> implements BackendPort {
   }
 
   deliverEffect(name: string, effect: MatchEffect): void {
-    const { roomId, frame, key } = effect;
-    const tell = (): unknown => this.#options.onEffect?.[name]?.(effect, this.#caller.env);
-    this.#call("effect", tell, { roomId, name, frame, key });
+    const { frame, key } = effect;
+    const tell = (): unknown => this.#options.onEffect?.[name]?.(effect, this.#runner.env);
+    this.#call("effect", tell, { name, frame, key });
   }
 
   deliverEnd(end: MatchEnd): void {
-    this.#call("end", () => this.#options.onEnd?.(end, this.#caller.env), { roomId: end.roomId });
+    this.#call("end", () => this.#options.onEnd?.(end, this.#runner.env), {});
   }
 
-  #call(
-    kind: "effect" | "end",
-    tell: () => unknown,
-    about: { roomId: string; [detail: string]: unknown },
-  ): void {
-    const { sync, defer, finished } = this.#caller;
-    defer(() => {
+  /** A loop, since each call may ask for the next at once, and a backlog would overflow the stack. */
+  startCalls(): void {
+    if (this.#isStarting || !this.#due.length) return;
+    this.#isStarting = true;
+    try {
+      for (let start = this.#due.shift(); start; start = this.#due.shift()) start();
+    } finally {
+      this.#isStarting = false;
+    }
+  }
+
+  #call(kind: "effect" | "end", tell: () => unknown, about: object): void {
+    const { sync, failed, finished } = this.#runner;
+    this.#due.push(() => {
       let call: Awaitable<void> | undefined;
       const finish = (succeeded: boolean): void => {
         this.#running.delete(call);
@@ -67,13 +74,7 @@ export class BackendCalls<Env> implements BackendPort {
         () => withTimeout(attempt(sync, tell), CALL_TIMEOUT_MS),
         () => finish(true),
         (thrown) => {
-          const cause = { message: messageOf(thrown), stack: Object(thrown).stack };
-          writeLog(this.#options, {
-            level: "error",
-            event: `on_${kind}_failed`,
-            ...about,
-            ...cause,
-          });
+          failed(`on_${kind}_failed`, about, thrown);
           finish(false);
         },
       );

@@ -1,63 +1,81 @@
+import { type Awaitable, isPending } from "../../base/awaitable.ts";
+import { RollroomError } from "../../base/error.ts";
+import { refuse } from "../../stream/peer.ts";
 import type { Socket } from "../../stream/transport.ts";
 
+const notStored = (): RollroomError =>
+  new RollroomError(
+    "server_error",
+    "The room could not be stored. The server's log has the cause.",
+  );
+
 /**
- * Follows one room's writes to their end. The platform's output gate holds messages back for a write
- * that it has taken. One that it refuses, as on the free plan past its daily rows, only rejects: the
- * gate stays open and the object lives on. So messages also wait here, until the write was taken.
+ * Holds a room's output until the writes that it tells of are done, and drops it if one fails. With
+ * storage that never returns a promise, it is always open.
+ *
+ * Cloudflare has such a gate of its own, but only for writes that it has taken. One that it refuses,
+ * as on the free plan past its daily rows, only rejects.
  */
-export class Writes {
+export class OutputGate {
   readonly #failed: (thrown: unknown) => void;
   readonly #pending = new Set<Promise<unknown>>();
-  #gated = 0;
-  #held: (() => void)[] = [];
-  #refusal: { thrown: unknown } | undefined;
+  /** For each gated write that is not done, oldest first, what was sent after it. */
+  readonly #held: { isDone: boolean; readonly output: ((isStored: boolean) => void)[] }[] = [];
+  #hasFailed = false;
 
-  /** `failed` hears of the first refusal. */
+  /** `failed` hears of the first write that fails. */
   constructor(failed: (thrown: unknown) => void) {
     this.#failed = failed;
   }
 
-  add(write: Promise<unknown>, gated = false): void {
-    if (gated) this.#gated++;
-    const settled = write
-      .catch((thrown) => this.#refused(thrown))
-      .then(() => {
-        this.#pending.delete(settled);
-        if (gated && --this.#gated === 0) this.#release();
-      });
+  follow(write: Awaitable<unknown>, gated: boolean): void {
+    if (!isPending(write)) return;
+    const hold = { isDone: false, output: [] };
+    if (gated && !this.#hasFailed) this.#held.push(hold);
+    const settled: Promise<unknown> = Promise.resolve(write)
+      .then(
+        () => {
+          hold.isDone = true;
+          while (this.#held[0]?.isDone)
+            for (const act of this.#held.shift()?.output ?? []) act(true);
+        },
+        (thrown) => this.#fail(thrown),
+      )
+      .finally(() => this.#pending.delete(settled));
     this.#pending.add(settled);
   }
 
-  /** Rejects if any write so far was refused. */
-  async taken(): Promise<void> {
-    await Promise.all(this.#pending);
-    if (this.#refusal) throw this.#refusal.thrown;
+  /** Waits for every write so far. @throws `server_error` if any has failed. */
+  settled(): Awaitable<void> {
+    const check = (): void => {
+      if (this.#hasFailed) throw notStored();
+    };
+    return this.#pending.size ? Promise.all(this.#pending).then(check) : check();
   }
 
-  /** A socket whose messages wait for gated writes, and are dropped if one is refused. */
-  gate(socket: Socket, broken: () => void): Socket {
-    const later = (act: () => void, instead?: () => void): void => {
-      if (!this.#gated || this.#refusal) act();
-      else this.#held.push(() => (this.#refusal ? instead?.() : act()));
-    };
+  wrap(socket: Socket): Socket {
     return {
-      send: (bytes) => later(() => socket.send(bytes)),
-      // A close may tell of the match's end, which a refused write has undone.
-      close: (code, reason) => later(() => socket.close(code, reason), broken),
+      send: (bytes) => {
+        const hold = this.#held.at(-1);
+        if (hold) hold.output.push((isStored) => isStored && socket.send(bytes));
+        else socket.send(bytes);
+      },
+      close: (code, reason) => {
+        // A close may tell of the match's end, which a failed write has undone.
+        const close = (isStored: boolean): void =>
+          isStored ? socket.close(code, reason) : refuse(socket, notStored());
+        const hold = this.#held.at(-1);
+        if (hold) hold.output.push(close);
+        else close(true);
+      },
       unsentBytes: () => socket.unsentBytes(),
     };
   }
 
-  #refused(thrown: unknown): void {
-    if (this.#refusal) return;
-    this.#refusal = { thrown };
-    this.#release();
+  #fail(thrown: unknown): void {
+    if (this.#hasFailed) return;
+    this.#hasFailed = true;
+    for (const { output } of this.#held.splice(0)) for (const act of output) act(false);
     this.#failed(thrown);
-  }
-
-  #release(): void {
-    const held = this.#held;
-    this.#held = [];
-    for (const act of held) act();
   }
 }

@@ -1,4 +1,4 @@
-import type { LogEntry } from "../../room/port.ts";
+import type { Log } from "../../room/port.ts";
 
 /** A room that is catching up lets the others have their turn after this long. */
 const TURN_MS = 8;
@@ -15,12 +15,11 @@ const REPORT_EVERY_MS = 60_000;
 export interface PaceOptions {
   readonly tickRate: number;
   /** For a host whose clock stands still while code runs, and so never ends a turn. */
-  readonly maxFramesPerTurn: number | undefined;
+  readonly maxFramesPerTurn?: number | undefined;
   now(): number;
   /** After each turn that made frames. */
-  took(frames: number, ms: number): void;
-  /** At most once a minute, when frames take longer than they last. */
-  report(entry: Pick<LogEntry, "level" | "event"> & { frameMs: number; message: string }): void;
+  framesTook?(frames: number, ms: number): void;
+  readonly log: Log;
 }
 
 /** Decides how many frames a room may make before others get to run, and whether it keeps time. */
@@ -62,18 +61,18 @@ export class Pace {
   end(): void {
     const frames = this.#frames;
     if (!frames) return;
-    const { tickRate, now, took, report } = this.#options;
+    const { tickRate, now, framesTook, log } = this.#options;
     const tookMs = now() - this.#startMs;
     const excessMs = tookMs - (frames * 1000) / tickRate;
     this.#frames = 0;
     this.#excessMs = Math.min(Math.max(0, this.#excessMs + excessMs), OVERLOADED_MS);
     this.overloaded = this.#excessMs > 0 && (this.overloaded || this.#excessMs === OVERLOADED_MS);
     this.#meanFrameMs += (tookMs / frames - this.#meanFrameMs) / MEAN_TURNS;
-    took(frames, tookMs);
+    framesTook?.(frames, tookMs);
     if (!this.overloaded || this.#startMs < this.#reportAtMs) return;
     this.#reportAtMs = this.#startMs + REPORT_EVERY_MS;
     const frameMs = Math.round(tookMs / frames);
     const message = `A frame took ${frameMs} ms and lasts ${Math.round(1000 / tickRate)}, so the room runs slow. Make step quicker, or lower tickRate.`;
-    report({ level: "warn", event: "overloaded", frameMs, message });
+    log("warn", "overloaded", { frameMs, message });
   }
 }

@@ -1,176 +1,123 @@
-import type { Awaitable } from "../../base/awaitable.ts";
-import { attempt } from "../../base/awaitable.ts";
+import { type Awaitable, attempt } from "../../base/awaitable.ts";
 import type { Bytes } from "../../base/bytes.ts";
-import { fail, messageOf, RollroomError } from "../../base/error.ts";
-import { fromJson } from "../../base/json.ts";
-import type { Steps } from "../../base/steps.ts";
-import { NO_GUESSES_HEADER, refuseGuess } from "../../hosts/lobby/guesses.ts";
+import { messageOf, RollroomError } from "../../base/error.ts";
+import { type DirectoryId, directoryFor } from "../../matchmaking/queues.ts";
+import type { QueueCall } from "../../matchmaking/runner.ts";
 import { createRoomMode } from "../../modes/room.ts";
-import type { Hint } from "../../protocol/hint.ts";
-import type { Hello } from "../../protocol/upstream.ts";
-import type { RoomFigures } from "../../room/figures.ts";
-import type { NewRoom } from "../../room/lifecycle.ts";
-import type { EventReceipt, ServerEvent } from "../../room/match/events.ts";
-import type { RoomStatus } from "../../room/match/status.ts";
+import { callRoom, type RoomAnswer, type RoomCall, writes } from "../../room/calls.ts";
+import { type JoinRequest, join } from "../../room/join.ts";
+import { disconnect, receive } from "../../room/messages.ts";
 import type { CreateRoomMode } from "../../room/mode.ts";
 import { withDefaults } from "../../room/options.ts";
-import type { RoomPort, Rows } from "../../room/port.ts";
-import { type LobbyAnswer, type LobbyCall, wouldCreate } from "../../room/reservations/calls.ts";
-import type { Placement } from "../../room/reservations/inquiry.ts";
-import { Room, type Verdict } from "../../room/room.ts";
-import type { KickReceipt, KickRequest } from "../../room/seats/kicks.ts";
-import type { Game } from "../../sim/game-types.ts";
-import { exportReplay, type ReadRow } from "../../storage/export-replay.ts";
-import type { HintStatus } from "../../stream/hints.ts";
-import type { Peer } from "../../stream/peer.ts";
+import type { Log, RoomPort, Rows } from "../../room/port.ts";
+import { Room } from "../../room/room.ts";
+import { exportReplay, type ReplayPlan } from "../../storage/export-replay.ts";
 import type { Socket, SocketHandlers } from "../../stream/transport.ts";
-import type { Access, Grant } from "../admission/access.ts";
-import { requireAccess } from "../admission/access.ts";
+import type { Deployment } from "../deployment.ts";
+import type { LogEntry } from "../log/entries.ts";
 import { writeLog } from "../log/log.ts";
 import { gameFor } from "../older-games.ts";
-import type { ServerOptions } from "../options.ts";
 import { BackendCalls } from "./backend-calls.ts";
 import { Downloads } from "./downloads.ts";
+import { OutputGate } from "./output-gate.ts";
 import { Pace } from "./pace.ts";
+import type { RoomStorage } from "./storage.ts";
 import { VacancyNotifier } from "./vacancy-notifier.ts";
 
-/** One room's share of a host: its storage, its timer and the clock. */
-export interface RoomBackend<Env>
-  extends Pick<
-    RoomPort,
-    "write" | "erase" | "setAlarm" | "committed" | "keepOpenBatch" | "shareWakeUp"
-  > {
+/** One room's share of a host. */
+export interface RoomHost<Env> extends Pick<RoomPort, "committed" | "shareWakeUp"> {
   readonly env: Env;
+  readonly storage: RoomStorage;
   now(): number;
-  readRow: ReadRow;
   /** Calls the runner's `tick` at this time, instead of any asked for before. Infinity: never. */
   schedule(atMs: number): void;
-  /** Resolves when all writes so far are durable. */
-  sync(): Awaitable<void>;
+  /** For a host that has queues. */
+  readonly directories?: { call(id: DirectoryId, call: QueueCall): Awaitable<unknown> };
+  /** Lets the host's timers run, between two pieces of a download. */
+  pause?(): Promise<void>;
   /** In place of the game's own, for a host whose clients are in the same page. */
   readonly createMode?: CreateRoomMode;
   /** For a room that is created without a seed. Default: a random UUID. */
   randomSeed?(): string;
-  /** The refusal, if the host has no room for this room to start running, or to be created. */
-  capacity?(creates: boolean): RollroomError | undefined;
-  /** Runs work that will open the room, when the host has the time and the memory for that. */
-  open?(work: () => void): Awaitable<void>;
-  /** For a host whose clock stands still while code runs, and so cannot time a turn. */
+  /** For a host whose clock stands still while code runs, and so cannot time its frames. */
   readonly maxFramesPerTurn?: number;
   framesTook?(count: number, ms: number): void;
-  /** Tells the directory of the room's queue that its free seats have changed. */
-  notifyQueue?(placement: Placement): Awaitable<void>;
 }
 
+/** What a call gives its caller: the room's answer, or for a replay the file that it planned. */
+export type Answer<Call extends RoomCall> = Call extends { name: "replay" }
+  ? ReadableStream<Bytes>
+  : RoomAnswer<Call>;
+
 /**
- * Connects a room to a host, and to the server's own code. All that may be async happens here, and
- * nothing waits unless the host or that code returns a promise, so `simulate` runs this class too.
+ * Gives a room its timer, makes what it tells of durable first, and delivers what it owes to the
+ * server's own code. Nothing waits unless storage or that code returns a promise, so `simulate` runs
+ * this class too.
  */
 export class RoomRunner<Env> {
-  readonly #id: string;
-  readonly #options: ServerOptions<Env>;
-  readonly #backend: RoomBackend<Env>;
-  readonly #room: Room;
-  readonly #requests = new WeakMap<Peer, Request>();
-  readonly #downloads: Downloads;
+  /** For hosts to read. Every event goes through the methods below. */
+  readonly room: Room;
+  readonly #host: RoomHost<Env>;
+  readonly #gate = new OutputGate((thrown) => this.#fail(thrown, "storage_failed"));
   readonly #pace: Pace;
-  readonly #notifier = new VacancyNotifier(
-    () => this.#room.vacancy,
-    () => this.#backend.notifyQueue?.(this.#room.placement as Placement),
-  );
+  readonly #backend: BackendCalls<Env>;
+  readonly #downloads: Downloads;
+  readonly #notifier: VacancyNotifier;
   /** The room runs under an older game, and `migrate` can take it once its players have gone. */
   readonly #migratesWhenEmpty: boolean;
-  /** What the room asked for during a call. It is done after that call, since it calls the room. */
-  readonly #deferred: (() => void)[] = [];
   #scheduledMs = Infinity;
-  readonly #calls: BackendCalls<Env>;
-  #draining = false;
 
-  constructor(
-    id: string,
-    currentGame: Game,
-    options: ServerOptions<Env>,
-    backend: RoomBackend<Env>,
-    rows: Rows,
-  ) {
-    const game = gameFor(currentGame, options, rows);
-    const superseded = game !== currentGame;
-    this.#migratesWhenEmpty = superseded && !!currentGame.migrate;
-    this.#id = id;
-    this.#options = options;
-    this.#backend = backend;
-    this.#downloads = new Downloads(backend.now, (thrown) =>
-      this.#logFailure("replay_failed", thrown),
+  constructor(id: string, deployment: Deployment<Env>, host: RoomHost<Env>, rows: Rows) {
+    const { options, queues } = deployment;
+    const { storage, now } = host;
+    const game = gameFor(deployment.games, rows);
+    const superseded = game !== deployment.game;
+    const log: Log = (level, event, details) =>
+      writeLog(options, { level, event, roomId: id, ...details } as LogEntry);
+    this.#host = host;
+    this.#migratesWhenEmpty = superseded && !!deployment.game.migrate;
+    this.#pace = new Pace({ ...host, tickRate: game.tickRate, log });
+    this.#downloads = new Downloads(host, (thrown) =>
+      log("error", "replay_failed", causeOf(thrown)),
     );
-    this.#pace = new Pace({
-      tickRate: game.tickRate,
-      maxFramesPerTurn: backend.maxFramesPerTurn,
-      now: backend.now,
-      took: (count, ms) => backend.framesTook?.(count, ms),
-      report: (entry) => writeLog(options, { ...entry, roomId: id }),
-    });
-    this.#calls = new BackendCalls(options, {
-      env: backend.env,
-      sync: () => backend.sync(),
-      defer: (work) => this.#deferred.push(work),
+    this.#backend = new BackendCalls(options, {
+      env: host.env,
+      sync: () => this.#sync(),
+      failed: (event, about, thrown) => log("error", event, { ...about, ...causeOf(thrown) }),
       finished: (kind, succeeded) =>
-        this.#event((nowMs) => this.#room.delivered(kind, succeeded, nowMs)),
+        this.#event((nowMs) => this.room.delivered(kind, succeeded, nowMs)),
     });
+    this.#notifier = new VacancyNotifier(
+      () => this.room.vacancy,
+      () => {
+        const { queue: name = "", region } = this.room.life.journal?.meta.placement ?? {};
+        const queue = queues.find(name);
+        const call = { name: "changed", argument: id } as const;
+        return queue && host.directories?.call(directoryFor(queue, region), call);
+      },
+    );
     const port: RoomPort = {
+      write: (written, gated, deleted) =>
+        this.#gate.follow(storage.write(written, gated, deleted), gated),
+      erase: () => this.#gate.follow(storage.erase(), true),
+      setAlarm: (atMs) => this.#gate.follow(storage.setAlarm(atMs), false),
+      keepOpenBatch: storage.keepOpenBatch,
       mayStep: () => this.#pace.mayStep(),
       framesAreQuick: () => this.#pace.framesAreQuick,
-      shareWakeUp: backend.shareWakeUp,
-      keepOpenBatch: backend.keepOpenBatch,
-      write: (written, gated, deleted) => backend.write(written, gated, deleted),
-      erase: () => backend.erase(),
-      setAlarm: (atMs) => backend.setAlarm(atMs),
-      authorize: (peer, hello, creates) =>
-        this.#deferred.push(() => this.#authorize(peer, hello, creates)),
-      backend: this.#calls,
-      randomSeed: () => backend.randomSeed?.() ?? crypto.randomUUID(),
-      committed: backend.committed,
-      log: (entry) => writeLog(options, entry),
+      shareWakeUp: host.shareWakeUp,
+      backend: this.#backend,
+      randomSeed: host.randomSeed ?? (() => crypto.randomUUID()),
+      committed: host.committed,
+      log,
     };
-    this.#room = new Room(
-      id,
-      game,
-      backend.createMode ?? createRoomMode,
-      { ...withDefaults(game, options), superseded },
-      port,
-      rows,
-      backend.now(),
-    );
-  }
-
-  /** The host must load a new runner in place of this one. */
-  get stopped(): boolean {
-    return this.#room.stopped;
-  }
-
-  get exists(): boolean {
-    return this.#room.exists;
-  }
-
-  get running(): boolean {
-    return this.#room.running;
-  }
-
-  get opened(): boolean {
-    return !!this.#room.match;
+    const payloadOfQueue = (name: string): string => queues.named(name).payload;
+    const settings = { ...withDefaults(game, options), superseded, payloadOfQueue };
+    this.room = new Room(id, game, host.createMode ?? createRoomMode, settings, port, rows, now());
   }
 
   /** The server's own code is being told something. */
   get delivering(): boolean {
-    return this.#calls.busy;
-  }
-
-  /** Undefined if the room does not exist. */
-  get seed(): string | undefined {
-    return this.#room.seed;
-  }
-
-  get played(): boolean {
-    return !!(this.#room.match?.played || this.#room.match?.ended);
+    return this.#backend.busy;
   }
 
   /** Its frames take longer than they last, so the host should space out its ticks. */
@@ -178,227 +125,123 @@ export class RoomRunner<Env> {
     return this.#pace.overloaded;
   }
 
-  get figures(): RoomFigures {
-    return this.#room.figures;
-  }
-
-  get heldBytes(): number {
-    return this.#room.heldBytes;
-  }
-
-  /** It has no sockets and no work, so the host may forget it. */
+  /** It has no sockets and no work, so the host may unload it. */
   get idle(): boolean {
-    return this.#room.deadlineMs === Infinity && !this.#calls.busy;
+    return this.room.deadlineMs === Infinity && !this.#backend.busy;
   }
 
-  /** The most inputs that any seat has waiting. */
-  get longestQueue(): number {
-    return this.#room.longestQueue;
-  }
-
-  connect(socket: Socket, request: Request): SocketHandlers {
-    const peer = this.#room.connect(socket, this.#backend.now());
-    this.#requests.set(peer, request);
-    this.#reschedule();
+  /** @throws the refusal, having left the socket alone. */
+  join(socket: Socket, request: JoinRequest): SocketHandlers {
+    const { room } = this;
+    const peer = this.#refusable((nowMs) => join(room, this.#gate.wrap(socket), request, nowMs));
     return {
-      received: (data) => this.#event((nowMs) => this.#room.receive(peer, data, nowMs)),
-      closed: () => this.#event((nowMs) => this.#room.disconnect(peer, nowMs)),
+      received: (data) => this.#event((nowMs) => receive(room, peer, data, nowMs)),
+      closed: () => this.#event((nowMs) => disconnect(room, peer, nowMs)),
     };
   }
 
-  /** Does ahead of time the slow part of opening a stored room. */
-  prepare(): Steps<void> {
-    return this.#room.prepare();
-  }
-
-  create(request: NewRoom): RoomStatus {
-    const refusal = this.exists ? undefined : this.#backend.capacity?.(true);
-    if (refusal) throw refusal;
-    return this.#room.create(request, this.#backend.now());
-  }
-
-  status(): RoomStatus {
-    return this.#room.status(this.#backend.now());
-  }
-
-  replay(): ReadableStream<Bytes> {
-    return this.#downloads.start(this.replaySections(this.#backend.readRow));
-  }
-
-  /** The replay file as of now, made as its sections are asked for. */
-  replaySections(readRow: ReadRow): AsyncGenerator<Bytes> {
-    return exportReplay(this.#room.replay(this.#backend.now()), readRow);
-  }
-
-  sendEvent(event: ServerEvent): Awaitable<EventReceipt> {
-    return this.#durably((nowMs) => this.#room.sendEvent(event, nowMs));
-  }
-
-  kick(request: KickRequest): Awaitable<KickReceipt> {
-    return this.#durably((nowMs) => this.#room.kick(request, nowMs));
-  }
-
-  /** Gives the answer once what the call changed is durable. */
-  answerLobby<Call extends LobbyCall>(call: Call): Awaitable<LobbyAnswer<Call>> {
-    const isNew = !this.exists && wouldCreate(call);
-    const refusal = isNew && this.#backend.capacity?.(true);
-    if (refusal) throw refusal;
-    try {
-      const answer = this.#room.answerLobby(call, this.#backend.now());
-      if (call.name === "inquire") this.#notifier.reported(isNew);
-      return attempt(
-        () => this.#backend.sync(),
-        () => answer,
-      );
-    } catch (thrown) {
-      if (!(thrown instanceof RollroomError)) this.fail(thrown);
-      throw thrown;
-    } finally {
-      this.#event(() => {});
+  /** One that writes is answered once that is durable. */
+  call<Call extends RoomCall>(call: Call): Awaitable<Answer<Call>> {
+    const { room } = this;
+    if (!writes(call)) {
+      const answer = callRoom(room, call, this.#host.now());
+      return (call.name === "replay" ? this.#download(answer as ReplayPlan) : answer) as never;
     }
-  }
-
-  sendHint(hint: Hint): HintStatus {
-    return this.#room.sendHint(hint, this.#backend.now());
-  }
-
-  unload(): void {
-    this.#room.unload();
-  }
-
-  delete(): void {
-    if (!this.exists) fail("room_not_found", `There is no room "${this.#id}".`);
-    this.#room.delete("deleted");
-    this.#event(() => {});
+    const answer = this.#refusable((nowMs) => {
+      const isNew = !room.exists;
+      const given = callRoom(room, call, nowMs);
+      if (call.name === "reserve") this.#notifier.reported(isNew);
+      return given;
+    });
+    return attempt(
+      () => this.#sync(),
+      () => answer as Answer<Call>,
+    );
   }
 
   tick(): void {
     this.#scheduledMs = Infinity;
-    this.#event((nowMs) => this.#room.tick(nowMs), true);
+    this.#event((nowMs) => this.room.tick(nowMs), true);
   }
 
+  /** Rejects if the next alarm may not have been stored, so that the host calls this one again. */
   async alarm(): Promise<void> {
-    this.#event((nowMs) => this.#room.alarm(nowMs));
-    await this.#calls.settled();
+    this.#event((nowMs) => this.room.alarm(nowMs));
+    await this.#backend.settled();
+    await this.#gate.settled();
   }
 
-  /** Writes all that the room has, and plays on. */
-  save(): void {
-    this.#event((nowMs) => this.#room.save(nowMs));
-  }
-
-  shutDown(): void {
-    this.#event((nowMs) => this.#room.shutDown(nowMs));
-  }
-
-  /** Gives the receipt once the change is durable. */
-  #durably<Receipt>(change: (nowMs: number) => Receipt): Awaitable<Receipt> {
-    let receipt: Receipt;
-    try {
-      receipt = change(this.#backend.now());
-    } catch (thrown) {
-      // The room remembers a change that storage does not have, and must not vouch for it.
-      if (!(thrown instanceof RollroomError)) this.fail(thrown);
-      throw thrown;
-    }
-    this.#drain();
+  /** Resolves once all that the room had is stored. */
+  shutDown(): Awaitable<void> {
+    this.#event((nowMs) => this.room.shutDown(nowMs));
     return attempt(
-      () => this.#backend.sync(),
-      () => receipt,
+      () => this.#gate.settled(),
+      () => {},
+      // The log has it, and the room has stopped either way.
+      () => {},
     );
+  }
+
+  #download(plan: ReplayPlan): ReadableStream<Bytes> {
+    return this.#downloads.start(exportReplay(plan, this.#host.storage.readRecording()));
+  }
+
+  #sync(): Awaitable<void> {
+    this.#gate.follow(this.#host.storage.sync(), false);
+    return this.#gate.settled();
   }
 
   /** A failure of the host, such as a full disk, stops this room alone; its players come back. */
   #event(handle: (nowMs: number) => void, isTick = false): void {
-    const nowMs = this.#backend.now();
+    const nowMs = this.#host.now();
     this.#pace.begin(nowMs, isTick);
     try {
       handle(nowMs);
     } catch (thrown) {
-      this.fail(thrown);
+      this.#fail(thrown);
     }
-    this.#pace.end();
-    if (this.#migratesWhenEmpty && this.idle) {
-      const { match } = this.#room;
-      if (match && !match.ended && !match.seats.all.length) this.unload();
-    }
-    this.#reschedule();
-    if (this.#room.placement?.queue && (isTick || !this.running)) this.#notifier.observe(nowMs);
-    this.#drain();
+    this.#afterEvent(nowMs, isTick);
   }
 
-  /** A loop, since each delivery may start the next at once, and a backlog would overflow the stack. */
-  #drain(): void {
-    if (this.#draining || !this.#deferred.length) return;
-    this.#draining = true;
+  /** An event whose caller hears what the room throws. */
+  #refusable<T>(handle: (nowMs: number) => T): T {
+    const nowMs = this.#host.now();
+    this.#pace.begin(nowMs, false);
     try {
-      for (let work = this.#deferred.shift(); work; work = this.#deferred.shift()) work();
+      return handle(nowMs);
+    } catch (thrown) {
+      // The room may remember a change that storage does not have, and must not vouch for it.
+      throw thrown instanceof RollroomError ? thrown : this.#fail(thrown);
     } finally {
-      this.#draining = false;
+      this.#afterEvent(nowMs, false);
     }
   }
 
-  /** The host has failed the room, also with a write that was refused after it had been made. */
-  fail(thrown: unknown, event = "server_error"): void {
-    this.#logFailure(event, thrown);
-    this.#room.stop(
-      new RollroomError("server_error", "The room failed. The server's log has the cause."),
-    );
-  }
-
-  #reschedule(): void {
-    const { deadlineMs } = this.#room;
+  #afterEvent(nowMs: number, isTick: boolean): void {
+    const { room } = this;
+    const { match, journal } = room.life;
+    this.#pace.end();
+    if (this.#migratesWhenEmpty && this.idle && match && !match.ended && !match.seats.all.length) {
+      room.unload();
+    }
+    const { deadlineMs } = room;
     // The deadline is worked out afresh each time, and wobbles in its last digits.
-    if (deadlineMs === this.#scheduledMs || Math.abs(deadlineMs - this.#scheduledMs) < 0.01) return;
-    this.#scheduledMs = deadlineMs;
-    this.#backend.schedule(deadlineMs);
+    if (deadlineMs !== this.#scheduledMs && !(Math.abs(deadlineMs - this.#scheduledMs) < 0.01)) {
+      this.#scheduledMs = deadlineMs;
+      this.#host.schedule(deadlineMs);
+    }
+    if (journal?.meta.placement?.queue && (isTick || !room.running)) this.#notifier.observe(nowMs);
+    this.#backend.startCalls();
   }
 
-  #authorize(peer: Peer, hello: Hello, creates: boolean): void {
-    const { role, token, json } = hello;
-    const queue = this.#room.placement?.queue;
-    const request = this.#requests.get(peer) as Request;
-    const { env } = this.#backend;
-    const ask = (action: Access["action"]): Awaitable<Grant> => {
-      const access = { action, roomId: this.#id, token, data: fromJson(json), request, env };
-      return requireAccess(this.#options, queue ? { ...access, queue } : access);
-    };
-    const admit = (verdict: Verdict): void =>
-      this.#event((nowMs) => this.#room.admit(peer, verdict, nowMs));
-    const enter = (grant: Grant): Awaitable<void> => {
-      const work = (): void =>
-        admit((!this.running && this.#backend.capacity?.(creates && !this.exists)) || grant);
-      return this.#backend.open ? this.#backend.open(work) : work();
-    };
-    const decide = (): Awaitable<Grant> => {
-      if (request.headers.has(NO_GUESSES_HEADER) && !this.#room.hasSeat(hello.secret)) {
-        const refusal = refuseGuess(
-          this.#id,
-          this.#room.kind,
-          !!(this.#options.queues || hello.noCreate),
-        );
-        if (refusal) throw refusal;
-      }
-      return attempt(
-        () => creates && ask("create"),
-        () => ask(role === "player" ? "join" : "watch"),
-      );
-    };
-    this.#requests.delete(peer);
-    attempt(
-      () => attempt(decide, enter),
-      () => {},
-      (thrown) =>
-        admit(
-          thrown instanceof RollroomError
-            ? thrown
-            : new RollroomError("server_error", messageOf(thrown)),
-        ),
-    );
-  }
-
-  #logFailure(event: string, thrown: unknown): void {
-    const details = { message: messageOf(thrown), stack: Object(thrown).stack };
-    writeLog(this.#options, { level: "error", event, roomId: this.#id, ...details });
+  /** Returns what the room's players are told. */
+  #fail(cause: unknown, event = "server_error"): RollroomError {
+    const why = "The room failed. The server's log has the cause.";
+    const error = new RollroomError("server_error", why, { cause });
+    this.room.context.log("error", event, causeOf(cause));
+    this.room.stop(error);
+    return error;
   }
 }
+
+const causeOf = (thrown: unknown) => ({ message: messageOf(thrown), stack: Object(thrown).stack });

@@ -1,7 +1,7 @@
 import { type Awaitable, attempt } from "../../base/awaitable.ts";
+import { backoffMs } from "../../base/backoff.ts";
 
-const FIRST_RETRY_MS = 500;
-const MAX_RETRY_MS = 30_000;
+const BACKOFF = { firstMs: 500, maxMs: 30_000 };
 
 /** A room's free seats, or null while it is not to be matched or listed. */
 export type Vacancy = number | null;
@@ -41,7 +41,7 @@ export class VacancyNotifier {
       () => {
         this.#isNotifying = false;
         this.#believed = undefined;
-        this.#retryAtMs = nowMs + Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, MAX_RETRY_MS);
+        this.#retryAtMs = nowMs + backoffMs(BACKOFF, this.#failures++);
       },
     );
   }

@@ -7,8 +7,8 @@ import type { MakeChecker } from "./checker.ts";
 export const boundedQueues: MakeChecker = (world, report) => ({
   sample() {
     const limit = framesIn(MAX_UNSETTLED_MS, world.server.game.tickRate);
-    if ((world.server.runner?.longestQueue ?? 0) > limit)
-      report("A seat's queue is over its limit.");
+    const seats = world.server.runner?.room.life.match?.seats.all ?? [];
+    if (seats.some(({ queued }) => queued > limit)) report("A seat's queue is over its limit.");
     for (const { name, client, connection } of world.players) {
       if (client && longestQueueOf(client) > limit) report(`${name}'s queue is over its limit.`);
       if ((connection?.down.bytesInFlight ?? 0) > MAX_UNSENT_BYTES)

@@ -1,4 +1,4 @@
-import type { LogEntry } from "../../room/port.ts";
+import type { LogEntry } from "../../server/log/entries.ts";
 import type { VirtualPlayer } from "../player.ts";
 import type { MakeChecker, Observed } from "./checker.ts";
 

@@ -40,7 +40,7 @@ export const deliveries: MakeChecker = ({ options, server }, report) => {
       const isDown = server.logs.some(
         (it) => it.event === "on_effect_failed" && it.key === lastKey,
       );
-      if (!next || isDown || !server.runner?.running) return;
+      if (!next || isDown || !server.runner?.room.running) return;
       if (server.lastCommit.frame - next.frame > DELIVERED_WITHIN_S * server.game.tickRate) {
         complain(`onEffect never heard of "${next.name}" of frame ${next.frame}.`);
       }

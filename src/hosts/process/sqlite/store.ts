@@ -52,10 +52,10 @@ export class SqliteStore implements RoomStore {
       db.exec("DELETE FROM open_batches");
     });
     this.size = db.number("SELECT count(*) FROM rooms");
-    const marks = db.sql("SELECT * FROM unplayed ORDER BY made_ms").all();
-    this.unplayed = marks.map(({ id, made_ms, bytes, by_stranger }) => [
+    const marks = db.sql("SELECT * FROM unplayed WHERE by_stranger ORDER BY made_ms").all();
+    this.unplayed = marks.map(({ id, made_ms, bytes }) => [
       id as string,
-      { madeAtMs: Number(made_ms), bytes: Number(bytes), byStranger: !!by_stranger },
+      { madeAtMs: Number(made_ms), bytes: Number(bytes) },
     ]);
   }
 
@@ -130,8 +130,8 @@ export class SqliteStore implements RoomStore {
     this.#use((db) =>
       room
         ? db
-            .sql("INSERT OR REPLACE INTO unplayed VALUES (?, ?, ?, ?)")
-            .run(roomId, room.madeAtMs, room.bytes, +room.byStranger)
+            .sql("INSERT OR REPLACE INTO unplayed VALUES (?, ?, ?, 1)")
+            .run(roomId, room.madeAtMs, room.bytes)
         : db.sql("DELETE FROM unplayed WHERE id = ?").run(roomId),
     );
   }

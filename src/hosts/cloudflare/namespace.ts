@@ -1,13 +1,13 @@
-// The worker's way to its Durable Objects.
+// The way from the worker, or from one Durable Object, to another.
+import { backoffMs, retry } from "../../base/backoff.ts";
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
-import { errorOf } from "../../protocol/http-error.ts";
-import type { LocationHint } from "../../server/http/create-route.ts";
+import type { LocationHint } from "../../server/location-hint.ts";
 import { type LogOptions, writeLog } from "../../server/log/log.ts";
-import { CALL_HEADER, type CALLS, isLobbyName, RETRY_HEADER, ROOM_HEADER } from "./calls.ts";
+import { NAME_HEADER } from "./names.ts";
 import type { DurableNamespace } from "./platform.ts";
 
-/** The waits before a call is made again. Each is cut by up to half, at random. */
-const RETRY_MS = [50, 200, 800];
+const BACKOFF = { firstMs: 150, maxMs: 600 };
+const RETRIES = 3;
 
 export interface PlacementOptions {
   /**
@@ -19,7 +19,14 @@ export interface PlacementOptions {
   jurisdiction?: "eu" | "fedramp" | (string & {});
 }
 
-export class Objects {
+export interface Destination {
+  readonly name: string;
+  /** Only an object's first request places it, and any request may be that one. */
+  readonly locationHint: LocationHint | undefined;
+}
+
+/** @internal */
+export class Namespace {
   readonly #options: PlacementOptions & LogOptions;
   #toldOfJurisdiction = false;
 
@@ -28,55 +35,33 @@ export class Objects {
   }
 
   /**
-   * `request` is called for each attempt, with the number of those before it. The object may have
-   * acted on an attempt that failed, so a request must be harmless to repeat.
+   * `request` is called for each try, with the number of those before it. The object may have acted
+   * on a try that failed, so a request must be harmless to repeat, or have no `retries`.
    *
-   * @throws the object's own error, `server_full` or `server_error`.
+   * @throws `server_full`, `restarting` or `server_error`
    */
   async fetch(
     env: unknown,
-    id: string,
+    { name, locationHint }: Destination,
     request: (retries: number) => Request,
-    hint?: LocationHint,
+    retries = RETRIES,
   ): Promise<Response> {
-    const { locationHint: usual } = this.#options;
-    // Only an object's first `get` counts, and any request may be the one to make it.
-    const byId = (choose: (roomId: string) => LocationHint | undefined) =>
-      isLobbyName(id) ? undefined : choose(id);
-    const locationHint = hint ?? (typeof usual === "function" ? byId(usual) : usual);
-    const { rooms, objectId } = this.#find(env, id);
-    for (let retries = 0; ; retries++) {
-      const attempt = request(retries);
-      attempt.headers.set(ROOM_HEADER, encodeURIComponent(id));
-      let response: Response;
-      try {
-        // A stub that has thrown stays broken, so each attempt has its own.
-        response = await rooms.get(objectId, { locationHint }).fetch(attempt);
-      } catch (thrown) {
-        const { retryable, overloaded } = Object(thrown);
-        const waitMs = retryable && !overloaded && RETRY_MS[retries];
-        if (!waitMs) throw this.#failure(id, thrown);
-        await new Promise((resume) => setTimeout(resume, waitMs * (1 - Math.random() / 2)));
-        continue;
-      }
-      if (response.status >= 400) throw await errorOf(response);
-      return response;
-    }
-  }
-
-  call(
-    env: unknown,
-    id: string,
-    name: keyof typeof CALLS,
-    argument: unknown = null,
-    hint?: LocationHint,
-  ): Promise<Response> {
-    const body = JSON.stringify(argument);
-    const request = (retries: number): Request => {
-      const headers = { [CALL_HEADER]: name, ...(retries > 0 && { [RETRY_HEADER]: "1" }) };
-      return new Request("https://room/", { method: "POST", headers, body });
+    const { rooms, objectId } = this.#find(env, name);
+    const send = (tried: number): Promise<Response> => {
+      const attempt = request(tried);
+      attempt.headers.set(NAME_HEADER, encodeURIComponent(name));
+      // A stub that has thrown stays broken, so each try has its own.
+      return rooms.get(objectId, { locationHint }).fetch(attempt);
     };
-    return this.fetch(env, id, request, hint);
+    const waitMs = (thrown: unknown, tried: number): number | false => {
+      const { retryable, overloaded } = Object(thrown);
+      return (
+        !!retryable && !overloaded && tried < retries && backoffMs(BACKOFF, tried, Math.random)
+      );
+    };
+    return retry(send, waitMs).catch((thrown) => {
+      throw this.#failure(name, thrown);
+    });
   }
 
   #find(env: unknown, name: string): { rooms: DurableNamespace; objectId: unknown } {

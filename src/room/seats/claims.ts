@@ -31,14 +31,13 @@ export const isAbandoned = (seat: Seat, hello: Hello): boolean =>
  * @throws `room_full`
  */
 export function seatsToFree(
-  { game, settings }: RoomContext,
+  { game }: RoomContext,
   seats: readonly Seat[],
   abandoned: Seat | undefined,
 ): Seat[] {
   const freed = new Set(seats.filter((seat) => seat.gone));
   const isFull = (): boolean => seats.length - freed.size >= game.maxPlayers;
-  // A server that chose its own `graceMs` keeps to it for as long as the seat is in no one's way.
-  if (abandoned && (isFull() || !settings.graceIsChosen)) freed.add(abandoned);
+  if (abandoned) freed.add(abandoned);
   for (const seat of seats) if (seat.leaving && isFull()) freed.add(seat);
   // Otherwise a few joins that drop at once would keep everyone out for the whole grace.
   for (const seat of seats) if (!seat.peer && !seat.played && isFull()) freed.add(seat);

@@ -1,0 +1,180 @@
+// All that can be asked of a room, other than through a socket. Routes, the server's own code, queues,
+// `simulate` and `localRoom` make these calls. Arguments and answers are JSON, so that a call can
+// travel to wherever its room lives.
+import type { Hint } from "../protocol/hint.ts";
+import { type NewRoom, roomNotFound } from "./lifecycle.ts";
+import type { EventReceipt, ServerEvent } from "./match/events.ts";
+import { statusOf } from "./match/status.ts";
+import { answerInquiry } from "./reservations/answers.ts";
+import type { Inquiry, Rematch, RematchAsk } from "./reservations/inquiry.ts";
+import { holdRematch, planRematch } from "./reservations/rematch.ts";
+import type { Room } from "./room.ts";
+import { sameSecret } from "./seats/claims.ts";
+import { checkKick, type KickReceipt, type KickRequest } from "./seats/kicks.ts";
+
+/** Set by a host that repeats a call when it cannot tell whether the first try was carried out. */
+export interface Attempt {
+  /** Random, and the same on every try of one call. */
+  readonly callId: string;
+  readonly isRetry: boolean;
+}
+
+interface Operation<Argument, Answer> {
+  /** It may write, and its answer waits until that is durable. */
+  readonly writes?: true;
+  /** It runs no game code as a rule, so the host need not plan for opening the match. */
+  readonly light?: true;
+  /** The room that it makes, if there is none. */
+  creates?(argument: Argument): NewRoom | undefined;
+  run(room: Room, argument: Argument, attempt: Attempt | undefined): Answer;
+}
+
+/** What admission must know of a room before it decides. */
+export interface RoomFacts {
+  readonly exists: boolean;
+  /** It is a private room, whose id is its code. */
+  readonly coded: boolean;
+  readonly queue: string | undefined;
+  /** Whether the secret that was asked about has a seat. */
+  readonly hasSeat: boolean;
+}
+
+const operation = <Argument, Answer>(it: Operation<Argument, Answer>) => it;
+
+const status = ({ id, context, life }: Room) => statusOf(id, context, life.open(), life.epoch);
+
+const OPERATIONS = {
+  describe: operation({
+    light: true,
+    run({ life }, secret: string | null): RoomFacts {
+      const { placement, seats = [] } = life.journal?.meta ?? {};
+      const hasSeat = secret !== null && seats.some((seat) => sameSecret(secret, seat.secret));
+      return { exists: life.exists, coded: !!placement?.coded, queue: placement?.queue, hasSeat };
+    },
+  }),
+
+  /** @throws `room_exists`, `bad_payload` or `game_error` */
+  create: operation({
+    writes: true,
+    creates: (request: NewRoom) => request,
+    run(room, request, attempt) {
+      // By its seed, a retry tells the room that it made from another's.
+      const seed = request.seed ?? attempt?.callId;
+      const isMade = attempt?.isRetry && room.life.journal?.origin.seed === `${seed}`;
+      if (!isMade) room.life.create({ ...request, seed });
+      return status(room);
+    },
+  }),
+
+  /** @throws `room_not_found`, `room_incompatible` or `room_corrupt`, as all that open a room do. */
+  status: operation({ run: (room, _: null) => status(room) }),
+
+  /** @throws `replay_unavailable` */
+  replay: operation({ light: true, run: ({ life }, _: null) => life.replay() }),
+
+  /** @throws `bad_event`, `rate_limited` or `room_ended` */
+  event: operation({
+    writes: true,
+    run({ life }, event: ServerEvent, attempt): EventReceipt {
+      if (!attempt || event.key !== undefined) return life.open().event(event);
+      // With a key, a retry cannot apply the event twice.
+      const { frame } = life.open().event({ ...event, key: attempt.callId });
+      return { frame, duplicate: false };
+    },
+  }),
+
+  /** @throws `bad_request`, `player_not_found`, `rate_limited` or `room_ended` */
+  kick: operation({
+    writes: true,
+    run(room, request: KickRequest, attempt): KickReceipt {
+      checkKick(request);
+      try {
+        const receipt = room.life.open().kick(request);
+        room.runLeaves();
+        return receipt;
+      } catch (thrown) {
+        if (!(attempt?.isRetry && Object(thrown).code === "player_not_found")) throw thrown;
+        return { playerId: request.playerId ?? null };
+      }
+    },
+  }),
+
+  /** @throws `bad_hint` */
+  hint: operation({ run: ({ life }, hint: Hint) => life.open().connections.post(hint) }),
+
+  /** Stores all that the room has. It plays on. */
+  save: operation({ writes: true, light: true, run: (room, _: null) => room.save() }),
+
+  delete: operation({
+    writes: true,
+    light: true,
+    run(room, _: null, attempt): void {
+      if (room.life.exists) room.delete("deleted");
+      else if (!attempt?.isRetry) throw roomNotFound(room.id);
+    },
+  }),
+
+  /** A queue holds seats and gives them up, and learns how full the room is. */
+  reserve: operation({
+    writes: true,
+    light: true,
+    creates: ({ create }: Inquiry) => create,
+    run: (room, inquiry) => answerInquiry(room.context, room.life, inquiry),
+  }),
+
+  /** Asked of the old room. @throws `seat_expired` */
+  planRematch: operation({
+    writes: true,
+    run: ({ life }, ask: RematchAsk) => planRematch(life, ask),
+  }),
+
+  /** Asked of the new room. @throws `room_ended`, `room_closed` or `room_full` */
+  holdRematch: operation({
+    writes: true,
+    creates: ({ create }: Rematch) => create,
+    run: ({ life }, rematch) => holdRematch(life, rematch),
+  }),
+};
+
+type Operations = typeof OPERATIONS;
+
+export type RoomCall<Name extends keyof Operations = keyof Operations> = {
+  [N in Name]: {
+    readonly name: N;
+    readonly argument: Parameters<Operations[N]["run"]>[1];
+    readonly attempt?: Attempt;
+  };
+}[Name];
+
+export type RoomAnswer<Call extends RoomCall> = ReturnType<Operations[Call["name"]]["run"]>;
+
+/** What a call or a join will take of its host, which has a capacity to keep within. */
+export interface Demand {
+  /** The room to make, if there is none. */
+  readonly create?: NewRoom | undefined;
+  /** The match will be restored, unless it is open. */
+  readonly opens: boolean;
+  /** It will start to run, unless it does. */
+  readonly runs?: boolean;
+}
+
+export const isRoomCall = (call: { readonly name: string }): call is RoomCall =>
+  Object.hasOwn(OPERATIONS, call.name);
+
+export const writes = ({ name }: RoomCall): boolean => !!OPERATIONS[name].writes;
+
+export function demandOf({ name, argument }: RoomCall): Demand {
+  const { creates, light } = OPERATIONS[name];
+  return { create: creates?.(argument as never), opens: !light };
+}
+
+export function callRoom<Call extends RoomCall>(
+  room: Room,
+  { name, argument, attempt }: Call,
+  wallMs: number,
+): RoomAnswer<Call> {
+  room.setTime(wallMs);
+  const answer = OPERATIONS[name].run(room, argument as never, attempt);
+  if (OPERATIONS[name].writes) room.deleteIfUnused();
+  return answer as RoomAnswer<Call>;
+}

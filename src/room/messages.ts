@@ -1,0 +1,52 @@
+// What a room does with each message of a socket that has joined.
+import { malformed } from "../base/bytes.ts";
+import { encodePong } from "../protocol/downstream.ts";
+import {
+  CONFIRM,
+  DIAGNOSIS,
+  INPUT,
+  LEAVE,
+  PING,
+  REPAIR,
+  SNAPSHOT_REQUEST,
+  type Upstream,
+} from "../protocol/upstream.ts";
+import type { Peer } from "../stream/peer.ts";
+import type { Room } from "./room.ts";
+
+function dispatch(room: Room, peer: Peer, message: Upstream): void {
+  const match = peer.admitted ? room.life.match : undefined;
+  if (message.type === PING) {
+    match?.connections.acknowledge(peer, message.frame);
+    peer.send(encodePong(message.sentMs, match?.timeAt(room.context.clock.nowMs) ?? 0));
+  } else if (message.type === LEAVE) {
+    const seat = match?.connections.peers.get(peer);
+    if (seat) seat.leaving = true;
+    peer.close();
+  } else if (!match) {
+    malformed("a message before the welcome");
+  } else if (message.type === INPUT || message.type === CONFIRM) {
+    if (message.type === INPUT) match.input(peer, message);
+    else match.confirm(peer, message.frame);
+    if (match.head > match.simulation.frame) room.advance();
+  } else if (message.type === DIAGNOSIS) {
+    match.connections.diagnosed(peer, message);
+  } else if (message.type === SNAPSHOT_REQUEST) {
+    room.runGame(() => match.connections.sendSnapshot(peer));
+  } else if (message.type === REPAIR) {
+    room.runGame(() => match.connections.repair(peer, message.frame));
+  }
+}
+
+export function receive(room: Room, peer: Peer, data: Uint8Array | string, wallMs: number): void {
+  if (room.stopped) return;
+  room.setTime(wallMs);
+  room.sockets.guard(peer, () => dispatch(room, peer, peer.read(data, room.context.clock.nowMs)));
+}
+
+/** The socket closed, or broke. */
+export function disconnect(room: Room, peer: Peer, wallMs: number): void {
+  if (room.stopped) return;
+  room.setTime(wallMs);
+  room.sockets.guard(peer, () => peer.close());
+}

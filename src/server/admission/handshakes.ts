@@ -1,0 +1,107 @@
+// A room's sockets from their opening until the room has them. The token is in a socket's first
+// message, so this runs where the socket ends: on Cloudflare, in the room's object.
+import { attempt, perform } from "../../base/awaitable.ts";
+import { malformed } from "../../base/bytes.ts";
+import { RollroomError } from "../../base/error.ts";
+import { encodePong } from "../../protocol/downstream.ts";
+import { HELLO, type Hello, LEAVE, PING } from "../../protocol/upstream.ts";
+import { noFigures } from "../../room/figures.ts";
+import { Peer } from "../../stream/peer.ts";
+import type { Socket, SocketHandlers } from "../../stream/transport.ts";
+import type { Deployment } from "../deployment.ts";
+import { refusalOf, writeLog } from "../log/log.ts";
+import type { Caller } from "./access.ts";
+import { type Applicant, admit, type RoomOwner } from "./join.ts";
+
+/** For one room. One more pushes out the oldest, which a player never is. */
+export const MAX_HANDSHAKES = 256;
+
+interface Handshake<Env> extends Pick<Applicant<Env>, "roomId" | "caller"> {
+  readonly socket: Socket;
+  readonly peer: Peer;
+  cancelTimer?: () => void;
+  /** The room's, once it has the socket. */
+  handlers?: SocketHandlers;
+}
+
+export class Handshakes<Env> {
+  readonly #deployment: Deployment<Env>;
+  readonly #owner: RoomOwner<Env>;
+  /** By room, oldest first. */
+  readonly #waiting = new Map<string, Set<Handshake<Env>>>();
+
+  constructor(deployment: Deployment<Env>, owner: RoomOwner<Env>) {
+    this.#deployment = deployment;
+    this.#owner = owner;
+  }
+
+  accept(roomId: string, caller: Caller<Env>, socket: Socket): SocketHandlers {
+    const peer = new Peer(socket, 0, noFigures(), this.#owner.now());
+    const it: Handshake<Env> = { roomId, caller, socket, peer };
+    const waiting = this.#waiting.get(roomId) ?? new Set();
+    this.#waiting.set(roomId, waiting.add(it));
+    if (waiting.size > MAX_HANDSHAKES) {
+      const why = `Over ${MAX_HANDSHAKES} sockets are waiting to join this room. Try again.`;
+      const [oldest = it] = waiting;
+      this.#close(oldest, new RollroomError("server_full", why));
+    }
+    this.#setTimer(it);
+    return {
+      received: (data) => (it.handlers ? it.handlers.received(data) : this.#receive(it, data)),
+      closed: () => (it.handlers ? it.handlers.closed() : this.#close(it)),
+    };
+  }
+
+  #receive(it: Handshake<Env>, data: Uint8Array | string): void {
+    if (it.peer.closed) return;
+    attempt(
+      () => {
+        const message = it.peer.read(data, this.#owner.now());
+        if (message.type === HELLO) return this.#decide(it, message.hello);
+        if (message.type === PING) return it.peer.send(encodePong(message.sentMs, 0));
+        return message.type === LEAVE ? this.#close(it) : malformed("a message before the welcome");
+      },
+      () => {},
+      (thrown) => this.#close(it, refusalOf(this.#deployment.options, it.roomId, thrown)),
+    );
+  }
+
+  #decide(it: Handshake<Env>, hello: Hello) {
+    const { roomId, caller, peer, socket } = it;
+    this.#setTimer(it);
+    const enter: Applicant<Env>["enter"] = (runner, request) => {
+      if (peer.closed) throw new RollroomError("closed", "The socket closed meanwhile.");
+      const waitedMs = Math.max(0, this.#owner.now() - peer.helloAtMs);
+      it.handlers = runner.join(socket, { ...request, waitedMs });
+      this.#forget(it);
+    };
+    return perform(admit(this.#deployment, this.#owner, { roomId, caller, hello, enter }));
+  }
+
+  #setTimer(it: Handshake<Env>): void {
+    const { deadlineMs, heardAtMs } = it.peer;
+    it.cancelTimer?.();
+    it.cancelTimer = this.#owner.setTimer(deadlineMs - heardAtMs, () =>
+      this.#close(it, it.peer.timeout),
+    );
+  }
+
+  #close(it: Handshake<Env>, error?: RollroomError): void {
+    if (!this.#forget(it)) return;
+    it.peer.close(error);
+    if (!error) return;
+    const { code, message } = error;
+    const level = code === "game_error" ? "error" : "info";
+    const entry = { level, event: "socket_closed", roomId: it.roomId, code, message } as const;
+    writeLog(this.#deployment.options, entry);
+  }
+
+  /** Returns whether it was still waiting. */
+  #forget(it: Handshake<Env>): boolean {
+    const waiting = this.#waiting.get(it.roomId);
+    it.cancelTimer?.();
+    if (!waiting?.delete(it)) return false;
+    if (!waiting.size) this.#waiting.delete(it.roomId);
+    return true;
+  }
+}

@@ -1,0 +1,66 @@
+// Whether a hello gets into its room. This is the whole decision: the room is then called once.
+import { type Awaitable, type Procedure, wait } from "../../base/awaitable.ts";
+import { fail } from "../../base/error.ts";
+import { fromJson } from "../../base/json.ts";
+import type { Hello } from "../../protocol/upstream.ts";
+import type { Demand } from "../../room/calls.ts";
+import type { JoinRequest } from "../../room/join.ts";
+import type { Deployment } from "../deployment.ts";
+import type { RoomRunner } from "../runner/runner.ts";
+import { type Caller, requireAccess } from "./access.ts";
+import type { Spend } from "./limiter.ts";
+import { countRoom, limitGuess } from "./limits.ts";
+
+/** The process or object in which a room lives, and to which its sockets come. */
+export interface RoomOwner<Env> {
+  /**
+   * Runs `work` with the room's runner, once that is loaded and the demand is within capacity.
+   *
+   * @throws `server_full`, `restarting` or `room_corrupt`
+   */
+  use<T>(id: string, demand: Demand, work: (runner: RoomRunner<Env>) => Awaitable<T>): Awaitable<T>;
+  readonly spend: Spend;
+  now(): number;
+  /** Returns a function that cancels it. */
+  setTimer(delayMs: number, run: () => void): () => void;
+}
+
+export interface Applicant<Env> {
+  readonly roomId: string;
+  readonly caller: Caller<Env>;
+  readonly hello: Hello;
+  /** Hands the socket to the room. */
+  enter(runner: RoomRunner<Env>, request: Omit<JoinRequest, "waitedMs">): void;
+}
+
+/** @throws the refusal. */
+export function* admit<Env>(
+  { options }: Deployment<Env>,
+  owner: RoomOwner<Env>,
+  { roomId, caller, hello, enter }: Applicant<Env>,
+): Procedure<void> {
+  const describe = { name: "describe", argument: hello.secret } as const;
+  const facts = yield* wait(owner.use(roomId, { opens: false }, (it) => it.call(describe)));
+  const ask = (action: "join" | "watch" | "create") =>
+    requireAccess(
+      options,
+      { ...caller, token: hello.token },
+      { action, roomId, data: fromJson(hello.json), ...(facts.queue && { queue: facts.queue }) },
+    );
+  const account = { options, spend: owner.spend, address: caller.address };
+
+  const grant = yield* wait(ask(hello.role === "player" ? "join" : "watch"));
+  // Before `create` is asked, whose refusal would tell that no room has the code.
+  yield* limitGuess(account, roomId, facts, !!(options.queues || hello.noCreate));
+  const creates =
+    !facts.exists && options.autoCreate !== false && !hello.returning && !hello.noCreate;
+  const maker = creates ? yield* wait(ask("create")) : undefined;
+  const create = maker && { vouchedFor: (maker.userId ?? grant.userId) !== undefined };
+
+  const join = () =>
+    owner.use(roomId, { create, opens: true, runs: true }, (runner) => {
+      if (facts.exists && !runner.room.exists) fail("restarting", "The room has just expired.");
+      enter(runner, { hello, grant, create });
+    });
+  yield* create && !create.vouchedFor ? countRoom(account, "joinedRooms", join) : wait(join());
+}

@@ -1,0 +1,33 @@
+// What the server's own code can do with a room. `serve`'s object and `createWorker`'s both have it.
+import { normalizeRoomId } from "../protocol/room-id.ts";
+import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
+import type { Game, GameTypes } from "../sim/game-types.ts";
+import type { RoomCalls } from "./host.ts";
+import { checkEventOfAny } from "./older-games.ts";
+
+/** On Cloudflare each method takes the worker's `env` first, which is `Before`. */
+export interface RoomApi<T extends GameTypes = GameTypes, Before extends unknown[] = []> {
+  /**
+   * Applies one of the game's `events` to a room, and resolves once that is durable.
+   *
+   * @throws `bad_event`, `room_not_found`, `room_ended` or `rate_limited`
+   */
+  sendEvent(...args: [...Before, roomId: string, event: ServerEvent<T>]): Promise<EventReceipt>;
+  /**
+   * Takes a player's seat away, with `ban` for good, and resolves once that is durable.
+   *
+   * @throws `player_not_found`, `room_not_found`, `room_ended`, `bad_request` or `rate_limited`
+   */
+  kick(...args: [...Before, roomId: string, request: KickRequest]): Promise<KickReceipt>;
+}
+
+/** @internal */
+export const roomApi = (games: readonly Game[], rooms: RoomCalls): RoomApi => ({
+  async sendEvent(id, event) {
+    // Before it travels, since JSON would silently change some of what the room refuses.
+    checkEventOfAny(games, event);
+    return rooms.call(normalizeRoomId(id), { name: "event", argument: event });
+  },
+  kick: async (id, argument) => rooms.call(normalizeRoomId(id), { name: "kick", argument }),
+});
