@@ -18,7 +18,7 @@ import { type PageRequest, Pages } from "./pages.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
 import { type Queue, windowAfter } from "./queues.ts";
 import { type Refreshed, type Request, RoomTable } from "./room-table.ts";
-import { type Group, Ticket, type Whereabouts } from "./ticket.ts";
+import { type CallerPlace, type Group, Ticket } from "./ticket.ts";
 import { Tickets } from "./tickets.ts";
 import { WaitingList } from "./waiting-list.ts";
 
@@ -74,7 +74,7 @@ export class Directory {
     );
   }
 
-  connect(socket: Socket, from: Whereabouts, nowMs: number): Ticket {
+  connect(socket: Socket, from: CallerPlace, nowMs: number): Ticket {
     const ticket = new Ticket(socket, from, nowMs);
     const refusal = this.#tickets.add(ticket);
     if (refusal) ticket.close(refusal);

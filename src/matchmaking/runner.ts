@@ -9,7 +9,7 @@ import { INQUIRY_TIMEOUT_MS } from "./limits.ts";
 import type { PageRequest } from "./pages.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
 import type { Queue } from "./queues.ts";
-import type { Ticket, Whereabouts } from "./ticket.ts";
+import type { CallerPlace, Ticket } from "./ticket.ts";
 
 /** All that can be asked of a directory, other than through a socket. Each is harmless to repeat. */
 export type QueueCall =
@@ -63,7 +63,7 @@ export class QueueRunner {
     this.#directory = new Directory(queue, game, directoryPort, rows);
   }
 
-  connect(socket: Socket, from: Whereabouts, request: Request): SocketHandlers {
+  connect(socket: Socket, from: CallerPlace, request: Request): SocketHandlers {
     const ticket = this.#directory.connect(socket, from, this.#port.now());
     this.#requests.set(ticket, request);
     this.#reschedule();

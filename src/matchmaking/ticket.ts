@@ -15,7 +15,7 @@ import type { Socket } from "../stream/transport.ts";
 import { MAX_WAIT_MS, PLACED_TIMEOUT_MS, TICKET_MESSAGES_PER_SECOND } from "./limits.ts";
 
 /** Where a socket comes from. */
-export interface Whereabouts {
+export interface CallerPlace {
   readonly region: string;
   readonly address: string | undefined;
 }
@@ -48,7 +48,7 @@ export class Ticket {
   readonly #messages = new TokenBucket(TICKET_MESSAGES_PER_SECOND / 1000, BURST_MS);
   #heardAtMs: number;
 
-  constructor(socket: Socket, { region, address }: Whereabouts, nowMs: number) {
+  constructor(socket: Socket, { region, address }: CallerPlace, nowMs: number) {
     this.socket = socket;
     this.region = region;
     this.address = address;

@@ -2,7 +2,7 @@
 import { malformed } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
 import type { Module, Rapier } from "./engine.ts";
-import { CHANGES } from "./watch.ts";
+import { CHANGES } from "./intercept.ts";
 
 type Fields = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import type * as Rapier3D from "@dimforge/rapier3d-deterministic-compat";
 import { loadDigest } from "../base/digest.ts";
-import { wrapClasses } from "./watch.ts";
+import { wrapClasses } from "./intercept.ts";
 
 /** Inside this folder both builds go by the types of the 3D one. The 2D one ignores `z`. */
 export type { Rapier3D as Rapier };

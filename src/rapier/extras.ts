@@ -1,9 +1,9 @@
 import { moveCharacter } from "./character.ts";
 import type { Module, Rapier } from "./engine.ts";
+import { wrapClass } from "./intercept.ts";
 import type { CharacterMove, CharacterOptions } from "./types.ts";
-import { wrapClass } from "./watch.ts";
 
-/** The changes to a world that are not methods of its objects, so that they are watched alike. */
+/** The changes to a world that are not methods of its objects, so that they are intercepted alike. */
 export class Extras {
   readonly #rapier: Module;
   readonly #world: Rapier.World;

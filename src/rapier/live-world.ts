@@ -3,10 +3,10 @@ import { fail } from "../base/error.ts";
 import { type Call, describe, refuseNaN, repeat } from "./calls.ts";
 import type { Module, Rapier } from "./engine.ts";
 import { Extras } from "./extras.ts";
+import { type Interceptor, intercept } from "./intercept.ts";
 import { Saved } from "./saved.ts";
 import { step } from "./step.ts";
 import type { Collision } from "./types.ts";
-import { type Watcher, watch } from "./watch.ts";
 
 const UNSAVED = "Rapier's snapshots leave it out";
 
@@ -79,7 +79,8 @@ export class LiveWorld {
       set: (gravity) => extras.setGravity(gravity),
     });
     const sets = [world.bodies, world.colliders, world.impulseJoints, world.multibodyJoints];
-    for (const part of [...sets, world.integrationParameters, extras]) watch(part, this.#watcher);
+    for (const part of [...sets, world.integrationParameters, extras])
+      intercept(part, this.#interceptor);
   }
 
   static restore(rapier: Module, saved: Saved): LiveWorld {
@@ -131,7 +132,7 @@ export class LiveWorld {
     }
   }
 
-  readonly #watcher: Watcher = (target, name, args, change) =>
+  readonly #interceptor: Interceptor = (target, name, args, change) =>
     this.#busy ? change() : this.#record(target, name, args, change);
 
   #record(target: object, name: string, args: unknown[], change: () => unknown): unknown {

@@ -32,7 +32,7 @@ const HIDDEN_TIMER_MS = 60_000;
 const REJOIN_MS = 500;
 
 /** What a player needs of the world that it is in. */
-export interface Surroundings {
+export interface PlayerWorld {
   readonly time: VirtualTime;
   readonly server: VirtualServer;
   readonly options: SimulateOptions;
@@ -55,7 +55,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   /** Whether `play` is still called. */
   playing = true;
   stepMs: number;
-  readonly #world: Surroundings;
+  readonly #world: PlayerWorld;
   readonly #options: PlayerOptions;
   readonly #random: Generator;
   readonly #processor: Processor;
@@ -71,7 +71,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   #depthSum = 0;
   #depthSamples = 0;
 
-  constructor(world: Surroundings, name: string, options: PlayerOptions) {
+  constructor(world: PlayerWorld, name: string, options: PlayerOptions) {
     this.#game = world.server.game;
     checkFields("bad_option", "player", options, {
       ...playOptionRules(this.#game),

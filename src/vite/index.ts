@@ -46,8 +46,8 @@ export function rollroom(options: DevOptions): { name: string }[] {
     fail("bad_option", "options.paths needs run. Cloudflare's plugin gives the worker every path.");
   }
   const { server, game = "src/game.ts", run, paths = [] } = options;
-  const backend = run ? new ServerProcess([...run, server], paths) : cloudflareWorker();
-  const plugins: Plugin[] = [backend.plugin, saves({ game, server }, backend), pageErrors()];
+  const devHost = run ? new ServerProcess([...run, server], paths) : cloudflareWorker();
+  const plugins: Plugin[] = [devHost.plugin, saves({ game, server }, devHost), pageErrors()];
   return plugins.map((plugin) => ({
     ...plugin,
     // Vitest and `vite preview` read the same configuration, and need no game server.

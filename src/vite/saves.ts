@@ -1,12 +1,12 @@
 // What a save of the game or its server does. The code is tried first. If it passes, the server
 // restarts and then the pages reload; if not, they show the fault and the last good code runs on.
 import type { Plugin, RunnableDevEnvironment, ViteDevServer } from "vite";
-import type { Backend } from "./backend.ts";
+import type { DevHost } from "./dev-host.ts";
 import { type Fault, faultOf } from "./fault.ts";
-import { type Entries, TRIAL_ENVIRONMENT, Trial } from "./trial.ts";
+import { CHECK_ENVIRONMENT, type Entries, SaveCheck } from "./save-check.ts";
 
-export function saves(entries: Entries, backend: Backend): Plugin {
-  const trial = new Trial();
+export function saves(entries: Entries, devHost: DevHost): Plugin {
+  const check = new SaveCheck();
   /** The last sources that passed. Pages and the worker get these, and not what is on disk. */
   let served = new Map<string, string>();
   let fault: Fault | undefined;
@@ -33,14 +33,14 @@ export function saves(entries: Entries, backend: Backend): Plugin {
 
   async function tryAndServe(): Promise<void> {
     try {
-      await trial.run(vite.environments[TRIAL_ENVIRONMENT] as RunnableDevEnvironment, entries);
+      await check.run(vite.environments[CHECK_ENVIRONMENT] as RunnableDevEnvironment, entries);
     } catch (thrown) {
-      backend.skipStart?.();
+      devHost.skipStart?.();
       return show(faultOf(thrown));
     }
     const before = served;
-    serve(trial.sources);
-    fault = await backend.restart();
+    serve(check.sources);
+    fault = await devHost.restart();
     if (!fault) return;
     serve(before);
     show(fault);
@@ -54,11 +54,11 @@ export function saves(entries: Entries, backend: Backend): Plugin {
   return {
     name: "rollroom:saves",
     config: () => ({
-      environments: { [TRIAL_ENVIRONMENT]: { resolve: { external: ["rollroom"] } } },
+      environments: { [CHECK_ENVIRONMENT]: { resolve: { external: ["rollroom"] } } },
     }),
     configureServer(server) {
       vite = server;
-      backend.onFault = show;
+      devHost.onFault = show;
       server.httpServer?.once("listening", () => void update());
       server.ws.on("vite:client:connect", (_, client) => {
         if (fault) client.send({ type: "error", err: fault });
@@ -67,14 +67,14 @@ export function saves(entries: Entries, backend: Backend): Plugin {
     load: {
       order: "pre",
       handler(id) {
-        return this.environment.name === TRIAL_ENVIRONMENT ? trial.load(id) : served.get(id);
+        return this.environment.name === CHECK_ENVIRONMENT ? check.load(id) : served.get(id);
       },
     },
     // Vite calls this for each environment, the page's first, and also before `configureServer`.
     async hotUpdate({ type, file, read, server }) {
       const isPage = this.environment.name === "client";
       // A new file may be the one that an import has been missing.
-      if (served.has(file) || trial.sources.has(file) || (fault && type === "create")) {
+      if (served.has(file) || check.sources.has(file) || (fault && type === "create")) {
         if (!isPage) return [];
         // This waits for an editor that empties a file before it writes it.
         if (type !== "delete") await read();

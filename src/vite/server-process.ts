@@ -5,7 +5,7 @@ import { type AddressInfo, connect, createServer } from "node:net";
 import process from "node:process";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Plugin, UserConfig } from "vite";
-import type { Backend } from "./backend.ts";
+import type { DevHost } from "./dev-host.ts";
 import { type Fault, faultOf } from "./fault.ts";
 
 const HOST = "127.0.0.1";
@@ -38,7 +38,7 @@ function isListening(port: number): Promise<boolean> {
     .finally(() => socket.destroy());
 }
 
-export class ServerProcess implements Backend {
+export class ServerProcess implements DevHost {
   readonly plugin: Plugin;
   onFault?: (fault: Fault) => void;
   readonly #command: readonly string[];

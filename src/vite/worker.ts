@@ -2,12 +2,12 @@
 import process from "node:process";
 import type { Connect, ViteDevServer } from "vite";
 import { messageOf } from "../base/error.ts";
-import type { Backend } from "./backend.ts";
+import type { DevHost } from "./dev-host.ts";
 import type { Fault } from "./fault.ts";
 
 const PROBE_PATH = "/health?rollroom-probe";
 
-export function cloudflareWorker(): Backend {
+export function cloudflareWorker(): DevHost {
   let vite: ViteDevServer;
   let fault: Fault | undefined;
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { originOf } from "../../src/cli/init/origin.ts";
+import { installSpecOf } from "../../src/cli/init/install-spec.ts";
 import { project, rollroom } from "../support/cli.ts";
 
 const folderWith = (files = {}) => dirname(project({ "notes.txt": "", ...files }));
@@ -65,6 +65,6 @@ test.each([
   ]) {
     const folder = folderWith(files);
     const root = join(folder, "node_modules/rollroom/");
-    expect(originOf(root, "1.2.3")).toBe(spec.replace("HERE", folder));
+    expect(installSpecOf(root, "1.2.3")).toBe(spec.replace("HERE", folder));
   }
 });

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { rapier } from "../../src/rapier/index.ts";
-import { CHANGES } from "../../src/rapier/watch.ts";
+import { CHANGES } from "../../src/rapier/intercept.ts";
 import { plain } from "../../src/sim/index.ts";
 import { inspectState } from "../../src/sim/state/inspect.ts";
 import { bytesOf, failure, fromBytes, sameBytes, viaBytes } from "../state/support.ts";

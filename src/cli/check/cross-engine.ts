@@ -8,7 +8,7 @@ import { ownModule } from "../bundle.ts";
 import { EngineFailure, EngineUnavailable } from "../engines/child.ts";
 import type { Engine } from "../engines/find.ts";
 import { runOnEngine } from "../engines/run.ts";
-import { fromBase64, OTHER_LEVEL, type Parting, pack } from "./follow.ts";
+import { type Divergence, fromBase64, OTHER_LEVEL, pack } from "./follow.ts";
 import type { Played } from "./local.ts";
 
 export interface EngineVerdict {
@@ -20,7 +20,7 @@ export interface EngineVerdict {
   readonly text: string;
 }
 
-function isParting(answer: unknown, matches: readonly Match[]): answer is Parting {
+function isParting(answer: unknown, matches: readonly Match[]): answer is Divergence {
   const { match, frame, snapshot, error } = Object(answer);
   const isPlace = Number.isInteger(match) && match in matches && Number.isInteger(frame);
   return isPlace && typeof (snapshot ?? error) === "string";
@@ -35,13 +35,13 @@ Look for code that loops or crashes on this engine alone. If the engine is slow,
 const CAUSES =
   "Look for ** or a Math function that was captured or called at load, also in packages, for a sort comparator that is not consistent, and for use of the locale or the time zone.";
 
-function explain({ game, matches }: Played, { name }: Engine, parting: Parting): string {
-  const { frame, snapshot, error } = parting;
-  const where = `frame ${frame}${parting.match ? ` of match ${parting.match + 1}` : ""}`;
+function explain({ game, matches }: Played, { name }: Engine, divergence: Divergence): string {
+  const { frame, snapshot, error } = divergence;
+  const where = `frame ${frame}${divergence.match ? ` of match ${divergence.match + 1}` : ""}`;
   if (error === OTHER_LEVEL) return `On ${name}, ${error}.\n${CAUSES}`;
   if (snapshot === undefined)
     return `On ${where}, the game threw on ${name} and not here: ${error}`;
-  const match = matches[parting.match] as Match;
+  const match = matches[divergence.match] as Match;
   const { simulation } = begin(idle(game, match), match);
   for (const { record } of match.frames.slice(0, frame)) simulation.step(record);
   // Both from bytes, so that only what the engines stored can differ.
@@ -65,10 +65,10 @@ export async function compareOn(
   timeoutMs: number,
 ): Promise<EngineVerdict> {
   const { file, matches } = played;
-  let parting: unknown;
+  let divergence: unknown;
   try {
     const entry = ownModule("cli/check/follow");
-    parting = await runOnEngine(engine, {
+    divergence = await runOnEngine(engine, {
       entry,
       modules: [file],
       input: matches.map(pack),
@@ -81,7 +81,7 @@ export async function compareOn(
     if (thrown instanceof EngineFailure) return broke(thrown.message);
     throw thrown;
   }
-  if (parting === null) return { verdict: "agrees", text: "every frame has the same hash" };
-  if (!isParting(parting, matches)) return broke("its answer is not a verdict");
-  return { verdict: "differs", text: explain(played, engine, parting) };
+  if (divergence === null) return { verdict: "agrees", text: "every frame has the same hash" };
+  if (!isParting(divergence, matches)) return broke("its answer is not a verdict");
+  return { verdict: "differs", text: explain(played, engine, divergence) };
 }

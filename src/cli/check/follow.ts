@@ -14,7 +14,7 @@ import { exportedGame } from "../exported-game.ts";
 type PackedMatch = Omit<Match, "frames"> & { readonly frames: string };
 
 /** Where an engine parted from the record, and with which snapshot or error. */
-export interface Parting {
+export interface Divergence {
   readonly match: number;
   readonly frame: number;
   readonly snapshot?: string;
@@ -40,7 +40,7 @@ export function pack(match: Match): PackedMatch {
 export default async function follow(
   matches: readonly PackedMatch[],
   exports: Record<string, unknown>,
-): Promise<Parting | null> {
+): Promise<Divergence | null> {
   const game = exportedGame(exports, "The game file");
   await prepare(game);
   for (const [match, packed] of matches.entries()) {

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fail, messageOf } from "../../base/error.ts";
 import { type Command, EXIT } from "../command.ts";
 import { ownManifest, PACKAGE_ROOT } from "../manifest.ts";
-import { originOf } from "./origin.ts";
+import { installSpecOf } from "./install-spec.ts";
 import { HOSTS, type Host, starterFiles } from "./starter.ts";
 
 /** Cloudflare's limit for a Worker that has preview addresses. */
@@ -69,7 +69,7 @@ export const init: Command = {
     }
     const host = hostOf(options.host?.at(-1));
     const rollroom =
-      options.rollroom?.at(-1)?.trim() || originOf(PACKAGE_ROOT, ownManifest().version);
+      options.rollroom?.at(-1)?.trim() || installSpecOf(PACKAGE_ROOT, ownManifest().version);
     writeNew(folder, starterFiles(nameFor(folder), host, rollroom));
     const enter = resolve(folder) === resolve() ? [] : [`cd ${forShell(folder)}`];
     const steps = [...enter, "npm install", "npm run dev"].map((step) => `  ${step}`);

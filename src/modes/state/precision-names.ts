@@ -2,7 +2,7 @@
 // `simulate` by the fields that a whole run has sent.
 import { fail } from "../../base/error.ts";
 import { BARE_OBJECT, OBJECT } from "../../sim/state/plain/kinds.ts";
-import type { Guests } from "../../sim/state/plain/parts.ts";
+import type { TypeRegistry } from "../../sim/state/plain/parts.ts";
 import type { Store } from "../../sim/state/store.ts";
 import type { Precision } from "./wire/precision.ts";
 import { isSlab } from "./wire/store-adapter.ts";
@@ -14,7 +14,7 @@ export const namesIn = (precision: Precision | undefined): string[] =>
 /** The columns of all slabs in a store. They exist even while their tables are empty. */
 export function columnsOf(store: Store): string[] {
   if (isSlab(store)) return store.layouts.flatMap(({ columns }) => columns.map(({ name }) => name));
-  return (store as { guests?: Guests }).guests?.partStores.flatMap(columnsOf) ?? [];
+  return (store as { registry?: TypeRegistry }).registry?.partStores.flatMap(columnsOf) ?? [];
 }
 
 /** A plain state may gain a field at any time, so only a state that is one slab can be checked. */

@@ -6,7 +6,7 @@ import type { InputField, InputKind } from "../../sim/input/fields.ts";
 import { isMomentary } from "../../sim/input/layout.ts";
 import { risingEdge } from "./combine.ts";
 import { aControl, type Control, type ControlKind, type Stamped } from "./control.ts";
-import { Hub } from "./hub.ts";
+import { Devices } from "./devices.ts";
 
 type OneOrMore<Item> = Item | readonly Item[];
 
@@ -98,9 +98,9 @@ export function bindControls<T extends GameTypes>(
     fail("bad_option", "bindControls needs a browser page. Elsewhere, call room.setInput.");
   }
 
-  const hub = new Hub(refresh);
+  const devices = new Devices(refresh);
   const fields = bound.map(({ name, field, controls }) => {
-    const reads = controls.map((control) => control.attach(hub) as () => never);
+    const reads = controls.map((control) => control.attach(devices) as () => never);
     return { name, field, read: merge(field.kind, reads) };
   });
   const told = new Map<string, unknown>();
@@ -117,17 +117,17 @@ export function bindControls<T extends GameTypes>(
   }
 
   function focus(): void {
-    hub.focused = true;
+    devices.focused = true;
     // A hidden tab's client resets held fields, so a choice has to be made known again.
     told.clear();
   }
   // Elements' own focus events pass through the window too.
-  hub.listen(window, "blur", ({ target }) => target === window && hub.blur());
-  hub.listen(window, "focus", ({ target }) => target === window && focus());
-  hub.listen(document, "visibilitychange", () => (document.hidden ? hub.blur() : focus()));
+  devices.listen(window, "blur", ({ target }) => target === window && devices.blur());
+  devices.listen(window, "focus", ({ target }) => target === window && focus());
+  devices.listen(document, "visibilitychange", () => (document.hidden ? devices.blur() : focus()));
 
   return () => {
-    hub.close();
+    devices.close();
     refresh();
   };
 }

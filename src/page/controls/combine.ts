@@ -23,8 +23,8 @@ export function risingEdge(read: () => number): () => boolean {
 export function axis(negative: Control<"switch">, positive: Control<"switch">): Control<"axis"> {
   check("bad_option", "axis's first argument", negative, aControl("switch"));
   check("bad_option", "axis's second argument", positive, aControl("switch"));
-  return control("axis", (hub) => {
-    const [less, more] = [negative.attach(hub), positive.attach(hub)];
+  return control("axis", (devices) => {
+    const [less, more] = [negative.attach(devices), positive.attach(devices)];
     return () => Math.sign(more()) - Math.sign(less());
   });
 }
@@ -43,15 +43,15 @@ export function choice(switches: Readonly<Record<number, Control<"switch">>>): C
     if (!/^-?\d+$/.test(value)) fail("bad_option", `choice needs whole numbers, not "${value}".`);
     check("bad_option", `choice's ${value}`, option, aControl("switch"));
   }
-  const chooser = control("choice", (hub) => {
+  const chooser = control("choice", (devices) => {
     const options = entries.map(([value, option]) => ({
       value: Number(value),
-      pressed: risingEdge(option.attach(hub)),
+      pressed: risingEdge(option.attach(devices)),
     }));
     let chosen: Stamped | undefined;
     return () => {
       for (const { value, pressed } of options) {
-        if (pressed()) chosen = { value, stamp: hub.stamp() };
+        if (pressed()) chosen = { value, stamp: devices.stamp() };
       }
       return chosen;
     };

@@ -1,7 +1,7 @@
 import type { Rule } from "../../base/validate.ts";
-import type { Hub } from "./hub.ts";
+import type { Devices } from "./devices.ts";
 
-/** A value, and the hub's stamp from when the player last chose it. The newest one wins. */
+/** A value, and the devices's stamp from when the player last chose it. The newest one wins. */
 export interface Stamped {
   readonly value: number;
   readonly stamp: number;
@@ -26,7 +26,7 @@ export interface Control<Kind extends ControlKind = ControlKind> {
   /** @internal The numbers that a choice can give. */
   readonly values?: readonly number[];
   /** @internal Starts listening, and returns the function that reads it. */
-  attach(hub: Hub): () => Readings[Kind];
+  attach(devices: Devices): () => Readings[Kind];
 }
 
 /** A thumbstick, on a gamepad or on a screen. Right and down are positive. */
@@ -41,7 +41,7 @@ export interface Stick {
 
 export const control = <Kind extends ControlKind>(
   kind: Kind,
-  attach: (hub: Hub) => () => Readings[Kind],
+  attach: (devices: Devices) => () => Readings[Kind],
 ): Control<Kind> => ({ kind, attach });
 
 const EXAMPLES: Record<ControlKind, string> = {

@@ -1,7 +1,7 @@
 import { fail } from "../../base/error.ts";
 import { anInteger, checkFields, optional } from "../../base/validate.ts";
 import { type Control, control, type Stick } from "./control.ts";
-import type { Hub } from "./hub.ts";
+import type { Devices } from "./devices.ts";
 import { type PadReading, padReader } from "./pad-reader.ts";
 import { aDeadZone, DEFAULT_DEAD_ZONE, stick, type Tilt } from "./stick.ts";
 
@@ -54,15 +54,15 @@ export function gamepad(options: { index?: number; deadZone?: number } = {}): Ga
   const rules = { index: optional(anInteger(0)), deadZone: aDeadZone };
   checkFields("bad_option", "gamepad's options", options, rules);
   const { index, deadZone = DEFAULT_DEAD_ZONE } = options;
-  const pads = (hub: Hub): PadReading[] =>
-    (hub.focused ? connected() : [])
+  const pads = (devices: Devices): PadReading[] =>
+    (devices.focused ? connected() : [])
       .filter((pad): pad is Gamepad => !!pad && pad.index === (index ?? pad.index))
-      .map(hub.device(padReader));
+      .map(devices.device(padReader));
   const stickAt = (first: number): Stick =>
-    stick(deadZone, (hub) => {
-      hub.poll();
+    stick(deadZone, (devices) => {
+      devices.poll();
       return () =>
-        pads(hub)
+        pads(devices)
           .map(({ axes }): Tilt => [axes[first] ?? 0, axes[first + 1] ?? 0])
           .reduce((a, b) => (length(b) > length(a) ? b : a), [0, 0]);
     });
@@ -73,10 +73,10 @@ export function gamepad(options: { index?: number; deadZone?: number } = {}): Ga
     button(...buttons) {
       if (!buttons.length) fail("bad_option", 'button needs a name, as in button("a").');
       const indices = buttons.map(indexOf);
-      return control("switch", (hub) => {
-        hub.poll();
+      return control("switch", (devices) => {
+        devices.poll();
         return () =>
-          pads(hub).flatMap((pad) => indices.filter((i) => pad.buttons[i]?.pressed)).length;
+          pads(devices).flatMap((pad) => indices.filter((i) => pad.buttons[i]?.pressed)).length;
       });
     },
   };

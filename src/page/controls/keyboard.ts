@@ -1,6 +1,6 @@
 import { fail } from "../../base/error.ts";
 import { type Control, control } from "./control.ts";
-import type { Hub } from "./hub.ts";
+import type { Devices } from "./devices.ts";
 import { codesOf } from "./key-names.ts";
 
 const INPUTS_WITHOUT_TEXT = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
@@ -14,7 +14,7 @@ function takesText(element: EventTarget | undefined): boolean {
 /** The path sees into a shadow root, where `target` does not. */
 const isTyping = (event: Event): boolean => takesText(event.composedPath()[0]);
 
-function keyboard(hub: Hub): { bound: Set<string>; held: Set<string> } {
+function keyboard(devices: Devices): { bound: Set<string>; held: Set<string> } {
   const bound = new Set<string>();
   const held = new Set<string>();
   const isFree = (name: string): boolean => !bound.has(`${name}left`) && !bound.has(`${name}right`);
@@ -24,12 +24,12 @@ function keyboard(hub: Hub): { bound: Set<string>; held: Set<string> } {
   // Autofill sends key events that have no code.
   const codeOf = (event: KeyboardEvent): string => `${event.code}`.toLowerCase();
 
-  hub.listen(window, "keydown", (event) => {
+  devices.listen(window, "keydown", (event) => {
     if (!bound.has(codeOf(event)) || isTyping(event) || isShortcut(event)) return;
     event.preventDefault();
     if (!event.repeat) held.add(codeOf(event));
   });
-  hub.listen(window, "keyup", (event) => {
+  devices.listen(window, "keyup", (event) => {
     // Firefox clicks a focused button when Space comes up.
     if (held.delete(codeOf(event))) event.preventDefault();
     // macOS reports no key coming up while Command is down.
@@ -37,16 +37,18 @@ function keyboard(hub: Hub): { bound: Set<string>; held: Set<string> } {
   });
   // A menu or a drag of the browser's own takes the keyboard, and the window keeps the focus.
   for (const type of ["contextmenu", "dragstart"] as const) {
-    hub.listen(window, type, (event) => hub.after(() => event.defaultPrevented || held.clear()));
+    devices.listen(window, type, (event) =>
+      devices.after(() => event.defaultPrevented || held.clear()),
+    );
   }
   // A click brings the keys here, unless the page prevents its default, as engines do on a canvas.
-  hub.listen(window, "pointerdown", (event) => {
+  devices.listen(window, "pointerdown", (event) => {
     if (!document.hasFocus()) window.focus();
     const isCanvas = (event.composedPath()[0] as Element).tagName === "CANVAS";
     const focused = document.activeElement as HTMLElement | null;
     if (isCanvas && focused && takesText(focused)) focused.blur();
   });
-  hub.onRelease(() => held.clear());
+  devices.onRelease(() => held.clear());
   return { bound, held };
 }
 
@@ -61,8 +63,8 @@ function keyboard(hub: Hub): { bound: Set<string>; held: Set<string> } {
 export function key(...names: [string, ...string[]]): Control<"switch"> {
   if (!names.length) fail("bad_option", 'key needs a name, as in key("space").');
   const codes = names.flatMap(codesOf);
-  return control("switch", (hub) => {
-    const { bound, held } = hub.device(keyboard);
+  return control("switch", (devices) => {
+    const { bound, held } = devices.device(keyboard);
     for (const code of codes) bound.add(code);
     return () => codes.filter((code) => held.has(code)).length;
   });

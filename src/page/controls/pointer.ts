@@ -1,6 +1,6 @@
 import { aFunction, check, optional, type Rule } from "../../base/validate.ts";
 import { anElement, type Control, control } from "./control.ts";
-import type { Hub } from "./hub.ts";
+import type { Devices } from "./devices.ts";
 
 export interface PointerControls {
   /** The main button, a pen's tip, or a finger. */
@@ -35,7 +35,7 @@ interface Tracked {
   hasMenu: boolean;
 }
 
-function track(hub: Hub, element: HTMLElement): Tracked {
+function track(devices: Devices, element: HTMLElement): Tracked {
   const state: Tracked = { buttons: 0, x: 0, y: 0, stamp: 0, hasMenu: true };
   /** The pointer that went down on the element. It is followed outside it too. */
   let holder: number | undefined;
@@ -47,25 +47,25 @@ function track(hub: Hub, element: HTMLElement): Tracked {
     const holds = event.pointerId === holder;
     // A finger elsewhere on the page is working some other control.
     if (!holds && (holder !== undefined || event.pointerType === "touch")) return;
-    Object.assign(state, { x: event.clientX, y: event.clientY, stamp: hub.stamp() });
+    Object.assign(state, { x: event.clientX, y: event.clientY, stamp: devices.stamp() });
     // A second button goes down and up in move events.
     if (holds) state.buttons = event.buttons;
     if (!state.buttons) release();
   };
-  hub.listen(element, "pointerdown", (event) => {
+  devices.listen(element, "pointerdown", (event) => {
     holder ??= event.pointerId;
     follow(event);
   });
-  hub.listen(window, "pointermove", follow);
-  hub.listen(window, "pointerup", follow);
-  hub.listen(window, "pointercancel", (event) => event.pointerId === holder && release());
-  hub.listen(element, "contextmenu", (event) => {
+  devices.listen(window, "pointermove", follow);
+  devices.listen(window, "pointerup", follow);
+  devices.listen(window, "pointercancel", (event) => event.pointerId === holder && release());
+  devices.listen(element, "contextmenu", (event) => {
     // A finger that rests asks for the menu too. One that opens swallows the release.
     if (!state.hasMenu || event.pointerType === "touch") event.preventDefault();
     else release();
   });
-  hub.onRelease(release);
-  hub.claimTouches(element);
+  devices.onRelease(release);
+  devices.claimTouches(element);
   return state;
 }
 
@@ -79,10 +79,10 @@ function track(hub: Hub, element: HTMLElement): Tracked {
  */
 export function pointer(element: HTMLElement): PointerControls {
   check("bad_option", "pointer's argument", element, anElement);
-  const device = (hub: Hub): Tracked => track(hub, element);
+  const device = (devices: Devices): Tracked => track(devices, element);
   const button = (bit: number): Control<"switch"> =>
-    control("switch", (hub) => {
-      const state = hub.device(device);
+    control("switch", (devices) => {
+      const state = devices.device(device);
       if (bit === RIGHT) state.hasMenu = false;
       return () => Math.sign(state.buttons & bit);
     });
@@ -93,9 +93,9 @@ export function pointer(element: HTMLElement): PointerControls {
     middle: button(MIDDLE),
     angle(origin) {
       check("bad_option", "angle's origin", origin, optional(aFunction));
-      return control("angle", (hub) => {
-        const state = hub.device(device);
-        if (origin) hub.poll();
+      return control("angle", (devices) => {
+        const state = devices.device(device);
+        if (origin) devices.poll();
         return () => {
           if (!state.stamp) return undefined;
           const { left, top, width, height } = element.getBoundingClientRect();
@@ -107,16 +107,16 @@ export function pointer(element: HTMLElement): PointerControls {
     motion(along, scale = 1) {
       check("bad_option", "motion's direction", along, aDirection);
       check("bad_option", "motion's scale", scale, ["a finite number", Number.isFinite]);
-      return control("motion", (hub) => {
+      return control("motion", (devices) => {
         let pixels = 0;
         if (along === "wheel") {
-          hub.listen(element, "wheel", (event) => {
+          devices.listen(element, "wheel", (event) => {
             event.preventDefault();
             pixels += event.deltaY * (WHEEL_PIXELS[event.deltaMode] ?? 1);
           });
         } else {
-          hub.claimTouches(element);
-          hub.listen(element, "pointermove", (event) => {
+          devices.claimTouches(element);
+          devices.listen(element, "pointermove", (event) => {
             pixels += (along === "x" ? event.movementX : event.movementY) || 0;
           });
         }

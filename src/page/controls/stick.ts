@@ -1,6 +1,6 @@
 import { optional, type Rule } from "../../base/validate.ts";
 import { type Control, control, type Stamped, type Stick } from "./control.ts";
-import type { Hub } from "./hub.ts";
+import type { Devices } from "./devices.ts";
 
 export type Tilt = readonly [x: number, y: number];
 
@@ -19,22 +19,22 @@ function outside(deadZone: number, [x, y]: Tilt): Tilt {
 }
 
 /** The controls of any stick, given the way to read its raw tilt. */
-export function stick(deadZone: number, attach: (hub: Hub) => () => Tilt): Stick {
+export function stick(deadZone: number, attach: (devices: Devices) => () => Tilt): Stick {
   const part = <Kind extends "axis" | "switch">(kind: Kind, of: (tilt: Tilt) => number) =>
-    control<"axis" | "switch">(kind, (hub) => {
-      const read = hub.device(attach);
+    control<"axis" | "switch">(kind, (devices) => {
+      const read = devices.device(attach);
       return () => of(outside(deadZone, read()));
     }) as Control<Kind>;
   return {
     x: part("axis", ([x]) => x),
     y: part("axis", ([, y]) => y),
     pushed: part("switch", ([x, y]) => (x || y ? 1 : 0)),
-    angle: control("angle", (hub) => {
-      const read = hub.device(attach);
+    angle: control("angle", (devices) => {
+      const read = devices.device(attach);
       let last: Stamped | undefined;
       return () => {
         const [x, y] = outside(deadZone, read());
-        if (x || y) last = { value: Math.atan2(y, x), stamp: hub.stamp() };
+        if (x || y) last = { value: Math.atan2(y, x), stamp: devices.stamp() };
         return last;
       };
     }),

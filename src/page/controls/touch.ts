@@ -1,34 +1,34 @@
 import { check, checkFields, optional } from "../../base/validate.ts";
 import { anElement, type Control, control, type Stick } from "./control.ts";
-import type { Hub } from "./hub.ts";
+import type { Devices } from "./devices.ts";
 import { aDeadZone, DEFAULT_DEAD_ZONE, stick, type Tilt } from "./stick.ts";
 
 const DEFAULT_RADIUS_PX = 48;
 
 /** The ids of the pointers that went down on `element` and are still down, wherever they are now. */
 function fingersOn(
-  hub: Hub,
+  devices: Devices,
   element: HTMLElement,
   landed?: (event: PointerEvent) => void,
 ): Set<number> {
   const fingers = new Set<number>();
   const show = (): void => void element.toggleAttribute("data-held", fingers.size > 0);
-  hub.listen(element, "pointerdown", (event) => {
+  devices.listen(element, "pointerdown", (event) => {
     if (event.button) return;
     fingers.add(event.pointerId);
     landed?.(event);
     show();
   });
   for (const type of ["pointerup", "pointercancel"] as const) {
-    hub.listen(window, type, (event) => fingers.delete(event.pointerId) && show());
+    devices.listen(window, type, (event) => fingers.delete(event.pointerId) && show());
   }
   // A finger that rests would open the menu.
-  hub.listen(element, "contextmenu", (event) => event.preventDefault());
-  hub.onRelease(() => {
+  devices.listen(element, "contextmenu", (event) => event.preventDefault());
+  devices.onRelease(() => {
     fingers.clear();
     show();
   });
-  hub.claimTouches(element);
+  devices.claimTouches(element);
   return fingers;
 }
 
@@ -39,8 +39,8 @@ function fingersOn(
  */
 export function touchButton(element: HTMLElement): Control<"switch"> {
   check("bad_option", "touchButton's argument", element, anElement);
-  return control("switch", (hub) => {
-    const fingers = fingersOn(hub, element);
+  return control("switch", (devices) => {
+    const fingers = fingersOn(devices, element);
     return () => fingers.size;
   });
 }
@@ -71,7 +71,7 @@ export function touchStick(
   const show = (name: string, px: number): void =>
     element.style.setProperty(`--stick-${name}`, `${px}px`);
 
-  return stick(deadZone, (hub) => {
+  return stick(deadZone, (devices) => {
     let centre: PointerEvent | undefined;
     let tilt: Tilt = [0, 0];
     const isHeld = (): boolean => !!centre && fingers.has(centre.pointerId);
@@ -83,7 +83,7 @@ export function touchStick(
       show("x", tilt[0] * radiusPx);
       show("y", tilt[1] * radiusPx);
     };
-    const fingers = fingersOn(hub, element, (event) => {
+    const fingers = fingersOn(devices, element, (event) => {
       // The first finger keeps the stick.
       if (fingers.size > 1) return void fingers.delete(event.pointerId);
       centre = event;
@@ -92,7 +92,7 @@ export function touchStick(
       show("top", event.clientY - top);
       moveTo(event);
     });
-    hub.listen(window, "pointermove", moveTo);
+    devices.listen(window, "pointermove", moveTo);
     return () => (isHeld() ? tilt : [0, 0]);
   });
 }

@@ -6,8 +6,8 @@ import type { Settings, Task, ToPanel, ToProbe } from "../messages.ts";
 import { catchNextClient } from "./catch-client.ts";
 import { Network } from "./network.ts";
 import type { PaneSocket } from "./pane-socket.ts";
+import { Reporter } from "./reporter.ts";
 import { spectatorFor } from "./spectator.ts";
-import { Watcher } from "./watcher.ts";
 
 function start(panel: string): void {
   const post = (message: ToPanel): void => parent.postMessage(message, panel);
@@ -19,7 +19,7 @@ function start(panel: string): void {
     });
   });
   let settings: Settings;
-  let watcher: Watcher | undefined;
+  let reporter: Reporter | undefined;
 
   /** The probe's own spectator is joining, and is not to be caught. */
   let swapping = false;
@@ -28,8 +28,8 @@ function start(panel: string): void {
     swapping = true;
     try {
       const client = settings.spectates ? await spectatorFor(joined, socket) : joined;
-      watcher?.stop();
-      watcher = new Watcher(client, socket.roomId, post, () => settings);
+      reporter?.stop();
+      reporter = new Reporter(client, socket.roomId, post, () => settings);
       return client;
     } finally {
       swapping = false;
@@ -40,14 +40,14 @@ function start(panel: string): void {
 
   async function run(task: Task): Promise<Uint8Array | undefined> {
     if (task.name === "stall" || task.name === "cut") network[task.name](task.forMs);
-    if (task.name === "leave") await network.closeAfter(() => watcher?.client.leave());
+    if (task.name === "leave") await network.closeAfter(() => reporter?.client.leave());
     if (task.name === "create room") {
-      const payload = watcher?.client.welcome?.payload;
+      const payload = reporter?.client.welcome?.payload;
       const body = { id: task.roomId, payload: payload ? JSON.parse(payload) : undefined };
       await network.ask("/rooms", task.token, body);
     }
     if (task.name !== "download replay") return undefined;
-    return network.ask(`/rooms/${encodeURIComponent(watcher?.roomId ?? "")}/replay`, task.token);
+    return network.ask(`/rooms/${encodeURIComponent(reporter?.roomId ?? "")}/replay`, task.token);
   }
 
   addEventListener("message", (event: MessageEvent<ToProbe>) => {
@@ -63,7 +63,7 @@ function start(panel: string): void {
     } else if (message.type === "reload") {
       location.reload();
     } else if (message.type === "show") {
-      watcher?.show(message.past);
+      reporter?.show(message.past);
     } else {
       const { id } = message;
       run(message.task).then(

@@ -4,11 +4,11 @@ import type { GameTypes } from "../../sim/game-types.ts";
 
 type NameIn<Declared> = [keyof Declared] extends [never] ? string : keyof Declared & string;
 
-interface Said {
+interface WithMessage {
   readonly message: string;
 }
 
-interface Thrown extends Said {
+interface Thrown extends WithMessage {
   readonly stack?: string;
 }
 
@@ -32,11 +32,11 @@ interface LogDetails<T extends GameTypes> {
     readonly by: "game" | "server";
     readonly ban: boolean;
   };
-  ban_dropped: Said & { readonly playerId: number };
-  socket_closed: Said & { readonly code: ErrorCode; readonly playerId?: number };
+  ban_dropped: WithMessage & { readonly playerId: number };
+  socket_closed: WithMessage & { readonly code: ErrorCode; readonly playerId?: number };
   restored: OnFrame & { readonly epoch: number };
   migrated: OnFrame & { readonly from: number; readonly to: number };
-  rules_changed: OnFrame & Said;
+  rules_changed: OnFrame & WithMessage;
   desync: OnFrame & { readonly playerId: number | null };
   desync_explained: LogDetails<T>["desync"] & {
     readonly comparedFrame: number | null;
@@ -47,28 +47,28 @@ interface LogDetails<T extends GameTypes> {
   command_rejected: Thrown & OfPlayer & { readonly name: NameIn<T["commands"]> };
   event_rejected: Thrown &
     OnFrame & { readonly name: NameIn<T["events"]>; readonly key: string | null };
-  event_dropped: Said & OnFrame;
-  effects_dropped: Said & { readonly count: number };
+  event_dropped: WithMessage & OnFrame;
+  effects_dropped: WithMessage & { readonly count: number };
   on_effect_failed: Thrown &
     OnFrame & { readonly name: NameIn<T["effects"]>; readonly key: string };
   on_end_failed: Thrown;
-  authorize_failed: Said & { readonly action?: string };
-  overloaded: Said & { readonly frameMs: number };
-  state_growing: Said & OnFrame & { readonly bytes: number };
+  authorize_failed: WithMessage & { readonly action?: string };
+  overloaded: WithMessage & { readonly frameMs: number };
+  state_growing: WithMessage & OnFrame & { readonly bytes: number };
   storage_damaged: { readonly document: string };
-  storage_gap: OnFrame & Said;
+  storage_gap: OnFrame & WithMessage;
   storage_failed: Thrown;
-  storage_salvaged: Said;
-  storage_not_rebuilt: Said;
-  room_incompatible: Said;
-  room_corrupt: Said;
+  storage_salvaged: WithMessage;
+  storage_not_rebuilt: WithMessage;
+  room_incompatible: WithMessage;
+  room_corrupt: WithMessage;
   replay_failed: Thrown;
   server_error: Thrown;
-  queue_failed: Said & { readonly queue: string };
-  object_failed: Said & { readonly code: ErrorCode };
-  jurisdiction_ignored: Said;
-  proxy_undeclared: Said;
-  upstream_lost: Said;
+  queue_failed: WithMessage & { readonly queue: string };
+  object_failed: WithMessage & { readonly code: ErrorCode };
+  jurisdiction_ignored: WithMessage;
+  proxy_undeclared: WithMessage;
+  upstream_lost: WithMessage;
   upstream_returned: { readonly downMs: number };
   repeated: { readonly of: string; readonly count: number };
 }

@@ -47,7 +47,7 @@ export class SharedStream {
     }
   }
 
-  /** Spectators that are sent away reconnect, and the first of them opens a new channel. */
+  /** Spectators that are sent away reconnect, and the first of them opens a new stream. */
   close(error?: RollroomError): void {
     this.closed = true;
     this.#socket?.close(CLOSE_NORMAL, "");

@@ -2,12 +2,12 @@ import { fail } from "../../base/error.ts";
 import { readPlain, writePlain } from "./plain/codec.ts";
 import { copyPlain } from "./plain/copy.ts";
 import { hashPlain } from "./plain/hash.ts";
-import { type Guest, Guests } from "./plain/parts.ts";
+import { type RegisteredType, TypeRegistry } from "./plain/parts.ts";
 import { explained } from "./plain/plain.ts";
 import type { DataCodec } from "./store.ts";
 
 /** A page keeps an effect's data for as long as it likes, so nothing could free a copy of a part. */
-function refusing(part: Guest): Guest {
+function refusing(part: RegisteredType): RegisteredType {
   const refuse = (): never =>
     fail(
       "bad_game",
@@ -17,15 +17,15 @@ function refusing(part: Guest): Guest {
 }
 
 /** An effect's data may hold instances of a game's declared classes, but none of its parts. */
-export function effectDataCodec(declared: readonly Guest[]): DataCodec {
-  const guests = new Guests(
-    declared.map((guest) => (guest.store ? refusing(guest) : guest)),
+export function effectDataCodec(declared: readonly RegisteredType[]): DataCodec {
+  const registry = new TypeRegistry(
+    declared.map((registered) => (registered.store ? refusing(registered) : registered)),
     [],
   );
   return {
-    copy: (data) => explained(copyPlain, data, guests.copier(data), guests.fieldsOf(data)),
-    hash: (data) => explained(hashPlain, data, guests.hasher(data), guests.fieldsOf(data)),
-    write: (writer, data) => writePlain(writer, data, guests.writer(data, writer)),
-    read: (reader) => readPlain(reader, guests.reader(reader)),
+    copy: (data) => explained(copyPlain, data, registry.copier(data), registry.fieldsOf(data)),
+    hash: (data) => explained(hashPlain, data, registry.hasher(data), registry.fieldsOf(data)),
+    write: (writer, data) => writePlain(writer, data, registry.writer(data, writer)),
+    read: (reader) => readPlain(reader, registry.reader(reader)),
   };
 }

@@ -1,6 +1,6 @@
 import { MAX_STATE_DEPTH } from "../limits.ts";
 import { type Fields, kindOf, type TypedArray } from "./plain/kinds.ts";
-import type { Guests } from "./plain/parts.ts";
+import type { TypeRegistry } from "./plain/parts.ts";
 import type { GameStore } from "./store.ts";
 
 /** Holds a registered class's name, so that two classes with equal fields differ. */
@@ -14,26 +14,26 @@ const CLASS_KEY = "(class)";
  * as its store's `inspect` has it.
  */
 export function inspectState(game: { readonly store: GameStore }, state: unknown): unknown {
-  const { guests } = game.store as { guests?: Guests };
+  const { registry } = game.store as { registry?: TypeRegistry };
   const shown = new Map<object, unknown>();
 
   function showPart(store: GameStore, part: unknown, depth: number): unknown {
     return show(store.inspect ? store.inspect(part) : part, depth, false);
   }
 
-  function show(value: unknown, depth: number, findsGuests: boolean): unknown {
+  function show(value: unknown, depth: number, findsTypes: boolean): unknown {
     if (typeof value === "function" || typeof value === "symbol") return `(a ${typeof value})`;
     if (typeof value !== "object" || !value) return value;
     if (shown.has(value)) return shown.get(value);
     if (depth > MAX_STATE_DEPTH) return "(too deep)";
-    const child = (item: unknown): unknown => show(item, depth + 1, findsGuests);
+    const child = (item: unknown): unknown => show(item, depth + 1, findsTypes);
     const keep = <T>(made: T): T => {
       shown.set(value, made);
       return made;
     };
 
-    const guest = findsGuests ? guests?.find(value, state) : undefined;
-    if (guest?.store) return keep(showPart(guest.store, value, depth));
+    const registered = findsTypes ? registry?.find(value, state) : undefined;
+    if (registered?.store) return keep(showPart(registered.store, value, depth));
     if (value instanceof Map) {
       const map = keep(new Map());
       for (const [key, item] of value) map.set(child(key), child(item));
@@ -58,13 +58,13 @@ export function inspectState(game: { readonly store: GameStore }, state: unknown
       return keep((array as TypedArray).slice());
     }
     // Spreading makes every key an own field, so that setting "__proto__" below is harmless.
-    const named = guest?.name ? { [CLASS_KEY]: guest.name } : {};
+    const named = registered?.name ? { [CLASS_KEY]: registered.name } : {};
     const fields: Fields = keep({ ...named, ...value });
     if (Object.getPrototypeOf(value) === null) Object.setPrototypeOf(fields, null);
-    for (const key of guest?.caches ?? []) delete fields[key];
+    for (const key of registered?.caches ?? []) delete fields[key];
     for (const key of Object.keys(fields)) fields[key] = child(fields[key]);
     return fields;
   }
 
-  return guests ? show(state, 0, true) : showPart(game.store, state, 0);
+  return registry ? show(state, 0, true) : showPart(game.store, state, 0);
 }

@@ -31,8 +31,8 @@ function preferFields(found: Difference[]): Difference[] {
 
 /** The hash covers all of plain data and of a slab, but only what a serializer remembers. */
 function isAllHashed({ game: { store }, state }: Simulation): boolean {
-  const { guests } = store as Partial<PlainStore<unknown>>;
-  const stores = guests ? [...guests.partsOf(state).values()] : [wholeStore(store)];
+  const { registry } = store as Partial<PlainStore<unknown>>;
+  const stores = registry ? [...registry.partsOf(state).values()] : [wholeStore(store)];
   return stores.every((it) => it === plainStore || it.hashesAll);
 }
 

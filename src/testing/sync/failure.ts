@@ -4,7 +4,7 @@ import type { Game } from "../../sim/game-types.ts";
 import { emptyRecord } from "../../sim/record.ts";
 import { type Comparison, listDifferences } from "./compare.ts";
 import type { Kind, Spelling } from "./data.ts";
-import type { Start, Suspect } from "./runs.ts";
+import type { RunDescription, Start } from "./runs.ts";
 import type { SyncTestFailure } from "./types.ts";
 
 export interface Where {
@@ -17,7 +17,7 @@ const UNHASHED =
 
 export function differed(
   { frame, text }: Where,
-  run: Suspect,
+  run: RunDescription,
   { differences, unhashed }: Comparison,
 ): SyncTestFailure {
   const message = [
@@ -59,7 +59,7 @@ export function givenIn(
 /** `run` is the one that threw, if the run that never stopped did not. */
 export function threw(
   { frame, text }: Where,
-  run: Suspect | undefined,
+  run: RunDescription | undefined,
   thrown: unknown,
   given: string[],
 ): SyncTestFailure {

@@ -11,7 +11,7 @@ const MAX_WORDS = 64;
 type Path = readonly string[];
 type Fields = Record<string, unknown>;
 
-interface Complaint {
+interface ParseFailure {
   readonly message: string;
   /** Where a schema says that the fault is. A function does not say. */
   readonly path?: Path;
@@ -30,7 +30,7 @@ function watched(value: unknown, reads: Path[], path: Path = []): unknown {
   });
 }
 
-function complaintOf(parser: Parser, value: unknown, random: Random): Complaint | undefined {
+function complaintOf(parser: Parser, value: unknown, random: Random): ParseFailure | undefined {
   try {
     return withGameMath(random.next, () => {
       const isSchema = "~standard" in parser;

@@ -6,14 +6,14 @@ import { checkpointOf } from "../../sim/math/random.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import type { Difference } from "../../sim/state/diff.ts";
 import { comparedWith } from "./compare.ts";
-import { advance, begin, idle, type Start, type Suspect } from "./runs.ts";
+import { advance, begin, idle, type RunDescription, type Start } from "./runs.ts";
 
 /** Rooms with other seeds are set up in between, since one seed writes the same cells each time. */
 const OTHER_ROOMS = 4;
 /** Past this the first room's frames are known only by their hashes. */
 const MAX_KEPT_BYTES = 32 << 20;
 
-export const NEXT_ROOM: Suspect = {
+export const NEXT_ROOM: RunDescription = {
   name: "was a later room in the same process",
   causes:
     "an object of a module that is put in the state and changed there. Put a copy in the state, as structuredClone makes",

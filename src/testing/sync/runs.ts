@@ -25,14 +25,14 @@ export interface Outcome {
 }
 
 /** How a failure speaks of a run. */
-export interface Suspect {
+export interface RunDescription {
   /** Completes "a run that". */
   readonly name: string;
   /** What usually makes this run differ. */
   readonly causes: string;
 }
 
-export interface Run extends Suspect {
+export interface Run extends RunDescription {
   /** All that it must free in the end. */
   readonly simulations: readonly Simulation[];
   /** Frame 0, if this run has one. */

@@ -7,7 +7,7 @@ import { malformed, Reader, Writer } from "../../../base/bytes.ts";
 import { isObject } from "../../../base/validate.ts";
 import { MAX_SLAB_ROWS } from "../../../sim/limits.ts";
 import type { Fields } from "../../../sim/state/plain/kinds.ts";
-import type { Guests } from "../../../sim/state/plain/parts.ts";
+import type { TypeRegistry } from "../../../sim/state/plain/parts.ts";
 import { plainStore } from "../../../sim/state/plain/plain.ts";
 import type { SlabSchema } from "../../../sim/state/slab/schema.ts";
 import { type Section, slotOf } from "../../../sim/state/slab/section.ts";
@@ -79,8 +79,8 @@ function unwrapPart(store: Store, data: unknown): unknown {
 
 /** An adapter for one capture of `root`. Building a state from a tree needs no root. */
 export function adapterFor(store: Store, root?: unknown): StoreAdapter {
-  const { guests } = store as { guests?: Guests };
-  if (!guests) {
+  const { registry } = store as { registry?: TypeRegistry };
+  if (!registry) {
     return {
       wrap: (value) =>
         store !== plainStore && value === root ? [WHOLE, wrapPart(store, value)] : undefined,
@@ -89,17 +89,17 @@ export function adapterFor(store: Store, root?: unknown): StoreAdapter {
   }
   return {
     wrap(value) {
-      const guest = guests.find(value, root);
-      if (!guest) return undefined;
-      if (guest.store) return [guest.name, wrapPart(guest.store, value)];
-      const fields = Object.entries(value).filter(([key]) => !guest.caches.includes(key));
-      return [guest.name, Object.fromEntries(fields)];
+      const registered = registry.find(value, root);
+      if (!registered) return undefined;
+      if (registered.store) return [registered.name, wrapPart(registered.store, value)];
+      const fields = Object.entries(value).filter(([key]) => !registered.caches.includes(key));
+      return [registered.name, Object.fromEntries(fields)];
     },
     unwrap(name, data) {
-      const guest = guests.named(name) ?? malformed("an unknown class or part");
-      if (guest.store) return unwrapPart(guest.store, data);
+      const registered = registry.named(name) ?? malformed("an unknown class or part");
+      if (registered.store) return unwrapPart(registered.store, data);
       if (!isObject(data)) malformed("an instance without fields");
-      return Object.setPrototypeOf(data, guest.prototype);
+      return Object.setPrototypeOf(data, registered.prototype);
     },
   };
 }

@@ -18,7 +18,6 @@ import {
   FALSE,
   type Fields,
   FLOAT,
-  GUEST,
   HOLE,
   INTEGER,
   kindOf,
@@ -27,6 +26,7 @@ import {
   NULL,
   OBJECT,
   REFERENCE,
+  REGISTERED,
   SET,
   STRING,
   TRUE,
@@ -39,7 +39,7 @@ import {
 /** Writes an object that is not plain, or returns false. */
 export type WriteHook = (value: object, write: (child: unknown) => void) => boolean;
 
-/** Reads what follows the tag GUEST. It must `keep` the object before it reads any child. */
+/** Reads what follows the tag REGISTERED. It must `keep` the object before it reads any child. */
 export type ReadHook = (
   keep: <T extends object>(made: T) => T,
   read: (depth: number) => unknown,
@@ -138,7 +138,7 @@ export function readPlain(reader: Reader, hook?: ReadHook): unknown {
 
   function readContainer(tag: number, depth: number): object {
     if (tag === OBJECT || tag === BARE_OBJECT) return readFields(tag, depth);
-    if (tag === GUEST && hook) return hook(keep, read, depth);
+    if (tag === REGISTERED && hook) return hook(keep, read, depth);
     const count = reader.count();
     if (tag === ARRAY) {
       const items = keep<unknown[]>([]);

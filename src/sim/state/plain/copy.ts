@@ -61,8 +61,8 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     const made = known(value);
     if (made) return made;
     if (depth > MAX_STATE_DEPTH) notPlain();
-    const guest = hook?.(value, keep, copy, depth + 1, known);
-    if (guest) return guest;
+    const registered = hook?.(value, keep, copy, depth + 1, known);
+    if (registered) return registered;
     const kind = kindOf(value) ?? notPlain();
 
     // A shallow copy first, which engines do in bulk; then only the children that are objects.

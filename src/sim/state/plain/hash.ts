@@ -12,7 +12,6 @@ import {
   canonicalBytes,
   FALSE,
   fieldOf,
-  GUEST,
   HOLE,
   kindOf,
   MAP,
@@ -20,6 +19,7 @@ import {
   NULL,
   OBJECT,
   REFERENCE,
+  REGISTERED,
   SET,
   STRING,
   TRUE,
@@ -159,7 +159,7 @@ function putNumbers(object: object, start: number, depth: number): number {
 function visitFlat(object: object): boolean {
   const start = length;
   const depth = ancestors.length;
-  // The root may be a guest, though it is a plain object.
+  // The root may be of a registered type, though it is a plain object.
   if (!depth || depth > MAX_STATE_DEPTH || start + REMEMBER_LANES > lanes.length) return false;
   const end = shortcuts?.put(object, lanes, start) ?? putNumbers(object, start, depth);
   length = end || start;
@@ -213,15 +213,15 @@ function visitContainer(value: object): void {
     push(depth - level);
     return;
   }
-  const guest = hook?.(value);
-  const kind = guest ? GUEST : (kindOf(value) ?? notPlain());
+  const registered = hook?.(value);
+  const kind = registered ? REGISTERED : (kindOf(value) ?? notPlain());
   if (depth > MAX_STATE_DEPTH) notPlain();
 
   const start = length;
   const marksBefore = marks;
   pushTag(kind);
   ancestors.push(value);
-  if (guest) visitItems(guest, start);
+  if (registered) visitItems(registered, start);
   else if (kind < ARRAY) visitFields(value, start);
   else if (kind === ARRAY) visitItems(value as unknown[], start);
   else if (kind === MAP) visitEntries(value as Map<unknown, unknown>, start);
@@ -242,7 +242,7 @@ function visitTypedArray(array: TypedArray): void {
 }
 
 /** It may be called in the middle of another hash, as by a part's store. That one's lanes stay put. */
-export function hashPlain(state: unknown, guestHook?: HashHook, faster?: HashShortcuts): number {
+export function hashPlain(state: unknown, typeHook?: HashHook, faster?: HashShortcuts): number {
   const outer = [
     length,
     hook,
@@ -253,7 +253,7 @@ export function hashPlain(state: unknown, guestHook?: HashHook, faster?: HashSho
     remembered,
     buffers,
   ] as const;
-  hook = guestHook;
+  hook = typeHook;
   shortcuts = faster;
   foldedLanes = 0;
   ancestors = [];

@@ -18,8 +18,8 @@ export const MAP = 14;
 export const SET = 15;
 /** Plus the index in {@link TYPED_ARRAYS}. */
 export const TYPED_ARRAY = 16;
-/** See plain-guests.ts. */
-export const GUEST = 64;
+/** See parts.ts. */
+export const REGISTERED = 64;
 
 export const TYPED_ARRAYS = [
   Float64Array,

@@ -17,7 +17,7 @@ import { Compiler } from "./compiler.ts";
 import { type CopyHook, copyPlain } from "./copy.ts";
 import { type HashHook, hashPlain } from "./hash.ts";
 import { isTracked, trackParts } from "./part-tracker.ts";
-import { type Guest, Guests } from "./parts.ts";
+import { type RegisteredType, TypeRegistry } from "./parts.ts";
 import { explained } from "./plain.ts";
 
 export interface PlainOptions<S> {
@@ -40,7 +40,7 @@ export interface PlainOptions<S> {
 export interface PlainStore<S> extends Store<S> {
   dispose(state: S): void;
   /** @internal */
-  readonly guests: Guests;
+  readonly registry: TypeRegistry;
 }
 
 const fieldNames: Rule = [
@@ -49,7 +49,7 @@ const fieldNames: Rule = [
 ];
 const aClass: Rule = ["a class", (value) => aFunction[1](value) && !!Object(value).prototype];
 
-function classGuest(name: string, entry: unknown): Guest {
+function classType(name: string, entry: unknown): RegisteredType {
   const what = `plain's classes.${name}`;
   const declared = typeof entry === "object" ? entry : { type: entry, caches: [] };
   checkFields("bad_game", what, declared, { type: aClass, caches: fieldNames });
@@ -76,7 +76,7 @@ function classGuest(name: string, entry: unknown): Guest {
   return { name, prototype, caches };
 }
 
-function partGuest(name: string, store: Store): Guest {
+function partType(name: string, store: Store): RegisteredType {
   check("bad_game", `plain's parts.${name}`, store, [
     "a slab, or a custom store that has a type",
     (value) => !!Object(value).copy && aClass[1](Object(value).type),
@@ -107,39 +107,41 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
   });
   const { classes = {}, parts = {}, caches = [] } = options;
   const all = [
-    ...Object.entries(classes).map(([name, entry]) => classGuest(name, entry)),
-    ...Object.entries(parts).map(([name, store]) => partGuest(name, store)),
+    ...Object.entries(classes).map(([name, entry]) => classType(name, entry)),
+    ...Object.entries(parts).map(([name, store]) => partType(name, store)),
   ];
-  for (const guest of all) {
-    const first = all.find((it) => it.name === guest.name || it.prototype === guest.prototype);
-    if (first !== guest || !guest.name || guest.prototype === Object.prototype) {
-      fail("bad_game", `plain's "${guest.name}" needs a name and a class of its own.`);
+  for (const registered of all) {
+    const first = all.find(
+      (it) => it.name === registered.name || it.prototype === registered.prototype,
+    );
+    if (first !== registered || !registered.name || registered.prototype === Object.prototype) {
+      fail("bad_game", `plain's "${registered.name}" needs a name and a class of its own.`);
     }
   }
-  const guests = new Guests(all, caches);
+  const registry = new TypeRegistry(all, caches);
   const compiler = options.compile ? new Compiler() : undefined;
   const hash = (state: unknown, hook?: HashHook): number => hashPlain(state, hook, compiler);
-  /** A guest comes first, since the root may be one and also have a shape. */
-  const withCompiled = (guest: CopyHook): CopyHook => {
-    if (!compiler) return guest;
+  /** A registered type comes first, since the root may be one and also have a shape. */
+  const withCompiled = (registered: CopyHook): CopyHook => {
+    if (!compiler) return registered;
     if (!all.length && !caches.length) return compiler.copier;
-    return (...args) => guest(...args) ?? compiler.copier(...args);
+    return (...args) => registered(...args) ?? compiler.copier(...args);
   };
   return {
-    guests,
+    registry,
     effectData: effectDataCodec(all),
     trackParts: Object.values(parts).some(isTracked)
-      ? (state) => trackParts(state, guests)
+      ? (state) => trackParts(state, registry)
       : undefined,
     copy(state, spare) {
-      const spares = guests.partsOf(spare);
+      const spares = registry.partsOf(spare);
       const made = new Map<object, Store>();
       try {
         return explained(
           copyPlain,
           state,
-          withCompiled(guests.copier(state, spares, made)),
-          guests.fieldsOf(state),
+          withCompiled(registry.copier(state, spares, made)),
+          registry.fieldsOf(state),
         ) as S;
       } catch (thrown) {
         dispose(made);
@@ -148,21 +150,21 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
         dispose(spares);
       }
     },
-    hash: (state) => explained(hash, state, guests.hasher(state), guests.fieldsOf(state)),
+    hash: (state) => explained(hash, state, registry.hasher(state), registry.fieldsOf(state)),
     write(writer, state) {
-      assertPlain(state, guests.fieldsOf(state));
-      writePlain(writer, state, guests.writer(state, writer));
+      assertPlain(state, registry.fieldsOf(state));
+      writePlain(writer, state, registry.writer(state, writer));
     },
     read(reader) {
       const made = new Map<object, Store>();
       try {
-        return readPlain(reader, guests.reader(reader, made)) as S;
+        return readPlain(reader, registry.reader(reader, made)) as S;
       } catch (thrown) {
         dispose(made);
         throw thrown;
       }
     },
-    dispose: (state) => dispose(guests.partsOf(state)),
+    dispose: (state) => dispose(registry.partsOf(state)),
     inspect(state) {
       return inspectState({ store: this }, state);
     },

@@ -4,7 +4,7 @@ import type { Store } from "../store.ts";
 import { type Fields, kindOf, MAP, SET, TYPED_ARRAY } from "./kinds.ts";
 
 /** Says what an object that is not plain is: a part if it has a store, and otherwise its fields. */
-export interface GuestFinder {
+export interface TypeFinder {
   find(value: object, root: unknown): { caches: readonly string[]; store?: Store } | undefined;
 }
 
@@ -19,7 +19,7 @@ export interface Path {
 /** Calls `found` once for each part, and returns how many values the search looked at. */
 export function findParts(
   root: unknown,
-  guests: GuestFinder,
+  registry: TypeFinder,
   found: (part: object, store: Store, path: Path | undefined) => void,
 ): number {
   const paths = new Map<object, Path | undefined>();
@@ -31,10 +31,10 @@ export function findParts(
   };
   if (typeof root === "object" && root) paths.set(root, undefined);
   paths.forEach((path, value) => {
-    const guest = guests.find(value, root);
+    const registered = registry.find(value, root);
     const kind = kindOf(value) ?? TYPED_ARRAY;
-    if (guest?.store) {
-      found(value, guest.store, path);
+    if (registered?.store) {
+      found(value, registered.store, path);
     } else if (kind === MAP || kind === SET) {
       (value as Map<unknown, unknown>).forEach((item, key) => {
         add(key, path, key, true);
@@ -42,9 +42,9 @@ export function findParts(
       });
     } else if (Array.isArray(value)) {
       value.forEach((item, i) => void add(item, path, i));
-    } else if (guest || kind < TYPED_ARRAY) {
+    } else if (registered || kind < TYPED_ARRAY) {
       for (const key of Object.keys(value)) {
-        if (!guest?.caches.includes(key)) add((value as Fields)[key], path, key);
+        if (!registered?.caches.includes(key)) add((value as Fields)[key], path, key);
       }
     }
   });

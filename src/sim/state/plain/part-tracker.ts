@@ -6,7 +6,7 @@
 // last of these finds a part that the game made with `new` and put in a new place.
 
 import type { PartTracker, Store } from "../store.ts";
-import { findParts, follow, type GuestFinder, type Path } from "./part-search.ts";
+import { findParts, follow, type Path, type TypeFinder } from "./part-search.ts";
 
 /** How many values of a state may be searched in each frame, on average, without a cause. */
 const SEARCH_VALUES_PER_FRAME = 128;
@@ -43,14 +43,14 @@ function disposeOnce(parts: Parts): void {
 
 class Tracker implements PartTracker {
   readonly #root: unknown;
-  readonly #guests: GuestFinder;
+  readonly #registry: TypeFinder;
   #parts: Parts = new Map();
   #seenCreations = creations;
   #framesToSearch = 0;
 
-  constructor(root: unknown, guests: GuestFinder) {
+  constructor(root: unknown, registry: TypeFinder) {
     this.#root = root;
-    this.#guests = guests;
+    this.#registry = registry;
   }
 
   begin(): void {
@@ -71,13 +71,13 @@ class Tracker implements PartTracker {
   }
 
   forCopy(copy: unknown): PartTracker {
-    const tracker = new Tracker(copy, this.#guests);
+    const tracker = new Tracker(copy, this.#registry);
     tracker.#framesToSearch = this.#framesToSearch;
     for (const place of this.#parts.values()) {
       // A path through a Set, or through a Map's key that is an object, does not hold in a copy.
       const part = follow(copy, place.path) as object | undefined;
-      if (!part || this.#guests.find(part, copy)?.store !== place.store)
-        return new Tracker(copy, this.#guests).search();
+      if (!part || this.#registry.find(part, copy)?.store !== place.store)
+        return new Tracker(copy, this.#registry).search();
       disposed.delete(part);
       tracker.#parts.set(part, place);
     }
@@ -86,7 +86,7 @@ class Tracker implements PartTracker {
 
   search(): this {
     const parts: Parts = new Map();
-    const size = findParts(this.#root, this.#guests, (part, store, path) => {
+    const size = findParts(this.#root, this.#registry, (part, store, path) => {
       if (!isTracked(store)) return;
       if (!this.#parts.has(part)) disposed.delete(part);
       parts.set(part, { store, path });
@@ -103,5 +103,5 @@ class Tracker implements PartTracker {
   }
 }
 
-export const trackParts = (root: unknown, guests: GuestFinder): PartTracker =>
-  new Tracker(root, guests).search();
+export const trackParts = (root: unknown, registry: TypeFinder): PartTracker =>
+  new Tracker(root, registry).search();

@@ -1,5 +1,6 @@
 // What a plain state holds beyond plain data: instances of registered classes, parts that have
-// stores of their own, and a root with caches. In a snapshot each is the tag GUEST, its name, then:
+// stores of their own, and a root with caches. In a snapshot each is the tag REGISTERED, its name,
+// and then:
 //
 //   a part       byte count, and what its store writes
 //   any other    count, and keys and values
@@ -9,21 +10,21 @@ import type { FieldsOf } from "./check.ts";
 import type { ReadHook, WriteHook } from "./codec.ts";
 import type { CopyHook } from "./copy.ts";
 import type { HashHook } from "./hash.ts";
-import { type Fields, GUEST, kindOf, OBJECT } from "./kinds.ts";
+import { type Fields, kindOf, OBJECT, REGISTERED } from "./kinds.ts";
 import { findParts } from "./part-search.ts";
 
-export interface Guest {
+export interface RegisteredType {
   readonly name: string;
   readonly prototype: object;
   readonly caches: readonly string[];
-  /** Only a part has a store. Any other guest is copied, hashed and saved as its fields. */
+  /** Only a part has a store. Any other type is copied, hashed and saved as its fields. */
   readonly store?: Store;
 }
 
-/** The name of the root as a guest, which no class or part can have. */
+/** The name of the root as a registered type, which no class or part can have. */
 const ROOT = "";
 
-const keysOf = (value: object, { caches }: Guest): string[] =>
+const keysOf = (value: object, { caches }: RegisteredType): string[] =>
   caches.length ? Object.keys(value).filter((key) => !caches.includes(key)) : Object.keys(value);
 
 /** Assignment is much faster, but would run a setter that the class has under the same name. */
@@ -40,29 +41,31 @@ function define(made: Fields, key: string, value: unknown): void {
   }
 }
 
-/** Makes the hooks by which the plain walkers handle guests, each for one walk of one state. */
-export class Guests {
-  readonly #byPrototype: Map<unknown, Guest>;
-  readonly #byName: Map<string, Guest>;
-  readonly #root: Guest;
+/** Makes the hooks by which the plain walkers handle registered types, each for one walk of one state. */
+export class TypeRegistry {
+  readonly #byPrototype: Map<unknown, RegisteredType>;
+  readonly #byName: Map<string, RegisteredType>;
+  readonly #root: RegisteredType;
   readonly partStores: readonly Store[];
 
-  constructor(guests: readonly Guest[], rootCaches: readonly string[]) {
+  constructor(registry: readonly RegisteredType[], rootCaches: readonly string[]) {
     this.#root = { name: ROOT, prototype: Object.prototype, caches: rootCaches };
-    this.#byPrototype = new Map(guests.map((guest) => [guest.prototype, guest]));
-    this.#byName = new Map([this.#root, ...guests].map((guest) => [guest.name, guest]));
-    this.partStores = guests.flatMap((guest) => guest.store ?? []);
+    this.#byPrototype = new Map(registry.map((registered) => [registered.prototype, registered]));
+    this.#byName = new Map(
+      [this.#root, ...registry].map((registered) => [registered.name, registered]),
+    );
+    this.partStores = registry.flatMap((registered) => registered.store ?? []);
   }
 
-  find(value: object, root: unknown): Guest | undefined {
-    const guest = this.#byPrototype.get(Object.getPrototypeOf(value));
+  find(value: object, root: unknown): RegisteredType | undefined {
+    const registered = this.#byPrototype.get(Object.getPrototypeOf(value));
     const { caches } = this.#root;
-    if (value !== root || !caches.length) return guest;
-    if (guest) return { ...guest, caches: [...guest.caches, ...caches] };
+    if (value !== root || !caches.length) return registered;
+    if (registered) return { ...registered, caches: [...registered.caches, ...caches] };
     return kindOf(value) === OBJECT ? this.#root : undefined;
   }
 
-  named(name: string): Guest | undefined {
+  named(name: string): RegisteredType | undefined {
     return this.#byName.get(name);
   }
 
@@ -75,11 +78,11 @@ export class Guests {
 
   fieldsOf(root: unknown): FieldsOf {
     return (value) => {
-      const guest = this.find(value, root);
-      if (!guest) return undefined;
-      if (guest.store) return {};
+      const registered = this.find(value, root);
+      if (!registered) return undefined;
+      if (registered.store) return {};
       const properties = Object.getOwnPropertyDescriptors(value);
-      for (const key of guest.caches) delete properties[key];
+      for (const key of registered.caches) delete properties[key];
       return Object.defineProperties({}, properties);
     };
   }
@@ -87,22 +90,22 @@ export class Guests {
   /** The hook takes the parts that stores reuse out of `spares`, and adds its copies to `parts`. */
   copier(root: unknown, spares?: Map<object, Store>, parts?: Map<object, Store>): CopyHook {
     return (value, keep, copy, depth) => {
-      const guest = this.find(value, root);
-      if (!guest) return undefined;
-      if (guest.store) {
+      const registered = this.find(value, root);
+      if (!registered) return undefined;
+      if (registered.store) {
         let spare: object | undefined;
         for (const [part, store] of spares ?? []) {
-          if (store !== guest.store) continue;
+          if (store !== registered.store) continue;
           spare = part;
           spares?.delete(part);
           break;
         }
-        const part = keep(guest.store.copy(value, spare) as object);
-        parts?.set(part, guest.store);
+        const part = keep(registered.store.copy(value, spare) as object);
+        parts?.set(part, registered.store);
         return part;
       }
-      const made = keep(Object.create(guest.prototype));
-      for (const key of keysOf(value, guest)) {
+      const made = keep(Object.create(registered.prototype));
+      for (const key of keysOf(value, registered)) {
         define(made, key, copy((value as Fields)[key], depth));
       }
       return made;
@@ -112,14 +115,14 @@ export class Guests {
   hasher(root: unknown): HashHook {
     const partHashes = new Map<object, number>();
     return (value) => {
-      const guest = this.find(value, root);
-      if (!guest) return undefined;
-      const items: unknown[] = [guest.name];
-      if (guest.store) {
-        if (!partHashes.has(value)) partHashes.set(value, guest.store.hash(value));
+      const registered = this.find(value, root);
+      if (!registered) return undefined;
+      const items: unknown[] = [registered.name];
+      if (registered.store) {
+        if (!partHashes.has(value)) partHashes.set(value, registered.store.hash(value));
         items.push(partHashes.get(value));
       } else {
-        for (const key of keysOf(value, guest)) items.push(key, (value as Fields)[key]);
+        for (const key of keysOf(value, registered)) items.push(key, (value as Fields)[key]);
       }
       return items;
     };
@@ -127,15 +130,15 @@ export class Guests {
 
   writer(root: unknown, writer: Writer): WriteHook {
     return (value, write) => {
-      const guest = this.find(value, root);
-      if (!guest) return false;
-      writer.u8(GUEST).text(guest.name);
-      if (guest.store) {
+      const registered = this.find(value, root);
+      if (!registered) return false;
+      writer.u8(REGISTERED).text(registered.name);
+      if (registered.store) {
         const part = new Writer();
-        guest.store.write(part, value);
+        registered.store.write(part, value);
         writer.blob(part.finish());
       } else {
-        writer.list(keysOf(value, guest), (key) => {
+        writer.list(keysOf(value, registered), (key) => {
           write(key);
           write((value as Fields)[key]);
         });

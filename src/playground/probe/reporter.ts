@@ -21,7 +21,7 @@ interface Past {
 }
 
 /** Reports on one client to the panel, and can have its page draw the past. */
-export class Watcher {
+export class Reporter {
   readonly client: Client;
   readonly roomId: string;
   readonly #post: (message: ToPanel) => void;

@@ -2,7 +2,7 @@
  * What the devices of one `bindControls` call share. Controls are read after every event, not once
  * a frame, so a tap is seen however short it is.
  */
-export class Hub {
+export class Devices {
   /** False while the window is in the background. */
   focused = true;
   readonly #refresh: () => void;
@@ -17,7 +17,7 @@ export class Hub {
   }
 
   /** One state for all the controls of a device, so that they change together. */
-  device<State>(create: (hub: Hub) => State): State {
+  device<State>(create: (devices: Devices) => State): State {
     if (!this.#devices.has(create)) this.#devices.set(create, create(this));
     return this.#devices.get(create) as State;
   }

@@ -10,7 +10,7 @@ function readJson(...path: string[]): ReturnType<typeof JSON.parse> {
 }
 
 /** How another project can depend on the copy of Rollroom in `root`: by what that came from. */
-export function originOf(root: string, version: string): string {
+export function installSpecOf(root: string, version: string): string {
   const at = root.indexOf(`${sep}node_modules${sep}`);
   if (at < 0) return `file:${resolve(root)}`;
   const project = root.slice(0, at + 1);

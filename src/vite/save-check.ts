@@ -6,7 +6,7 @@ import type { EnvironmentModuleNode, RunnableDevEnvironment } from "vite";
 import { fail } from "../base/error.ts";
 import { isUsers } from "./fault.ts";
 
-export const TRIAL_ENVIRONMENT = "rollroom_trial";
+export const CHECK_ENVIRONMENT = "rollroom_check";
 const SOURCE = /\.([cm]?[jt]sx?|json)$/;
 
 export interface Entries {
@@ -14,8 +14,8 @@ export interface Entries {
   readonly server: string;
 }
 
-export class Trial {
-  /** The text of each of the server's files that the last trial reached, by its id in Vite. */
+export class SaveCheck {
+  /** The text of each of the server's files that the last check reached, by its id in Vite. */
   sources = new Map<string, string>();
 
   /** For Vite's `load` hook. */

@@ -5,10 +5,10 @@
 /** Rapier names the methods that change a world by these verbs. A test tries all the others. */
 export const CHANGES =
   /^(set|apply|add|reset|lock|restrict|enable|configure|create|remove|recompute|propagate|combine|sleep|wake)([A-Z]|$)/;
-const WATCHED_CLASSES = /^(RigidBody|Collider|\w*Joint)(Set)?$|^IntegrationParameters$/;
+const WRAPPED_CLASSES = /^(RigidBody|Collider|\w*Joint)(Set)?$|^IntegrationParameters$/;
 
 /** Must call `change`, and return what that returns. */
-export type Watcher = (
+export type Interceptor = (
   target: object,
   name: string,
   args: unknown[],
@@ -23,21 +23,21 @@ interface Member {
 }
 type Method = (this: Member, ...args: unknown[]) => unknown;
 
-const WATCHER = Symbol("watcher");
-const holderOf = (it: Member): { [WATCHER]?: Watcher } =>
+const INTERCEPTOR = Symbol("interceptor");
+const holderOf = (it: Member): { [INTERCEPTOR]?: Interceptor } =>
   (it.rawSet ?? it.colliderSet?.raw ?? it.raw ?? it) as object;
 
 const reporting = (name: string, method: Method): Method =>
   function (...args) {
-    const watcher = holderOf(this)[WATCHER];
-    if (!watcher) return method.apply(this, args);
-    return watcher(this, name, args, () => method.apply(this, args));
+    const interceptor = holderOf(this)[INTERCEPTOR];
+    if (!interceptor) return method.apply(this, args);
+    return interceptor(this, name, args, () => method.apply(this, args));
   };
 
 /** A collider caches its shape as it was given, in doubles, and keeps it through `setRadius`. */
 const uncached = (get: () => unknown): (() => unknown) =>
   function (this: Member & { clearShapeCache(): void }) {
-    if (holderOf(this)[WATCHER]) this.clearShapeCache();
+    if (holderOf(this)[INTERCEPTOR]) this.clearShapeCache();
     return get.call(this);
   };
 
@@ -53,11 +53,11 @@ export function wrapClass({ prototype }: { prototype: object }): void {
 
 export function wrapClasses(rapier: object): void {
   for (const [name, exported] of Object.entries(rapier)) {
-    if (WATCHED_CLASSES.test(name)) wrapClass(exported as { prototype: object });
+    if (WRAPPED_CLASSES.test(name)) wrapClass(exported as { prototype: object });
   }
 }
 
 /** Reports the changes made through `object`, and if it is a set, through its members. */
-export function watch(object: object, watcher: Watcher): void {
-  holderOf(object)[WATCHER] = watcher;
+export function intercept(object: object, interceptor: Interceptor): void {
+  holderOf(object)[INTERCEPTOR] = interceptor;
 }
