@@ -71,12 +71,22 @@ async function route(fetch: Fetch, incoming: IncomingMessage): Promise<Accept | 
   return accepted ?? response;
 }
 
+/** The adapter's stand-in for a request cannot be copied, as Hono's `bodyLimit` does with one in chunks. */
+function copyable(request: Request): Request {
+  if (!request.headers.has("transfer-encoding")) return request;
+  const { url, method, headers, body } = request;
+  return new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
+}
+
 const listen: Listen = async ({ port, hostname }, fetch) => {
   const notAnUpgrade = () => new Response(null, { status: 426 });
   const server = createServer(
     getRequestListener(
       (request, { incoming }) =>
-        fetch(request, { upgrade: notAnUpgrade, peer: () => incoming.socket.remoteAddress }),
+        fetch(copyable(request), {
+          upgrade: notAnUpgrade,
+          peer: () => incoming.socket.remoteAddress,
+        }),
       { overrideGlobalObjects: false, autoCleanupIncoming: false },
     ),
   );

@@ -94,7 +94,7 @@ test("every request carries the room's location hint, and new regions are taken"
   await visit(server, "tokyo");
   await gift("tokyo", 1);
   await platform({ failures: [{ retryable: true }] });
-  await create(server, { locationHint: " APAC-SE " });
+  await create(server, { locationHint: " APAC-SE " }, ROOT);
   expect((await platform()).hints).toEqual([...Array(4).fill("apac-ne"), "apac-se", "apac-se"]);
   expect(await create(server, { locationHint: "not a place" })).toMatch(/^400 .*such as wnam/);
 });

@@ -51,6 +51,20 @@ describe.each([...PROCESS_HOSTS, "workerd"])("a stranger on %s", (host) => {
     expect(await create(server, deep, newcomer())).toMatch(/nests deeper/);
   });
 
+  test("may send a body in chunks, within the same limit", async () => {
+    const post = async (text) => {
+      const init = { method: "POST", headers: newcomer(), duplex: "half" };
+      const response = await fetch(`${server.url}/rooms`, {
+        ...init,
+        body: new Blob([text]).stream(),
+      });
+      const { id, error } = await response.json();
+      return id ?? error.message;
+    };
+    expect(await post('\ufeff{"id":" Chunked "}\r\n')).toBe("chunked");
+    expect(await post(" ".repeat((1 << 20) + 1))).toMatch(/over 1048576 bytes/);
+  });
+
   test("who is refused uses up nothing of a neighbour's allowance", async () => {
     const from = newcomer();
     await create(server, { id: "taken" }, ROOT);

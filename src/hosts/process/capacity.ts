@@ -58,15 +58,15 @@ export class Capacity {
     if (creates && this.draining) {
       fail("restarting", "The server is about to stop, and makes no new rooms.");
     }
-    if ((creates || (runs && room.exists && !room.running)) && loaded.running.size >= maxRooms) {
-      full(`runs its ${maxRooms} rooms`, "raise maxRooms");
-    }
     const takesMemory = creates || (opens && room.exists && !room.opened);
     if (takesMemory && !loaded.shrinkTo(maxMemoryBytes, room.id)) {
       full(`holds its ${maxMemoryBytes} bytes of open rooms`, "raise maxMemoryBytes");
     }
     if (creates)
       this.#makeSpace(!create.vouchedFor && (create.payload ?? "").length > SMALL_BODY_BYTES);
+    if ((creates || (runs && room.exists && !room.running)) && loaded.running.size >= maxRooms) {
+      full(`runs its ${maxRooms} rooms`, "raise maxRooms");
+    }
   }
 
   #makeSpace(isLargeAndByStranger: boolean): void {

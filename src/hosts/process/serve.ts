@@ -89,7 +89,7 @@ async function drain(
   const isBusy = (): boolean => rooms.loaded.all.some((it) => it.room.running || it.delivering);
   rooms.capacity.draining = true;
   while (isBusy() && performance.now() < deadlineMs) await pause(DRAIN_POLL_MS);
-  return { running: rooms.loaded.running.size };
+  return { running: rooms.loaded.statuses.length };
 }
 
 /** `heapBytes` is the limit of a runtime that has one. */

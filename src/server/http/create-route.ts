@@ -8,11 +8,15 @@ import { anything, checkFields, optional, type Rule } from "../../base/validate.
 import { randomCode } from "../../protocol/code.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import { aSeed, type NewRoom } from "../../room/lifecycle.ts";
+import type { RoomStatus } from "../../room/match/status.ts";
+import type { Placement } from "../../room/reservations/inquiry.ts";
 import { MAX_PAYLOAD_BYTES } from "../../sim/limits.ts";
+import type { Caller } from "../admission/access.ts";
 import { RequestAdmission, type Standing } from "../admission/request.ts";
+import type { Host, RoomCalls } from "../host.ts";
 import { aLocationHint } from "../location-hint.ts";
 import type { ServerOptions } from "../options.ts";
-import { maxPayloadBytes } from "../payload-limit.ts";
+import { maxPayloadBytes, type PayloadOptions } from "../payload-limit.ts";
 import { declaredBytes, parseBody, readText, SMALL_BODY_BYTES, Uploads } from "./body.ts";
 import { tidy } from "./keyword.ts";
 import { wantsCode } from "./paths.ts";
@@ -22,7 +26,8 @@ import type { RoomPlatform } from "./platform.ts";
 const CODE_RETRIES = 4;
 const FOR_STRANGERS = " That is the limit for a caller with no userId. Raise maxPayloadBytes.";
 
-const CODE_FIELDS: Record<string, Rule> = { payload: anything };
+type Body = Record<string, unknown>;
+
 const FIELDS: Record<string, Rule> = {
   id: anything,
   payload: anything,
@@ -34,7 +39,8 @@ const FIELDS: Record<string, Rule> = {
 export const maxBodyBytes = (payloadBytes: number): number =>
   Math.max(SMALL_BODY_BYTES, 4 * payloadBytes);
 
-function newRoomOf(body: Record<string, unknown>, maxBytes: number, standing: Standing): NewRoom {
+function newRoomOf(options: PayloadOptions, body: Body, isStranger: boolean): NewRoom {
+  const maxBytes = maxPayloadBytes(options, isStranger);
   const payload = toJson("bad_payload", "payload", body.payload, MAX_PAYLOAD_BYTES);
   const { length } = utf8(payload);
   if (length > maxBytes) {
@@ -44,8 +50,72 @@ function newRoomOf(body: Record<string, unknown>, maxBytes: number, standing: St
     payload,
     seed: body.seed as NewRoom["seed"],
     locationHint: tidy(body.locationHint) || undefined,
-    vouchedFor: standing !== "stranger",
+    vouchedFor: !isStranger,
   };
+}
+
+/** One request. `authorize` is asked once about each id that the room may get. */
+class Creation<Env> {
+  readonly #options: ServerOptions<Env>;
+  readonly #rooms: RoomCalls;
+  readonly #admission: RequestAdmission<Env>;
+  readonly #standings = new Map<string, Promise<Standing>>();
+
+  constructor(options: ServerOptions<Env>, host: Host<Env>, caller: Caller<Env>) {
+    this.#options = options;
+    this.#rooms = host.rooms;
+    this.#admission = new RequestAdmission(options, host, caller);
+  }
+
+  /**
+   * Whose limit a body of this length is read under. The room's id may be in the body, so one that
+   * any stranger may send is read first, and a longer one only once its caller is allowed a room.
+   */
+  async standingToRead(id: string, bytes: number): Promise<Standing> {
+    if (bytes <= Math.max(SMALL_BODY_BYTES, maxPayloadBytes(this.#options, true)))
+      return "stranger";
+    return this.#standingFor(id).catch((refusal) => {
+      // One that comes in chunks may yet be short, and name a room that the caller may make.
+      if (bytes === Infinity && refusal instanceof RollroomError) return "stranger";
+      throw refusal;
+    });
+  }
+
+  async named(defaultId: string, body: Body): Promise<RoomStatus> {
+    checkFields("bad_request", "body", body, FIELDS);
+    const id = body.id === undefined ? defaultId : normalizeRoomId(body.id);
+    await this.#admission.limitGuess(id, await this.#standingFor(id));
+    return this.#make(id, body);
+  }
+
+  async coded(firstCode: string, body: Body): Promise<{ id: string }> {
+    checkFields("bad_request", "body", body, { payload: anything });
+    const { id } = await retry(
+      (retries) => this.#make(retries ? randomCode() : firstCode, body, { coded: true }),
+      (thrown, retries) => Object(thrown).code === "room_exists" && retries < CODE_RETRIES && 0,
+    );
+    return { id };
+  }
+
+  async #make(id: string, body: Body, placement?: Placement): Promise<RoomStatus> {
+    const standing = await this.#standingFor(id);
+    const argument = { ...newRoomOf(this.#options, body, standing === "stranger"), placement };
+    return this.#admission.countRoom(standing, () =>
+      this.#rooms.call(id, { name: "create", argument }),
+    );
+  }
+
+  #standingFor(id: string): Promise<Standing> {
+    const standing = this.#standings.get(id) ?? this.#admission.require("create", id);
+    this.#standings.set(id, standing);
+    return standing;
+  }
+}
+
+/** A body that comes in chunks may be as long as its limit, which an admin is trusted not to abuse. */
+function bytesToHold(declared: number, maxBytes: number, standing: Standing): number {
+  if (declared < Infinity) return declared > maxBytes ? 0 : declared;
+  return standing === "admin" ? 0 : maxBytes;
 }
 
 export function createRoute<Env>(
@@ -53,56 +123,24 @@ export function createRoute<Env>(
   platform: RoomPlatform<Env>,
 ): (c: Context) => Promise<Response> {
   // Apart, so that strangers who send slowly keep no one else waiting.
-  const uploads = [new Uploads(platform.uploadBytes), new Uploads(platform.uploadBytes)] as const;
-  const limitOf = (standing: Standing): number => maxPayloadBytes(options, standing === "stranger");
-
+  const [ofStrangers, ofOthers] = [
+    new Uploads(platform.uploadBytes),
+    new Uploads(platform.uploadBytes),
+  ];
   return async (c) => {
-    const [caller, host] = [platform.caller(c), platform.host(c)];
-    const admission = new RequestAdmission(options, host, caller);
-    const asked = new Map<string, Promise<Standing>>();
-    const standingFor = (id: string): Promise<Standing> =>
-      asked.get(id) ?? (asked.set(id, admission.require("create", id)).get(id) as never);
-
-    async function make(id: string, body: Record<string, unknown>, coded: boolean) {
-      const standing = await standingFor(id);
-      const room = newRoomOf(body, limitOf(standing), standing);
-      const argument = coded ? { ...room, placement: { coded } } : room;
-      if (!coded) await admission.limitGuess(id, standing);
-      return admission.countRoom(standing, () => host.rooms.call(id, { name: "create", argument }));
-    }
-
-    async function answer(id: string, body: Record<string, unknown>): Promise<object> {
-      checkFields("bad_request", "body", body, wantsCode(c) ? CODE_FIELDS : FIELDS);
-      if (!wantsCode(c))
-        return make(body.id === undefined ? id : normalizeRoomId(body.id), body, false);
-      const made = await retry(
-        (retries) => make(retries ? randomCode() : id, body, true),
-        (thrown, retries) => Object(thrown).code === "room_exists" && retries < CODE_RETRIES && 0,
-      );
-      return { id: made.id };
-    }
-
-    // `authorize` is asked about the room's id, which may be in the body. So a body that any stranger
-    // may send is read first, and a longer one only once the caller has been allowed a room.
+    const caller = platform.caller(c);
+    const creation = new Creation(options, platform.host(c), caller);
     const id = wantsCode(c)
       ? randomCode()
       : normalizeRoomId(c.req.query("id") ?? crypto.randomUUID());
-    const bytes = declaredBytes(c);
-    const isShort = bytes <= Math.max(SMALL_BODY_BYTES, limitOf("stranger"));
-    const standing = isShort
-      ? "stranger"
-      : await standingFor(id).catch((refusal): Standing => {
-          // One that comes in chunks may yet be short, and name a room that the caller may make.
-          if (bytes === Infinity && refusal instanceof RollroomError) return "stranger";
-          throw refusal;
-        });
-    const maxBytes = maxBodyBytes(limitOf(standing));
+    const standing = await creation.standingToRead(id, declaredBytes(c));
     const isStranger = standing === "stranger";
-    const counted =
-      bytes <= maxBytes ? bytes : bytes === Infinity && standing !== "admin" ? maxBytes : 0;
-    return uploads[isStranger ? 0 : 1].hold(caller.address, counted, async () => {
+    const maxBytes = maxBodyBytes(maxPayloadBytes(options, isStranger));
+    const bytes = bytesToHold(declaredBytes(c), maxBytes, standing);
+    return (isStranger ? ofStrangers : ofOthers).hold(caller.address, bytes, async () => {
       const body = parseBody(await readText(c, maxBytes, isStranger ? FOR_STRANGERS : ""));
-      return Response.json(await answer(id, body), { status: 201 });
+      const made = await (wantsCode(c) ? creation.coded(id, body) : creation.named(id, body));
+      return Response.json(made, { status: 201 });
     });
   };
 }
