@@ -12,7 +12,7 @@ const ENTRY_POINTS = [
   "/replay",
   "/webtransport",
 ];
-const BUNDLED = ["@msgpack/msgpack"];
+const BUNDLED = ["@msgpack/msgpack", "xxhash-wasm"];
 
 export function bundleForBrowsers() {
   return build({

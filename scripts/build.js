@@ -3,7 +3,6 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundleForBrowsers } from "./browser-bundle.js";
-import { compileHash } from "./compile-hash.js";
 import { bundlePlayground } from "./playground-bundle.js";
 
 // CI builds once and names the folder here, since its steps read dist/ side by side.
@@ -11,7 +10,6 @@ if (process.env.ALREADY_BUILT === process.cwd()) process.exit();
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" });
-await compileHash();
 await bundleForBrowsers();
 await bundlePlayground();
 

@@ -5,7 +5,7 @@ import { noticesOf } from "./notices.js";
 
 export async function bundlePlayground() {
   const common = { bundle: true, minify: true, target: "es2022", outdir: "dist/cli/playground" };
-  const footer = { js: noticesOf(["preact"]) };
+  const footer = { js: noticesOf(["preact", "xxhash-wasm"]) };
   const panel = "src/playground/panel";
   await build({ ...common, footer, format: "esm", entryPoints: { panel: `${panel}/main.tsx` } });
   await build({ ...common, entryPoints: { panel: `${panel}/style.css` } });

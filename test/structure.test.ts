@@ -58,7 +58,7 @@ beforeAll(async () => {
     metafile: true,
   });
   packageImports = Object.values(metafile.outputs).flatMap(({ entryPoint, imports }) =>
-    imports.filter(({ path }) => !/^[.#]/.test(path)).map(({ path }) => [entryPoint, path]),
+    imports.filter(({ path }) => !path.startsWith(".")).map(({ path }) => [entryPoint, path]),
   );
 });
 

@@ -1,14 +1,20 @@
-import compiled from "#xxh64";
+import xxhash, { type XXHashAPI } from "xxhash-wasm";
 import { fail, messageOf } from "./error.ts";
 
-let hash: (length: number, before: number) => number;
 /**
- * It never grows. Growing detaches a buffer, and from then on V8 checks for that in every loop over
- * a typed array, the game's own included.
+ * With a running hash's state, this much fits the library's memory, which therefore never grows.
+ * Growing detaches a buffer, and from then on V8 checks for that in every loop over a typed array,
+ * the game's own included.
  */
-let memory: Uint8Array;
-let doubles: Float64Array;
+const PIECE_BYTES = 63 * 1024;
+
+let library: XXHashAPI;
 let loading: Promise<void> | undefined;
+
+// Most of what is hashed is short, and a new buffer or BigInt would cost more than hashing it.
+const doubles = /* @__PURE__ */ new Float64Array(512);
+const bytesOfDoubles: Uint8Array[] = [];
+const result = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
 /** Must finish before anything is hashed. @throws `wasm_blocked` */
 export function loadDigest(): Promise<void> {
@@ -22,11 +28,25 @@ export function loadDigest(): Promise<void> {
 }
 
 async function instantiate(): Promise<void> {
-  const module = compiled instanceof Uint8Array ? await WebAssembly.compile(compiled) : compiled;
-  const { exports } = await WebAssembly.instantiate(module);
-  hash = exports.hash as typeof hash;
-  memory = new Uint8Array((exports.memory as WebAssembly.Memory).buffer);
-  doubles = new Float64Array(memory.buffer);
+  library = await xxhash();
+}
+
+function bytesOf(data: ArrayBufferView | number[]): Uint8Array {
+  if (data instanceof Uint8Array) return data;
+  if (!Array.isArray(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  const { length } = data;
+  if (length > doubles.length) return bytesOf(new Float64Array(data));
+  for (let i = 0; i < length; i++) doubles[i] = data[i] as number;
+  bytesOfDoubles[length] ??= new Uint8Array(doubles.buffer, 0, 8 * length);
+  return bytesOfDoubles[length];
+}
+
+function hashInPieces(bytes: Uint8Array): bigint {
+  const hash = library.create64();
+  for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
+    hash.update(bytes.subarray(at, at + PIECE_BYTES));
+  }
+  return hash.digest();
 }
 
 /**
@@ -34,20 +54,9 @@ async function instantiate(): Promise<void> {
  * hashed again like any number.
  */
 export function digest(data: ArrayBufferView | number[]): number {
-  const view = Array.isArray(data) ? doubles : data instanceof Uint8Array && memory;
-  const { length } = data as number[];
-  // Most messages are short, and a new view of one would cost more than hashing it.
-  if (view && length <= view.length) {
-    view.set(data as number[]);
-    return hash(length * view.BYTES_PER_ELEMENT, 0);
-  }
-  const { buffer, byteOffset, byteLength } = Array.isArray(data) ? new Float64Array(data) : data;
-  for (let at = 0; ; at += memory.length) {
-    const length = Math.min(byteLength - at, memory.length);
-    memory.set(new Uint8Array(buffer, byteOffset + at, length));
-    const result = hash(length, at);
-    if (at + length === byteLength) return result;
-  }
+  const bytes = bytesOf(data);
+  result.setBigUint64(0, bytes.length > PIECE_BYTES ? hashInPieces(bytes) : library.h64Raw(bytes));
+  return result.getUint32(0) * 2 ** 21 + (result.getUint32(4) >>> 11);
 }
 
 /** The 32 bits of a digest that travel, as users see them. */

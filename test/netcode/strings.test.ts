@@ -68,8 +68,8 @@ test.each([
 test("text that is read into a plain or a custom state takes about its own size in memory", () => {
   const contents = `
     import { Reader, Writer } from "./src/base/bytes.ts";
-    import { custom } from "./src/sim/state/custom.ts";
-    import { plainStore } from "./src/sim/state/plain.ts";
+    import { custom } from "./src/sim/state/custom/custom.ts";
+    import { plainStore } from "./src/sim/state/plain/plain.ts";
     const serialize = (stream, state) => (state.texts = stream.array(state.texts, stream.string));
     const heap = () => (gc(), process.memoryUsage().heapUsed);
     const kept = [];
@@ -85,7 +85,6 @@ test("text that is read into a plain or a custom state takes about its own size 
     bundle: true,
     write: false,
     format: "esm",
-    external: ["*.wasm", "#*"],
   }).outputFiles;
   const printed = execFileSync(process.execPath, ["--expose-gc", "--input-type=module"], {
     input: text,
