@@ -9,37 +9,16 @@ export interface Probe {
   place(): string;
 }
 
-const NUMBER = /^(\d+\.?\d*(e[+-]?\d+)?|\.\d+)$/i;
-/** What a spreadsheet writes for a failed cell, such as #DIV/0! or #N/A, is no comment. */
-const FAILED_CELL = /#(?=[A-Z/0]+[!?]|N\/A)/g;
-const ROUND_TRIP = /rtt|round.?trip|latency|\bping/i;
+const ROUND_TRIP_NAMES = ["rtt", "round", "latency", "ping"];
 
-/** One line at a time, so that a stray quote cannot swallow the probes after it. */
-function fieldsOf(line: string): string[] {
-  // Quotes that do not stand in pairs around fields are stray marks, which `cellsOf` drops.
-  const isBalanced = /^[^"]*((?<![^\s,;])"[^"]*"(?![^\s,;#])[^"]*)*$/.test(line);
-  const [fields = []] = parse(line.replace(FAILED_CELL, "?"), {
-    delimiter: [",", ";"],
-    comment: "#",
-    quote: isBalanced && '"',
-    ltrim: true,
-    relax_quotes: true,
-  });
-  return fields;
-}
+export const isAmount = (value: unknown): boolean =>
+  Number.isFinite(value) && (value as number) >= 0;
 
-/** Spaces and tabs also part the columns, as anything does in a line that was quoted whole. */
-function cellsOf(record: string[]): string[] {
-  const isWhole = record.slice(1).every((cell) => !cell.trim());
-  const cells = record.flatMap((cell) => cell.trim().split(isWhole ? /\s*[\s,;]\s*/ : /\s+/));
-  return cells
-    .slice(0, cells.findLastIndex(Boolean) + 1)
-    .map((cell) => cell.replace(/^["']|["']$/g, ""));
-}
+const numberOf = (cell = ""): number => (cell ? Number(cell) : NaN);
 
-/** In `0;17,5` or `1,000 17`, a comma is part of a number and must not be taken for a column. */
-const splitsNumber = (line: string): boolean =>
-  /^\W*(\d+,\d[\d.]*["']?\s*[\s;]\s*["']?\d|[\d.]+["']?\s*[\s;]\s*["']?[\d.]+,\d)/.test(line);
+/** Spaces and tabs also part columns, however many stand together. An empty field stays a cell. */
+const cellsOf = (field: string): string[] =>
+  field ? field.replaceAll("\t", " ").split(" ").filter(Boolean) : [""];
 
 /**
  * Reads the first two columns of CSV, or of columns with spaces between them.
@@ -49,32 +28,63 @@ const splitsNumber = (line: string): boolean =>
 export function probesInText(text: string): Probe[] {
   const probes: Probe[] = [];
   let header: string[] = [];
-  for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
-    const line = raw.trim();
-    const record = fieldsOf(line);
-    const cells = cellsOf(record);
-    const [time = "", rtt = ""] = cells;
-    if (!cells.length || (!probes.length && /^\p{L}/u.test(time))) {
-      if (cells.length) header = record.length > 1 ? record : cells;
+  for (const { fields, raw, line } of recordsOf(text)) {
+    const cells = fields.flatMap(cellsOf);
+    if (!cells.some(Boolean)) continue;
+    const [time = "", rtt, next] = cells;
+    if (!probes.length && !"0123456789+-.".includes(time.charAt(0))) {
+      header = fields.length > 1 ? fields : cells;
       continue;
     }
-    const place = (): string =>
-      `Line ${index + 1} of the trace, ${JSON.stringify(line.slice(0, 40))},`;
-    if (!(NUMBER.test(time) && NUMBER.test(rtt)) || (cells.length > 2 && splitsNumber(line))) {
+    const place = (): string => `Line ${line} of the trace, ${JSON.stringify(raw.slice(0, 40))},`;
+    const [timeMs, rttMs] = [numberOf(time), numberOf(rtt)];
+    // In `0;17,5` or `1,000 17`, a comma stands in only one of two gaps: it is part of a number.
+    const splitsNumber =
+      isAmount(numberOf(next)) &&
+      raw.startsWith(`${time},${rtt}`) !== raw.includes(`${rtt},${next}`);
+    if (!isAmount(timeMs) || !isAmount(rttMs) || splitsNumber) {
       const wanted = "two numbers, a time and a round trip, in UTF-8 with a point for decimals";
       fail("bad_option", `${place()} must be ${wanted}.`);
     }
     if (!probes.length && cells.length > 2 && cells.length >= header.length) checkOrder(header);
-    probes.push({ timeMs: Number(time), rttMs: Number(rtt), place });
+    probes.push({ timeMs, rttMs, place });
   }
   return probes;
 }
 
+function recordsOf(text: string): { fields: string[]; raw: string; line: number }[] {
+  const lines = text.replaceAll("\r\n", "\n").replaceAll("\r", "\n").split("\n");
+  const records: ReturnType<typeof recordsOf> = [];
+  try {
+    parse(text, {
+      delimiter: [",", ";"],
+      record_delimiter: ["\r\n", "\n", "\r"],
+      comment: "#",
+      bom: true,
+      trim: true,
+      relax_quotes: true,
+      relax_column_count: true,
+      on_record(fields, { lines: line }) {
+        records.push({ fields, raw: lines[line - 1]?.trim() ?? "", line });
+        return null;
+      },
+    });
+  } catch {
+    // The library names the line on which it gave up, which for an open quote is the last.
+    const after = records.at(-1)?.line ?? 0;
+    const line = 1 + lines.findIndex((it, index) => index >= after && it.includes('"'));
+    fail("bad_option", `Line ${line} of the trace has a quote that does not enclose a CSV field.`);
+  }
+  return records;
+}
+
 function checkOrder(header: readonly string[]): void {
-  const name = header.find((cell) => ROUND_TRIP.test(cell));
-  if (!name || ROUND_TRIP.test(header[1] ?? name)) return;
+  const isRoundTrip = (cell: string): boolean =>
+    ROUND_TRIP_NAMES.some((name) => cell.toLowerCase().includes(name));
+  const name = header.find(isRoundTrip);
+  if (!name || isRoundTrip(header[1] ?? name)) return;
   fail(
     "bad_option",
-    `The trace's column ${JSON.stringify(name.trim().slice(0, 40))} is not its second. Put the time first and the round trip next, or pass rows of those two.`,
+    `The trace's column ${JSON.stringify(name.slice(0, 40))} is not its second. Put the time first and the round trip next, or pass rows of those two.`,
   );
 }

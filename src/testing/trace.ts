@@ -1,7 +1,5 @@
 import { fail } from "../base/error.ts";
-import { type Probe, probesInText } from "./trace-text.ts";
-
-const isAmount = (value: unknown): boolean => Number.isFinite(value) && (value as number) >= 0;
+import { isAmount, type Probe, probesInText } from "./trace-text.ts";
 
 function probeOfRow(row: readonly number[], index: number): Probe {
   const place = (): string => `Row ${index + 1} of the trace`;

@@ -22,8 +22,7 @@ test.each([
 test.each([
   ["spaces and tabs", "  0 20\n3000\t\t80.5 \n\n9000   30\n"],
   ["a mix", '\ufefftime,rtt\r\n"0","20"\r\n\r\n3000.0;\t80.5 # far\r9e3 , 30;;\r\n,,\r\n'],
-  ["quotes", `'0' '20'\n"3000" "80.5"\n"9000,30"`],
-  ["a stray quote", '0,20\n"3000,80.5\n9000,30'],
+  ["quotes", '"0","20"\n"3000";"80.5"\n9000,"30"'],
   ["a title and a header", '# by "me\nTrain ride\n\nTime (ms);Ping (ms)\n0;20\n3000;80.5\n9000;30'],
   ["a third column", 'time,rtt,note\n0,20,"tunnel, #2"\n3000,80.5,\n9000,30,7'],
   [
@@ -40,7 +39,9 @@ test.each([
 test.each([
   ["0 20\n50 lost", /Line 2 of the trace, "50 lost", must be two numbers/],
   ["0,20\r\n\r\n# a note\r\n50,,7", /Line 4 of the trace, "50,,7", must be two numbers/],
-  ["# a note\n#DIV/0!,20", /Line 2 of the trace, "#DIV\/0!,20", must be two numbers/],
+  ["# a note\n0,#DIV/0!", /Line 2 of the trace, "0,#DIV\/0!", must be two numbers/],
+  ['0,20\n"3000,80.5\n9000,30', /Line 2 of the trace has a quote/],
+  ['0 20\n\n"3000" "80.5"', /Line 3 of the trace/],
   ["0;17,5", /Line 1 .* a point for decimals/],
   ["0,5\t17", /Line 1 .* a point for decimals/],
   ['0,"17,5"', /Line 1 .* a point for decimals/],
