@@ -7,6 +7,7 @@ import { serve } from "../src/hosts/node.ts";
 import { localRoom } from "../src/local/index.ts";
 import { joinRoom } from "../src/page/index.ts";
 import { playReplay, reportDesyncs } from "../src/page/replay/index.ts";
+import { simulate } from "../src/testing/index.ts";
 import { probeWith } from "./support/games.ts";
 import { until } from "./support/processes.ts";
 
@@ -52,6 +53,35 @@ describe.each([
     expect([player.frame, player.speed, player.state.players.size]).toEqual([4, 2, 1]);
   });
 });
+
+function expectPublicOnly(room) {
+  expect(room.send).toBe(room.send);
+  expect(["mode", "tick", "welcome", "joinedWith"].filter((name) => name in room)).toEqual([]);
+  expect(JSON.stringify(room)).toBe("{}");
+}
+
+test.each(Object.keys(ROOMS))("the methods of what %s gives work by themselves", async (name) => {
+  const room = await ROOMS[name]();
+  const { setInput, view, leave } = room;
+  expectPublicOnly(room);
+  setInput({ tap: true });
+  await until(() => view().players.get(1).taps === 1);
+  leave();
+  expect(room.status).toBe("closed");
+});
+
+test("so do those of a simulated player's room", () =>
+  simulate(game, {
+    script(world) {
+      const { room } = world.join({ play: false });
+      const { setInput, view } = room;
+      world.run(500);
+      expectPublicOnly(room);
+      setInput({ tap: true });
+      world.run(500);
+      expect(view().players.get(1).taps).toBe(1);
+    },
+  }));
 
 test("a local room plays on when the page freezes its state", async () => {
   const room = await localRoom(game);

@@ -1,7 +1,7 @@
 import { simulate } from "rollroom/testing";
 import game from "../../examples/arena/game.ts";
 import { same } from "../../src/base/equal.ts";
-import type { Client } from "../../src/client-sdk/client.ts";
+import { clientOf } from "../../src/client-sdk/facade.ts";
 import { type Identity, identityOf } from "../../src/protocol/identity.ts";
 import { prepare } from "../../src/sim/game.ts";
 import type { Game } from "../../src/sim/game-types.ts";
@@ -31,7 +31,7 @@ export async function rehearse(recording: Recording): Promise<Script> {
       const players = inputs.map(() => world.join({ play: false }));
       world.run(1000);
       // On a perfect link, each input that a client sends changes its values on one frame.
-      const client = players[0]?.room as unknown as Client;
+      const client = clientOf(players[0]?.room);
       client.on("confirmed", () => {
         for (const [seat, { values }] of client.mode.simulation.roster.entries()) {
           const changed = !same(values, held[seat]);

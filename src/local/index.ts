@@ -1,7 +1,7 @@
 import { fail } from "../base/error.ts";
 import { toJson } from "../base/json.ts";
 import { anObject, anything, checkFields, optional } from "../base/validate.ts";
-import { facadeOf } from "../client-sdk/facade.ts";
+import { roomOf } from "../client-sdk/facade.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
 import { watchPage } from "../page/tab.ts";
 import { aSeed } from "../room/lifecycle.ts";
@@ -51,13 +51,15 @@ const PLAYER_OPTIONS = { data: optional(anObject) };
 function seat(host: LocalHost, data: object | undefined): LocalRoom {
   const { time } = host;
   const client = host.join(data);
-  const draw = client.view.bind(client);
   watchPage(client, "", { key: client.resumeKey }, false);
-  const local = {
+  return roomOf(client, {
+    get paused() {
+      return time.paused;
+    },
     view() {
       // A draw may come before a timer that is due.
       time.catchUp();
-      return draw();
+      return client.view();
     },
     // These are async so that they wait for the end of a frame, when a listener calls them.
     async addPlayer(options: LocalPlayerOptions = {}) {
@@ -74,9 +76,7 @@ function seat(host: LocalHost, data: object | undefined): LocalRoom {
       time.paused = false;
     },
     sendEvent: (event: ServerEvent) => host.sendEvent(event),
-  };
-  const paused = { get: () => time.paused };
-  return facadeOf(Object.defineProperty(Object.assign(client, local), "paused", paused)) as never;
+  });
 }
 
 /**

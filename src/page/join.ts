@@ -10,7 +10,7 @@ import {
 } from "../base/validate.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
-import { facadeOf } from "../client-sdk/facade.ts";
+import { roomOf } from "../client-sdk/facade.ts";
 import type { ClientRoom, PlayOptions } from "../client-sdk/types.ts";
 import { createClientMode } from "../modes/client.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
@@ -40,10 +40,8 @@ export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOption
   transport?: Transport | undefined;
 }
 
-/** @internal What a room remembers of its join, for a rematch. */
-export interface Joined {
-  readonly joinedWith: readonly [Game, JoinOptions];
-}
+/** @internal What each client joined with, for a rematch. */
+export const joinedWith = /* @__PURE__ */ new WeakMap<Client, readonly [Game, JoinOptions]>();
 
 /** @internal Those of the options that the lobby takes too. */
 export const JOIN_RULES = {
@@ -127,7 +125,6 @@ export async function joinWithKey<T extends GameTypes>(
       else resolve();
     });
   });
-  return facadeOf(
-    Object.assign(client, { joinedWith: [game, options] }),
-  ) as ClientRoom as ClientRoom<T>;
+  joinedWith.set(client, [game, options]);
+  return roomOf(client, {}) as ClientRoom<T>;
 }

@@ -13,6 +13,7 @@ import {
 import { Processor, type VirtualTime } from "../base/virtual-time.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { playOptionRules, startClient } from "../client-sdk/driver.ts";
+import { roomOf } from "../client-sdk/facade.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
 import { createClientMode } from "../modes/client.ts";
 import { isPassing } from "../protocol/closing.ts";
@@ -61,6 +62,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   readonly #processor: Processor;
   readonly #resumeKey: string;
   #game: Game;
+  #room: ClientRoom | undefined;
   #earlierUserId: string | undefined;
   /** Counts page loads, so that a page which is gone runs no more. */
   #page = 0;
@@ -106,7 +108,7 @@ export class VirtualPlayer implements SimulatedPlayer {
 
   get room(): ClientRoom {
     return (
-      this.client ??
+      this.#room ??
       fail("closed", `${this.name} has not started to join. Run the world until then.`)
     );
   }
@@ -257,6 +259,7 @@ export class VirtualPlayer implements SimulatedPlayer {
           : open(server, events),
     });
     this.client = client;
+    this.#room = roomOf(client, {});
     client.on("status", (status) => {
       this.joined ||= status === "connected";
       if (status === "connected") this.ids.add(client.playerId);

@@ -1,9 +1,10 @@
 import { fail } from "../../base/error.ts";
 import { anObject, checkFields, optional } from "../../base/validate.ts";
+import { clientOf } from "../../client-sdk/facade.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
 import { rematchPath } from "../../protocol/lobby.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { JOIN_RULES, type Joined, type JoinOptions } from "../join.ts";
+import { JOIN_RULES, type JoinOptions, joinedWith } from "../join.ts";
 import { rememberRematch } from "./last-match.ts";
 import { request, routeUrl } from "./request.ts";
 import { takeReservedSeat } from "./reserved-seat.ts";
@@ -43,11 +44,12 @@ export async function rematch<T extends GameTypes>(
   room: ClientRoom<T>,
   changes: RematchOptions<T> = {},
 ): Promise<ClientRoom<T>> {
-  const { joinedWith } = Object(room) as Partial<Joined>;
-  if (!joinedWith) fail("bad_option", "rematch takes a room from joinRoom or quickMatch.");
+  const client = clientOf(room);
+  const [game, before] =
+    joinedWith.get(client) ??
+    fail("bad_option", "rematch takes a room from joinRoom or quickMatch.");
   const { token, signal } = JOIN_RULES;
   checkFields("bad_option", "options", changes, { data: optional(anObject), token, signal });
-  const [game, before] = joinedWith;
   if (before.spectate) fail("bad_option", "A spectator has no seat, and so no rematch.");
   const options: JoinOptions = {
     ...before,
@@ -55,7 +57,7 @@ export async function rematch<T extends GameTypes>(
     token: changes.token ?? before.token,
     signal: changes.signal,
   };
-  const next = joinNext(room as ClientRoom, game, options);
-  asked.set(room as ClientRoom, next);
+  const next = joinNext(client, game, options);
+  asked.set(client, next);
   return (await next) as ClientRoom<T>;
 }

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { fail } from "../../base/error.ts";
 import { aFunction, check } from "../../base/validate.ts";
-import type { Client } from "../../client-sdk/client.ts";
+import { clientOf } from "../../client-sdk/facade.ts";
 import type { ClientRoom, Desync } from "../../client-sdk/types.ts";
 import { identityOf } from "../../protocol/identity.ts";
 import { framesIn } from "../../protocol/limits.ts";
@@ -31,8 +31,7 @@ export function reportDesyncs<T extends GameTypes>(
   room: ClientRoom<T>,
   save: (report: DesyncReport) => unknown,
 ): () => void {
-  const client = room?.valueOf() as Client;
-  if (!client?.mode) fail("bad_option", "The first argument must be what joinRoom gave.");
+  const client = clientOf(room);
   check("bad_option", "The second argument", save, aFunction);
   if (client.watcher) fail("bad_option", "This room's desyncs are being reported already.");
   const { simulation } = client.mode;

@@ -10,6 +10,21 @@ import type { ReplayOptions, ReplayPlayer } from "./types.ts";
 
 export type { ReplayOptions, ReplayPlayer };
 
+const FIELDS = [
+  "level",
+  "playerId",
+  "frame",
+  "state",
+  "players",
+  "commands",
+  "firstFrame",
+  "lastFrame",
+  "truncated",
+  "desyncFrame",
+  "error",
+] as const;
+const METHODS = ["view", "onEffect", "seek", "step", "watchAs", "close"] as const;
+
 /**
  * Opens a replay to be watched. Draw it as you draw a room.
  *
@@ -47,6 +62,21 @@ export async function playReplay<T extends GameTypes>(
   player.paused = options.paused ?? false;
   player.speed = options.speed ?? 1;
   await player.goTo(options.frame ?? 0, options.playerId ?? null);
-  return facadeOf(player) as unknown as ReplayPlayer<T>;
+  const settings = {
+    get paused() {
+      return player.paused;
+    },
+    set paused(paused) {
+      player.paused = paused;
+    },
+    get speed() {
+      return player.speed;
+    },
+    set speed(speed) {
+      player.speed = speed;
+    },
+  };
+  const shown: ReplayPlayer = facadeOf(player, FIELDS, METHODS, settings);
+  return shown as unknown as ReplayPlayer<T>;
 }
 export { type DesyncReport, reportDesyncs } from "./desync-report.ts";
