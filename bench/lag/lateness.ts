@@ -1,6 +1,6 @@
 import { defineGame, input } from "rollroom";
 import { type LinkOptions, simulate } from "rollroom/testing";
-import { Trace } from "../../src/testing/trace.ts";
+import { Trace } from "../../src/testing/links/trace.ts";
 import { mean, percent, type Row } from "../benchmark.ts";
 
 const PLAYERS = 8;

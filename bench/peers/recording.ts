@@ -1,12 +1,12 @@
 // One client's side of a real match, kept so that the client can be measured with a process to
 // itself, as it has in a browser.
 
+import { Link } from "../../src/base/link/link.ts";
 import { Processor, VirtualTime } from "../../src/base/virtual-time.ts";
 import type { Client } from "../../src/client-sdk/client.ts";
 import { type Platform, startClient } from "../../src/client-sdk/driver.ts";
 import { createClientMode } from "../../src/modes/client.ts";
 import type { Game } from "../../src/sim/game-types.ts";
-import { Link } from "../../src/testing/network.ts";
 import { VirtualSocket } from "../../src/testing/socket.ts";
 import { VirtualWorld } from "../../src/testing/world.ts";
 import { FRAME_MS, PLAYERS, seeded, steerer } from "./workload.ts";

@@ -38,10 +38,10 @@ export class RealTime extends VirtualTime {
     if (this.#catchingUp) return;
     const elapsedMs = performance.now() - this.#caughtUpAtMs;
     this.#caughtUpAtMs += elapsedMs;
-    const passedMs = !this.#paused && this.#counts(elapsedMs) ? elapsedMs : 0;
+    const passes = !this.#paused && this.#counts(elapsedMs);
     this.#catchingUp = true;
     try {
-      if (passedMs + aheadMs > 0) this.runUntil(this.nowMs + passedMs + aheadMs);
+      if (passes || aheadMs) this.runUntil(this.nowMs + (passes ? elapsedMs : 0) + aheadMs);
     } finally {
       this.#catchingUp = false;
       this.#arm();

@@ -2,7 +2,7 @@
 // page. This is what they tell each other.
 import type { Desync, Status } from "../client-sdk/types.ts";
 import type { Identity } from "../protocol/identity.ts";
-import type { LinkOptions } from "../testing/network.ts";
+import type { LinkOptions } from "../testing/links/links.ts";
 
 /** From the command to the panel. */
 export interface Setup {

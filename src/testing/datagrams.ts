@@ -1,9 +1,10 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Link } from "../base/link/link.ts";
+import { Pipe } from "../base/link/pipe.ts";
 import { withDatagrams } from "../stream/datagrams/client-end.ts";
 import { SessionBroker } from "../stream/datagrams/server-end.ts";
 import type { Clock, OpenSession, Session, SessionEvents } from "../stream/datagrams/session.ts";
 import type { ClientSocket, Connect, SocketEvents } from "../stream/transport.ts";
-import { type Link, Pipe } from "./network.ts";
 import type { VirtualServer } from "./server.ts";
 
 const STREAM_RETRY_MS = 250;

@@ -1,4 +1,4 @@
-export { type LinkOptions, links } from "./network.ts";
+export { type LinkOptions, links } from "./links/links.ts";
 export { simulate } from "./simulate.ts";
 export { syncTest } from "./sync/sync-test.ts";
 export type { SyncTestFailure, SyncTestOptions, SyncTestResult } from "./sync/types.ts";

@@ -1,8 +1,9 @@
 import type { Bytes } from "../base/bytes.ts";
 import { RollroomError } from "../base/error.ts";
+import type { Link } from "../base/link/link.ts";
+import { Pipe } from "../base/link/pipe.ts";
 import type { Processor } from "../base/virtual-time.ts";
 import type { ClientSocket, SocketEvents, SocketHandlers } from "../stream/transport.ts";
-import { type Link, Pipe } from "./network.ts";
 import type { VirtualServer } from "./server.ts";
 
 /** One WebSocket between a simulated client and the simulated server. */

@@ -10,7 +10,7 @@ import type { LogEntry } from "../server/log/entries.ts";
 import type { ServerOptions } from "../server/options.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Random } from "../sim/math/random.ts";
-import type { LinkOptions } from "./network.ts";
+import type { LinkOptions } from "./links/links.ts";
 
 export interface PlayerOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
   link?: LinkOptions;

@@ -1,9 +1,10 @@
 // Whole matches on lossy links, by both transports.
 import { describe, expect, test } from "vitest";
+import { Link } from "../../src/base/link/link.ts";
+import { Pipe } from "../../src/base/link/pipe.ts";
 import { VirtualTime } from "../../src/base/virtual-time.ts";
 import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
 import { simulate } from "../../src/testing/index.ts";
-import { Link, Pipe } from "../../src/testing/network.ts";
 import { openProbeWith, probe } from "../support/games.ts";
 import { play, runUntil, seated } from "../support/play.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Trace } from "../../src/testing/trace.ts";
+import { Trace } from "../../src/testing/links/trace.ts";
 import { play, seated } from "../support/play.ts";
 
 const ROWS = [

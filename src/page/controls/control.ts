@@ -1,7 +1,7 @@
 import type { Rule } from "../../base/validate.ts";
 import type { Devices } from "./devices.ts";
 
-/** A value, and the devices's stamp from when the player last chose it. The newest one wins. */
+/** A value, and the devices' stamp from when the player last chose it. The newest one wins. */
 export interface Stamped {
   readonly value: number;
   readonly stamp: number;

@@ -8,13 +8,7 @@ export interface Conditions {
   readonly stallMs: number;
 }
 
-const STALL_EVERY_MS = 5000;
+export const STALL_EVERY_MS = 5000;
 export const CLEAR: Conditions = { latencyMs: 0, jitterMs: 0, stallMs: 0 };
 /** All three together stay below the silence after which a client gives up its socket. */
 export const WORST: Conditions = { latencyMs: 1000, jitterMs: 200, stallMs: 2000 };
-
-/** When a message that sets out at `nowMs` arrives. `luck` is from 0 to 1. */
-export function arrivalMs(conditions: Conditions, nowMs: number, luck: number): number {
-  const dueMs = nowMs + conditions.latencyMs / 2 + conditions.jitterMs * luck;
-  return dueMs + Math.max(0, conditions.stallMs - (dueMs % STALL_EVERY_MS));
-}

@@ -1,33 +1,24 @@
+import { Link } from "../../base/link/link.ts";
+import { Pipe } from "../../base/link/pipe.ts";
 import type { OpenSession } from "../../stream/datagrams/session.ts";
+import { RealTime } from "../real-time.ts";
 import type { WebSocketClass } from "../web-socket.ts";
-import { arrivalMs, type Conditions } from "./conditions.ts";
+import { type Conditions, STALL_EVERY_MS } from "./conditions.ts";
 
-/** One direction of a socket. Nothing overtakes, even when the conditions improve. */
-class Lane {
-  readonly #conditions: () => Conditions;
-  readonly #queue: { dueMs: number; deliver(): void }[] = [];
-  #timer: ReturnType<typeof setTimeout> | undefined;
-
-  constructor(conditions: () => Conditions) {
-    this.#conditions = conditions;
-  }
-
-  push(deliver: () => void): void {
-    const dueMs = arrivalMs(this.#conditions(), performance.now(), Math.random());
-    this.#queue.push({ dueMs, deliver });
-    // At once, so that a clear lane adds nothing, and a hidden tab does not depend on its timers.
-    this.#drain();
-  }
-
-  #drain(): void {
-    while (this.#queue[0] && this.#queue[0].dueMs <= performance.now()) {
-      this.#queue.shift()?.deliver();
-    }
-    clearTimeout(this.#timer);
-    const [next] = this.#queue;
-    if (!next) return;
-    this.#timer = setTimeout(() => this.#drain(), Math.ceil(next.dueMs - performance.now()));
-  }
+/** One direction of a socket. With a clock of its own, a send delivers nothing from the other. */
+function slowed(conditions: () => Conditions): (deliver: () => void) => void {
+  const time = new RealTime();
+  const link = new Link(time, { next: Math.random }, {});
+  const pipe = new Pipe(link, false);
+  return (deliver) => {
+    const { latencyMs, jitterMs, stallMs } = conditions();
+    time.catchUp();
+    link.set({ rttMs: latencyMs, jitterMs });
+    link.stalledUntilMs = time.nowMs + stallMs - (performance.now() % STALL_EVERY_MS);
+    pipe.send(0, deliver);
+    // At once, so that a clear link adds nothing, and a hidden tab does not depend on its timers.
+    time.catchUp();
+  };
 }
 
 /** What the overlay's WebSocket class offers to `webTransport()`. */
@@ -38,15 +29,15 @@ export interface Slowed {
 const slowSession =
   (open: OpenSession, conditions: () => Conditions): OpenSession =>
   (events) => {
-    const [up, down] = [new Lane(conditions), new Lane(conditions)];
+    const [up, down] = [slowed(conditions), slowed(conditions)];
     const session = open({
-      datagram: (bytes) => down.push(() => events.datagram(bytes)),
-      streamed: (chunk) => down.push(() => events.streamed(chunk)),
-      closed: () => down.push(events.closed),
+      datagram: (bytes) => down(() => events.datagram(bytes)),
+      streamed: (chunk) => down(() => events.streamed(chunk)),
+      closed: () => down(events.closed),
     });
     return {
-      sendDatagram: (bytes) => up.push(() => session.sendDatagram(bytes)),
-      sendOnStream: (bytes) => up.push(() => session.sendOnStream(bytes)),
+      sendDatagram: (bytes) => up(() => session.sendDatagram(bytes)),
+      sendOnStream: (bytes) => up(() => session.sendOnStream(bytes)),
       close: session.close,
     };
   };
@@ -62,14 +53,14 @@ export function slowSocket(Socket: WebSocketClass, conditions: () => Conditions)
     onerror?: (event: unknown) => void;
     onclose?: (event: unknown) => void;
     readonly #socket: WebSocket;
-    readonly #up = new Lane(conditions);
+    readonly #up = slowed(conditions);
 
     constructor(url: string) {
       this.#socket = new Socket(url) as WebSocket;
       // A close waits its turn too: the message before it says why.
-      const down = new Lane(conditions);
+      const down = slowed(conditions);
       for (const name of HANDLERS) {
-        this.#socket[name] = (event: unknown) => down.push(() => this[name]?.(event));
+        this.#socket[name] = (event: unknown) => down(() => this[name]?.(event));
       }
     }
 
@@ -83,11 +74,11 @@ export function slowSocket(Socket: WebSocketClass, conditions: () => Conditions)
 
     send(bytes: Uint8Array): void {
       const copy = bytes.slice();
-      this.#up.push(() => this.readyState === 1 && this.#socket.send(copy));
+      this.#up(() => this.readyState === 1 && this.#socket.send(copy));
     }
 
     close(): void {
-      this.#up.push(() => this.#socket.close());
+      this.#up(() => this.#socket.close());
     }
   };
 }

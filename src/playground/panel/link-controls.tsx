@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { links } from "../../testing/network.ts";
+import { links } from "../../testing/links/links.ts";
 import type { LinkName, Pane } from "./pane.ts";
 import type { Session } from "./session.ts";
 

@@ -1,5 +1,5 @@
 import type { Desync, Status } from "../../client-sdk/types.ts";
-import { type LinkOptions, links } from "../../testing/network.ts";
+import { type LinkOptions, links } from "../../testing/links/links.ts";
 import type { Mark, RoomInfo, Sample, StateTree, Task, ToPanel, ToProbe } from "../messages.ts";
 import { Recording } from "./recording.ts";
 

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/error.ts";
-import type { LinkOptions } from "../../testing/network.ts";
-import { Trace } from "../../testing/trace.ts";
+import type { LinkOptions } from "../../testing/links/links.ts";
+import { Trace } from "../../testing/links/trace.ts";
 import type { RoomInfo, Setup, ToPanel } from "../messages.ts";
 import { type LinkName, Pane } from "./pane.ts";
 import { Recording } from "./recording.ts";

@@ -1,8 +1,9 @@
 import { same } from "../../base/equal.ts";
+import { Link } from "../../base/link/link.ts";
 import { RealTime } from "../../page/real-time.ts";
 import { errorOf } from "../../protocol/http-error.ts";
 import { Generator } from "../../sim/math/random.ts";
-import { Link } from "../../testing/network.ts";
+import { shapeOf } from "../../testing/links/links.ts";
 import type { Settings } from "../messages.ts";
 import { PaneSocket, type SocketHost } from "./pane-socket.ts";
 
@@ -42,7 +43,7 @@ export class Network implements SocketHost {
 
   configure(settings: Settings): void {
     this.time.catchUp();
-    if (!same(settings.link, this.#settings?.link)) this.link.set(settings.link);
+    if (!same(settings.link, this.#settings?.link)) this.link.set(shapeOf(settings.link));
     this.#settings = settings;
     this.spectates = settings.spectates;
   }

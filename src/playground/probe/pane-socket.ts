@@ -1,7 +1,8 @@
+import type { Link } from "../../base/link/link.ts";
+import { Pipe } from "../../base/link/pipe.ts";
 import type { RealTime } from "../../page/real-time.ts";
 import { decodeUpstream, encodeHello, HELLO, type Hello, PING } from "../../protocol/upstream.ts";
 import { WANTS_OFFER } from "../../stream/datagrams/wire.ts";
-import { type Link, Pipe } from "../../testing/network.ts";
 
 export interface SocketHost {
   readonly time: RealTime;

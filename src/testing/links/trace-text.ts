@@ -1,6 +1,6 @@
 // This build of the library brings its own Buffer, so `simulate` still runs in a browser.
 import { parse } from "csv-parse/browser/esm/sync";
-import { fail } from "../base/error.ts";
+import { fail } from "../../base/error.ts";
 
 /** One probe, and how a message names it. */
 export interface Probe {

@@ -1,4 +1,4 @@
-import { fail } from "../base/error.ts";
+import { fail } from "../../base/error.ts";
 import { isAmount, type Probe, probesInText } from "./trace-text.ts";
 
 function probeOfRow(row: readonly number[], index: number): Probe {

@@ -1,4 +1,7 @@
-import type { Random } from "../sim/math/random.ts";
+export interface Random {
+  /** From 0 up to 1. */
+  next(): number;
+}
 
 /** Which packets one direction of a link loses. It draws nothing while it loses nothing. */
 export class Loss {
