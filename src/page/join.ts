@@ -43,6 +43,15 @@ export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOption
 /** @internal What each client joined with, for a rematch. */
 export const joinedWith = /* @__PURE__ */ new WeakMap<Client, readonly [Game, JoinOptions]>();
 
+/** @internal What the playground puts around each join of a page, as `globalThis[JOIN_HOOK]`. */
+export type JoinHook = (
+  options: JoinOptions,
+  join: (options: JoinOptions) => Promise<Client>,
+) => Promise<Client>;
+
+/** @internal */
+export const JOIN_HOOK = /* @__PURE__ */ Symbol.for("rollroom.join");
+
 /** @internal Those of the options that the lobby takes too. */
 export const JOIN_RULES = {
   url: anything,
@@ -92,6 +101,13 @@ export async function joinWithKey<T extends GameTypes>(
       either(aBoolean, ["a room.resumeKey", (key) => /^\s*[\da-f]{32}\s*$/i.test(`${key}`)]),
     ),
   });
+  const hook: JoinHook = Reflect.get(globalThis, JOIN_HOOK) ?? ((given, join) => join(given));
+  const client = await hook(options, (given) => connect(game, given, reservedKey));
+  joinedWith.set(client, [game, options]);
+  return roomOf(client, {}) as ClientRoom<T>;
+}
+
+async function connect(game: Game, options: JoinOptions, reservedKey?: string): Promise<Client> {
   const { token, resume = false, signal } = options;
   const roomId = normalizeRoomId(options.roomId);
   const url = socketUrl(options.url, roomId);
@@ -125,6 +141,5 @@ export async function joinWithKey<T extends GameTypes>(
       else resolve();
     });
   });
-  joinedWith.set(client, [game, options]);
-  return roomOf(client, {}) as ClientRoom<T>;
+  return client;
 }

@@ -1,13 +1,10 @@
 // Runs first in each pane's page. It stands between the page and its room, and reports to the panel.
 
 import { messageOf } from "../../base/error.ts";
-import type { Client } from "../../client-sdk/client.ts";
+import { JOIN_HOOK, type JoinHook } from "../../page/join.ts";
 import type { Settings, Task, ToPanel, ToProbe } from "../messages.ts";
-import { catchNextClient } from "./catch-client.ts";
 import { Network } from "./network.ts";
-import type { PaneSocket } from "./pane-socket.ts";
 import { Reporter } from "./reporter.ts";
-import { spectatorFor } from "./spectator.ts";
 
 function start(panel: string): void {
   const post = (message: ToPanel): void => parent.postMessage(message, panel);
@@ -19,24 +16,29 @@ function start(panel: string): void {
     });
   });
   let settings: Settings;
+  let markConfigured: () => void;
+  const configured = new Promise<void>((resolve) => {
+    markConfigured = resolve;
+  });
   let reporter: Reporter | undefined;
 
-  /** The probe's own spectator is joining, and is not to be caught. */
-  let swapping = false;
-
-  async function watch(joined: Client, socket: PaneSocket): Promise<Client> {
-    swapping = true;
-    try {
-      const client = settings.spectates ? await spectatorFor(joined, socket) : joined;
-      reporter?.stop();
-      reporter = new Reporter(client, socket.roomId, post, () => settings);
-      return client;
-    } finally {
-      swapping = false;
+  const hook: JoinHook = async (options, join) => {
+    await configured;
+    const spectate = settings.spectates || options.spectate;
+    network.token = options.token;
+    // Datagrams would go round the simulated link.
+    const client = await join({ ...options, spectate, transport: undefined });
+    reporter?.stop();
+    if (spectate && !options.spectate) {
+      // The page takes itself for a player, so its input is ignored and not refused. No player has
+      // the id 0, and with null `bindControls` would refuse the room.
+      Object.defineProperty(client, "playerId", { value: 0 });
+      Object.assign(client, { setInput() {}, send() {} });
     }
-  }
-  network.onJoining = (socket) =>
-    swapping ? () => {} : catchNextClient((joined) => watch(joined, socket));
+    reporter = new Reporter(client, network.roomId, post, () => settings);
+    return client;
+  };
+  Reflect.set(globalThis, JOIN_HOOK, hook);
 
   async function run(task: Task): Promise<Uint8Array | undefined> {
     if (task.name === "stall" || task.name === "cut") network[task.name](task.forMs);
@@ -57,7 +59,8 @@ function start(panel: string): void {
     const message = event.data;
     if (message.type === "settings") {
       settings = message.settings;
-      network.configure(settings);
+      network.setLink(settings.link);
+      markConfigured();
     } else if (message.type === "route") {
       routed(message.roomId);
     } else if (message.type === "reload") {

@@ -1,10 +1,10 @@
 import { same } from "../../base/equal.ts";
 import { Link } from "../../base/link/link.ts";
 import { RealTime } from "../../page/real-time.ts";
+import type { Token } from "../../page/web-socket.ts";
 import { errorOf } from "../../protocol/http-error.ts";
 import { Generator } from "../../sim/math/random.ts";
-import { shapeOf } from "../../testing/links/links.ts";
-import type { Settings } from "../messages.ts";
+import { type LinkOptions, shapeOf } from "../../testing/links/links.ts";
 import { PaneSocket, type SocketHost } from "./pane-socket.ts";
 
 const ROOM_PATH = /\/rooms\/([^/?#]+)/;
@@ -16,11 +16,10 @@ export class Network implements SocketHost {
   readonly #startMs = performance.now();
   readonly link = new Link(this.time, new Generator(), {});
   readonly NativeSocket = WebSocket;
-  spectates = false;
-  /** Called as a page's first socket to a room opens. It returns what to call when that closes. */
-  onJoining: (socket: PaneSocket) => () => void = () => () => {};
+  /** What the page joined with. */
+  token: Token | undefined;
   readonly #fetch = fetch.bind(window);
-  #settings: Settings | undefined;
+  #linkOptions: LinkOptions | undefined;
   readonly #chooseRoom: (named: string) => Promise<string>;
   #choosing: Promise<unknown> | undefined;
   /** The room that the page named first, and the one that it was sent to. */
@@ -41,11 +40,14 @@ export class Network implements SocketHost {
       this.#fetch(input instanceof Request ? input : this.#redirected(`${input}`), init);
   }
 
-  configure(settings: Settings): void {
+  get roomId(): string {
+    return this.#socket?.roomId ?? "";
+  }
+
+  setLink(link: LinkOptions): void {
     this.time.catchUp();
-    if (!same(settings.link, this.#settings?.link)) this.link.set(shapeOf(settings.link));
-    this.#settings = settings;
-    this.spectates = settings.spectates;
+    if (!same(link, this.#linkOptions)) this.link.set(shapeOf(link));
+    this.#linkOptions = link;
   }
 
   /** Only the first room is redirected. A later one, such as a rematch, is the page's own choice. */
@@ -84,7 +86,7 @@ export class Network implements SocketHost {
   /** A request to the server that has the room: a POST if there is a body. */
   async ask(path: string, token: string | undefined, body?: object): Promise<Uint8Array> {
     const server = (this.#socket?.url ?? "").replace(/^ws/, "http").replace(/\/rooms\/.*/, "");
-    const bearer = token ?? this.#socket?.hello?.token;
+    const bearer = token ?? (typeof this.token === "function" ? await this.token() : this.token);
     const response = await this.#fetch(server + path, {
       headers: bearer ? { Authorization: `Bearer ${bearer}` } : {},
       ...(body && { method: "POST", body: JSON.stringify(body) }),

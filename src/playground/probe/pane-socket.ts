@@ -1,17 +1,13 @@
 import type { Link } from "../../base/link/link.ts";
 import { Pipe } from "../../base/link/pipe.ts";
 import type { RealTime } from "../../page/real-time.ts";
-import { decodeUpstream, encodeHello, HELLO, type Hello, PING } from "../../protocol/upstream.ts";
-import { WANTS_OFFER } from "../../stream/datagrams/wire.ts";
 
 export interface SocketHost {
   readonly time: RealTime;
   readonly link: Link;
   readonly NativeSocket: typeof WebSocket;
-  readonly spectates: boolean;
   soon(run: () => void): void;
   route(url: string): Promise<{ url: string; roomId: string }>;
-  onJoining(socket: PaneSocket): () => void;
 }
 
 type Handler = ((event: unknown) => void) | undefined;
@@ -26,7 +22,6 @@ export class PaneSocket {
   readyState = 0;
   url: string;
   roomId = "";
-  hello: Hello | undefined;
   readonly closed: Promise<void>;
   readonly #host: SocketHost;
   readonly #up: Pipe;
@@ -49,19 +44,9 @@ export class PaneSocket {
   }
 
   send(bytes: Uint8Array): void {
-    const message = decodeUpstream(bytes);
-    let sent: Uint8Array = bytes.slice();
-    if (message.type === HELLO) {
-      const { hello } = message;
-      this.hello = hello;
-      if (!hello.returning) void this.closed.then(this.#host.onJoining(this));
-      if (this.#host.spectates) sent = encodeHello({ ...hello, role: "spectator" });
-    } else if (this.#host.spectates && this.hello?.role === "player" && message.type !== PING) {
-      // The page's client takes itself for a player, until the probe has put a spectator in its place.
-      return;
-    }
+    const sent = bytes.slice();
     this.#cross(this.#up, sent.length, () => {
-      if (this.#socket?.readyState === 1) this.#socket.send(sent as Uint8Array<ArrayBuffer>);
+      if (this.#socket?.readyState === 1) this.#socket.send(sent);
     });
   }
 
@@ -82,10 +67,7 @@ export class PaneSocket {
       this.cut();
       return;
     }
-    // Datagrams would go round the simulated link, so the server is not asked for them.
-    const url = new URL(this.url);
-    url.searchParams.delete(WANTS_OFFER[0]);
-    const socket = new NativeSocket(url);
+    const socket = new NativeSocket(this.url);
     socket.binaryType = "arraybuffer";
     socket.onopen = (event) =>
       this.#cross(this.#down, 0, () => {
