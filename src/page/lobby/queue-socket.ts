@@ -1,3 +1,4 @@
+import { backoffMs } from "../../base/backoff.ts";
 import { RollroomError } from "../../base/error.ts";
 import { isPassing } from "../../protocol/closing.ts";
 import { ERROR } from "../../protocol/downstream.ts";
@@ -24,8 +25,7 @@ const RECONNECT_FOR_MS = 60_000;
 const FIRST_TRIES_FOR_MS = 3000;
 /** A queue whose rooms fail takes a ticket and soon drops it, which must not count as being back. */
 const BACK_AFTER_MS = 20_000;
-const FIRST_BACKOFF_MS = 100;
-const MAX_BACKOFF_MS = 2000;
+const BACKOFF = { firstMs: 100, maxMs: 2000 };
 
 interface Pending {
   resolve(roomId: string): void;
@@ -45,6 +45,7 @@ export class QueueSocket {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #sentAtMs = 0;
   #patienceMs = 0;
+  #retries = 0;
   #backedOffMs = 0;
 
   constructor(connect: Connect, ticket: TicketRequest, onWaiting: (waiting: Waiting) => void) {
@@ -117,7 +118,7 @@ export class QueueSocket {
     this.#expectWord();
     this.#patienceMs = RECONNECT_FOR_MS;
     if (message?.type !== WAITING || message.waiting.waitedMs >= BACK_AFTER_MS) {
-      this.#backedOffMs = 0;
+      this.#retries = this.#backedOffMs = 0;
     }
     if (performance.now() - this.#sentAtMs >= HERE_EVERY_MS) {
       this.#sentAtMs = performance.now();
@@ -140,9 +141,11 @@ export class QueueSocket {
       this.close(error);
     } else if (this.#pending) {
       // A player who is on the way to a room needs the queue again only if that fails.
-      const backoffMs = Math.min(Math.max(FIRST_BACKOFF_MS, this.#backedOffMs), MAX_BACKOFF_MS);
-      this.#backedOffMs += backoffMs;
-      this.#timer = setTimeout(() => this.#open(), backoffMs * (1 - Math.random() / 2));
+      this.#backedOffMs += backoffMs(BACKOFF, this.#retries);
+      this.#timer = setTimeout(
+        () => this.#open(),
+        backoffMs(BACKOFF, this.#retries++, Math.random),
+      );
     }
   }
 
