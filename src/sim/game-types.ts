@@ -158,10 +158,6 @@ export interface GameRules<T extends GameTypes> {
   migrate?(state: unknown, fromVersion: number): T["state"];
 }
 
-/** A `ctx` that a test makes by hand, which need not have what only some games use. */
-type GivenContext<Whole> = Omit<Whole, "level" | "inRoom" | "seenBy" | "setListing" | "kick"> &
-  Partial<Whole>;
-
 /** What `defineGame` returns. */
 export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly input: InputSchema;
@@ -172,17 +168,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly playerData?: Parser | undefined;
   readonly result?: Parser | undefined;
   level?(payload: T["payload"]): T["level"];
-  setup(ctx: GivenContext<SetupContext<T["payload"], T["level"]>>): T["state"];
-  step(state: T["state"], ctx: GivenContext<Context<T>>): void;
-  onJoin?(state: T["state"], player: Player<T>, ctx: GivenContext<Context<T>>): void;
-  onLeave?(state: T["state"], player: Player<T>, ctx: GivenContext<Context<T>>): void;
-  onCommand?(
-    state: T["state"],
-    player: Player<T>,
-    command: CommandOf<T["commands"]>,
-    ctx: GivenContext<Context<T>>,
-  ): void;
-  onEvent?(state: T["state"], event: CommandOf<T["events"]>, ctx: GivenContext<Context<T>>): void;
+  setup(ctx: SetupContext<T["payload"], T["level"]>): T["state"];
   /** @internal */
   readonly layout: InputLayout;
   /** @internal */
