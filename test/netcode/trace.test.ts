@@ -42,6 +42,7 @@ test.each([
   ["# a note\n0,#DIV/0!", /Line 2 of the trace, "0,#DIV\/0!", must be two numbers/],
   ['0,20\n"3000,80.5\n9000,30', /Line 2 of the trace has a quote/],
   ['0 20\n\n"3000" "80.5"', /Line 3 of the trace/],
+  ["time,rtt\nn/a,20\n50,20", /Line 2 of the trace, "n\/a,20", must be two numbers/],
   ["0;17,5", /Line 1 .* a point for decimals/],
   ["0,5\t17", /Line 1 .* a point for decimals/],
   ['0,"17,5"', /Line 1 .* a point for decimals/],

@@ -32,7 +32,8 @@ export function probesInText(text: string): Probe[] {
     const cells = fields.flatMap(cellsOf);
     if (!cells.some(Boolean)) continue;
     const [time = "", rtt, next] = cells;
-    if (!probes.length && !"0123456789+-.".includes(time.charAt(0))) {
+    const isTitle = !"0123456789+-.".includes(time.charAt(0)) && !isAmount(numberOf(fields[1]));
+    if (isTitle && !probes.length) {
       header = fields.length > 1 ? fields : cells;
       continue;
     }
