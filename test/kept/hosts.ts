@@ -7,12 +7,14 @@ import { ROOM_ID } from "./story.ts";
 
 export const ROOM_PATH = `/rooms/${encodeURIComponent(ROOM_ID)}`;
 
-export const startWorker = () => startWorkerd("test/kept/worker.ts");
+/** `kind` names one of FEATURE_GAMES. Without it, a host runs the plain game. */
+export const startWorker = (kind = "") =>
+  startWorkerd("test/kept/worker.ts", { define: { KIND: JSON.stringify(kind) } });
 
-export async function startServer(RUNTIME, command, DATA_DIR) {
+export async function startServer(RUNTIME, command, DATA_DIR, KIND = "") {
   const folder = scratchFolder();
   const script = await bundleScript("test/kept/server.ts", folder.path);
-  return startProcess([...command, script], { RUNTIME, DATA_DIR }).finally(folder.remove);
+  return startProcess([...command, script], { RUNTIME, DATA_DIR, KIND }).finally(folder.remove);
 }
 
 export const enter = ({ url }, options) =>
@@ -24,5 +26,7 @@ export async function ask({ url }, path, body?, method = body ? "POST" : "GET") 
   return response;
 }
 
-export const replayOf = async (server) =>
-  new Uint8Array(await (await ask(server, `${ROOM_PATH}/replay`)).arrayBuffer());
+export const replayOf = async (server, roomId = ROOM_ID) =>
+  new Uint8Array(
+    await (await ask(server, `/rooms/${encodeURIComponent(roomId)}/replay`)).arrayBuffer(),
+  );

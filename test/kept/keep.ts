@@ -7,6 +7,7 @@ import { localRoom } from "rollroom/local";
 import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
 import { game, giftsIn } from "./game.ts";
 import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
+import { keepFeatures } from "./keep-features.ts";
 import { FIRST_GIFT, ROOM_ID } from "./story.ts";
 
 // As built, and not bundled into this script: it finds the starter's files from where it stands.
@@ -62,6 +63,7 @@ writeFileSync(`${folder.path}/local.match`, await local.save());
 for (const room of [local, guest]) room.leave();
 
 writeJson("facts.json", { object: object.facts, sqlite: sqlite.facts });
+await keepFeatures(`${folder.path}/features`);
 writeFileSync(
   `${target.replace("releases", "pages")}.js.gz`,
   gzipSync(readFileSync("dist/rollroom.js")),

@@ -1,9 +1,10 @@
-// The game on workerd, with a way to read and write the rows of its one room.
+// The game on workerd, with a way to read and write the rows of a room.
 import { createWorker } from "rollroom/cloudflare";
+import { FEATURE_GAMES } from "./features.ts";
 import { game } from "./game.ts";
 import { OPTIONS, ROOM_ID } from "./story.ts";
 
-const worker = createWorker(game, OPTIONS);
+const worker = createWorker(FEATURE_GAMES[KIND] ?? game, OPTIONS);
 
 const toText = (row) =>
   typeof row === "string" ? row : { base64: btoa(String.fromCharCode(...row)) };
@@ -26,5 +27,5 @@ export class Room extends worker.Room {
 }
 
 export default worker.app.all("/rows", ({ env: { ROOMS }, req }) =>
-  ROOMS.get(ROOMS.idFromName(ROOM_ID)).fetch(req.raw),
+  ROOMS.get(ROOMS.idFromName(req.query("id") ?? ROOM_ID)).fetch(req.raw),
 );
