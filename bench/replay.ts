@@ -5,8 +5,8 @@ import { playReplay } from "rollroom/replay";
 import { links, simulate, verifyReplay } from "rollroom/testing";
 import game from "../examples/arena/game.ts";
 import { distance } from "../examples/arena/rules/field.ts";
-import { TAPE_PREFIX } from "../src/room/port.ts";
 import { InputLayout } from "../src/sim/input/layout.ts";
+import { RECORDING_PREFIX } from "../src/storage/rows.ts";
 import type { VirtualWorld } from "../src/testing/world.ts";
 import { type Benchmark, count, printTable, quantile } from "./benchmark.ts";
 
@@ -72,7 +72,7 @@ export default {
         const { inputs, rowsWritten } = world.status().figures;
         const seconds = world.timeMs / 1000;
         const tape = [...(world as unknown as VirtualWorld).server.storage.rows]
-          .filter(([key]) => key.startsWith(TAPE_PREFIX))
+          .filter(([key]) => key.startsWith(RECORDING_PREFIX))
           .reduce((sum, [, row]) => sum + row.length, 0);
         rates = {
           inputs: inputs / seconds / players.length,

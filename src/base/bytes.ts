@@ -86,6 +86,11 @@ export class Writer {
     return this.#bytes.slice(0, this.length);
   }
 
+  /** A copy of a part of what is written. */
+  slice(from: number, to: number): Bytes {
+    return this.#bytes.slice(from, to);
+  }
+
   #reserve(count: number): void {
     if (this.length + count <= this.#bytes.length) return;
     const grown = new Uint8Array(Math.max(this.length + count, 2 * this.length));

@@ -1,6 +1,6 @@
 import { fail } from "../base/error.ts";
-import { REPLAY_FORMAT } from "../protocol/replay/format.ts";
-import { openReplay, type Segment } from "../protocol/replay/read.ts";
+import { REPLAY_FORMAT } from "../storage/replay/format.ts";
+import { openReplay, type Segment } from "../storage/replay/read.ts";
 import { type VerifyOptions, type VerifyResult, verifyReplay } from "../testing/verify-replay.ts";
 import { SCRIPT_FILE } from "./bundle.ts";
 import { type Command, EXIT, readNamedFile } from "./command.ts";

@@ -4,7 +4,7 @@ import { type Bytes, concat, Reader, Writer } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
 import { anAmount } from "../base/validate.ts";
 import { aSeatKey } from "../protocol/lobby.ts";
-import type { Rows } from "../room/port.ts";
+import type { Rows } from "../storage/rows.ts";
 import { openDocument, sealDocument } from "../storage/rows.ts";
 
 export interface SavedMatch {

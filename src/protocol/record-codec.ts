@@ -5,7 +5,7 @@
 //   inputs    list of   slot, patch
 //   commands  list of   slot, index, JSON
 //   links     list of   slot
-//   joins     list of   slot, id, JSON
+//   joins     list of   a join, as in snapshot.ts
 //   leaves    list of   slot
 //   events    list of   index, JSON
 //   update    bytes     a mode's own data, in place of all others: see modes/state/wire/update.ts
@@ -20,6 +20,7 @@ import { malformed, type Reader, type Writer } from "../base/bytes.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import type { Command, FrameRecord } from "../sim/record.ts";
+import { readJoin, writeJoin } from "./snapshot.ts";
 
 export interface CommittedFrame {
   readonly record: FrameRecord;
@@ -82,7 +83,7 @@ export function writeFrame(writer: Writer, { record, hash, update }: CommittedFr
   if (commands.length)
     writer.list(commands, (command) => writeCommand(writer.u8(command.slot), command));
   if (links.length) writer.list(links, (slot) => writer.u8(slot));
-  if (joins.length) writer.list(joins, ({ slot, id, json }) => writer.u8(slot).uint(id).text(json));
+  if (joins.length) writer.list(joins, (join) => writeJoin(writer, join));
   if (leaves.length) writer.list(leaves, (slot) => writer.u8(slot));
   if (events.length) writer.list(events, (event) => writeCommand(writer, event));
   if (update) writer.blob(update);
@@ -100,7 +101,7 @@ export function readFrame(reader: Reader): CommittedFrame {
       inputs: section(INPUTS, () => ({ slot: reader.u8(), patch: readPatch(reader) })),
       commands: section(COMMANDS, () => ({ slot: reader.u8(), ...readCommand(reader) })),
       links: section(LINKS, () => reader.u8()),
-      joins: section(JOINS, () => ({ slot: reader.u8(), id: reader.uint(), json: reader.text() })),
+      joins: section(JOINS, () => readJoin(reader)),
       leaves: section(LEAVES, () => reader.u8()),
       events: section(EVENTS, () => readCommand(reader)),
     },

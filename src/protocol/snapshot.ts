@@ -1,20 +1,34 @@
-// One committed frame, whole.
+// One committed frame, whole. Rooms and replays store these bytes, so a change here needs a new
+// storage format, a new replay format and a migration.
 //
 //   frame       varint
 //   checkpoint  4 x 4 bytes
 //   result      0, or 1 and JSON
-//   roster      list of: id, slot, connected, data as JSON, list of input values
+//   roster      list of: join, connected, list of input values
 //   state       as the game's store writes it
 //   extensions  to the end, each a tag and its bytes. A game gets only those that it has use for,
 //               and skips the rest: its rules may have changed since the snapshot was stored
+//
+//   join        slot, id, data as JSON, party or 0, 1 for a bot or 0
 import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
-import { createMember } from "../sim/roster.ts";
+import { createMember, type Join } from "../sim/roster.ts";
 import type { Moment } from "../sim/simulation.ts";
 import { wholeStore } from "../sim/state/plain/plain.ts";
 
 /** The extension for lag compensation: see sim/rewind/history.ts. */
 const HISTORY = 1;
+
+export const writeJoin = (
+  writer: Writer,
+  { slot, id, json, party = 0, bot = false }: Join,
+): Writer => writer.u8(slot).uint(id).text(json).uint(party).u8(+bot);
+
+export function readJoin(reader: Reader): Join {
+  const join = { slot: reader.u8(), id: reader.uint(), json: reader.text() };
+  const [party, bot] = [reader.uint(), reader.u8() > 0];
+  return { ...join, ...(party > 0 && { party }), ...(bot && { bot }) };
+}
 
 export function encodeSnapshot(game: Game, moment: Moment): Bytes {
   const writer = new Writer().uint(moment.frame);
@@ -22,7 +36,7 @@ export function encodeSnapshot(game: Game, moment: Moment): Bytes {
   if (moment.result === null) writer.u8(0);
   else writer.u8(1).text(moment.result);
   writer.list(moment.roster, ({ player, json, values }) => {
-    writer.uint(player.id).u8(player.slot).u8(+player.connected).text(json);
+    writeJoin(writer, { ...player, json }).u8(+player.connected);
     writer.list(values, (value) => writer.int(value));
   });
   wholeStore(game.store).write(writer, moment.state);
@@ -42,18 +56,14 @@ export function decodeSnapshot(game: Game, bytes: Uint8Array): Moment {
     frame: reader.uint(),
     checkpoint: [reader.u32(), reader.u32(), reader.u32(), reader.u32()],
     result: reader.u8() ? reader.text() : null,
-    roster: reader.list(() => {
-      const id = reader.uint();
-      const slot = reader.u8();
-      const connected = reader.u8() > 0;
-      const json = reader.text();
-      return createMember(
+    roster: reader.list(() =>
+      createMember(
         game,
-        { id, slot, json },
-        connected,
+        readJoin(reader),
+        reader.u8() > 0,
         reader.list(() => reader.int()),
-      );
-    }),
+      ),
+    ),
     state: game.store.read(reader),
   };
   while (reader.left) {

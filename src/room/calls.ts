@@ -60,7 +60,7 @@ const OPERATIONS = {
     run(room, request, attempt) {
       // By its seed, a retry tells the room that it made from another's.
       const seed = request.seed ?? attempt?.callId;
-      const isMade = attempt?.isRetry && room.life.journal?.origin.seed === `${seed}`;
+      const isMade = attempt?.isRetry && room.life.journal?.creation.seed === `${seed}`;
       if (!isMade) room.life.create({ ...request, seed });
       return status(room);
     },

@@ -1,9 +1,10 @@
 import type { Identity } from "../protocol/identity.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { Log } from "../storage/context.ts";
 import type { RoomClock } from "./clock.ts";
 import type { RoomFigures } from "./figures.ts";
 import type { RoomSettings } from "./options.ts";
-import type { Log, RoomPort } from "./port.ts";
+import type { RoomPort } from "./port.ts";
 
 /** What the parts of one room share. */
 export interface RoomContext {

@@ -6,12 +6,12 @@ import { Simulation } from "../sim/simulation.ts";
 import { planReplay, type ReplayPlan } from "../storage/export-replay.ts";
 import { Journal } from "../storage/journal.ts";
 import { restoreSimulation } from "../storage/restore.ts";
+import type { Rows } from "../storage/rows.ts";
 import { NOTHING_STORED, readStoredRoom, type StoredRoom } from "../storage/stored-room.ts";
 import { Deliveries } from "./backend/deliveries.ts";
 import type { RoomContext } from "./context.ts";
 import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
-import type { Rows } from "./port.ts";
 import type { Placement } from "./reservations/inquiry.ts";
 import { Reservations } from "./reservations/reservations.ts";
 
@@ -88,7 +88,7 @@ export class Lifecycle {
       fail("room_exists", `The room "${this.#id}" exists. Join it, or pick another id.`);
     const json = payload ?? (placement?.queue ? settings.payloadOfQueue(placement.queue) : "");
     const simulation = new Simulation(game, parseConstants(game, json)).setup(checkpointOf(seed));
-    const origin = { name: game.name, seed: `${seed}`, payload: json };
+    const creation = { name: game.name, seed: `${seed}`, payload: json };
     const meta = {
       revision: 0,
       epoch: 1,
@@ -97,12 +97,12 @@ export class Lifecycle {
       end: null,
       ...(placement && { placement }),
     };
-    const blank = { origin, meta, ...NOTHING_STORED, activeAtMs: clock.wallMs };
+    const blank = { creation, meta, ...NOTHING_STORED, activeAtMs: clock.wallMs };
     const journal = new Journal(this.#room, blank);
     const deliveries = this.#deliveriesOf(journal, blank);
     const match = new Match(this.#room, this.#createMode, simulation, journal, deliveries);
-    journal.saveOrigin();
-    match.save(true, true);
+    journal.saveCreation();
+    match.durability.secureMatch();
     this.#journal = journal;
     this.#deliveries = deliveries;
     this.#start(match, journal);
@@ -151,7 +151,7 @@ export class Lifecycle {
   /** After the game threw: the frames before that one are sound, and the state is not. */
   saveCommittedFrames(): void {
     this.#broken = true;
-    this.#journal?.flush(true);
+    this.#journal?.flush({ gated: true });
   }
 
   /** Starts the calls of the server's code that are due. */
@@ -165,7 +165,7 @@ export class Lifecycle {
     deliveries.finished(kind, succeeded);
     deliveries.send();
     // A sleeping room has no next write to take the deletions along.
-    while (journal.hasRemovals && !this.match?.running) journal.flush(false);
+    while (journal.hasRemovals && !this.match?.running) journal.flush({ gated: false });
     this.setAlarm();
   }
 
@@ -176,7 +176,7 @@ export class Lifecycle {
     if (this.match || !this.#holdsSeats) return;
     try {
       // If the server went down with players in the room, their absence counts from now.
-      this.open().save(false, false);
+      this.open().durability.saveChanges();
     } catch (thrown) {
       if (thrown !== this.#refusal) throw thrown;
     }

@@ -1,4 +1,4 @@
-import type { Bytes } from "../base/bytes.ts";
+import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { InputMessage } from "../protocol/upstream.ts";
 import type { Emission } from "../sim/effect.ts";
 import type { FrameRecord } from "../sim/record.ts";
@@ -33,8 +33,8 @@ export interface Arrival {
 export interface RoomMode {
   /** Steps the authoritative simulation by a final record, and returns the effects. */
   step(record: FrameRecord): Emission[];
-  /** Puts the frame that `step` made on the streams. `committed` is its record and hash, encoded. */
-  publish(committed: Bytes): void;
+  /** Puts the frame that `step` made on the streams. */
+  publish(committed: CommittedFrame): void;
   /** A tick has passed after the end of the match. */
   idle(): void;
   /** Sends what has been published. `head` is the frame that the clock has reached. */

@@ -3,20 +3,8 @@
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { Emission } from "../sim/effect.ts";
 import type { Simulation } from "../sim/simulation.ts";
+import type { Log, StoragePort } from "../storage/context.ts";
 import type { MatchEffect, MatchEnd } from "./backend/reports.ts";
-
-/** A room's storage: named values of at most about 1 MB. */
-export type Rows = Map<string, Uint8Array>;
-
-/** Rows with such a key hold the recording. A host leaves them out when it loads a room. */
-export const TAPE_PREFIX = "tape:";
-/** The first key that sorts after every row of the recording. */
-export const PAST_TAPE = "tape;";
-/** The most rows that one write may delete: a Durable Object takes no more. */
-export const MAX_DELETED_ROWS = 128;
-
-/** Writes one entry of the room's log. It never holds a token or a seat's secret. */
-export type Log = (level: "info" | "warn" | "error", event: string, details?: object) => void;
 
 /** The server's own code. Each delivery waits for all writes to be durable, then calls `Room.delivered`. */
 export interface BackendPort {
@@ -28,27 +16,7 @@ export interface BackendPort {
   deliverEnd(end: MatchEnd): void;
 }
 
-/**
- * The committed frames that a room has not written yet. The list goes on growing, and a host may keep
- * only the frames that it held when the room last offered it.
- */
-export interface OpenBatch {
-  readonly generation: number;
-  /** The frame before the first. */
-  readonly after: number;
-  readonly atMs: number;
-  readonly tickRate: number;
-  readonly frames: readonly Uint8Array[];
-}
-
-export interface RoomPort {
-  /**
-   * Stores `rows` and removes `deleted` together, after all earlier writes. When `gated`, nothing
-   * that is sent after this call may leave the host before the rows are durable.
-   */
-  write(rows: Rows, gated: boolean, deleted: readonly string[]): void;
-  /** Called before frames are sent, for a host that can store them sooner than the room does. */
-  keepOpenBatch?: ((batch: OpenBatch) => void) | undefined;
+export interface RoomPort extends StoragePort {
   /** Asked before each frame. After a no, the frames that are due wait for the next `tick`. */
   mayStep(): boolean;
   /** Whether a few frames in a row take so little time that they would hardly delay their send. */

@@ -1,6 +1,7 @@
 import { messageOf, RollroomError } from "../base/error.ts";
 import { identityOf } from "../protocol/identity.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { Rows } from "../storage/rows.ts";
 import { RoomClock } from "./clock.ts";
 import type { RoomContext } from "./context.ts";
 import { noFigures } from "./figures.ts";
@@ -9,7 +10,7 @@ import { MAX_CATCH_UP_MS } from "./limits.ts";
 import type { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { RoomSettings } from "./options.ts";
-import type { RoomPort, Rows } from "./port.ts";
+import type { RoomPort } from "./port.ts";
 import { isUnused, occupancyOf } from "./reservations/answers.ts";
 import { Sockets } from "./sockets.ts";
 
@@ -169,7 +170,7 @@ export class Room {
   }
 
   save(): void {
-    if (!this.stopped) this.runGame((match) => match.running && match.save(true, true));
+    if (!this.stopped) this.runGame((match) => match.running && match.durability.secureMatch());
   }
 
   deleteIfUnused(): void {

@@ -1,8 +1,8 @@
 import { RollroomError } from "../base/error.ts";
 import type { Rule } from "../base/validate.ts";
 import { checkEvent, type ServerEvent } from "../room/match/events.ts";
-import type { Rows } from "../room/port.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { Rows } from "../storage/rows.ts";
 import { readStoredRoom } from "../storage/stored-room.ts";
 
 /** What `defineGame` returned, whatever its types. */

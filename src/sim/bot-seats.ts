@@ -4,7 +4,7 @@ import { toJson } from "../base/json.ts";
 import { anInteger, check } from "../base/validate.ts";
 import { MAX_PLAYER_DATA_BYTES } from "./limits.ts";
 import type { FrameRecord } from "./record.ts";
-import { BOT_MARK, parsePlayerData } from "./roster.ts";
+import { parsePlayerData } from "./roster.ts";
 import { runApart } from "./run-apart.ts";
 import type { Simulation } from "./simulation.ts";
 
@@ -24,7 +24,7 @@ function jsonOf({ game, constants: { payload } }: Simulation, slot: number): str
   } catch (thrown) {
     fail("bad_game", `Give bots.data what a player could join with. ${(thrown as Error).message}`);
   }
-  return BOT_MARK + json;
+  return json;
 }
 
 /**
@@ -57,7 +57,7 @@ export function withBots(
     for (let slot = 0; taken.size < size; slot++) {
       if (taken.has(slot)) continue;
       taken.add(slot);
-      joins.push({ slot, id: nextId(), json: jsonOf(simulation, slot) });
+      joins.push({ slot, id: nextId(), json: jsonOf(simulation, slot), bot: true });
     }
     const leaves = [...record.leaves, ...bots.filter((slot) => !kept.includes(slot))];
     return { ...record, leaves, joins };

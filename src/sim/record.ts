@@ -1,6 +1,6 @@
 import { type InputLayout, type Patch, patchBetween, type Values } from "./input/layout.ts";
 import type { ViewStamp } from "./input/stamp.ts";
-import type { Member } from "./roster.ts";
+import type { Join, Member } from "./roster.ts";
 
 /** A player's command, or a server event. */
 export interface Command {
@@ -15,7 +15,7 @@ export interface Command {
  */
 export interface FrameRecord {
   readonly leaves: number[];
-  readonly joins: { readonly slot: number; readonly id: number; readonly json: string }[];
+  readonly joins: Join[];
   /** The players whose `connected` flips. */
   readonly links: number[];
   /** In the order that the room accepted them. */

@@ -6,7 +6,17 @@ import { isObject } from "../base/validate.ts";
 import type { Game, Player } from "./game-types.ts";
 import type { Values } from "./input/layout.ts";
 import { parse } from "./parser.ts";
-import { partyIn } from "./party.ts";
+
+/** Who takes a slot. */
+export interface Join {
+  readonly slot: number;
+  readonly id: number;
+  /** The player's data. */
+  readonly json: string;
+  /** From 1. Equal for those who queued together. */
+  readonly party?: number | undefined;
+  readonly bot?: boolean | undefined;
+}
 
 export interface Member {
   /** What game code sees. */
@@ -16,9 +26,6 @@ export interface Member {
   /** `player.input` as it was sent. */
   readonly values: Values;
 }
-
-/** A bot's `json` starts with this, in records and in snapshots. No JSON does, so no person's can. */
-export const BOT_MARK = "bot ";
 
 /** In id order. */
 export type Roster = readonly Member[];
@@ -31,13 +38,11 @@ export function parsePlayerData({ playerData }: Game, json: string): unknown {
 
 export function createMember(
   game: Game,
-  { id, slot, json }: { id: number; slot: number; json: string },
+  { id, slot, json, party, bot = false }: Join,
   connected = true,
   values = game.layout.neutral,
 ): Member {
-  const bot = json.startsWith(BOT_MARK);
-  const party = partyIn(json);
-  const data = parsePlayerData(game, bot ? json.slice(BOT_MARK.length) : json);
+  const data = parsePlayerData(game, json);
   const input = game.layout.toInput(values);
   // A game may copy a player into its state, whose hash must not change with fields that it never uses.
   const player = {

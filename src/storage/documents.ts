@@ -1,6 +1,6 @@
-// What a room stores. All but the tape is bounded, and most of it is rewritten in place.
+// What a room stores. All but the recording is bounded, and most of it is rewritten in place.
 //
-//   origin:0, origin:1   two copies, written once
+//   origin:0, origin:1   two copies of the Creation, written once
 //   meta:0, meta:1       two copies, written when seats, the epoch or the end change
 //   snapshot:0, :1       generation g in slot g % 2, so the one before it stays to fall back on
 //   log:0:n, log:1:n     the n-th batch of frames after that slot's snapshot
@@ -10,12 +10,12 @@
 //   ban:n                the n-th ban
 //   kick:n               a kick that was no ban, in one of REMEMBERED_KICKS slots
 //   effects:n            effects that wait for the server's onEffect; deleted once it has them
-//   tape:n               the recording, see tape.ts
+//   tape:n               the recording, see recording.ts
 import type { Identity } from "../protocol/identity.ts";
-import type { SegmentLabel } from "../protocol/replay/format.ts";
-import type { Placement, Reservation } from "../room/reservations/inquiry.ts";
+import type { SegmentLabel } from "./replay/format.ts";
 
-export interface Origin {
+/** What the room was created with. */
+export interface Creation {
   readonly name: string;
   readonly seed: string;
   /** JSON. */
@@ -26,6 +26,7 @@ export interface StoredSeat {
   readonly id: number;
   readonly slot: number;
   readonly json: string;
+  readonly party?: number | undefined;
   readonly secret: string;
   readonly userId?: string;
   /** The player dropped out without ever playing. */
@@ -51,6 +52,27 @@ export interface StoredEnd {
   /** Whether the server's `onEnd` has succeeded. */
   readonly delivered: boolean;
 }
+
+/** How the lobby made a room. A room that was made by its id has none. */
+export interface Placement {
+  /** The queue that matches and lists the room. */
+  readonly queue?: string | undefined;
+  readonly region?: string | undefined;
+  /** Only those with a reservation get a seat. */
+  readonly sealed?: boolean | undefined;
+  /** The room's id is a code, so guesses of it are limited. */
+  readonly coded?: boolean | undefined;
+}
+
+export interface WantedSeat {
+  /** The secret with which the player will join. */
+  readonly key: string;
+  /** Equal within one reservation for those who came together. */
+  readonly party?: number | undefined;
+}
+
+/** Seats that are granted all or none. Their players are let in together, or not at all. */
+export type Reservation = readonly WantedSeat[];
 
 /** Seats that are reserved, until a wall time. */
 export interface StoredHold {
@@ -117,29 +139,30 @@ interface Generation {
   readonly atMs: number;
 }
 
-export interface Reel {
+/** A run of segments, which retention drops together. */
+export interface SegmentGroup {
   /** Where its first segment starts. */
   readonly row: number;
   readonly frame: number;
   readonly bytes: number;
 }
 
-export interface TapeIndex {
-  /** Tells this tape's pieces from those of a later room with the same id. */
+export interface RecordingIndex {
+  /** Tells this recording's pieces from those of a later room with the same id. */
   readonly id: number;
   /** The rows before this one are deleted. */
   readonly swept: number;
   /** The next row to write. */
   readonly end: number;
   /** Oldest first. */
-  readonly reels: readonly Reel[];
+  readonly groups: readonly SegmentGroup[];
   /** The last segment's epoch, and the frame from which the next one is due. */
   readonly epoch: number;
   readonly segmentEnds: number;
 }
 
-/** A snapshot that starts a segment, or FRAME messages. */
-export type TapePiece = { readonly id: number; readonly bytes: Uint8Array } & (
+/** A snapshot that starts a segment, or frames. */
+export type RecordingPiece = { readonly id: number; readonly bytes: Uint8Array } & (
   | { readonly label: SegmentLabel }
   | { readonly epoch: number; readonly after: number }
 );
@@ -150,15 +173,18 @@ export interface StoredSnapshot extends Generation {
   /** JSON, if the game had set a listing by then. */
   readonly listing?: string;
   /** The recording up to this snapshot. */
-  readonly tape: TapeIndex;
+  readonly recording: RecordingIndex;
 }
 
 export interface StoredLog extends Generation {
-  /** The batch holds the frames after this one, as FRAME messages. */
+  /** The batch holds the frames after this one: see frames.ts. */
   readonly after: number;
+  /** A migration left out frames at its end, which were damaged. */
+  readonly cutShort?: boolean;
   readonly bytes: Uint8Array;
 }
 
+export const kindOf = (name: string): string => name.split(":")[0] as string;
 export const copiesOf = (name: "origin" | "meta"): string[] => [`${name}:0`, `${name}:1`];
 export const snapshotName = (generation: number): string => `snapshot:${generation % 2}`;
 export const logName = (generation: number, batch: number): string =>

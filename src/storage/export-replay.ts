@@ -1,15 +1,15 @@
 import type { Bytes } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
 import { framesIn } from "../protocol/limits.ts";
-import type { ReplayHeader } from "../protocol/replay/format.ts";
-import { ReplayWriter } from "../protocol/replay/write.ts";
-import type { RoomContext } from "../room/context.ts";
-import type { TapePiece } from "./documents.ts";
+import type { StorageContext } from "./context.ts";
+import type { RecordingPiece } from "./documents.ts";
+import { readBatch } from "./frames.ts";
 import type { Journal } from "./journal.ts";
+import { type RecordingExtent, recordingKey } from "./recording.ts";
+import type { ReplayHeader } from "./replay/format.ts";
+import { ReplayWriter } from "./replay/write.ts";
 import { openDocument, rowCountOf } from "./rows.ts";
 import { hasShape } from "./shapes.ts";
-import { soundFrames } from "./sound-frames.ts";
-import { type TapeExtent, tapeKey } from "./tape.ts";
 
 /**
  * Hashes do not deflate, and whole ones would be half of a replay. With 16 bits, one mismatch in
@@ -18,7 +18,7 @@ import { type TapeExtent, tapeKey } from "./tape.ts";
 const HASH_BYTES = 2;
 
 /** All that is needed to make a room's replay, with no more help from the room. */
-export interface ReplayPlan extends TapeExtent {
+export interface ReplayPlan extends RecordingExtent {
   readonly header: ReplayHeader;
   readonly lastFrame: number;
 }
@@ -30,9 +30,9 @@ export type ReadRow = (key: string) => Uint8Array | undefined | Promise<Uint8Arr
  *
  * @throws `replay_unavailable`
  */
-export function planReplay(roomId: string, room: RoomContext, journal: Journal): ReplayPlan {
+export function planReplay(roomId: string, room: StorageContext, journal: Journal): ReplayPlan {
   const { settings, clock, game } = room;
-  const { recording, origin, meta } = journal;
+  const { recording, creation, meta } = journal;
   if (!recording) {
     fail("replay_unavailable", "This room was not recorded. Set maxReplayBytes above 0.");
   }
@@ -45,28 +45,28 @@ export function planReplay(roomId: string, room: RoomContext, journal: Journal):
       `All of this room's replay is still within spectatorDelayMs (${settings.spectatorDelayMs}). Try again later.`,
     );
   }
-  const header = { roomId, seed: origin.seed, payload: origin.payload };
+  const header = { roomId, seed: creation.seed, payload: creation.payload };
   return { ...recording, header, lastFrame };
 }
 
 /** Passes over what is damaged, or was dropped since the plan was made. */
-async function* piecesOf(plan: ReplayPlan, read: ReadRow): AsyncGenerator<TapePiece> {
+async function* piecesOf(plan: ReplayPlan, read: ReadRow): AsyncGenerator<RecordingPiece> {
   for (let at = plan.firstRow; at < plan.endRow; ) {
     const rows: Uint8Array[] = [];
     for (let count = 1; rows.length < count && at + rows.length < plan.endRow; ) {
-      const row = await read(tapeKey(at + rows.length));
+      const row = await read(recordingKey(at + rows.length));
       if (!row) break;
       if (rows.push(row) === 1) count = rowCountOf(row);
     }
-    const document = openDocument<TapePiece>(rows);
-    const piece = hasShape(tapeKey(at), document) ? document : undefined;
+    const document = openDocument<RecordingPiece>(rows, recordingKey(at));
+    const piece = hasShape(recordingKey(at), document) ? document : undefined;
     at += piece ? rows.length : 1;
     if (piece?.id === plan.id) yield piece;
   }
   yield plan.tail;
 }
 
-/** A replay file, a section at a time. It holds one piece of the tape in memory. */
+/** A replay file, a section at a time. It holds one piece of the recording in memory. */
 export async function* exportReplay(plan: ReplayPlan, read: ReadRow): AsyncGenerator<Bytes> {
   const writer = new ReplayWriter(HASH_BYTES);
   let epoch: number | undefined;
@@ -77,7 +77,7 @@ export async function* exportReplay(plan: ReplayPlan, read: ReadRow): AsyncGener
       epoch = piece.label.epoch;
       yield await writer.segment(piece.label, piece.bytes);
     } else if (piece.epoch === epoch && piece.after === writer.frame) {
-      for (const frame of soundFrames(piece.bytes).frames) {
+      for (const frame of readBatch(piece.bytes)) {
         if (writer.frame === plan.lastFrame) break;
         if (writer.add(frame)) yield await writer.flush();
       }

@@ -1,21 +1,22 @@
-import { type Bytes, concat } from "../base/bytes.ts";
+import { type Bytes, Writer } from "../base/bytes.ts";
 import { snapshotFrame } from "../protocol/snapshot.ts";
-import type { RoomContext } from "../room/context.ts";
-import { MAX_DELETED_ROWS, type Rows } from "../room/port.ts";
 import type { Moment } from "../sim/simulation.ts";
+import type { StorageContext } from "./context.ts";
+import { MAX_DELETED_ROWS } from "./context.ts";
 import {
+  type Creation,
   copiesOf,
   logName,
   type Meta,
-  type Origin,
   type StoredLog,
   type StoredSnapshot,
   snapshotName,
 } from "./documents.ts";
-import { putDocument, putSealed, sealDocument } from "./rows.ts";
+import { readBatch, type StoredFrame, writeStoredFrame } from "./frames.ts";
+import { Recording, type RecordingExtent } from "./recording.ts";
+import { putDocument, putSealed, type Rows, sealDocument } from "./rows.ts";
 import { StateSize } from "./state-size.ts";
 import type { StoredRoom } from "./stored-room.ts";
-import { Tape, type TapeExtent } from "./tape.ts";
 
 /** With the time that a write takes, this keeps what a crash loses under a second. */
 const BATCH_MS = 750;
@@ -29,12 +30,12 @@ const MAX_GENERATION_MS = 30_000;
 /** Large states are saved less often, to write about this much. */
 const SNAPSHOT_BYTES_PER_MS = 200;
 const MAX_BATCHES = 64;
-/** A generation's frames wait in memory for the tape, and go to it in one write. */
+/** A generation's frames wait in memory for the recording, and go to it in one write. */
 const MAX_GENERATION_BYTES = 4 << 20;
 
 /** Gathers a room's changes, and writes them in batches. */
 export class Journal {
-  readonly origin: Origin;
+  readonly creation: Creation;
   meta: Meta;
   /** The wall time of the last frames or snapshot. */
   activeAtMs: number;
@@ -46,25 +47,27 @@ export class Journal {
   /** Adds what must be stored together with the frames so far. It is called once, by the next write. */
   companion: (() => void) | undefined;
   #snapshotFrame: number;
-  readonly #room: RoomContext;
-  readonly #tape: Tape;
+  readonly #room: StorageContext;
+  readonly #recording: Recording;
   #rows: Rows = new Map();
   #deleted: string[] = [];
   /** Oldest first. Each write takes as many as it has room for. */
   #removed: string[] = [];
   #metaChanged = false;
-  #frames: Bytes[] = [];
+  /** The open batch, and how many frames it has. */
+  #frames = new Writer();
+  #count = 0;
   #generation: number;
   #batches = 0;
   #generationEndsMs = 0;
   #batchedAtMs = 0;
 
-  constructor(room: RoomContext, from: StoredRoom) {
+  constructor(room: StorageContext, from: StoredRoom) {
     this.#room = room;
-    this.origin = from.origin;
+    this.creation = from.creation;
     this.meta = from.meta;
     this.activeAtMs = from.activeAtMs;
-    this.#tape = new Tape(room, from);
+    this.#recording = new Recording(room, from);
     const frames = from.snapshots.map(({ bytes }) => snapshotFrame(bytes));
     this.#snapshotFrame = frames[0] ?? 0;
     this.fallbackFrame = frames.at(-1) ?? 0;
@@ -77,16 +80,20 @@ export class Journal {
 
   /** The last frame that was stored or appended. */
   get frame(): number {
-    return this.#tape.frame + this.#frames.length;
+    return this.#recording.frame + this.#count;
   }
 
   /** Tells this room from an earlier or a later one with the same id. */
   get createdAtMs(): number {
-    return this.#tape.id;
+    return this.#recording.id;
   }
 
-  get recording(): TapeExtent | undefined {
-    return this.#tape.extent(this.#frames);
+  get recording(): RecordingExtent | undefined {
+    return this.#recording.extent(this.#frames.finish());
+  }
+
+  get framesSinceSnapshot(): StoredFrame[] {
+    return readBatch(this.#recording.tail(this.#frames.finish()).bytes);
   }
 
   /** `isStill`: no one is doing anything in the match. */
@@ -100,13 +107,14 @@ export class Journal {
   }
 
   get snapshotDue(): boolean {
-    const full = this.#batches >= MAX_BATCHES || this.#tape.waitingBytes >= MAX_GENERATION_BYTES;
+    const full =
+      this.#batches >= MAX_BATCHES || this.#recording.waitingBytes >= MAX_GENERATION_BYTES;
     return full || this.#room.clock.nowMs >= this.#generationEndsMs;
   }
 
   /** At creation, and to mend a copy that was damaged. */
-  saveOrigin(): void {
-    const sealed = sealDocument(this.origin);
+  saveCreation(): void {
+    const sealed = sealDocument(this.creation);
     for (const name of copiesOf("origin")) putSealed(this.#rows, name, sealed);
   }
 
@@ -128,20 +136,23 @@ export class Journal {
     return this.#removed.length > 0;
   }
 
-  append(frame: Bytes): void {
-    this.#frames.push(frame);
+  append(frame: StoredFrame): void {
+    writeStoredFrame(this.#frames, frame);
+    this.#count++;
   }
 
   /** Call it before frames are sent, and after any write that those frames called for. */
   keepOpenBatch(): void {
     const { port, clock, game } = this.#room;
     // A frame that outlived a crash without its companion would have lost it for good.
-    if (!this.#frames.length || this.companion) return;
+    if (!this.#count || this.companion) return;
     port.keepOpenBatch?.({
       generation: this.#generation,
-      after: this.#tape.frame,
+      after: this.#recording.frame,
       atMs: clock.wallMs,
       tickRate: game.tickRate,
+      count: this.#count,
+      length: this.#frames.length,
       frames: this.#frames,
     });
   }
@@ -154,8 +165,19 @@ export class Journal {
     this.#closeBatch();
     const generation = ++this.#generation;
     const { epoch, end } = this.meta;
-    const tape = this.#tape.cut(this.#rows, this.#deleted, { frame, bytes, epoch, ended: !!end });
-    const snapshot: StoredSnapshot = { generation, atMs: this.#touch(), identity, bytes, tape };
+    const recording = this.#recording.cut(this.#rows, this.#deleted, {
+      frame,
+      bytes,
+      epoch,
+      ended: !!end,
+    });
+    const snapshot: StoredSnapshot = {
+      generation,
+      atMs: this.#touch(),
+      identity,
+      bytes,
+      recording,
+    };
     putDocument(
       this.#rows,
       snapshotName(generation),
@@ -169,7 +191,8 @@ export class Journal {
       clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS, this.stateSize.fullInMs);
   }
 
-  flush(gated: boolean): void {
+  /** `gated`: nothing more may be sent until the write is durable. */
+  flush({ gated }: { gated: boolean }): void {
     const { port, clock, figures } = this.#room;
     this.companion?.();
     this.companion = undefined;
@@ -194,15 +217,17 @@ export class Journal {
   }
 
   #closeBatch(): void {
-    if (!this.#frames.length) return;
+    if (!this.#count) return;
     const batch: StoredLog = {
       generation: this.#generation,
       atMs: this.#touch(),
-      after: this.#tape.frame,
-      bytes: concat(this.#frames),
+      after: this.#recording.frame,
+      bytes: this.#frames.finish(),
     };
     putDocument(this.#rows, logName(this.#generation, this.#batches++), batch);
-    this.#tape.add(batch.bytes, this.#frames.length);
-    this.#frames = [];
+    this.#recording.add(batch.bytes, this.#count);
+    // A new one, since a host may still read the batch that it was offered.
+    this.#frames = new Writer();
+    this.#count = 0;
   }
 }

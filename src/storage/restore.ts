@@ -1,15 +1,14 @@
 import { same } from "../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
-import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { decodeSnapshot } from "../protocol/snapshot.ts";
-import type { RoomContext } from "../room/context.ts";
 import { parseConstants } from "../sim/constants.ts";
 import type { Game } from "../sim/game-types.ts";
 import { migrate } from "../sim/migrate.ts";
 import { updateMember } from "../sim/roster.ts";
 import { type Moment, Simulation } from "../sim/simulation.ts";
+import type { StorageContext } from "./context.ts";
 import type { StoredLog, StoredSnapshot } from "./documents.ts";
-import { soundFrames } from "./sound-frames.ts";
+import { readBatch, type StoredFrame } from "./frames.ts";
 import { logsAfter, type StoredRoom } from "./stored-room.ts";
 
 const momentOf = (game: Game, { bytes, listing }: StoredSnapshot): Moment => ({
@@ -23,7 +22,7 @@ const isDamage = (thrown: unknown): boolean =>
 
 function play(
   simulation: Simulation,
-  frames: readonly CommittedFrame[],
+  frames: readonly StoredFrame[],
 ): "agrees" | "differs" | "damaged" {
   try {
     for (const { record, hash } of frames) {
@@ -36,10 +35,10 @@ function play(
   }
 }
 
-function logGap({ log }: RoomContext, frame: number, logs: readonly StoredLog[]): void {
+function logGap({ log }: StorageContext, frame: number, logs: readonly StoredLog[]): void {
   const lastFrame = Math.max(
     frame + 1,
-    ...logs.map(({ after, bytes }) => after + soundFrames(bytes).frames.length),
+    ...logs.map(({ after, bytes }) => after + readBatch(bytes).length),
   );
   const message = `The stored frames after ${frame} are damaged or missing. The match resumes there, and has lost what was played from then until frame ${lastFrame} or later.`;
   log("error", "storage_gap", { frame, message });
@@ -50,7 +49,7 @@ function logGap({ log }: RoomContext, frame: number, logs: readonly StoredLog[])
  * rules throw on them, or give other hashes.
  */
 function replay(
-  room: RoomContext,
+  room: StorageContext,
   simulation: Simulation,
   from: StoredSnapshot,
   logs: readonly StoredLog[],
@@ -58,11 +57,11 @@ function replay(
 ): boolean {
   simulation.restore(momentOf(room.game, from));
   let damagedAfter: number | undefined;
-  for (const { after, bytes } of logs) {
+  for (const { after, bytes, cutShort } of logs) {
     if (after !== simulation.frame || after >= stopFrame) continue;
-    const sound = soundFrames(bytes);
-    const isCut = sound.bytes.length < bytes.length;
-    const outcome = play(simulation, sound.frames);
+    const frames = readBatch(bytes);
+    const isCut = cutShort || !frames.length;
+    const outcome = play(simulation, frames);
     if (outcome === "differs" && !isCut) return false;
     // The state is spoilt, so it is made again without this batch.
     if (outcome !== "agrees") return replay(room, simulation, from, logs, after);
@@ -79,7 +78,7 @@ function replay(
  * The snapshot as today's game wants it. Held inputs and the history for lag compensation start
  * over: the input's fields and the view may have changed.
  */
-function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapshot): Simulation {
+function adapt({ game }: StorageContext, simulation: Simulation, from: StoredSnapshot): Simulation {
   const moment = momentOf({ ...game, rewind: undefined }, from);
   moment.roster = moment.roster.map((member) =>
     updateMember(game, member, member.player.connected, game.layout.neutral),
@@ -89,7 +88,7 @@ function adapt({ game }: RoomContext, simulation: Simulation, from: StoredSnapsh
 }
 
 function rebuild(
-  room: RoomContext,
+  room: StorageContext,
   simulation: Simulation,
   stored: StoredRoom,
   from: StoredSnapshot,
@@ -120,7 +119,7 @@ function rebuild(
  *
  * @throws `room_incompatible`
  */
-export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simulation {
+export function restoreSimulation(room: StorageContext, stored: StoredRoom): Simulation {
   const { game } = room;
   const from = stored.snapshots[0] as StoredSnapshot;
   const { name, version } = from.identity;
@@ -137,7 +136,7 @@ export function restoreSimulation(room: RoomContext, stored: StoredRoom): Simula
   }
   const simulation = new Simulation(game);
   try {
-    simulation.constants = parseConstants(game, stored.origin.payload);
+    simulation.constants = parseConstants(game, stored.creation.payload);
     return rebuild(room, simulation, stored, from);
   } catch (thrown) {
     simulation.dispose();

@@ -8,20 +8,28 @@
 import { concat, Reader, Writer } from "../base/bytes.ts";
 import { digest } from "../base/digest.ts";
 import { fail } from "../base/error.ts";
-import type { Rows } from "../room/port.ts";
+import { kindOf } from "./documents.ts";
 import { decodeBody, encodeBody } from "./message-pack.ts";
+import { migrateDocument } from "./migrations/index.ts";
 
-/** Format 1 is the same without the extension for strings, so one reader serves both. */
-const STORAGE_FORMAT = 2;
+/** A room's storage: named values of at most about 1 MB. */
+export type Rows = Map<string, Uint8Array>;
+
+/** Rows with such a key hold the recording. A host leaves them out when it loads a room. */
+export const RECORDING_PREFIX = "tape:";
+/** The first key that sorts after every row of the recording. */
+export const PAST_RECORDING = "tape;";
+
+export const STORAGE_FORMAT = 2;
 /** A Durable Object's row holds 2 MB. */
 const ROW_BYTES = 1 << 20;
-/** Well above the largest state, so that a damaged count cannot have a whole tape read. */
+/** Well above the largest state, so that a damaged count cannot have a whole recording read. */
 const MAX_ROWS = 64;
 
-export function sealDocument(document: object): Uint8Array[] {
+export function sealDocument(document: object, format = STORAGE_FORMAT): Uint8Array[] {
   // A snapshot may be many MB, so its bytes are copied as few times as can be.
   const body = encodeBody(document);
-  const bytes = concat([new Writer().u32(0).uint(STORAGE_FORMAT).uint(body.length).finish(), body]);
+  const bytes = concat([new Writer().u32(0).uint(format).uint(body.length).finish(), body]);
   bytes.set(new Writer().u32(digest(bytes.subarray(4)) >>> 0).finish());
   return Array.from({ length: Math.ceil(bytes.length / ROW_BYTES) }, (_, row) =>
     bytes.slice(row * ROW_BYTES, (row + 1) * ROW_BYTES),
@@ -66,11 +74,11 @@ function unseal(parts: Uint8Array[]): { format: number; body: Uint8Array } | und
 }
 
 /**
- * The document, or undefined if it is missing, torn or corrupt.
+ * The document in today's format, or undefined if it is missing, torn or corrupt.
  *
  * @throws `room_incompatible` if a later release wrote it.
  */
-export function openDocument<T>(parts: Uint8Array[]): T | undefined {
+export function openDocument<T>(parts: Uint8Array[], name = ""): T | undefined {
   const sealed = unseal(parts);
   if (!sealed) return undefined;
   if (sealed.format > STORAGE_FORMAT) {
@@ -80,7 +88,7 @@ export function openDocument<T>(parts: Uint8Array[]): T | undefined {
     );
   }
   try {
-    return decodeBody(sealed.body) as T;
+    return migrateDocument(sealed.format, kindOf(name), decodeBody(sealed.body)) as T;
   } catch {
     return undefined;
   }
@@ -92,5 +100,5 @@ export function getDocument<T>(rows: Rows, name: string): T | undefined {
   for (let part = rows.get(`${name}/0`); part; part = rows.get(`${name}/${parts.length}`)) {
     parts.push(part);
   }
-  return openDocument(parts);
+  return openDocument(parts, name);
 }

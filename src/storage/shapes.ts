@@ -1,7 +1,7 @@
 // The fields of documents.ts that a room computes with. A checksum shows only that a document is as
 // it was sealed, and anyone can seal a saved match. Other fields pass, so a later release can add some.
 import { aString, isObject } from "../base/validate.ts";
-import type { TapeIndex } from "./documents.ts";
+import { kindOf, type RecordingIndex } from "./documents.ts";
 
 type Test = (value: unknown) => boolean;
 
@@ -27,18 +27,18 @@ const identity = having({ name: text, version: count });
 const generation = { generation: count, atMs: number, bytes };
 const kick = having({ order: count, secret: text, reason: text });
 
-const tapeFields = having({
+const indexFields = having({
   id: number,
   swept: count,
   end: count,
-  reels: listOf(having({ row: count, frame: count, bytes: count })),
+  groups: listOf(having({ row: count, frame: count, bytes: count })),
 });
 
 /** A replay's export asks for every row up to `end`, and no row is empty. */
-function tape(value: unknown): boolean {
-  if (!tapeFields(value)) return false;
-  const { end, reels } = value as TapeIndex;
-  return end - (reels[0]?.row ?? end) <= reels.reduce((sum, reel) => sum + reel.bytes, 0);
+function recording(value: unknown): boolean {
+  if (!indexFields(value)) return false;
+  const { end, groups } = value as RecordingIndex;
+  return end - (groups[0]?.row ?? end) <= groups.reduce((sum, group) => sum + group.bytes, 0);
 }
 
 const segment = having({ bytes, label: having({ identity, epoch: count, frame: count }) });
@@ -52,14 +52,26 @@ const SHAPES = new Map<string, Test>(
       epoch: count,
       nextId: count,
       seats: listOf(
-        having({ id: count, slot: count, json: text, secret: text, awaySinceMs: maybe(number) }),
+        having({
+          id: count,
+          slot: count,
+          json: text,
+          party: maybe(count),
+          secret: text,
+          awaySinceMs: maybe(number),
+        }),
       ),
       end: maybe(having({ frame: count, result: text, atMs: number })),
       kickedBots: maybe(listOf(count)),
       holds: maybe(listOf(having({ seats: listOf(isObject), untilMs: number }))),
       noShows: maybe(listOf(text)),
     }),
-    snapshot: having({ ...generation, identity, tape: maybe(tape), listing: maybe(text) }),
+    snapshot: having({
+      ...generation,
+      identity,
+      recording: maybe(recording),
+      listing: maybe(text),
+    }),
     log: having({ ...generation, after: count }),
     event: having({ order: count, slot: count, frame: count, name: text, json: text }),
     player: having({ order: count, id: count, json: text }),
@@ -72,4 +84,4 @@ const SHAPES = new Map<string, Test>(
 
 /** Whether a document is what its name, such as `meta:0`, says. */
 export const hasShape = (name: string, document: unknown): boolean =>
-  (SHAPES.get(name.split(":")[0] as string) ?? isObject)(document);
+  (SHAPES.get(kindOf(name)) ?? isObject)(document);

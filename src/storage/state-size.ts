@@ -1,6 +1,6 @@
 import { fail } from "../base/error.ts";
-import type { RoomContext } from "../room/context.ts";
 import { MAX_STATE_BYTES } from "../sim/limits.ts";
+import type { StorageContext } from "./context.ts";
 
 /** A state is warned of each time that it doubles, from this size on. */
 const NOTICEABLE_BYTES = 1 << 20;
@@ -15,12 +15,12 @@ export class StateSize {
   bytes: number;
   /** How soon the state would reach its limit, if it went on growing as it last did. */
   fullInMs = FIRST_LOOK_MS;
-  readonly #room: RoomContext;
+  readonly #room: StorageContext;
   #frame: number;
   #warnAtBytes = 0;
 
   /** A room that is new has no snapshot yet, and starts from 0 bytes. */
-  constructor(room: RoomContext, frame: number, bytes: number) {
+  constructor(room: StorageContext, frame: number, bytes: number) {
     this.#room = room;
     this.#frame = frame;
     this.bytes = bytes;

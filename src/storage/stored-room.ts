@@ -1,24 +1,25 @@
 import { fail } from "../base/error.ts";
-import type { Log, Rows } from "../room/port.ts";
+import type { Log } from "./context.ts";
 import {
+  type Creation,
   copiesOf,
   type FormerPlayer,
   type Meta,
-  type Origin,
   type StoredEffects,
   type StoredEvent,
   type StoredKick,
   type StoredLog,
   type StoredSnapshot,
 } from "./documents.ts";
+import type { Rows } from "./rows.ts";
 import { documentNames, getDocument } from "./rows.ts";
 import { hasShape } from "./shapes.ts";
 
 /** The sound documents of a room. Reading them runs no game code. */
 export interface StoredRoom {
-  readonly origin: Origin;
+  readonly creation: Creation;
   /** One of its two copies is. */
-  readonly originIsDamaged?: boolean;
+  readonly creationIsDamaged?: boolean;
   readonly meta: Meta;
   /** Newest first. */
   readonly snapshots: readonly StoredSnapshot[];
@@ -59,7 +60,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const all = <T>(kind: string): T[] =>
     [...sound].filter(([name]) => name.startsWith(kind)).map(([, document]) => document as T);
 
-  const [origin] = all<Origin>("origin");
+  const [creation] = all<Creation>("origin");
   const [meta] = all<Meta>("meta").sort((a, b) => b.revision - a.revision);
   const snapshots = all<StoredSnapshot>("snapshot").sort((a, b) => b.generation - a.generation);
   // A batch that was kept while open is the start of that batch as written, so the longer goes first.
@@ -68,7 +69,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   );
   const inOrder = <T extends { order: number }>(kind: string): T[] =>
     all<T>(kind).sort((a, b) => a.order - b.order);
-  if (!(origin && meta && snapshots.length)) {
+  if (!(creation && meta && snapshots.length)) {
     return fail(
       "room_corrupt",
       "The room's storage is damaged beyond its spare copies. Its data is kept: use another room id, or delete this room.",
@@ -80,8 +81,8 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const [snapshot, batch] = [snapshots[0] as StoredSnapshot, logs.at(-1)];
   const activeAtMs = (batch && batch.generation >= snapshot.generation ? batch : snapshot).atMs;
   return {
-    origin,
-    originIsDamaged: !copiesOf("origin").every((name) => sound.has(name)),
+    creation,
+    creationIsDamaged: !copiesOf("origin").every((name) => sound.has(name)),
     meta: { ...meta, epoch },
     snapshots,
     logs,

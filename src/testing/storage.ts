@@ -1,7 +1,7 @@
 import type { VirtualTime } from "../base/virtual-time.ts";
-import type { Rows } from "../room/port.ts";
 import { MemoryStorage } from "../server/runner/storage.ts";
 import type { ReadRow } from "../storage/export-replay.ts";
+import type { Rows } from "../storage/rows.ts";
 
 /** How long a write that holds nothing back takes to become durable. A crash loses it until then. */
 const WRITE_MS = 40;

@@ -1,14 +1,5 @@
 import { RollroomError } from "../base/error.ts";
 import { aFunction, checkFields, optional } from "../base/validate.ts";
-import { shorten } from "../protocol/replay/format.ts";
-import { playableSegments, restoreFrom, snapshotOf } from "../protocol/replay/playable.ts";
-import {
-  framesOf,
-  openReplay,
-  type ReplayBytes,
-  type Run,
-  type Segment,
-} from "../protocol/replay/read.ts";
 import { parseConstants } from "../sim/constants.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
@@ -16,6 +7,15 @@ import { checkpointOf } from "../sim/math/random.ts";
 import { Simulation } from "../sim/simulation.ts";
 import { type Difference, differences } from "../sim/state/diff.ts";
 import { inspectState } from "../sim/state/inspect.ts";
+import { shorten } from "../storage/replay/format.ts";
+import { playableSegments, restoreFrom, snapshotOf } from "../storage/replay/playable.ts";
+import {
+  framesOf,
+  openReplay,
+  type ReplayBytes,
+  type Run,
+  type Segment,
+} from "../storage/replay/read.ts";
 
 export interface VerifyOptions {
   /** Called about every thousand frames. */

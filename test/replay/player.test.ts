@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { playReplay } from "../../src/page/replay/index.ts";
-import { openReplay } from "../../src/protocol/replay/read.ts";
 import { custom } from "../../src/sim/index.ts";
+import { openReplay } from "../../src/storage/replay/read.ts";
 import { probe, probeWith } from "../support/games.ts";
 import { play, runUntil, seated } from "../support/play.ts";
 import { changedOn, clip } from "./support.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { playReplay } from "../../src/page/replay/index.ts";
-import { framesOf, openReplay } from "../../src/protocol/replay/read.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
+import { framesOf, openReplay } from "../../src/storage/replay/read.ts";
 import { links, simulate, verifyReplay } from "../../src/testing/index.ts";
 import { probe, probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";

@@ -1,10 +1,10 @@
 import { identityOf } from "../../src/protocol/identity.ts";
-import { writeReplay } from "../../src/protocol/replay/write.ts";
 import { encodeSnapshot } from "../../src/protocol/snapshot.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { checkpointOf } from "../../src/sim/math/random.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { Simulation } from "../../src/sim/simulation.ts";
+import { writeReplay } from "../../src/storage/replay/write.ts";
 import { probe, probeRules, probeWith } from "../support/games.ts";
 
 /** A replay of one player who steers and taps, with a snapshot at each end. */

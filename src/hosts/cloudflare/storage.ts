@@ -1,6 +1,7 @@
 // A room's rows in its Durable Object's storage.
-import { PAST_TAPE, type Rows, TAPE_PREFIX } from "../../room/port.ts";
+
 import type { RoomStorage } from "../../server/runner/storage.ts";
+import { PAST_RECORDING, RECORDING_PREFIX, type Rows } from "../../storage/rows.ts";
 import type { DurableStorage } from "./platform.ts";
 
 /** An alarm comes with no request, so the room's id is stored beside its rows. */
@@ -14,8 +15,8 @@ export interface LoadedRoom {
 
 export async function loadRoom(durable: DurableStorage, givenId?: string): Promise<LoadedRoom> {
   const rows = new Map([
-    ...(await durable.list({ end: TAPE_PREFIX })),
-    ...(await durable.list({ start: PAST_TAPE })),
+    ...(await durable.list({ end: RECORDING_PREFIX })),
+    ...(await durable.list({ start: PAST_RECORDING })),
   ]);
   const id = givenId ?? `${rows.get(ID_KEY)}`;
   let idRow = rows.delete(ID_KEY) ? {} : { [ID_KEY]: id };

@@ -1,6 +1,7 @@
 import { fail } from "../../base/error.ts";
-import type { OpenBatch, Rows } from "../../room/port.ts";
 import { bytesIn, MemoryStorage } from "../../server/runner/storage.ts";
+import type { OpenBatch } from "../../storage/context.ts";
+import type { Rows } from "../../storage/rows.ts";
 
 /** What is kept about a stranger's room until someone plays in it. */
 export interface UnplayedRoom {
@@ -26,7 +27,7 @@ export interface RoomStore {
   readonly bytes: number;
   /** How much `read` would give. 0: there is no such room. */
   bytesOf(roomId: string): number;
-  /** All but the tape. */
+  /** All but the recording. */
   read(roomId: string): Rows;
   readRow(roomId: string, key: string): Uint8Array | undefined;
   /** Survives the death of the process on return; if `gated`, that of the machine too. */

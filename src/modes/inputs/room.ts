@@ -1,5 +1,5 @@
-import type { Bytes } from "../../base/bytes.ts";
-import { encodeEarly } from "../../protocol/downstream.ts";
+import { encodeEarly, encodeFrame } from "../../protocol/downstream.ts";
+import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { RoomContext } from "../../room/context.ts";
 import type { Arrival, MatchParts, RoomMode } from "../../room/mode.ts";
@@ -47,8 +47,8 @@ export class InputsRoom implements RoomMode {
     return this.#simulation.step(record);
   }
 
-  publish(committed: Bytes): void {
-    this.#stream.append(committed);
+  publish(committed: CommittedFrame): void {
+    this.#stream.append(encodeFrame(committed));
   }
 
   idle(): void {

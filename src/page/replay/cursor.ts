@@ -1,10 +1,10 @@
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
-import { shorten } from "../../protocol/replay/format.ts";
-import { restoreFrom, snapshotOf } from "../../protocol/replay/playable.ts";
-import { framesOf, type Run, type Segment } from "../../protocol/replay/read.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import { shorten } from "../../storage/replay/format.ts";
+import { restoreFrom, snapshotOf } from "../../storage/replay/playable.ts";
+import { framesOf, type Run, type Segment } from "../../storage/replay/read.ts";
 
 /** What is inflated at one time: a segment's snapshot, or one run of its frames. */
 export interface Stretch {

@@ -6,9 +6,9 @@ import type { ClientRoom, Desync } from "../../client-sdk/types.ts";
 import { identityOf } from "../../protocol/identity.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
-import { writeReplay } from "../../protocol/replay/write.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { GameTypes } from "../../sim/game-types.ts";
+import { writeReplay } from "../../storage/replay/write.ts";
 
 /** How much of the match before a desync a report holds, at most. */
 const KEPT_MS = 10_000;

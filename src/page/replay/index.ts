@@ -1,10 +1,10 @@
 import { aBoolean, checkFields, optional } from "../../base/validate.ts";
 import { facadeOf } from "../../client-sdk/facade.ts";
-import { playableSegments } from "../../protocol/replay/playable.ts";
-import { openReplay, type ReplayBytes } from "../../protocol/replay/read.ts";
 import { parseConstants } from "../../sim/constants.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
+import { playableSegments } from "../../storage/replay/playable.ts";
+import { openReplay, type ReplayBytes } from "../../storage/replay/read.ts";
 import { aFrame, aPlayerId, aSpeed, Player } from "./player.ts";
 import type { ReplayOptions, ReplayPlayer } from "./types.ts";
 

@@ -2,7 +2,7 @@ import { type Bytes, concat } from "../../base/bytes.ts";
 import { loadDigest } from "../../base/digest.ts";
 import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
-import { ReplayWriter } from "../../protocol/replay/write.ts";
+import { ReplayWriter } from "../../storage/replay/write.ts";
 import type { RoomInfo, Segment } from "../messages.ts";
 
 /** Past this, the oldest part is forgotten. */

@@ -93,7 +93,7 @@ export class Deliveries {
     }
     const end = this.#owedEnd;
     if (!end || attempts.effect.busy || attempts.end.busy || attempts.end.retryAtMs) return;
-    this.#journal.flush(true);
+    this.#journal.flush({ gated: true });
     attempts.end.busy = true;
     const { frame, result } = end;
     const queue = this.#journal.meta.placement?.queue;
@@ -120,7 +120,7 @@ export class Deliveries {
       this.effects.shift();
     } else if (end) {
       this.#journal.update({ end: { ...end, delivered: true } });
-      this.#journal.flush(false);
+      this.#journal.flush({ gated: false });
     }
   }
 

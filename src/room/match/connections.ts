@@ -109,7 +109,7 @@ export class Connections {
         epoch: this.#journal.meta.epoch,
         tickRate: game.tickRate,
         timeMs: peer.helloAtMs - originMs,
-        payload: this.#journal.origin.payload,
+        payload: this.#journal.creation.payload,
         levelHash: constants.levelHash,
         settledSeq: seat?.settledSeq ?? 0,
         dropped: seat?.answers.dropped ?? [],

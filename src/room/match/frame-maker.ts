@@ -2,10 +2,10 @@ import { RollroomError } from "../../base/error.ts";
 import { withBots } from "../../sim/bot-seats.ts";
 import type { Emission } from "../../sim/effect.ts";
 import type { FrameRecord, HookInput } from "../../sim/record.ts";
-import { BOT_MARK, memberAt, type Roster } from "../../sim/roster.ts";
+import { memberAt, type Roster } from "../../sim/roster.ts";
+import type { Log } from "../../storage/context.ts";
 import type { MatchParts, RoomMode } from "../mode.ts";
-import type { Log } from "../port.ts";
-import { Undo } from "./undo.ts";
+import type { Undo } from "./undo.ts";
 
 export interface MadeFrame {
   readonly record: FrameRecord;
@@ -20,14 +20,14 @@ export interface MadeFrame {
  * replays never meet the throw.
  */
 export class FrameMaker {
-  readonly undo: Undo;
+  readonly #undo: Undo;
   readonly #match: MatchParts;
   readonly #mode: RoomMode;
 
-  constructor(match: MatchParts, mode: RoomMode) {
+  constructor(match: MatchParts, mode: RoomMode, undo: Undo) {
     this.#match = match;
     this.#mode = mode;
-    this.undo = new Undo(match.simulation);
+    this.#undo = undo;
   }
 
   /**
@@ -44,7 +44,7 @@ export class FrameMaker {
     const sent = asked.commands.slice();
     const before = simulation.roster;
     const others = asked.joins.length + asked.events.length;
-    this.undo.prepare(asked);
+    this.#undo.prepare(asked);
     for (;;) {
       const record = withBots(simulation, asked, watched, seats.takeBotId);
       try {
@@ -58,7 +58,7 @@ export class FrameMaker {
         const list = lists.find((items) => items.includes(culprit as HookInput));
         if (!(culprit && list && thrown instanceof RollroomError)) throw thrown;
         list.splice(list.indexOf(culprit), 1);
-        this.undo.undo();
+        this.#undo.undo();
         this.#reject(culprit, frame, thrown);
       }
     }
@@ -95,8 +95,8 @@ export class FrameMaker {
 
 /** Logs who joined and who left on a frame. `before` is the roster of the frame before it. */
 export function logArrivals(log: Log, frame: number, record: FrameRecord, before: Roster): void {
-  for (const { id, json } of record.joins) {
-    log("info", "joined", { frame, playerId: id, ...(json.startsWith(BOT_MARK) && { bot: true }) });
+  for (const { id, bot } of record.joins) {
+    log("info", "joined", { frame, playerId: id, ...(bot && { bot }) });
   }
   for (const slot of record.leaves) {
     const { id, bot } = memberAt(before, slot).player;

@@ -1,7 +1,5 @@
-import { type Bytes, malformed } from "../../base/bytes.ts";
+import { malformed } from "../../base/bytes.ts";
 import { fail } from "../../base/error.ts";
-import { encodeFrame } from "../../protocol/downstream.ts";
-import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Journal } from "../../storage/journal.ts";
@@ -19,9 +17,11 @@ import type { Seat } from "../seats/seat.ts";
 import { Seats } from "../seats/seats.ts";
 import { Activity } from "./activity.ts";
 import { Connections, ENDED } from "./connections.ts";
+import { Durability } from "./durability.ts";
 import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
 import { FrameMaker, logArrivals } from "./frame-maker.ts";
 import { Removals } from "./removals.ts";
+import { Undo } from "./undo.ts";
 
 /** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
 const EPSILON_MS = 1e-3;
@@ -39,6 +39,7 @@ export class Match {
   readonly kicks: Kicks;
   readonly connections: Connections;
   readonly events: Events;
+  readonly durability: Durability;
   running = false;
   /** Since the room was loaded, it has had a player who stayed or said goodbye, or a server event. */
   played = false;
@@ -48,10 +49,11 @@ export class Match {
   readonly #journal: Journal;
   readonly #deliveries: Deliveries;
   readonly #removals: Removals;
+  readonly #undo: Undo;
   readonly #maker: FrameMaker;
   readonly #mode: RoomMode;
   readonly #compressor: Compressor;
-  readonly #mendsOrigin: boolean;
+  readonly #mendsCreation: boolean;
   readonly #activity: Activity;
   readonly #frameMs: number;
   /** How many frames may wait for one tick, since none of them would be sent sooner. */
@@ -75,7 +77,7 @@ export class Match {
     this.#journal = journal;
     this.#deliveries = deliveries;
     this.#needsEpoch = !!from;
-    this.#mendsOrigin = !!from?.originIsDamaged;
+    this.#mendsCreation = !!from?.creationIsDamaged;
     this.#frameMs = 1000 / tickRate;
     const { sendRateHz, lateWindowFrames } = room.settings;
     const batch = tickRate / sendRateHz;
@@ -93,7 +95,9 @@ export class Match {
       compressor: this.#compressor,
     };
     this.#mode = createMode(parts);
-    this.#maker = new FrameMaker(parts, this.#mode);
+    this.#undo = new Undo(simulation, journal);
+    this.#maker = new FrameMaker(parts, this.#mode, this.#undo);
+    this.durability = new Durability(parts, journal, deliveries.players, this.#undo);
     this.kicks = new Kicks(journal, from);
     this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players);
     this.connections = new Connections(room, simulation, journal, this.#mode);
@@ -174,7 +178,7 @@ export class Match {
     this.played = true;
     const receipt = this.events.add(event, json, this.simulation.frame, this.head);
     this.#mode.revise(receipt.frame);
-    this.#journal.flush(true);
+    this.#journal.flush({ gated: true });
     return receipt;
   }
 
@@ -182,7 +186,7 @@ export class Match {
   kick(request: KickRequest): KickReceipt {
     if (this.ended) fail("room_ended", "This match has ended, and has no one left to kick.");
     const receipt = this.#removals.byServer(request);
-    this.save(true, false);
+    this.durability.secureChanges();
     this.#removals.tell();
     return receipt;
   }
@@ -206,7 +210,7 @@ export class Match {
       this.#commit();
     }
     this.head = simulation.frame;
-    if (!this.ended) this.save(false, true);
+    if (!this.ended) this.durability.saveMatch();
     this.#journal.unattended = seats.expiresInTurn = false;
   }
 
@@ -239,11 +243,14 @@ export class Match {
     this.#compressor.tick();
     connections.sendChunks();
     if (startsBatch(this.#room, headBefore, this.head) || this.ended) this.#mode.send(this.head);
-    if (this.seats.rekeyed) this.save(true, false);
+    if (this.seats.rekeyed) this.durability.secureChanges();
     connections.welcome(this.#originMs);
     connections.sendHints();
     if (this.ended) connections.closeFinished();
-    else this.#saveIfDue();
+    else
+      this.durability.saveIfDue(
+        this.#activity.isStill(simulation.roster, this.#journal.fallbackFrame),
+      );
     const { idle } = this.#activity;
     if (idle && !this.ended) for (const peer of connections.peers.keys()) peer.close(idle);
 
@@ -253,35 +260,15 @@ export class Match {
     if (!inputsLeft && (this.ended || !this.seats.owesLeaves(simulation.roster))) {
       this.running = false;
       this.seats.grace.occupiedSinceMs = Infinity;
-      this.save(false, true);
+      this.durability.saveMatch();
     }
-  }
-
-  save(gated: boolean, withSnapshot: boolean): void {
-    const { meta } = this.#journal;
-    const stored = this.seats.stored;
-    const summary = ({ seats }: typeof stored): string =>
-      seats.map(({ id, awaySinceMs }) => `${id}${awaySinceMs === null}`).join();
-    if (gated || summary(stored) !== summary(meta)) {
-      this.#deliveries.players.noteLeavers(stored.seats);
-      this.#journal.update(stored);
-    }
-    if (gated) this.seats.rekeyed = false;
-    if (withSnapshot) this.#journal.saveSnapshot(this.simulation, this.#snapshot());
-    this.#journal.flush(gated);
   }
 
   /** Frees what the garbage collector cannot. */
   dispose(): void {
-    this.#maker.undo.dispose();
+    this.#undo.dispose();
     this.#mode.dispose();
     this.simulation.dispose();
-  }
-
-  #saveIfDue(): void {
-    const journal = this.#journal;
-    const isStill = this.#activity.isStill(this.simulation.roster, journal.fallbackFrame);
-    if (journal.batchDue(isStill)) this.save(false, journal.snapshotDue);
   }
 
   #seatOf(peer: Peer): Seat {
@@ -310,8 +297,8 @@ export class Match {
     // Clients may have seen frames that were never stored. A new epoch tells them so.
     this.#needsEpoch = false;
     this.#journal.update({ epoch: this.#journal.meta.epoch + 1 });
-    if (this.#mendsOrigin) this.#journal.saveOrigin();
-    this.save(true, true);
+    if (this.#mendsCreation) this.#journal.saveCreation();
+    this.durability.secureMatch();
     this.#room.log("info", "restored", { epoch: this.#journal.meta.epoch, frame: this.head });
   }
 
@@ -342,12 +329,11 @@ export class Match {
     const { record, emitted, tookOut } = this.#maker.make(this.connections.peers.size > 0);
     this.#activity.committed(record, frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
-    const bytes = encodeFrame({ record, hash });
-    this.#journal.append(bytes);
-    this.#maker.undo.committed(bytes);
+    const committed = { record, hash };
+    this.#journal.append(committed);
     if (emitted.length && port.backend.effects.length) this.#deliveries.effects.add(frame, emitted);
-    this.#mode.publish(bytes);
-    port.committed?.(this.#journal.meta.epoch, simulation, { record, hash }, emitted);
+    this.#mode.publish(committed);
+    port.committed?.(this.#journal.meta.epoch, simulation, committed, emitted);
 
     const seatsChanged = record.joins.length || record.leaves.length;
     if (seatsChanged) logArrivals(log, frame, record, before);
@@ -358,14 +344,8 @@ export class Match {
       // Before the write, so that no crash leaves an end stored and nothing to deliver it.
       this.#deliveries.setAlarm();
     }
-    // No one may hear of a join, a leave, a kick or the end, and then find that a crash undid it.
-    if (seatsChanged || kicked || tookOut || this.ended) this.save(true, this.ended);
+    if (this.ended) this.durability.secureMatch();
+    else if (seatsChanged || kicked || tookOut) this.durability.secureChanges();
     if (kicked) this.#removals.tell();
-  }
-
-  #snapshot(): Bytes {
-    const snapshot = encodeSnapshot(this.#room.game, this.simulation);
-    this.#maker.undo.snapshotTaken(snapshot);
-    return snapshot;
   }
 }

@@ -1,8 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import { Simulation } from "../../sim/simulation.ts";
+import type { Journal } from "../../storage/journal.ts";
 
 /**
  * Takes a simulation back to before a frame that it failed to make.
@@ -13,13 +13,14 @@ import { Simulation } from "../../sim/simulation.ts";
  */
 export class Undo {
   readonly #simulation: Simulation;
+  readonly #journal: Journal;
   #snapshot: Bytes | undefined;
   /** As it was at the snapshot, which does not hold it. */
   #listing: string | undefined;
-  #frames: Bytes[] = [];
   #copy: Simulation | undefined;
 
-  constructor(simulation: Simulation) {
+  constructor(simulation: Simulation, journal: Journal) {
+    this.#journal = journal;
     this.#simulation = simulation;
   }
 
@@ -27,11 +28,6 @@ export class Undo {
     if (this.#copy) return;
     this.#snapshot = snapshot;
     this.#listing = this.#simulation.listing;
-    this.#frames = [];
-  }
-
-  committed(frame: Bytes): void {
-    if (!this.#copy) this.#frames.push(frame);
   }
 
   /** Call it once for each frame, before the first try. */
@@ -47,13 +43,8 @@ export class Undo {
     }
     const moment = decodeSnapshot(simulation.game, this.#snapshot as Bytes);
     simulation.restore({ ...moment, listing: this.#listing });
-    for (const bytes of this.#frames) {
-      for (const message of decodeDownstream(bytes)) {
-        if (message.type === FRAME) simulation.step(message.record);
-      }
-    }
+    for (const { record } of this.#journal.framesSinceSnapshot) simulation.step(record);
     this.#snapshot = undefined;
-    this.#frames = [];
     this.#copy = new Simulation(simulation.game).copyFrom(simulation);
   }
 

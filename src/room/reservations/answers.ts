@@ -42,6 +42,6 @@ export function answerInquiry(
       !!reservations?.reserve(reservations.numberParties(seats), RESERVATION_MS, !!creates),
   );
   if (reservations && (granted.includes(true) || inquiry.release.length))
-    life.journal?.flush(false);
+    life.journal?.flush({ gated: false });
   return { version, granted, occupancy: occupancyOf(life) };
 }

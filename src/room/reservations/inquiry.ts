@@ -1,26 +1,8 @@
 // What the lobby asks of a room, and what the room answers. Between objects both travel as JSON.
 import type { Listing } from "../../protocol/lobby.ts";
+import type { Placement, Reservation, WantedSeat } from "../../storage/documents.ts";
 
-/** How the lobby made a room. A room that was made by its id has none. */
-export interface Placement {
-  /** The queue that matches and lists the room. */
-  readonly queue?: string | undefined;
-  readonly region?: string | undefined;
-  /** Only those with a reservation get a seat. */
-  readonly sealed?: boolean | undefined;
-  /** The room's id is a code, so guesses of it are limited. */
-  readonly coded?: boolean | undefined;
-}
-
-export interface WantedSeat {
-  /** The secret with which the player will join. */
-  readonly key: string;
-  /** Equal within one reservation for those who came together. */
-  readonly party?: number | undefined;
-}
-
-/** Seats that are granted all or none. Their players are let in together, or not at all. */
-export type Reservation = readonly WantedSeat[];
+export type { Placement, Reservation, WantedSeat };
 
 /** Done in this order. With nothing to do, it only asks for the report. */
 export interface Inquiry {

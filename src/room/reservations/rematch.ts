@@ -1,6 +1,5 @@
 // A rematch takes two calls: the old room plans it, and the new one holds its seats.
 import { fail } from "../../base/error.ts";
-import { partyIn } from "../../sim/party.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { Lifecycle } from "../lifecycle.ts";
 import { REMATCH_HOLD_MS } from "../limits.ts";
@@ -19,17 +18,17 @@ export function planRematch(life: Lifecycle, ask: RematchAsk): Rematch {
   const journal = life.journal as Journal;
   if (!journal.meta.rematchId) {
     journal.update({ rematchId: proposedId });
-    journal.flush(true);
+    journal.flush({ gated: true });
   }
   const { queue, region, sealed } = journal.meta.placement ?? {};
   return {
     roomId: journal.meta.rematchId as string,
     create: {
-      payload: journal.origin.payload,
+      payload: journal.creation.payload,
       // The queue did not pair a rematch, so a backend must not take it for a rated match.
       placement: sealed ? { sealed } : { queue, region },
     },
-    seats: seats.map(({ secret, json }) => ({ key: secret, party: partyIn(json) })),
+    seats: seats.map(({ secret, party }) => ({ key: secret, party })),
     key,
   };
 }
@@ -46,7 +45,7 @@ export function holdRematch(life: Lifecycle, rematch: Rematch): void {
     const isOwed = creates || (seat.key === key && !reservations.hasPlaceFor(key));
     if (isOwed) reservations.reserve([seat], REMATCH_HOLD_MS, true);
   }
-  life.journal?.flush(false);
+  life.journal?.flush({ gated: false });
   if (reservations.hasPlaceFor(key)) return;
   const code = reservations.listing.open === false ? "room_closed" : "room_full";
   fail(code, "The rematch went on without this player. Find another match.");

@@ -2,7 +2,6 @@ import { fail, RollroomError } from "../../base/error.ts";
 import { fromJson } from "../../base/json.ts";
 import type { Listing } from "../../protocol/lobby.ts";
 import type { Hello } from "../../protocol/upstream.ts";
-import { partyIn } from "../../sim/party.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { StoredHold } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
@@ -121,7 +120,7 @@ export class Reservations {
   /** The seats with their parties numbered from 1, apart from the parties that are here. */
   numberParties(wanted: Reservation): WantedSeat[] {
     const used = new Set([
-      ...this.#seats.all.map(({ json }) => partyIn(json)),
+      ...this.#seats.all.map(({ party }) => party),
       ...this.#holds.flatMap(({ seats }) => seats.map(({ party }) => party)),
     ]);
     const numbers = new Map<number, number>();

@@ -33,6 +33,7 @@ export class Seat {
   readonly id: number;
   readonly slot: number;
   readonly json: string;
+  readonly party: number | undefined;
   secret: string;
   userId: string | undefined;
   peer: Peer | undefined;
@@ -72,6 +73,7 @@ export class Seat {
     this.id = id;
     this.slot = slot;
     this.json = json;
+    this.party = stored.party;
     this.secret = secret;
     this.awaySinceMs = awaySinceMs;
     const { layout, rewind, tickRate } = room.game;

@@ -3,7 +3,6 @@ import { fromJson, toJson } from "../../base/json.ts";
 import { RECONNECT_FOR_MS } from "../../protocol/limits.ts";
 import type { Hello } from "../../protocol/upstream.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
-import { withParty } from "../../sim/party.ts";
 import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
 import { parsePlayerData, type Roster } from "../../sim/roster.ts";
 import type { StoredSeats } from "../../storage/documents.ts";
@@ -72,10 +71,11 @@ export class Seats {
   get stored(): StoredSeats {
     const joined = this.all.filter(({ id }) => id < this.#firstNewId);
     const seats = joined.map(
-      ({ id, slot, json, secret, userId, played, awaySinceMs, expelled }) => ({
+      ({ id, slot, json, party, secret, userId, played, awaySinceMs, expelled }) => ({
         id,
         slot,
         json,
+        ...(party && { party }),
         secret,
         ...(userId !== undefined && { userId }),
         // A player who is connected may play at any moment, and no write would tell of it.
@@ -166,9 +166,10 @@ export class Seats {
     if (this.#kickedBots.length) this.#kickedBots = [];
     if (seated < this.#seats.size) {
       for (const seat of this.all) {
-        const { id, slot, json } = seat;
+        const { id, slot, json, party } = seat;
         seat.owesJoin = false;
-        if (!roster.some(({ player }) => player.id === id)) record.joins.push({ slot, id, json });
+        if (!roster.some(({ player }) => player.id === id))
+          record.joins.push({ slot, id, json, ...(party && { party }) });
       }
     }
     return record;
@@ -189,7 +190,7 @@ export class Seats {
     if (hello.returning) {
       fail("seat_expired", "The player was away for too long. Join again for a new seat.");
     }
-    const json = withParty(playerJson(this.#room, hello, data), party);
+    const json = playerJson(this.#room, hello, data);
     for (const { id } of seatsToFree(this.#room, this.all, abandoned)) this.#delete(id);
     abandoned?.peer?.close(replaced());
     const taken = new Set(this.all.map((seat) => seat.slot));
@@ -200,6 +201,7 @@ export class Seats {
       id,
       slot,
       json,
+      party,
       secret: hello.secret,
       userId,
       unplayed: true,

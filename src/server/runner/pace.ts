@@ -1,4 +1,4 @@
-import type { Log } from "../../room/port.ts";
+import type { Log } from "../../storage/context.ts";
 
 /** A room that is catching up lets the others have their turn after this long. */
 const TURN_MS = 8;

@@ -1,6 +1,7 @@
 import type { Awaitable } from "../../base/awaitable.ts";
-import { type OpenBatch, type Rows, TAPE_PREFIX } from "../../room/port.ts";
+import type { OpenBatch } from "../../storage/context.ts";
 import type { ReadRow } from "../../storage/export-replay.ts";
+import { RECORDING_PREFIX, type Rows } from "../../storage/rows.ts";
 
 /**
  * One room's storage. Changes take effect in the order made. A method that returns nothing has done
@@ -38,7 +39,7 @@ export class MemoryStorage implements RoomStorage {
 
   /** What a room is loaded from: all but the recording. */
   readRoom(): Rows {
-    return new Map([...this.rows].filter(([key]) => !key.startsWith(TAPE_PREFIX)));
+    return new Map([...this.rows].filter(([key]) => !key.startsWith(RECORDING_PREFIX)));
   }
 
   /** As of now, however the match goes on. */

@@ -1,4 +1,3 @@
-import { BOT_MARK } from "../../sim/roster.ts";
 import type { VirtualPlayer } from "../player.ts";
 import { GOES_BACK, type MakeChecker } from "./checker.ts";
 
@@ -37,8 +36,8 @@ export const seats: MakeChecker = (world, report) => {
       for (const slot of record.leaves) {
         if (!slots.delete(slot)) report(`Slot ${slot} was left on frame ${frame}, and was empty.`);
       }
-      for (const { slot, id, json } of record.joins) {
-        if (json.startsWith(BOT_MARK)) bots.add(id);
+      for (const { slot, id, bot } of record.joins) {
+        if (bot) bots.add(id);
         if (slots.has(slot)) report(`Slot ${slot} was joined on frame ${frame}, and was taken.`);
         if (everJoined.has(id)) report(`Player ${id} joined a second time on frame ${frame}.`);
         slots.set(slot, id);

@@ -3,7 +3,7 @@ import { mkdir, open, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { fail, messageOf, RollroomError } from "../../../base/error.ts";
-import { PAST_TAPE, TAPE_PREFIX } from "../../../room/port.ts";
+import { PAST_RECORDING, RECORDING_PREFIX } from "../../../storage/rows.ts";
 import {
   ADD_ROOM,
   Database,
@@ -24,7 +24,7 @@ const keysOf = (db: Database, id: string): string[] =>
     .all(id)
     .map(({ key }) => key as string);
 
-const isTape = (key: string): boolean => key >= TAPE_PREFIX && key < PAST_TAPE;
+const isRecording = (key: string): boolean => key >= RECORDING_PREFIX && key < PAST_RECORDING;
 
 /** Copies the rooms one at a time, each as it stands at one moment. It yields after each piece. */
 function* copyRooms(source: () => Database, to: Database): Generator<void> {
@@ -37,7 +37,7 @@ function* copyRooms(source: () => Database, to: Database): Generator<void> {
     if (!room) return;
     id = room.id as string;
     // A row of the recording never changes, so most of a room can go ahead in pieces.
-    const ahead = new Set(keysOf(source(), id).filter(isTape));
+    const ahead = new Set(keysOf(source(), id).filter(isRecording));
     for (const key of ahead) yield copy(id, key);
     const keys = new Set(keysOf(source(), id));
     for (const key of keys) if (!ahead.has(key)) copy(id, key);

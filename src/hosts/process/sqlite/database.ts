@@ -1,17 +1,17 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { messageOf } from "../../../base/error.ts";
+import { migrateTables } from "../../../storage/migrations/index.ts";
 
 export const FILE_NAME = "rooms.sqlite";
 /** Of the tables, and of what is in `open_batches`. A room's rows have a version of their own. */
-export const SCHEMA_VERSION = 2;
+export const SCHEMA_VERSION = 3;
 
-/** Version 1 had the first two tables, so this also migrates it. */
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS rooms (id TEXT PRIMARY KEY, alarm_ms REAL) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS rooms_by_alarm ON rooms (alarm_ms);
   CREATE TABLE IF NOT EXISTS rows (room TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (room, key));
   CREATE TABLE IF NOT EXISTS unplayed (id TEXT PRIMARY KEY, made_ms REAL, bytes REAL, by_stranger INTEGER) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS open_batches (number INTEGER PRIMARY KEY, value BLOB NOT NULL);
+  CREATE TABLE IF NOT EXISTS open_batches (number INTEGER PRIMARY KEY, value BLOB NOT NULL, format INTEGER NOT NULL);
   PRAGMA user_version = ${SCHEMA_VERSION};
 `;
 
@@ -55,7 +55,7 @@ export class Database {
   }
 
   addTables(): this {
-    this.transaction(() => this.exec(SCHEMA));
+    this.transaction(() => this.exec(migrateTables(this.number("PRAGMA user_version")) + SCHEMA));
     return this;
   }
 

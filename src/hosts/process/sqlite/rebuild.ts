@@ -1,6 +1,7 @@
 // Copies a file of rooms into a new one, which then takes its place. SQLite's own VACUUM gives up at
 // the first damaged page, and needs a temporary folder that Deno's permissions may not cover.
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
+import { migrateTableRow } from "../../../storage/migrations/index.ts";
 import { type Database, isDamage, PUT_ROW, scratchDatabase } from "./database.ts";
 
 /** Steps past a damaged page are one row long at first, and reach 200,000 rows in all. */
@@ -58,11 +59,13 @@ function copyAll(from: Database, to: Database): void {
   for (const [table, marks] of [
     ["rooms", "?, ?"],
     ["unplayed", "?, ?, ?, ?"],
-    ["open_batches", "?, ?"],
+    ["open_batches", "?, ?, ?"],
   ] as const) {
     unlessDamaged(() => {
       for (const row of has(table) ? from.sql(`SELECT * FROM ${table}`).all() : []) {
-        to.sql(`INSERT OR IGNORE INTO ${table} VALUES (${marks})`).run(...Object.values(row));
+        to.sql(`INSERT OR IGNORE INTO ${table} VALUES (${marks})`).run(
+          ...Object.values(migrateTableRow(table, row)),
+        );
       }
     });
   }

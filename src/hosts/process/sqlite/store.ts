@@ -1,6 +1,7 @@
 import { open } from "node:fs/promises";
 import { messageOf } from "../../../base/error.ts";
-import { type OpenBatch, PAST_TAPE, type Rows, TAPE_PREFIX } from "../../../room/port.ts";
+import type { OpenBatch } from "../../../storage/context.ts";
+import { PAST_RECORDING, RECORDING_PREFIX, type Rows } from "../../../storage/rows.ts";
 import { type RoomStore, StorageDamage, type UnplayedRoom } from "../store.ts";
 import { backUp } from "./backup.ts";
 import { connect } from "./connect.ts";
@@ -19,10 +20,10 @@ const MIN_FREE_BYTES = 256 << 10;
 /** Moving this many pages takes a few milliseconds. */
 const SHRINK_PAGES = 512;
 
-/** Two ranges, so that the index skips the tape. */
-const BESIDE_TAPE = [
-  ["FROM rows WHERE room = ? AND key < ?", TAPE_PREFIX],
-  ["FROM rows WHERE room = ? AND key >= ?", PAST_TAPE],
+/** Two ranges, so that the index skips the recording. */
+const BESIDE_RECORDING = [
+  ["FROM rows WHERE room = ? AND key < ?", RECORDING_PREFIX],
+  ["FROM rows WHERE room = ? AND key >= ?", PAST_RECORDING],
 ] as const;
 
 /** Sends SQLite's log to the disk from another thread, which leaves a checkpoint less to wait for. */
@@ -65,7 +66,7 @@ export class SqliteStore implements RoomStore {
 
   bytesOf(roomId: string): number {
     return this.#use((db) =>
-      BESIDE_TAPE.reduce(
+      BESIDE_RECORDING.reduce(
         (sum, [range, key]) => sum + db.number(`SELECT total(length(value)) ${range}`, roomId, key),
         0,
       ),
@@ -74,7 +75,9 @@ export class SqliteStore implements RoomStore {
 
   read(roomId: string): Rows {
     const rows = this.#use((db) =>
-      BESIDE_TAPE.flatMap(([range, key]) => db.sql(`SELECT key, value ${range}`).all(roomId, key)),
+      BESIDE_RECORDING.flatMap(([range, key]) =>
+        db.sql(`SELECT key, value ${range}`).all(roomId, key),
+      ),
     );
     return new Map(rows.map(({ key, value }) => [key as string, value as Uint8Array]));
   }
@@ -164,7 +167,7 @@ export class SqliteStore implements RoomStore {
     try {
       this.#change((db) =>
         db.exec(`
-          INSERT INTO open_batches VALUES (0, randomblob(${TRIAL_BYTES}));
+          INSERT INTO open_batches VALUES (0, randomblob(${TRIAL_BYTES}), 0);
           DELETE FROM open_batches WHERE number = 0;
         `),
       );

@@ -10,8 +10,11 @@
 // from the newest one that is left.
 //
 // A snapshot is the stream's frame; 0, or 1 and the player's id, slot and data; then such a section.
+
 import { type Bytes, Reader, Writer } from "../../../base/bytes.ts";
+import { readJoin, writeJoin } from "../../../protocol/snapshot.ts";
 import type { Values } from "../../../sim/input/layout.ts";
+import type { Join } from "../../../sim/roster.ts";
 import type { DataCodec } from "../../../sim/state/store.ts";
 
 export interface VisibleEffect {
@@ -46,9 +49,7 @@ export interface StateUpdate {
 
 export interface StateSnapshot {
   readonly frame: number;
-  readonly player:
-    | { readonly id: number; readonly slot: number; readonly json: string }
-    | undefined;
+  readonly player: Join | undefined;
   readonly update: StateUpdate;
 }
 
@@ -98,15 +99,13 @@ export const decodeUpdate = (at: number, bytes: Uint8Array, codec: DataCodec): S
 
 export function encodeStateSnapshot({ frame, player, update }: StateSnapshot): Bytes {
   const writer = new Writer().uint(frame).u8(+!!player);
-  if (player) writer.uint(player.id).u8(player.slot).text(player.json);
+  if (player) writeJoin(writer, player);
   return write(writer, frame, update);
 }
 
 export function decodeStateSnapshot(bytes: Uint8Array, codec: DataCodec): StateSnapshot {
   const reader = new Reader(bytes);
   const frame = reader.uint();
-  const player = reader.u8()
-    ? { id: reader.uint(), slot: reader.u8(), json: reader.text() }
-    : undefined;
+  const player = reader.u8() ? readJoin(reader) : undefined;
   return { frame, player, update: read(reader, frame, codec) };
 }

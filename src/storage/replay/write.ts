@@ -1,7 +1,7 @@
 import { type Bytes, concat, utf8, Writer } from "../../base/bytes.ts";
-import type { Identity } from "../identity.ts";
-import { type CommittedFrame, writeFrame } from "../record-codec.ts";
-import { snapshotFrame } from "../snapshot.ts";
+import type { Identity } from "../../protocol/identity.ts";
+import { snapshotFrame } from "../../protocol/snapshot.ts";
+import { type StoredFrame, writeStoredFrame } from "../frames.ts";
 import {
   checksum,
   END,
@@ -51,10 +51,10 @@ export class ReplayWriter {
   }
 
   /** Returns whether it is time to `flush`. */
-  add({ record, hash }: CommittedFrame): boolean {
+  add({ record, hash }: StoredFrame): boolean {
     this.frame++;
     for (let i = 0; hash !== null && i < this.#hashBytes; i++) this.#hashes.u8(hash >>> (8 * i));
-    writeFrame(this.#records.u8(+(hash !== null)), { record, hash: null });
+    writeStoredFrame(this.#records.u8(+(hash !== null)), { record, hash: null });
     return ++this.#count >= FRAMES_PER_SECTION || this.#records.length >= RECORD_BYTES_PER_SECTION;
   }
 
@@ -92,7 +92,7 @@ interface Clip extends ReplayHeader {
   readonly epoch?: number;
   /** As `encodeSnapshot` makes it. */
   readonly snapshot: Uint8Array;
-  readonly frames: Iterable<CommittedFrame>;
+  readonly frames: Iterable<StoredFrame>;
   /** A snapshot of the last frame. With it, `verifyReplay` also names the values that differ. */
   readonly lastSnapshot?: Uint8Array | undefined;
 }

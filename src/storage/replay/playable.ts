@@ -1,10 +1,11 @@
 // What a given game can make of a replay.
 import { same } from "../../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
+import { type Identity, identityOf } from "../../protocol/identity.ts";
+import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { Simulation } from "../../sim/simulation.ts";
-import { type Identity, identityOf } from "../identity.ts";
-import { decodeSnapshot } from "../snapshot.ts";
+import { migrateReplaySnapshot } from "../migrations/index.ts";
 import type { ReplayFile, Segment } from "./read.ts";
 import { contentOf, within } from "./sections.ts";
 
@@ -43,7 +44,7 @@ export function playableSegments(game: Game, { segments }: ReplayFile): [Segment
 }
 
 export const snapshotOf = ({ section }: Segment): Promise<Uint8Array> =>
-  within(section, () => contentOf(section));
+  within(section, async () => migrateReplaySnapshot(section.format, await contentOf(section)));
 
 /** @throws `game_error`: the checksums held, so it is the game that has changed. */
 export function restoreFrom(

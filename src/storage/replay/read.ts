@@ -4,7 +4,8 @@ import { fail } from "../../base/error.ts";
 import { fromJson } from "../../base/json.ts";
 import { anInteger, aString, check, optional, type Rule } from "../../base/validate.ts";
 import { MAX_TICK_RATE } from "../../sim/limits.ts";
-import { type CommittedFrame, readFrame } from "../record-codec.ts";
+import type { StoredFrame } from "../frames.ts";
+import { readReplayFrame } from "../migrations/index.ts";
 import {
   END,
   FRAMES,
@@ -131,13 +132,13 @@ export async function openReplay(source: ReplayBytes): Promise<ReplayFile> {
 }
 
 /** Hashes come as short as they were kept. */
-export const framesOf = ({ section, count, hashes, hashBytes }: Run): Promise<CommittedFrame[]> =>
+export const framesOf = ({ section, count, hashes, hashBytes }: Run): Promise<StoredFrame[]> =>
   within(section, async () => {
     const [reader, hashReader] = [new Reader(await contentOf(section)), new Reader(hashes)];
     const readHash = (): number => hashReader.raw(hashBytes).reduceRight((a, b) => 256 * a + b, 0);
     const frames = Array.from({ length: count }, () => ({
       hash: reader.u8() ? readHash() : null,
-      record: readFrame(reader).record,
+      record: readReplayFrame(section.format, reader).record,
     }));
     reader.end();
     hashReader.end();

@@ -4,6 +4,8 @@ import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { checksum, MAGIC, MAX_CONTENT_BYTES, REPLAY_FORMAT, SECTION_HEAD_BYTES } from "./format.ts";
 
 export interface Section {
+  /** Of its file. */
+  readonly format: number;
   readonly kind: number;
   /** Its place in the file. */
   readonly at: number;
@@ -48,10 +50,10 @@ export function* readSections(bytes: Uint8Array): Generator<Section> {
     fail("bad_replay", `This is not a Rollroom replay: ${whatItIs(bytes)}.`);
   }
   const format = bytes[MAGIC.length] ?? REPLAY_FORMAT;
-  if (format !== REPLAY_FORMAT) {
+  if (format < 1 || format > REPLAY_FORMAT) {
     fail(
       "bad_replay",
-      `The replay is in format ${format}, and this release of Rollroom reads format ${REPLAY_FORMAT}. Upgrade Rollroom.`,
+      `The replay is in format ${format}, and this release of Rollroom reads up to ${REPLAY_FORMAT}. Upgrade Rollroom.`,
     );
   }
   const reader = new Reader(bytes);
@@ -62,7 +64,7 @@ export function* readSections(bytes: Uint8Array): Generator<Section> {
     if (length > reader.left) return;
     const body = reader.raw(length);
     if (checksum(body) !== sum) damaged(at, "a checksum fails");
-    yield { kind, at, body };
+    yield { format, kind, at, body };
   }
 }
 

@@ -11,17 +11,17 @@
 //
 //   kind      label                                          content
 //   HEADER    empty                                          ReplayHeader as JSON
-//   SEGMENT   SegmentLabel as JSON                           a snapshot, see snapshot.ts
-//   FRAMES    frame before, count, bytes per hash, hashes    for each frame: 1 if hashed, its record
+//   SEGMENT   SegmentLabel as JSON                           a snapshot, see protocol/snapshot.ts
+//   FRAMES    frame before, count, bytes per hash, hashes    for each frame: 1 if hashed, then ../frames.ts
 //   END       how many sections came before                  none
 //
 // Labels are not deflated: they give the whole outline of a file at once, and hashes are noise.
 import { digest } from "../../base/digest.ts";
-import type { Identity } from "../identity.ts";
+import type { Identity } from "../../protocol/identity.ts";
 
 /** As in PNG: a transfer that takes the file for text changes these bytes. */
 export const MAGIC = [0x89, 0x52, 0x52, 0x50, 0x0d, 0x0a, 0x1a, 0x0a];
-export const REPLAY_FORMAT = 1;
+export const REPLAY_FORMAT = 2;
 
 export const HEADER = 2;
 export const SEGMENT = 4;
