@@ -69,9 +69,14 @@ test("imports point one way, as docs/concepts.md says, those of types too", () =
     .flatMap((path) => importsOf(path).map((target) => [path, target]))
     .filter(([from, to]) => layerOf(from) !== layerOf(to));
   expect(crossings.length).toBeGreaterThan(100);
-  const isKnown = ([from, to]) => layerOf(from) === "storage" && layerOf(to) === "room";
-  const wrong = crossings.filter(([from, to]) => !mayImport(layerOf(from), layerOf(to)));
-  expect(wrong.filter((it) => !isKnown(it))).toEqual([]);
+  expect(crossings.filter(([from, to]) => !mayImport(layerOf(from), layerOf(to)))).toEqual([]);
+});
+
+test("storage takes none of the wire's messages, so the wire can change without it", () => {
+  const taken = sources.filter((path) => layerOf(path) === "storage").flatMap(importsOf);
+  expect([...new Set(taken.filter((path) => layerOf(path) === "protocol"))].sort()).toEqual(
+    ["identity", "limits", "snapshot"].map((name) => `src/protocol/${name}.ts`),
+  );
 });
 
 test("no file imports itself by way of others, not even for a type", () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { deflateSync, inflateSync } from "node:zlib";
 import fc from "fast-check";
 import { test } from "vitest";
@@ -5,6 +6,7 @@ import { concat, fromUtf8, Reader, utf8, Writer } from "../../src/base/bytes.ts"
 import { checksum, HEADER, SEGMENT } from "../../src/storage/replay/format.ts";
 import { readSections } from "../../src/storage/replay/sections.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
+import { game as keptGame } from "../kept/game.ts";
 import { clip } from "../replay/support.ts";
 import { damaged, fuzz, misshapen } from "../support/mutation.ts";
 import { GAMES } from "./games.ts";
@@ -60,3 +62,8 @@ test.each(Object.entries(GAMES))(
     await fuzz(inputs, (bytes) => verifyReplay(game, bytes), { codes, runs: 80 });
   },
 );
+
+test("so is a replay of format 1, which is migrated", async () => {
+  const inputs = resealed(new Uint8Array(readFileSync("test/kept/releases/0.2.0/match.replay")));
+  await fuzz(inputs, (bytes) => verifyReplay(keptGame, bytes), { codes, runs: 60 });
+});

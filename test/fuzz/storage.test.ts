@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { concat, Reader, Writer } from "../../src/base/bytes.ts";
@@ -5,6 +6,7 @@ import { digest } from "../../src/base/digest.ts";
 import { localRoom } from "../../src/local/index.ts";
 import { decodeSavedMatch, encodeSavedMatch } from "../../src/local/saved-match.ts";
 import { openDocument, sealDocument } from "../../src/storage/rows.ts";
+import { FEATURE_GAMES } from "../kept/features.ts";
 import { damaged, fuzz, misshapen } from "../support/mutation.ts";
 import { GAMES } from "./games.ts";
 
@@ -40,8 +42,8 @@ async function savedMatch() {
 }
 
 /** Opens the match in a real room, plays on, and reads its recording. */
-async function resume(saved) {
-  const room = await localRoom(game, { saved });
+async function resume(saved, rules = game) {
+  const room = await localRoom(rules, { saved });
   try {
     vi.advanceTimersByTime(40);
     return [room.confirmed.state, await room.replay()];
@@ -64,7 +66,9 @@ function resealed(sealed) {
     .map((key) => damaged(fc.constant(document[key])).map((it) => ({ ...document, [key]: it })));
   return fc.oneof(
     damaged(fc.constant(body)).map(withBody),
-    fc.oneof(misshapen(fc.constant(document)), ...inner).map((it) => concat(sealDocument(it))),
+    fc
+      .oneof(misshapen(fc.constant(document)), ...inner)
+      .map((it) => concat(sealDocument(it, format))),
   );
 }
 
@@ -102,4 +106,16 @@ test("a room with a row that is damaged behind its checksum opens, or is refused
 test("a saved match that is damaged, also behind its checksum, opens or is refused", async () => {
   const saved = await savedMatch();
   await fuzz(fc.oneof(damaged(fc.constant(saved)), resealed(saved)), resume, { codes, runs: 150 });
+});
+
+test("so does a room of format 1, whose rows are migrated", async () => {
+  const saved = readFileSync("test/kept/releases/0.2.0/features/inputs/local.match");
+  const match = decodeSavedMatch(new Uint8Array(saved));
+  const variants = [...match.rows].map(([key, row]) =>
+    resealed(row).map((bytes) =>
+      encodeSavedMatch({ ...match, rows: new Map(match.rows).set(key, bytes) }),
+    ),
+  );
+  const open = (bytes) => resume(bytes, FEATURE_GAMES.inputs);
+  await fuzz(fc.oneof(...variants), open, { codes, runs: 150 });
 });

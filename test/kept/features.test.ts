@@ -46,7 +46,7 @@ describe.each(stored)("what release %s stored in %s mode", (version, kind) => {
     expect(castOf(ada.confirmed.state)).toEqual(cast);
     await expectReplay(await replayOf(server, roomId), frame + 10, cast);
     // The party of a rematch comes from the stored seat.
-    const again = await rematch(ada, { WebSocket, data: { name: "Ada" } });
+    const again = await rematch(ada, { data: { name: "Ada" } });
     onTestFinished(() => again.leave());
     await until(() => again.confirmed.state.runners.has(again.playerId));
     expect(castOf(again.confirmed.state)).toContainEqual(["Ada", 1]);

@@ -2,10 +2,10 @@
 // left them, in `simulate`: one player said "hi", then a long line, then more, and the server crashed.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { concat } from "../../src/base/bytes.ts";
-import { encodeApplied, encodeFrame, encodePong } from "../../src/protocol/downstream.ts";
+import { concat, Writer } from "../../src/base/bytes.ts";
 import { defineGame } from "../../src/sim/index.ts";
-import { soundFrames } from "../../src/storage/sound-frames.ts";
+import { readBatch } from "../../src/storage/frames.ts";
+import { migrateDocument } from "../../src/storage/migrations/index.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
 import { logged, play, seated } from "../support/play.ts";
 
@@ -60,17 +60,21 @@ test.each(Object.entries(rooms))(
 );
 
 test("no frame from an overwritten one on is taken for sound, whatever overwrote it", () => {
-  const frame = (hash, commands = []) =>
-    encodeFrame({
-      hash,
-      record: { inputs: [], commands, links: [], joins: [], leaves: [], events: [] },
-    });
+  /** As 0.2.0 sent and stored it. */
+  function frame(hash, commands = []) {
+    const writer = new Writer().u8(3).uint(+(hash !== null) + (commands.length && 4));
+    if (hash !== null) writer.u32(hash);
+    if (commands.length)
+      writer.list(commands, (it) => writer.u8(it.slot).uint(it.index).text(it.json));
+    return writer.finish();
+  }
   const line = (slot, length) => [{ slot, index: 0, json: JSON.stringify("x".repeat(length)) }];
   const later = Array.from({ length: 40 }, (_, i) => frame(100 + i));
   const overwriters = [
+    // An answer to an input, and a pong.
     ...[1, 200, 70_000].flatMap((n) => [
-      encodeApplied({ seq: n, spareMs: n, lateFrames: 0 }),
-      encodePong(n, n),
+      new Writer().u8(4).uint(n).int(n).uint(0).finish(),
+      new Writer().u8(7).uint(n).int(n).finish(),
     ]),
     frame(7),
     frame(null),
@@ -82,7 +86,8 @@ test("no frame from an overwritten one on is taken for sound, whatever overwrote
     for (let slot = 0; slot < 12; slot++) {
       const long = frame(0x0303_0303, line(slot, 200));
       long.set(overwriter);
-      const { frames } = soundFrames(concat([frame(1), frame(2), long, ...later]));
+      const bytes = concat([frame(1), frame(2), long, ...later]);
+      const frames = readBatch(migrateDocument(1, "log", { bytes }).bytes);
       expect([[1], [1, 2]]).toContainEqual(frames.map(({ hash }) => hash));
     }
   }

@@ -1,11 +1,10 @@
 // Rooms that resume from before their last stored frame.
 import { expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
-import { encodeFrame } from "../../src/protocol/downstream.ts";
 import { historySettings, PoseHistory } from "../../src/sim/rewind/history.ts";
 import { writePlain } from "../../src/sim/state/plain/codec.ts";
+import { readBatch, writeStoredFrame } from "../../src/storage/frames.ts";
 import { documentNames, getDocument, putDocument } from "../../src/storage/rows.ts";
-import { soundFrames } from "../../src/storage/sound-frames.ts";
 import { probeWith } from "../support/games.ts";
 import { logged, play, seated } from "../support/play.ts";
 
@@ -38,8 +37,11 @@ test("a stored frame that names an empty slot is damage, and not a change of rul
     const { rows } = world.server.storage;
     const name = documentNames(rows).findLast((name) => name.startsWith("log"));
     const batch = getDocument(rows, name);
-    const [{ record }] = soundFrames(batch.bytes).frames;
-    const bytes = encodeFrame({ record: { ...record, leaves: [3] }, hash: null });
+    const [{ record }] = readBatch(batch.bytes);
+    const bytes = writeStoredFrame(new Writer(), {
+      record: { ...record, leaves: [3] },
+      hash: null,
+    }).finish();
     putDocument(rows, name, { ...batch, bytes });
     world.run(3000);
     expect(world.logs.filter(({ level }) => level !== "info")).toMatchObject([

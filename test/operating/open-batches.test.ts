@@ -33,7 +33,10 @@ test("a frame outlives a crash only with its effects, whichever room writes the 
     );
   const [rows, table, heard, batches] = [new Map(), [], new Set(), new OpenBatches()];
   const db = {
-    sql: () => ({ run: (_, value) => value && table.push({ value }), all: () => table }),
+    sql: () => ({
+      run: (_, value, format) => value && table.push({ value, format }),
+      all: () => table,
+    }),
   };
   const runner = open(new Map(), heard, {
     keepOpenBatch: (batch) => batches.note("room", batch),

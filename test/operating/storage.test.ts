@@ -190,7 +190,7 @@ test("a folder of release 0.1.0 is migrated with all its rows, and a later forma
   const before = query(dataDir, facts);
   expect([before.length > 1000, query(dataDir, format)]).toEqual([true, "1 0"]);
   await (await start("deno", { dataDir })).kill();
-  expect([query(dataDir, facts), query(dataDir, format)]).toEqual([before, "2 2"]);
-  query(dataDir, "PRAGMA user_version = 3");
-  await expect(launch("bun", { dataDir })).rejects.toThrow(/format 3, from a later release/);
+  expect([query(dataDir, facts), query(dataDir, format)]).toEqual([before, "3 2"]);
+  query(dataDir, "PRAGMA user_version = 4");
+  await expect(launch("bun", { dataDir })).rejects.toThrow(/format 4, from a later release/);
 });

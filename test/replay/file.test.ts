@@ -125,7 +125,7 @@ test.each([
   [/saved as text/, utf8(new TextDecoder().decode(small))],
   [/saved as text/, small.filter((byte) => byte !== 13)],
   [/gzipped/, gzipSync(small)],
-  [/format 2.*Upgrade/, small.with(8, 2)],
+  [/format 3.*Upgrade/, small.with(8, 3)],
 ])("what is not a replay is named: %s", (message, bytes) =>
   expect(verifyReplay(probe, bytes)).rejects.toMatchObject(refusal("bad_replay", message)),
 );

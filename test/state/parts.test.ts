@@ -184,6 +184,7 @@ test.each([
   [{ classes: { Ship: 3 } }, /classes\.Ship\.type must be a class/],
   [{ classes: { Ship, Boat: Ship } }, /"Boat" needs a name and a class of its own/],
   [{ parts: { loose: custom({ create: () => ({}), serialize() {} }) } }, /parts\.loose must be/],
+  [{ classes: { "Ship\ud83d": Ship } }, /"Ship\\ud83d" has half a surrogate pair/],
   [{ cache: [] }, /no field "cache"/],
 ])("a bad declaration is refused: %#", (options, message) => {
   expect(failure(() => plain(options))).toMatch(message);

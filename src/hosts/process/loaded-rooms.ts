@@ -27,8 +27,8 @@ function addFigures(sum: RoomFigures, more: RoomFigures): RoomFigures {
 
 function heldBy({ stopped, life: { journal } }: Room): number {
   if (stopped || !journal) return 0;
-  const { origin, stateSize } = journal;
-  return HELD_PER_PAYLOAD_BYTE * origin.payload.length + HELD_PER_SNAPSHOT_BYTE * stateSize.bytes;
+  const { creation, stateSize } = journal;
+  return HELD_PER_PAYLOAD_BYTE * creation.payload.length + HELD_PER_SNAPSHOT_BYTE * stateSize.bytes;
 }
 
 /** The rooms that are in memory, and what they hold of it. */

@@ -111,6 +111,10 @@ export function plain<S = any>(options: PlainOptions<NoInfer<S>>): PlainStore<No
     ...Object.entries(parts).map(([name, store]) => partType(name, store)),
   ];
   for (const registered of all) {
+    // Snapshots hold the name as UTF-8, which has no form for that.
+    if (/\p{Surrogate}/u.test(registered.name)) {
+      fail("bad_game", `plain's ${JSON.stringify(registered.name)} has half a surrogate pair.`);
+    }
     const first = all.find(
       (it) => it.name === registered.name || it.prototype === registered.prototype,
     );
