@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   decodeDownstream,
   ERROR,
-  FRAME,
+  FRAMES,
   PONG,
   SNAPSHOT,
   WELCOME,
@@ -16,8 +16,6 @@ import type { Patch } from "../../src/sim/input/layout.ts";
 import { FRAME_MS, type Member, type Visit } from "./crowd.ts";
 import { RawSocket } from "./raw-socket.ts";
 import type { Script } from "./script.ts";
-
-const US_PER_MS = 1000;
 
 /** A player or a spectator who speaks the protocol and simulates nothing. */
 export class Visitor implements Member {
@@ -36,7 +34,8 @@ export class Visitor implements Member {
   framesPerSend = 1;
   leader?: Member;
   #welcomed = false;
-  #seq = 0;
+  /** When each unanswered ping was sent. */
+  readonly #pingedAtMs: number[] = [];
   #addressed = 0;
 
   constructor(url: string, roomId: string, role: "player" | "spectator", identity: Identity) {
@@ -46,7 +45,7 @@ export class Visitor implements Member {
     });
     const secret = randomUUID();
     const fresh = { instance: secret, attempt: 1, returning: false, epoch: 0, frame: 0 };
-    const hello = encodeHello({ ...identity, ...fresh, role, mode: "inputs", secret, json: "{}" });
+    const hello = encodeHello({ ...identity, ...fresh, role, secret, json: "{}" });
     this.socket = new RawSocket(socketUrl(url, roomId), {
       opened: () => this.socket.send(hello),
       received: (bytes) => {
@@ -67,37 +66,43 @@ export class Visitor implements Member {
 
   input(frame: number, patch: Patch): void {
     if (this.failure) return;
-    this.#addressed = Math.max(this.#addressed, frame);
-    this.socket.send(
-      encodeInput({ seq: ++this.#seq, frame: this.#addressed, patch, commands: [] }),
-    );
+    const lastFrame = this.#addressed;
+    this.#addressed = Math.max(lastFrame, frame);
+    const progress = { frame: this.#addressed, receivedFrame: this.#received, pings: false };
+    this.socket.send(encodeInput({ ...progress, patch, commands: [] }, lastFrame));
   }
 
   ping(): void {
     if (this.failure) return;
-    // The room only echoes the time, so it can be finer than a client's.
-    this.socket.send(
-      encodePing(Math.round(performance.now() * US_PER_MS), (this.leader ?? this).frame),
-    );
+    // One who follows a leader reads no pongs.
+    if (!this.leader) this.#pingedAtMs.push(performance.now());
+    this.socket.send(encodePing(this.#received));
     this.socket.drain();
   }
 
+  get #received(): number {
+    return (this.leader ?? this).frame;
+  }
+
   #receive(bytes: Uint8Array, nowMs: number): void {
-    for (const message of decodeDownstream(bytes)) {
-      if (message.type === FRAME) {
+    const message = decodeDownstream(bytes);
+    if (message.type === FRAMES) {
+      for (const _ of message.frames) {
         this.frame++;
         this.onFrame?.(this.frame, nowMs);
-      } else if (message.type === PONG && this.#welcomed) {
-        this.originMs = Math.min(this.originMs, nowMs - message.timeMs);
-        this.onRoundTrip?.(nowMs - message.sentMs / US_PER_MS);
-      } else if (message.type === WELCOME) {
-        this.#welcomed = true;
-      } else if (message.type === SNAPSHOT) {
-        // The arena's fits in one chunk.
-        this.frame = snapshotFrame(unpack(message.chunk));
-      } else if (message.type === ERROR) {
-        this.failure = `${message.code}: ${message.message}`;
       }
+    } else if (message.type === PONG) {
+      const sentMs = this.#pingedAtMs.shift() as number;
+      if (!this.#welcomed) return;
+      this.originMs = Math.min(this.originMs, nowMs - message.timeMs);
+      this.onRoundTrip?.(nowMs - sentMs);
+    } else if (message.type === WELCOME) {
+      this.#welcomed = true;
+    } else if (message.type === SNAPSHOT) {
+      // The arena's fits in one chunk.
+      this.frame = snapshotFrame(unpack(message.chunk));
+    } else if (message.type === ERROR) {
+      this.failure = `${message.error.code}: ${message.error.message}`;
     }
   }
 }

@@ -1,8 +1,17 @@
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson, toJson } from "../base/json.ts";
 import { isPassing } from "../protocol/closing.ts";
-import type { Welcome } from "../protocol/downstream.ts";
-import { decodeDownstream, ERROR, HINT, PONG, WELCOME } from "../protocol/downstream.ts";
+import {
+  type Downstream,
+  decodeDownstream,
+  EARLY,
+  ERROR,
+  FRAMES,
+  HINT,
+  PONG,
+  WELCOME,
+  type Welcome,
+} from "../protocol/downstream.ts";
 import { identityOf } from "../protocol/identity.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
@@ -17,7 +26,7 @@ import { hintFilter } from "./connection/hints.ts";
 import { Receiver } from "./connection/receiver.ts";
 import { Emitter } from "./emitter.ts";
 import { InputScheduler } from "./input/scheduler.ts";
-import type { ClientMode, CreateClientMode } from "./mode.ts";
+import type { ClientMode, CreateClientMode, WelcomeWithPayload } from "./mode.ts";
 import type {
   ClientOptions,
   ClientRoom,
@@ -42,7 +51,7 @@ export class Client implements ClientRoom {
   readonly resumeKey: string;
   readonly mode: ClientMode;
   /** The latest welcome. */
-  welcome: Welcome | undefined;
+  welcome: WelcomeWithPayload | undefined;
   /** Sees each frame before it is committed. */
   watcher: ((frame: CommittedFrame) => void) | undefined;
   readonly #game: Game;
@@ -86,7 +95,7 @@ export class Client implements ClientRoom {
     this.#maxPredictionFrames = spectate
       ? 0
       : (maxPredictionFrames ?? framesIn(DEFAULT_PREDICTION_MS, game.tickRate));
-    this.#connection = new Connection(port);
+    this.#connection = new Connection(port, () => this.#receiver?.receivedFrame ?? 0);
     this.#clock = new ClientClock(game.tickRate, spectate, options.predictionBudgetMs);
     this.#scheduler = new InputScheduler(game, options, this.#connection, this.#emitter);
     this.mode = createMode({
@@ -148,9 +157,7 @@ export class Client implements ClientRoom {
 
   get deadlineMs(): number {
     if (this.status === "closed") return Infinity;
-    const nextFrameMs = this.#connection.joined
-      ? this.#clock.timeOf(this.#clock.frame + 1)
-      : Infinity;
+    const nextFrameMs = this.#connection.joined ? this.#clock.nextFrameAtMs : Infinity;
     return Math.min(this.#connection.deadlineMs, Math.max(nextFrameMs, this.#restUntilMs));
   }
 
@@ -225,12 +232,10 @@ export class Client implements ClientRoom {
       encodeHello({
         ...identityOf(this.#game),
         role: this.#spectates ? "spectator" : "player",
-        mode: this.#game.mode.name,
         secret: this.resumeKey,
         instance: this.#instance,
         ...this.#flags,
-        rejections: true,
-        payloadId: (this.welcome?.payload && this.welcome.payloadId) ?? "",
+        payloadId: this.welcome?.payload ? this.welcome.payloadId : undefined,
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
         json: this.#json,
@@ -244,21 +249,8 @@ export class Client implements ClientRoom {
   receive(bytes: Uint8Array, nowMs: number): void {
     this.#connection.heard(bytes.length, nowMs);
     this.#orFail(nowMs, () => {
-      for (const message of decodeDownstream(bytes)) {
-        // A listener may have left.
-        const receiver = this.#receiver;
-        if (!receiver) return;
-        if (message.type === ERROR) fail(message.code, message.message);
-        if (message.type === WELCOME) this.#welcomed(message.welcome);
-        if (message.type === PONG) receiver.pong(message.sentMs, message.timeMs, nowMs);
-        else if (message.type === HINT) this.#hint(message.hint, this.#clock.position(nowMs));
-        else receiver.handle(message, nowMs);
-        if (receiver.live && this.status === "reconnecting") {
-          this.#reconnects++;
-          this.#setStatus("connected");
-        }
-        this.#closeIfEnded();
-      }
+      if (!this.#receiver) return;
+      this.#handle(decodeDownstream(bytes), this.#receiver, nowMs);
       this.mode.presenter.effects.flush(this.mode.simulation.frame);
     });
     // In a hidden tab timers all but stop, and messages are the clock.
@@ -281,7 +273,7 @@ export class Client implements ClientRoom {
 
   tick(nowMs: number): void {
     if (this.status === "closed") return;
-    if (!this.#connection.tick(nowMs, this.#receiver?.receivedFrame ?? 0)) {
+    if (!this.#connection.tick(nowMs)) {
       const code = this.#connection.joined ? "timeout" : "unreachable";
       this.lost(
         new RollroomError(code, "The server did not answer. Check the url and the network."),
@@ -294,13 +286,55 @@ export class Client implements ClientRoom {
     this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
   }
 
-  #welcomed(welcome: Welcome): void {
+  #handle(message: Downstream, receiver: Receiver, nowMs: number): void {
+    const clock = this.#clock;
+    switch (message.type) {
+      case ERROR:
+        throw message.error;
+      case WELCOME:
+        receiver.welcomed(this.#welcomed(message.welcome));
+        break;
+      case FRAMES:
+        for (const answer of message.answers) this.#scheduler.answered(answer, clock.lead);
+        for (const frame of message.frames) {
+          // A listener may have left.
+          if (!this.#receiver) return;
+          receiver.frame(frame, nowMs);
+          this.#updateStatus(receiver, nowMs);
+        }
+        return;
+      case EARLY:
+        this.mode.early?.(message, clock.screenPosition(nowMs));
+        return;
+      case PONG:
+        receiver.pong(message.timeMs, nowMs);
+        return;
+      case HINT:
+        this.#hint(message.hint, clock.position(nowMs));
+        return;
+      default:
+        receiver.chunk(message.type, message.chunk, !message.chunksLeft, nowMs);
+    }
+    this.#updateStatus(receiver, nowMs);
+  }
+
+  #updateStatus(receiver: Receiver, nowMs: number): void {
+    receiver.goLiveIfCaughtUp(nowMs);
+    if (receiver.live && this.status === "reconnecting") {
+      this.#reconnects++;
+      this.#setStatus("connected");
+    }
+    this.#closeIfEnded();
+  }
+
+  #welcomed(welcome: Welcome): WelcomeWithPayload {
     // An earlier welcome came from another room, which had the same id.
     if (this.welcome && this.welcome.createdAtMs !== welcome.createdAtMs) {
       fail("room_deleted", "The room was deleted. Join again.");
     }
-    if (welcome.payloadId === this.welcome?.payloadId) welcome.payload ??= this.welcome?.payload;
-    this.welcome = welcome;
+    const isHeld = welcome.payloadId === this.welcome?.payloadId;
+    this.welcome = { ...welcome, payload: isHeld ? this.welcome?.payload : undefined };
+    return this.welcome;
   }
 
   #advance(nowMs: number): void {

@@ -9,6 +9,11 @@ import type { Prediction } from "./prediction.ts";
 import type { Presenter } from "./presentation/presenter.ts";
 import type { Confirmed } from "./types.ts";
 
+/** A welcome, with the payload that it names, as JSON, once the client holds that. */
+export interface WelcomeWithPayload extends Welcome {
+  payload: string | undefined;
+}
+
 /**
  * The client's half of a mode: it turns the room's stream into a state to predict from. The client
  * keeps the socket, the clock and the player's input. src/modes has the implementations.
@@ -32,7 +37,7 @@ export interface ClientMode {
   readonly desyncs: number;
 
   /** Starts over from a snapshot. */
-  load(snapshot: Uint8Array, welcome: Welcome, nowMs: number): void;
+  load(snapshot: Uint8Array, welcome: WelcomeWithPayload, nowMs: number): void;
   /** Takes the stream's next frame. @throws the reason why the client cannot go on. */
   commit(frame: CommittedFrame, position: number, nowMs: number): void;
   /** Takes another player's input, which has come before its frame. */

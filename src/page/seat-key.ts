@@ -10,16 +10,12 @@ type Entry = [name: string, key: string];
 type StorageName = "sessionStorage" | "localStorage";
 
 /** Storage may be missing, full or forbidden, and the match does not depend on it. */
-function useList(storage: StorageName, name: string, change?: (list: Entry[]) => Entry[]): Entry[] {
+function useList(storage: StorageName, change?: (list: Entry[]) => Entry[]): Entry[] {
   try {
     const items = window[storage];
-    // A page of release 0.1.0 kept its key under the room's name.
-    const list: Entry[] = items[name] ? [[name, items[name]]] : [];
+    const list: Entry[] = [];
     for (const [room, key] of JSON.parse(items[LIST] ?? "[]")) list.push([room, key]);
-    if (change) {
-      items[LIST] = JSON.stringify(change(list).slice(-MAX_KEYS));
-      delete items[name];
-    }
+    if (change) items[LIST] = JSON.stringify(change(list).slice(-MAX_KEYS));
     return list;
   } catch {
     return [];
@@ -28,7 +24,7 @@ function useList(storage: StorageName, name: string, change?: (list: Entry[]) =>
 
 /** Adds the key to a storage's list, where it keeps its place, or takes it out. */
 export function storeKey(storage: StorageName, name: string, key: string, kept: boolean): void {
-  useList(storage, name, (list) => {
+  useList(storage, (list) => {
     const others = list.filter((entry) => entry[1] !== key);
     return kept ? (others.length < list.length ? list : [...list, [name, key]]) : others;
   });
@@ -47,7 +43,7 @@ export const lockKey = (key: string): Promise<(() => void) | undefined> =>
 
 /** The keys that earlier pages left for this room: this tab's, and with `anyTab` those of others. */
 export function storedKeys(name: string, anyTab: boolean): string[] {
-  return [...useList("sessionStorage", name), ...(anyTab ? useList("localStorage", name) : [])]
+  return [...useList("sessionStorage"), ...(anyTab ? useList("localStorage") : [])]
     .filter((entry) => entry[0] === name)
     .map((entry) => entry[1]);
 }

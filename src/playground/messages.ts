@@ -62,7 +62,7 @@ export interface StateTree {
   readonly rows: readonly TreeRow[];
 }
 
-/** A snapshot, and the frames after it as FRAME messages. */
+/** A snapshot, and the frames after it as FRAMES messages. */
 export interface Segment {
   readonly epoch: number;
   readonly frame: number;

@@ -1,28 +1,30 @@
-// Room to client: a WebSocket message holds one or more of these. A type byte, then:
+// Room to client: one message to a WebSocket message. A header (header.ts), then:
 //
-//   ERROR     code, message; the socket closes next. This layout never changes
+//   ERROR     code, message; the socket closes next. This layout never changes.
+//             With the flag AHEAD_OF_DEPLOY, the page is newer than the server and may wait for it
 //   WELCOME   JSON
-//   PAYLOAD   as SNAPSHOT, for a large payload. Its chunks come between the welcome and the snapshot,
-//             and only to a client whose hello has a `payloadId` other than the welcome's
+//   PAYLOAD   as SNAPSHOT. Its chunks follow the welcome, unless the hello had the welcome's `payloadId`
 //   SNAPSHOT  how many chunks follow this one, the chunk as packing.ts compresses it
-//   FRAME     see record-codec.ts
-//   APPLIED   sequence number, ms to spare when it arrived (negative: late), frames it was moved by
-//   DROPPED   sequence number
-//   EARLY     player id, frame, patch over the neutral input
-//   STAMPED_EARLY  the same, then a stamp for lag compensation
-//   PONG      the ping's time, the room's time on its arrival
+//   FRAMES    [ANSWERS: a list of answers], then frames to the end: see record-codec.ts
+//   EARLY     player id, frame, patch over the neutral input, [SEEN: a stamp for lag compensation]
+//   PONG      the room's time when the oldest unanswered ping arrived
 //   HINT      JSON
-//   REJECTED  sequence number, a bit for each of its commands that was taken out. Its APPLIED follows.
-//             Sent only to a client whose hello says that it knows this message
 //
+//   answer    to the oldest unanswered input: a varint of bits, ms to spare when it arrived (negative:
+//             late), [LATE: frames it was moved by], [REJECTED: a bit for each command taken out].
+//             With the bit DROPPED, nothing of the input counts
+//
+// Only the answers differ between the sockets of one stream, and they come before all that is shared.
 // The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
 
-import { type Bytes, concat, malformed, Reader, utf8, Writer } from "../base/bytes.ts";
-import type { ErrorCode } from "../base/error.ts";
+import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
+import { type ErrorCode, RollroomError } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
+import { readHeader, typeOf } from "./header.ts";
 import type { Hint } from "./hint.ts";
+import { AheadOfDeploy, isAheadOfDeploy } from "./identity.ts";
 import {
   type CommittedFrame,
   readFrame,
@@ -36,15 +38,20 @@ import {
 export const ERROR = 0;
 export const WELCOME = 1;
 export const SNAPSHOT = 2;
-export const FRAME = 3;
-export const APPLIED = 4;
-export const DROPPED = 5;
-export const EARLY = 6;
-export const PONG = 7;
-export const HINT = 8;
-export const REJECTED = 10;
-export const PAYLOAD = 11;
-const STAMPED_EARLY = 9;
+export const FRAMES = 3;
+export const PAYLOAD = 4;
+export const EARLY = 5;
+export const PONG = 6;
+export const HINT = 7;
+
+const AHEAD_OF_DEPLOY = 0x10;
+const ANSWERS = 0x10;
+const SEEN = 0x10;
+const FLAGS = { [ERROR]: AHEAD_OF_DEPLOY, [FRAMES]: ANSWERS, [EARLY]: SEEN };
+
+const DROPPED = 1;
+const LATE = 2;
+const REJECTED = 4;
 
 export interface Welcome {
   /** Null for a spectator. */
@@ -58,27 +65,32 @@ export interface Welcome {
   readonly tickRate: number;
   /** The room's time when the hello arrived. */
   readonly timeMs: number;
-  /** The match-start payload, as JSON. A large one is left out, for the client to fill in. */
-  payload?: string | undefined;
-  /** Names a payload that is left out. */
+  /** Names the match-start payload, if there is one. */
   readonly payloadId?: string | undefined;
   /** Of the room's level, where the client's must be the same. */
   readonly levelHash?: number | undefined;
   /** Whether a snapshot follows. If not, frames go on from the one that the hello named. */
   readonly snapshot: boolean;
-  /** This seat's inputs up to here were applied, except for `dropped`. Later ones must be resent. */
+  /**
+   * This seat's inputs up to here were applied, except for `dropped`. Later ones must be resent, and
+   * are counted on from it.
+   */
   readonly settledSeq: number;
   readonly dropped: readonly number[];
-  /** Recent REJECTED messages, which the client may have missed. */
+  /** Recent inputs that lost commands, whose answers the client may have missed. */
   readonly rejected?: readonly Rejected[] | undefined;
   /** With a late window: a player says how far its input goes every this many frames. */
   readonly confirmFrames?: number | undefined;
 }
 
-export interface Applied {
-  readonly seq: number;
+/** What became of an input. */
+export interface Answer {
+  readonly dropped: boolean;
+  /** How long before its frame it arrived. Negative: late. */
   readonly spareMs: number;
   readonly lateFrames: number;
+  /** A bit for each of its commands that made the game throw, and was taken out. */
+  readonly rejectedMask: number;
 }
 
 export interface Rejected {
@@ -93,48 +105,40 @@ export interface Early {
   readonly seen?: ViewStamp | undefined;
 }
 
+export interface Batch {
+  readonly answers: readonly Answer[];
+  readonly frames: readonly CommittedFrame[];
+}
+
 export type ChunkType = typeof SNAPSHOT | typeof PAYLOAD;
 
 export type Downstream =
-  | { readonly type: typeof ERROR; readonly code: ErrorCode; readonly message: string }
+  | { readonly type: typeof ERROR; readonly error: RollroomError }
   | { readonly type: typeof WELCOME; readonly welcome: Welcome }
   | { readonly type: ChunkType; readonly chunksLeft: number; readonly chunk: Uint8Array }
-  | ({ readonly type: typeof FRAME } & CommittedFrame)
-  | ({ readonly type: typeof APPLIED } & Applied)
-  | { readonly type: typeof DROPPED; readonly seq: number }
-  | ({ readonly type: typeof REJECTED } & Rejected)
+  | ({ readonly type: typeof FRAMES } & Batch)
   | ({ readonly type: typeof EARLY } & Early)
-  | { readonly type: typeof PONG; readonly sentMs: number; readonly timeMs: number }
+  | { readonly type: typeof PONG; readonly timeMs: number }
   | { readonly type: typeof HINT; readonly hint: Hint };
 
-const start = (type: number): Writer => new Writer().u8(type);
+const start = (header: number): Writer => new Writer().u8(header);
 
 const scratch = /* @__PURE__ */ new Writer();
 
 /** For the short messages of every frame, which cost less to write than a buffer does to make. */
-function startShort(type: number): Writer {
+function startShort(header: number): Writer {
   scratch.length = 0;
-  return scratch.u8(type);
+  return scratch.u8(header);
 }
 
-export const encodeError = ({ code, message }: { code: ErrorCode; message: string }): Bytes =>
-  start(ERROR).text(code).text(message).finish();
+export const encodeError = (error: RollroomError): Bytes =>
+  start(ERROR | (isAheadOfDeploy(error) ? AHEAD_OF_DEPLOY : 0))
+    .text(error.code)
+    .text(error.message)
+    .finish();
 
 export const encodeWelcome = (welcome: Welcome): Bytes =>
   start(WELCOME).text(JSON.stringify(welcome)).finish();
-
-/** The same, with a payload that has been put through `JSON.stringify` and encoded already. */
-export function encodeWelcomeWith(welcome: Welcome, payload: Uint8Array): Bytes {
-  const head = utf8(`${JSON.stringify(welcome).slice(0, -1)},"payload":`);
-  return concat([
-    start(WELCOME)
-      .uint(head.length + payload.length + 1)
-      .finish(),
-    head,
-    payload,
-    utf8("}"),
-  ]);
-}
 
 export const encodeChunk = (
   chunksLeft: number,
@@ -142,55 +146,85 @@ export const encodeChunk = (
   type: ChunkType = SNAPSHOT,
 ): Bytes => start(type).uint(chunksLeft).blob(packed).finish();
 
+/** A FRAMES message of one frame, which any socket can be sent as it is. */
 export const encodeFrame = (frame: CommittedFrame): Bytes =>
-  writeFrame(frame.update ? start(FRAME) : startShort(FRAME), frame).finish();
+  writeFrame(frame.update ? start(FRAMES) : startShort(FRAMES), frame).finish();
 
-export const encodeApplied = ({ seq, spareMs, lateFrames }: Applied): Bytes =>
-  startShort(APPLIED).uint(seq).int(Math.round(spareMs)).uint(lateFrames).finish();
+function writeAnswer(writer: Writer, answer: Answer): void {
+  const { dropped, spareMs, lateFrames, rejectedMask } = answer;
+  writer.uint((dropped ? DROPPED : 0) | (lateFrames && LATE) | (rejectedMask && REJECTED));
+  writer.int(Math.round(spareMs));
+  if (lateFrames) writer.uint(lateFrames);
+  if (rejectedMask) writer.uint(rejectedMask);
+}
 
-export const encodeDropped = (seq: number): Bytes => start(DROPPED).uint(seq).finish();
-
-export const encodeRejected = ({ seq, mask }: Rejected): Bytes =>
-  start(REJECTED).uint(seq).uint(mask).finish();
+/** Makes one FRAMES message of several that have no answers. No frame is encoded again. */
+export function joinFrames(messages: readonly Bytes[], answers: readonly Answer[] = []): Bytes {
+  const head = startShort(FRAMES | (answers.length && ANSWERS));
+  if (answers.length) head.list(answers, (answer) => writeAnswer(head, answer));
+  let end = messages.reduce((sum, { length }) => sum + length - 1, head.length);
+  const whole = new Uint8Array(end);
+  // From the last, so that each one's header is overwritten by what comes before it.
+  for (let i = messages.length - 1; i >= 0; i--) {
+    const message = messages[i] as Bytes;
+    end -= message.length - 1;
+    whole.set(message, end - 1);
+  }
+  whole.set(head.finish());
+  return whole;
+}
 
 export function encodeEarly({ playerId, frame, patch, seen }: Early): Bytes {
-  const writer = start(seen ? STAMPED_EARLY : EARLY)
-    .uint(playerId)
-    .uint(frame);
-  writePatch(writer, patch);
+  const writer = start(EARLY | (seen ? SEEN : 0));
+  writePatch(writer.uint(playerId).uint(frame), patch);
   return (seen ? writeStamp(writer, seen) : writer).finish();
 }
 
-export const encodePong = (sentMs: number, timeMs: number): Bytes =>
-  startShort(PONG).uint(sentMs).int(Math.round(timeMs)).finish();
+export const encodePong = (timeMs: number): Bytes =>
+  startShort(PONG).int(Math.round(timeMs)).finish();
 
 export const encodeHint = (hint: Hint): Bytes => start(HINT).text(JSON.stringify(hint)).finish();
 
+/** A queue's socket has this message too. */
+export function readError(reader: Reader, header: number): RollroomError {
+  const Kind = header & AHEAD_OF_DEPLOY ? AheadOfDeploy : RollroomError;
+  return new Kind(reader.text() as ErrorCode, reader.text());
+}
+
+function readAnswer(reader: Reader): Answer {
+  const bits = reader.uint();
+  if (bits >= 2 * REJECTED) malformed("an unknown answer");
+  return {
+    dropped: !!(bits & DROPPED),
+    spareMs: reader.int(),
+    lateFrames: bits & LATE && reader.uint(),
+    rejectedMask: bits & REJECTED && reader.uint(),
+  };
+}
+
 function read(reader: Reader): Downstream {
-  const type = reader.u8();
+  const header = readHeader(reader, FLAGS);
+  const type = typeOf(header);
   switch (type) {
     case ERROR:
-      return { type, code: reader.text() as ErrorCode, message: reader.text() };
+      return { type, error: readError(reader, header) };
     case WELCOME:
       return { type, welcome: fromJson(reader.text()) as Welcome };
     case SNAPSHOT:
     case PAYLOAD:
       return { type, chunksLeft: reader.uint(), chunk: reader.blob() };
-    case FRAME:
-      return { type, ...readFrame(reader) };
-    case APPLIED:
-      return { type, seq: reader.uint(), spareMs: reader.int(), lateFrames: reader.uint() };
-    case DROPPED:
-      return { type, seq: reader.uint() };
-    case REJECTED:
-      return { type, seq: reader.uint(), mask: reader.uint() };
-    case EARLY:
-    case STAMPED_EARLY: {
+    case FRAMES: {
+      const answers = header & ANSWERS ? reader.list(() => readAnswer(reader)) : [];
+      const frames: CommittedFrame[] = [];
+      while (reader.left) frames.push(readFrame(reader));
+      return { type, answers, frames };
+    }
+    case EARLY: {
       const early = { playerId: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
-      return { type: EARLY, ...early, ...(type === STAMPED_EARLY && { seen: readStamp(reader) }) };
+      return { type, ...early, seen: header & SEEN ? readStamp(reader) : undefined };
     }
     case PONG:
-      return { type, sentMs: reader.uint(), timeMs: reader.int() };
+      return { type, timeMs: reader.int() };
     case HINT:
       return { type, hint: fromJson(reader.text()) as Hint };
     default:
@@ -199,6 +233,15 @@ function read(reader: Reader): Downstream {
 }
 
 /** @throws `bad_message`, and nothing else, whatever `bytes` holds. */
-export function* decodeDownstream(bytes: Uint8Array): Generator<Downstream> {
-  for (const reader = new Reader(bytes); reader.left; ) yield read(reader);
+export function decodeDownstream(bytes: Uint8Array): Downstream {
+  const reader = new Reader(bytes);
+  const message = read(reader);
+  reader.end();
+  return message;
+}
+
+/** The frames in a message of any type. */
+export function decodeFrames(bytes: Uint8Array): readonly CommittedFrame[] {
+  const message = decodeDownstream(bytes);
+  return message.type === FRAMES ? message.frames : [];
 }

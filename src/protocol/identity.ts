@@ -1,6 +1,6 @@
 import { utf8 } from "../base/bytes.ts";
 import { digest, hex } from "../base/digest.ts";
-import { fail } from "../base/error.ts";
+import { fail, RollroomError } from "../base/error.ts";
 import type { Game } from "../sim/game-types.ts";
 import { SIMULATION_VERSION } from "../sim/simulation.ts";
 
@@ -27,12 +27,13 @@ export function identityOf(game: Game): Identity {
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };
 }
 
-const SERVER_IS_OLDER = "Deploy the server.";
 /** A deploy reaches pages and rooms at different moments, so a page that is newer waits this long. */
 export const DEPLOY_WAIT_MS = 30_000;
 
-/** Whether the page was refused for being newer. By the words, which release 0.1.0 also sends. */
-export const isAheadOfDeploy = ({ message }: Error): boolean => message.endsWith(SERVER_IS_OLDER);
+/** The refusal of a page that is newer than its server, which a deploy may yet mend. */
+export class AheadOfDeploy extends RollroomError {}
+
+export const isAheadOfDeploy = (error: unknown): boolean => error instanceof AheadOfDeploy;
 
 /** Refuses a client that could not stay in sync with the room. */
 export function checkIdentity(client: Identity, room: Identity): void {
@@ -40,11 +41,9 @@ export function checkIdentity(client: Identity, room: Identity): void {
     fail("game_mismatch", `This server runs "${room.name}", not "${client.name}". Check the url.`);
   }
   if (client.version !== room.version) {
-    const fix = client.version < room.version ? "Reload the page." : SERVER_IS_OLDER;
-    fail(
-      "version_mismatch",
-      `The page has version ${client.version} of the game and the server has ${room.version}. ${fix}`,
-    );
+    const why = `The page has version ${client.version} of the game and the server has ${room.version}.`;
+    if (client.version < room.version) fail("version_mismatch", `${why} Reload the page.`);
+    throw new AheadOfDeploy("version_mismatch", `${why} Deploy the server.`);
   }
   if (client.simulation !== room.simulation) {
     fail(

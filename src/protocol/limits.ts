@@ -17,6 +17,7 @@ export const MAX_INPUT_AGE_MS = 2000;
 /** How much play may be sent and not yet applied. */
 export const MAX_UNSETTLED_MS = 8000;
 
+/** A client pings this often, on its other messages if it can, and is never silent for longer. */
 export const HEARTBEAT_MS = 500;
 /** After this silence a player's held fields go neutral and `connected` turns false. */
 export const QUIET_MS = 2000;

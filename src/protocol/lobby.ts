@@ -1,6 +1,6 @@
-// A queue's socket: one message to a WebSocket message. A type byte, then:
+// A queue's socket: one message to a WebSocket message. A header (header.ts), then:
 //
-//   page to queue   TICKET   version, JSON; the first message
+//   page to queue   TICKET   protocol version, JSON; the first message
 //                   HERE     the page is still there
 //                   AGAIN    the room that the queue named did not seat the player
 //                   SEATED   it did; the socket closes next
@@ -8,7 +8,7 @@
 //                   WAITING  JSON
 //                   PLACED   the id of the room that holds a seat for the ticket's key
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
-import { type ErrorCode, fail } from "../base/error.ts";
+import type { RollroomError } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
 import {
   anInteger,
@@ -20,11 +20,10 @@ import {
   type Rule,
 } from "../base/validate.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
-import { ERROR } from "./downstream.ts";
+import { ERROR, readError } from "./downstream.ts";
+import { PROTOCOL_VERSION, readVersion, typeOf } from "./header.ts";
 import type { Identity } from "./identity.ts";
 import { MAX_MESSAGE_BYTES, MAX_TOKEN_LENGTH } from "./limits.ts";
-
-const LOBBY_VERSION = 1;
 
 export const TICKET = 0;
 export const HERE = 1;
@@ -95,7 +94,7 @@ export type ToQueue =
   | { readonly type: typeof HERE | typeof AGAIN | typeof SEATED };
 
 export type FromQueue =
-  | { readonly type: typeof ERROR; readonly code: ErrorCode; readonly message: string }
+  | { readonly type: typeof ERROR; readonly error: RollroomError }
   | { readonly type: typeof WAITING; readonly waiting: Waiting }
   | { readonly type: typeof PLACED; readonly roomId: string };
 
@@ -129,7 +128,7 @@ export const rematchPath = (roomId: string): string =>
 const start = (type: number): Writer => new Writer().u8(type);
 
 export const encodeTicket = (ticket: TicketRequest): Bytes =>
-  start(TICKET).uint(LOBBY_VERSION).text(JSON.stringify(ticket)).finish();
+  start(TICKET).uint(PROTOCOL_VERSION).text(JSON.stringify(ticket)).finish();
 
 export const encodeSignal = (type: typeof HERE | typeof AGAIN | typeof SEATED): Bytes =>
   start(type).finish();
@@ -140,13 +139,7 @@ export const encodeWaiting = (waiting: Waiting): Bytes =>
 export const encodePlaced = (roomId: string): Bytes => start(PLACED).text(roomId).finish();
 
 function readTicket(reader: Reader): TicketRequest {
-  const version = reader.uint();
-  if (version !== LOBBY_VERSION) {
-    fail(
-      "protocol_mismatch",
-      `The page's lobby speaks version ${version} and the server's ${LOBBY_VERSION}. Reload the page.`,
-    );
-  }
+  readVersion(reader);
   const ticket = fromJson(reader.text()) as TicketRequest;
   checkFields("bad_message", "ticket", ticket, {
     simulation: anInteger(0),
@@ -178,8 +171,9 @@ export function decodeToQueue(data: Uint8Array | string): ToQueue {
 /** Gives nothing for a message of a later release, which a page may skip. */
 export function decodeFromQueue(bytes: Uint8Array): FromQueue | undefined {
   const reader = new Reader(bytes);
-  const type = reader.u8();
-  if (type === ERROR) return { type, code: reader.text() as ErrorCode, message: reader.text() };
+  const header = reader.u8();
+  const type = typeOf(header);
+  if (type === ERROR) return { type, error: readError(reader, header) };
   if (type === WAITING) {
     const waiting = fromJson(reader.text());
     check("bad_message", "The queue's news", waiting, anObject);

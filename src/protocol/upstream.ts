@@ -1,27 +1,30 @@
-// Client to room: one message to a WebSocket message. A type byte, then:
+// Client to room: one message to a WebSocket message. A header (header.ts), then:
 //
 //   HELLO      protocol version, JSON
-//   INPUT      sequence number, frame, patch over the neutral input, and any commands to the end
-//   STAMPED_INPUT  a stamp for lag compensation, then the same
-//   PING       the client's time in ms, the newest frame that it has received
+//   INPUT      progress, [SEEN: a stamp for lag compensation], patch over the neutral input, and any
+//              commands to the end
+//   CONFIRM    progress. The player has no more input up to its frame; an INPUT says the same of its own
+//   PING       the newest frame received. It is the heartbeat of a client with nothing else to say
 //   REPAIR     the frame whose hash differed; asks for a snapshot
-//   SNAPSHOT_REQUEST  asks for a snapshot with nothing wrong, as a relay does to keep a recent one.
-//              It shares REPAIR's type byte, followed by 0: frame 0 has no hash that could differ
-//   LEAVE
-//   CONFIRM    a frame up to which the player has no more input; an INPUT says the same of its own
+//   SNAPSHOT_REQUEST  asks for a snapshot though no hash differed, as a relay does to keep a recent one
 //   DIAGNOSIS  JSON: what the repair showed
+//   LEAVE
 //
-// Numbers are varints. HELLO's first two fields never change, so any room can tell any client
-// that their protocols differ.
+//   progress   its frame minus that of the socket's last progress, or minus 0
+//              its frame minus the newest frame received
+//              With the flag PINGS, the message is also a ping
+//
+// Numbers are varints, and differences are zigzagged. Inputs and pings carry no numbers: the socket
+// keeps their order, so both ends count.
 
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
-import { fail } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
 import { aBoolean, anInteger, checkFields, optional, type Rule } from "../base/validate.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import type { Command } from "../sim/record.ts";
+import { PROTOCOL_VERSION, readHeader, readVersion, typeOf } from "./header.ts";
 import type { Identity } from "./identity.ts";
 import {
   MAX_COMMANDS_PER_FRAME,
@@ -38,8 +41,6 @@ import {
   writeStamp,
 } from "./record-codec.ts";
 
-const PROTOCOL_VERSION = 1;
-
 export const HELLO = 0;
 export const INPUT = 1;
 export const PING = 2;
@@ -47,13 +48,14 @@ export const REPAIR = 3;
 export const LEAVE = 4;
 export const CONFIRM = 5;
 export const DIAGNOSIS = 6;
-const STAMPED_INPUT = 7;
-export const SNAPSHOT_REQUEST = "snapshot request";
+export const SNAPSHOT_REQUEST = 7;
+
+const PINGS = 0x10;
+const SEEN = 0x20;
+const FLAGS = { [INPUT]: PINGS | SEEN, [CONFIRM]: PINGS };
 
 export interface Hello extends Identity {
   readonly role: "player" | "spectator";
-  /** Rooms ignore it, since the fingerprint covers the mode. Those of 0.1.0 demand it. */
-  readonly mode: string;
   /** The key to a seat. The client makes it up, so a lost welcome cannot cost a second seat. */
   readonly secret: string;
   /** Tells a reloaded page from the one before it, which had the same secret. */
@@ -62,9 +64,7 @@ export interface Hello extends Identity {
   readonly newSeat?: boolean | undefined;
   /** A room that does not exist is not made for this hello. */
   readonly noCreate?: boolean | undefined;
-  /** The client knows the message REJECTED, which one of 0.1.0 does not. */
-  readonly rejections?: boolean;
-  /** Of the large payload that the client holds; "" for none. A client of 0.1.0 leaves it out. */
+  /** Of the payload that the client holds. */
   readonly payloadId?: string | undefined;
   /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
   readonly attempt: number;
@@ -79,11 +79,21 @@ export interface Hello extends Identity {
 }
 
 export interface InputMessage {
-  readonly seq: number;
   readonly frame: number;
   readonly patch: Patch;
   readonly commands: readonly Command[];
   readonly seen?: ViewStamp | undefined;
+}
+
+/** What a client tells of its side of the link, in a ping, an input or a confirmation. */
+export interface Acknowledgement {
+  readonly receivedFrame: number;
+  /** It asks for a PONG. */
+  readonly pings: boolean;
+}
+
+export interface Progress extends Acknowledgement {
+  readonly frame: number;
 }
 
 export interface Diagnosis {
@@ -94,62 +104,52 @@ export interface Diagnosis {
 
 export type Upstream =
   | { readonly type: typeof HELLO; readonly hello: Hello }
-  | ({ readonly type: typeof INPUT } & InputMessage)
-  | { readonly type: typeof PING; readonly sentMs: number; readonly frame: number }
-  | { readonly type: typeof REPAIR | typeof CONFIRM; readonly frame: number }
+  | ({ readonly type: typeof INPUT } & InputMessage & Progress)
+  | ({ readonly type: typeof CONFIRM } & Progress)
+  | ({ readonly type: typeof PING } & Acknowledgement)
+  | { readonly type: typeof REPAIR; readonly frame: number }
   | ({ readonly type: typeof DIAGNOSIS } & Diagnosis)
   | { readonly type: typeof LEAVE | typeof SNAPSHOT_REQUEST };
 
-const start = (type: number): Writer => new Writer().u8(type);
+const start = (header: number): Writer => new Writer().u8(header);
 
-/**
- * Rooms and relays of 0.1.0 refuse a hello with a field that they do not know. So later flags travel
- * as words after the instance, which those only compare.
- */
-export function encodeHello({ newSeat, noCreate, rejections, payloadId, ...hello }: Hello): Bytes {
-  const words = [
-    hello.instance,
-    newSeat && "newSeat",
-    noCreate && "noCreate",
-    rejections && "rejections",
-    payloadId !== undefined && `payload=${payloadId}`,
-  ];
-  const instance = words.filter(Boolean).join(" ");
-  return start(HELLO)
-    .uint(PROTOCOL_VERSION)
-    .text(JSON.stringify({ ...hello, instance }))
-    .finish();
-}
+const startProgress = (header: number, progress: Progress, lastFrame: number): Writer =>
+  start(header | (progress.pings ? PINGS : 0))
+    .int(progress.frame - lastFrame)
+    .int(progress.frame - progress.receivedFrame);
 
-export function encodeInput({ seq, frame, patch, commands, seen }: InputMessage): Bytes {
-  const writer = seen ? writeStamp(start(STAMPED_INPUT), seen) : start(INPUT);
-  writePatch(writer.uint(seq).uint(frame), patch);
+export const encodeHello = (hello: Hello): Bytes =>
+  start(HELLO).uint(PROTOCOL_VERSION).text(JSON.stringify(hello)).finish();
+
+/** `lastFrame` is that of the socket's last input or confirmation, or 0. */
+export function encodeInput(input: InputMessage & Progress, lastFrame: number): Bytes {
+  const { patch, commands, seen } = input;
+  const writer = startProgress(INPUT | (seen ? SEEN : 0), input, lastFrame);
+  if (seen) writeStamp(writer, seen);
+  writePatch(writer, patch);
   for (const command of commands) writeCommand(writer, command);
   return writer.finish();
 }
 
-export const encodePing = (sentMs: number, frame: number): Bytes =>
-  start(PING).uint(sentMs).uint(frame).finish();
+export const encodeConfirm = (progress: Progress, lastFrame: number): Bytes =>
+  startProgress(CONFIRM, progress, lastFrame).finish();
+
+export const encodePing = (receivedFrame: number): Bytes =>
+  start(PING).uint(receivedFrame).finish();
 
 export const encodeRepair = (frame: number): Bytes => start(REPAIR).uint(frame).finish();
 
-export const encodeSnapshotRequest = (): Bytes => start(REPAIR).uint(0).finish();
-
-export const encodeConfirm = (frame: number): Bytes => start(CONFIRM).uint(frame).finish();
+export const encodeSnapshotRequest = (): Bytes => start(SNAPSHOT_REQUEST).finish();
 
 export const encodeDiagnosis = (diagnosis: Diagnosis): Bytes =>
   start(DIAGNOSIS).text(JSON.stringify(diagnosis)).finish();
 
 export const encodeLeave = (): Bytes => start(LEAVE).finish();
 
+const isFrame = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
+
 function readHello(reader: Reader): Hello {
-  const protocol = reader.uint();
-  if (protocol !== PROTOCOL_VERSION) {
-    fail(
-      "protocol_mismatch",
-      `The page speaks protocol ${protocol} and the server ${PROTOCOL_VERSION}. Reload the page, or build both with one release of Rollroom.`,
-    );
-  }
+  readVersion(reader);
   const text = (min: number, max: number): Rule => [
     `a string of ${min} to ${max} characters`,
     (value) => typeof value === "string" && value.length >= min && value.length <= max,
@@ -165,10 +165,11 @@ function readHello(reader: Reader): Hello {
     version: anInteger(0),
     fingerprint: text(0, 64),
     role: oneOf("player", "spectator"),
-    // A relay writes a hello out again, which a deeply nested value would not survive.
-    mode: optional(text(0, 64)),
     secret: text(16, 128),
     instance: text(1, 128),
+    newSeat: optional(aBoolean),
+    noCreate: optional(aBoolean),
+    payloadId: optional(text(1, 64)),
     attempt: anInteger(0),
     returning: aBoolean,
     json: text(0, MAX_PLAYER_DATA_BYTES),
@@ -178,22 +179,19 @@ function readHello(reader: Reader): Hello {
   });
   // Here, since a relay opens the stream that all its spectators share with one of their hellos.
   fromJson((hello as Hello).json);
-  const [instance = "", ...flags] = (hello as Hello).instance.split(" ");
-  const set = ["newSeat", "noCreate", "rejections"].filter((flag) => flags.includes(flag));
-  // A relay of 0.1.0 cannot read a payload's chunks, and passes on the words of a spectator who can.
-  // It shows itself by its secret, which is a UUID.
-  const word = !(hello as Hello).secret.includes("-") && flags.find((it) => /^payload=/.test(it));
-  return {
-    ...(hello as Hello),
-    instance,
-    ...Object.fromEntries(set.map((flag) => [flag, true])),
-    ...(word && { payloadId: word.slice("payload=".length) }),
-  };
+  return hello as Hello;
 }
 
-function readInput(reader: Reader): { type: typeof INPUT } & InputMessage {
-  const seq = reader.uint();
-  const frame = reader.uint();
+function readProgress(reader: Reader, header: number, lastFrame: number): Progress {
+  const frame = lastFrame + reader.int();
+  const receivedFrame = frame - reader.int();
+  if (!(isFrame(frame) && isFrame(receivedFrame))) malformed("a frame out of range");
+  return { frame, receivedFrame, pings: !!(header & PINGS) };
+}
+
+function readInput(reader: Reader, header: number, lastFrame: number): Upstream {
+  const { frame, receivedFrame, pings } = readProgress(reader, header, lastFrame);
+  const seen = header & SEEN ? readStamp(reader) : undefined;
   const patch = readPatch(reader);
   const commands: Command[] = [];
   while (reader.left) {
@@ -201,7 +199,7 @@ function readInput(reader: Reader): { type: typeof INPUT } & InputMessage {
     if (command.json.length > MAX_COMMAND_BYTES) malformed("a command is too long");
     if (commands.push(command) > MAX_COMMANDS_PER_FRAME) malformed("too many commands");
   }
-  return { type: INPUT, seq, frame, patch, commands };
+  return { type: INPUT, frame, receivedFrame, pings, seen, patch, commands };
 }
 
 /** A diagnosis goes into the server's log, so only so much of it is kept, and only as text. */
@@ -221,27 +219,40 @@ function readDiagnosis(reader: Reader): Diagnosis {
   };
 }
 
-function read(reader: Reader): Upstream {
-  const type = reader.u8();
-  if (type === HELLO) return { type, hello: readHello(reader) };
-  if (type === INPUT) return readInput(reader);
-  if (type === STAMPED_INPUT) return { seen: readStamp(reader), ...readInput(reader) };
-  if (type === PING) return { type, sentMs: reader.uint(), frame: reader.uint() };
-  if (type === CONFIRM) return { type, frame: reader.uint() };
-  if (type === REPAIR) {
-    const frame = reader.uint();
-    return frame ? { type, frame } : { type: SNAPSHOT_REQUEST };
+function read(reader: Reader, lastFrame: number): Upstream {
+  const header = readHeader(reader, FLAGS);
+  const type = typeOf(header);
+  switch (type) {
+    case HELLO:
+      return { type, hello: readHello(reader) };
+    case INPUT:
+      return readInput(reader, header, lastFrame);
+    case CONFIRM:
+      return { type, ...readProgress(reader, header, lastFrame) };
+    case PING:
+      return { type, receivedFrame: reader.uint(), pings: true };
+    case REPAIR:
+      return { type, frame: reader.uint() };
+    case DIAGNOSIS:
+      return { type, ...readDiagnosis(reader) };
+    case SNAPSHOT_REQUEST:
+    case LEAVE:
+      return { type };
+    default:
+      return malformed("an unknown message");
   }
-  if (type === DIAGNOSIS) return { type, ...readDiagnosis(reader) };
-  return type === LEAVE ? { type } : malformed("an unknown message");
 }
 
-/** @throws `bad_message` or `protocol_mismatch`, and nothing else, whatever `data` holds. */
-export function decodeUpstream(data: Uint8Array | string): Upstream {
+/**
+ * `lastFrame` is that of the socket's last input or confirmation, or 0.
+ *
+ * @throws `bad_message` or `protocol_mismatch`, and nothing else, whatever `data` holds.
+ */
+export function decodeUpstream(data: Uint8Array | string, lastFrame: number): Upstream {
   if (typeof data === "string") return malformed("Rollroom's messages are binary, not text");
   if (data.length > MAX_MESSAGE_BYTES) malformed(`a message is over ${MAX_MESSAGE_BYTES} bytes`);
   const reader = new Reader(data);
-  const message = read(reader);
+  const message = read(reader, lastFrame);
   reader.end();
   return message;
 }

@@ -2,6 +2,7 @@
 import { malformed } from "../base/bytes.ts";
 import { encodePong } from "../protocol/downstream.ts";
 import {
+  type Acknowledgement,
   CONFIRM,
   DIAGNOSIS,
   INPUT,
@@ -12,13 +13,18 @@ import {
   type Upstream,
 } from "../protocol/upstream.ts";
 import type { Peer } from "../stream/peer.ts";
+import type { Match } from "./match/match.ts";
 import type { Room } from "./room.ts";
+
+function acknowledge(room: Room, match: Match | undefined, peer: Peer, ack: Acknowledgement): void {
+  match?.connections.acknowledge(peer, ack);
+  if (ack.pings) peer.send(encodePong(match?.timeAt(room.context.clock.nowMs) ?? 0));
+}
 
 function dispatch(room: Room, peer: Peer, message: Upstream): void {
   const match = peer.admitted ? room.life.match : undefined;
   if (message.type === PING) {
-    match?.connections.acknowledge(peer, message.frame);
-    peer.send(encodePong(message.sentMs, match?.timeAt(room.context.clock.nowMs) ?? 0));
+    acknowledge(room, match, peer, message);
   } else if (message.type === LEAVE) {
     const seat = match?.connections.peers.get(peer);
     if (seat) seat.leaving = true;
@@ -26,6 +32,7 @@ function dispatch(room: Room, peer: Peer, message: Upstream): void {
   } else if (!match) {
     malformed("a message before the welcome");
   } else if (message.type === INPUT || message.type === CONFIRM) {
+    acknowledge(room, match, peer, message);
     if (message.type === INPUT) match.input(peer, message);
     else match.confirm(peer, message.frame);
     if (match.head > match.simulation.frame) room.advance();

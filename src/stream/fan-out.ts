@@ -1,10 +1,11 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
-import { Follower, type WelcomeWith } from "./follower.ts";
+import { Follower } from "./follower.ts";
 import { FrameLog } from "./frame-log.ts";
 import type { Keyframe, KeyframeSource } from "./keyframe.ts";
-import type { LargePayload } from "./large-payload.ts";
 import { HISTORY_MS } from "./limits.ts";
+import type { Payload } from "./payload.ts";
 import type { Peer } from "./peer.ts";
 
 /** Re-running this much of a match costs a client less than a snapshot does, whatever its size. */
@@ -14,17 +15,9 @@ const KEYFRAMES_PER_DELAY = 4;
 const MIN_KEYFRAME_MS = 5000;
 
 /** A welcome, less what the stream decides: where the follower starts, and how. */
-export type Greeting<Payload = string | LargePayload> = Omit<
-  WelcomeWith<Payload>,
-  "frame" | "snapshot"
->;
-
-/** The payload that must follow a peer's welcome, if one must. */
-function payloadDue({ hello }: Peer, payload: Greeting["payload"]): LargePayload | undefined {
-  const held = hello?.payloadId;
-  return typeof payload === "string" || held === undefined || held === payload.id
-    ? undefined
-    : payload;
+export interface Greeting<P = Payload | undefined>
+  extends Omit<Welcome, "frame" | "snapshot" | "payloadId"> {
+  readonly payload: P;
 }
 
 export interface FanOutOptions {
@@ -91,17 +84,18 @@ export class FanOut {
   }
 
   /** Welcomes `peer`, and catches it up: from the frame that its hello names, or a keyframe. */
-  add(peer: Peer, greeting: Greeting, nowMs: number): Follower {
+  add(peer: Peer, { payload, ...greeting }: Greeting, nowMs: number): Follower {
     const frame = this.#newestFor(peer);
     const held = peer.hello?.epoch === greeting.epoch ? peer.hello.frame : undefined;
-    const payload = payloadDue(peer, greeting.payload);
-    const snapshot = held === undefined || !!payload || !this.#logIsCheaper(held, frame);
+    const payloadId = payload?.id;
+    const lacking = payloadId === peer.hello?.payloadId ? undefined : payload;
+    const snapshot = held === undefined || !!lacking || !this.#logIsCheaper(held, frame);
     // Before the welcome, since taking a snapshot runs game code, which may throw.
     const start = snapshot ? this.#keyframeFor(peer) : held;
-    const follower = new Follower(peer, { ...greeting, frame, snapshot });
+    const follower = new Follower(peer, { ...greeting, payloadId, frame, snapshot });
     this.followers.set(peer, follower);
     if (typeof start === "number") follower.startAfter(start);
-    else follower.startFrom(start, nowMs, payload?.chunks());
+    else follower.startFrom(start, nowMs, lacking?.chunks());
     follower.follow(this.#log, frame, nowMs);
     return follower;
   }

@@ -1,10 +1,8 @@
-import type { Bytes } from "../base/bytes.ts";
 import { RollroomError } from "../base/error.ts";
-import { encodeWelcome, encodeWelcomeWith, type Welcome } from "../protocol/downstream.ts";
+import { encodeWelcome, type Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
 import type { FrameLog } from "./frame-log.ts";
 import { type Chunks, type Keyframe, sizeOf } from "./keyframe.ts";
-import type { LargePayload } from "./large-payload.ts";
 import {
   HINT_LAG_BYTES,
   HINT_LAG_MS,
@@ -17,18 +15,6 @@ import type { Peer } from "./peer.ts";
 
 /** Asking the host what waits in its buffer is a fair part of what a send costs. */
 const CHECK_LAG_EVERY_MS = 100;
-
-export interface WelcomeWith<Payload = string | LargePayload>
-  extends Omit<Welcome, "payload" | "payloadId"> {
-  readonly payload: Payload;
-}
-
-function welcomeFor({ hello }: Peer, { payload, ...welcome }: WelcomeWith): Bytes {
-  if (typeof payload === "string") return encodeWelcome({ ...welcome, payload });
-  return hello?.payloadId === undefined
-    ? encodeWelcomeWith(welcome, payload.quoted())
-    : encodeWelcome({ ...welcome, payloadId: payload.id });
-}
 
 /**
  * A welcomed peer's place in the stream of frames. Joining, reconnecting and repair all come down
@@ -48,11 +34,11 @@ export class Follower {
   /** The frame of the last keyframe that the peer asked for. */
   #askedFrame = 0;
 
-  constructor(peer: Peer, welcome: WelcomeWith) {
+  constructor(peer: Peer, welcome: Welcome) {
     this.peer = peer;
     this.#tickRate = welcome.tickRate;
     this.#ackedFrame = welcome.frame;
-    peer.send(welcomeFor(peer, welcome));
+    peer.send(encodeWelcome(welcome));
   }
 
   get keyframe(): Keyframe | undefined {
@@ -122,7 +108,7 @@ export class Follower {
     if (this.#isTooSlow(nowMs)) {
       this.peer.close(new RollroomError("too_slow", "The client fell too far behind the room."));
     } else if (!this.#keyframe && upTo > this.#sentFrame) {
-      this.peer.sendWithQueued(log.between(this.#sentFrame, upTo));
+      this.peer.sendFrames(log.between(this.#sentFrame, upTo));
       this.#sentFrame = upTo;
     }
   }

@@ -1,4 +1,5 @@
-import { type Bytes, concat } from "../base/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { joinFrames } from "../protocol/downstream.ts";
 
 /** The newest committed frames, each encoded once for every socket. */
 export class FrameLog {
@@ -19,11 +20,11 @@ export class FrameLog {
     this.#frames.push(frame);
   }
 
-  /** The frames after `after`, up to `upTo`. Most sockets ask for the same ones in a row. */
+  /** One message of the frames after `after`, up to `upTo`. Most sockets ask for the same in a row. */
   between(after: number, upTo: number): Bytes {
     if (upTo === after + 1) return this.#frames[after - this.base] as Bytes;
     if (this.#joined?.after !== after || this.#joined.upTo !== upTo) {
-      const bytes = concat(this.#frames.slice(after - this.base, upTo - this.base));
+      const bytes = joinFrames(this.#frames.slice(after - this.base, upTo - this.base));
       this.#joined = { after, upTo, bytes };
     }
     return this.#joined.bytes;

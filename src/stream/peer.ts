@@ -1,14 +1,15 @@
-import { type Bytes, concat, malformed } from "../base/bytes.ts";
+import { type Bytes, malformed } from "../base/bytes.ts";
 import { fail, RollroomError } from "../base/error.ts";
 import { TokenBucket } from "../base/token-bucket.ts";
 import { CLOSE_FINAL, CLOSE_NORMAL, CLOSE_PASSING, isPassing } from "../protocol/closing.ts";
-import { encodeError } from "../protocol/downstream.ts";
+import { type Answer, encodeError, joinFrames } from "../protocol/downstream.ts";
 import { COMMAND_BYTES_PER_MS, SILENCE_MS } from "../protocol/limits.ts";
 import {
+  CONFIRM,
   decodeUpstream,
   HELLO,
   type Hello,
-  PING,
+  INPUT,
   REPAIR,
   SNAPSHOT_REQUEST,
   type Upstream,
@@ -41,7 +42,7 @@ export class Peer {
   hello: Hello | undefined;
   helloAtMs = 0;
   heardAtMs: number;
-  /** The frame that the client last said it has, in a ping or a repair. */
+  /** The frame that the client last said it has, in an acknowledgement or a repair. */
   reportedFrame = 0;
   admitted = false;
   closed = false;
@@ -53,7 +54,9 @@ export class Peer {
   readonly #messages: TokenBucket;
   readonly #bytes: TokenBucket;
   readonly #snapshots = new TokenBucket(SNAPSHOT_REQUESTS_PER_MINUTE / 60_000, 60_000);
-  #queued: Bytes[] = [];
+  /** Of the last input or confirmation, from which the next counts its own. */
+  #lastFrame = 0;
+  #answers: Answer[] = [];
 
   constructor(socket: Socket, tickRate: number, traffic: Traffic, nowMs: number) {
     this.#socket = socket;
@@ -91,7 +94,7 @@ export class Peer {
   read(data: Uint8Array | string, nowMs: number): Upstream {
     this.traffic.messagesReceived++;
     this.traffic.bytesReceived += data.length;
-    const message = decodeUpstream(data);
+    const message = decodeUpstream(data, this.#lastFrame);
     if (!(this.#messages.spend(1, nowMs) && this.#bytes.spend(data.length, nowMs))) {
       fail("rate_limited", "The client sent more than a player can. See docs/limits.md.");
     }
@@ -107,7 +110,9 @@ export class Peer {
       this.hello = message.hello;
       this.helloAtMs = nowMs;
     }
-    if (message.type === PING || message.type === REPAIR) this.reportedFrame = message.frame;
+    if (message.type === INPUT || message.type === CONFIRM) this.#lastFrame = message.frame;
+    if (message.type === REPAIR) this.reportedFrame = message.frame;
+    if ("receivedFrame" in message) this.reportedFrame = message.receivedFrame;
     this.heardAtMs = nowMs;
     return message;
   }
@@ -118,19 +123,19 @@ export class Peer {
     this.#socket.send(bytes);
   }
 
-  /** Holds a message back to share a WebSocket message with the next frames. */
-  queue(bytes: Bytes): void {
-    this.#queued.push(bytes);
+  /** Answers the oldest unanswered input, along with the next frames. */
+  answer(answer: Answer): void {
+    this.#answers.push(answer);
   }
 
-  sendWithQueued(bytes: Bytes): void {
-    if (!this.#queued.length) {
-      this.send(bytes);
+  /** `frames` is a FRAMES message, which other peers are sent too. */
+  sendFrames(frames: Bytes): void {
+    if (!this.#answers.length) {
+      this.send(frames);
       return;
     }
-    this.#queued.push(bytes);
-    this.send(concat(this.#queued));
-    this.#queued = [];
+    this.send(joinFrames([frames], this.#answers));
+    this.#answers = [];
   }
 
   close(error?: RollroomError): void {

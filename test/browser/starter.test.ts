@@ -1,13 +1,12 @@
 // A new user's first hour, from the README's lines on. These tests need an npm registry.
-import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { joinRoom } from "rollroom/client";
 import { afterAll, beforeAll, describe, expect, onTestFailed, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import game from "../../starter/common/src/game.ts";
-import { blocksOf, writeFiles } from "../docs/blocks.ts";
+import { blocksOf } from "../docs/blocks.ts";
 import { launch } from "../support/browsers.ts";
 import { until } from "../support/processes.ts";
 import { edit, openTab, serving, shell } from "../support/project.ts";
@@ -196,24 +195,4 @@ describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => 
     await dev.stop("SIGINT");
     await expect(fetch(dev.url)).rejects.toThrow();
   });
-});
-
-/** The starter of this version is the one that the tests above play. */
-const { version: current } = JSON.parse(readFileSync("package.json", "utf8"));
-const released = readdirSync("test/kept/starters")
-  .map((file) => file.replace(".json.gz", ""))
-  .filter((version) => version !== current)
-  .flatMap((version) => HOSTS.map((host) => [version, host]));
-
-test.each(released)("a project that %s made for %s plays, and reloads", async (version, host) => {
-  const starters = JSON.parse(gunzipSync(readFileSync(`test/kept/starters/${version}.json.gz`)));
-  const folder = join(root, `released-${version}-${host}`);
-  writeFiles(folder, Object.entries(starters[host]));
-  install(folder);
-  const line = host === "cloudflare" ? `${DEV} --inspector-port 0` : "npm run dev";
-  const dev = await serving(folder, line);
-  onTestFinished(() => dev.stop());
-  const tab = await visit(dev);
-  await tab.reloadsAfter(() => edit(folder, "src/game.ts", "SPEED = 240", "SPEED = 300"));
-  expect(await tab.notice()).toBe('Player 1 in room "lobby"');
 });

@@ -1,13 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { concat, utf8 } from "../../src/base/bytes.ts";
+import { RollroomError } from "../../src/base/error.ts";
 import * as down from "../../src/protocol/downstream.ts";
-import { identityOf } from "../../src/protocol/identity.ts";
+import { AheadOfDeploy, identityOf } from "../../src/protocol/identity.ts";
 import * as lobby from "../../src/protocol/lobby.ts";
 import { CHUNK_BYTES, pack, unpack } from "../../src/protocol/packing.ts";
 import * as up from "../../src/protocol/upstream.ts";
 import * as datagrams from "../../src/stream/datagrams/wire.ts";
-import { frame, inputMessage, list } from "../support/messages.ts";
+import { answer, confirmation, early, frame, inputMessage, list } from "../support/messages.ts";
 import { damaged, fuzz, misshapen } from "../support/mutation.ts";
 import { GAMES, snapshotAfter } from "./games.ts";
 
@@ -26,35 +27,35 @@ describe("damaged bytes are read or refused, at a cost in step with their size",
   test("from a client", () => {
     const hello = {
       ...identity,
-      ...{ role: "player", mode: "inputs", secret: key, instance: "i", json: '{"name":"😀"}' },
+      ...{ role: "player", secret: key, instance: "i", json: '{"name":"😀"}' },
+      ...{ newSeat: true, noCreate: false, payloadId: "p" },
       ...{ token: "t", attempt: 1, returning: false, epoch: 0, frame: 0 },
     };
     const differences = [{ path: "x", room: "1", client: "2" }];
     const inputs = fc.oneof(
-      damaged(inputMessage.map(up.encodeInput)),
-      damaged(inputMessage.map((input) => up.encodeInput({ ...input, seen: [40, 2, 9] }))),
-      damaged(fc.constantFrom(up.encodePing(999, 5), up.encodeRepair(7), up.encodeConfirm(300))),
+      damaged(inputMessage.map((input) => up.encodeInput(input, 300))),
+      damaged(confirmation.map((progress) => up.encodeConfirm(progress, 300))),
+      damaged(fc.constantFrom(up.encodePing(999), up.encodeRepair(7), up.encodeSnapshotRequest())),
       withJson(up.encodeHello, hello),
       withJson(up.encodeDiagnosis, { frame: 9, comparedFrame: 12, differences }),
     );
-    return fuzz(inputs, up.decodeUpstream, { codes, runs: 2000 });
+    return fuzz(inputs, (bytes) => up.decodeUpstream(bytes, 300), { codes, runs: 2000 });
   });
 
   test("from a room", () => {
     const others = fc.constantFrom(
-      down.encodeError({ code: "timeout", message: "Too late." }),
+      down.encodeError(new RollroomError("timeout", "Too late.")),
+      down.encodeError(new AheadOfDeploy("version_mismatch", "Too soon.")),
       down.encodeWelcome({ playerId: 1, dropped: [1, 2] }),
-      down.encodeApplied({ seq: 9, spareMs: -4, lateFrames: 1 }),
-      down.encodeDropped(200),
-      down.encodeRejected({ seq: 9, mask: 5 }),
-      down.encodeEarly({ playerId: 1, frame: 300, patch: [1] }),
-      down.encodeEarly({ playerId: 1, frame: 300, patch: [1], seen: [40] }),
-      down.encodePong(1000, 2000),
+      down.encodePong(2000),
       down.encodeHint({ name: "a", data: [1] }),
       down.encodeChunk(0, new Uint8Array(20)),
     );
-    const sound = fc.oneof(frame.map(down.encodeFrame), list(others).map(concat));
-    return fuzz(damaged(sound), (bytes) => [...down.decodeDownstream(bytes)], { runs: 2000 });
+    const batches = fc
+      .tuple(list(frame.map(down.encodeFrame)), list(answer))
+      .map(([frames, answers]) => down.joinFrames(frames, answers));
+    const sound = fc.oneof(batches, early.map(down.encodeEarly), others);
+    return fuzz(damaged(sound), down.decodeDownstream, { runs: 2000 });
   });
 
   test("as a packed chunk", () => {
@@ -80,7 +81,7 @@ describe("damaged bytes are read or refused, at a cost in step with their size",
     const inputs = fc.oneof(
       withJson(lobby.encodeWaiting, { waitedMs: 1500, players: 3, size: 4, missing: 0 }),
       damaged(fc.constant(lobby.encodePlaced("room-1"))),
-      damaged(fc.constant(down.encodeError({ code: "no_match", message: "No one came." }))),
+      damaged(fc.constant(down.encodeError(new RollroomError("no_match", "No one came.")))),
     );
     return fuzz(inputs, (bytes) => {
       const message = lobby.decodeFromQueue(bytes);

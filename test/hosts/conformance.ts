@@ -254,7 +254,7 @@ export function playing(host) {
       const room = await join(url, "junk");
       const hello = encodeHello({
         ...identityOf(game),
-        ...{ role: "spectator", mode: "inputs", secret: "s".repeat(32), instance: "i", json: "{}" },
+        ...{ role: "spectator", secret: "s".repeat(32), instance: "i", json: "{}" },
         ...{ attempt: 1, returning: false, epoch: 0, frame: 0 },
       });
       // A starved host may time a socket out before it has read what was sent.
@@ -264,7 +264,7 @@ export function playing(host) {
           return ending.error !== "timeout" && ending;
         });
       const send = (message) => judged([message]);
-      const allRead = encodePing(0, 2 ** 30);
+      const allRead = encodePing(2 ** 30);
       const [text, binary, long, future, flood, mute, huge, deaf] = await Promise.all([
         send("hello"),
         send(Uint8Array.of(200, 1, 2)),
@@ -274,7 +274,7 @@ export function playing(host) {
         misbehave(url, "junk", []),
         send(new Uint8Array(900_000)),
         // It keeps up its heartbeat, and acknowledges no frame.
-        judged([hello], [encodePing(0, 0)]),
+        judged([hello], [encodePing(0)]),
       ]);
       for (const junk of [text, binary, long])
         expect(junk).toEqual({ code: 4000, error: "bad_message" });

@@ -1,17 +1,11 @@
-// Stores a room as this release does, in releases/VERSION, for every later release to open,
-// its browser bundle in pages/, for every later server to play with, and in starters/ what `init` writes.
+// Stores a room as this release does, in releases/VERSION, for every later release to open.
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import { localRoom } from "rollroom/local";
 import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
 import { game, giftsIn } from "./game.ts";
 import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
 import { keepFeatures } from "./keep-features.ts";
 import { FIRST_GIFT, ROOM_ID } from "./story.ts";
-
-// As built, and not bundled into this script: it finds the starter's files from where it stands.
-const { HOSTS, starterFiles } = await import(pathToFileURL("dist/cli/init/starter.js").href);
 
 const target = `test/kept/releases/${JSON.parse(readFileSync("package.json", "utf8")).version}`;
 if (existsSync(target)) throw new Error(`${target} is frozen. Raise the version in package.json.`);
@@ -64,16 +58,6 @@ for (const room of [local, guest]) room.leave();
 
 writeJson("facts.json", { object: object.facts, sqlite: sqlite.facts });
 await keepFeatures(`${folder.path}/features`);
-writeFileSync(
-  `${target.replace("releases", "pages")}.js.gz`,
-  gzipSync(readFileSync("dist/rollroom.js")),
-);
-const starterOf = (host) => starterFiles("my-game", host, "file:rollroom.tgz");
-const starters = Object.keys(HOSTS).map((host) => [host, Object.fromEntries(starterOf(host))]);
-writeFileSync(
-  `${target.replace("releases", "starters")}.json.gz`,
-  gzipSync(JSON.stringify(Object.fromEntries(starters))),
-);
 cpSync(folder.path, target, { recursive: true });
 folder.remove();
 console.log(`Wrote ${target}. Commit it, and never change it.`);

@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { encodeConfirm } from "../../src/protocol/upstream.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Connection } from "../../src/client-sdk/connection/connection.ts";
 import { plain } from "../../src/sim/index.ts";
 import { simulate } from "../../src/testing/index.ts";
 import { openProbeWith, probe, probeWith } from "../support/games.ts";
@@ -75,10 +75,16 @@ test("the horizon keeps up while all confirm, waits for one who stalls, and neve
 test("a player who has gone quiet, or who confirms nothing but the past, stalls nobody", () =>
   play(
     (world) => {
-      const [, liar] = [seated(world), seated(world)];
-      const { send } = liar.connection;
-      liar.connection.send = (bytes) =>
-        send.call(liar.connection, bytes[0] === 5 ? encodeConfirm(0) : bytes);
+      seated(world);
+      const { sendConfirm } = Connection.prototype;
+      const confirming = vi.spyOn(Connection.prototype, "sendConfirm");
+      onTestFinished(() => confirming.mockRestore());
+      world.run(100);
+      const [honest] = confirming.mock.contexts;
+      confirming.mockImplementation(function (frame) {
+        sendConfirm.call(this, this === honest ? frame : 0);
+      });
+      const liar = seated(world);
       world.run(3000);
       expect(lagOf(world)).toBe(30);
       liar.silence(3000);

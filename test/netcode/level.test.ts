@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { playReplay } from "../../src/page/replay/index.ts";
-import { decodeUpstream, encodeHello } from "../../src/protocol/upstream.ts";
 import { constantsOf } from "../../src/sim/constants.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { defineGame, input, math } from "../../src/sim/index.ts";
@@ -183,14 +182,4 @@ test("in state mode a page's level is built from what it may see, and filters ge
     },
     { game, payload: { ...LARGE, secret: "gold" } },
   );
-});
-
-test("the hello of a relay of 0.1.0 does not ask for chunks, though its spectator's did", () => {
-  const hello = {
-    ...{ simulation: 1, name: "a", version: 1, fingerprint: "", role: "spectator", mode: "inputs" },
-    ...{ instance: "1", attempt: 1, returning: false, json: "{}", epoch: 0, frame: 0 },
-    payloadId: "",
-  };
-  const read = (secret) => decodeUpstream(encodeHello({ ...hello, secret })).hello.payloadId;
-  expect([read("0".repeat(32)), read(crypto.randomUUID())]).toEqual(["", undefined]);
 });

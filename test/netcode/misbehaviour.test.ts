@@ -8,6 +8,7 @@ import {
   encodeLeave,
   encodePing,
   encodeRepair,
+  encodeSnapshotRequest,
 } from "../../src/protocol/upstream.ts";
 import { simulate } from "../../src/testing/index.ts";
 import { probe, probeRules, probeWith } from "../support/games.ts";
@@ -17,7 +18,7 @@ import { play, seated } from "../support/play.ts";
 const hello = (changes = {}) =>
   encodeHello({
     ...identityOf(probe),
-    ...{ role: "player", mode: "inputs", secret: "s".repeat(32), instance: "i", json: "{}" },
+    ...{ role: "player", secret: "s".repeat(32), instance: "i", json: "{}" },
     ...{ attempt: 1, returning: false, epoch: 0, frame: 0, ...changes },
   });
 
@@ -25,11 +26,10 @@ const hello = (changes = {}) =>
 function rawSocket(world, first?) {
   const socket = { unsent: 0, snapshots: 0, close() {}, unsentBytes: () => socket.unsent };
   socket.send = (bytes) => {
-    for (const message of decodeDownstream(bytes)) {
-      if (message.type === ERROR) socket.error = `${message.code}: ${message.message}`;
-      if (message.type === SNAPSHOT && !message.chunksLeft) socket.snapshots++;
-      if (message.type === WELCOME) socket.welcome = message.welcome;
-    }
+    const message = decodeDownstream(bytes);
+    if (message.type === ERROR) socket.error = `${message.error.code}: ${message.error.message}`;
+    if (message.type === SNAPSHOT && !message.chunksLeft) socket.snapshots++;
+    if (message.type === WELCOME) socket.welcome = message.welcome;
   };
   socket.say = world.server.accept(socket).received;
   if (first) socket.say(first);
@@ -50,15 +50,15 @@ async function withRogue(misbehave) {
   expect(problems.filter((problem) => !problem.startsWith("Nobody had"))).toEqual([]);
 }
 
-const input = (frame, changes = {}) =>
-  encodeInput({ seq: 1, frame, patch: [], commands: [], ...changes });
+const input = (frame, changes = {}, lastFrame = 0) =>
+  encodeInput({ frame, receivedFrame: 0, patch: [], commands: [], ...changes }, lastFrame);
 const say = (json) => ({ index: 0, json });
 
 test.each([
   ["a value out of range", (f) => [input(f, { patch: [129] })], /out of range/],
   ["a field too many", (f) => [input(f, { patch: Array(7).fill(1) })], /out of range/],
-  ["a repeated sequence number", (f) => [input(f), input(f)], /out of order/],
-  ["a frame that goes back", (f) => [input(f), input(f - 1, { seq: 2 })], /earlier frame/],
+  ["a frame before the first", () => [input(-1)], /frame out of range/],
+  ["a frame that goes back", (f) => [input(f), input(f - 1, {}, f)], /earlier frame/],
   ["a frame far ahead", (f) => [input(f + 250)], /ahead of the room/],
   [
     "an unknown command",
@@ -83,10 +83,10 @@ test.each([
   ],
   [
     "more inputs than frames",
-    (f) => Array.from({ length: 500 }, (_, i) => input(f + 99, { seq: i + 1 })),
+    (f) => Array.from({ length: 500 }, (_, i) => input(f + 99, {}, i && f + 99)),
     /^rate_limited/,
   ],
-  ["a flood of pings", () => Array(900).fill(encodePing(0, 0)), /^rate_limited/],
+  ["a flood of pings", () => Array(900).fill(encodePing(0)), /^rate_limited/],
   ["a flood of repairs", (f) => Array(13).fill(encodeRepair(f)), /^rate_limited/],
   ["a second hello", () => [hello()], /only once/],
 ])("%s closes that socket alone", (_, messages, error) =>
@@ -134,7 +134,7 @@ test("a reader who acknowledges frames and lets them pile up is dropped", () =>
   withRogue((world) => {
     const rogue = rawSocket(world, hello({ role: "spectator" }));
     rogue.unsent = 2 << 20;
-    rogue.say(encodePing(0, 1e9));
+    rogue.say(encodePing(1e9));
     world.run(100);
     expect(rogue.error).toMatch(/^too_slow/);
   }));
@@ -173,7 +173,7 @@ test("sockets that take turns to ask for a large snapshot share it, and no backl
       );
       world.run(500);
       for (const rogue of rogues) {
-        rogue.say(encodeRepair(0));
+        rogue.say(encodeSnapshotRequest());
         world.run(17);
       }
       world.run(500);

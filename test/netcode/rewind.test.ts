@@ -206,14 +206,14 @@ describe("a changed client", () => {
       const { shooter, draw } = range(world, { link: { rttMs } });
       const { connection } = shooter;
       const { send } = connection;
+      // Only differences between frames travel, so the count may start anywhere.
+      const last = { honest: 1e6, forged: 1e6 };
       connection.send = (bytes) => {
-        const input = decodeUpstream(bytes);
-        const forged = input.type === INPUT && {
-          ...input,
-          frame: frame(input.frame),
-          seen: change(input.seen),
-        };
-        send.call(connection, forged ? encodeInput(forged) : bytes);
+        const input = decodeUpstream(bytes, last.honest);
+        if (input.type !== INPUT) return send.call(connection, bytes);
+        const forged = { ...input, frame: frame(input.frame), seen: change(input.seen) };
+        send.call(connection, encodeInput(forged, last.forged));
+        Object.assign(last, { honest: input.frame, forged: forged.frame });
       };
       shooter.room.setInput({ fire: true });
       draw(1000);
@@ -241,10 +241,8 @@ describe("a changed client", () => {
     play(
       (world) => {
         const rogue = seated(world);
-        const frame = world.status().head + 2;
-        rogue.connection.send(
-          encodeInput({ seq: 9, frame, patch: [], commands: [], seen: Array(999).fill(16) }),
-        );
+        const input = { frame: 2, receivedFrame: 0, patch: [], commands: [] };
+        rogue.connection.send(encodeInput({ ...input, seen: Array(999).fill(16) }, 0));
         world.run(100);
       },
       { game: gameWith(), expected: [/bad_message.*a bad stamp/] },
@@ -259,7 +257,7 @@ test("only listed inputs and commands carry a stamp", () =>
       const { send } = connection;
       const stamped = [];
       connection.send = (bytes) => {
-        const { type, seen } = decodeUpstream(bytes);
+        const { type, seen } = decodeUpstream(bytes, 1e6);
         if (type === INPUT) stamped.push(!!seen);
         send.call(connection, bytes);
       };

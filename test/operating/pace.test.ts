@@ -43,7 +43,7 @@ afterEach(() => {
 const hello = () =>
   encodeHello({
     ...identityOf(game),
-    ...{ role: "player", mode: "", secret: "s".repeat(32), instance: "i", json: "{}" },
+    ...{ role: "player", secret: "s".repeat(32), instance: "i", json: "{}" },
     ...{ attempt: 1, returning: false, epoch: 0, frame: 0 },
   });
 
@@ -78,7 +78,7 @@ function runTogether(stepMs, forMs, { apartMs = 0, ...options } = {}) {
   for (let pingAtMs = 0; performance.now() < forMs; vi.advanceTimersToNextTimer()) {
     if (performance.now() < pingAtMs) continue;
     pingAtMs = performance.now() + 500;
-    for (const received of sockets) received(encodePing(0, 1e9));
+    for (const received of sockets) received(encodePing(1e9));
   }
   const measured = [...stepMs.keys()].map((id) => {
     const times = stepsAt.get(id);
@@ -178,7 +178,7 @@ test("on Cloudflare, where the clock stands still while code runs, catch-up is c
 
   // A message is what moves the clock, after steps that took a second in truth.
   vi.setSystemTime(Date.now() + 1000);
-  object.webSocketMessage(socket, encodePing(0, 0).buffer);
+  object.webSocketMessage(socket, encodePing(0).buffer);
   const perTimer = [1, 2, 3].map(() => {
     vi.advanceTimersToNextTimer();
     return steps.splice(0).length;

@@ -44,24 +44,15 @@ test.each(["bun", "workerd"])(
   },
 );
 
-test("a relay passes a payload on: compressed, or as text to a page of 0.1.0", async () => {
+test("a relay passes a payload on, compressed", async () => {
   const server = await start("bun");
   const relay = await start("bun", { upstream: server.url });
   const small = mapOf(200_000);
   await create(server, { id: "map", payload: small });
-  /** Such a page's hello has no word of a payload. */
-  class OldSocket extends WebSocket {
-    send(bytes) {
-      const text = Buffer.from(bytes).toString("latin1").replace(" payload=", " ignored=");
-      super.send(Buffer.from(text, "latin1"));
-    }
-  }
   for (const via of [relay, server]) {
-    const old = await enter(via, "map", { spectate: true, WebSocket: OldSocket });
-    const recent = await enter(via, "map", { spectate: true });
-    expect([old.level, recent.level]).toEqual(Array(2).fill(small.tiles.length - 1));
-    expect(old.stats.bytesReceived).toBeGreaterThan(200_000);
-    expect(recent.stats.bytesReceived).toBeLessThan(200_000 / 3);
+    const room = await enter(via, "map", { spectate: true });
+    expect(room.level).toBe(small.tiles.length - 1);
+    expect(room.stats.bytesReceived).toBeLessThan(200_000 / 3);
   }
 });
 

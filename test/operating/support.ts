@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import WebSocket from "ws";
-import { decodeDownstream, ERROR, FRAME, WELCOME } from "../../src/protocol/downstream.ts";
+import { decodeDownstream, ERROR, FRAMES, WELCOME } from "../../src/protocol/downstream.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
 import { encodeHello, encodePing } from "../../src/protocol/upstream.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
@@ -92,19 +92,18 @@ export async function visit({ url }, roomId, changes = {}, headers = {}) {
   const visitor = { socket, frames: 0, welcome: undefined, error: undefined, closed: false };
   const secret = crypto.randomUUID();
   const fresh = { secret, instance: secret, attempt: 1, returning: false, epoch: 0, frame: 0 };
-  const hello = { ...identityOf(game), role: "player", mode: "", json: "{}", ...fresh, ...changes };
-  const ping = () => socket.send(encodePing(0, (visitor.welcome?.frame ?? 0) + visitor.frames));
+  const hello = { ...identityOf(game), role: "player", json: "{}", ...fresh, ...changes };
+  const ping = () => socket.send(encodePing((visitor.welcome?.frame ?? 0) + visitor.frames));
   let timer;
   socket.on("open", () => {
     socket.send(encodeHello(hello));
     timer = setInterval(ping, 500);
   });
   socket.on("message", (bytes) => {
-    for (const message of decodeDownstream(bytes)) {
-      if (message.type === FRAME) visitor.frames++;
-      if (message.type === WELCOME) visitor.welcome = message.welcome;
-      if (message.type === ERROR) visitor.error = `${message.code}: ${message.message}`;
-    }
+    const message = decodeDownstream(bytes);
+    if (message.type === FRAMES) visitor.frames += message.frames.length;
+    if (message.type === WELCOME) visitor.welcome = message.welcome;
+    if (message.type === ERROR) visitor.error = `${message.error.code}: ${message.error.message}`;
   });
   socket.on("error", () => {});
   socket.on("close", () => {

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import WebSocket from "ws";
 import { joinRoom } from "../../src/page/index.ts";
-import { decodeDownstream, ERROR } from "../../src/protocol/downstream.ts";
+import { decodeDownstream } from "../../src/protocol/downstream.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
 import { gameWith } from "../hosts/fixture/server.ts";
 import { bundleScript, RUNTIMES, scratchFolder, startProcess, until } from "./processes.ts";
@@ -79,7 +79,7 @@ export function misbehave(url, roomId, messages, repeated = []) {
     socket.on("close", () => clearInterval(timer));
   });
   socket.on("message", (bytes) => {
-    error ??= [...decodeDownstream(bytes)].find(({ type }) => type === ERROR)?.code;
+    error ??= decodeDownstream(bytes).error?.code;
   });
   socket.on("error", () => {});
   return new Promise((done) => socket.on("close", (code) => done({ code, error })));

@@ -22,9 +22,25 @@ export const frame = record({
     events: list(record(command)),
   }),
 });
+const frameNumber = fc.integer({ min: 0, max: 2 ** 40 });
+const maybe = (value) => fc.option(value, { nil: undefined });
+const progress = { frame: frameNumber, receivedFrame: frameNumber, pings: fc.boolean() };
 export const inputMessage = record({
-  seq: fc.nat(),
-  frame: fc.maxSafeNat(),
+  ...progress,
+  seen: maybe(list(fc.integer())),
   patch,
   commands: list(record(command)),
+});
+export const confirmation = record(progress);
+export const answer = record({
+  dropped: fc.boolean(),
+  spareMs: fc.integer(),
+  lateFrames: fc.nat(300),
+  rejectedMask: fc.nat(255),
+});
+export const early = record({
+  playerId: fc.nat(),
+  frame: frameNumber,
+  patch,
+  seen: maybe(list(fc.integer())),
 });

@@ -47,8 +47,8 @@ export const secretsGame = (open = false) =>
 
 /** All that a client was sent, and its snapshots without their compression. */
 export function readable(messages) {
-  const chunks = messages.flatMap((bytes) =>
-    [...decodeDownstream(bytes)].flatMap(({ chunk }) => (chunk ? [unpack(chunk)] : [])),
-  );
+  const chunks = messages
+    .map(decodeDownstream)
+    .flatMap(({ chunk }) => (chunk ? [unpack(chunk)] : []));
   return Buffer.concat([...messages, ...chunks]);
 }

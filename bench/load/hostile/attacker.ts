@@ -38,19 +38,18 @@ export class Attacker {
     const socket = new WebSocket(socketUrl(this.host.url, roomId));
     const secret = crypto.randomUUID();
     const fresh = { secret, instance: secret, attempt: 1, returning: false, epoch: 0, frame: 0 };
-    const hello = { ...this.#identity, role: "player", mode: "", json: "{}", ...fresh, ...changes };
+    const hello = { ...this.#identity, role: "player", json: "{}", ...fresh, ...changes };
     const timer = setInterval(() => {
       if (this.signal.aborted) socket.terminate();
       // It claims to have every frame, so that only its send buffer can give it away.
-      else if (socket.readyState === WebSocket.OPEN) socket.send(encodePing(0, 1e9));
+      else if (socket.readyState === WebSocket.OPEN) socket.send(encodePing(1e9));
     }, HEARTBEAT_MS);
     return new Promise((resolve) => {
       socket.on("open", () => socket.send(encodeHello(hello as never))).on("error", () => {});
       socket.on("message", (bytes: Buffer) => {
-        for (const message of decodeDownstream(bytes)) {
-          if (message.type === WELCOME) resolve({ answer: "welcomed", socket });
-          if (message.type === ERROR) resolve({ answer: message.code, socket });
-        }
+        const message = decodeDownstream(bytes);
+        if (message.type === WELCOME) resolve({ answer: "welcomed", socket });
+        if (message.type === ERROR) resolve({ answer: message.error.code, socket });
       });
       socket.on("close", () => {
         clearInterval(timer);

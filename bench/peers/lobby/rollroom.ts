@@ -54,7 +54,7 @@ async function join(url: string): Promise<string> {
   });
   setInterval(() => {
     const playedMs = Math.max(0, Date.now() - joinedAtMs - 2 * HEARTBEAT_MS);
-    send(encodePing(0, frame + Math.floor((playedMs * TICK_RATE) / 1000)));
+    send(encodePing(frame + Math.floor((playedMs * TICK_RATE) / 1000)));
   }, HEARTBEAT_MS);
   return room.id;
 }

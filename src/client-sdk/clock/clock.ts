@@ -48,6 +48,12 @@ export class ClientClock {
     return this.position(nowMs) - 1 - this.budget.delayFrames;
   }
 
+  /** When the next frame is due. A clock that runs fast gets there before its present lead says. */
+  get nextFrameAtMs(): number {
+    const atMs = this.timeOf(this.frame + 1);
+    return atMs - Math.max(0, this.#direction * (this.lead.at(atMs) - this.lead.ms));
+  }
+
   timeOf(frame: number): number {
     return frame * this.frameMs - this.#direction * this.lead.ms;
   }

@@ -1,10 +1,18 @@
+import { type Backoff, backoffMs } from "../../base/backoff.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
 import { isPassing } from "../../protocol/closing.ts";
 import { DEPLOY_WAIT_MS, isAheadOfDeploy } from "../../protocol/identity.ts";
-import { HEARTBEAT_MS, RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
-import { encodePing } from "../../protocol/upstream.ts";
+import { RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
+import {
+  encodeConfirm,
+  encodeInput,
+  encodePing,
+  type InputMessage,
+  type Progress,
+} from "../../protocol/upstream.ts";
 import type { ClientSocket } from "../../stream/transport.ts";
+import { Pings } from "./pings.ts";
 
 /** All that a client asks of its platform. No method may call back before it returns. */
 export interface ClientPort {
@@ -22,9 +30,8 @@ export interface ClientPort {
 
 /** A first join waits longer than a reconnect: the room may have to be created far away. */
 const JOIN_TIMEOUT_MS = 10_000;
-const FIRST_BACKOFF_MS = 50;
-/** Low, so that players are back within two seconds of their server. */
-const MAX_BACKOFF_MS = 1000;
+/** Short, so that players are back within two seconds of their server. */
+const BACKOFF: Backoff = { firstMs: 50, maxMs: 1000 };
 const RTT_SAMPLES = 5;
 
 /** Keeps a socket to the room: heartbeats, noticing silence, and trying again with backoff. */
@@ -37,9 +44,12 @@ export class Connection {
   bytesSent = 0;
   bytesReceived = 0;
   readonly #port: ClientPort;
+  readonly #receivedFrame: () => number;
   #isOpen = false;
   #heardAtMs = 0;
-  #pingAtMs = 0;
+  #pings = new Pings(0);
+  /** Of this socket's last input or confirmation, from which the next counts its own. */
+  #lastFrame = 0;
   /** Null while there is a socket. */
   #retryAtMs: number | null = 0;
   #failures = 0;
@@ -47,12 +57,18 @@ export class Connection {
   #triedForMs = 0;
   #rtts: number[] = [];
 
-  constructor(port: ClientPort) {
+  /** `receivedFrame` gives the newest frame that has come, for acknowledgements. */
+  constructor(port: ClientPort, receivedFrame: () => number) {
     this.#port = port;
+    this.#receivedFrame = receivedFrame;
   }
 
   get deadlineMs(): number {
-    return this.#retryAtMs ?? Math.min(this.#silentAtMs, this.#isOpen ? this.#pingAtMs : Infinity);
+    return this.#retryAtMs ?? Math.min(this.#silentAtMs, this.#heartbeatAtMs);
+  }
+
+  get #heartbeatAtMs(): number {
+    return this.#isOpen ? this.#pings.heartbeatAtMs : Infinity;
   }
 
   get #silentAtMs(): number {
@@ -60,7 +76,7 @@ export class Connection {
   }
 
   /** Returns false if the socket has been silent for too long. */
-  tick(nowMs: number, newestFrame: number): boolean {
+  tick(nowMs: number): boolean {
     if (this.#retryAtMs === null) {
       if (nowMs >= this.#silentAtMs) return false;
     } else if (nowMs >= this.#retryAtMs) {
@@ -69,9 +85,9 @@ export class Connection {
       this.attempt++;
       this.#port.connect();
     }
-    if (this.#isOpen && nowMs >= this.#pingAtMs) {
-      this.#pingAtMs = nowMs + HEARTBEAT_MS;
-      this.send(encodePing(Math.round(nowMs), newestFrame));
+    if (nowMs >= this.#heartbeatAtMs) {
+      this.#pings.sending(nowMs, true);
+      this.send(encodePing(this.#receivedFrame()));
     }
     return true;
   }
@@ -79,7 +95,8 @@ export class Connection {
   opened(nowMs: number): void {
     this.#isOpen = true;
     this.#heardAtMs = nowMs;
-    this.#pingAtMs = nowMs + HEARTBEAT_MS;
+    this.#pings = new Pings(nowMs);
+    this.#lastFrame = 0;
   }
 
   heard(bytes: number, nowMs: number): void {
@@ -92,7 +109,12 @@ export class Connection {
     this.joined = true;
     this.#failures = 0;
     this.#rtts = [];
-    this.#pingAtMs = nowMs;
+    this.#pings.heartbeatAtMs = nowMs;
+  }
+
+  /** A pong has come. Returns when its ping was sent. */
+  ponged(): number {
+    return this.#pings.answered();
   }
 
   measured(rttMs: number): void {
@@ -104,6 +126,17 @@ export class Connection {
     if (!this.#isOpen) return;
     this.bytesSent += bytes.length;
     this.#port.send(bytes);
+  }
+
+  sendInput(input: InputMessage): void {
+    this.send(encodeInput({ ...input, ...this.#progressTo(input.frame) }, this.#lastFrame));
+    this.#lastFrame = input.frame;
+  }
+
+  /** The player has no more input up to `frame`. */
+  sendConfirm(frame: number): void {
+    this.send(encodeConfirm(this.#progressTo(frame), this.#lastFrame));
+    this.#lastFrame = frame;
   }
 
   close(): void {
@@ -118,16 +151,20 @@ export class Connection {
     // A first join that has failed before is waiting for a deploy, which may restart the server.
     if (!(isEarly || ((this.joined || this.#failures) && isPassing(error.code)))) return error;
     // Time that the machine spent asleep was not spent trying.
-    const tookMs = Math.min(nowMs - this.#failedAtMs, SILENCE_MS + MAX_BACKOFF_MS);
+    const tookMs = Math.min(nowMs - this.#failedAtMs, SILENCE_MS + BACKOFF.maxMs);
     this.#triedForMs = this.#failures && this.#triedForMs + tookMs;
     this.#failedAtMs = nowMs;
     if ((isEarly || !this.joined) && this.#triedForMs > DEPLOY_WAIT_MS) return error;
     if (this.#triedForMs > RECONNECT_FOR_MS) {
       return new RollroomError("connection_lost", `Gave up reconnecting. ${error.message}`);
     }
-    // The jitter keeps a server's players from all coming back in the same instant.
-    const backoffMs = Math.min(FIRST_BACKOFF_MS * 2 ** this.#failures++, MAX_BACKOFF_MS);
-    this.#retryAtMs = nowMs + backoffMs * (1 - this.#port.random() / 2);
+    this.#retryAtMs = nowMs + backoffMs(BACKOFF, this.#failures++, () => this.#port.random());
     return undefined;
+  }
+
+  #progressTo(frame: number): Progress {
+    // The tick may have predicted since it read the clock, and that is no part of a round trip.
+    const pings = this.#pings.sending(this.#port.now());
+    return { frame, receivedFrame: this.#receivedFrame(), pings };
   }
 }

@@ -1,22 +1,11 @@
 import { concat, fromUtf8, malformed } from "../../base/bytes.ts";
-import {
-  APPLIED,
-  type Downstream,
-  DROPPED,
-  EARLY,
-  FRAME,
-  PAYLOAD,
-  REJECTED,
-  SNAPSHOT,
-  WELCOME,
-  type Welcome,
-} from "../../protocol/downstream.ts";
+import { type ChunkType, PAYLOAD, type Welcome } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import { unpack } from "../../protocol/packing.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import type { ClientClock } from "../clock/clock.ts";
 import type { InputScheduler } from "../input/scheduler.ts";
-import type { ClientMode } from "../mode.ts";
+import type { ClientMode, WelcomeWithPayload } from "../mode.ts";
 import type { Connection } from "./connection.ts";
 
 /** The most that a spectator buffers, whatever its clock says. */
@@ -36,7 +25,6 @@ export interface ReceiverParts {
 
 /** Follows one socket's stream: the welcome, a payload, a snapshot, the frames that catch up, then the match. */
 export class Receiver {
-  welcome: Welcome | undefined;
   /** When the client had caught up with the welcome; Infinity until then. */
   liveAtMs = Infinity;
   /** A spectator's frames that are not due yet. */
@@ -44,6 +32,7 @@ export class Receiver {
   readonly #parts: ReceiverParts;
   readonly #helloAtMs: number;
   readonly #chunks: Uint8Array[] = [];
+  #welcome: WelcomeWithPayload | undefined;
   #hasState = false;
   #observedAtMs = 0;
 
@@ -60,61 +49,25 @@ export class Receiver {
     return this.liveAtMs < Infinity;
   }
 
-  handle(message: Downstream, nowMs: number): void {
-    const { mode, scheduler, clock } = this.#parts;
-    if (message.type === WELCOME) {
-      this.welcome = message.welcome;
-      this.#hasState = !message.welcome.snapshot;
-    }
-    const welcome = this.welcome ?? malformed("a message before the welcome");
-    if (message.type === SNAPSHOT || message.type === PAYLOAD) {
-      this.#chunks.push(unpack(message.chunk));
-      if (message.chunksLeft) return;
-      const bytes = concat(this.#chunks.splice(0));
-      if (message.type === PAYLOAD) welcome.payload = fromUtf8(bytes);
-      else this.#load(bytes, welcome, nowMs);
-    } else if (message.type === FRAME) {
-      this.#frame(message, welcome, nowMs);
-    } else if (message.type === EARLY) {
-      mode.early?.(message, clock.screenPosition(nowMs));
-    } else if (message.type === APPLIED) {
-      scheduler.applied(message, clock.lead);
-    } else if (message.type === REJECTED) {
-      scheduler.rejected(message);
-    } else if (message.type === DROPPED) {
-      scheduler.dropped(message.seq);
-    }
-    if (!this.live && this.#hasState && mode.frame >= welcome.frame) {
-      this.#goLive(welcome, nowMs);
-    }
+  welcomed(welcome: WelcomeWithPayload): void {
+    this.#welcome = welcome;
+    this.#hasState = !welcome.snapshot;
   }
 
-  pong(sentMs: number, timeMs: number, nowMs: number): void {
-    // Earlier pings were answered by a clock that the room may since have rebased.
-    if (sentMs < this.liveAtMs) return;
-    this.#parts.connection.measured(Math.max(0, nowMs - sentMs));
-    if (this.welcome?.playerId) this.#parts.clock.lead.observe(sentMs, timeMs - sentMs);
+  chunk(type: ChunkType, chunk: Uint8Array, isLast: boolean, nowMs: number): void {
+    const welcome = this.#welcome ?? malformed("a chunk before the welcome");
+    this.#chunks.push(unpack(chunk));
+    if (!isLast) return;
+    const bytes = concat(this.#chunks.splice(0));
+    if (type === PAYLOAD) welcome.payload = fromUtf8(bytes);
+    else this.#load(bytes, welcome, nowMs);
   }
 
-  /** Commits buffered frames. */
-  play(upToFrame: number, nowMs: number): void {
-    const { mode, clock, connection, committing } = this.#parts;
-    const present = this.live
-      ? clock.position(nowMs) - this.#frames(connection.rttMs)
-      : (this.welcome?.frame ?? 0);
-    mode.presenter.effects.freshFromFrame = present - this.#frames(STALE_EFFECT_MS);
-    while (this.buffer.length && mode.frame < upToFrame) {
-      const frame = this.buffer.shift() as CommittedFrame;
-      committing(frame);
-      mode.commit(frame, clock.screenPosition(nowMs), nowMs);
-    }
-  }
-
-  #frame(frame: CommittedFrame, { playerId }: Welcome, nowMs: number): void {
+  frame(frame: CommittedFrame, nowMs: number): void {
     const { clock } = this.#parts;
     if (!this.#hasState) malformed("a frame before the snapshot");
     this.buffer.push(frame);
-    const buffers = this.live && !playerId;
+    const buffers = this.live && !this.#welcome?.playerId;
     // The first frame of a batch is the one that had to wait longest.
     if (buffers && nowMs > this.#observedAtMs) {
       clock.lead.observe(nowMs, nowMs - this.receivedFrame * clock.frameMs);
@@ -123,7 +76,36 @@ export class Receiver {
     this.play(this.receivedFrame - (buffers ? this.#frames(MAX_BUFFER_MS) : 0), nowMs);
   }
 
-  #load(snapshot: Uint8Array, welcome: Welcome, nowMs: number): void {
+  /** Starts the clock and the player's input, once the client has the welcome's frame. */
+  goLiveIfCaughtUp(nowMs: number): void {
+    const welcome = this.#welcome;
+    if (this.live || !welcome || !this.#hasState) return;
+    if (this.#parts.mode.frame >= welcome.frame) this.#goLive(welcome, nowMs);
+  }
+
+  pong(timeMs: number, nowMs: number): void {
+    const sentMs = this.#parts.connection.ponged();
+    // Earlier pings were answered by a clock that the room may since have rebased.
+    if (sentMs < this.liveAtMs) return;
+    this.#parts.connection.measured(Math.max(0, nowMs - sentMs));
+    if (this.#welcome?.playerId) this.#parts.clock.lead.observe(sentMs, timeMs - sentMs);
+  }
+
+  /** Commits buffered frames. */
+  play(upToFrame: number, nowMs: number): void {
+    const { mode, clock, connection, committing } = this.#parts;
+    const present = this.live
+      ? clock.position(nowMs) - this.#frames(connection.rttMs)
+      : (this.#welcome?.frame ?? 0);
+    mode.presenter.effects.freshFromFrame = present - this.#frames(STALE_EFFECT_MS);
+    while (this.buffer.length && mode.frame < upToFrame) {
+      const frame = this.buffer.shift() as CommittedFrame;
+      committing(frame);
+      mode.commit(frame, clock.screenPosition(nowMs), nowMs);
+    }
+  }
+
+  #load(snapshot: Uint8Array, welcome: WelcomeWithPayload, nowMs: number): void {
     const { mode, scheduler, clock } = this.#parts;
     // So that a spectator too has the snapshot's frame to compare.
     if (mode.desynced) this.play(Infinity, nowMs);
@@ -140,7 +122,7 @@ export class Receiver {
     const { mode, scheduler, clock, connection } = this.#parts;
     const { playerId, timeMs, frame } = welcome;
     clock.start(playerId ? timeMs - this.#helloAtMs : nowMs - frame * clock.frameMs, nowMs);
-    this.liveAtMs = Math.floor(nowMs);
+    this.liveAtMs = nowMs;
     connection.established(nowMs);
     mode.prediction.playerId = playerId;
     mode.prediction.timeline.restart();

@@ -1,7 +1,6 @@
-import type { Bytes } from "../../base/bytes.ts";
 import type { Welcome } from "../../protocol/downstream.ts";
 import { MAX_INPUT_AGE_MS } from "../../protocol/limits.ts";
-import { encodeInput } from "../../protocol/upstream.ts";
+import type { InputMessage } from "../../protocol/upstream.ts";
 import { type InputLayout, patchBetween } from "../../sim/input/layout.ts";
 import type { InputEntry } from "../../sim/input/queue.ts";
 import type { ViewStamp } from "../../sim/input/stamp.ts";
@@ -35,7 +34,7 @@ export class Outbox {
   }
 
   /** Sends what is unsent, or without a socket lets go of what has waited too long. */
-  flush(nowMs: number, send?: (bytes: Bytes) => void): void {
+  flush(nowMs: number, send?: (input: InputMessage) => void): void {
     this.#remove(
       ({ seq, dueMs }) => !seq && nowMs - dueMs > MAX_INPUT_AGE_MS,
       () => true,
@@ -44,7 +43,7 @@ export class Outbox {
       if (entry.seq) continue;
       if (send) {
         entry.seq = ++this.#seq;
-        send(encodeInput({ ...entry, patch: patchBetween(this.#layout.neutral, entry.values) }));
+        send({ ...entry, patch: patchBetween(this.#layout.neutral, entry.values) });
       } else {
         entry.timely = false;
       }
@@ -52,8 +51,8 @@ export class Outbox {
   }
 
   /** Takes out the input that the room has answered. The room answers in order. */
-  settle(seq: number): PendingInput | undefined {
-    const entry = this.entries[0]?.seq === seq ? this.entries.shift() : undefined;
+  settle(): PendingInput | undefined {
+    const entry = this.entries[0]?.seq ? this.entries.shift() : undefined;
     this.settledStamp = entry?.seen ?? this.settledStamp;
     return entry;
   }

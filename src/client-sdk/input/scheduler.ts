@@ -1,7 +1,6 @@
 import { fromJson } from "../../base/json.ts";
-import type { Applied, Rejected, Welcome } from "../../protocol/downstream.ts";
+import type { Answer, Welcome } from "../../protocol/downstream.ts";
 import { framesIn, MAX_AHEAD_MS, MAX_UNSETTLED_MS } from "../../protocol/limits.ts";
-import { encodeConfirm } from "../../protocol/upstream.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { Command } from "../../sim/record.ts";
 import type { StampAt, Stamper } from "../../sim/rewind/rewind.ts";
@@ -101,7 +100,10 @@ export class InputScheduler {
     this.#restate = true;
     this.#confirmFrames = welcome.confirmFrames ?? Infinity;
     this.#doneFrame = this.#toldFrame = 0;
-    for (const rejected of welcome.rejected ?? []) this.rejected(rejected);
+    for (const { seq, mask } of welcome.rejected ?? []) {
+      const entry = this.outbox.entries.find((it) => it.seq === seq);
+      if (entry) this.#dropCommands(entry, mask);
+    }
     this.outbox.resume(welcome, Math.min(frame, welcome.frame + this.#frames(MAX_AHEAD_MS)));
   }
 
@@ -143,16 +145,21 @@ export class InputScheduler {
   }
 
   flush(nowMs: number, connected: boolean): void {
-    this.outbox.flush(nowMs, connected ? (bytes) => this.#connection.send(bytes) : undefined);
+    this.outbox.flush(nowMs, connected ? (input) => this.#connection.sendInput(input) : undefined);
     if (connected && this.#doneFrame - this.#toldFrame >= this.#confirmFrames) {
       this.#toldFrame = this.#doneFrame;
-      this.#connection.send(encodeConfirm(this.#doneFrame));
+      this.#connection.sendConfirm(this.#doneFrame);
     }
   }
 
-  applied({ seq, spareMs, lateFrames }: Applied, lead: Lead): void {
-    const entry = this.outbox.settle(seq);
+  answered({ dropped, spareMs, lateFrames, rejectedMask }: Answer, lead: Lead): void {
+    const entry = this.outbox.settle();
     if (!entry) return;
+    if (dropped) {
+      this.#drop(entry);
+      return;
+    }
+    if (rejectedMask) this.#dropCommands(entry, rejectedMask);
     const { frame, dueMs, timely } = entry;
     this.inputs++;
     // Measured from when the input was due, so the lead also covers this machine's late timers.
@@ -162,23 +169,17 @@ export class InputScheduler {
     this.#emitter.emit("late", { frame, appliedFrame: frame + lateFrames });
   }
 
-  /** Some of an input's commands made the game throw. The rest of the input counts. */
-  rejected({ seq, mask }: Rejected): void {
-    const entry = this.outbox.entries.find((it) => it.seq === seq);
-    const commands = entry?.commands.filter((_, i) => mask & (1 << i));
-    if (commands) this.#drop({ values: this.#game.layout.neutral, commands });
-  }
-
-  dropped(seq: number): void {
-    const entry = this.outbox.settle(seq);
-    if (entry) this.#drop(entry);
-  }
-
   /** The timeline is gone, or the player has left it: all that is unsent is reported dropped. */
   reset(): void {
     this.outbox.clear();
     for (const { sample } of this.shots.splice(0)) if (sample) this.#drop(sample);
     this.sampler.dropBacklog();
+  }
+
+  /** Some of an input's commands made the game throw. The rest of the input counts. */
+  #dropCommands(sample: Sample, mask: number): void {
+    const commands = sample.commands.filter((_, i) => mask & (1 << i));
+    this.#drop({ values: this.#game.layout.neutral, commands });
   }
 
   #takeSample(nowMs: number, drawn: ViewTimes | undefined, always: boolean): Stamped {

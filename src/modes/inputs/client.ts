@@ -1,14 +1,14 @@
 import { hex } from "../../base/digest.ts";
 import { fail } from "../../base/error.ts";
-import type { ClientMode, ClientParts } from "../../client-sdk/mode.ts";
+import type { ClientMode, ClientParts, WelcomeWithPayload } from "../../client-sdk/mode.ts";
 import { Prediction } from "../../client-sdk/prediction.ts";
 import { Confirmations } from "../../client-sdk/presentation/confirmations.ts";
 import { Presenter } from "../../client-sdk/presentation/presenter.ts";
 import type { Confirmed, Desync } from "../../client-sdk/types.ts";
-import type { Early, Welcome } from "../../protocol/downstream.ts";
+import type { Early } from "../../protocol/downstream.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
-import { encodeDiagnosis, encodeRepair } from "../../protocol/upstream.ts";
+import { encodeDiagnosis, encodeRepair, encodeSnapshotRequest } from "../../protocol/upstream.ts";
 import { parseConstants } from "../../sim/constants.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import { Simulation } from "../../sim/simulation.ts";
@@ -31,8 +31,10 @@ export class InputsClient implements ClientMode {
   readonly #early: EarlyInputs;
   readonly #confirmations: Confirmations;
   readonly #repair = new Repair();
-  /** The desync that waits for its snapshot. Frame 0 stands for a state that the page froze. */
+  /** The desync that waits for its snapshot. */
   #desync: Desync | undefined;
+  /** Its cause is a state that the page froze, which is no fault of the game's to report. */
+  #isFrozen = false;
   #hash: number | null = null;
 
   constructor(client: ClientParts) {
@@ -64,17 +66,21 @@ export class InputsClient implements ClientMode {
     return !!this.#desync;
   }
 
-  load(snapshot: Uint8Array, { epoch, payload = "", levelHash }: Welcome, nowMs: number): void {
+  load(
+    snapshot: Uint8Array,
+    { epoch, payload = "", levelHash }: WelcomeWithPayload,
+    nowMs: number,
+  ): void {
     const { simulation, presenter } = this;
     const { game, emitter, send } = this.#client;
     const before = this.epoch;
-    const desync = this.#desync;
+    const desync = this.#isFrozen ? undefined : this.#desync;
     if (!before) simulation.constants = parseConstants(game, payload);
     if (levelHash !== simulation.constants.levelHash) {
       fail("level_mismatch", "The page built another level than the room. Run rollroom check.");
     }
     const moment = decodeSnapshot(game, snapshot);
-    if (epoch === before && desync?.frame && moment.frame === simulation.frame) {
+    if (epoch === before && desync && moment.frame === simulation.frame) {
       desync.comparedFrame = moment.frame;
       // A state that is wrong may also be one that cannot be walked.
       desync.differences = emitter.guard(() => diagnose(game, moment, simulation)) ?? [];
@@ -91,7 +97,7 @@ export class InputsClient implements ClientMode {
       this.#confirmations.newEpoch(before, epoch, simulation.frame);
     }
     presenter.capture(simulation);
-    if (desync?.frame) emitter.emit("desync", desync);
+    if (desync) emitter.emit("desync", desync);
     this.#confirmations.announce(simulation.frame, this);
     if (desync?.comparedFrame) send(encodeDiagnosis(desync));
   }
@@ -134,7 +140,9 @@ export class InputsClient implements ClientMode {
 
   tick(nowMs: number): void {
     if (this.#desync && this.#repair.shouldAsk(nowMs)) {
-      this.#client.send(encodeRepair(this.#desync.frame));
+      this.#client.send(
+        this.#isFrozen ? encodeSnapshotRequest() : encodeRepair(this.#desync.frame),
+      );
     }
   }
 
@@ -170,13 +178,8 @@ export class InputsClient implements ClientMode {
     const { frame, hash: clientHash } = this.confirmed;
     const isFrozen = this.prediction.frozenStates.explains(cause);
     const roomHash = hash === null ? null : hex(hash);
-    this.#desync = {
-      frame: isFrozen ? 0 : frame,
-      roomHash,
-      clientHash,
-      comparedFrame: null,
-      differences: [],
-    };
+    this.#isFrozen = isFrozen;
+    this.#desync = { frame, roomHash, clientHash, comparedFrame: null, differences: [] };
     if (cause && !isFrozen) emitter.emit("error", cause);
     if (!isFrozen) this.desyncs++;
     if (this.#repair.desynced(nowMs)) return;

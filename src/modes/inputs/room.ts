@@ -9,7 +9,7 @@ import type { Simulation } from "../../sim/simulation.ts";
 import type { Compressor } from "../../stream/compressor.ts";
 import { FanOut, type Greeting } from "../../stream/fan-out.ts";
 import type { Follower } from "../../stream/follower.ts";
-import { RoomPayload } from "../../stream/large-payload.ts";
+import { RoomPayload } from "../../stream/payload.ts";
 import type { Peer } from "../../stream/peer.ts";
 import { SharedKeyframes } from "../../stream/shared-keyframes.ts";
 

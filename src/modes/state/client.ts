@@ -1,11 +1,10 @@
 import { malformed, Reader } from "../../base/bytes.ts";
 import type { Outbox } from "../../client-sdk/input/outbox.ts";
-import type { ClientMode, ClientParts } from "../../client-sdk/mode.ts";
+import type { ClientMode, ClientParts, WelcomeWithPayload } from "../../client-sdk/mode.ts";
 import { Prediction } from "../../client-sdk/prediction.ts";
 import { Confirmations } from "../../client-sdk/presentation/confirmations.ts";
 import { Presenter } from "../../client-sdk/presentation/presenter.ts";
 import type { Confirmed } from "../../client-sdk/types.ts";
-import type { Welcome } from "../../protocol/downstream.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import type { Emission } from "../../sim/effect.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
@@ -90,7 +89,7 @@ export class StateClient implements ClientMode {
     return { epoch: this.epoch, frame: holder.frame, state: holder.state, hash: null };
   }
 
-  load(snapshot: Uint8Array, { epoch, payload = "" }: Welcome): void {
+  load(snapshot: Uint8Array, { epoch, payload = "" }: WelcomeWithPayload): void {
     const { simulation } = this;
     const { frame, player, update } = decodeStateSnapshot(snapshot, this.#effectData);
     const before = this.epoch;

@@ -112,7 +112,7 @@ export class QueueSocket {
       return;
     }
     if (message?.type === ERROR) {
-      this.#lost(new RollroomError(message.code, message.message));
+      this.#lost(message.error);
       return;
     }
     this.#expectWord();

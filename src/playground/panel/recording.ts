@@ -1,6 +1,6 @@
 import { type Bytes, concat } from "../../base/bytes.ts";
 import { loadDigest } from "../../base/digest.ts";
-import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
+import { decodeFrames } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import { ReplayWriter } from "../../storage/replay/write.ts";
 import type { RoomInfo, Segment } from "../messages.ts";
@@ -82,8 +82,8 @@ export class Recording {
         pieces.push(await writer.segment({ identity, tickRate, epoch, frame }, snapshot));
         started = segment;
       }
-      for (const message of decodeDownstream(concat(frames))) {
-        if (message.type === FRAME && writer.add(message)) pieces.push(await writer.flush());
+      for (const committed of frames.flatMap(decodeFrames)) {
+        if (writer.add(committed)) pieces.push(await writer.flush());
       }
     }
     return concat([...pieces, await writer.end()]);

@@ -1,7 +1,7 @@
 import { loadDigest } from "../../base/digest.ts";
 import { messageOf } from "../../base/error.ts";
 import type { Client } from "../../client-sdk/client.ts";
-import { decodeDownstream, FRAME } from "../../protocol/downstream.ts";
+import { decodeFrames } from "../../protocol/downstream.ts";
 import { identityOf } from "../../protocol/identity.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Simulation } from "../../sim/simulation.ts";
@@ -78,9 +78,7 @@ export class Reporter {
     let stateBefore: unknown;
     for (const bytes of past.segment.frames.slice(0, past.frame - simulation.frame)) {
       if (simulation.frame + 1 === past.frame) stateBefore = inspectState(game, simulation.state);
-      for (const message of decodeDownstream(bytes)) {
-        if (message.type === FRAME) simulation.step(message.record);
-      }
+      for (const { record } of decodeFrames(bytes)) simulation.step(record);
     }
     this.#past = { simulation, stateBefore };
   }

@@ -2,7 +2,7 @@ import { fail, RollroomError } from "../../base/error.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
 import type { Hint } from "../../protocol/hint.ts";
 import { framesIn } from "../../protocol/limits.ts";
-import type { Diagnosis, Hello } from "../../protocol/upstream.ts";
+import type { Acknowledgement, Diagnosis, Hello } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { Follower } from "../../stream/follower.ts";
@@ -128,10 +128,12 @@ export class Connections {
     for (const follower of this.#followers.values()) follower.sendChunks(this.#room.clock.nowMs);
   }
 
-  acknowledge(peer: Peer, frame: number): void {
+  acknowledge(peer: Peer, { receivedFrame, pings }: Acknowledgement): void {
     const { game, clock } = this.#room;
-    this.#followers.get(peer)?.acknowledge(frame);
-    const madeAtMs = this.#originMs + (frame * 1000) / game.tickRate;
+    this.#followers.get(peer)?.acknowledge(receivedFrame);
+    // Only pings come at a steady rate, so that the limit looks back over a steady time.
+    if (!pings) return;
+    const madeAtMs = this.#originMs + (receivedFrame * 1000) / game.tickRate;
     this.seatOf(peer)?.rewindLimit?.measured(clock.nowMs - madeAtMs);
   }
 

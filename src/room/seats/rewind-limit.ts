@@ -4,7 +4,7 @@ import type { InputEntry } from "../../sim/input/queue.ts";
 import { mapDelays, PRESENT, STAMP_STEPS, type ViewStamp } from "../../sim/input/stamp.ts";
 import type { Rewind } from "../../sim/rewind/rewind.ts";
 
-/** Ten seconds of heartbeats. */
+/** Ten seconds of pings. */
 const SAMPLES = 20;
 /** High, so that the limit follows a link that gets worse before the view does. */
 const QUANTILE = 0.8;
@@ -24,7 +24,7 @@ export class RewindLimit {
     this.#frameMs = 1000 / tickRate;
   }
 
-  /** A heartbeat has come, and the newest frame that it acknowledges was made `ageMs` ago. */
+  /** A ping has come, and the newest frame that it acknowledges was made `ageMs` ago. */
   measured(ageMs: number): void {
     this.#roundTrips = [Math.max(0, ageMs), ...this.#roundTrips].slice(0, SAMPLES);
     const sorted = Float64Array.from(this.#roundTrips).sort();

@@ -163,12 +163,11 @@ export class Seat {
    * @throws unless an honest client could have sent it.
    */
   enqueue(input: InputMessage, head: number, spareMs: number): boolean {
-    const { seq, frame, patch, commands } = input;
+    const { frame, patch, commands } = input;
     const { game, figures } = this.#room;
     const { layout, tickRate } = game;
     const values = applyPatch(layout.neutral, patch);
     if (patch.length > values.length || !layout.inRange(values)) malformed("an input out of range");
-    if (seq <= (this.#queue.at(-1)?.seq ?? this.settledSeq)) malformed("an input out of order");
     if (frame < (this.#queue.at(-1)?.frame ?? 0)) malformed("an input for an earlier frame");
     if (frame > head + framesIn(MAX_AHEAD_MS, tickRate)) {
       malformed(`an input over ${MAX_AHEAD_MS} ms ahead of the room`);
@@ -187,6 +186,7 @@ export class Seat {
     figures.inputs++;
     const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);
     const seen = this.rewindLimit?.apply({ values, commands, seen: input.seen }, guessed, spareMs);
+    const seq = (this.#queue.at(-1)?.seq ?? this.settledSeq) + 1;
     this.#queue.push({ seq, frame, values, commands: checked, seen, spareMs });
     this.confirmedFrame = frame;
     const isNews = commands.length > 0 || !!seen || !same(values, guessed);
@@ -242,11 +242,11 @@ export class Seat {
 
   #dropOlderThan(frame: number): void {
     while (this.#queue[0] && this.#queue[0].frame < frame) {
-      const { seq, values } = this.#queue.shift() as QueuedInput;
+      const input = this.#queue.shift() as QueuedInput;
       // The input's taps and commands are lost, but its held fields are still the newest known.
-      this.#held = values;
-      this.settledSeq = seq;
-      this.answers.drop(seq);
+      this.#held = input.values;
+      this.settledSeq = input.seq;
+      this.answers.drop(input);
     }
   }
 }

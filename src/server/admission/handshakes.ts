@@ -58,7 +58,7 @@ export class Handshakes<Env> {
       () => {
         const message = it.peer.read(data, this.#owner.now());
         if (message.type === HELLO) return this.#decide(it, message.hello);
-        if (message.type === PING) return it.peer.send(encodePong(message.sentMs, 0));
+        if (message.type === PING) return it.peer.send(encodePong(0));
         return message.type === LEAVE ? this.#close(it) : malformed("a message before the welcome");
       },
       () => {},

@@ -117,8 +117,8 @@ export class Relay {
     } else if (message.type === HELLO) {
       this.#watch(client, message.hello).catch((thrown) => this.#dismiss(client, thrown));
     } else if (message.type === PING) {
-      shared?.stream.acknowledge(peer, message.frame);
-      peer.send(encodePong(message.sentMs, 0));
+      shared?.stream.acknowledge(peer, message.receivedFrame);
+      peer.send(encodePong(0));
     } else if (message.type === REPAIR || message.type === SNAPSHOT_REQUEST) {
       shared?.stream.sendSnapshot(peer, now());
     } else if (message.type === LEAVE) {

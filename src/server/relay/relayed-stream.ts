@@ -1,12 +1,12 @@
 import { malformed } from "../../base/bytes.ts";
-import { RollroomError } from "../../base/error.ts";
 import {
+  type ChunkType,
   type Downstream,
   decodeDownstream,
   ERROR,
   encodeChunk,
   encodeFrame,
-  FRAME,
+  FRAMES,
   HINT,
   PAYLOAD,
   SNAPSHOT,
@@ -15,14 +15,20 @@ import {
 } from "../../protocol/downstream.ts";
 import { unpack } from "../../protocol/packing.ts";
 import { snapshotFrame } from "../../protocol/snapshot.ts";
-import { FanOut, type Greeting } from "../../stream/fan-out.ts";
+import { FanOut } from "../../stream/fan-out.ts";
 import { HintQueue } from "../../stream/hints.ts";
-import { type Keyframe, type KeyframeSource, sizeOf } from "../../stream/keyframe.ts";
+import { type Chunks, type Keyframe, type KeyframeSource, sizeOf } from "../../stream/keyframe.ts";
+import type { Payload } from "../../stream/payload.ts";
 import type { Peer } from "../../stream/peer.ts";
-import { relayedPayload } from "./relayed-payload.ts";
 
 /** A newcomer re-runs up to this much of the match, after each relay on the way. */
 const KEYFRAME_MS = 10_000;
+
+/** As upstream compressed them. */
+const chunksOf = (packed: readonly Uint8Array[], type: ChunkType): Chunks => ({
+  chunks: packed.map((chunk, i) => encodeChunk(packed.length - 1 - i, chunk, type)),
+  count: packed.length,
+});
 
 /**
  * Reads a room's stream as one spectator, and fans it out to many: a recent keyframe and the frames
@@ -33,7 +39,7 @@ export class RelayedStream {
   readonly spectators = new Set<Peer>();
   readonly #hints = new HintQueue();
   #welcome: Welcome | undefined;
-  #payload: Greeting["payload"] = "";
+  #payload: Payload | undefined;
   /** Made when the first keyframe has come. */
   #fanOut: FanOut | undefined;
   #keyframe!: Keyframe;
@@ -61,7 +67,7 @@ export class RelayedStream {
   /** @throws the room's error, or `bad_message`. */
   receive(bytes: Uint8Array, nowMs: number): void {
     const wasLive = this.live;
-    for (const message of decodeDownstream(bytes)) this.#handle(message, nowMs);
+    this.#handle(decodeDownstream(bytes), nowMs);
     if (!wasLive) for (const peer of this.spectators) this.add(peer, nowMs);
     if (!this.#fanOut) return;
     this.#fanOut.send(nowMs);
@@ -71,8 +77,7 @@ export class RelayedStream {
   add(peer: Peer, nowMs: number): void {
     this.spectators.add(peer);
     if (!this.live) return;
-    const { payloadId, ...welcome } = this.#welcome as Welcome;
-    this.#fanOut?.add(peer, { ...welcome, payload: this.#payload }, nowMs);
+    this.#fanOut?.add(peer, { ...(this.#welcome as Welcome), payload: this.#payload }, nowMs);
   }
 
   remove(peer: Peer): void {
@@ -89,19 +94,17 @@ export class RelayedStream {
   }
 
   #handle(message: Downstream, nowMs: number): void {
-    if (message.type === ERROR) throw new RollroomError(message.code, message.message);
-    if (message.type === WELCOME) {
-      this.#welcome = message.welcome;
-      this.#payload = message.welcome.payload ?? "";
+    if (message.type === ERROR) throw message.error;
+    if (message.type === WELCOME) this.#welcome = message.welcome;
+    if (message.type === HINT) this.#hints.post(message.hint, this.frame);
+    if (message.type === FRAMES) {
+      for (const frame of message.frames) {
+        if (++this.#position > this.frame) this.#fanOut?.append(encodeFrame(frame));
+      }
     }
     if (message.type === PAYLOAD) {
-      const id = this.#welcome?.payloadId ?? malformed("a payload that no welcome named");
       this.#chunks.push(message.chunk);
-      if (!message.chunksLeft) this.#payload = relayedPayload(id, this.#chunks.splice(0));
-    }
-    if (message.type === HINT) this.#hints.post(message.hint, this.frame);
-    if (message.type === FRAME && ++this.#position > this.frame) {
-      this.#fanOut?.append(encodeFrame(message));
+      if (!message.chunksLeft) this.#keepPayload(this.#chunks.splice(0));
     }
     if (message.type === SNAPSHOT) {
       this.#chunks.push(message.chunk);
@@ -109,11 +112,16 @@ export class RelayedStream {
     }
   }
 
+  #keepPayload(packed: Uint8Array[]): void {
+    const id = this.#welcome?.payloadId ?? malformed("a payload that no welcome named");
+    const chunks = chunksOf(packed, PAYLOAD);
+    this.#payload = { id, chunks: () => chunks };
+  }
+
   #keepKeyframe(packed: Uint8Array[], nowMs: number): void {
     const { tickRate } = this.#welcome ?? malformed("a snapshot before the welcome");
     const frame = snapshotFrame(unpack(packed[0] as Uint8Array));
-    const chunks = packed.map((chunk, i) => encodeChunk(packed.length - 1 - i, chunk));
-    this.#keyframe = { frame, chunks, count: chunks.length };
+    this.#keyframe = { frame, ...chunksOf(packed, SNAPSHOT) };
     this.#position = frame;
     this.#renewAtMs = nowMs + KEYFRAME_MS;
     const keyframes: KeyframeSource = {

@@ -42,7 +42,7 @@ export class SharedStream {
     if (nowMs - this.#heardAtMs > (this.stream.live ? SILENCE_MS : AUTHORIZE_TIMEOUT_MS)) {
       this.close(upstreamLost());
     } else if (this.#isOpen) {
-      this.#socket?.send(encodePing(0, this.stream.frame));
+      this.#socket?.send(encodePing(this.stream.frame));
       if (this.stream.shouldRenew(nowMs)) this.#socket?.send(encodeSnapshotRequest());
     }
   }
@@ -62,9 +62,8 @@ export class SharedStream {
       opened: () => {
         this.#isOpen = true;
         // The sponsor lends its token and its build, but not its identity: the room closes the old
-        // socket of a spectator who comes back. The relay holds no frame and no payload, and
-        // has no dash in its secret, by which a room knows a relay of 0.1.0.
-        const own = { secret: crypto.randomUUID().replaceAll("-", ""), epoch: 0, payloadId: "" };
+        // socket of a spectator who comes back. The relay holds no frame and no payload.
+        const own = { secret: crypto.randomUUID(), epoch: 0, payloadId: undefined };
         socket.send(encodeHello({ ...(sponsor.hello as Hello), ...own }));
       },
       received: (data) => {

@@ -1,7 +1,8 @@
+import { backoffMs } from "../../base/backoff.ts";
 import { MAX_UNSENT_BYTES } from "../limits.ts";
 import type { Connect } from "../transport.ts";
 import { ChannelDriver } from "./driver.ts";
-import { FIRST_REDIAL_MS, INPUT_REPEAT_MS, MAX_REDIAL_MS } from "./limits.ts";
+import { INPUT_REPEAT_MS, REDIAL } from "./limits.ts";
 import type { Clock, OpenSession } from "./session.ts";
 import { decodeOffer, type Offer } from "./wire.ts";
 
@@ -23,8 +24,7 @@ export const withDatagrams =
       detached(worked) {
         if (driver.closed) return;
         if (worked) failures = 0;
-        const waitMs = Math.min(FIRST_REDIAL_MS * 4 ** failures++, MAX_REDIAL_MS);
-        cancelRedial = clock.setTimer(openSession, waitMs);
+        cancelRedial = clock.setTimer(openSession, backoffMs(REDIAL, 2 * failures++));
       },
     });
     function stop(): void {

@@ -29,8 +29,7 @@ export const STEADY_MS = 10_000;
 /** A session is closed after this long without an echo. Its handshake counts. */
 export const SESSION_SILENCE_MS = 5000;
 /** The page then opens another, after a time that quadruples while none works. */
-export const FIRST_REDIAL_MS = 2000;
-export const MAX_REDIAL_MS = 600_000;
+export const REDIAL = { firstMs: 2000, maxMs: 600_000 };
 
 /** What a server keeps of a page's messages that have overtaken an earlier one. */
 export const MAX_HELD_BYTES = 256 << 10;

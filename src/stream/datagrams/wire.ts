@@ -1,7 +1,7 @@
 // Each end numbers its messages from 0, and sends each by one of three ways.
 //
 //   On the WebSocket a message goes as it is, and has the number after that of the one before it.
-//   The layer's own messages begin with 255, a type byte that the protocol leaves to it:
+//   The layer's own messages begin with 255, a header that the protocol leaves to it:
 //     255 OFFER   JSON: where the page may open a WebTransport session
 //     255 RESUME  the number of the next message on the socket
 //

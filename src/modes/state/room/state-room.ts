@@ -116,7 +116,7 @@ export class StateRoom implements RoomMode {
     this.#openFrames.revise(frame);
   }
 
-  add(peer: Peer, greeting: Greeting): Follower | undefined {
+  add(peer: Peer, greeting: Greeting<string>): Follower | undefined {
     const { room, simulation } = this.#match;
     if (!this.#spectators.canAdd(peer)) return undefined;
     const player = memberOf(simulation, greeting.playerId)?.player ?? null;

@@ -3,7 +3,7 @@ import type { Player } from "../../../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../../../sim/limits.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import type { Compressor } from "../../../stream/compressor.ts";
-import { RoomPayload } from "../../../stream/large-payload.ts";
+import { RoomPayload } from "../../../stream/payload.ts";
 import type { Visibility } from "./visibility.ts";
 
 export const visiblePayloadJson = (seen: unknown): string =>

@@ -1,4 +1,4 @@
-// State mode's stream. Its FRAME messages have empty records and only count time; now and then one
+// State mode's stream. Its frames have empty records and only count time; now and then one
 // has an `update` section, in which frames are given as how far they are before that one:
 //
 //   horizon  varint    the newest committed frame

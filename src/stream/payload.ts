@@ -4,24 +4,18 @@ import { PAYLOAD } from "../protocol/downstream.ts";
 import type { Compressor } from "./compressor.ts";
 import type { Chunks } from "./keyframe.ts";
 
-/** A shorter payload rides in every welcome, as text. */
-const MIN_LENGTH = 512;
-
-/** A match-start payload that is sent compressed, and only to a client that does not hold it. */
-export interface LargePayload {
+/** A match-start payload, which is sent compressed, and only to a client that does not hold it. */
+export interface Payload {
   /** The same for the same text, so that it outlasts a restart. */
   readonly id: string;
   chunks(): Chunks;
-  /** As a JSON string in UTF-8, for a page of 0.1.0, which takes a payload only in its welcome. */
-  quoted(): Uint8Array;
 }
 
 /** A room's payload, which is compressed once, when it is first asked for. */
-export class RoomPayload implements LargePayload {
+export class RoomPayload implements Payload {
   readonly json: string;
   readonly #compressor: Compressor;
   #id: string | undefined;
-  #quoted: Uint8Array | undefined;
   #chunks: Chunks | undefined;
 
   constructor(json: string, compressor: Compressor) {
@@ -29,9 +23,9 @@ export class RoomPayload implements LargePayload {
     this.#compressor = compressor;
   }
 
-  /** What a greeting should carry. */
-  get forGreeting(): string | LargePayload {
-    return this.json.length < MIN_LENGTH ? this.json : this;
+  /** What a greeting should carry: nothing, if the match has no payload. */
+  get forGreeting(): Payload | undefined {
+    return this.json ? this : undefined;
   }
 
   get id(): string {
@@ -42,11 +36,6 @@ export class RoomPayload implements LargePayload {
   chunks(): Chunks {
     this.#chunks ??= this.#compressor.add(PAYLOAD, utf8(this.json));
     return this.#chunks;
-  }
-
-  quoted(): Uint8Array {
-    this.#quoted ??= utf8(JSON.stringify(this.json));
-    return this.#quoted;
   }
 
   /** No one will ask again, or wait for the chunks. */
