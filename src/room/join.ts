@@ -19,6 +19,8 @@ export interface JoinRequest {
   readonly create: NewRoom | undefined;
   /** Since the hello arrived. The client sets its clock by that moment. */
   readonly waitedMs: number;
+  /** Since the socket opened. Of two pages with one key, the later socket's keeps the seat. */
+  readonly openForMs: number;
 }
 
 function checkVersion({ identity, settings }: RoomContext, hello: Hello): void {
@@ -53,14 +55,14 @@ function matchFor({ context, life }: Room, { hello, grant, create }: JoinRequest
  */
 export function join(room: Room, socket: Socket, request: JoinRequest, wallMs: number): Peer {
   const { context, life, sockets } = room;
-  const { hello, grant, waitedMs } = request;
+  const { hello, grant, waitedMs, openForMs } = request;
   const { game, figures, clock } = context;
   room.setTime(wallMs);
   checkVersion(context, hello);
   const match = matchFor(room, request);
-  const peer = new Peer(socket, game.tickRate, figures, clock.nowMs);
+  const peer = new Peer(socket, game.tickRate, figures, clock.nowMs - openForMs);
   peer.hello = hello;
-  peer.helloAtMs = clock.nowMs - waitedMs;
+  peer.helloAtMs = peer.heardAtMs = clock.nowMs - waitedMs;
   sockets.add(peer);
   sockets.guard(peer, () => {
     // A newcomer must not inherit what follows from the leaves of seats that have expired.

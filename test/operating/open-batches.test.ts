@@ -49,7 +49,13 @@ test("a frame outlives a crash only with its effects, whichever room writes the 
   const socket = { send() {}, close() {}, unsentBytes: () => 0 };
   const page = { role: "player", mode: game.mode.name, secret: "a".repeat(32), instance: "a" };
   const hello = { ...page, attempt: 1, returning: false, json: "{}", epoch: 0, frame: 0 };
-  const request = { hello: { ...identityOf(game), ...hello }, grant: {}, create: {}, waitedMs: 0 };
+  const request = {
+    hello: { ...identityOf(game), ...hello },
+    grant: {},
+    create: {},
+    waitedMs: 0,
+    openForMs: 0,
+  };
   runner.join(socket, request);
 
   for (let frame = 1; frame <= 30; frame++) {

@@ -71,8 +71,9 @@ export class Handshakes<Env> {
     this.#setTimer(it);
     const enter: Applicant<Env>["enter"] = (runner, request) => {
       if (peer.closed) throw new RollroomError("closed", "The socket closed meanwhile.");
-      const waitedMs = Math.max(0, this.#owner.now() - peer.helloAtMs);
-      it.handlers = runner.join(socket, { ...request, waitedMs });
+      const since = (atMs: number): number => Math.max(0, this.#owner.now() - atMs);
+      const times = { waitedMs: since(peer.helloAtMs), openForMs: since(peer.openedAtMs) };
+      it.handlers = runner.join(socket, { ...request, ...times });
       this.#forget(it);
     };
     return perform(admit(this.#deployment, this.#owner, { roomId, caller, hello, enter }));

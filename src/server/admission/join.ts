@@ -30,7 +30,7 @@ export interface Applicant<Env> {
   readonly caller: Caller<Env>;
   readonly hello: Hello;
   /** Hands the socket to the room. */
-  enter(runner: RoomRunner<Env>, request: Omit<JoinRequest, "waitedMs">): void;
+  enter(runner: RoomRunner<Env>, request: Omit<JoinRequest, "waitedMs" | "openForMs">): void;
 }
 
 /** @throws the refusal. */
