@@ -140,7 +140,7 @@ test.each([
 ])("migrate may return %s, and no part is left over", (_, migrate) => {
   const simulation = started({ migrate });
   migrateTo(simulation, { ...simulation, state: viaBytes(store, simulation.state) }, 1);
-  expect(alive()).toBe(store.guests.partsOf(simulation.state).size);
+  expect(alive()).toBe(store.registry.partsOf(simulation.state).size);
   expectEachDisposedOnce(simulation);
 });
 
