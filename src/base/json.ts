@@ -4,7 +4,7 @@
 import { malformed, utf8 } from "./bytes.ts";
 import { type ErrorCode, fail } from "./error.ts";
 
-export const MAX_JSON_DEPTH = 32;
+const MAX_JSON_DEPTH = 32;
 
 /** Serializes `value`, refusing whatever JSON would silently change. `undefined` becomes "". */
 export function toJson(code: ErrorCode, what: string, value: unknown, maxBytes: number): string {

@@ -1,4 +1,5 @@
 import { fail } from "../base/error.ts";
+import { shortened } from "../base/text.ts";
 import { REPLAY_FORMAT } from "../storage/replay/format.ts";
 import { openReplay, type Segment } from "../storage/replay/read.ts";
 import { type VerifyOptions, type VerifyResult, verifyReplay } from "../testing/verify-replay.ts";
@@ -12,8 +13,6 @@ const LOG_PROGRESS_MS = 3000;
 const SHOWN_CHARACTERS = 200;
 
 const figure = (value: number): string => value.toLocaleString("en-US");
-const clip = (text: string): string =>
-  text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}...` : text;
 
 function clock(seconds: number): string {
   const pad = (value: number): string => `${Math.floor(value) % 60}`.padStart(2, "0");
@@ -102,7 +101,11 @@ async function info(replayPath: string, json: boolean): Promise<number> {
     notes: JSON.stringify(notes),
     file: `${figure(bytes.length)} bytes, format ${REPLAY_FORMAT}, ${truncated ? "truncated" : "complete"}`,
   };
-  print(Object.entries(rows).map(([name, text]) => text && `${name.padEnd(11)}${clip(text)}`));
+  print(
+    Object.entries(rows).map(
+      ([name, text]) => text && `${name.padEnd(11)}${shortened(text, SHOWN_CHARACTERS)}`,
+    ),
+  );
   return EXIT.ok;
 }
 

@@ -24,7 +24,7 @@ import type { Generator } from "../sim/math/random.ts";
 import { randomInput } from "./bot.ts";
 import { isAtRest } from "./client-queues.ts";
 import { type OpenSocket, overDatagrams } from "./datagrams.ts";
-import { type LinkOptions, shapeOf } from "./links/links.ts";
+import { type LinkOptions, parseLink } from "./links/links.ts";
 import { ROOM_ID, type VirtualServer } from "./server.ts";
 import { VirtualSocket } from "./socket.ts";
 import type { PlayerOptions, SimulatedPlayer, SimulateOptions } from "./types.ts";
@@ -101,7 +101,7 @@ export class VirtualPlayer implements SimulatedPlayer {
     this.#random = world.fork();
     this.#processor = new Processor(world.time);
     this.#resumeKey = this.#random.checkpoint.map(hex).join("");
-    this.link = new Link(world.time, world.fork(), shapeOf(options.link ?? {}));
+    this.link = new Link(world.time, world.fork(), parseLink(options.link ?? {}));
     if (options.joinAfterMs) world.time.after(options.joinAfterMs, () => this.#load());
     else this.#load();
     this.#playLater();
@@ -155,7 +155,7 @@ export class VirtualPlayer implements SimulatedPlayer {
   }
 
   setLink(link: LinkOptions): void {
-    this.link.set(shapeOf(link));
+    this.link.set(parseLink(link));
   }
 
   cut(forMs = 0): void {

@@ -1,5 +1,6 @@
 import { WebSocket } from "ws";
 import { fail, RollroomError } from "../../base/error.ts";
+import { counted } from "../../base/text.ts";
 import type { ClientRoom, Stats } from "../../client-sdk/types.ts";
 import { type JoinOptions, joinRoom } from "../../page/join.ts";
 import { prepare } from "../../sim/game.ts";
@@ -7,7 +8,6 @@ import type { Game } from "../../sim/game-types.ts";
 import { checkpointOf, Generator, type Random } from "../../sim/math/random.ts";
 import { randomInput } from "../../testing/bot.ts";
 import { playerDataFor } from "../../testing/sync/data.ts";
-import { counted } from "../check/report.ts";
 import { OPTIONS, settingsOf, spelling } from "../check/settings.ts";
 import { type Command, EXIT, integerOption, type Option } from "../command.ts";
 import { GAME_FILES, loadGame, usualGameFile } from "../load-game.ts";

@@ -1,12 +1,13 @@
 import { dirname, resolve } from "node:path";
 import { fail, RollroomError } from "../../base/error.ts";
+import { counted } from "../../base/text.ts";
 import { type Command, EXIT } from "../command.ts";
 import { ENGINE_NAMES, type Engine, findEngine } from "../engines/find.ts";
 import { assertGameFile, placeOf, usualGameFile } from "../load-game.ts";
 import { compareOn } from "./cross-engine.ts";
 import { loadHere, loadQuietly, type Played, playHere } from "./local.ts";
 import { packagesPass } from "./packages/check-packages.ts";
-import { counted, listFindings, say } from "./report.ts";
+import { listFindings, say } from "./report.ts";
 import { OPTIONS, type Settings, settingsOf } from "./settings.ts";
 import { checkSource, type Finding } from "./source/check-source.ts";
 import { WAIVER_EXAMPLE } from "./source/waivers.ts";

@@ -4,9 +4,6 @@ import type { Place } from "./source/program.ts";
 const MAX_FINDINGS = 50;
 const MAX_QUOTE_LENGTH = 100;
 
-export const counted = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** One step's verdict, then its details. */
 export function say(
   verdict: "ok" | "warn" | "FAIL" | "skip",

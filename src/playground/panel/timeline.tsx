@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { counted } from "../../base/text.ts";
 import type { Mark, Sample } from "../messages.ts";
 import { type Pane, TIMELINE_MS } from "./pane.ts";
 
@@ -8,9 +9,6 @@ const FLOOR = 44;
 const LEAST_SCALE_FRAMES = 10;
 
 const depthOf = ({ predicted, confirmed }: Sample): number => predicted - confirmed;
-
-const counted = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The last seconds, newest at the right: how far the prediction ran ahead, and what befell it. */
 export function Timeline({ pane: { samples, marks } }: { pane: Pane }): JSX.Element {

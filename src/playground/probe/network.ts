@@ -4,7 +4,7 @@ import { RealTime } from "../../page/real-time.ts";
 import type { Token } from "../../page/web-socket.ts";
 import { errorOf } from "../../protocol/http-error.ts";
 import { Generator } from "../../sim/math/random.ts";
-import { type LinkOptions, shapeOf } from "../../testing/links/links.ts";
+import { type LinkOptions, parseLink } from "../../testing/links/links.ts";
 import { PaneSocket, type SocketHost } from "./pane-socket.ts";
 
 const ROOM_PATH = /\/rooms\/([^/?#]+)/;
@@ -46,7 +46,7 @@ export class Network implements SocketHost {
 
   setLink(link: LinkOptions): void {
     this.time.catchUp();
-    if (!same(link, this.#linkOptions)) this.link.set(shapeOf(link));
+    if (!same(link, this.#linkOptions)) this.link.set(parseLink(link));
     this.#linkOptions = link;
   }
 

@@ -1,6 +1,8 @@
 // Says where two values part. It agrees with the hash: order counts, -0 is not 0, NaN is NaN, and
 // a shared object equals its copy.
 
+import { shortened } from "../../base/text.ts";
+
 export interface Difference {
   /** Such as `state.players.get(3).x`. */
   readonly path: string;
@@ -33,8 +35,7 @@ const isContainer = (value: unknown): value is object =>
 const typeOf = (value: object): string =>
   Object.getPrototypeOf(value)?.constructor?.name ?? "Object without a prototype";
 
-const clip = (text: string): string =>
-  text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH - 3)}...` : text;
+const clip = (text: string): string => shortened(text, MAX_TEXT_LENGTH);
 
 function brief(value: unknown): string {
   if (value === MISSING) return "(missing)";

@@ -23,7 +23,7 @@ const isBurst = (value: unknown): boolean =>
   typeof value === "number" && (value === 0 || (value >= 1 && value <= 10_000));
 
 /** @throws `bad_option` */
-export function shapeOf(options: LinkOptions): LinkShape {
+export function parseLink(options: LinkOptions): LinkShape {
   const amount = optional(anAmount(Infinity));
   checkFields("bad_option", "link", options, {
     rttMs: amount,
