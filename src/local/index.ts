@@ -12,6 +12,8 @@ import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { LocalHost } from "./host.ts";
 import { decodeSavedMatch } from "./saved-match.ts";
 
+export type { EventReceipt, ServerEvent };
+
 export interface LocalPlayerOptions<T extends GameTypes = GameTypes> {
   /** Becomes `player.data`. JSON. A seat of a saved match keeps the data that it had. */
   data?: Partial<T["data"]> | undefined;

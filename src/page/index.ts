@@ -4,6 +4,8 @@ export type {
   Confirmed,
   Desync,
   EffectHandlers,
+  EffectInfo,
+  PlayOptions,
   Predicted,
   RoomEvents,
   Stats,
@@ -12,3 +14,4 @@ export type {
 export type { Hint } from "../protocol/hint.ts";
 export { copyState } from "./copy-state.ts";
 export { type JoinOptions, joinRoom } from "./join.ts";
+export type { Token, WebSocketClass } from "./web-socket.ts";

@@ -4,7 +4,11 @@ export type {
   CharacterMove,
   CharacterOptions,
   Collision,
+  Engine,
+  Pose,
   Pose2D,
   Pose3D,
   RayHit,
+  RayOptions,
+  Vector,
 } from "./types.ts";

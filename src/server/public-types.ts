@@ -3,7 +3,8 @@
 export type { QueueOptions, Queues, RatingWindow } from "../matchmaking/queues.ts";
 export type { Hint } from "../protocol/hint.ts";
 export type { MatchEffect, MatchEnd, MatchPlayer } from "../room/backend/reports.ts";
-export type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+export type { RoomFigures } from "../room/figures.ts";
+export type { EventReceipt, RejectedEvent, ServerEvent } from "../room/match/events.ts";
 export type { RoomStatus } from "../room/match/status.ts";
 export type { RoomOptions } from "../room/options.ts";
 export type { Grant } from "../room/seats/grant.ts";
@@ -15,5 +16,6 @@ export type {
   AuthorizeAdmin,
   Decision,
 } from "./admission/access.ts";
+export type { RoomApi } from "./api.ts";
 export type { LogEntry } from "./log/entries.ts";
 export type { ServerOptions } from "./options.ts";

@@ -37,7 +37,7 @@ type Clock = {
 
 const aContext: Rule = ["the game's ctx", (value) => typeof Object(value).frame === "number"];
 
-interface StateRules<Name, Subject, Ctx> {
+export interface StateRules<Name, Subject, Ctx> {
   /** The states that it may be entered from. Default: any other. */
   readonly from?: readonly Name[];
   /** How long after leaving it that it cannot be entered. */

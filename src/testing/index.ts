@@ -1,3 +1,4 @@
+export type { Difference } from "../sim/state/diff.ts";
 export { type LinkOptions, links } from "./links/links.ts";
 export { simulate } from "./simulate.ts";
 export { syncTest } from "./sync/sync-test.ts";

@@ -8,3 +8,4 @@ export {
 export { type ListRoomsOptions, listRooms } from "./list.ts";
 export { type QuickMatchOptions, quickMatch } from "./quick-match.ts";
 export { type RematchOptions, rematch } from "./rematch.ts";
+export type { RequestOptions } from "./request.ts";

@@ -8,7 +8,7 @@ import { openReplay, type ReplayBytes } from "../../storage/replay/read.ts";
 import { aFrame, aPlayerId, aSpeed, Player } from "./player.ts";
 import type { ReplayOptions, ReplayPlayer } from "./types.ts";
 
-export type { ReplayOptions, ReplayPlayer };
+export type { ReplayBytes, ReplayOptions, ReplayPlayer };
 
 const FIELDS = [
   "level",
