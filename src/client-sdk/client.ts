@@ -53,7 +53,7 @@ export class Client implements ClientRoom {
   /** The latest welcome. */
   welcome: WelcomeWithPayload | undefined;
   /** Sees each frame before it is committed. */
-  watcher: ((frame: CommittedFrame) => void) | undefined;
+  onCommit: ((frame: CommittedFrame) => void) | undefined;
   readonly #game: Game;
   readonly #port: ClientPort;
   readonly #spectates: boolean;
@@ -223,7 +223,7 @@ export class Client implements ClientRoom {
         scheduler: this.#scheduler,
         clock: this.#clock,
         connection: this.#connection,
-        committing: (frame) => this.watcher?.(frame),
+        committing: (frame) => this.onCommit?.(frame),
       },
       nowMs,
     );

@@ -33,12 +33,12 @@ export function reportDesyncs<T extends GameTypes>(
 ): () => void {
   const client = clientOf(room);
   check("bad_option", "The second argument", save, aFunction);
-  if (client.watcher) fail("bad_option", "This room's desyncs are being reported already.");
+  if (client.onCommit) fail("bad_option", "This room's desyncs are being reported already.");
   const { simulation } = client.mode;
   const { game } = simulation;
   let kept: { epoch: number; frame: number; snapshot: Bytes; frames: CommittedFrame[] } | undefined;
 
-  client.watcher = (frame) => kept?.frames.push(frame);
+  client.onCommit = (frame) => kept?.frames.push(frame);
   const stops = [
     room.on("confirmed", ({ epoch, frame, hash }) => {
       if (kept?.epoch !== epoch || kept.frame + kept.frames.length !== frame) kept = undefined;
@@ -65,7 +65,7 @@ export function reportDesyncs<T extends GameTypes>(
     }),
   ];
   return () => {
-    client.watcher = undefined;
+    client.onCommit = undefined;
     for (const stop of stops) stop();
   };
 }

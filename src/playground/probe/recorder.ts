@@ -21,7 +21,7 @@ export function record(
   let frames: Uint8Array[] = [];
   let last: { epoch: number; frame: number; snapshotDue: number } | undefined;
 
-  // `client.watcher` is left for the page's own `reportDesyncs`.
+  // `client.onCommit` is left for the page's own `reportDesyncs`.
   const commit = mode.commit.bind(mode);
   mode.commit = (frame, position, nowMs) => {
     if (last && !game.mode.hidesState) frames.push(encodeFrame(frame));
