@@ -1,4 +1,4 @@
-// A local match as bytes: one document of room/storage/rows.ts, which has a checksum and the storage
+// A local match as bytes: one document of storage/rows.ts, which has a checksum and the storage
 // format. Its rows are packed as a list of key and value, since there may be many thousands.
 import { type Bytes, concat, Reader, Writer } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
