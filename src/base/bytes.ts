@@ -26,8 +26,12 @@ export function concat(chunks: readonly Uint8Array[]): Bytes {
 
 /** Appends little-endian values to a buffer that grows. */
 export class Writer {
-  #bytes = new Uint8Array(64);
+  #bytes: Bytes;
   length = 0;
+
+  constructor(capacity = 64) {
+    this.#bytes = new Uint8Array(capacity);
+  }
 
   u8(value: number): this {
     this.#reserve(1);
@@ -36,7 +40,8 @@ export class Writer {
   }
 
   u32(value: number): this {
-    for (let shift = 0; shift < 32; shift += 8) this.u8(value >>> shift);
+    this.#reserve(4);
+    for (let shift = 0; shift < 32; shift += 8) this.#bytes[this.length++] = value >>> shift;
     return this;
   }
 

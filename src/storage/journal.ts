@@ -29,6 +29,8 @@ const MIN_GENERATION_MS = 5000;
 const MAX_GENERATION_MS = 30_000;
 /** Large states are saved less often, to write about this much. */
 const SNAPSHOT_BYTES_PER_MS = 200;
+/** Most batches fit, and to grow a buffer costs more than to fill it. */
+const OPEN_BATCH_BYTES = 1024;
 const MAX_BATCHES = 64;
 /** A generation's frames wait in memory for the recording, and go to it in one write. */
 const MAX_GENERATION_BYTES = 4 << 20;
@@ -55,7 +57,7 @@ export class Journal {
   #removed: string[] = [];
   #metaChanged = false;
   /** The open batch, and how many frames it has. */
-  #frames = new Writer();
+  #frames = new Writer(OPEN_BATCH_BYTES);
   #count = 0;
   #generation: number;
   #batches = 0;
@@ -227,7 +229,7 @@ export class Journal {
     putDocument(this.#rows, logName(this.#generation, this.#batches++), batch);
     this.#recording.add(batch.bytes, this.#count);
     // A new one, since a host may still read the batch that it was offered.
-    this.#frames = new Writer();
+    this.#frames = new Writer(OPEN_BATCH_BYTES);
     this.#count = 0;
   }
 }

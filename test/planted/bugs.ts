@@ -52,6 +52,13 @@ const storage = [
     title: "never taken for a sound one",
   },
   {
+    name: "a stored frame loses the input fields past the 32nd",
+    file: "src/storage/frames.ts",
+    find: "fields = Math.floor(fields / 2)",
+    replace: "fields >>>= 1",
+    tests: ["kept/stored-bytes"],
+  },
+  {
     name: "an epoch is used twice after the newer copy of the meta is lost",
     file: "src/storage/stored-room.ts",
     find: "sound.has(name)) ? 0 : 1)",
