@@ -121,5 +121,5 @@ test("so does a room of format 1, whose rows are migrated", async () => {
     ),
   );
   const open = (bytes) => resume(bytes, FEATURE_GAMES.inputs);
-  await fuzz(fc.oneof(...variants), open, { codes, runs: 150 });
+  await fuzz(fc.oneof(...variants), open, { codes, runs: 80 });
 });

@@ -31,7 +31,7 @@ export function checkOutcomes(cluster, searches) {
     }
   }
   for (const { name, queue, value } of searches.filter(isPlaying)) {
-    const { size } = cluster.queues.get(queue);
+    const { size } = cluster.deployment.queues.get(queue);
     const firsts = value.confirmed.state.joins.filter(({ frame }) => frame === 1);
     if (size && firsts.length !== size) problems.push(`${name} is in a match that was not whole.`);
   }
@@ -44,7 +44,7 @@ export function checkWaiting(cluster, searches) {
   const isWhole = ({ party }) =>
     !party || waiting.filter((other) => other.party === party).length === party.size;
   return waiting.filter(isWhole).flatMap((search) => {
-    const { size, ratingWindow } = cluster.queues.get(search.queue);
+    const { size, ratingWindow } = cluster.deployment.queues.get(search.queue);
     const window = windowAfter(ratingWindow, (search.waits.at(-1)?.waitedMs ?? 0) - 1000);
     const fits = (other) =>
       other.queue === search.queue && Math.abs(other.rating - search.rating) <= window;
