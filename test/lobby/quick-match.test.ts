@@ -337,6 +337,6 @@ test("a socket that is given a seat and never takes it cannot keep the directory
     socket.send(encodeSignal(HERE));
   };
   await cluster.run(45_000);
-  expect(heard.at(-1).message).toMatch(/did not take the seat/);
+  expect(heard.at(-1).error.message).toMatch(/did not take the seat/);
   expect([...cluster.directories.values()].map(({ runner }) => runner)).toEqual([undefined]);
 });
