@@ -45,9 +45,9 @@ async function leaks(game, room) {
     input: [new Writer().int(CODE).finish(), new Writer().uint(16 * CODE).finish()],
     random: checkpoints.flatMap((words) => words.map((word) => new Writer().u32(word).finish())),
   };
-  const found = spies.map(({ room }) => {
+  const found = spies.map(({ client }) => {
     const bytes = readable(
-      receive.mock.calls.filter((_, i) => receive.mock.contexts[i] === room).map(([it]) => it),
+      receive.mock.calls.filter((_, i) => receive.mock.contexts[i] === client).map(([it]) => it),
     );
     expect(bytes.includes("desert")).toBe(true);
     return Object.keys(patterns).filter((name) => patterns[name].some((it) => bytes.includes(it)));
