@@ -4,7 +4,7 @@ import { fail } from "../../base/error.ts";
 import type { InputLayout, Values } from "../input/layout.ts";
 import type { Fields } from "../state/plain/kinds.ts";
 import type { Entity } from "./pose.ts";
-import type { Track } from "./sampling.ts";
+import { gapBetween, type Track } from "./sampling.ts";
 import type { EachNode, Node } from "./spec.ts";
 import type { Newest } from "./view.ts";
 
@@ -13,7 +13,6 @@ const MIN_GLIDE_MS = 50;
 const MAX_GLIDE_MS = 200;
 /** A 32-bit column holds an input this closely. */
 const FLOAT_ERROR = 1e-5;
-const TURN = 2 * Math.PI;
 
 /** A number on its way to the state's value. Its times are milliseconds on the view's clock. */
 export interface Glide {
@@ -48,10 +47,6 @@ export function ownInputOf(
 ): OwnInput | undefined {
   const predicted = roster.find(({ player }) => player.id === playerId)?.player.input as Fields;
   return wanted && predicted && { wanted: game.layout.toInput(wanted), predicted, frame };
-}
-
-function gapBetween(a: number, b: number, angle: boolean): number {
-  return angle ? a - b - TURN * Math.round((a - b) / TURN) : a - b;
 }
 
 function glideTo(target: number, angle: boolean, timeMs: number, before?: Glide): Glide {

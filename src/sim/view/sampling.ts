@@ -27,6 +27,10 @@ export interface Candidate {
 
 const TURN = 2 * Math.PI;
 
+/** `a - b`, the short way round for an angle. */
+export const gapBetween = (a: number, b: number, angle: boolean): number =>
+  angle ? a - b - TURN * Math.round((a - b) / TURN) : a - b;
+
 export const trackOfField =
   (track: Track, name: string): Track =>
   (frame) =>
@@ -38,10 +42,9 @@ export function difference(node: ObjectNode, a: number[], b: number[]): number[]
   // q and -q are one rotation, and the nearer of the two is the short way round.
   const flips = node.quaternion && a.reduce((dot, n, i) => dot + n * (b[i] as number), 0) < 0;
   const gaps = node.numbers.map(({ angle }, i) => {
-    const gap = (a[i] as number) - (flips ? -1 : 1) * (b[i] as number);
+    const gap = gapBetween(a[i] as number, (flips ? -1 : 1) * (b[i] as number), angle);
     if (!Number.isFinite(gap)) return 0;
-    if (angle) return gap - TURN * Math.round(gap / TURN);
-    squared += gap * gap;
+    if (!angle) squared += gap * gap;
     return gap;
   });
   return squared > node.teleport * node.teleport ? undefined : gaps;
