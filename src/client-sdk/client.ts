@@ -18,6 +18,7 @@ import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { encodeHello, encodeLeave, type Hello } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
+import { memberOf } from "../sim/roster.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
 import type { ViewTimes } from "../sim/view/view.ts";
 import { ClientClock } from "./clock/clock.ts";
@@ -368,7 +369,7 @@ export class Client implements ClientRoom {
   /** The game is asked before `frame` is predicted, so that its answer costs no rollback. */
   #askExactFrame(frame: number): void {
     const { state, roster } = this.#newest(frame - 1);
-    const own = roster.find(({ player }) => player.id === this.playerId);
+    const own = memberOf(roster, this.playerId);
     this.#scheduler.sampler.exactFrame =
       this.#emitter.guard(() => own && this.#game.exactInputFrame?.(state, own.player)) ?? Infinity;
   }

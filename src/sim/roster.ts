@@ -69,5 +69,8 @@ export function updateMember(
   return { player: Object.freeze({ ...player, input, connected }), json, values };
 }
 
+export const memberOf = (roster: Roster, id: number | null | undefined): Member | undefined =>
+  roster.find(({ player }) => player.id === id);
+
 export const memberAt = (roster: Roster, slot: number): Member =>
   roster.find(({ player }) => player.slot === slot) ?? malformed(`slot ${slot} is empty`);

@@ -178,36 +178,27 @@ export class Simulation implements Moment {
     const { leaves, joins, links, seen, events, commands, inputs } = record;
     const ctx = this.#context();
     // Last frame's presses end first, so that no hook sees one twice.
-    this.#seat(
-      ctx,
-      this.roster.map((member) =>
-        updateMember(game, member, member.player.connected, game.layout.carry(member.values)),
-      ),
+    this.#update(ctx, (member) =>
+      updateMember(game, member, member.player.connected, game.layout.carry(member.values)),
     );
     // Most frames have none of these, and even an empty loop makes an iterator.
     if (seen || leaves.length + joins.length + links.length + events.length + commands.length) {
       this.#runHooks(record, ctx);
     }
     if (inputs.length) {
-      this.#seat(
-        ctx,
-        this.roster.map((member) => {
-          const { slot, connected } = member.player;
-          const input = inputs.find((it) => it.slot === slot);
-          return input
-            ? updateMember(game, member, connected, applyPatch(member.values, input.patch))
-            : member;
-        }),
-      );
+      this.#update(ctx, (member) => {
+        const { slot, connected } = member.player;
+        const input = inputs.find((it) => it.slot === slot);
+        return input
+          ? updateMember(game, member, connected, applyPatch(member.values, input.patch))
+          : member;
+      });
     }
     if (game.bots) {
       // What a person did just before losing the connection still counts.
       const isBots = ({ player }: Member): unknown =>
         isPlayedByBot(game, player) && !inputs.some(({ slot }) => slot === player.slot);
-      this.#seat(
-        ctx,
-        this.roster.map((it) => (isBots(it) ? playBot(game, state, it, ctx) : it)),
-      );
+      this.#update(ctx, (it) => (isBots(it) ? playBot(game, state, it, ctx) : it));
     }
     game.step(state, ctx);
     this.history = this.history?.withFrame(this.frame, state);
@@ -239,18 +230,10 @@ export class Simulation implements Moment {
     }
     this.culprit = undefined;
     if (record.links.length) {
-      this.#seat(
-        ctx,
-        this.roster.map((member) => {
-          const { slot, connected } = member.player;
-          return updateMember(
-            game,
-            member,
-            connected !== record.links.includes(slot),
-            member.values,
-          );
-        }),
-      );
+      this.#update(ctx, (member) => {
+        const { slot, connected } = member.player;
+        return updateMember(game, member, connected !== record.links.includes(slot), member.values);
+      });
     }
     for (const { slot, stamp } of record.seen ?? []) {
       this.history = this.history?.withStamp(memberAt(this.roster, slot).player.id, stamp);
@@ -267,6 +250,10 @@ export class Simulation implements Moment {
       this.#parts?.disposeDropped();
     }
     this.culprit = undefined;
+  }
+
+  #update(ctx: OpenContext, change: (member: Member) => Member): void {
+    this.#seat(ctx, this.roster.map(change));
   }
 
   #seat(ctx: OpenContext, roster: Roster): void {

@@ -7,6 +7,7 @@ import type { Confirmed } from "../../client-sdk/types.ts";
 import type { Welcome } from "../../protocol/downstream.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import type { Player } from "../../sim/game-types.ts";
+import { memberOf } from "../../sim/roster.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { createFilter, type Filter } from "../filter.ts";
 import type { LocalRoomMode } from "./room.ts";
@@ -90,7 +91,7 @@ export class LocalClientMode implements ClientMode {
   #follow(): Player | null {
     const { simulation } = this.#source.mode;
     const { frame, roster, result, constants } = simulation;
-    const player = roster.find((member) => member.player.id === this.#playerId)?.player ?? null;
+    const player = memberOf(roster, this.#playerId)?.player ?? null;
     const state = this.#filter ? this.#filter.state(simulation, player) : simulation.state;
     Object.assign(this.simulation, { frame, state, roster, result, constants });
     return player;

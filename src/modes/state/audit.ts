@@ -4,6 +4,7 @@ import type { Emission } from "../../sim/effect.ts";
 import type { Game, Player } from "../../sim/game-types.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
 import { emptyRecord } from "../../sim/record.ts";
+import { memberOf } from "../../sim/roster.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { effectDataOf, wholeStore } from "../../sim/state/plain/plain.ts";
 import { viewerConstants } from "./constants.ts";
@@ -76,7 +77,7 @@ export class FilterAudit {
   /** A client steps what it sees. If that throws, play goes on with no prediction. */
   #predict(room: Simulation): void {
     const { game, frame, roster } = room;
-    const member = roster.find(({ player }) => player.id === this.#client?.id) ?? roster[0];
+    const member = memberOf(roster, this.#client?.id) ?? roster[0];
     if (!member) return;
     const { player } = member;
     if (this.#client?.id !== player.id) {

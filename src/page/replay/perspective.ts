@@ -1,7 +1,8 @@
 import { createFilter, type Filter } from "../../modes/filter.ts";
 import type { Emission } from "../../sim/effect.ts";
-import type { Game, Player } from "../../sim/game-types.ts";
+import type { Game } from "../../sim/game-types.ts";
 import type { History } from "../../sim/rewind/rewind.ts";
+import { memberOf } from "../../sim/roster.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 
 /** A replay as one player had it: only what they were sent, and where their page drew it. */
@@ -29,7 +30,8 @@ export class Perspective {
       this.#history = history;
       return emitted;
     }
-    const player = this.#playerIn(simulation);
+    // Before their join and after they have left, the player is shown what a spectator is.
+    const player = memberOf(simulation.roster, this.playerId)?.player ?? null;
     this.state = filter.state(simulation, player);
     // The match's own history has what was hidden too.
     this.#history = simulation.run(() =>
@@ -48,10 +50,5 @@ export class Perspective {
 
   dispose(): void {
     this.#filter?.dispose();
-  }
-
-  /** Before their join and after they have left, the player is shown what a spectator is. */
-  #playerIn({ roster }: Simulation): Player | null {
-    return roster.find(({ player }) => player.id === this.playerId)?.player ?? null;
   }
 }

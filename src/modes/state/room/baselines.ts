@@ -1,5 +1,6 @@
 import type { Emission } from "../../../sim/effect.ts";
 import type { Player } from "../../../sim/game-types.ts";
+import { memberOf } from "../../../sim/roster.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import type { Tree } from "../wire/tree.ts";
 import type { StateDelta, VisibleEffect } from "../wire/update.ts";
@@ -74,8 +75,7 @@ export class Baselines {
   }
 
   #playerIn({ roster }: Simulation): Player | null {
-    this.#player =
-      roster.find(({ player }) => player.id === this.#player?.id)?.player ?? this.#player;
+    this.#player = memberOf(roster, this.#player?.id)?.player ?? this.#player;
     return this.#player;
   }
 }

@@ -6,7 +6,7 @@ import type { Seat } from "../../../room/seats/seat.ts";
 import type { Emission } from "../../../sim/effect.ts";
 import type { Player } from "../../../sim/game-types.ts";
 import { emptyRecord, type FrameRecord } from "../../../sim/record.ts";
-import type { Member } from "../../../sim/roster.ts";
+import { memberOf } from "../../../sim/roster.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import { FanOut, type Greeting } from "../../../stream/fan-out.ts";
 import type { Follower } from "../../../stream/follower.ts";
@@ -32,9 +32,6 @@ const frameWith = (update?: Bytes): Bytes =>
   encodeFrame({ record: emptyRecord(), hash: null, update });
 /** Fills the frames between two updates, since a stream's frames carry no numbers. */
 const BLANK = /* @__PURE__ */ frameWith();
-
-const memberOf = ({ roster }: Simulation, id: number | null): Member | undefined =>
-  roster.find(({ player }) => player.id === id);
 
 /**
  * The room's half of state mode. Each player has a stream of their own, of what they may see at the
@@ -119,7 +116,7 @@ export class StateRoom implements RoomMode {
   add(peer: Peer, greeting: Greeting<string>): Follower | undefined {
     const { room, simulation } = this.#match;
     if (!this.#spectators.canAdd(peer)) return undefined;
-    const player = memberOf(simulation, greeting.playerId)?.player ?? null;
+    const player = memberOf(simulation.roster, greeting.playerId)?.player ?? null;
     const payload = this.#payloads.of(simulation, player).forGreeting;
     const stream = player ? this.#openStream(peer, player) : this.#spectators;
     // The room's level may hold secrets, and a client's need not equal it.
@@ -175,7 +172,7 @@ export class StateRoom implements RoomMode {
   }
 
   #ownInput(simulation: Simulation, seat: Seat): OwnInput | undefined {
-    const member = memberOf(simulation, seat.id);
+    const member = memberOf(simulation.roster, seat.id);
     const seq = this.#openFrames.seqOf(seat, simulation);
     return member && { connected: member.player.connected, values: member.values, seq };
   }
