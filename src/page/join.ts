@@ -1,4 +1,5 @@
 import { fail, RollroomError } from "../base/error.ts";
+import { realClock } from "../base/timers.ts";
 import {
   aBoolean,
   aFunction,
@@ -9,7 +10,7 @@ import {
   optional,
 } from "../base/validate.ts";
 import type { Client } from "../client-sdk/client.ts";
-import { playOptionRules, startClient } from "../client-sdk/driver.ts";
+import { type Platform, playOptionRules, startClient } from "../client-sdk/driver.ts";
 import { roomOf } from "../client-sdk/facade.ts";
 import type { ClientRoom, PlayOptions } from "../client-sdk/types.ts";
 import { createClientMode } from "../modes/client.ts";
@@ -17,7 +18,6 @@ import { normalizeRoomId } from "../protocol/room-id.ts";
 import { socketUrl } from "../protocol/url.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
-import { realPlatform } from "./platform.ts";
 import { takeKey, watchPage } from "./tab.ts";
 import { openSocket, type Token, type Transport, type WebSocketClass } from "./web-socket.ts";
 
@@ -125,7 +125,11 @@ async function connect(game: Game, options: JoinOptions, reservedKey?: string): 
     if (signal?.aborted) throw aborted();
     const { key, newSeat } = seat;
     const open = (options.transport ?? openSocket) as typeof openSocket;
-    const platform = realPlatform((events) => open(WebSocket, url, token, events));
+    const platform: Platform = {
+      ...realClock,
+      random: () => Math.random(),
+      connect: (events) => open(WebSocket, url, token, events),
+    };
     client = startClient(game, createClientMode, { ...options, roomId, newSeat }, key, platform);
   } catch (thrown) {
     seat.unlock?.();

@@ -1,9 +1,10 @@
 import { fail } from "../base/error.ts";
+import { realClock } from "../base/timers.ts";
 import { withDatagrams } from "../stream/datagrams/client-end.ts";
 import type { OpenSession } from "../stream/datagrams/session.ts";
 import { type Offer, WANTS_OFFER } from "../stream/datagrams/wire.ts";
 import type { Connect } from "../stream/transport.ts";
-import { realClock, sessionOver } from "../webtransport/session.ts";
+import { sessionOver } from "../webtransport/session.ts";
 import type { Slowed } from "./overlay/slow-socket.ts";
 import { openSocket, type Transport } from "./web-socket.ts";
 

@@ -1,6 +1,6 @@
 // A WebTransport session, as the datagram layer wants it. A page and a Deno server have the same API.
 import type { Bytes } from "../base/bytes.ts";
-import type { Clock, OpenSession } from "../stream/datagrams/session.ts";
+import type { OpenSession } from "../stream/datagrams/session.ts";
 
 /** Past this many waiting to leave, a datagram is dropped: by its turn it would be stale. */
 const MAX_QUEUED_DATAGRAMS = 16;
@@ -18,14 +18,6 @@ const BUFFERS = {
 };
 
 type Datagrams = WebTransportDatagramDuplexStream & { createWritable?(): WritableStream };
-
-export const realClock: Clock = {
-  now: () => performance.now(),
-  setTimer(run, delayMs) {
-    const timer = setTimeout(run, delayMs);
-    return () => clearTimeout(timer);
-  },
-};
 
 function quietly(use: () => void): void {
   try {

@@ -1,11 +1,11 @@
 import { type Awaitable, attempt } from "../../base/awaitable.ts";
 import { fail } from "../../base/error.ts";
+import { pause, setTimer } from "../../base/timers.ts";
 import { isRoomCall } from "../../room/calls.ts";
 import { Handshakes } from "../../server/admission/handshakes.ts";
 import type { Host } from "../../server/host.ts";
 import { wrapWebSocket } from "../../server/http/web-socket.ts";
 import { type RoomHost, RoomRunner } from "../../server/runner/runner.ts";
-import { pause, setTimer } from "../../server/runner/timers.ts";
 import { prepare } from "../../sim/game.ts";
 import type { SocketHandlers } from "../../stream/transport.ts";
 import { type Cloudflare, callerOf } from "./host.ts";

@@ -1,5 +1,6 @@
 import { type Awaitable, attempt } from "../../base/awaitable.ts";
 import { fail, RollroomError } from "../../base/error.ts";
+import { pause, setTimer } from "../../base/timers.ts";
 import { type Demand, demandOf, type RoomCall } from "../../room/calls.ts";
 import { Handshakes } from "../../server/admission/handshakes.ts";
 import type { Spend } from "../../server/admission/limiter.ts";
@@ -9,7 +10,6 @@ import { SMALL_BODY_BYTES } from "../../server/http/body.ts";
 import { logFailure, writeLog } from "../../server/log/log.ts";
 import { type Answer, type RoomHost, RoomRunner } from "../../server/runner/runner.ts";
 import type { RoomStorage } from "../../server/runner/storage.ts";
-import { pause, setTimer } from "../../server/runner/timers.ts";
 import { Capacity, type RoomCaps } from "./capacity.ts";
 import { LoadedRooms, type Runner } from "./loaded-rooms.ts";
 import { now, Scheduler } from "./scheduler.ts";

@@ -1,11 +1,12 @@
 // The UDP port of a Deno host or relay.
 import { fail, messageOf } from "../../base/error.ts";
+import { realClock } from "../../base/timers.ts";
 import { type LogOptions, logFailure } from "../../server/log/log.ts";
 import { SESSION_SILENCE_MS } from "../../stream/datagrams/limits.ts";
 import { type SessionAddress, SessionBroker } from "../../stream/datagrams/server-end.ts";
 import { WANTS_OFFER } from "../../stream/datagrams/wire.ts";
 import type { Accept } from "../../stream/transport.ts";
-import { realClock, sessionOver } from "../../webtransport/session.ts";
+import { sessionOver } from "../../webtransport/session.ts";
 import type { Address } from "../process/runtime.ts";
 import {
   type Certificate,
