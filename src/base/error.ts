@@ -81,3 +81,10 @@ export function fail(code: ErrorCode, message: string): never {
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }
+
+/** Ignores what `use` throws. Each caller says why that is safe. */
+export function quietly(use: () => void): void {
+  try {
+    use();
+  } catch {}
+}

@@ -1,5 +1,5 @@
 import { malformed } from "../base/bytes.ts";
-import { fail } from "../base/error.ts";
+import { fail, quietly } from "../base/error.ts";
 import { type Call, describe, refuseNaN, repeat } from "./calls.ts";
 import type { Module, Rapier } from "./engine.ts";
 import { Extras } from "./extras.ts";
@@ -116,11 +116,8 @@ export class LiveWorld {
   }
 
   free(): void {
-    try {
-      this.#rapier.World.prototype.free.call(this.world);
-    } catch {
-      // After a panic Rapier refuses to free what it was using. The panic is the error to report.
-    }
+    // After a panic Rapier refuses to free what it was using. The panic is the error to report.
+    quietly(() => this.#rapier.World.prototype.free.call(this.world));
   }
 
   #quietly<T>(run: () => T): T {

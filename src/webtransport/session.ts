@@ -1,5 +1,6 @@
 // A WebTransport session, as the datagram layer wants it. A page and a Deno server have the same API.
 import type { Bytes } from "../base/bytes.ts";
+import { quietly } from "../base/error.ts";
 import type { OpenSession } from "../stream/datagrams/session.ts";
 
 /** Past this many waiting to leave, a datagram is dropped: by its turn it would be stale. */
@@ -18,14 +19,6 @@ const BUFFERS = {
 };
 
 type Datagrams = WebTransportDatagramDuplexStream & { createWritable?(): WritableStream };
-
-function quietly(use: () => void): void {
-  try {
-    use();
-  } catch {
-    // Each caller says why.
-  }
-}
 
 async function readAll(readable: ReadableStream, read: (bytes: Uint8Array) => void): Promise<void> {
   const reader = readable.getReader();

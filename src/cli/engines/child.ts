@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
+import { quietly } from "../../base/error.ts";
 
 const MAX_LOG_LENGTH = 2000;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -39,13 +40,9 @@ export async function whileRunning<T>(
   child.stderr.setEncoding("utf8").on("data", (text) => {
     log = (log + text).slice(-MAX_LOG_LENGTH);
   });
-  const stop = (): void => {
-    try {
-      if (child.pid) process.kill(GROUPS ? -child.pid : child.pid, "SIGKILL");
-    } catch {
-      // It has ended already.
-    }
-  };
+  // It may have ended already.
+  const stop = (): void =>
+    quietly(() => child.pid && process.kill(GROUPS ? -child.pid : child.pid, "SIGKILL"));
   // A group of its own does not hear Ctrl-C.
   const interrupt = (signal: (typeof SIGNALS)[number]) =>
     process.exit(128 + constants.signals[signal]);

@@ -1,4 +1,4 @@
-import type { RollroomError } from "../../base/error.ts";
+import { quietly, type RollroomError } from "../../base/error.ts";
 import { refuse } from "../../stream/peer.ts";
 import type { Accept, Socket } from "../../stream/transport.ts";
 
@@ -17,13 +17,6 @@ export const fromEventData = (data: string | ArrayBuffer): Uint8Array | string =
 export function wrapWebSocket(
   socket: Pick<WebSocket, "send" | "close" | "bufferedAmount">,
 ): Socket {
-  const quietly = (use: () => void): void => {
-    try {
-      use();
-    } catch {
-      // Nothing to do until that event.
-    }
-  };
   return {
     send: (bytes) => quietly(() => socket.send(bytes)),
     close: (code, reason) => quietly(() => socket.close(code, reason)),

@@ -1,5 +1,5 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
-import { messageOf } from "../../../base/error.ts";
+import { messageOf, quietly } from "../../../base/error.ts";
 import { migrateTables } from "../../../storage/migrations/index.ts";
 
 export const FILE_NAME = "rooms.sqlite";
@@ -89,11 +89,8 @@ export class Database {
       this.exec("COMMIT");
       return result;
     } catch (thrown) {
-      try {
-        this.exec("ROLLBACK");
-      } catch {
-        // After some errors, a full disk among them, SQLite has rolled back already.
-      }
+      // After some errors, a full disk among them, SQLite has rolled back already.
+      quietly(() => this.exec("ROLLBACK"));
       throw thrown;
     }
   }

@@ -1,5 +1,5 @@
 import { open } from "node:fs/promises";
-import { messageOf } from "../../../base/error.ts";
+import { messageOf, quietly } from "../../../base/error.ts";
 import type { OpenBatch } from "../../../storage/context.ts";
 import { PAST_RECORDING, RECORDING_PREFIX, type Rows } from "../../../storage/rows.ts";
 import { type RoomStore, StorageDamage, type UnplayedRoom } from "../store.ts";
@@ -140,11 +140,8 @@ export class SqliteStore implements RoomStore {
   }
 
   checkpoint(): void {
-    try {
-      this.#db.exec("PRAGMA wal_checkpoint(PASSIVE)");
-    } catch {
-      // As with SQLite's own checkpoints: the log still has it all, and a write will meet the cause.
-    }
+    // As with SQLite's own checkpoints: the log still has it all, and a write will meet the cause.
+    quietly(() => this.#db.exec("PRAGMA wal_checkpoint(PASSIVE)"));
   }
 
   shrink(): void {
