@@ -21,9 +21,16 @@ export const anInteger = (min: number, max = Number.MAX_SAFE_INTEGER): Rule => [
   (value) => Number.isInteger(value) && (value as number) >= min && (value as number) <= max,
 ];
 
-export const anAmount = (max: number): Rule => [
-  `a number from 0 to ${max}`,
-  (value) => typeof value === "number" && value >= 0 && value <= max,
+export const aNumber = (min: number, max: number): Rule => [
+  `a number from ${min} to ${max}`,
+  (value) => typeof value === "number" && value >= min && value <= max,
+];
+
+export const anAmount = (max: number): Rule => aNumber(0, max);
+
+export const aText = (min: number, max: number): Rule => [
+  `a string of ${min} to ${max} characters`,
+  (value) => typeof value === "string" && value.length >= min && value.length <= max,
 ];
 
 export const optional = ([wanted, test]: Rule): Rule => [

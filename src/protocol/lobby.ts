@@ -14,6 +14,7 @@ import {
   anInteger,
   anObject,
   aString,
+  aText,
   check,
   checkFields,
   optional,
@@ -98,17 +99,12 @@ export type FromQueue =
   | { readonly type: typeof WAITING; readonly waiting: Waiting }
   | { readonly type: typeof PLACED; readonly roomId: string };
 
-const text = (min: number, max: number): Rule => [
-  `a string of ${min} to ${max} characters`,
-  (value) => typeof value === "string" && value.length >= min && value.length <= max,
-];
-
-export const aSeatKey = text(16, 128);
+export const aSeatKey = aText(16, 128);
 
 export const PARTY_RULES: Record<keyof Party, Rule> = {
   id: [
     "a string of 1 to 128 characters",
-    (value) => typeof value === "string" && text(1, 128)[1](value.trim()),
+    (value) => typeof value === "string" && aText(1, 128)[1](value.trim()),
   ],
   size: anInteger(1),
 };
@@ -143,12 +139,12 @@ function readTicket(reader: Reader): TicketRequest {
   const ticket = fromJson(reader.text()) as TicketRequest;
   checkFields("bad_message", "ticket", ticket, {
     simulation: anInteger(0),
-    name: text(1, 256),
+    name: aText(1, 256),
     version: anInteger(0),
     fingerprint: aString,
     key: aSeatKey,
-    json: text(0, MAX_PLAYER_DATA_BYTES),
-    token: optional(text(0, MAX_TOKEN_LENGTH)),
+    json: aText(0, MAX_PLAYER_DATA_BYTES),
+    token: optional(aText(0, MAX_TOKEN_LENGTH)),
     party: optional(["an object", (party) => !!party]),
   });
   if (ticket.party) checkFields("bad_message", "ticket.party", ticket.party, PARTY_RULES);

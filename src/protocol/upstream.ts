@@ -19,7 +19,7 @@
 
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 import { fromJson } from "../base/json.ts";
-import { aBoolean, anInteger, checkFields, optional, type Rule } from "../base/validate.ts";
+import { aBoolean, anInteger, aText, checkFields, optional, type Rule } from "../base/validate.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
@@ -150,10 +150,6 @@ const isFrame = (value: number): boolean => Number.isSafeInteger(value) && value
 
 function readHello(reader: Reader): Hello {
   readVersion(reader);
-  const text = (min: number, max: number): Rule => [
-    `a string of ${min} to ${max} characters`,
-    (value) => typeof value === "string" && value.length >= min && value.length <= max,
-  ];
   const oneOf = (...choices: unknown[]): Rule => [
     choices.join(" or "),
     (value) => choices.includes(value),
@@ -161,19 +157,19 @@ function readHello(reader: Reader): Hello {
   const hello = fromJson(reader.text());
   checkFields("bad_message", "hello", hello, {
     simulation: anInteger(0),
-    name: text(1, 256),
+    name: aText(1, 256),
     version: anInteger(0),
-    fingerprint: text(0, 64),
+    fingerprint: aText(0, 64),
     role: oneOf("player", "spectator"),
-    secret: text(16, 128),
-    instance: text(1, 128),
+    secret: aText(16, 128),
+    instance: aText(1, 128),
     newSeat: optional(aBoolean),
     noCreate: optional(aBoolean),
-    payloadId: optional(text(1, 64)),
+    payloadId: optional(aText(1, 64)),
     attempt: anInteger(0),
     returning: aBoolean,
-    json: text(0, MAX_PLAYER_DATA_BYTES),
-    token: optional(text(0, MAX_TOKEN_LENGTH)),
+    json: aText(0, MAX_PLAYER_DATA_BYTES),
+    token: optional(aText(0, MAX_TOKEN_LENGTH)),
     epoch: anInteger(0),
     frame: anInteger(0),
   });

@@ -4,6 +4,7 @@ import { Link } from "../base/link/link.ts";
 import {
   aBoolean,
   aFunction,
+  aNumber,
   anAmount,
   anything,
   aString,
@@ -85,10 +86,7 @@ export class VirtualPlayer implements SimulatedPlayer {
         '"websocket" or "webtransport"',
         (value) => value === "websocket" || value === "webtransport",
       ]),
-      clockSkew: optional([
-        "a number from -0.5 to 0.5",
-        (value) => Math.abs(value as number) <= 0.5,
-      ]),
+      clockSkew: optional(aNumber(-0.5, 0.5)),
       stepMs: optional(anAmount(1000)),
       joinAfterMs: optional(anAmount(Infinity)),
       play: optional(either(aFunction, ["false", (value) => value === false])),

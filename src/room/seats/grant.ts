@@ -1,11 +1,8 @@
-import type { Rule } from "../../base/validate.ts";
+import { aText } from "../../base/validate.ts";
 import { MAX_USER_ID_LENGTH } from "../limits.ts";
 
 /** @internal */
-export const aUserId: Rule = [
-  `a string of 1 to ${MAX_USER_ID_LENGTH} characters`,
-  (id) => typeof id === "string" && id !== "" && id.length <= MAX_USER_ID_LENGTH,
-];
+export const aUserId = aText(1, MAX_USER_ID_LENGTH);
 
 /** What the server's `authorize` vouches for, about someone whom it lets in. */
 export interface Grant<Data = unknown> {

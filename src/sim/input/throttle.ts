@@ -1,4 +1,4 @@
-import { check, checkFields, optional, type Rule } from "../../base/validate.ts";
+import { aNumber, check, checkFields, optional } from "../../base/validate.ts";
 import { MAX_TICK_RATE } from "../limits.ts";
 import { ANGLE_STEPS, type InputField } from "./fields.ts";
 
@@ -11,11 +11,6 @@ export interface ThrottleOptions {
 
 /** A move across this share of a field's range is a decision, such as a stick thrown over. */
 const JUMP = 3 / 16;
-
-const between = (min: number, max: number): Rule => [
-  `a number from ${min} to ${max}`,
-  (value) => typeof value === "number" && value >= min && value <= max,
-];
 
 /**
  * Sends fewer of the changes of a field that a mouse or a stick moves on every frame. The newest
@@ -36,8 +31,8 @@ export function throttle<Kind extends "angle" | "axis" | "int">(
   ]);
   const { kind, min, max, neutral, resolution } = field;
   checkFields("bad_game", "throttle's options", options, {
-    sendHz: optional(between(1, MAX_TICK_RATE)),
-    roundTo: optional(between(resolution, Math.max(1, (max - min) / 2) * resolution)),
+    sendHz: optional(aNumber(1, MAX_TICK_RATE)),
+    roundTo: optional(aNumber(resolution, Math.max(1, (max - min) / 2) * resolution)),
   });
   const { sendHz = 10, roundTo = resolution } = options;
   const step = roundTo / resolution;
