@@ -1,5 +1,5 @@
 // Makes whole matches out of those who wait in a queue that has a size.
-import { firstWhere } from "./search.ts";
+import { firstWhere } from "../base/search.ts";
 
 /** A party, or a player who came alone. */
 export interface Entrant {

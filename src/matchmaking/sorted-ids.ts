@@ -1,4 +1,4 @@
-import { firstWhere } from "./search.ts";
+import { firstWhere } from "../base/search.ts";
 
 /** Room ids in order, so that a page can go on after any id, also one that has since gone. */
 export class SortedIds {

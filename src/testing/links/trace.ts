@@ -1,4 +1,5 @@
 import { fail } from "../../base/error.ts";
+import { firstWhere } from "../../base/search.ts";
 import { isAmount, type Probe, probesInText } from "./trace-text.ts";
 
 function probeOfRow(row: readonly number[], index: number): Probe {
@@ -41,12 +42,6 @@ export class Trace {
   /** The round trip of the last probe sent by then. */
   rttAt(atMs: number): number {
     const timeMs = (this.#timesMs[0] as number) + (atMs % (this.durationMs + 1));
-    let low = 0;
-    for (let high = this.#timesMs.length; high - low > 1; ) {
-      const middle = (low + high) >> 1;
-      if ((this.#timesMs[middle] as number) <= timeMs) low = middle;
-      else high = middle;
-    }
-    return this.#rttsMs[low] as number;
+    return this.#rttsMs[firstWhere(this.#timesMs, (sentMs) => sentMs > timeMs) - 1] as number;
   }
 }
