@@ -1,6 +1,7 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { aBoolean, anInteger, aString, checkFields, optional } from "../../base/validate.ts";
 import type { Hello } from "../../protocol/upstream.ts";
+import type { KickOptions } from "../../sim/game-types.ts";
 import type { StoredKick } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { StoredRoom } from "../../storage/stored-room.ts";
@@ -12,12 +13,8 @@ import { aUserId, type Grant } from "./grant.ts";
 export type KickRequest = (
   | { readonly playerId: number; readonly userId?: undefined }
   | { readonly userId: string; readonly playerId?: undefined }
-) & {
-  /** Becomes the message of the player's error. */
-  readonly reason?: string | undefined;
-  /** Keeps them out for the rest of the room's life. Default: false. */
-  readonly ban?: boolean | undefined;
-};
+) &
+  KickOptions;
 
 export interface KickReceipt {
   /** Whose seat was taken away. Null when a user with no seat was banned. */

@@ -1,6 +1,7 @@
 import type { GameTypes } from "../../sim/game-types.ts";
 import type { Random } from "../../sim/math/random.ts";
 import type { Unparsed } from "../../sim/parser.ts";
+import type { Difference } from "../../sim/state/diff.ts";
 
 /** A value, or a function that makes a new one each time that one is needed. */
 type Made<Value> = Value | ((random: Random) => Value);
@@ -26,11 +27,7 @@ export interface SyncTestFailure {
   /** The first frame that went wrong. Frame 0 is the state after `setup`. */
   readonly frame: number;
   /** Up to ten. `a` is from the run that never stopped. Empty if the game threw. */
-  readonly differences: readonly {
-    readonly path: string;
-    readonly a: string;
-    readonly b: string;
-  }[];
+  readonly differences: readonly Difference[];
   /** All of the above in words, with the likely causes. */
   readonly message: string;
   /** What the game threw, if it did. */
