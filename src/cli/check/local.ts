@@ -79,14 +79,13 @@ function budget(): (frames: number) => boolean {
 }
 
 /** Each frame is run a dozen times, and what the game logs would bury the report. */
-const muteConsole = (): (() => void) =>
-  replace(console, ["log", "info", "debug", "warn", "error"], () => () => {});
+function muted<T>(work: () => Promise<T>): Promise<T> {
+  const unmute = replace(console, ["log", "info", "debug", "warn", "error"], () => () => {});
+  return work().finally(unmute);
+}
 
 /** Runs the game's module, but neither its `load` nor a frame. */
-export const loadQuietly = (file: string): Promise<Game> => {
-  const unmute = muteConsole();
-  return loadGame(file).finally(unmute);
-};
+export const loadQuietly = (file: string): Promise<Game> => muted(() => loadGame(file));
 
 /** A game that is ready to play, with what loading it showed. */
 export interface Loaded {
@@ -97,12 +96,13 @@ export interface Loaded {
 }
 
 export async function loadHere(file: string): Promise<Loaded> {
-  const unmute = muteConsole();
-  const [{ game, variables }, mathUses] = await watchMathUse(async () => {
-    const module = await loadModule(file);
-    await prepare(module.game);
-    return module;
-  }).finally(unmute);
+  const [{ game, variables }, mathUses] = await muted(() =>
+    watchMathUse(async () => {
+      const module = await loadModule(file);
+      await prepare(module.game);
+      return module;
+    }),
+  );
   return { file, game, variables: variables(), mathUses };
 }
 
@@ -113,8 +113,7 @@ export async function playHere(
   if ((sync.players ?? 0) > game.maxPlayers) {
     fail("bad_option", `--players must not be over the game's maxPlayers, ${game.maxPlayers}.`);
   }
-  const unmute = muteConsole();
-  try {
+  return muted(async () => {
     const elsewhere = game.mode.crossEngine ? loadedElsewhere : loaded;
     const fresh = [await elsewhere(file), await loaded(file)] as const;
     const matches: Match[] = [];
@@ -127,7 +126,5 @@ export async function playHere(
     const [first] = matches;
     const cost = result.ok && first ? costOf(game, first) : undefined;
     return { file, game, matches, result, cost, constantParts: constants.warnings };
-  } finally {
-    unmute();
-  }
+  });
 }
