@@ -39,7 +39,7 @@ export class RoomObject<Env> {
     this.#host = cloudflare.hostOf(env);
     this.#handshakes = new Handshakes(cloudflare.deployment, {
       // An object has its one room, and the platform sees to capacity.
-      use: (id, _, work) => attempt(() => this.#load(id), work),
+      use: (id, _, work) => this.#use(id, work),
       spend: this.#host.spend,
       now: () => Date.now(),
       setTimer,
@@ -57,13 +57,16 @@ export class RoomObject<Env> {
     const call = Object(await request.json());
     // A deploy reaches the worker and its objects at different moments.
     if (!isRoomCall(call)) fail("restarting", "The server is being deployed. Try again soon.");
-    const answer = await (await this.#load(id)).call(call);
+    const answer = await this.#use(id, (runner) => runner.call(call));
     return answer instanceof ReadableStream ? new Response(answer) : Response.json(answer ?? null);
   }
 
   /** The platform calls an alarm that throws again. */
   async alarm(): Promise<void> {
-    await (await this.#load()).alarm();
+    await this.#use(undefined, (runner) =>
+      // With no rows it was loaded without its id, and must not serve a request that makes the room.
+      runner.room.exists ? runner.alarm() : runner.room.unload(),
+    );
   }
 
   /** Stores the match as it stands, so that the next instance takes nothing back. */
@@ -75,7 +78,15 @@ export class RoomObject<Env> {
     );
   }
 
-  #load(id?: string): Awaitable<RoomRunner<Env>> {
+  /** Of several that wait for one load, an earlier one may delete or stop the room. */
+  #use<T>(id: string | undefined, work: (runner: RoomRunner<Env>) => Awaitable<T>): Awaitable<T> {
+    return attempt(
+      () => this.#load(id),
+      (runner) => (runner.room.stopped ? this.#use(id, work) : work(runner)),
+    );
+  }
+
+  #load(id: string | undefined): Awaitable<RoomRunner<Env>> {
     this.#freeLater();
     if (this.#runner && !this.#runner.room.stopped) return this.#runner;
     this.#loading ??= this.#read(id).finally(() => {

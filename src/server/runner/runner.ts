@@ -146,8 +146,13 @@ export class RoomRunner<Env> {
   call<Call extends RoomCall>(call: Call): Awaitable<Answer<Call>> {
     const { room } = this;
     if (!writes(call)) {
-      const answer = callRoom(room, call, this.#host.now());
-      return (call.name === "replay" ? this.#download(answer as ReplayPlan) : answer) as never;
+      try {
+        const answer = callRoom(room, call, this.#host.now());
+        return (call.name === "replay" ? this.#download(answer as ReplayPlan) : answer) as never;
+      } finally {
+        // It may have opened the room, whose held seats then need a timer.
+        this.#schedule();
+      }
     }
     const answer = this.#refusable((nowMs) => {
       const isNew = !room.exists;
@@ -226,14 +231,18 @@ export class RoomRunner<Env> {
     if (this.#migratesWhenEmpty && this.idle && match && !match.ended && !match.seats.all.length) {
       room.unload();
     }
-    const { deadlineMs } = room;
+    this.#schedule();
+    if (journal?.meta.placement?.queue && (isTick || !room.running)) this.#notifier.observe(nowMs);
+    this.#backend.startCalls();
+  }
+
+  #schedule(): void {
+    const { deadlineMs } = this.room;
     // The deadline is worked out afresh each time, and wobbles in its last digits.
     if (deadlineMs !== this.#scheduledMs && !(Math.abs(deadlineMs - this.#scheduledMs) < 0.01)) {
       this.#scheduledMs = deadlineMs;
       this.#host.schedule(deadlineMs);
     }
-    if (journal?.meta.placement?.queue && (isTick || !room.running)) this.#notifier.observe(nowMs);
-    this.#backend.startCalls();
   }
 
   /** Returns what the room's players are told. */
