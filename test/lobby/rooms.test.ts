@@ -177,7 +177,7 @@ test("after thirty wrong codes an address learns nothing more, and keeps its sea
   expect((await join(cluster, id)).playerId).toBe(3);
 });
 
-test("without queues, authorize hears no new action, and ids that look like codes work without limit", async () => {
+test("without queues, authorize hears no new action, and ids that look like codes work past thirty", async () => {
   const actions = new Set();
   const authorize = ({ action }) => !!actions.add(action);
   const cluster = await startCluster({ options: { queues: undefined, authorize } });
@@ -195,6 +195,18 @@ test("without queues, authorize hears no new action, and ids that look like code
   expect([await status(wrongCode(39)), await status(wrongCode(40))]).toEqual([200, 404]);
   // A private room is hidden from an address that has guessed so much.
   expect(await status(id)).toBe(404);
+});
+
+test("without queues, an address cannot go on telling right codes from wrong ones", async () => {
+  const options = { queues: undefined, maxRoomsPerMinute: 5, maxPayloadBytes: 0 };
+  const cluster = await startCluster({ options });
+  const { id } = await cluster.settle(createRoom({ url: URL }));
+  // A payload that is refused makes no room, so no other limit counts it.
+  const body = JSON.stringify({ payload: "x" });
+  const guess = (code) => fetch(`${URL}/rooms?id=${code}`, { method: "POST", body });
+  await cluster.settle(Promise.all(Array.from({ length: 35 }, (_, i) => guess(wrongCode(i)))));
+  const answers = await cluster.settle(Promise.all([guess(id), guess(wrongCode(35))]));
+  expect(answers.map(({ status }) => status)).toEqual([429, 429]);
 });
 
 test("a rematch brings those who ask into one fresh room, and holds the others' seats for a minute", async () => {

@@ -9,7 +9,7 @@ const ROOMS_PER_MINUTE = 1200;
 const WRONG_CODES_PER_MINUTE = 30;
 
 /** Rooms are counted twice over, so that a flood of requests leaves players at that address theirs. */
-export type Allowance = "requestedRooms" | "joinedRooms" | "wrongCodes";
+export type Allowance = "requestedRooms" | "joinedRooms" | "unusedIds" | "wrongCodes";
 
 export interface LimitOptions {
   /** How many rooms strangers at one address may ask for in a minute. Default: 1,200. */

@@ -41,7 +41,8 @@ export function* countRoom<T>(
  * limit the answer must not tell a right one from a wrong one.
  *
  * Where the lobby is known to be in use, both are refused. Elsewhere the id may be one that a program
- * made up for itself, so all goes on as ever, except that a private room is not found.
+ * made up for itself, so all goes on as ever, except that a private room is not found. That still
+ * tells the two apart, so it lasts only for as many ids as the address may make rooms.
  *
  * @throws `rate_limited` or `room_not_found`
  */
@@ -53,7 +54,8 @@ export function* limitGuess(
 ): Procedure<void> {
   if (address === undefined || !isCode(roomId) || hasSeat || (exists && !coded)) return;
   if (yield* wait(spend({ address, allowance: "wrongCodes", count: exists ? 0 : 1 }))) return;
-  if (usesLobby) {
+  const charge = { address, allowance: "unusedIds", count: exists ? 0 : 1 } as const;
+  if (usesLobby || !(yield* wait(spend(charge)))) {
     const most = perMinute(options, "wrongCodes");
     fail(
       "rate_limited",
