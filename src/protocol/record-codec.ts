@@ -76,7 +76,7 @@ export function writeFrame(writer: Writer, { record, hash, update }: CommittedFr
       (leaves.length && LEAVES) |
       (events.length && EVENTS) |
       (update ? UPDATE : 0) |
-      (seen ? SEEN : 0),
+      (seen?.length ? SEEN : 0),
   );
   if (hash !== null) writer.u32(hash);
   if (inputs.length) writer.list(inputs, ({ slot, patch }) => writePatch(writer.u8(slot), patch));

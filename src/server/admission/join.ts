@@ -1,4 +1,4 @@
-// Whether a hello gets into its room. This is the whole decision: the room is then called once.
+// Whether a hello gets into its room. This is the whole decision, and the room asks no one again.
 import { type Awaitable, type Procedure, wait } from "../../base/awaitable.ts";
 import { fail } from "../../base/error.ts";
 import { fromJson } from "../../base/json.ts";

@@ -75,7 +75,7 @@ export const exactlyOnce: MakeChecker = (world, report) => {
         for (const command of commands) book(ledger, commandKey(command.name, command.data), -1);
       });
 
-      // Counted at the door, where the user's code comes in.
+      // Counted where the user's code comes in.
       const { setInput, send } = client;
       client.setInput = (input) => {
         const open = client.status !== "closed";

@@ -2,7 +2,7 @@
 //
 //   STEPS  a number that is `argument` (zigzag) steps of its precision from the old one
 //   FLOAT  a 32-bit float whose bits are `argument` (zigzag) from the old one's
-//   LEAF   any other primitive, as plain-codec.ts writes it
+//   LEAF   any other primitive, as sim/state/plain/codec.ts writes it
 //   MASK   a branch with the old one's keys: a bit for each item that follows
 //   RUNS   a branch of `argument` items, as runs over the old one's
 //   NEW    its kind, then as RUNS over nothing

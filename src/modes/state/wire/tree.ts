@@ -17,7 +17,7 @@ import type { Rounding } from "./precision.ts";
 export const MAX_TREE_DEPTH = 200;
 
 export interface Branch {
-  /** A tag of plain-kinds.ts; or the name of a class or part, whose one item is its data. */
+  /** A tag of plain/kinds.ts; or the name of a class or part, whose one item is its data. */
   readonly kind: number | string;
   /** What makes an item the same one on another frame. Without them, its place does. */
   readonly keys: readonly Tree[] | undefined;

@@ -1,4 +1,4 @@
-// A plain state as bytes. Each value is a tag from plain-kinds.ts, then:
+// A plain state as bytes. Each value is a tag from kinds.ts, then:
 //
 //   INTEGER  zigzag varint          STRING, BIGINT  count, UTF-16 units as varints
 //   FLOAT    8 bytes                REFERENCE       index of a container, in order of appearance
