@@ -1,47 +1,73 @@
+import { resolve } from "node:path";
 import { defineConfig } from "vitest/config";
+import manifest from "./package.json" with { type: "json" };
+
+/** A test file is in its folder's group, or in the one that it names, as `hosts.long.test.ts` does. */
+const FOLDERS = {
+  virtual: [
+    "examples",
+    "fuzz",
+    "lobby",
+    "netcode",
+    "rapier",
+    "replay",
+    "sim",
+    "state",
+    "state-mode",
+  ],
+  long: ["check", "cli", "hosts", "operating"],
+};
+const inFolders = (folders: string[]) => `test/{${folders}}/**/!(*.virtual|*.real|*.long).test.ts`;
+const filesOf = (group: keyof typeof FOLDERS) => [
+  inFolders(FOLDERS[group]),
+  `test/**/*.${group}.test.ts`,
+];
+
+/** The package's name leads to its source, so that a process loads and warms up one copy of it. */
+const sourceAliases = Object.entries(manifest.exports).map(([entry, target]) => {
+  const built = typeof target === "string" ? target : target.default;
+  return {
+    find: new RegExp(`^rollroom${entry.slice(1)}$`),
+    replacement: resolve(import.meta.dirname, built.replace(/dist(.*)\.js$/, "src$1.ts")),
+  };
+});
 
 // No test measures time, so these only end a test that hangs.
 const patience = { testTimeout: 120_000, hookTimeout: 120_000 };
 
-const NOT_ON_NODE = ["test/browser/**", "test/package/**"];
-
-/** Tests that only compute: they start no process, open no socket and wait for no real timer. */
-const VIRTUAL_TIME = [
-  "test/{fuzz,netcode,sim,state,state-mode}/*.test.ts",
-  "test/{arena,diff,fog,rails,swarm}.test.ts",
-  "test/check/{filters,sync-test}.test.ts",
-  "test/lobby/{faults,quick-match,rated,recipe,room-table,rooms}.test.ts",
-  "test/operating/open-batches.test.ts",
-  "test/rapier/{crateball,exact,rewind,view,world}.test.ts",
-  "test/replay/{file,perspective,player,recording}.test.ts",
-];
-
-/** `npm test` runs all, or with TEST_CLOCK one of these halves, which .ci/run runs side by side. */
-const HALVES = {
-  real: { exclude: [...NOT_ON_NODE, ...VIRTUAL_TIME] },
-  // One process loads the netcode, and warms it up, once. It gets only the time that others leave.
-  virtual: {
-    include: VIRTUAL_TIME,
-    isolate: false,
-    fileParallelism: false,
-    restoreMocks: true,
-    testTimeout: 600_000,
-  },
+const onNode = {
+  setupFiles: "test/support/seed.ts",
+  // Node loads the built package as it does for users, which is quicker than through Vite.
+  server: { deps: { external: [/\/dist\/.*\.js$/] } },
+  ...patience,
 };
 
 export default defineConfig({
   test: {
     projects: [
       {
+        resolve: { alias: sourceAliases },
         test: {
-          name: "node",
-          include: ["test/**/*.test.ts"],
-          exclude: NOT_ON_NODE,
-          setupFiles: "test/support/seed.ts",
-          ...patience,
-          ...HALVES[process.env.TEST_CLOCK ?? ""],
+          ...onNode,
+          name: "virtual",
+          include: filesOf("virtual"),
+          isolate: false,
+          restoreMocks: true,
+          // Simulations make much short-lived garbage.
+          execArgv: ["--max-semi-space-size=64"],
+          // In CI these get only the time that others leave.
+          testTimeout: 600_000,
         },
       },
+      {
+        test: {
+          ...onNode,
+          name: "real",
+          include: ["test/**/*.test.ts"],
+          exclude: [...filesOf("virtual"), ...filesOf("long"), "test/{browser,package}/**"],
+        },
+      },
+      { test: { ...onNode, name: "long", include: filesOf("long") } },
       {
         test: {
           name: "browser",

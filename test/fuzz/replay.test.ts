@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { deflateSync, inflateSync } from "node:zlib";
 import fc from "fast-check";
-import { test, vi } from "vitest";
+import { test } from "vitest";
 import { concat, fromUtf8, Reader, utf8, Writer } from "../../src/base/bytes.ts";
 import { checksum, HEADER, SEGMENT } from "../../src/storage/replay/format.ts";
 import { readSections } from "../../src/storage/replay/sections.ts";
@@ -10,9 +10,6 @@ import { game as keptGame } from "../kept/game.ts";
 import { clip } from "../replay/support.ts";
 import { damaged, fuzz, misshapen } from "../support/mutation.ts";
 import { GAMES } from "./games.ts";
-
-// The kept games import the package by its name, and must share these tests' copy of it.
-vi.mock("rollroom", () => import("../../src/sim/index.ts"));
 
 const codes = ["bad_replay", "bad_payload", "bad_message"].concat(
   ["game", "version", "input", "protocol"].map((what) => `${what}_mismatch`),

@@ -10,10 +10,6 @@ import { FEATURE_GAMES } from "../kept/features.ts";
 import { damaged, fuzz, misshapen } from "../support/mutation.ts";
 import { GAMES } from "./games.ts";
 
-// The kept games import the package by its name, and must share these tests' copy of it.
-vi.mock("rollroom", () => import("../../src/sim/index.ts"));
-vi.mock("rollroom/state-mode", () => import("../../src/modes/state/index.ts"));
-
 const game = GAMES["lag compensation"];
 const codes = ["bad_option", "room_corrupt", "room_incompatible", "replay_unavailable"];
 

@@ -1,4 +1,4 @@
-// What every host must do. Each runs it from a file of its own, so that they can run side by side.
+// What every host must do.
 import { sign } from "hono/jwt";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { identityOf } from "../../src/protocol/identity.ts";

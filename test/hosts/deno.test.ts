@@ -1,8 +1,8 @@
-import { playing, surviving } from "./conformance.ts";
+import { surviving } from "./conformance.ts";
 import { keepingEvents, keepingSecrets, outside } from "./outside.ts";
 import { serving, storing } from "./process.ts";
 
-for (const suite of [playing, surviving, serving, storing]) suite("deno");
+for (const suite of [surviving, serving, storing]) suite("deno");
 outside("deno");
 keepingEvents("deno");
 keepingSecrets("deno", "bun");

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { serve } from "../../src/hosts/node.ts";
 import { game, join, nodeHasSqlite, nodeWithSqlite } from "../support/hosts.ts";
-import { playing, surviving } from "./conformance.ts";
+import { surviving } from "./conformance.ts";
 import { keepingEvents, keepingSecrets, outside } from "./outside.ts";
 import { serving, storing } from "./process.ts";
 
-playing("node");
 serving("node");
 outside("node");
 keepingSecrets("node", "bun");

@@ -1,10 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { join, logsOf, startHost } from "../support/hosts.ts";
 import { until } from "../support/processes.ts";
-import { playing, surviving } from "./conformance.ts";
+import { surviving } from "./conformance.ts";
 import { keepingEvents, keepingSecrets, outside } from "./outside.ts";
 
-playing("workerd");
 surviving("workerd");
 outside("workerd");
 keepingEvents("workerd");

@@ -1,4 +1,4 @@
-// Keep this file out of the virtual-time half, where it would "catch" every planted bug.
+// Keep this file out of the virtual group, where it would "catch" every planted bug.
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BUGS, planted, testFilesOf } from "./bugs.ts";

@@ -27,10 +27,9 @@ function copyTree(tree) {
   symlinkSync(resolve("node_modules"), join(tree, "node_modules"), "junction");
 }
 
-function node(tree, args, env = {}) {
+function node(tree, args) {
   const { status, stdout, stderr, error } = spawnSync(process.execPath, args, {
     cwd: tree,
-    env: { ...process.env, TEST_CLOCK: "", ...env },
     encoding: "utf8",
     timeout: PATIENCE_MS,
     maxBuffer: 1 << 28,
@@ -49,13 +48,16 @@ function build(tree) {
 function failingTest(tree, files, title) {
   const report = join(tree, "report.json");
   rmSync(report, { force: true });
-  const options = ["--project=node", "--maxWorkers=1", "--bail=1", "--reporter=json"];
+  const options = ["--maxWorkers=1", "--bail=1", "--reporter=json"];
+  if (!files.length) options.push("--project=virtual");
   if (title) options.push(`--testNamePattern=${title}`);
-  const { ok, output } = node(
-    tree,
-    ["node_modules/vitest/vitest.mjs", "run", ...options, `--outputFile=${report}`, ...files],
-    files.length ? {} : { TEST_CLOCK: "virtual" },
-  );
+  const { ok, output } = node(tree, [
+    "node_modules/vitest/vitest.mjs",
+    "run",
+    ...options,
+    `--outputFile=${report}`,
+    ...files,
+  ]);
   if (ok) return undefined;
   const results = existsSync(report) ? JSON.parse(readFileSync(report, "utf8")).testResults : [];
   for (const { name, assertionResults } of results) {

@@ -4,7 +4,14 @@ import { joinRoom } from "../../src/page/index.ts";
 import { decodeDownstream } from "../../src/protocol/downstream.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
 import { gameWith } from "../hosts/fixture/server.ts";
-import { bundleScript, RUNTIMES, scratchFolder, startProcess, until } from "./processes.ts";
+import {
+  bundleOf,
+  RUNTIMES,
+  scratchFolder,
+  startProcess,
+  until,
+  writeScript,
+} from "./processes.ts";
 import { startWorkerd } from "./workerd.ts";
 
 const [major, minor] = process.versions.node.split(".").map(Number);
@@ -14,9 +21,12 @@ export const nodeWithSqlite = nodeHasSqlite ? process.execPath : process.env.NEW
 
 export const game = gameWith();
 
+let fixtureBundle;
+
 export async function startFixture(runtime, config, command = RUNTIMES[runtime]) {
   const folder = scratchFolder();
-  const script = await bundleScript("test/hosts/fixture/process.ts", folder.path);
+  fixtureBundle ??= bundleOf("test/hosts/fixture/process.ts");
+  const script = writeScript(await fixtureBundle, folder.path);
   return startProcess([...command, script], { CONFIG: JSON.stringify(config) }).finally(
     folder.remove,
   );

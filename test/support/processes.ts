@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -27,12 +27,18 @@ export async function freePort() {
   }
 }
 
-export async function bundleScript(entry, folder) {
-  const outfile = join(folder, "script.mjs");
+export async function bundleOf(entry) {
   const options = { bundle: true, format: "esm", platform: "node", packages: "external" };
-  await build({ entryPoints: [entry], outfile, ...options });
-  return outfile;
+  return (await build({ entryPoints: [entry], write: false, ...options })).outputFiles[0].contents;
 }
+
+export function writeScript(bundle, folder) {
+  const path = join(folder, "script.mjs");
+  writeFileSync(path, bundle);
+  return path;
+}
+
+export const bundleScript = async (entry, folder) => writeScript(await bundleOf(entry), folder);
 
 export const RUNTIMES = {
   node: [process.execPath],

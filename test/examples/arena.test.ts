@@ -1,9 +1,9 @@
 import { links, simulate } from "rollroom/testing";
 import { describe, expect, test } from "vitest";
-import game from "../examples/arena/game.ts";
-import { distance, HEIGHT, PILLARS, WIDTH } from "../examples/arena/rules/field.ts";
-import { FULL_HEALTH } from "../examples/arena/rules/ships.ts";
-import { runUntil } from "./support/play.ts";
+import game from "../../examples/arena/game.ts";
+import { distance, HEIGHT, PILLARS, WIDTH } from "../../examples/arena/rules/field.ts";
+import { FULL_HEALTH } from "../../examples/arena/rules/ships.ts";
+import { runUntil } from "../support/play.ts";
 
 const NO_BOTS = { bots: [] };
 

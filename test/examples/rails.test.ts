@@ -1,8 +1,8 @@
 import { links, simulate } from "rollroom/testing";
 import { expect, test } from "vitest";
-import game from "../examples/rails/game.ts";
-import { isClear, RADIUS } from "../examples/rails/rules/field.ts";
-import { FULL_HEALTH, RELOAD_FRAMES } from "../examples/rails/rules/runners.ts";
+import game from "../../examples/rails/game.ts";
+import { isClear, RADIUS } from "../../examples/rails/rules/field.ts";
+import { FULL_HEALTH, RELOAD_FRAMES } from "../../examples/rails/rules/runners.ts";
 
 const DRAW_MS = 1000 / 60;
 

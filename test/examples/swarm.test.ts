@@ -1,6 +1,6 @@
 import { simulate } from "rollroom/testing";
 import { expect, test } from "vitest";
-import game, { HEIGHT, MOTES, WIDTH } from "../examples/swarm/game.ts";
+import game, { HEIGHT, MOTES, WIDTH } from "../../examples/swarm/game.ts";
 
 const held = ({ swarm: { motes } }, slot) =>
   motes.columns.owner.reduce((sum, owner) => sum + +(owner === slot + 1), 0);

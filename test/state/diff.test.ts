@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { loadDigest } from "../src/base/digest.ts";
-import { differences } from "../src/sim/state/diff.ts";
-import { plainStore } from "../src/sim/state/plain/plain.ts";
+import { loadDigest } from "../../src/base/digest.ts";
+import { differences } from "../../src/sim/state/diff.ts";
+import { plainStore } from "../../src/sim/state/plain/plain.ts";
 
 beforeAll(loadDigest);
 

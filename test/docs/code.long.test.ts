@@ -8,7 +8,7 @@ import { scratchFolder } from "../support/processes.ts";
 import { blocksOf, compile, isScript, PAGES, writeFiles } from "./blocks.ts";
 import { layOut } from "./layout.ts";
 
-/** Their code is all whole files, which tutorial.test.ts and package/recipes.test.ts run. */
+/** Their code is all whole files, which tutorial.long.test.ts and package/recipes.test.ts run. */
 const ELSEWHERE = ["docs/tutorial.md", "docs/recipes.md"];
 const OTHER_LANGUAGES = ["", "text", "sh", "toml", "json", "css", "sql", "mermaid"];
 /** A browser, a file of the reader's, or somebody's server. */

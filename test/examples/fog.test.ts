@@ -1,10 +1,10 @@
 import { links, simulate } from "rollroom/testing";
 import { expect, test } from "vitest";
-import game, { ROOM_OPTIONS } from "../examples/fog/game.ts";
-import { LANTERN_REACH, sightOf } from "../examples/fog/rules/light.ts";
-import { DAWN_FRAMES, NIGHT_FRAMES } from "../examples/fog/rules/night.ts";
-import { CAMP, distance } from "../examples/fog/rules/wood.ts";
-import { runUntil, seated } from "./support/play.ts";
+import game, { ROOM_OPTIONS } from "../../examples/fog/game.ts";
+import { LANTERN_REACH, sightOf } from "../../examples/fog/rules/light.ts";
+import { DAWN_FRAMES, NIGHT_FRAMES } from "../../examples/fog/rules/night.ts";
+import { CAMP, distance } from "../../examples/fog/rules/wood.ts";
+import { runUntil, seated } from "../support/play.ts";
 
 async function play(options) {
   const result = await simulate(game, { room: ROOM_OPTIONS, ...options });
