@@ -4,6 +4,7 @@ import { sign } from "hono/jwt";
 import { joinRoom } from "rollroom/client";
 import { expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
+import { clientOf } from "../../dist/client-sdk/facade.js";
 import { blocksOf, writeFiles } from "../docs/blocks.ts";
 import { logsOf } from "../support/hosts.ts";
 import { scratchFolder, until } from "../support/processes.ts";
@@ -63,5 +64,5 @@ test("goals reach D1 through an outage and a kill -9, and come back as a profile
   ]);
 
   const next = await enter("next", "ada", { data: { name: "Forged", goals: 99 } });
-  expect(next.mode.simulation.roster[0].player.data).toEqual({ name: "ADA", goals: 3 });
+  expect(clientOf(next).mode.simulation.roster[0].player.data).toEqual({ name: "ADA", goals: 3 });
 });
