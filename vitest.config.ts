@@ -53,8 +53,6 @@ export default defineConfig({
           include: filesOf("virtual"),
           isolate: false,
           restoreMocks: true,
-          // Simulations make much short-lived garbage.
-          execArgv: ["--max-semi-space-size=64"],
           // In CI these get only the time that others leave.
           testTimeout: 600_000,
         },
