@@ -25,7 +25,7 @@ export const SHARES = {
   ...Object.fromEntries(Object.entries(FEATURES).map(([name, [share]]) => [name, share])),
 };
 
-/** `npm test` runs the seeds from 1 to this. */
+/** `npm run test:long` runs the seeds from 1 to this. */
 export const QUICK_SEEDS = 60;
 
 /** What a seed's match has. Each feature is drawn apart, so a new one leaves the others as they were. */
