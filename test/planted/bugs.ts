@@ -63,7 +63,7 @@ const storage = [
     file: "src/storage/stored-room.ts",
     find: "sound.has(name)) ? 0 : 1)",
     replace: "sound.has(name)) ? 0 : 0)",
-    tests: ["netcode/storage"],
+    tests: ["netcode/storage.long"],
     title: "uses no epoch twice",
   },
   {
@@ -71,7 +71,7 @@ const storage = [
     file: "src/storage/journal.ts",
     find: "newest + ((newest - good) % 2)",
     replace: "newest",
-    tests: ["netcode/storage"],
+    tests: ["netcode/storage.long"],
     title: "leaves the older one in place",
   },
   {
@@ -79,7 +79,7 @@ const storage = [
     file: "src/storage/journal.ts",
     find: "if (!gated) this.#batchedAtMs",
     replace: "this.#batchedAtMs",
-    tests: ["netcode/storage"],
+    tests: ["netcode/storage.long"],
     title: "a stream of events or joins",
   },
 ];
@@ -90,7 +90,7 @@ const seats = [
     file: "src/room/seats/seats.ts",
     find: "wentDown ? Math.min(downMs, RECONNECT_FOR_MS) : 0",
     replace: "0",
-    tests: ["netcode/storage"],
+    tests: ["netcode/storage.long"],
     title: "an outage of the server",
   },
   {
