@@ -9,7 +9,13 @@ import { until } from "./support/processes.ts";
 
 async function arenaWith(secret) {
   const authorizeAdmin = (access) => mayHint(access, secret);
-  const server = await serve(game, { port: 0, hostname: "127.0.0.1", authorizeAdmin, log() {} });
+  const server = await serve(game, {
+    dataDir: false,
+    port: 0,
+    hostname: "127.0.0.1",
+    authorizeAdmin,
+    log() {},
+  });
   onTestFinished(() => server.close());
   const bots = ["Ace", "Rex", "Zed", "Kit"].map((name) => ({ name, aggression: 1, accuracy: 1 }));
   const body = JSON.stringify({ id: "friday", seed: 1, payload: { bots } });

@@ -15,7 +15,7 @@ const game = probeWith({ level: () => ({ name: "docks" }) });
 
 let server;
 beforeAll(async () => {
-  server = await serve(game, { port: 0, hostname: "127.0.0.1", log() {} });
+  server = await serve(game, { dataDir: false, port: 0, hostname: "127.0.0.1", log() {} });
 });
 afterAll(() => server.close());
 

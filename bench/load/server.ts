@@ -3,7 +3,13 @@ import { env } from "node:process";
 import game from "../../examples/arena/game.ts";
 
 const host = await import(`rollroom/${env.RUNTIME}`);
-const { port, dataDir, sendRateHz, upstream, closedBatchesOnly } = JSON.parse(`${env.PLACE}`);
+const {
+  port,
+  dataDir = false,
+  sendRateHz,
+  upstream,
+  closedBatchesOnly,
+} = JSON.parse(`${env.PLACE}`);
 if (closedBatchesOnly) {
   const entry = import.meta.resolve(`rollroom/${env.RUNTIME}`);
   const { SqliteStore } = await import(new URL("process/sqlite/store.js", entry).href);
@@ -12,5 +18,11 @@ if (closedBatchesOnly) {
 }
 const server = await (upstream
   ? host.serveRelay({ port, upstream })
-  : host.serve(game, { port, dataDir, sendRateHz }));
+  : host.serve(game, {
+      port,
+      dataDir,
+      sendRateHz,
+      maxRoomsPerAddress: 1000,
+      authorizeAdmin: () => true,
+    }));
 console.log(`listening ${server.url}`);

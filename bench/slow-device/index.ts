@@ -108,7 +108,7 @@ async function measure(
   forMs: number,
 ) {
   const script = await scriptOf(folder, options);
-  const server = await serve(game, { port: 0, hostname: "127.0.0.1", log() {} });
+  const server = await serve(game, { dataDir: false, port: 0, hostname: "127.0.0.1", log() {} });
   const far = await farServer(`${folder}/public`, script, +new URL(server.url).port, RTT_MS);
   const dismiss = await addOthers(game, far.url);
   const page = await browser.newPage();

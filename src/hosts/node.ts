@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, STATUS_CODES } from "node:http";
+import { createServer, IncomingMessage, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { getHeapStatistics } from "node:v8";
@@ -78,9 +78,22 @@ function copyable(request: Request): Request {
   return new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
 }
 
+/**
+ * Node hands every request that has an `Upgrade` header to the upgrade listener, as a bare stream with
+ * no body. Java and `curl --http2` offer h2c on ordinary requests, so only a WebSocket counts as one.
+ */
+class Incoming extends IncomingMessage {
+  get upgrade(): boolean {
+    return this.method === "GET" && this.headers.upgrade?.toLowerCase() === "websocket";
+  }
+
+  set upgrade(_: boolean) {}
+}
+
 const listen: Listen = async ({ port, hostname }, fetch) => {
   const notAnUpgrade = () => new Response(null, { status: 426 });
   const server = createServer(
+    { IncomingMessage: Incoming },
     getRequestListener(
       (request, { incoming }) =>
         fetch(copyable(request), {

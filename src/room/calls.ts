@@ -37,6 +37,8 @@ export interface RoomFacts {
   readonly queue: string | undefined;
   /** Whether the secret that was asked about has a seat. */
   readonly hasSeat: boolean;
+  /** The users who have a seat, for a caller who asked about a secret. */
+  readonly seatedUsers: readonly string[];
 }
 
 const operation = <Argument, Answer>(it: Operation<Argument, Answer>) => it;
@@ -47,9 +49,15 @@ const OPERATIONS = {
   describe: operation({
     light: true,
     run({ life }, secret: string | null): RoomFacts {
-      const { placement, seats = [] } = life.journal?.meta ?? {};
-      const hasSeat = secret !== null && seats.some((seat) => sameSecret(secret, seat.secret));
-      return { exists: life.exists, coded: !!placement?.coded, queue: placement?.queue, hasSeat };
+      const meta = life.journal?.meta;
+      const seats = (secret !== null && meta?.seats) || [];
+      return {
+        exists: life.exists,
+        coded: !!meta?.placement?.coded,
+        queue: meta?.placement?.queue,
+        hasSeat: seats.some((seat) => sameSecret(secret ?? "", seat.secret)),
+        seatedUsers: seats.flatMap(({ userId }) => userId ?? []),
+      };
     },
   }),
 
@@ -154,8 +162,8 @@ export interface Demand {
   readonly create?: NewRoom | undefined;
   /** The match will be restored, unless it is open. */
   readonly opens: boolean;
-  /** It will start to run, unless it does. */
-  readonly runs?: boolean;
+  /** It will start to run, unless it does: for whom. */
+  readonly runsFor?: "newcomer" | "seatOwner";
 }
 
 export const isRoomCall = (call: { readonly name: string }): call is RoomCall =>

@@ -16,6 +16,7 @@ import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import type { Authorize, AuthorizeAdmin } from "./admission/access.ts";
+import { type AddressOptions, aRelaySecret } from "./admission/address.ts";
 import type { LimitOptions } from "./admission/limiter.ts";
 import { anOriginList } from "./admission/origins.ts";
 import type { LogEntry } from "./log/entries.ts";
@@ -35,6 +36,7 @@ type EffectHandlersOf<Env, T extends GameTypes> = GameTypes extends T
 export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
   extends RoomOptions,
     OlderGamesOptions,
+    AddressOptions,
     LimitOptions,
     PayloadOptions {
   /** Decides who may make rooms, play and watch. Without it, anyone may. */
@@ -45,7 +47,10 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
   queues?: Queues;
   /** Lets anyone download any room's replay, without asking `authorizeAdmin`. Default: false. */
   publicReplays?: boolean;
-  /** The pages that may use the server besides its own, like "https://example.com". Default: all. */
+  /**
+   * The pages that may use the server besides its own, like "https://example.com",
+   * "https://*.example.com" or "null". Default: all, but without their cookies.
+   */
   origins?: readonly string[];
   /** Called once a match's end is durable, and again until it succeeds: make it idempotent. */
   onEnd?(end: MatchEnd<T>, env: Env): unknown;
@@ -61,6 +66,7 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
 /** Those that a relay has too. */
 export const COMMON_OPTIONS = {
   authorizeAdmin: optional(aFunction),
+  relaySecret: optional(aRelaySecret),
   origins: optional(anOriginList),
   log: optional(aFunction),
 };

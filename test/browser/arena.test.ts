@@ -272,7 +272,13 @@ test("a full room offers to watch, and the link to share is for playing", async 
 });
 
 test("a rename during an outage takes effect after it, and a spectator is told why there is nothing to see", async () => {
-  const own = await serve(game, { port: 0, publicDir: PUBLIC, maxSpectators: 0, log() {} });
+  const own = await serve(game, {
+    dataDir: false,
+    port: 0,
+    publicDir: PUBLIC,
+    maxSpectators: 0,
+    log() {},
+  });
   cleanups.push(() => own.close());
   const page = await open(`${own.url}/?room=nowhere&spectate`);
   expect(await textOf(page, "#notice h2")).toBe("There is no such match");
@@ -299,7 +305,7 @@ test("a rename during an outage takes effect after it, and a spectator is told w
 });
 
 test("a banner shows while the server is down, and a new version reloads the page once", async () => {
-  const options = { port: await freePort(), publicDir: PUBLIC, log() {} };
+  const options = { dataDir: false, port: await freePort(), publicDir: PUBLIC, log() {} };
   const old = await serve(game, options);
   cleanups.push(() => old.close());
   const page = await enter(`${old.url}/?room=old`);

@@ -17,7 +17,7 @@ beforeAll(async () => {
 afterAll(() => browser.close());
 
 async function open(options) {
-  const server = await serve(game, { port: 0, log() {}, ...options });
+  const server = await serve(game, { dataDir: false, port: 0, log() {}, ...options });
   const folder = scratchFolder();
   const downloadBehavior = { policy: "allow", downloadPath: folder.path };
   const context = await browser.createBrowserContext({ downloadBehavior });

@@ -30,7 +30,13 @@ async function open(hidden) {
     .get("/page.js", (c) => c.body(script, 200, { "Content-Type": "text/javascript" }));
   const authorizeAdmin = ({ action, token }) => action !== "admin" || token === "secret";
   const mount = (routes) => pages.route("/", routes);
-  const server = await serve(gameFor(hidden), { port: 0, log() {}, authorizeAdmin, mount });
+  const server = await serve(gameFor(hidden), {
+    dataDir: false,
+    port: 0,
+    log() {},
+    authorizeAdmin,
+    mount,
+  });
   const typed = ` ${server.url.replace("http://", "")}/${hidden ? "#hidden" : ""}`;
   const command = [process.execPath, "dist/cli/main.js", "playground", typed, "--token", "secret"];
   const playground = await startProcess(command);

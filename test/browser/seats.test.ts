@@ -19,7 +19,12 @@ beforeAll(async () => {
     .get("/insecure", (c) => c.html(`${html}<script>delete Navigator.prototype.locks</script>`))
     .get("/seats.js", (c) => c.body(bundle.outputFiles[0].text));
   const log = (entry) => logs.push(entry);
-  server = await serve(duel, { port: 0, log, mount: (routes) => pages.route("/", routes) });
+  server = await serve(duel, {
+    dataDir: false,
+    port: 0,
+    log,
+    mount: (routes) => pages.route("/", routes),
+  });
 });
 afterAll(() => server.close());
 

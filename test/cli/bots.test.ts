@@ -22,7 +22,7 @@ const game = defineGame({
 const SAME_STEP = "state.n = Math.max(state.n, ctx.players.length);";
 
 async function started(options = {}) {
-  const server = await serve(game, { port: 0, log() {}, ...options });
+  const server = await serve(game, { dataDir: false, port: 0, log() {}, ...options });
   onTestFinished(() => server.close());
   return server;
 }

@@ -20,7 +20,13 @@ const { host, opened } = vi.hoisted(() => {
   const opened = [];
   async function serve(game, { publicDir, dataDir, ...options } = {}) {
     const { serve } = await vi.importActual("rollroom/node");
-    const server = await serve(game, { ...options, port: 0, hostname: "127.0.0.1", log() {} });
+    const server = await serve(game, {
+      dataDir: false,
+      ...options,
+      port: 0,
+      hostname: "127.0.0.1",
+      log() {},
+    });
     opened.push(() => server.close());
     return server;
   }

@@ -72,7 +72,7 @@ export function playing(host) {
       expect(spectator.playerId).toBeNull();
       // On a starved machine the spectator may be between two sockets.
       const { players, spectators, frame, figures } = await until(async () => {
-        const answer = await status("eight");
+        const answer = await status("eight", { headers: { authorization: "Bearer root" } });
         return answer.spectators && answer;
       });
       expect(players.map((player) => player.data.i)).toEqual([0, 1, 2, 3, 4, 5, 6, 7]);
@@ -246,8 +246,14 @@ export function playing(host) {
         expect(
           (await ask("https://friends.example", method)).headers.get("access-control-allow-origin"),
         ).toBe("*");
-        expect((await ask("https://foes.example", method)).status).toBe(403);
       }
+      // A browser shows a page the refusal only with these.
+      const [preflight, refused] = [
+        await ask("https://foes.example", "OPTIONS"),
+        await ask("https://foes.example", "GET"),
+      ];
+      expect([preflight.status, refused.status]).toEqual([204, 403]);
+      expect(refused.headers.get("access-control-allow-origin")).toBe("*");
     });
 
     test("junk, floods, silence and falling behind close that socket alone", async () => {

@@ -61,7 +61,9 @@ test("mistakes in the option are refused at start, by name", async () => {
     ].map((start) => expect.stringContaining(`bad_option: ${start}`)),
   );
   expect(await onDeno("onOldDeno")).toContain("needs Deno 2.9.6 or later, and this is 2.9.0");
-  await expect(serve(probe, { port: 0, webTransport: {} })).rejects.toThrow("only rollroom/deno");
+  await expect(serve(probe, { dataDir: false, port: 0, webTransport: {} })).rejects.toThrow(
+    "only rollroom/deno",
+  );
   const options = { url: "http://127.0.0.1:1", roomId: "a", WebSocket, transport: webTransport };
   await expect(joinRoom(probe, options)).rejects.toThrow("Write transport: webTransport()");
 });

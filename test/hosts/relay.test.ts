@@ -33,7 +33,8 @@ describe.each([
   let relay;
   const startRelay = (upstream, options = {}, on = runtime) =>
     startFixture(on, { relay: { upstream, port: 0, ...options } });
-  const status = async (id) => (await fetch(`${relay.url}/rooms/${id}`)).json();
+  const status = async (id) =>
+    (await fetch(`${relay.url}/rooms/${id}`, { headers: { authorization: "Bearer root" } })).json();
   beforeAll(async () => {
     server = await startHost("workerd", { options: { sendRateHz: 20 } });
     relay = await startRelay(`${server.url}/under/here/`);

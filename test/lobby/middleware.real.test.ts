@@ -8,7 +8,7 @@ test("middleware that keeps strangers from making rooms also stops codes and rem
   const refuse = (c) => c.json({ error: { code: "unauthorized", message: "Backend only." } }, 403);
   const mount = (routes) =>
     new Hono().post("/rooms", refuse).post("/rooms/*", refuse).route("/", routes);
-  const server = await serve(game, { port: 0, log() {}, mount });
+  const server = await serve(game, { dataDir: false, port: 0, log() {}, mount });
   onTestFinished(() => server.close());
   const room = await join(server.url, "friday");
   await expect(createRoom({ url: server.url })).rejects.toThrow("Backend only.");

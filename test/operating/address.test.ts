@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { clientAddress } from "../../src/server/admission/address.ts";
+import { sourceOf } from "../../src/server/admission/address.ts";
 import { Limiter, MAX_COUNTS } from "../../src/server/admission/limiter.ts";
 
 const via = (list) => ({ "X-Forwarded-For": list });
@@ -10,8 +10,14 @@ test.each([
   ["one IPv6 household", {}, "2001:DB8:0:1:aaaa::5", undefined, "2001:db8:0:1::"],
   ["a short IPv6 address", {}, "2001:db8::5%eth0", undefined, "2001:db8::"],
   ["a client that claims another", via("192.0.2.1"), "203.0.113.7", undefined, "203.0.113.7"],
-  ["an undeclared local proxy", via("192.0.2.1"), "172.17.0.1", undefined, undefined],
-  ["the same over IPv6", { Forwarded: "for=192.0.2.1" }, "::1", undefined, undefined],
+  ["an undeclared local proxy", via("192.0.2.1"), "172.17.0.1", undefined, "192.0.2.1"],
+  [
+    "two of them, and a lie",
+    via("192.0.2.1, 203.0.113.7, 10.0.0.2"),
+    "::1",
+    undefined,
+    "203.0.113.7",
+  ],
   ["no proxy, and said so", via("192.0.2.1"), "10.0.0.1", 0, "10.0.0.1"],
   ["one proxy and a lie", via("192.0.2.1, 203.0.113.7"), "10.0.0.1", 1, "203.0.113.7"],
   ["two proxies", via("192.0.2.1,203.0.113.7:4000 , 10.0.0.2"), "10.0.0.1", 2, "203.0.113.7"],
@@ -19,7 +25,7 @@ test.each([
   ["a header", { "x-real-ip": "203.0.113.7" }, "10.0.0.1", " X-Real-IP ", "203.0.113.7"],
   ["a header with no address", via("unknown"), "10.0.0.1", 1, "10.0.0.1"],
 ])("the address of %s", (_, headers, peer, trustProxy, address) => {
-  expect(clientAddress(new Headers(headers), peer, trustProxy)).toBe(address);
+  expect(sourceOf(new Headers(headers), peer, { trustProxy }).address).toBe(address);
 });
 
 test("an address that has used its share waits, and others do not, whatever the wall clock does", () => {

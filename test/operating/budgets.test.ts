@@ -86,15 +86,34 @@ test.each(PROCESS_HOSTS)("%s keeps open rooms within maxMemoryBytes", async (hos
   await until(async () => (await visit(server, "c")).welcome);
 });
 
-test("behind a proxy that was not declared, no address is limited, and the log says so once", async () => {
+test("a proxy on the server's own network is believed, and one beyond it is named in the log", async () => {
   const server = await start("bun", { maxRoomsPerMinute: 1 });
-  for (const _ of [1, 2, 3]) {
-    expect((await create(server, {}, { "X-Forwarded-For": "203.0.113.7" })).frame).toBe(0);
-  }
-  await until(() => logsOf(server, "created").length === 3);
+  const from = (list) => create(server, {}, { "X-Forwarded-For": list });
+  expect([(await from("203.0.113.7")).frame, (await from("203.0.113.8")).frame]).toEqual([0, 0]);
+  for (const lie of ["192.0.2.1", "192.0.2.2"])
+    expect(await from(`${lie}, 203.0.113.7`)).toMatch(/^429/);
+  await until(() => logsOf(server, "proxy_undeclared").length);
   expect(logsOf(server, "proxy_undeclared")).toHaveLength(1);
-  await create(server);
-  expect(await create(server)).toMatch(/^429/);
+});
+
+test("one address keeps only so many rooms running, and whoever has a seat gets back in", async () => {
+  const server = await start("node", { maxRooms: 6, maxRoomsPerAddress: 3 });
+  const seat = { secret: "s".repeat(32), instance: "page" };
+  const player = await visit(server, "home", seat);
+  player.socket.terminate();
+  await until(async () => (await status(server, "home")).status === "sleeping");
+
+  const watch = (id, from) =>
+    visit(server, id, { role: "spectator" }, from && { "X-Forwarded-For": from });
+  const watchers = [await watch("a"), await watch("b"), await watch("c"), await watch("c")];
+  expect(watchers.map(({ error }) => error)).toEqual(Array(4).fill(undefined));
+  expect((await watch("d")).error).toMatch(/^rate_limited: .*maxRoomsPerAddress/);
+  for (const id of ["d", "e", "f"]) await watch(id, "203.0.113.7");
+  expect((await visit(server, "home")).error).toMatch(/^server_full: .*maxRooms/);
+  expect((await visit(server, "home", { ...seat, attempt: 2 })).welcome.playerId).toBe(1);
+
+  watchers[0].socket.terminate();
+  await until(async () => (await watch("d")).welcome);
 });
 
 test("a data folder or a backup that publicDir would serve is refused", async () => {
@@ -107,7 +126,7 @@ test("a data folder or a backup that publicDir would serve is refused", async ()
     const options = { port: 0, publicDir, dataDir: join(root, path) };
     expect(await refusalOf(serve(game, options)), path).toMatch(served);
   }
-  const server = await serve(game, { port: 0, publicDir });
+  const server = await serve(game, { dataDir: false, port: 0, publicDir });
   onTestFinished(() => server.close());
   expect(await refusalOf(server.backup(join(publicDir, "copy")))).toMatch(served);
   for (const path of ["public/.data", "public-data"]) {

@@ -99,6 +99,16 @@ test("every request carries the room's location hint, and new regions are taken"
   expect(await create(server, { locationHint: "not a place" })).toMatch(/^400 .*such as wnam/);
 });
 
+test("the server's location hint wins over the region of a queue's player", async () => {
+  const own = await start("workerd", {
+    open: true,
+    locationHint: "weur",
+    queues: { casual: { byRegion: true } },
+  });
+  await ask(own, "GET", "/lobby/queues/casual?region=oc");
+  expect((await ask(own, "POST", "/platform", {})).hints).toEqual(["weur"]);
+});
+
 test("a worker with a jurisdiction runs locally, and idleMs puts its rooms to sleep", async () => {
   const local = await start("workerd", { jurisdiction: "fedramp-high", idleMs: 1000 });
   const room = await enter(local, "here");

@@ -60,7 +60,7 @@ test.each([...STORING_HOSTS, "workerd"])(
 test("olderGames takes only earlier versions of the same game, each once", async () => {
   const renamed = { ...gameOf(1), name: "other" };
   for (const olderGames of [[gameOf(2)], [gameOf(1), gameOf(1)], [renamed], [{}], gameOf(1)]) {
-    await expect(serve(gameOf(2), { port: 0, olderGames })).rejects.toThrow(
+    await expect(serve(gameOf(2), { dataDir: false, port: 0, olderGames })).rejects.toThrow(
       /olderGames must be a list of games from defineGame, named "public"/,
     );
   }
@@ -69,7 +69,12 @@ test("olderGames takes only earlier versions of the same game, each once", async
 test("onEffect may name an effect that only one of the versions has", async () => {
   const withEffect = (version, name) => ({ ...gameOf(version), effects: { [name]: effect() } });
   const open = (onEffect) =>
-    serve(withEffect(2, "added"), { port: 0, olderGames: [withEffect(1, "removed")], onEffect });
+    serve(withEffect(2, "added"), {
+      dataDir: false,
+      port: 0,
+      olderGames: [withEffect(1, "removed")],
+      onEffect,
+    });
   await (await open({ added() {}, removed() {} })).close();
   await expect(open({ neither() {} })).rejects.toThrow(/effects \(added, removed\)/);
 });

@@ -60,7 +60,7 @@ test.each(PROCESS_HOSTS)(
 
 test("/metrics is served under the path that the routes are mounted at", async () => {
   const mount = (routes) => new Hono().route("/game", routes);
-  const server = await serve(game, { port: 0, authorizeAdmin: () => true, mount });
+  const server = await serve(game, { dataDir: false, port: 0, authorizeAdmin: () => true, mount });
   onTestFinished(() => server.close());
   expect((await scrape({ url: `${server.url}/game` })).rooms).toBe(0);
 });

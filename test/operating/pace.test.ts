@@ -57,6 +57,7 @@ function runTogether(stepMs, forMs, { apartMs = 0, ...options } = {}) {
   const logs = [];
   const caps = {
     maxRooms: 99,
+    maxRoomsPerAddress: 99,
     maxStoredRooms: 99,
     maxMemoryBytes: 1e9,
     maxStoredBytes: 1e9,

@@ -27,7 +27,7 @@ test("a runtime that is too old, or the wrong one, is refused in words", async (
 test("on Windows a server listens for no signal that Windows lacks", async () => {
   vi.spyOn(process, "platform", "get").mockReturnValue("win32");
   const listen = vi.spyOn(process, "prependListener");
-  const server = await serve(game, { port: 0 });
+  const server = await serve(game, { dataDir: false, port: 0 });
   onTestFinished(() => server.close());
   expect(listen.mock.calls.map(([signal]) => signal)).toEqual(["SIGINT", "SIGBREAK"]);
   await server.close();

@@ -93,7 +93,13 @@ async function host(folder, policy = POLICY) {
       },
       serveStatic({ root: join(project, folder) }),
     );
-  const server = await serve(game, { port: 0, mount, log() {} });
+  const server = await serve(game, {
+    dataDir: false,
+    port: 0,
+    authorizeAdmin: () => true,
+    mount,
+    log() {},
+  });
   onTestFinished(() => server.close());
   return server.url;
 }

@@ -5,7 +5,7 @@ import { verifyReplay } from "../../src/testing/index.ts";
 import { probe } from "../support/games.ts";
 
 async function download(options) {
-  const server = await serve(probe, { port: 0, log() {}, ...options });
+  const server = await serve(probe, { dataDir: false, port: 0, log() {}, ...options });
   onTestFinished(() => server.close());
   await fetch(`${server.url}/rooms`, { method: "POST", body: '{"id":"a"}' });
   return fetch(`${server.url}/rooms/a/replay`);

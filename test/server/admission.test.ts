@@ -5,7 +5,7 @@ import { probe } from "../support/games.ts";
 import { join } from "../support/hosts.ts";
 
 async function start(options) {
-  const server = await serve(probe, { port: 0, log() {}, ...options });
+  const server = await serve(probe, { dataDir: false, port: 0, log() {}, ...options });
   onTestFinished(() => server.close());
   return server;
 }

@@ -24,7 +24,10 @@ export function rollroom(
         },
       };
       const options = { ...serveOptions, port: 0, hostname: "127.0.0.1", log() {} };
-      return { url: (await serve(counted, options)).url, frame: () => frame };
+      return {
+        url: (await serve(counted, { dataDir: false, ...options })).url,
+        frame: () => frame,
+      };
     },
 
     async join(url, entities, idle) {

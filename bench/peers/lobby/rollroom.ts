@@ -33,7 +33,7 @@ async function serve(): Promise<string> {
     ? import("../../../src/hosts/bun.ts")
     : import("../../../src/hosts/node.ts"));
   const options = { port: 0, queues: { casual: {} }, sendRateHz: SEND_RATE, log: nothing };
-  return (await host.serve(game, options)).url;
+  return (await host.serve(game, { ...options, dataDir: false })).url;
 }
 
 /** A thousand clients cannot all simulate on one core, so each hands its socket to a heartbeat. */

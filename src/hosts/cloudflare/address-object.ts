@@ -24,8 +24,11 @@ export class AddressObject<Env> {
   async fetch(request: Request): Promise<Response> {
     if (request.url === CALL_URL) return Response.json(this.#spend(await request.json()));
     const cloudflare = this.#cloudflare;
-    const { options } = cloudflare.deployment;
-    this.#uploads ??= refusingApp(options, cloudflare).all("*", createRoute(options, cloudflare));
+    const { deployment } = cloudflare;
+    this.#uploads ??= refusingApp(deployment.options, cloudflare).all(
+      "*",
+      createRoute(deployment, cloudflare),
+    );
     const response = await this.#uploads.fetch(request, this.#env as object);
     // A refusal that comes before the end of the body would reach the caller as a broken connection.
     if (!request.bodyUsed) await request.body?.pipeTo(new WritableStream()).catch(() => {});

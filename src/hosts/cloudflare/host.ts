@@ -10,7 +10,7 @@ import { errorOf } from "../../protocol/http-error.ts";
 import { demandOf } from "../../room/calls.ts";
 import type { NewRoom } from "../../room/lifecycle.ts";
 import type { Caller } from "../../server/admission/access.ts";
-import { clientAddress } from "../../server/admission/address.ts";
+import { sourceOf } from "../../server/admission/address.ts";
 import type { Deployment } from "../../server/deployment.ts";
 import type { Host } from "../../server/host.ts";
 import { bearerToken, type RoomPlatform } from "../../server/http/platform.ts";
@@ -21,14 +21,6 @@ import { upgrade } from "./platform.ts";
 
 /** An isolate has 128 MB in all. */
 const UPLOAD_BYTES = 20 << 20;
-
-export const callerOf = <Env>(request: Request, env: Env): Caller<Env> => ({
-  request,
-  env,
-  token: bearerToken(request),
-  // Cloudflare sets this header itself, whatever the client sent.
-  address: clientAddress(request.headers, undefined, "CF-Connecting-IP"),
-});
 
 /** What the worker and all of its objects share. */
 export class Cloudflare<Env> implements RoomPlatform<Env> {
@@ -43,7 +35,7 @@ export class Cloudflare<Env> implements RoomPlatform<Env> {
     this.#namespace = new Namespace({ ...placement, log: deployment.options.log });
   }
 
-  readonly caller = (c: Context): Caller<Env> => callerOf(c.req.raw, c.env);
+  readonly caller = (c: Context): Caller<Env> => this.callerOf(c.req.raw, c.env);
 
   readonly host = (c: Context): Host<Env> => this.hostOf(c.env);
 
@@ -62,6 +54,19 @@ export class Cloudflare<Env> implements RoomPlatform<Env> {
     const response = await this.#namespace.fetch(c.env, to, () => new Request(raw, { body }), 0);
     return new Response(response.body, response);
   };
+
+  callerOf(request: Request, env: Env): Caller<Env> {
+    const { headers } = request;
+    // Cloudflare sets this header itself, whatever the client sent.
+    const peer = headers.get("cf-connecting-ip") ?? undefined;
+    const { relaySecret } = this.deployment.options;
+    return {
+      request,
+      env,
+      token: bearerToken(request),
+      ...sourceOf(headers, peer, { relaySecret }),
+    };
+  }
 
   hostOf(env: Env): Host<Env> {
     const send = async (to: Destination, request: (retries: number) => Request) => {
@@ -98,17 +103,20 @@ export class Cloudflare<Env> implements RoomPlatform<Env> {
 
   #room(name: string, create?: NewRoom): Destination {
     const { locationHint: usual } = this.#placement;
-    const asked = create?.locationHint || create?.placement?.region;
-    return { name, locationHint: asked || (typeof usual === "function" ? usual(name) : usual) };
+    const ours = typeof usual === "function" ? usual(name) : usual;
+    return {
+      name,
+      locationHint: create?.locationHint || ours || create?.placement?.region || undefined,
+    };
   }
 
   #directory(id: DirectoryId): Destination {
     return this.#near(directoryName(id), id.region);
   }
 
-  /** What is no room goes to its region, or where the server's rooms go, or near its first caller. */
+  /** What is no room goes where the server's rooms go, or to its region, or near its first caller. */
   #near(name: string, region?: string): Destination {
     const { locationHint: usual } = this.#placement;
-    return { name, locationHint: region || (typeof usual === "function" ? undefined : usual) };
+    return { name, locationHint: (typeof usual === "string" && usual) || region || undefined };
   }
 }

@@ -22,7 +22,7 @@ export interface RoomWorkerOptions<Env = unknown, T extends GameTypes = GameType
 
 export interface RoomWorker<Env = unknown, T extends GameTypes = GameTypes>
   extends RoomApi<T, [env: Env]> {
-  /** The routes. To put middleware before them, mount this under an app of your own. */
+  /** The routes. Middleware that `use` adds runs before them. */
   readonly app: Hono;
   /** The Durable Object class. Export it as `Room`, and bind it as `ROOMS`. */
   readonly Room: new (

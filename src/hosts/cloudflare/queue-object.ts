@@ -6,7 +6,7 @@ import { fromEventData, wrapWebSocket } from "../../server/http/web-socket.ts";
 import { logFailure } from "../../server/log/log.ts";
 import { type QueueHost, runQueue } from "../../server/runner/queue.ts";
 import { prepare } from "../../sim/game.ts";
-import { type Cloudflare, callerOf } from "./host.ts";
+import type { Cloudflare } from "./host.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 import { deadlineTimer } from "./timer.ts";
 
@@ -33,7 +33,10 @@ export class QueueObject<Env> {
     });
     const runner = await this.#runner;
     if (request.method === "POST") return Response.json(await runner.call(await request.json()));
-    const from = { region: regionOf(request), address: callerOf(request, this.#env).address };
+    const from = {
+      region: regionOf(request),
+      address: this.#cloudflare.callerOf(request, this.#env).address,
+    };
     // Not for hibernation: while anyone waits, the directory has a timer anyway.
     return upgrade((socket) => {
       socket.accept();

@@ -8,7 +8,7 @@ import { wrapWebSocket } from "../../server/http/web-socket.ts";
 import { type RoomHost, RoomRunner } from "../../server/runner/runner.ts";
 import { prepare } from "../../sim/game.ts";
 import type { SocketHandlers } from "../../stream/transport.ts";
-import { type Cloudflare, callerOf } from "./host.ts";
+import type { Cloudflare } from "./host.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 import { loadRoom } from "./storage.ts";
 import { deadlineTimer } from "./timer.ts";
@@ -49,7 +49,7 @@ export class RoomObject<Env> {
   async fetch(id: string, request: Request): Promise<Response> {
     if (request.method !== "POST") {
       return upgrade((socket) => {
-        const caller = callerOf(request, this.#env);
+        const caller = this.#cloudflare.callerOf(request, this.#env);
         this.#state.acceptWebSocket(socket);
         this.sockets.set(socket, this.#handshakes.accept(id, caller, wrapWebSocket(socket)));
       });

@@ -10,14 +10,16 @@ import type { UnplayedRooms } from "./unplayed-rooms.ts";
 export interface RoomCaps {
   /** Rooms that may run at once. Default: 1,000. */
   maxRooms?: number;
-  /** Rooms that may exist, sleeping ones included. Default: 100,000, or 10,000 without `dataDir`. */
+  /** Rooms that the strangers at one address may play in at once, and as many to watch. Default: a quarter of `maxRooms`, and at least 16. */
+  maxRoomsPerAddress?: number;
+  /** Rooms that may exist, sleeping ones included. Default: 100,000, or 10,000 in memory. */
   maxStoredRooms?: number;
   /**
    * What the payloads and states of open rooms may take, by an estimate. Default: 2 GiB, or half
    * of the heap on Node and Deno if that is less.
    */
   maxMemoryBytes?: number;
-  /** What stored rooms may take before no more are made. Default: 16 GiB, or 2 GiB without `dataDir`. */
+  /** What stored rooms may take before no more are made. Default: 16 GiB, or 2 GiB in memory. */
   maxStoredBytes?: number;
 }
 
@@ -51,7 +53,7 @@ export class Capacity {
   }
 
   /** Unloads or deletes other rooms where that makes space. @throws `server_full` or `restarting` */
-  check(room: Room, { create, opens, runs }: Demand): void {
+  check(room: Room, { create, opens, runsFor }: Demand): void {
     const { maxRooms, maxMemoryBytes } = this.#caps;
     const { loaded } = this.#usage;
     const creates = !!create && !room.exists;
@@ -64,7 +66,12 @@ export class Capacity {
     }
     if (creates)
       this.#makeSpace(!create.vouchedFor && (create.payload ?? "").length > SMALL_BODY_BYTES);
-    if ((creates || (runs && room.exists && !room.running)) && loaded.running.size >= maxRooms) {
+    // Newcomers cannot take all there is, so that whoever has a seat gets back in.
+    const mostRunning = runsFor === "seatOwner" ? 2 * maxRooms : maxRooms;
+    if (
+      (creates || (runsFor && room.exists && !room.running)) &&
+      loaded.running.size >= mostRunning
+    ) {
       full(`runs its ${maxRooms} rooms`, "raise maxRooms");
     }
   }

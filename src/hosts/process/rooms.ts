@@ -4,6 +4,7 @@ import { pause, setTimer } from "../../base/timers.ts";
 import { type Demand, demandOf, type RoomCall } from "../../room/calls.ts";
 import { Handshakes } from "../../server/admission/handshakes.ts";
 import type { Spend } from "../../server/admission/limiter.ts";
+import { RoomsPerAddress } from "../../server/admission/rooms-per-address.ts";
 import type { Deployment } from "../../server/deployment.ts";
 import type { Rooms, Upgrade } from "../../server/host.ts";
 import { SMALL_BODY_BYTES } from "../../server/http/body.ts";
@@ -66,6 +67,7 @@ export class ProcessRooms implements Rooms<undefined> {
     });
     this.#handshakes = new Handshakes(deployment, {
       use: this.#use.bind(this),
+      roomsPerAddress: new RoomsPerAddress(caps.maxRoomsPerAddress),
       spend,
       now,
       setTimer,

@@ -10,7 +10,9 @@ import { processPlatform } from "./platform.ts";
 import type { Listen } from "./runtime.ts";
 import { LISTEN_OPTIONS, type ListenOptions, type Server, startServer } from "./server.ts";
 
-export interface RelayOptions extends ListenOptions, Pick<ServerOptions, "origins" | "log"> {
+export interface RelayOptions
+  extends ListenOptions,
+    Pick<ServerOptions, "origins" | "relaySecret" | "log"> {
   /** The server that has the rooms, or another relay. */
   upstream: string | URL;
   /** Players and spectators together. Default: 10,000. */

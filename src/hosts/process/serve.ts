@@ -5,6 +5,7 @@ import {
   anInteger,
   check,
   checkFields,
+  either,
   optional,
   type Rule,
 } from "../../base/validate.ts";
@@ -40,8 +41,8 @@ export interface ServeOptions<T extends GameTypes = GameTypes>
     Omit<ListenOptions, "mount">,
     RoomCaps,
     Pick<StorageOptions, "salvage"> {
-  /** Where rooms are stored, by one process at a time. Without it they live in memory. */
-  dataDir?: string | undefined;
+  /** Where rooms are stored, by one process at a time. With `false` they end with it. Default: "data". */
+  dataDir?: string | false | undefined;
   /** Returns an app of your own with `routes` mounted in it, to be served instead. Its routes may use `server`. */
   mount?(routes: Hono, server: Omit<RoomServer<T>, keyof Server>): App;
 }
@@ -61,7 +62,7 @@ export interface RoomServer<T extends GameTypes = GameTypes> extends Server, Roo
   /**
    * Copies every room into `folder`, which can then serve as a `dataDir`. The matches run on.
    *
-   * @throws `bad_option` without `dataDir`, or `server_error` if the copy fails.
+   * @throws `bad_option` for rooms in memory, or `server_error` if the copy fails.
    */
   backup(folder: string): Promise<void>;
 }
@@ -102,17 +103,19 @@ export async function serveOn<T extends GameTypes>(
   const game = anyGame(typedGame);
   checkServerOptions(game, given, {
     ...LISTEN_OPTIONS,
-    dataDir: optional(aFolder),
+    dataDir: optional(either(aFolder, ["false", (value) => value === false])),
     salvage: optional(aBoolean),
     maxRooms: optional(anInteger(1)),
+    maxRoomsPerAddress: optional(anInteger(1)),
     maxStoredRooms: optional(anInteger(1)),
     maxMemoryBytes: optional(anInteger(1)),
     maxStoredBytes: optional(anInteger(1)),
   });
-  const { dataDir, publicDir } = given;
+  const { dataDir = "data", publicDir, maxRooms = 1000 } = given;
   if (dataDir) requirePrivate("options.dataDir", dataDir, publicDir);
   const caps = {
-    maxRooms: given.maxRooms ?? 1000,
+    maxRooms,
+    maxRoomsPerAddress: given.maxRoomsPerAddress ?? Math.max(16, Math.ceil(maxRooms / 4)),
     maxStoredRooms: given.maxStoredRooms ?? (dataDir ? 100_000 : 10_000),
     maxMemoryBytes: given.maxMemoryBytes ?? Math.min(2 * GIB, Math.floor(heapBytes / 2)),
     maxStoredBytes: given.maxStoredBytes ?? (dataDir ? 16 : 2) * GIB,

@@ -105,7 +105,7 @@ export class MemoryStore implements RoomStore {
   setUnplayed(): void {}
 
   async backup(): Promise<void> {
-    fail("bad_option", "A backup needs options.dataDir. Without it, rooms live in memory.");
+    fail("bad_option", "A backup needs options.dataDir. With false, rooms live in memory.");
   }
 
   close(): void {

@@ -25,6 +25,7 @@ export interface RoomStatus {
   readonly listing?: unknown;
   /** The server events that made the game throw, if any did. */
   readonly rejectedEvents?: readonly RejectedEvent[];
+  /** Over HTTP, only an admin gets these. */
   readonly figures: RoomFigures;
 }
 

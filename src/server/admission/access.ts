@@ -5,6 +5,8 @@ import { anything, aString, checkFields, isObject, optional } from "../../base/v
 import { MAX_REASON_LENGTH } from "../../room/limits.ts";
 import { aUserId, type Grant } from "../../room/seats/grant.ts";
 import { type LogOptions, writeLog } from "../log/log.ts";
+import type { Source } from "./address.ts";
+import { withoutForeignCookies } from "./origins.ts";
 
 interface Question<Env> {
   /** Normalized: lower case and trimmed. It is "" where the action is about no one room. */
@@ -62,12 +64,10 @@ export type AuthorizeAdmin<Env = unknown> = (
 ) => boolean | Promise<boolean>;
 
 /** Whoever made a request, or opened a socket. */
-export interface Caller<Env> extends Omit<Question<Env>, "roomId"> {
-  /** What limits count against. Undefined where it is not known. */
-  readonly address: string | undefined;
-}
+export interface Caller<Env> extends Omit<Question<Env>, "roomId">, Source {}
 
 export interface AccessOptions<Env> extends LogOptions {
+  readonly origins?: readonly string[];
   readonly authorize?: Authorize<Env>;
   readonly authorizeAdmin?: AuthorizeAdmin<Env>;
 }
@@ -103,13 +103,18 @@ function logFailed(options: LogOptions, access: Access | AdminAccess, thrown: un
 /** @internal @throws `unauthorized`, or `server_error` if `authorize` itself fails. */
 export function requireAccess<Env>(
   options: AccessOptions<Env>,
-  { token, request, env }: Omit<Caller<Env>, "address">,
+  { token, request: sent, env }: Omit<Caller<Env>, keyof Source>,
   asked: Pick<Access, "action" | "roomId"> & Partial<Pick<Access, "data" | "queue" | "rematchOf">>,
 ): Awaitable<Grant> {
   const { authorize = () => true } = options;
   const { action } = asked;
+  const request = withoutForeignCookies(options.origins, sent);
   const access = { data: undefined, ...asked, token, request, env };
-  const refused = `The server's authorize refused the action "${action}". Check the token.`;
+  const remedy =
+    request === sent
+      ? "Check the token."
+      : "Cookies count only from a page in the server's origins.";
+  const refused = `The server's authorize refused the action "${action}". ${remedy}`;
   return attempt(
     () => attempt(() => authorize(access), checked),
     (decision) => {
@@ -132,7 +137,13 @@ export function isAdmin<Env>(
   roomId: string,
   action: AdminAccess["action"] = "admin",
 ): Awaitable<boolean> {
-  const access = { action, roomId, token, request, env };
+  const access = {
+    action,
+    roomId,
+    token,
+    request: withoutForeignCookies(options.origins, request),
+    env,
+  };
   return attempt(
     () => attempt(() => options.authorizeAdmin?.(access), checkedBoolean),
     (isAllowed) => isAllowed,

@@ -1,6 +1,7 @@
 // Who is calling, for limits by address.
 import ipaddr from "ipaddr.js";
 import type { Rule } from "../../base/validate.ts";
+import { sameSecret } from "../../room/seats/claims.ts";
 
 /**
  * How many proxies stand before the server, each adding to `X-Forwarded-For`. Or the name of a
@@ -17,7 +18,35 @@ export const aTrustProxy: Rule = [
       : Number.isInteger(value) && (value as number) >= 0 && (value as number) <= 16,
 ];
 
-const PROXY_HEADERS = ["x-forwarded-for", "forwarded", "x-real-ip", "cf-connecting-ip"];
+export interface AddressOptions {
+  /**
+   * Any long random text, given to a server and to its relays. A relay that shows it is believed about
+   * its clients' addresses, on Cloudflare too.
+   */
+  relaySecret?: string | undefined;
+}
+
+/** @internal */
+export const aRelaySecret: Rule = [
+  "at least 16 printable ASCII characters",
+  (value) => typeof value === "string" && /^[!-~]{16,}$/.test(value.trim()),
+];
+
+/** Where a request comes from. */
+export interface Source {
+  /** What limits count against. Undefined where it is not known. */
+  readonly address: string | undefined;
+  /**
+   * Set if `address` looks like a proxy that was not declared: the client whom it names, or "". That
+   * is only a claim, since anyone can write the header.
+   */
+  readonly behind?: string | undefined;
+}
+
+/** @internal What a relay says of its client: `secret`, `address` and `behind`, as in a URL's query. */
+export const RELAY_HEADER = "rollroom-relay";
+/** What Cloudflare gives for a request from any other zone's Worker, such as Discord's proxy. */
+const WORKERS_NETWORK = "2a06:98c0:3600::";
 const LOCAL_RANGES = ["loopback", "private", "linkLocal", "uniqueLocal", "carrierGradeNat"];
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
@@ -34,30 +63,42 @@ const networkOf = (address: Address | undefined): string | undefined =>
     ? new ipaddr.IPv6([...address.parts.slice(0, 4), 0, 0, 0, 0]).toString()
     : address?.toString();
 
-/**
- * The address that a request counts against. `peer` is the other end of its connection.
- *
- * It is undefined for a request through a local proxy that `trustProxy` does not declare. All
- * clients share that proxy's address, so a limit on it would let one of them lock out the rest.
- *
- * @internal
- */
-export function clientAddress(
+const isLocal = (address: Address | undefined): boolean =>
+  LOCAL_RANGES.includes(address?.range() ?? "");
+
+/** Nearest first, since a client can write whatever it likes on the left. */
+const hopsIn = (headers: Headers, name: string): (Address | undefined)[] =>
+  headers.get(name)?.split(",").slice(-17).map(parse).reverse() ?? [];
+
+/** With no `trustProxy`, a proxy on the server's own network is believed, and no other. */
+function undeclared(headers: Headers, peer: Address | undefined): Source {
+  const name = ["x-forwarded-for", "x-real-ip", "cf-connecting-ip"].find((it) => headers.has(it));
+  const chain = [peer, ...(name ? hopsIn(headers, name) : [])];
+  let at = 0;
+  while (isLocal(chain[at]) && chain[at + 1]) at++;
+  const address = networkOf(chain[at]);
+  const named = chain
+    .slice(at)
+    .map(networkOf)
+    .find((it) => it && it !== address);
+  const isShared = address === WORKERS_NETWORK || (!name && headers.has("forwarded"));
+  return { address, behind: named ?? (isShared ? "" : undefined) };
+}
+
+/** @internal `peer` is the other end of the request's connection. */
+export function sourceOf(
   headers: Headers,
   peer: string | undefined,
-  trustProxy: TrustProxy | undefined,
-): string | undefined {
+  { trustProxy, relaySecret }: AddressOptions & { trustProxy?: TrustProxy | undefined },
+): Source {
   const direct = parse(peer ?? "");
-  if (trustProxy === undefined) {
-    const isLocal = LOCAL_RANGES.includes(direct?.range() ?? "");
-    return isLocal && PROXY_HEADERS.some((name) => headers.has(name))
-      ? undefined
-      : networkOf(direct);
+  const relay = new URLSearchParams(headers.get(RELAY_HEADER) ?? "");
+  if (relaySecret && sameSecret(relay.get("secret") ?? "", relaySecret.trim())) {
+    return { address: relay.get("address") ?? undefined, behind: relay.get("behind") ?? undefined };
   }
-  if (trustProxy === 0) return networkOf(direct);
-  const [name, hops] =
+  if (trustProxy === undefined) return undeclared(headers, direct);
+  if (trustProxy === 0) return { address: networkOf(direct) };
+  const [name, count] =
     typeof trustProxy === "string" ? [trustProxy.trim(), 1] : ["x-forwarded-for", trustProxy];
-  // Counted from the right, since a client can write whatever it likes on the left.
-  const [entry = ""] = headers.get(name)?.split(",").slice(-hops) ?? [];
-  return networkOf(parse(entry) ?? direct);
+  return { address: networkOf(hopsIn(headers, name).slice(0, count).at(-1) ?? direct) };
 }

@@ -20,6 +20,8 @@ interface Handshake<Env> extends Pick<Applicant<Env>, "roomId" | "caller"> {
   readonly socket: Socket;
   readonly peer: Peer;
   cancelTimer?: () => void;
+  /** Gives back what admission counted for the socket. */
+  release?: (() => void) | undefined;
   /** The room's, once it has the socket. */
   handlers?: SocketHandlers;
 }
@@ -48,7 +50,10 @@ export class Handshakes<Env> {
     this.#setTimer(it);
     return {
       received: (data) => (it.handlers ? it.handlers.received(data) : this.#receive(it, data)),
-      closed: () => (it.handlers ? it.handlers.closed() : this.#close(it)),
+      closed: () => {
+        this.#close(it);
+        it.handlers?.closed();
+      },
     };
   }
 
@@ -76,7 +81,12 @@ export class Handshakes<Env> {
       it.handlers = runner.join(socket, { ...request, ...times });
       this.#forget(it);
     };
-    return perform(admit(this.#deployment, this.#owner, { roomId, caller, hello, enter }));
+    const untilClosed = (release: () => void): void => {
+      if (peer.closed) release();
+      else it.release = release;
+    };
+    const applicant = { roomId, caller, hello, untilClosed, enter };
+    return perform(admit(this.#deployment, this.#owner, applicant));
   }
 
   #setTimer(it: Handshake<Env>): void {
@@ -88,6 +98,8 @@ export class Handshakes<Env> {
   }
 
   #close(it: Handshake<Env>, error?: RollroomError): void {
+    it.release?.();
+    it.release = undefined;
     if (!this.#forget(it)) return;
     it.peer.close(error);
     if (!error) return;

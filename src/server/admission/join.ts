@@ -10,6 +10,7 @@ import type { RoomRunner } from "../runner/runner.ts";
 import { type Caller, requireAccess } from "./access.ts";
 import type { Spend } from "./limiter.ts";
 import { countRoom, limitGuess } from "./limits.ts";
+import type { RoomsPerAddress } from "./rooms-per-address.ts";
 
 /** The process or object in which a room lives, and to which its sockets come. */
 export interface RoomOwner<Env> {
@@ -20,6 +21,8 @@ export interface RoomOwner<Env> {
    */
   use<T>(id: string, demand: Demand, work: (runner: RoomRunner<Env>) => Awaitable<T>): Awaitable<T>;
   readonly spend: Spend;
+  /** For a host that can run only so many rooms. */
+  readonly roomsPerAddress?: RoomsPerAddress;
   now(): number;
   /** Returns a function that cancels it. */
   setTimer(delayMs: number, run: () => void): () => void;
@@ -29,6 +32,8 @@ export interface Applicant<Env> {
   readonly roomId: string;
   readonly caller: Caller<Env>;
   readonly hello: Hello;
+  /** Has `release` called once the socket has closed, or been refused. */
+  untilClosed(release: () => void): void;
   /** Hands the socket to the room. */
   enter(runner: RoomRunner<Env>, request: Omit<JoinRequest, "waitedMs" | "openForMs">): void;
 }
@@ -37,7 +42,7 @@ export interface Applicant<Env> {
 export function* admit<Env>(
   { options }: Deployment<Env>,
   owner: RoomOwner<Env>,
-  { roomId, caller, hello, enter }: Applicant<Env>,
+  { roomId, caller, hello, untilClosed, enter }: Applicant<Env>,
 ): Procedure<void> {
   const describe = { name: "describe", argument: hello.secret } as const;
   const facts = yield* wait(owner.use(roomId, { opens: false }, (it) => it.call(describe)));
@@ -47,20 +52,30 @@ export function* admit<Env>(
       { ...caller, token: hello.token },
       { action, roomId, data: fromJson(hello.json), ...(facts.queue && { queue: facts.queue }) },
     );
-  const account = { options, spend: owner.spend, address: caller.address };
+  const account = { ...caller, options, spend: owner.spend };
 
-  const grant = yield* wait(ask(hello.role === "player" ? "join" : "watch"));
+  const plays = hello.role === "player";
+  const grant = yield* wait(ask(plays ? "join" : "watch"));
+  const hasSeat = facts.hasSeat || facts.seatedUsers.some((userId) => userId === grant.userId);
   // Before `create` is asked, whose refusal would tell that no room has the code.
-  yield* limitGuess(account, roomId, facts, !!(options.queues || hello.noCreate));
+  yield* limitGuess(account, roomId, { ...facts, hasSeat }, !!(options.queues || hello.noCreate));
   const creates =
     !facts.exists && options.autoCreate !== false && !hello.returning && !hello.noCreate;
   const maker = creates ? yield* wait(ask("create")) : undefined;
   const create = maker && { vouchedFor: (maker.userId ?? grant.userId) !== undefined };
+  if (owner.roomsPerAddress && caller.address !== undefined && grant.userId === undefined) {
+    const purpose = !plays ? "watch" : hasSeat ? "return" : "play";
+    untilClosed(owner.roomsPerAddress.hold(caller.address, purpose, roomId));
+  }
 
   const join = () =>
-    owner.use(roomId, { create, opens: true, runs: true }, (runner) => {
-      if (facts.exists && !runner.room.exists) fail("restarting", "The room has just expired.");
-      enter(runner, { hello, grant, create });
-    });
+    owner.use(
+      roomId,
+      { create, opens: true, runsFor: plays && hasSeat ? "seatOwner" : "newcomer" },
+      (runner) => {
+        if (facts.exists && !runner.room.exists) fail("restarting", "The room has just expired.");
+        enter(runner, { hello, grant, create });
+      },
+    );
   yield* create && !create.vouchedFor ? countRoom(account, "joinedRooms", join) : wait(join());
 }

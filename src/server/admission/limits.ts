@@ -5,13 +5,13 @@ import { fail, RollroomError } from "../../base/error.ts";
 import { isCode } from "../../protocol/code.ts";
 import type { RoomFacts } from "../../room/calls.ts";
 import { roomNotFound } from "../../room/lifecycle.ts";
+import type { Source } from "./address.ts";
 import { type Allowance, type LimitOptions, perMinute, type Spend } from "./limiter.ts";
 
 /** An address, and where its counts are kept. One that is not known is not limited. */
-export interface Account {
+export interface Account extends Source {
   readonly options: LimitOptions;
   readonly spend: Spend;
-  readonly address: string | undefined;
 }
 
 export const tooManyRooms = (options: LimitOptions): RollroomError =>
@@ -36,6 +36,15 @@ export function* countRoom<T>(
   }
 }
 
+/** Those behind a proxy each have an allowance, within a larger one for whoever makes such names up. */
+function* mayGuess({ spend, behind }: Account, address: string, count: 0 | 1): Procedure<boolean> {
+  const own = { address, client: behind, allowance: "wrongCodes", count } as const;
+  if (behind !== "" && !(yield* wait(spend(own)))) return false;
+  return (
+    behind === undefined || (yield* wait(spend({ address, allowance: "proxiedWrongCodes", count })))
+  );
+}
+
 /**
  * For whatever tells its caller whether a room exists. Only a wrong code is counted, but past the
  * limit the answer must not tell a right one from a wrong one.
@@ -47,13 +56,14 @@ export function* countRoom<T>(
  * @throws `rate_limited` or `room_not_found`
  */
 export function* limitGuess(
-  { options, spend, address }: Account,
+  account: Account,
   roomId: string,
   { exists, coded, hasSeat }: RoomFacts,
   usesLobby: boolean,
 ): Procedure<void> {
+  const { options, spend, address } = account;
   if (address === undefined || !isCode(roomId) || hasSeat || (exists && !coded)) return;
-  if (yield* wait(spend({ address, allowance: "wrongCodes", count: exists ? 0 : 1 }))) return;
+  if (yield* mayGuess(account, address, exists ? 0 : 1)) return;
   const charge = { address, allowance: "unusedIds", count: exists ? 0 : 1 } as const;
   if (usesLobby || !(yield* wait(spend(charge)))) {
     const most = perMinute(options, "wrongCodes");

@@ -1,6 +1,7 @@
 // Admission for requests: who the caller is, and the limits that follow from that.
 import { perform } from "../../base/awaitable.ts";
 import { isCode } from "../../protocol/code.ts";
+import type { RoomStatus } from "../../room/match/status.ts";
 import type { Host } from "../host.ts";
 import type { ServerOptions } from "../options.ts";
 import { type Caller, isAdmin, requireAccess } from "./access.ts";
@@ -50,6 +51,10 @@ export class RequestAdmission<Env> {
   }
 
   get #account() {
-    return { options: this.#options, spend: this.#host.spend, address: this.#caller.address };
+    return { ...this.#caller, options: this.#options, spend: this.#host.spend };
   }
 }
+
+/** A count of inputs or bytes shows when a hidden player acted. */
+export const statusFor = (standing: Standing, status: RoomStatus): Omit<RoomStatus, "figures"> =>
+  standing === "admin" ? status : { ...status, ...{ figures: undefined } };

@@ -12,7 +12,8 @@ import type { RoomStatus } from "../../room/match/status.ts";
 import type { Placement } from "../../room/reservations/inquiry.ts";
 import { MAX_PAYLOAD_BYTES } from "../../sim/limits.ts";
 import type { Caller } from "../admission/access.ts";
-import { RequestAdmission, type Standing } from "../admission/request.ts";
+import { RequestAdmission, type Standing, statusFor } from "../admission/request.ts";
+import type { Deployment } from "../deployment.ts";
 import type { Host, RoomCalls } from "../host.ts";
 import { aLocationHint } from "../location-hint.ts";
 import type { ServerOptions } from "../options.ts";
@@ -57,12 +58,14 @@ function newRoomOf(options: PayloadOptions, body: Body, isStranger: boolean): Ne
 /** One request. `authorize` is asked once about each id that the room may get. */
 class Creation<Env> {
   readonly #options: ServerOptions<Env>;
+  readonly #hidesState: boolean;
   readonly #rooms: RoomCalls;
   readonly #admission: RequestAdmission<Env>;
   readonly #standings = new Map<string, Promise<Standing>>();
 
-  constructor(options: ServerOptions<Env>, host: Host<Env>, caller: Caller<Env>) {
+  constructor({ game, options }: Deployment<Env>, host: Host<Env>, caller: Caller<Env>) {
     this.#options = options;
+    this.#hidesState = game.mode.hidesState;
     this.#rooms = host.rooms;
     this.#admission = new RequestAdmission(options, host, caller);
   }
@@ -81,11 +84,17 @@ class Creation<Env> {
     });
   }
 
-  async named(defaultId: string, body: Body): Promise<RoomStatus> {
+  async named(defaultId: string, body: Body): Promise<object> {
     checkFields("bad_request", "body", body, FIELDS);
     const id = body.id === undefined ? defaultId : normalizeRoomId(body.id);
-    await this.#admission.limitGuess(id, await this.#standingFor(id));
-    return this.#make(id, body);
+    const standing = await this.#standingFor(id);
+    if (body.seed !== undefined && this.#hidesState && standing !== "admin") {
+      const why =
+        "In state mode a seed gives away every secret, so it needs authorizeAdmin to allow";
+      fail("unauthorized", `${why} the action "admin". Leave the seed out.`);
+    }
+    await this.#admission.limitGuess(id, standing);
+    return statusFor(standing, await this.#make(id, body));
   }
 
   async coded(firstCode: string, body: Body): Promise<{ id: string }> {
@@ -119,7 +128,7 @@ function bytesToHold(declared: number, maxBytes: number, standing: Standing): nu
 }
 
 export function createRoute<Env>(
-  options: ServerOptions<Env>,
+  deployment: Deployment<Env>,
   platform: RoomPlatform<Env>,
 ): (c: Context) => Promise<Response> {
   // Apart, so that strangers who send slowly keep no one else waiting.
@@ -129,13 +138,13 @@ export function createRoute<Env>(
   ];
   return async (c) => {
     const caller = platform.caller(c);
-    const creation = new Creation(options, platform.host(c), caller);
+    const creation = new Creation(deployment, platform.host(c), caller);
     const id = wantsCode(c)
       ? randomCode()
       : normalizeRoomId(c.req.query("id") ?? crypto.randomUUID());
     const standing = await creation.standingToRead(id, declaredBytes(c));
     const isStranger = standing === "stranger";
-    const maxBytes = maxBodyBytes(maxPayloadBytes(options, isStranger));
+    const maxBytes = maxBodyBytes(maxPayloadBytes(deployment.options, isStranger));
     const bytes = bytesToHold(declaredBytes(c), maxBytes, standing);
     return (isStranger ? ofStrangers : ofOthers).hold(caller.address, bytes, async () => {
       const body = parseBody(await readText(c, maxBytes, isStranger ? FOR_STRANGERS : ""));

@@ -8,7 +8,7 @@ import { aSeatKey, DEFAULT_PAGE_ROOMS, MAX_PAGE_ROOMS } from "../../protocol/lob
 import type { RoomCall } from "../../room/calls.ts";
 import type { ServerEvent } from "../../room/match/events.ts";
 import { type AdminAccess, requireAccess, requireAdmin } from "../admission/access.ts";
-import { RequestAdmission } from "../admission/request.ts";
+import { RequestAdmission, statusFor } from "../admission/request.ts";
 import { roomApi } from "../api.ts";
 import type { Deployment } from "../deployment.ts";
 import { declaredBytes, parseBody, readText, SMALL_BODY_BYTES } from "./body.ts";
@@ -59,15 +59,16 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
     return parseBody(await readText(c, MAX_BODY_BYTES));
   };
 
-  const create = createRoute(options, platform);
+  const create = createRoute(deployment, platform);
   route("POST", "/rooms", (c) =>
     ((declaredBytes(c) > SMALL_BODY_BYTES && platform.forwardUpload) || create)(c),
   );
 
   route("GET", "/rooms/:id", async (c) => {
     const admission = admissionOf(c);
-    await admission.limitGuess(roomIdOf(c), await admission.require("watch", roomIdOf(c)));
-    return Response.json(await call(c, { name: "status", argument: null }));
+    const standing = await admission.require("watch", roomIdOf(c));
+    await admission.limitGuess(roomIdOf(c), standing);
+    return Response.json(statusFor(standing, await call(c, { name: "status", argument: null })));
   });
 
   route("DELETE", "/rooms/:id", async (c) => {

@@ -9,6 +9,7 @@ import { refusalOf } from "../log/log.ts";
 import type { ServerOptions } from "../options.ts";
 import { BodyTooLarge } from "./body.ts";
 import { errorResponse } from "./errors.ts";
+import { withMiddlewareFirst } from "./middleware-first.ts";
 import { QUEUE_SOCKET_ROUTE, roomIdOf, withSlash } from "./paths.ts";
 import type { Platform } from "./platform.ts";
 import { refusing } from "./web-socket.ts";
@@ -20,7 +21,7 @@ const allowPage = /* @__PURE__ */ cors({
   maxAge: 600,
 });
 
-/** A route that pages may call: those of other origins are refused, and the rest get CORS headers. */
+/** A route that pages may call, with CORS headers. Those of other origins are refused. */
 export function addRoute(
   app: Hono,
   { origins }: RouteOptions,
@@ -28,11 +29,12 @@ export function addRoute(
   path: string,
   handler: (c: Context) => Response | Promise<Response>,
 ): void {
-  app.on([method, "OPTIONS"], withSlash(path), (c, next) => {
+  // A page that is refused gets them too, or its browser would keep the reason from it.
+  app.on([method, "OPTIONS"], withSlash(path), allowPage);
+  app.on(method, withSlash(path), (c) => {
     checkOrigin(origins, c.req.raw);
-    return allowPage(c, next);
+    return handler(c);
   });
-  app.on(method, withSlash(path), handler);
 }
 
 /** An app that answers whatever its routes throw with a refusal in JSON. */
@@ -69,7 +71,7 @@ export function socketRoutes<Env>(
     }
   }
 
-  const app = refusingApp(options, platform);
+  const app = withMiddlewareFirst(refusingApp(options, platform));
   app.on("GET", withSlash("/health"), (c) => {
     const trouble = platform.trouble?.();
     const headers = { "Access-Control-Allow-Origin": "*" };

@@ -12,7 +12,7 @@ import type { Platform } from "../http/platform.ts";
 import { addRoute, socketRoutes } from "../http/socket-routes.ts";
 import type { ServerOptions } from "../options.ts";
 import type { Relay } from "./relay.ts";
-import { fromAddress, passOn, type Upstream } from "./upstream.ts";
+import { onBehalfOf, passOn, type Upstream } from "./upstream.ts";
 
 /** For the bodies that a relay is passing on from one address. */
 const UPLOAD_BYTES = 32 << 20;
@@ -25,14 +25,13 @@ function pathOfQueue(c: Context): string {
     : fail("queue_not_found", "No queue can have this name.");
 }
 
-const forwarded = ({ request, address }: Caller<unknown>): Request => fromAddress(request, address);
-
 export function relayRoutes(
-  options: Pick<ServerOptions, "origins" | "log">,
+  options: Pick<ServerOptions, "origins" | "relaySecret" | "log">,
   platform: Platform<undefined>,
   relay: Relay,
   upstream: Upstream,
 ): Hono {
+  const forwarded = (caller: Caller<unknown>): Request => onBehalfOf(caller, options.relaySecret);
   const app = socketRoutes(options, platform, {
     room: (_, roomId, { caller, accept }) =>
       accept((socket) => relay.connect(socket, roomId, forwarded(caller))),

@@ -4,13 +4,15 @@ import { QUIET_MS } from "../../protocol/limits.ts";
 import { roomPath, serverUrl, socketUrl } from "../../protocol/url.ts";
 import { AUTHORIZE_TIMEOUT_MS } from "../../stream/limits.ts";
 import type { Socket } from "../../stream/transport.ts";
+import type { Caller } from "../admission/access.ts";
+import { RELAY_HEADER } from "../admission/address.ts";
 import { fromEventData, wrapWebSocket } from "../http/web-socket.ts";
 import type { LogOptions } from "../log/log.ts";
 import { Reachability } from "./reachability.ts";
 
 const ADDRESS_HEADER = "x-forwarded-for";
 /** What a server's `authorize`, `origins` and limits may go by. Nothing else of a request is passed on. */
-const FORWARDED = ["authorization", "cookie", "origin", "user-agent", ADDRESS_HEADER];
+const FORWARDED = ["authorization", "cookie", "origin", "user-agent", ADDRESS_HEADER, RELAY_HEADER];
 /** A proxy before the upstream answers with these when nothing is behind it. */
 const GATEWAY_FAILURES = [502, 504];
 
@@ -31,10 +33,18 @@ function headersOf(request: Request): Record<string, string> {
 }
 
 /** The request as the upstream is to hear of it: from the address that the relay found, not one claimed. */
-export function fromAddress({ url, headers }: Request, address: string | undefined): Request {
-  const request = new Request(url, { headers });
-  if (address) request.headers.set(ADDRESS_HEADER, address);
-  else request.headers.delete(ADDRESS_HEADER);
+export function onBehalfOf(caller: Caller<unknown>, secret: string | undefined): Request {
+  const { address, behind } = caller;
+  const request = new Request(caller.request.url, { headers: caller.request.headers });
+  const { headers } = request;
+  for (const name of [ADDRESS_HEADER, RELAY_HEADER]) headers.delete(name);
+  if (address) headers.set(ADDRESS_HEADER, address);
+  if (!secret) return request;
+  const said = Object.entries({ secret: secret.trim(), address, behind });
+  headers.set(
+    RELAY_HEADER,
+    `${new URLSearchParams(said.filter(([, it]) => it !== undefined) as string[][])}`,
+  );
   return request;
 }
 

@@ -9,7 +9,6 @@ const { url } = await serve(game, {
   hostname: HOST,
   // In development, Vite serves the page and passes the rooms on to this server.
   publicDir: ROLLROOM_DEV ? undefined : "dist",
-  dataDir: "data",
   // A forgotten tab would keep its room running.
   idleMs: 5 * 60_000,
 });

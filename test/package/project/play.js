@@ -4,7 +4,9 @@ import { serve } from "rollroom/node";
 import WebSocket from "ws";
 import game from "./game.js";
 
-const server = process.argv[2] ? undefined : await serve(game, { port: 0, log() {} });
+const server = process.argv[2]
+  ? undefined
+  : await serve(game, { dataDir: false, port: 0, log() {} });
 const place = { url: server?.url ?? process.argv[2], roomId: "friday", WebSocket };
 const rooms = [await joinRoom(game, place), await joinRoom(game, place)];
 for (const room of rooms) room.setInput({ add: true });

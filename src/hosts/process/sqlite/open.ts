@@ -99,7 +99,7 @@ export async function openSqliteStore(
   const { DatabaseSync } = await import("node:sqlite").catch(() =>
     fail(
       "bad_option",
-      "options.dataDir needs node:sqlite, which came with Node 22.13, Bun 1.4 and Deno 2.2, and this runtime has none. Upgrade it, or leave dataDir out to keep rooms in memory.",
+      "Storing rooms needs node:sqlite, which came with Node 22.13, Bun 1.4 and Deno 2.2, and this runtime has none. Upgrade it, or set dataDir: false to keep rooms in memory, where a restart ends them.",
     ),
   );
   const folder = resolve(dataDir);
@@ -111,7 +111,7 @@ export async function openSqliteStore(
     if (thrown instanceof RollroomError) throw thrown;
     const why = isLocked(thrown)
       ? "another server has it open. Stop that one, or give each its own folder."
-      : messageOf(thrown);
+      : `${messageOf(thrown)}. Name another folder, or set dataDir: false to keep rooms in memory.`;
     return fail("bad_option", `Cannot use ${folder} as options.dataDir: ${why}`);
   }
 }
