@@ -170,7 +170,7 @@ export function playing(host) {
         /deeper than 32/,
       );
       expect((await errorOf({ payload: { level: "x".repeat(4_300_000) } })).message).toMatch(
-        /over 1048576 bytes.*maxPayloadBytes/,
+        /over 278528 bytes.*maxPayloadBytes/,
       );
     });
 

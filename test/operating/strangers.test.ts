@@ -62,7 +62,7 @@ describe.each([...PROCESS_HOSTS, "workerd"])("a stranger on %s", (host) => {
       return id ?? error.message;
     };
     expect(await post('\ufeff{"id":" Chunked "}\r\n')).toBe("chunked");
-    expect(await post(" ".repeat((1 << 20) + 1))).toMatch(/over 1048576 bytes/);
+    expect(await post(" ".repeat(278_529))).toMatch(/over 278528 bytes/);
   });
 
   test("who is refused uses up nothing of a neighbour's allowance", async () => {

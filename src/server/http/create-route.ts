@@ -36,9 +36,9 @@ const FIELDS: Record<string, Rule> = {
   locationHint: optional([aLocationHint[0], (value) => aLocationHint[1](tidy(value))]),
 };
 
-/** Room for a payload at its limit, however it is indented. */
-export const maxBodyBytes = (payloadBytes: number): number =>
-  Math.max(SMALL_BODY_BYTES, 4 * payloadBytes);
+/** Room for a payload at its limit and the other fields. All but a stranger may indent it as they like. */
+export const maxBodyBytes = (options: PayloadOptions, isStranger: boolean): number =>
+  isStranger ? maxPayloadBytes(options, true) + SMALL_BODY_BYTES : 4 * MAX_PAYLOAD_BYTES;
 
 function newRoomOf(options: PayloadOptions, body: Body, isStranger: boolean): NewRoom {
   const maxBytes = maxPayloadBytes(options, isStranger);
@@ -75,8 +75,7 @@ class Creation<Env> {
    * any stranger may send is read first, and a longer one only once its caller is allowed a room.
    */
   async standingToRead(id: string, bytes: number): Promise<Standing> {
-    if (bytes <= Math.max(SMALL_BODY_BYTES, maxPayloadBytes(this.#options, true)))
-      return "stranger";
+    if (bytes <= maxBodyBytes(this.#options, true)) return "stranger";
     return this.#standingFor(id).catch((refusal) => {
       // One that comes in chunks may yet be short, and name a room that the caller may make.
       if (bytes === Infinity && refusal instanceof RollroomError) return "stranger";
@@ -144,7 +143,7 @@ export function createRoute<Env>(
       : normalizeRoomId(c.req.query("id") ?? crypto.randomUUID());
     const standing = await creation.standingToRead(id, declaredBytes(c));
     const isStranger = standing === "stranger";
-    const maxBytes = maxBodyBytes(maxPayloadBytes(deployment.options, isStranger));
+    const maxBytes = maxBodyBytes(deployment.options, isStranger);
     const bytes = bytesToHold(declaredBytes(c), maxBytes, standing);
     return (isStranger ? ofStrangers : ofOthers).hold(caller.address, bytes, async () => {
       const body = parseBody(await readText(c, maxBytes, isStranger ? FOR_STRANGERS : ""));

@@ -3,7 +3,6 @@ import type { Context, Hono } from "hono";
 import { fail } from "../../base/error.ts";
 import { isQueueName } from "../../matchmaking/queues.ts";
 import { queuePath, rematchPath, tidyName } from "../../protocol/lobby.ts";
-import { MAX_PAYLOAD_BYTES } from "../../sim/limits.ts";
 import type { Caller } from "../admission/access.ts";
 import { declaredBytes, readText, SMALL_BODY_BYTES, Uploads } from "../http/body.ts";
 import { maxBodyBytes } from "../http/create-route.ts";
@@ -58,7 +57,7 @@ export function relayRoutes(
     passOn(await upstream.lobby(pathOfQueue(c), forwarded(platform.caller(c)))),
   );
   route("POST", "/rooms", (c) =>
-    wantsCode(c) ? post(c, "/rooms", maxBodyBytes(MAX_PAYLOAD_BYTES)) : c.notFound(),
+    wantsCode(c) ? post(c, "/rooms", maxBodyBytes({}, false)) : c.notFound(),
   );
   route("POST", REMATCH_ROUTE, (c) => post(c, rematchPath(roomIdOf(c)), SMALL_BODY_BYTES));
   return app;
