@@ -70,7 +70,7 @@ test.each(["bun", "deno"])(
   async (runtime) => {
     const place = { port: await freePort(), trustProxy: 1, maxRoomsPerMinute: 1 };
     const upstream = await start("bun", place);
-    const relay = await start(runtime, { upstream: upstream.url });
+    const relay = await start(runtime, { upstream: upstream.url, trustProxy: 0 });
     expect(await ask(relay, "GET", "/metrics")).toMatch(/^403/);
     await enter(relay, "a");
     await enter(relay, "a", { spectate: true });
