@@ -47,6 +47,7 @@ const { value } = fc.letrec((tie) => ({
     { maxDepth: 3 },
     leaf,
     fc.array(tie("value"), { maxLength: 4 }),
+    fc.sparseArray(tie("value"), { maxLength: 5 }),
     fc.array(fc.record({ id: fc.nat(5), x: leaf }), { maxLength: 6 }),
     fc.dictionary(key, tie("value"), { maxKeys: 4 }),
     fc

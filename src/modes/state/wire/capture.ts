@@ -18,6 +18,7 @@ import {
   isBranch,
   isSame,
   MAX_TREE_DEPTH,
+  NO_ITEM,
   roundingOf,
   type StoreAdapter,
   sameItems,
@@ -119,6 +120,10 @@ export function capture(
       const inner = roundingOf(shape, i, rounding);
       if (typeof item === "number") {
         items.push(inner.round(item));
+        continue;
+      }
+      if (item === undefined && !(i in opened.items)) {
+        items.push(NO_ITEM);
         continue;
       }
       const place = olds[i] ?? -1;

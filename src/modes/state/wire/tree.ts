@@ -5,6 +5,7 @@ import {
   ARRAY,
   BARE_OBJECT,
   type Fields,
+  HOLE,
   MAP,
   OBJECT,
   SET,
@@ -25,6 +26,9 @@ export interface Branch {
 }
 
 export type Tree = Branch | string | number | bigint | boolean | null | undefined;
+
+/** Stands for a place in an array that has no item, which `forEach` and `in` tell from `undefined`. */
+export const NO_ITEM: Branch = { kind: HOLE, keys: undefined, items: [] };
 
 /** Turns what is not plain data into a name and plain data, and back. */
 export interface StoreAdapter {
@@ -71,8 +75,14 @@ export function build(tree: Tree, adapter: StoreAdapter): unknown {
   if (!isBranch(tree)) return tree;
   const { kind, keys = [] } = tree;
   const items = tree.items.map((item) => build(item, adapter));
+  if (kind === HOLE) return undefined;
   if (typeof kind === "string") return adapter.unwrap(kind, items[0]);
-  if (kind === ARRAY) return items;
+  if (kind === ARRAY) {
+    for (let i = 0; i < items.length; i++) {
+      if (items[i] === undefined && tree.items[i] !== undefined) delete items[i];
+    }
+    return items;
+  }
   if (kind === SET) return new Set(items);
   if (kind === MAP) return new Map(keys.map((key, i) => [build(key, adapter), items[i]]));
   if (kind === OBJECT || kind === BARE_OBJECT) {
