@@ -6,24 +6,41 @@ import { type ErrorCode, fail } from "./error.ts";
 
 const MAX_JSON_DEPTH = 32;
 
-/** Serializes `value`, refusing whatever JSON would silently change. `undefined` becomes "". */
+/** An instance that JSON would show as `{}`, or without its entries. */
+const hidesContents = (instance: object): boolean =>
+  instance instanceof Map || instance instanceof Set || !Object.keys(instance).length;
+
+/**
+ * Serializes `value` as `JSON.stringify` does, so an instance goes as its `toJSON` or its fields. What
+ * that would silently lose, such as NaN or a Map's entries, is refused. `undefined` becomes "".
+ */
 export function toJson(code: ErrorCode, what: string, value: unknown, maxBytes: number): string {
   // A payload may hold a million values, so a path is put into words only for an error.
   const path: (string | number)[] = [];
-  const visit = (item: unknown, key: string | number): void => {
+  const refuse = (): never =>
+    fail(
+      code,
+      `${path.join(".")} is not JSON. Use objects, arrays, strings, finite numbers and booleans.`,
+    );
+  const visit = (given: unknown, key: string | number): void => {
     if (path.length > MAX_JSON_DEPTH)
       fail(code, `${what} nests deeper than ${MAX_JSON_DEPTH} levels.`);
+    const convert = typeof given === "object" && (given as { toJSON?: unknown } | null)?.toJSON;
+    const item = typeof convert === "function" ? convert.call(given, `${key}`) : given;
     if (item == null || typeof item === "string" || typeof item === "boolean") return;
     if (Number.isFinite(item)) return;
-    const prototype = Object.getPrototypeOf(item);
     path.push(key);
+    if (typeof item !== "object") refuse();
     if (Array.isArray(item)) item.forEach(visit);
-    else if (prototype && prototype !== Object.prototype) {
-      fail(
-        code,
-        `${path.join(".")} is not JSON. Use objects, arrays, strings, finite numbers and booleans.`,
-      );
-    } else for (const key in item) visit(item[key as never], key);
+    else {
+      const prototype = Object.getPrototypeOf(item);
+      const isInstance = prototype && prototype !== Object.prototype;
+      if (isInstance && hidesContents(item)) refuse();
+      // An instance's own functions are methods and listeners, and no part of its data.
+      for (const key of Object.keys(item)) {
+        if (!(isInstance && typeof item[key] === "function")) visit(item[key], key);
+      }
+    }
     path.pop();
   };
   visit(value, what);

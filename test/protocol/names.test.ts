@@ -63,6 +63,6 @@ test("joinRoom rejects with a code and the fix", async () => {
   );
   expect(await join({ roomID: "a" })).toMatch(/^bad_option: .*no field "roomID"/);
   expect(await join({ inputDelayFrames: -1 })).toMatch(/^bad_option: options.inputDelayFrames/);
-  expect(await join({ data: { at: new Date() } })).toMatch(/^bad_data: data.at is not JSON/);
+  expect(await join({ data: { at: new Map() } })).toMatch(/^bad_data: data.at is not JSON/);
   expect(await join({ resume: "1" })).toMatch(/^bad_option: options.resume/);
 });
