@@ -55,12 +55,53 @@ describe.each(["chromium", "firefox"])("controls in %s", (name) => {
     expect(await valuesOf("fire")).toEqual([]);
   });
 
-  test("a bound key does not also click the button that has the focus", async () => {
-    await page.focus("#menu");
+  test("a bound key does not click a button again that the mouse left the focus on", async () => {
+    await page.mouse.click(420, 320);
     await page.keyboard.press(" ");
     await page.keyboard.press("f");
     await settled("fire").toEqual([true, false]);
-    expect([await valuesOf("jump"), await valuesOf("menu")]).toEqual([[true], []]);
+    expect([await valuesOf("jump"), await valuesOf("menu")]).toEqual([[true], [true]]);
+  });
+
+  test("a button that was reached with Tab takes Space, though it was once clicked", async () => {
+    await page.mouse.click(420, 320);
+    for (const key of ["Tab", "ArrowRight"]) await page.keyboard.press(key);
+    await page.keyboard.down("Shift");
+    await page.keyboard.press("Tab");
+    await page.keyboard.up("Shift");
+    await page.keyboard.press(" ");
+    await settled("menu").toEqual([true, true]);
+    expect(await valuesOf("jump")).toEqual([]);
+  });
+
+  test("a slider and a checkbox take the keys that they use, until a click on the canvas", async () => {
+    for (const [id, key] of [
+      ["#dial", "ArrowLeft"],
+      ["#hints", " "],
+      ["#zoom", "ArrowRight"],
+    ]) {
+      await page.focus(id);
+      await page.keyboard.press(key);
+    }
+    await page.keyboard.press("f");
+    await page.mouse.click(520, 320);
+    await page.keyboard.press("ArrowRight");
+    await settled("x").toEqual([1, 0]);
+    expect(await page.evaluate(() => [zoom.value, hints.checked])).toEqual(["51", true]);
+    expect([await valuesOf("jump"), await valuesOf("fire")]).toEqual([[], [true, false]]);
+  });
+
+  test("a modal dialog takes every key, and gives them back when it closes", async () => {
+    await page.$eval("dialog", (dialog) => dialog.showModal());
+    await page.focus("#volume");
+    await page.keyboard.press("ArrowRight");
+    await page.focus("#mute");
+    for (const key of [" ", "a", "ArrowLeft", "Escape"]) await page.keyboard.press(key);
+    await page.waitForSelector("dialog:not([open])");
+    await page.keyboard.press("d");
+    await settled("x").toEqual([1, 0]);
+    expect(await page.evaluate(() => [volume.value, mute.checked])).toEqual(["51", true]);
+    expect(await valuesOf("jump")).toEqual([]);
   });
 
   test("losing the focus lets go of keys and buttons", async () => {

@@ -1,22 +1,13 @@
 import { fail } from "../../base/error.ts";
 import { type Control, control } from "./control.ts";
 import type { Devices } from "./devices.ts";
+import { Focus } from "./focus.ts";
 import { codesOf } from "./key-names.ts";
-
-const INPUTS_WITHOUT_TEXT = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
-
-function takesText(element: EventTarget | undefined): boolean {
-  const { tagName, type = "", isContentEditable } = element as HTMLInputElement;
-  if (tagName === "INPUT") return !INPUTS_WITHOUT_TEXT.test(type);
-  return tagName === "TEXTAREA" || tagName === "SELECT" || isContentEditable;
-}
-
-/** The path sees into a shadow root, where `target` does not. */
-const isTyping = (event: Event): boolean => takesText(event.composedPath()[0]);
 
 function keyboard(devices: Devices): { bound: Set<string>; held: Set<string> } {
   const bound = new Set<string>();
   const held = new Set<string>();
+  const focus = new Focus();
   const isFree = (name: string): boolean => !bound.has(`${name}left`) && !bound.has(`${name}right`);
   // Ctrl+R belongs to the browser, unless the game uses Ctrl.
   const isShortcut = ({ ctrlKey, altKey, metaKey }: KeyboardEvent): boolean =>
@@ -25,7 +16,10 @@ function keyboard(devices: Devices): { bound: Set<string>; held: Set<string> } {
   const codeOf = (event: KeyboardEvent): string => `${event.code}`.toLowerCase();
 
   devices.listen(window, "keydown", (event) => {
-    if (!bound.has(codeOf(event)) || isTyping(event) || isShortcut(event)) return;
+    if (!bound.has(codeOf(event)) || focus.takesKey(event) || isShortcut(event)) {
+      if (event.code === "Tab") focus.tabbed();
+      return;
+    }
     event.preventDefault();
     if (!event.repeat) held.add(codeOf(event));
   });
@@ -44,9 +38,7 @@ function keyboard(devices: Devices): { bound: Set<string>; held: Set<string> } {
   // A click brings the keys here, unless the page prevents its default, as engines do on a canvas.
   devices.listen(window, "pointerdown", (event) => {
     if (!document.hasFocus()) window.focus();
-    const isCanvas = (event.composedPath()[0] as Element).tagName === "CANVAS";
-    const focused = document.activeElement as HTMLElement | null;
-    if (isCanvas && focused && takesText(focused)) focused.blur();
+    focus.pointerDown(event);
   });
   devices.onRelease(() => held.clear());
   return { bound, held };
