@@ -1,6 +1,7 @@
+import { same } from "../base/equal.ts";
 import type { Emission } from "../sim/effect.ts";
 import { type InputEntry, takeInput } from "../sim/input/queue.ts";
-import { emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
+import { type Command, emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { type Guesser, Timeline } from "../sim/timeline.ts";
 import type { Emitter } from "./emitter.ts";
@@ -32,6 +33,12 @@ export class Prediction implements Guesser {
   readonly #hooks: PredictionHooks;
   /** The confirmed frame on which predicting threw. It is tried again after the next. */
   #threwAfterFrame = -1;
+  /** The player's commands that draw a random number which only the room knows. */
+  readonly #unpredictable = new WeakSet<Command>();
+  /** The player's commands in the last guess. */
+  #guessedCommands: readonly Command[] = [];
+  /** An earlier frame of the prediction drew such a number, and all since may hang on it. */
+  #invented = false;
 
   constructor(
     confirmed: Simulation,
@@ -68,6 +75,7 @@ export class Prediction implements Guesser {
     for (const entry of this.#outbox.entries) {
       entry.guessed = entry.seq > 0 && entry.seq <= includedSeq;
     }
+    this.#invented = false;
     this.#presenter.effects.rewind();
     this.#hooks.rewound?.();
   }
@@ -85,13 +93,26 @@ export class Prediction implements Guesser {
       // Most players, on most frames, do nothing new.
       if (!(queue?.[0] && queue[0].frame <= frame)) continue;
       const { values, commands, seen, count } = takeInput(layout, member.values, queue, frame);
-      if (mine) for (const entry of unguessed.slice(0, count)) entry.guessed = true;
-      recordInput(record, layout, member, values, commands, seen);
+      if (mine) {
+        for (const entry of unguessed.slice(0, count)) entry.guessed = true;
+        this.#guessedCommands = commands.filter((command) => !this.#unpredictable.has(command));
+      }
+      recordInput(record, layout, member, values, mine ? this.#guessedCommands : commands, seen);
     }
     return record;
   }
 
   stepped(predicted: Simulation, emitted: Emission[]): void {
-    this.#presenter.predicted(predicted, emitted);
+    const { constants, checkpoint } = predicted;
+    this.#presenter.predicted(
+      predicted,
+      this.#invented ? emitted.map((emission) => ({ ...emission, invented: true })) : emitted,
+    );
+    this.#invented ||= !!constants.partial && !same(checkpoint, this.timeline.confirmed.checkpoint);
+  }
+
+  /** Only where the mode hides the generator, and there a guess has no commands but the player's. */
+  leaveOut(place: number): void {
+    this.#unpredictable.add(this.#guessedCommands[place] as Command);
   }
 }

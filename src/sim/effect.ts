@@ -20,6 +20,8 @@ export interface Effect<Data = unknown> extends EffectOptions<Data> {
 export interface Emission {
   readonly name: string;
   readonly data: unknown;
+  /** It came after a random draw that a prediction made up, so it waits for the room's word. */
+  readonly invented?: true;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { malformed } from "../base/bytes.ts";
 import { digest } from "../base/digest.ts";
+import { same } from "../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { toJson } from "../base/json.ts";
 import { anObject, check } from "../base/validate.ts";
@@ -36,6 +37,9 @@ export interface Moment {
 }
 
 type OpenContext = Context & { players: Player[] };
+
+/** A command drew a random number in a simulation that does not have the room's generator. */
+export class InventedDraw extends Error {}
 
 export function parseCommand(
   game: Game,
@@ -247,9 +251,15 @@ export class Simulation implements Moment {
       const { player } = memberAt(this.roster, command.slot);
       this.culprit = command;
       game.onCommand?.(state, player, parseCommand(game, command) as never, ctx);
+      if (this.#hasInventedDraw()) throw new InventedDraw();
       this.#parts?.disposeDropped();
     }
     this.culprit = undefined;
+  }
+
+  /** Whether the frame that is being made has drawn a number that the room will not. */
+  #hasInventedDraw(): boolean {
+    return !!this.constants.partial && !same(this.#random.checkpoint, this.checkpoint);
   }
 
   #update(ctx: OpenContext, change: (member: Member) => Member): void {
@@ -287,7 +297,8 @@ export class Simulation implements Moment {
         fail("bad_game", `Declare "${name}" in game.effects to emit it.`);
       }
       // The effect gets a copy, since `data` may be a part of the state that goes on changing.
-      this.#emitted.push({ name, data: effectDataOf(this.game.store).copy(data) });
+      const emission = { name, data: effectDataOf(this.game.store).copy(data) };
+      this.#emitted.push(this.#hasInventedDraw() ? { ...emission, invented: true } : emission);
     },
     seenBy: ({ id }) => {
       const history = this.history ?? fail("bad_game", "ctx.seenBy needs game.rewind.");

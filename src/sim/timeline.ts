@@ -2,7 +2,7 @@ import { same } from "../base/equal.ts";
 import type { Emission } from "./effect.ts";
 import { withExactMath } from "./math/scope.ts";
 import type { FrameRecord, HookInput } from "./record.ts";
-import { Simulation } from "./simulation.ts";
+import { InventedDraw, Simulation } from "./simulation.ts";
 
 /** Supplies the records that prediction runs on, and sees what comes of them. */
 export interface Guesser {
@@ -11,6 +11,8 @@ export interface Guesser {
   /** The best guess for the frame after `predicted`'s. */
   guess(predicted: Simulation): FrameRecord;
   stepped(predicted: Simulation, emitted: Emission[]): void;
+  /** The last guess's command at this place cannot be predicted. Later guesses must leave it out. */
+  leaveOut?(place: number): void;
 }
 
 /** The server's events have no slot. */
@@ -114,7 +116,13 @@ export class Timeline {
         this.#guesser.stepped(predicted, predicted.step(guess));
       } catch (thrown) {
         if (!predicted.culprit) throw thrown;
-        this.#run(predicted, frame, new Map(muted).set((predicted.culprit as Sent).slot, next));
+        const culprit = predicted.culprit as Sent;
+        if (this.#guesser.leaveOut && (thrown as Error).cause instanceof InventedDraw) {
+          this.#guesser.leaveOut((guess.commands as Sent[]).indexOf(culprit));
+          this.#run(predicted, frame, muted);
+        } else {
+          this.#run(predicted, frame, new Map(muted).set(culprit.slot, next));
+        }
         return;
       }
     }

@@ -68,7 +68,7 @@ export class Effects {
       if (this.#game.effects[effect.name]?.confirmedOnly) continue;
       const twin = this.#twinOf(effect, true);
       if (twin) Object.assign(twin, { frame, orphan: false });
-      else if (frame >= this.freshFromFrame) this.#play(effect);
+      else if (frame >= this.freshFromFrame && !effect.invented) this.#play(effect);
     }
   }
 
@@ -110,12 +110,13 @@ export class Effects {
     const wanted = emitted.filter(({ name }) =>
       [...this.#listeners].some((it) => it.name === name),
     );
-    return wanted.map(({ name, data }) => {
+    return wanted.map((emission) => {
+      const { name, data } = emission;
       const { key } = this.#game.effects[name] as Effect;
       const { hash } = effectDataOf(this.#game.store);
       const identity = this.#emitter.guard(() => hash(key ? key(data) : data)) ?? 0;
       const slackFrames = key ? framesIn(KEYED_SLACK_MS, this.#game.tickRate) : 0;
-      return { name, data, frame, identity, slackFrames, orphan: false, handles: new Map() };
+      return { ...emission, frame, identity, slackFrames, orphan: false, handles: new Map() };
     });
   }
 
