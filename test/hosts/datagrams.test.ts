@@ -1,6 +1,7 @@
 // The Deno host's UDP port. test/browser/datagrams.test.ts has the relay's, with browsers.
 import { execFile } from "node:child_process";
 import { X509Certificate } from "node:crypto";
+import { networkInterfaces } from "node:os";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import WebSocket from "ws";
@@ -41,6 +42,14 @@ test("a connection that goes silent in its handshake does not take the server wi
 
 test("the certificate is renewed, while open sessions go on", async () => {
   expect(await onDeno("renew")).toEqual({ hashes: 2, sessions: 2, reconnects: 0 });
+});
+
+const hasIpv6 = Object.values(networkInterfaces())
+  .flat()
+  .some(({ address }) => address === "::1");
+
+test.runIf(hasIpv6)("a UDP port on any address takes IPv6 as well as IPv4", async () => {
+  expect(await onDeno("bothFamilies")).toEqual(["webtransport", "::1"]);
 });
 
 test("a cert and key of one's own are used, however they were saved", async () => {

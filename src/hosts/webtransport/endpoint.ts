@@ -40,6 +40,8 @@ declare const Deno: {
 /** Connections that have yet to show a ticket. One more is refused, and plays on its socket. */
 const MAX_HANDSHAKES = 256;
 
+const ANY_ADDRESS = ["::", "0.0.0.0"];
+
 const QUIC = {
   alpnProtocols: ["h3"],
   maxIdleTimeout: SESSION_SILENCE_MS,
@@ -56,12 +58,32 @@ async function acceptStream(transport: WebTransport): Promise<WebTransportBidire
   return (await transport.incomingBidirectionalStreams.getReader().read()).value;
 }
 
+/**
+ * Chromium sends to the first address of a name alone, so "any address" must mean both families.
+ * Most systems give an IPv6 socket IPv4 too, and refuse the second. Some have no IPv6.
+ *
+ * @throws `bad_option`
+ */
+function bind(Endpoint: new (address: Address) => QuicEndpoint, { hostname, port }: Address) {
+  const bound: QuicEndpoint[] = [];
+  let failure: unknown;
+  for (const each of ANY_ADDRESS.includes(hostname) ? ANY_ADDRESS : [hostname]) {
+    try {
+      bound.push(new Endpoint({ hostname: each, port: bound[0]?.addr.port ?? port }));
+    } catch (thrown) {
+      failure = thrown;
+    }
+  }
+  if (bound[0]) return { bound, port: bound[0].addr.port };
+  return fail("bad_option", `Could not listen on UDP ${hostname}:${port}: ${messageOf(failure)}`);
+}
+
 export class DatagramEndpoint {
-  readonly #quic: QuicEndpoint;
+  readonly #quic: readonly QuicEndpoint[];
   readonly #broker: SessionBroker;
   readonly #address: SessionAddress;
   /** Deno stops listening when a listener is collected, even one that a newer has replaced. */
-  readonly #listeners: QuicListener[] = [];
+  readonly #listeners: QuicListener[][] = [];
   #renewal: ReturnType<typeof setInterval> | undefined;
   #handshakes = 0;
   #closed = false;
@@ -78,15 +100,10 @@ export class DatagramEndpoint {
     const { cert, key = "", port = server.port } = options;
     const hostname = options.hostname?.trim() ?? server.hostname;
     const certificate = cert === undefined ? await makeCertificate() : readCertificate(cert, key);
-    let quic: QuicEndpoint;
-    try {
-      quic = new QuicEndpoint({ hostname, port });
-    } catch (thrown) {
-      fail("bad_option", `Could not listen on UDP ${hostname}:${port}: ${messageOf(thrown)}`);
-    }
-    const endpoint = new DatagramEndpoint(quic, { port: options.publicPort ?? quic.addr.port });
+    const udp = bind(QuicEndpoint, { hostname, port });
+    const endpoint = new DatagramEndpoint(udp.bound, { port: options.publicPort ?? udp.port });
     endpoint.#present(certificate);
-    void endpoint.#acceptAll();
+    for (const index of udp.bound.keys()) void endpoint.#acceptAll(index);
     if (cert === undefined) {
       const failed = (thrown: unknown): void => logFailure(logging, "", thrown);
       endpoint.#renewal = setInterval(() => endpoint.renew().catch(failed), RENEW_EVERY_MS);
@@ -94,7 +111,7 @@ export class DatagramEndpoint {
     return endpoint;
   }
 
-  private constructor(quic: QuicEndpoint, address: SessionAddress) {
+  private constructor(quic: readonly QuicEndpoint[], address: SessionAddress) {
     this.#quic = quic;
     this.#address = address;
     this.#broker = new SessionBroker(realClock, () => crypto.randomUUID(), address);
@@ -116,18 +133,19 @@ export class DatagramEndpoint {
   close(): void {
     this.#closed = true;
     clearInterval(this.#renewal);
-    this.#quic.close();
+    for (const quic of this.#quic) quic.close();
   }
 
   #present({ cert, key, hash }: Certificate): void {
-    this.#listeners.push(this.#quic.listen({ ...QUIC, cert, key }));
+    this.#listeners.push(this.#quic.map((quic) => quic.listen({ ...QUIC, cert, key })));
     this.#broker.setAddress({ ...this.#address, hash });
   }
 
-  async #acceptAll(): Promise<void> {
+  async #acceptAll(index: number): Promise<void> {
     for (;;) {
+      const listener = this.#listeners.at(-1)?.[index] as QuicListener;
       // It rejects only when the endpoint has closed.
-      const incoming = await (this.#listeners.at(-1) as QuicListener).incoming().catch(ignore);
+      const incoming = await listener.incoming().catch(ignore);
       if (!incoming) return;
       if (this.#handshakes >= MAX_HANDSHAKES) incoming.refuse();
       else void this.#shakeHands(incoming);

@@ -6,7 +6,7 @@ export interface WebTransportOptions {
   port?: number | undefined;
   /** The port that pages are told, if something forwards it to `port`. Default: `port`. */
   publicPort?: number | undefined;
-  /** The address to listen on. Default: the server's `hostname`. */
+  /** The address to listen on; "0.0.0.0" takes IPv6 too. Default: the server's `hostname`. */
   hostname?: string | undefined;
   /** The text of a PEM file. Without it the server makes short-lived certificates of its own. */
   cert?: string | undefined;
