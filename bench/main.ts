@@ -9,6 +9,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   lag: () => import("./lag/index.ts"),
   load: () => import("./load/index.ts"),
   lobby: () => import("./peers/lobby/index.ts"),
+  pairing: () => import("./pairing.ts"),
   physics: () => import("./physics/index.ts"),
   replay: () => import("./replay.ts"),
   "slow-device": () => import("./slow-device/index.ts"),

@@ -7,7 +7,8 @@ import type { Group, Ticket } from "./ticket.ts";
 const partyOf = ({ request: { party } }: Ticket): string | undefined =>
   party && party.size > 1 ? tidyName(party.id) : undefined;
 
-const sinceOf = (group: Group): number => Math.min(...group.map(({ sinceMs }) => sinceMs));
+const sinceOf = (group: Group): number =>
+  group.reduce((first, { sinceMs }) => Math.min(first, sinceMs), Infinity);
 
 /** Those who wait: for the rest of their party, or as a whole group for the rest of a match. */
 export class WaitingList {
@@ -68,17 +69,17 @@ export class WaitingList {
   takeMatches(size: number, ratingWindow: RatingWindow | undefined, nowMs: number): Group[][] {
     if (this.#groupOf.size < size) return [];
     const entrants = [...new Set(this.#groupOf.values())]
-      .map((group) => ({
-        group,
-        sinceMs: sinceOf(group),
-        size: group.length,
-        rating: group.reduce((sum, { rating }) => sum + rating, 0) / group.length,
-        window: windowAfter(ratingWindow, nowMs - sinceOf(group)),
-        region: group[0].region,
-      }))
+      .map((group) => {
+        const sinceMs = sinceOf(group);
+        const rating = group.reduce((sum, it) => sum + it.rating, 0) / group.length;
+        const window = windowAfter(ratingWindow, nowMs - sinceMs);
+        return { group, sinceMs, size: group.length, rating, window, region: group[0].region };
+      })
       .sort((a, b) => a.sinceMs - b.sinceMs);
     const matches = pair(entrants, size).map((match) => match.map(({ group }) => group));
-    for (const ticket of matches.flat(2)) this.#groupOf.delete(ticket);
+    for (const match of matches) {
+      for (const group of match) for (const ticket of group) this.#groupOf.delete(ticket);
+    }
     return matches;
   }
 }

@@ -147,6 +147,28 @@ test("pairing makes only whole matches within a window, and leaves none that cou
   });
 });
 
+test("the longest wait gets the narrowest match that there is", () => {
+  const anEntrant = fc.record({
+    size: fc.integer({ min: 1, max: 3 }),
+    rating: fc.integer({ min: 0, max: 30 }),
+    window: fc.constant(Infinity),
+    region: fc.constant(""),
+  });
+  const spreadOf = (some) => Math.max(...some.flatMap((a) => some.map((b) => a.rating - b.rating)));
+  const property = ([first, ...rest], size) => {
+    const possible = subsets(rest)
+      .map((some) => [first, ...some])
+      .filter((some) => some.reduce((sum, it) => sum + it.size, 0) === size);
+    const made = pair([first, ...rest], size).filter((match) => match.includes(first));
+    expect(Math.min(...made.map(spreadOf))).toBe(Math.min(...possible.map(spreadOf)));
+  };
+  const entrants = fc.array(anEntrant, { minLength: 1, maxLength: 10, size: "max" });
+  fc.assert(fc.property(entrants, fc.integer({ min: 3, max: 9 }), property), {
+    seed: 1,
+    numRuns: 300,
+  });
+});
+
 test("the longest wait gets the closest rating, from its own region if that will do", () => {
   const at = (rating, region = "oc") => ({ size: 1, rating, window: 100, region });
   const ratings = (...entrants) => pair(entrants, 2).map((match) => match.map((it) => it.rating));
