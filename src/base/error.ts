@@ -88,3 +88,7 @@ export function quietly(use: () => void): void {
     use();
   } catch {}
 }
+
+/** @internal */
+export const hasCode = (thrown: unknown, codes: readonly ErrorCode[]): boolean =>
+  thrown instanceof RollroomError && codes.includes(thrown.code);

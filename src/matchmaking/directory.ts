@@ -1,6 +1,6 @@
 import { fail, RollroomError } from "../base/error.ts";
 import { isPassing } from "../protocol/closing.ts";
-import { checkIdentity, type Identity, identityOf } from "../protocol/identity.ts";
+import { checkIdentity, identityOf, versionMismatch } from "../protocol/identity.ts";
 import {
   AGAIN,
   encodePlaced,
@@ -10,14 +10,14 @@ import {
   TICKET,
   type TicketRequest,
 } from "../protocol/lobby.ts";
-import type { Report } from "../room/reservations/inquiry.ts";
+import type { Notice, Report } from "../room/reservations/inquiry.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Socket } from "../stream/transport.ts";
 import { MAX_FAILED_ROOMS, MAX_REFUSALS } from "./limits.ts";
 import { type PageRequest, Pages } from "./pages.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
 import { type Queue, windowAfter } from "./queues.ts";
-import { type Refreshed, type Request, RoomTable } from "./room-table.ts";
+import { type Request, RoomTable } from "./room-table.ts";
 import { type CallerPlace, type Group, Ticket } from "./ticket.ts";
 import { Tickets } from "./tickets.ts";
 import { WaitingList } from "./waiting-list.ts";
@@ -39,12 +39,13 @@ const PAIR_EVERY_MS = 100;
  */
 export class Directory {
   readonly #queue: Queue;
-  readonly #identity: Identity;
-  readonly #maxParty: number;
+  /** The newest first. */
+  readonly #games: readonly Game[];
   readonly #port: DirectoryPort;
   readonly #table: RoomTable;
   readonly #pages: Pages;
-  readonly #waiting = new WaitingList();
+  /** By version, since only players of one version can play together. */
+  readonly #waiting: Map<number, WaitingList>;
   readonly #tickets = new Tickets();
   #sweepAtMs = Infinity;
   #pairedAtMs = -Infinity;
@@ -52,16 +53,16 @@ export class Directory {
 
   constructor(
     queue: Queue,
-    game: Game,
+    games: readonly Game[],
     port: DirectoryPort,
     rows: Iterable<readonly [string, RoomRow]>,
   ) {
     this.#queue = queue;
-    this.#identity = identityOf(game);
-    this.#maxParty = queue.size ?? game.maxPlayers;
+    this.#games = games;
+    this.#waiting = new Map(games.map(({ version }) => [version, new WaitingList()]));
     this.#port = port;
-    this.#table = new RoomTable(queue, game, port, rows);
-    this.#pages = new Pages(this.#table, game.maxPlayers);
+    this.#table = new RoomTable(queue, games, port, rows);
+    this.#pages = new Pages(this.#table);
   }
 
   /** The time of the next `tick`; Infinity while no one waits or looks. */
@@ -108,7 +109,7 @@ export class Directory {
         const why = "This player queued again, from another page or connection.";
         this.#close(earlier, new RollroomError("seat_replaced", why));
       }
-      this.#waiting.check(ticket);
+      this.#listOf(ticket).check(ticket);
       this.#enter(ticket, nowMs);
     });
   }
@@ -124,14 +125,19 @@ export class Directory {
     this.tick(nowMs);
   }
 
-  /** A room says that its free seats have changed. It says so again until `done` gets true. */
-  changed(roomId: string, done: Refreshed, nowMs: number): void {
-    this.#table.refresh(roomId, done);
-    this.tick(nowMs);
+  /**
+   * A room's free seats have changed. It says so again until `done` gets true. No room is called
+   * from here, since calls between Durable Objects may nest only so deep.
+   */
+  noticed(roomId: string, notice: Notice, done: (isTaken: boolean) => void, nowMs: number): void {
+    this.#table.noticed(roomId, notice, done, nowMs);
   }
 
   list(request: PageRequest, done: (page: RoomPage | RollroomError) => void, nowMs: number): void {
-    this.#pages.ask(request, done, nowMs);
+    const game = this.#gameOf(request.version);
+    const { version = game.version } = request;
+    if (version === game.version) this.#pages.ask(request, game, done, nowMs);
+    else done(versionMismatch(version, game.version));
     this.tick(nowMs);
   }
 
@@ -151,11 +157,24 @@ export class Directory {
     for (const ticket of this.#tickets) ticket.close(error);
   }
 
+  /** The newest, for a version that the server does not have. */
+  #gameOf(version: number | undefined): Game {
+    return this.#games.find((game) => game.version === version) ?? (this.#games[0] as Game);
+  }
+
+  #listOf({ request }: Ticket): WaitingList {
+    return this.#waiting.get(request.version) as WaitingList;
+  }
+
   #authorize(ticket: Ticket, request: TicketRequest): void {
-    checkIdentity(request, this.#identity);
-    if ((request.party?.size ?? 1) > this.#maxParty) {
-      fail("bad_option", `party.size must be at most ${this.#maxParty}, the size of a match.`);
+    const game = this.#gameOf(request.version);
+    checkIdentity(request, identityOf(game));
+    const maxParty = this.#queue.size ?? game.maxPlayers;
+    if ((request.party?.size ?? 1) > maxParty) {
+      fail("bad_option", `party.size must be at most ${maxParty}, the size of a match.`);
     }
+    if (maxParty > game.maxPlayers)
+      throw versionMismatch(game.version, this.#gameOf(undefined).version);
     ticket.request = request;
     ticket.stage = "authorizing";
     this.#port.authorize(ticket, request);
@@ -171,9 +190,9 @@ export class Directory {
 
   #wait(ticket: Ticket): void {
     ticket.stage = "waiting";
-    const group = this.#waiting.gather(ticket);
+    const group = this.#listOf(ticket).gather(ticket);
     if (group && this.#queue.size) {
-      this.#waiting.hold(group);
+      this.#listOf(ticket).hold(group);
       this.#hasNewcomers = true;
     } else if (group) {
       const [request, { region, refusals }] = [this.#request([group]), group[0]];
@@ -189,8 +208,10 @@ export class Directory {
     if (!size) return;
     this.#hasNewcomers = false;
     this.#pairedAtMs = nowMs;
-    for (const match of this.#waiting.takeMatches(size, ratingWindow, nowMs)) {
-      this.#makeRoom(this.#request(match), match.flat());
+    for (const list of this.#waiting.values()) {
+      for (const match of list.takeMatches(size, ratingWindow, nowMs)) {
+        this.#makeRoom(this.#request(match), match.flat());
+      }
     }
   }
 
@@ -208,6 +229,8 @@ export class Directory {
       seats: groups.flatMap((group, i) =>
         group.map(({ request }) => ({ key: request.key, party: group.length > 1 ? i : undefined })),
       ),
+      version: (tickets[0] as Ticket).request.version,
+      vouchedFor: tickets.some(({ userId }) => userId !== undefined),
       granted: (roomId, placedAtMs) => {
         const left = tickets.find(({ stage }) => stage === "closed");
         if (left) this.#table.release(roomId, left.request.key);
@@ -255,10 +278,10 @@ export class Directory {
       ticket.socket.send(
         encodeWaiting({
           waitedMs,
-          players: Math.max(1, this.#waiting.length),
+          players: Math.max(1, this.#listOf(ticket).length),
           size,
           ratingWindow: ratingWindow && Math.round(windowAfter(ratingWindow, waitedMs)),
-          missing: this.#waiting.missing(ticket),
+          missing: this.#listOf(ticket).missing(ticket),
         }),
       );
     }
@@ -276,7 +299,7 @@ export class Directory {
     ticket.close(error);
     if (stage === "new") return;
     this.#release(ticket);
-    for (const member of this.#waiting.remove(ticket)) this.#wait(member);
+    for (const member of this.#listOf(ticket).remove(ticket)) this.#wait(member);
   }
 
   /** Whatever goes wrong with one socket closes that socket alone. */

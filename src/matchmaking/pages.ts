@@ -1,6 +1,7 @@
 import { RollroomError } from "../base/error.ts";
 import type { ListedRoom, RoomPage } from "../protocol/lobby.ts";
 import type { Occupancy } from "../room/reservations/inquiry.ts";
+import type { Game } from "../sim/game-types.ts";
 import { LIST_CACHE_MS, LIST_WAIT_MS, MAX_WAITING_PAGES } from "./limits.ts";
 import type { RoomTable } from "./room-table.ts";
 
@@ -8,9 +9,12 @@ export interface PageRequest {
   /** The page starts after this id. "" is before all. */
   readonly cursor: string;
   readonly limit: number;
+  /** Of the game whose rooms are listed. Default: the newest. */
+  readonly version?: number | undefined;
 }
 
 interface PendingPage extends PageRequest {
+  readonly game: Game;
   readonly askedAtMs: number;
   readonly answer: (page: RoomPage | RollroomError) => void;
   /** The ids that were looked at so far, in order. */
@@ -27,13 +31,11 @@ const MAX_LOOKS = 4;
  */
 export class Pages {
   readonly #table: RoomTable;
-  readonly #maxPlayers: number;
   /** Oldest first. */
   readonly #pending = new Set<PendingPage>();
 
-  constructor(table: RoomTable, maxPlayers: number) {
+  constructor(table: RoomTable) {
     this.#table = table;
-    this.#maxPlayers = maxPlayers;
   }
 
   get deadlineMs(): number {
@@ -41,12 +43,12 @@ export class Pages {
     return (oldest?.askedAtMs ?? Infinity) + LIST_WAIT_MS;
   }
 
-  ask(request: PageRequest, answer: PendingPage["answer"], nowMs: number): void {
+  ask(request: PageRequest, game: Game, answer: PendingPage["answer"], nowMs: number): void {
     if (this.#pending.size >= MAX_WAITING_PAGES) {
       answer(new RollroomError("server_full", "Too many are listing this queue. Try again."));
       return;
     }
-    const page = { ...request, askedAtMs: nowMs, answer, ids: [], unanswered: 0 };
+    const page = { ...request, game, askedAtMs: nowMs, answer, ids: [], unanswered: 0 };
     this.#pending.add(page);
     this.#extend(page);
   }
@@ -64,7 +66,7 @@ export class Pages {
       page.limit - this.#rooms(page).length,
       MAX_LOOKS * page.limit - page.ids.length,
     );
-    const ids = this.#table.ids.after(page.ids.at(-1) ?? page.cursor, wanted);
+    const ids = this.#nextIds(page, wanted);
     page.ids.push(...ids);
     const stale = ids.filter((id) => !this.#report(page, id));
     page.unanswered = stale.length;
@@ -80,11 +82,17 @@ export class Pages {
   #finish(page: PendingPage): void {
     this.#pending.delete(page);
     const last = page.ids.at(-1);
-    const hasMore = last !== undefined && this.#table.ids.after(last, 1).length > 0;
+    const hasMore = last !== undefined && this.#nextIds(page, 1).length > 0;
     page.answer({ rooms: this.#rooms(page), cursor: hasMore ? last : undefined });
   }
 
-  #report({ askedAtMs }: PendingPage, id: string): Occupancy | undefined {
+  #nextIds({ ids, cursor, game }: PendingPage, count: number): string[] {
+    const isWanted = (id: string): boolean => this.#table.versionOf(id) === game.version;
+    return this.#table.ids.after(ids.at(-1) ?? cursor, count, isWanted);
+  }
+
+  #report({ askedAtMs, game }: PendingPage, id: string): Occupancy | undefined {
+    if (this.#table.versionOf(id) !== game.version) return undefined;
     const known = this.#table.known(id);
     // Players who were on their way have most likely arrived since.
     const maxAgeMs = known?.occupancy.held ? 0 : LIST_CACHE_MS;
@@ -96,7 +104,7 @@ export class Pages {
       const report = this.#report(page, id);
       if (!report?.players) return [];
       const { players, free, listing } = report;
-      return { id, players, maxPlayers: this.#maxPlayers, open: free > 0, listing };
+      return { id, players, maxPlayers: page.game.maxPlayers, open: free > 0, listing };
     });
   }
 }

@@ -7,6 +7,8 @@ import type { Ticket } from "./ticket.ts";
 export interface RoomRow {
   readonly region: string;
   readonly free: number;
+  /** Of the room's game. A row of format 1 has none. */
+  readonly version?: number | undefined;
 }
 
 export interface DirectoryPort {
@@ -16,7 +18,7 @@ export interface DirectoryPort {
   authorize(ticket: Ticket, request: TicketRequest): void;
   /** Writes or deletes a room's row. It is not called when the row stays as it is. */
   store(roomId: string, row: RoomRow | undefined): void;
-  /** Counts a new room against the address of a player for whom it is made. */
+  /** Counts a new room against the address of a stranger for whom it is made. */
   countRoom(address: string | undefined): void;
   /** @throws `rate_limited` while too many have been made for this address. */
   checkRoomRate(address: string | undefined): void;

@@ -1,6 +1,14 @@
 import { backoffMs } from "../base/backoff.ts";
 import { RollroomError } from "../base/error.ts";
-import type { Inquiry, Occupancy, Report, Reservation } from "../room/reservations/inquiry.ts";
+import { versionMismatch } from "../protocol/identity.ts";
+import type {
+  Inquiry,
+  Notice,
+  Occupancy,
+  Report,
+  Reservation,
+} from "../room/reservations/inquiry.ts";
+import type { Game } from "../sim/game-types.ts";
 import { INQUIRY_BACKOFF, INQUIRY_RETRIES, MAX_QUEUE_ROOMS } from "./limits.ts";
 import { OpenRooms } from "./open-rooms.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
@@ -10,25 +18,28 @@ import { SortedIds } from "./sorted-ids.ts";
 /** A reservation on its way to a room, and who wants to hear how it went. */
 export interface Request {
   readonly seats: Reservation;
+  /** Of the game that its players have. */
+  readonly version: number;
+  /** One of them is a user. */
+  readonly vouchedFor: boolean;
   granted(roomId: string, nowMs: number): void;
   /** `error`: the room was to be new, and could not be made. */
   denied(error?: RollroomError): void;
 }
 
-/** Called when a room has answered an inquiry that left after the call, or has failed to. */
-export type Refreshed = (answered: boolean) => void;
-
 /** What goes into one inquiry. */
 class Batch {
   readonly requests: Request[] = [];
   readonly release: string[] = [];
-  readonly listeners: Refreshed[] = [];
+  /** Called when the room has answered, or has failed to. */
+  readonly listeners: (() => void)[] = [];
   askedAtMs = 0;
 }
 
 interface Entry {
   readonly id: string;
   region: string;
+  version: number;
   /** As last reported, less the seats that were asked for since. */
   free: number;
   isNew: boolean;
@@ -36,9 +47,19 @@ interface Entry {
   /** The last report, and when it was asked for. */
   known: { readonly occupancy: Occupancy; readonly atMs: number } | undefined;
   failures: number;
-  /** A room gets one inquiry at a time, so its reports cannot overtake each other. */
+  /** A room gets one inquiry at a time, so its answers cannot overtake each other. */
   asked: Batch | undefined;
   next: Batch | undefined;
+}
+
+type GameSize = Pick<Game, "version" | "maxPlayers">;
+
+/** Why a room that was to be made for a request has not granted it. It runs other code than we do. */
+function refusalOf(answer: Report | RollroomError, version: number): RollroomError {
+  if (answer instanceof RollroomError) return answer;
+  return answer.version === version
+    ? new RollroomError("restarting", "The queue is being deployed. Try again soon.")
+    : versionMismatch(version, answer.version);
 }
 
 const seatsIn = (batch: Batch | undefined): number =>
@@ -48,7 +69,9 @@ const seatsIn = (batch: Batch | undefined): number =>
 export class RoomTable {
   readonly ids = new SortedIds();
   readonly #queue: Queue;
-  readonly #game: { readonly version: number; readonly maxPlayers: number };
+  /** By version. */
+  readonly #games: Map<number, GameSize>;
+  readonly #newest: number;
   readonly #port: DirectoryPort;
   readonly #entries = new Map<string, Entry>();
   readonly #open = new OpenRooms<Entry>();
@@ -59,15 +82,18 @@ export class RoomTable {
 
   constructor(
     queue: Queue,
-    game: { readonly version: number; readonly maxPlayers: number },
+    games: readonly GameSize[],
     port: DirectoryPort,
     rows: Iterable<readonly [string, RoomRow]>,
   ) {
     this.#queue = queue;
-    this.#game = game;
+    this.#games = new Map(games.map((game) => [game.version, game]));
+    this.#newest = Math.max(...this.#games.keys());
     this.#port = port;
     for (const [id, row] of rows) {
-      const entry = Object.assign(this.#add(id, row.region), { stored: row });
+      // The room may have migrated since. If not, its first answer says so.
+      const version = this.#games.get(row.version as number)?.version ?? this.#newest;
+      const entry = Object.assign(this.#add(id, row.region, version), { stored: row });
       this.#setFree(entry, row.free);
     }
   }
@@ -82,11 +108,15 @@ export class RoomTable {
     return this.#entries.get(roomId)?.known;
   }
 
+  versionOf(roomId: string): number | undefined {
+    return this.#entries.get(roomId)?.version;
+  }
+
   /** Asks the fullest room that has the seats. Returns false if none has. */
   reserve(request: Request, region: string, avoided: readonly string[]): boolean {
     const hidden = avoided.flatMap((id) => this.#entries.get(id) ?? []);
     for (const entry of hidden) this.#open.delete(entry);
-    const entry = this.#open.fullest(request.seats.length, region);
+    const entry = this.#open.fullest(request.seats.length, request.version, region);
     for (const entry of hidden) this.#setFree(entry, entry.free);
     if (entry) this.#request(entry, request);
     return !!entry;
@@ -98,8 +128,9 @@ export class RoomTable {
       request.denied(new RollroomError("server_full", why));
       return;
     }
-    const entry = this.#add(this.#port.randomId(), region);
-    Object.assign(entry, { isNew: true, free: this.#queue.size ?? this.#game.maxPlayers });
+    const entry = this.#add(this.#port.randomId(), region, request.version);
+    const { maxPlayers } = this.#games.get(request.version) as GameSize;
+    Object.assign(entry, { isNew: true, free: this.#queue.size ?? maxPlayers });
     this.#request(entry, request);
   }
 
@@ -108,12 +139,24 @@ export class RoomTable {
     if (entry) this.#batch(entry).release.push(key);
   }
 
-  /** Asks a room for its report, also one that the table does not know yet. */
-  refresh(roomId: string, listener: Refreshed): void {
-    const isFull = this.#entries.size >= MAX_QUEUE_ROOMS;
-    const entry = this.#entries.get(roomId) ?? (isFull ? undefined : this.#add(roomId, ""));
-    if (entry) this.#batch(entry).listeners.push(listener);
-    else listener(false);
+  /** Asks a room that the table knows for its report. */
+  refresh(roomId: string, listener: () => void): void {
+    this.#batch(this.#entries.get(roomId) as Entry).listeners.push(listener);
+  }
+
+  /** A room's own word, also of one that the table does not know yet. It leads to no inquiry. */
+  noticed(roomId: string, notice: Notice, done: (isTaken: boolean) => void, nowMs: number): void {
+    const take = (): void => {
+      const known = this.#entries.get(roomId);
+      const isFull = !known && this.#entries.size >= MAX_QUEUE_ROOMS;
+      const isTaken = !isFull && notice.version <= this.#newest;
+      if (isTaken) this.#learn(known ?? this.#add(roomId, "", notice.version), notice, nowMs);
+      done(isTaken);
+    };
+    // An answer that is on its way may be older. If it is newer, the room sends another notice.
+    const asked = this.#entries.get(roomId)?.asked;
+    if (asked) asked.listeners.push(take);
+    else take();
   }
 
   /** Sends the inquiries that are due. */
@@ -132,27 +175,27 @@ export class RoomTable {
   answered(roomId: string, answer: Report | RollroomError, nowMs: number): void {
     const entry = this.#entries.get(roomId) as Entry;
     const { requests, listeners, askedAtMs } = entry.asked as Batch;
-    const error = answer instanceof RollroomError && entry.isNew ? answer : undefined;
+    const { isNew, version } = entry;
     // During a deploy a room may be ahead of its directory, which is about to be replaced.
-    const failed = answer instanceof RollroomError || answer.version > this.#game.version;
+    const failed = answer instanceof RollroomError || answer.version > this.#newest;
     Object.assign(entry, { asked: undefined, isNew: false });
-    if (error) this.#learn(entry, null, askedAtMs);
-    else if (failed) this.#failed(entry, nowMs);
-    else
-      this.#learn(entry, answer.version < this.#game.version ? null : answer.occupancy, askedAtMs);
+    if (!failed) this.#learn(entry, answer, askedAtMs);
+    else if (isNew) this.#forget(entry);
+    else this.#failed(entry, nowMs);
     if (entry.next) this.#due.add(entry);
 
     requests.forEach((request, i) => {
       if (!failed && answer.granted[i]) request.granted(roomId, nowMs);
-      else request.denied(error);
+      else request.denied(isNew ? refusalOf(answer, version) : undefined);
     });
-    for (const listener of listeners) listener(!failed);
+    for (const listener of listeners) listener();
   }
 
-  #add(id: string, region: string): Entry {
+  #add(id: string, region: string, version: number): Entry {
     const entry: Entry = {
       id,
       region,
+      version,
       free: 0,
       isNew: false,
       stored: undefined,
@@ -179,14 +222,15 @@ export class RoomTable {
 
   #setFree(entry: Entry, free: number): void {
     entry.free = free;
-    this.#open.set(entry, entry.region, free);
+    this.#open.set(entry, entry.version, entry.region, free);
   }
 
-  #inquiry({ isNew, region }: Entry, { requests, release }: Batch): Inquiry {
-    const { name, size } = this.#queue;
+  #inquiry({ isNew, region, version }: Entry, { requests, release }: Batch): Inquiry {
+    const placement = { queue: this.#queue.name, region, sealed: !!this.#queue.size };
     return {
-      version: this.#game.version,
-      create: isNew ? { placement: { queue: name, region, sealed: !!size } } : undefined,
+      // The room may have turned out to be of another version since these players asked for it.
+      version: requests[0]?.version ?? version,
+      create: isNew ? { placement, vouchedFor: requests.some((it) => it.vouchedFor) } : undefined,
       release,
       reserve: requests.map(({ seats }) => seats),
     };
@@ -194,17 +238,26 @@ export class RoomTable {
 
   #failed(entry: Entry, nowMs: number): void {
     this.#setFree(entry, 0);
-    if (entry.failures >= INQUIRY_RETRIES) this.#learn(entry, null, nowMs);
+    if (entry.failures >= INQUIRY_RETRIES) this.#forget(entry);
     else this.#retries.set(entry, nowMs + backoffMs(INQUIRY_BACKOFF, entry.failures++));
   }
 
-  #learn(entry: Entry, occupancy: Occupancy | null, atMs: number): void {
-    const row = occupancy ? { region: occupancy.region, free: occupancy.free } : undefined;
-    if (row?.free !== entry.stored?.free) this.#port.store(entry.id, row);
+  #forget(entry: Entry): void {
+    this.#learn(entry, { version: entry.version, occupancy: null }, 0);
+  }
+
+  #learn(entry: Entry, { version, occupancy }: Notice, atMs: number): void {
+    const served = this.#games.has(version) ? occupancy : null;
+    const row = served ? { region: served.region, free: served.free, version } : undefined;
+    if (row?.free !== entry.stored?.free || row?.version !== entry.stored?.version) {
+      this.#port.store(entry.id, row);
+    }
     entry.stored = row;
-    entry.known = occupancy ? { occupancy, atMs } : undefined;
+    entry.known = served ? { occupancy: served, atMs } : undefined;
     entry.region = row?.region ?? entry.region;
+    entry.version = row?.version ?? entry.version;
     entry.failures = 0;
+    this.#retries.delete(entry);
     this.#setFree(entry, (row?.free ?? 0) - seatsIn(entry.next));
     if (row || entry.next) return;
     this.#entries.delete(entry.id);

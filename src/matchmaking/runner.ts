@@ -1,7 +1,7 @@
 import { type Awaitable, withTimeout } from "../base/awaitable.ts";
 import { fail, RollroomError } from "../base/error.ts";
 import type { RoomPage, TicketRequest } from "../protocol/lobby.ts";
-import type { Inquiry, Report } from "../room/reservations/inquiry.ts";
+import type { Inquiry, Notice, Report } from "../room/reservations/inquiry.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Socket, SocketHandlers } from "../stream/transport.ts";
 import { Directory, type TicketVerdict } from "./directory.ts";
@@ -14,8 +14,8 @@ import type { CallerPlace, Ticket } from "./ticket.ts";
 /** All that can be asked of a directory, other than through a socket. Each is harmless to repeat. */
 export type QueueCall =
   | { readonly name: "list"; readonly argument: PageRequest }
-  /** The free seats of the room with this id have changed. */
-  | { readonly name: "changed"; readonly argument: string };
+  /** A room's free seats have changed. */
+  | { readonly name: "notice"; readonly argument: Notice & { readonly roomId: string } };
 
 export type QueueAnswer<Call extends QueueCall> = Call extends { name: "list" } ? RoomPage : null;
 
@@ -41,7 +41,7 @@ export class QueueRunner {
 
   constructor(
     queue: Queue,
-    game: Game,
+    games: readonly Game[],
     port: QueuePort,
     rows: Iterable<readonly [string, RoomRow]>,
   ) {
@@ -60,7 +60,7 @@ export class QueueRunner {
           (verdict, nowMs) => this.#directory.admit(ticket, verdict, nowMs),
         ),
     };
-    this.#directory = new Directory(queue, game, directoryPort, rows);
+    this.#directory = new Directory(queue, games, directoryPort, rows);
   }
 
   connect(socket: Socket, from: CallerPlace, request: Request): SocketHandlers {
@@ -73,10 +73,13 @@ export class QueueRunner {
     };
   }
 
-  /** @throws `server_full` or `unreachable` */
-  call<Call extends QueueCall>(call: Call): Promise<QueueAnswer<Call>> {
-    const answer = call.name === "list" ? this.#list(call.argument) : this.#changed(call.argument);
-    return answer as Promise<QueueAnswer<Call>>;
+  /** @throws `server_full` or `restarting` */
+  async call<Call extends QueueCall>(call: Call): Promise<QueueAnswer<Call>> {
+    if (call.name === "list") return (await this.#list(call.argument)) as QueueAnswer<Call>;
+    // During a deploy the caller may run other code than this directory does.
+    const isTaken = call.name === "notice" && (await this.#notice(call.argument));
+    if (!isTaken) fail("restarting", "The queue cannot take this room's notice for now.");
+    return null as QueueAnswer<Call>;
   }
 
   tick(): void {
@@ -98,12 +101,10 @@ export class QueueRunner {
     return page;
   }
 
-  /** Resolves once the directory has the room's report. */
-  async #changed(roomId: string): Promise<null> {
-    const answered = await new Promise<boolean>((answer) =>
-      this.#event((nowMs) => this.#directory.changed(roomId, answer, nowMs)),
+  #notice(notice: Notice & { readonly roomId: string }): Promise<boolean> {
+    return new Promise((done) =>
+      this.#event((nowMs) => this.#directory.noticed(notice.roomId, notice, done, nowMs)),
     );
-    return answered ? null : fail("unreachable", "The queue could not ask the room for its seats.");
   }
 
   /** Does `work` once the directory's call has returned, and gives it the outcome, or the error. */

@@ -12,9 +12,12 @@ export class SortedIds {
     this.#ids.splice(this.#indexAfter(id) - 1, 1);
   }
 
-  after(id: string, count: number): string[] {
-    const start = this.#indexAfter(id);
-    return this.#ids.slice(start, start + count);
+  after(id: string, count: number, isWanted: (id: string) => boolean): string[] {
+    const found: string[] = [];
+    for (let i = this.#indexAfter(id); i < this.#ids.length && found.length < count; i++) {
+      if (isWanted(this.#ids[i] as string)) found.push(this.#ids[i] as string);
+    }
+    return found;
   }
 
   #indexAfter(id: string): number {

@@ -43,7 +43,8 @@ export class Ticket {
   /** The rooms that held a seat and then refused the player, as one that has banned them does. */
   readonly avoided = new Set<string>();
   readonly region: string;
-  readonly address: string | undefined;
+  /** What limits count against. A player who turns out to be a user has none. */
+  address: string | undefined;
   readonly socket: Socket;
   readonly #messages = new TokenBucket(TICKET_MESSAGES_PER_SECOND / 1000, BURST_MS);
   #heardAtMs: number;

@@ -31,7 +31,7 @@ export class Tickets {
       return new RollroomError("server_full", why);
     }
     if (full) {
-      const why = `${MAX_TICKETS_PER_ADDRESS} players from this address are in the queue. Try again.`;
+      const why = `${MAX_TICKETS_PER_ADDRESS} strangers from this address are in the queue. Try again.`;
       return new RollroomError("rate_limited", why);
     }
     this.#all.add(ticket);
@@ -42,6 +42,11 @@ export class Tickets {
   identify(ticket: Ticket): Set<Ticket> {
     const earlier = new Set(namesOf(ticket).flatMap((name) => this.#byName.get(name) ?? []));
     for (const name of namesOf(ticket)) this.#byName.set(name, ticket);
+    if (ticket.userId !== undefined) {
+      this.#quota.release(ticket.address);
+      ticket.address = undefined;
+      this.#quota.take(ticket.address);
+    }
     return earlier;
   }
 

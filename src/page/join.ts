@@ -18,6 +18,7 @@ import { normalizeRoomId } from "../protocol/room-id.ts";
 import { socketUrl } from "../protocol/url.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
+import { returnToMatch } from "./last-match.ts";
 import { takeKey, watchPage } from "./tab.ts";
 import { openSocket, type Token, type Transport, type WebSocketClass } from "./web-socket.ts";
 
@@ -102,10 +103,23 @@ export async function joinWithKey<T extends GameTypes>(
     ),
   });
   const hook: JoinHook = Reflect.get(globalThis, JOIN_HOOK) ?? ((given, join) => join(given));
-  const client = await hook(options, (given) => connect(game, given, reservedKey));
-  joinedWith.set(client, [game, options]);
-  return roomOf(client, {}) as ClientRoom<T>;
+  const join = async (chosen: JoinOptions): Promise<ClientRoom> => {
+    const client = await hook(chosen, (given) => connect(game, given, reservedKey));
+    joinedWith.set(client, [game, chosen]);
+    return roomOf(client, {});
+  };
+  const resumes = options.resume === true && !options.spectate && !reservedKey;
+  const rematch =
+    resumes &&
+    (await returnToMatch(storageName(options), (roomId) =>
+      join({ ...options, roomId, create: false }),
+    ));
+  return (rematch || (await join(options))) as ClientRoom<T>;
 }
+
+/** @internal Under this a browser keeps what it knows of a room. */
+export const storageName = ({ url, roomId }: Pick<JoinOptions, "url" | "roomId">): string =>
+  `rollroom ${socketUrl(url, normalizeRoomId(roomId))}`;
 
 async function connect(game: Game, options: JoinOptions, reservedKey?: string): Promise<Client> {
   const { token, resume = false, signal } = options;
@@ -118,7 +132,7 @@ async function connect(game: Game, options: JoinOptions, reservedKey?: string): 
     new RollroomError("aborted", "The join was aborted.", { cause: signal?.reason });
   // Before the key is taken, which a second call in the same page may be about to ask for.
   if (signal?.aborted) throw aborted();
-  const name = options.spectate ? "" : `rollroom ${url}`;
+  const name = options.spectate ? "" : storageName(options);
   const seat = await takeKey(name, reservedKey ?? resume);
   let client: Client;
   try {

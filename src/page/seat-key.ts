@@ -25,16 +25,17 @@ function useList(storage: StorageName, change?: (list: Entry[]) => Entry[]): Ent
 /** Adds the key to a storage's list, where it keeps its place, or takes it out. */
 export function storeKey(storage: StorageName, name: string, key: string, kept: boolean): void {
   useList(storage, (list) => {
-    const others = list.filter((entry) => entry[1] !== key);
+    // By both, since a player has one key in a room and in its rematch.
+    const others = list.filter((entry) => entry[0] !== name || entry[1] !== key);
     return kept ? (others.length < list.length ? list : [...list, [name, key]]) : others;
   });
 }
 
 /** Resolves to the function that frees the lock, or to undefined if an open page has the key. */
-export const lockKey = (key: string): Promise<(() => void) | undefined> =>
+export const lockKey = (name: string, key: string): Promise<(() => void) | undefined> =>
   new Promise<(() => void) | undefined>((resolve, reject) => {
     navigator.locks
-      .request(`rollroom ${key}`, { ifAvailable: true }, (lock) =>
+      .request(`${name} ${key}`, { ifAvailable: true }, (lock) =>
         lock ? new Promise<void>((unlock) => resolve(unlock)) : resolve(undefined),
       )
       .catch(reject);

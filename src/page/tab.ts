@@ -3,7 +3,7 @@ import { hex } from "../base/digest.ts";
 import type { Client } from "../client-sdk/client.ts";
 import { lockKey, storedKeys, storeKey } from "./seat-key.ts";
 
-const inPage = (): boolean => typeof document !== "undefined";
+export const inPage = (): boolean => typeof document !== "undefined";
 
 export const randomKey = (): string =>
   Array.from(crypto.getRandomValues(new Uint32Array(4)), hex).join("");
@@ -19,11 +19,11 @@ export interface SeatKey {
 export async function takeKey(name: string, resume: boolean | string): Promise<SeatKey> {
   const named = typeof resume === "string" && resume.trim().toLowerCase();
   for (const key of named || !name ? [] : storedKeys(name, !!resume)) {
-    const unlock = await lockKey(key);
+    const unlock = await lockKey(name, key);
     if (unlock) return { key, newSeat: !resume, unlock };
   }
   const key = named || randomKey();
-  return { key, unlock: name && inPage() ? await lockKey(key) : undefined };
+  return { key, unlock: name && inPage() ? await lockKey(name, key) : undefined };
 }
 
 /** Releases held input when the tab is hidden, and keeps a player's key for the next page. */
@@ -43,7 +43,7 @@ export function watchPage(
     // A page that comes back from the browser's history takes its lock again.
     if (going && event?.type === "pageshow") {
       going = false;
-      void lockKey(key).then((again) => {
+      void lockKey(name, key).then((again) => {
         unlock = again;
       });
     }

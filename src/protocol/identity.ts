@@ -27,24 +27,30 @@ export function identityOf(game: Game): Identity {
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };
 }
 
-/** A deploy reaches pages and rooms at different moments, so a page that is newer waits this long. */
-export const DEPLOY_WAIT_MS = 30_000;
+/**
+ * How long a page that is newer than its server waits. After a deploy, a Durable Object that is in
+ * use may run the old code for five minutes.
+ */
+export const DEPLOY_WAIT_MS = 330_000;
 
 /** The refusal of a page that is newer than its server, which a deploy may yet mend. */
 export class AheadOfDeploy extends RollroomError {}
 
 export const isAheadOfDeploy = (error: unknown): boolean => error instanceof AheadOfDeploy;
 
+export function versionMismatch(page: number, server: number): RollroomError {
+  const why = `The page has version ${page} of the game and the server has ${server}.`;
+  return page < server
+    ? new RollroomError("version_mismatch", `${why} Reload the page.`)
+    : new AheadOfDeploy("version_mismatch", `${why} Deploy the server.`);
+}
+
 /** Refuses a client that could not stay in sync with the room. */
 export function checkIdentity(client: Identity, room: Identity): void {
   if (client.name !== room.name) {
     fail("game_mismatch", `This server runs "${room.name}", not "${client.name}". Check the url.`);
   }
-  if (client.version !== room.version) {
-    const why = `The page has version ${client.version} of the game and the server has ${room.version}.`;
-    if (client.version < room.version) fail("version_mismatch", `${why} Reload the page.`);
-    throw new AheadOfDeploy("version_mismatch", `${why} Deploy the server.`);
-  }
+  if (client.version !== room.version) throw versionMismatch(client.version, room.version);
   if (client.simulation !== room.simulation) {
     fail(
       "protocol_mismatch",

@@ -6,8 +6,15 @@ import { type NewRoom, roomNotFound } from "./lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "./match/events.ts";
 import { statusOf } from "./match/status.ts";
 import { answerInquiry } from "./reservations/answers.ts";
-import type { Inquiry, Rematch, RematchAsk } from "./reservations/inquiry.ts";
-import { holdRematch, planRematch } from "./reservations/rematch.ts";
+import type { Inquiry } from "./reservations/inquiry.ts";
+import {
+  holdRematch,
+  type Inheritance,
+  inheritanceOf,
+  planRematch,
+  type Rematch,
+  type RematchAsk,
+} from "./reservations/rematch.ts";
 import type { Room } from "./room.ts";
 import { sameSecret } from "./seats/claims.ts";
 import { checkKick, type KickReceipt, type KickRequest } from "./seats/kicks.ts";
@@ -126,21 +133,24 @@ const OPERATIONS = {
   reserve: operation({
     writes: true,
     light: true,
-    creates: ({ create }: Inquiry) => create,
+    creates: ({ create, version }: Inquiry) => create && { ...create, version },
     run: (room, inquiry) => answerInquiry(room.context, room.life, inquiry),
   }),
 
   /** Asked of the old room. @throws `seat_expired` */
   planRematch: operation({
     writes: true,
-    run: ({ life }, ask: RematchAsk) => planRematch(life, ask),
+    run: (room, ask: RematchAsk) => planRematch(room, ask),
   }),
 
-  /** Asked of the new room. @throws `room_ended`, `room_closed` or `room_full` */
+  /** Asked of the old room, for a rematch that lacks its bans, or does not exist yet. */
+  inheritance: operation({ run: (room, withRoom: boolean) => inheritanceOf(room, withRoom) }),
+
+  /** Asked of the new room. @throws `room_exists`, `room_closed` or `room_full` */
   holdRematch: operation({
     writes: true,
-    creates: ({ create }: Rematch) => create,
-    run: ({ life }, rematch) => holdRematch(life, rematch),
+    creates: ({ create }: Rematch & Inheritance) => create,
+    run: (room, rematch) => holdRematch(room, rematch),
   }),
 };
 

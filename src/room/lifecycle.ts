@@ -24,6 +24,8 @@ export interface NewRoom {
   /** JSON. Default: that of the room's queue, or none. */
   readonly payload?: string | undefined;
   readonly placement?: Placement | undefined;
+  /** For the runner: the version of the game to run, if the server has it. Default: the newest. */
+  readonly version?: number | undefined;
   /** For the host: where the room should live, if it has a choice. */
   readonly locationHint?: string | undefined;
   /** For the host: a user or an admin asked for it, so it is not deleted to make space. */

@@ -12,6 +12,7 @@ import type { CreateRoomMode } from "./mode.ts";
 import type { RoomSettings } from "./options.ts";
 import type { RoomPort } from "./port.ts";
 import { isUnused, occupancyOf } from "./reservations/answers.ts";
+import type { Notice } from "./reservations/inquiry.ts";
 import { Sockets } from "./sockets.ts";
 
 /**
@@ -70,9 +71,9 @@ export class Room {
     return !!(this.life.match?.played || this.life.match?.ended);
   }
 
-  /** The seats that the room's queue could fill, or null while it should leave the room out. */
-  get vacancy(): number | null {
-    return this.stopped ? null : (occupancyOf(this.life)?.free ?? null);
+  get notice(): Notice {
+    const occupancy = this.stopped ? null : occupancyOf(this.life);
+    return { version: this.context.game.version, occupancy };
   }
 
   /** The wall time of the next `tick`; Infinity while the room needs no timer. */

@@ -11,7 +11,7 @@ export type OlderGame = Pick<Game, "name" | "version" | "tickRate">;
 export interface OlderGamesOptions {
   /**
    * Earlier versions of the game. A match that began under one of them finishes under it, with the
-   * pages that it has. New rooms always get the current game.
+   * pages that it has. Queues and rematches serve those pages too. Other new rooms get the current game.
    */
   olderGames?: readonly OlderGame[];
 }
@@ -43,13 +43,14 @@ export function checkEventOfAny([game, ...older]: readonly Game[], event: Server
   if (!older.some(isTakenBy)) checkEvent(game as Game, event);
 }
 
-/** The game that runs a stored room. One that no one has a seat in moves on, if `migrate` can take it. */
-export function gameFor(games: readonly Game[], rows: Rows): Game {
+/** The game that runs a stored room. One in which no seat is taken or held moves on, if `migrate` can take it. */
+export function gameFor(games: readonly Game[], rows: Rows, wallMs: number): Game {
   const game = games[0] as Game;
   if (games.length === 1 || !rows.size) return game;
   try {
     const { meta, snapshots } = readStoredRoom(rows, () => {});
-    if (game.migrate && !meta.seats.length && !meta.end) return game;
+    const isHeld = meta.holds?.some(({ untilMs }) => untilMs > wallMs);
+    if (game.migrate && !meta.seats.length && !isHeld && !meta.end) return game;
     const stored = snapshots[0]?.identity.version;
     return games.find(({ version }) => version === stored) ?? game;
   } catch (thrown) {

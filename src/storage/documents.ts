@@ -91,6 +91,12 @@ export interface Meta extends StoredSeats {
   /** The keys of party members whose hold was cancelled before they came. Oldest first. */
   readonly noShows?: readonly string[];
   readonly rematchId?: string;
+  /** The rematch was planned before this match ended. */
+  readonly rematchIsEarly?: boolean;
+  /** They may ask again, though they have left this room for its rematch. Oldest first. */
+  readonly rematchAskers?: readonly WantedSeat[];
+  /** In a rematch: how many of the old room's bans it has taken over. */
+  readonly inheritedBans?: number;
 }
 
 export interface StoredEvent {

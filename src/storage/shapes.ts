@@ -65,6 +65,8 @@ const SHAPES = new Map<string, Test>(
       kickedBots: maybe(listOf(count)),
       holds: maybe(listOf(having({ seats: listOf(isObject), untilMs: number }))),
       noShows: maybe(listOf(text)),
+      rematchAskers: maybe(listOf(having({ key: text }))),
+      inheritedBans: maybe(count),
     }),
     snapshot: having({
       ...generation,

@@ -54,6 +54,8 @@ class VirtualObject {
 }
 
 export class Cluster {
+  /** Its own, since a page remembers its searches by their address. */
+  #url = `${URL}/?cluster=${crypto.randomUUID()}`;
   time = new VirtualTime();
   rooms = new Map();
   directories = new Map();
@@ -65,6 +67,8 @@ export class Cluster {
   lossRate = 0;
   /** Sees every frame that a room commits. */
   onCommit;
+  /** Sees every call between objects as it leaves, and may give it a longer way, in ms. */
+  onCall;
 
   constructor({ seed = 1, game = lobbyGame(), options = {} }) {
     this.random = new Generator().restore(checkpointOf(`${seed}`));
@@ -122,7 +126,7 @@ export class Cluster {
         cluster.#connect(this, url, address, () => reaches(url));
       }
     };
-    return { url: URL, WebSocket: Object.assign(WebSocket, { sockets }) };
+    return { url: this.#url, WebSocket: Object.assign(WebSocket, { sockets }) };
   }
 
   /** Starts a quick match. `done`, `value` and `error` tell how it stands, and `waits` how it went. */
@@ -253,7 +257,7 @@ export class Cluster {
           if (callerIsAlive()) isLost() ? reject(lost) : settle(outcome);
         });
       if (!callerIsAlive()) return;
-      this.time.after(this.#delayMs(), async () => {
+      this.time.after(this.#delayMs() + (this.onCall?.(call) ?? 0), async () => {
         const fail = () => reply(reject, lost);
         let object;
         try {

@@ -154,8 +154,10 @@ describe.concurrent.for([["workerd"], ["node"], ["bun", "deno"], ["deno", "bun"]
     if (host !== "workerd") return;
     test.sequential("players are matched near where Cloudflare says they are", async (context) => {
       const page = pageOf(url, context);
-      const from = (continent, longitude) => {
-        const WebSocket = socketWith({ "test-place": JSON.stringify({ continent, longitude }) });
+      const from = (continent, longitude, latitude) => {
+        const WebSocket = socketWith({
+          "test-place": JSON.stringify({ continent, longitude, latitude }),
+        });
         return page.match("split", { WebSocket });
       };
       const [lisbon, warsaw] = [await from("EU", "-9.1"), await from("EU", "21.0")];
@@ -164,6 +166,13 @@ describe.concurrent.for([["workerd"], ["node"], ["bun", "deno"], ["deno", "bun"]
         (await page.match("split", { region: "eeur" })).id,
       ];
       context.expect([ids, lisbon.id === warsaw.id]).toEqual([[lisbon.id, warsaw.id], false]);
+      const [tokyo, jakarta] = [
+        await from("AS", "139.7", "35.7"),
+        await from("AS", "106.8", "-6.2"),
+      ];
+      for (const [region, { id }] of Object.entries({ "apac-ne": tokyo, "apac-se": jakarta })) {
+        context.expect((await page.match("split", { region })).id).toBe(id);
+      }
       // The name of that directory's object is no room id.
       const path = encodeURIComponent("queue/split/weur");
       context

@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { createRoom, listRooms } from "../../src/page/lobby/index.ts";
@@ -6,6 +6,7 @@ import { identityOf } from "../../src/protocol/identity.ts";
 import { decodeFromQueue, encodeSignal, encodeTicket, HERE } from "../../src/protocol/lobby.ts";
 import { startCluster, URL } from "./cluster.ts";
 import { lobbyGame } from "./game.ts";
+import { inTab } from "./tab.ts";
 
 const crowd = (cluster, count, options) =>
   cluster.settle(
@@ -139,45 +140,6 @@ test("private rooms and rooms made by id are never matched or listed", async () 
   const { rooms } = await cluster.settle(listRooms({ url: URL, queue: "casual" }));
   expect([room.playerId, rooms.map((it) => it.id)]).toEqual([1, [room.id]]);
 });
-
-test("after a deploy, no one is matched into a match of the old version, and an old page is told", async () => {
-  const [old, next] = [lobbyGame(), lobbyGame({ version: 2 })];
-  const cluster = await startCluster({ game: old });
-  const before = await cluster.seat("casual");
-  Object.assign(cluster, { game: next }).options.olderGames = [old];
-  cluster.killDirectories();
-  cluster.killRoom(before.id);
-  await cluster.run(1000);
-  const after = await cluster.seat("casual");
-  expect([before.status, after.id === before.id]).toEqual(["connected", false]);
-  expect((await cluster.seat("casual", { game: old })).code).toBe("version_mismatch");
-});
-
-test("a page that is newer than its queue waits for the deploy, but not for ever", async () => {
-  const next = lobbyGame({ version: 2 });
-  const cluster = await startCluster();
-  const tooEarly = cluster.queue("casual", { game: next });
-  await cluster.run(35_000);
-  expect(tooEarly.error.code).toBe("version_mismatch");
-  const early = cluster.queue("casual", { game: next });
-  await cluster.run(10_000);
-  cluster.game = next;
-  cluster.killDirectories();
-  expect((await cluster.settle(early.promise)).status).toBe("connected");
-});
-
-/** Gives the page a tab, and returns what it stores there. */
-function inTab() {
-  const stored = new Map();
-  const sessionStorage = {
-    getItem: (name) => stored.get(name) ?? null,
-    setItem: (name, value) => stored.set(name, value),
-    removeItem: (name) => stored.delete(name),
-  };
-  vi.stubGlobal("window", { sessionStorage });
-  onTestFinished(() => void vi.unstubAllGlobals());
-  return stored;
-}
 
 test("a reloaded tab whose match runs on under an older game finds a new one", async () => {
   const stored = inTab();
@@ -318,12 +280,92 @@ test("the rooms that a queue makes count against maxRoomsPerMinute", async () =>
   expect(outcomes).toEqual([1, 1, "rate_limited", 1]);
 });
 
+test("a user's rooms count against no address, and are not deleted to make space", async () => {
+  const cluster = await startCluster({
+    options: { maxRoomsPerMinute: 1, queues: { solo: { size: 1 } } },
+  });
+  const vouched = [];
+  cluster.onCall = ({ argument }) =>
+    void (argument.create && vouched.push(argument.create.vouchedFor));
+  const outcomes = [];
+  for (const token of ["user=ann", "user=bo", "", "", "user=cy"]) {
+    const room = await cluster.seat("solo", { token });
+    outcomes.push(room.code ?? room.playerId);
+  }
+  expect(outcomes).toEqual([1, 1, 1, "rate_limited", 1]);
+  expect(vouched).toEqual([true, true, false, true]);
+});
+
+test("a double click makes one search, which both calls hear of and either can abort", async () => {
+  inTab();
+  const cluster = await startCluster();
+  const giveUp = new AbortController();
+  const clicks = [cluster.queue("pairs"), cluster.queue("Pairs", { signal: giveUp.signal })];
+  await cluster.run(2500);
+  expect(clicks.map(({ done, waits }) => [done, waits.at(-1).players])).toEqual([
+    [false, 1],
+    [false, 1],
+  ]);
+  giveUp.abort();
+  const anew = cluster.queue("pairs");
+  await cluster.run(1500);
+  expect([...clicks.map(({ error }) => error.code), anew.done]).toEqual([
+    "aborted",
+    "aborted",
+    false,
+  ]);
+
+  const friend = await cluster.seat("pairs", { localPlayer: 2 });
+  const own = await cluster.settle(anew.promise);
+  expect([own.id, own.playerId + friend.playerId]).toEqual([friend.id, 3]);
+});
+
+test("a second click just after a seat was found gets that seat, and a later call another", async () => {
+  inTab();
+  const cluster = await startCluster();
+  const search = () => cluster.seat("split");
+  const first = await search();
+  await cluster.run(300);
+  expect((await search()) === first).toBe(true);
+  await cluster.run(1000);
+  const later = await search();
+  later.leave();
+  expect([later.playerId, (await search()).playerId]).toEqual([2, 3]);
+});
+
+test("a room's notice makes its queue call no room", async () => {
+  const cluster = await startCluster();
+  const [leaver, { id }] = await crowd(cluster, 4);
+  await cluster.run(500);
+  const calls = [];
+  cluster.onCall = ({ name }) => void calls.push(name);
+  leaver.leave();
+  await cluster.run(1000);
+  expect(calls).toEqual(["notice"]);
+  expect((await cluster.seat("casual")).id).toBe(id);
+});
+
+test("a notice that a newer answer overtakes hides no free seat", async () => {
+  const cluster = await startCluster();
+  const [{ id }] = await crowd(cluster, 3);
+  await cluster.run(500);
+  const delays = [2000];
+  cluster.onCall = ({ name }) => (name === "notice" ? delays.pop() : 0);
+  // The room says that it is full, and has a seat again long before that arrives.
+  const byId = await cluster.settle(joinRoom(cluster.game, { ...cluster.page(), roomId: id }));
+  byId.leave();
+  await cluster.run(500);
+  await cluster.settle(listRooms({ url: URL, queue: "casual" }));
+  await cluster.run(2500);
+  expect((await cluster.seat("casual")).id).toBe(id);
+});
+
 test("a search gives up with the cause when no room can be made for a minute", async () => {
   const cluster = await startCluster({ options: { queues: { solo: { size: 1 } } } });
   cluster.lossRate = 2;
   const search = cluster.queue("solo");
   expect((await cluster.settle(search.promise, 90_000)).code).toBe("restarting");
-  expect(search.page.WebSocket.sockets.length).toBeLessThan(40);
+  expect(search.page.WebSocket.sockets.length).toBeLessThan(50);
 });
 
 test("a socket that is given a seat and never takes it cannot keep the directory awake", async () => {

@@ -1,4 +1,4 @@
-// Listings, the list, codes and rematches.
+// Listings, the list and codes.
 import { expect, test } from "vitest";
 import { QueueSet } from "../../src/matchmaking/queues.ts";
 import { stateMode } from "../../src/modes/state/index.ts";
@@ -208,86 +208,6 @@ test("without queues, an address cannot go on telling right codes from wrong one
   const answers = await cluster.settle(Promise.all([guess(id), guess(wrongCode(35))]));
   expect(answers.map(({ status }) => status)).toEqual([429, 429]);
 });
-
-test("a rematch brings those who ask into one fresh room, and holds the others' seats for a minute", async () => {
-  const cluster = await startCluster();
-  const party = { id: "us", size: 2 };
-  const searches = [{ party }, { party }, {}, {}].map((it) => cluster.queue("casual", it));
-  const rooms = await cluster.settle(Promise.all(searches.map(({ promise }) => promise)));
-  rooms[0].send("end");
-  await cluster.run(1000);
-  cluster.killRoom(rooms[0].id);
-  const next = await cluster.settle(Promise.all(rooms.slice(0, 2).map((room) => rematch(room))));
-  expect([next[1].id, next[0].id === rooms[0].id]).toEqual([next[0].id, false]);
-  await cluster.run(55_000);
-  expect(next[0].confirmed.state).toMatchObject({
-    payload: { map: "docks" },
-    joins: [{ party: 1 }, { party: 1 }],
-  });
-  expect((await join(cluster, next[0].id)).code).toBe("room_full");
-  await cluster.run(6000);
-  expect((await cluster.seat("casual")).id).toBe(next[0].id);
-  const late = await cluster.settle(rematch(rooms[2], { data: { name: "Late" } }));
-  expect([late.id, late.confirmed.state.joins.at(-1).name]).toEqual([next[0].id, "Late"]);
-  expect((await cluster.settle(rematch(rooms[3]))).code).toBe("room_full");
-});
-
-test("a double click on a rematch joins once, and a call that was given up spoils no later one", async () => {
-  const cluster = await startCluster();
-  const room = await cluster.seat("casual");
-  room.send("end");
-  await cluster.run(500);
-  const calls = [rematch(room, { signal: AbortSignal.abort() }), rematch(room), rematch(room)];
-  const [aborted, first, second] = await cluster.settle(
-    Promise.all(calls.map((call) => call.catch((error) => error))),
-  );
-  await cluster.run(500);
-  expect([aborted.code, first.status, second === first]).toEqual(["aborted", "connected", true]);
-  expect((await cluster.settle(rematch(room))) === first).toBe(true);
-  expect(first.confirmed.state.joins).toHaveLength(1);
-});
-
-test("only a player may ask for a rematch, and that of a rated match is closed and not rated", async () => {
-  const ends = [];
-  const cluster = await startCluster({ options: { onEnd: (end) => ends.push(end) } });
-  const other = cluster.queue("pairs");
-  const room = await cluster.seat("pairs");
-  const refusal = async (...args) => (await cluster.settle(rematch(...args))).code;
-  expect(await refusal(await join(cluster, room.id, { spectate: true }))).toBe("bad_option");
-  expect(await refusal({})).toBe("bad_option");
-  expect(await refusal(room, { token: "deny=create" })).toBe("unauthorized");
-  other.value.leave();
-  await cluster.run(500);
-  expect(await refusal(other.value)).toBe("seat_expired");
-
-  const next = await cluster.settle(rematch(room));
-  expect([room.status, (await join(cluster, next.id)).code]).toEqual(["closed", "room_closed"]);
-  next.send("end");
-  await cluster.run(500);
-  expect(ends.map(({ roomId, queue }) => [roomId, queue])).toEqual([[next.id, undefined]]);
-});
-
-test.each([false, true])(
-  "a player who is kicked as the match ends has no part in the rematch (after a restart: %s)",
-  async (restarts) => {
-    const onCommand = (_, __, ___, ctx) => {
-      ctx.kick(2, { ban: true });
-      ctx.end();
-    };
-    const cluster = await startCluster({
-      game: lobbyGame({ maxPlayers: 2, onCommand }),
-      options: { queues: { casual: {} } },
-    });
-    const [honest, cheat] = [await cluster.seat("casual"), await cluster.seat("casual")];
-    honest.send("end");
-    await cluster.run(500);
-    if (restarts) cluster.killRoom(honest.id);
-    expect(cheat.error.code).toBe("kicked");
-    expect((await cluster.settle(rematch(cheat))).code).toBe("seat_expired");
-    const next = await cluster.settle(rematch(honest));
-    expect((await join(cluster, next.id)).playerId).toBe(2);
-  },
-);
 
 test.each([
   [{ "a b": {} }, /name of options.queues.a b/],

@@ -142,7 +142,7 @@ test("a page that is newer than its room waits for the deploy, but not for ever"
         return player;
       };
       const tooEarly = newPage();
-      expect(runUntil(world, () => tooEarly.room.error, 40_000)).toBeGreaterThan(29_000);
+      expect(runUntil(world, () => tooEarly.room.error, 340_000)).toBeGreaterThan(329_000);
       const early = newPage();
       world.run(5000);
       expect([early.joined, early.room.error]).toEqual([false, null]);

@@ -72,6 +72,18 @@ test.each([
   },
 );
 
+test("strangers' rematches of a large room stop at the budget for their unused rooms", async () => {
+  const server = await start("bun");
+  await create(server, { id: "large", payload: { filler: "x".repeat(4_190_000) } }, ROOT);
+  const key = "k".repeat(32);
+  let answer = { id: "large" };
+  for (let made = 0; answer.id && made < 45; made++) {
+    (await visit(server, answer.id, { secret: key })).socket.terminate();
+    answer = await ask(server, "POST", `/rooms/${answer.id}/rematch`, { key });
+  }
+  expect(answer).toMatch(/^503 server_full: .*rooms that no one has played in/);
+});
+
 test.each(PROCESS_HOSTS)("%s keeps open rooms within maxMemoryBytes", async (host) => {
   const server = await start(host, { maxMemoryBytes: 1_600_000 });
   // Rooms that sleep are unloaded to make space, and so are never in the way.

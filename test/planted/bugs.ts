@@ -169,8 +169,8 @@ const matchmaking = [
   {
     name: "a match may span twice its rating window",
     file: "src/matchmaking/pairing.ts",
-    find: "rating >= low && rating - low <= first.window",
-    replace: "rating >= low",
+    find: "spread <= window && ",
+    replace: "spread <= 2 * window && ",
     tests: ["lobby/rated"],
   },
   {
@@ -181,10 +181,10 @@ const matchmaking = [
     tests: ["lobby/room-table"],
   },
   {
-    name: "a queue keeps offering a room of the game's old version",
+    name: "a queue keeps offering a room of a version that the server has dropped",
     file: "src/matchmaking/room-table.ts",
-    find: "answer.version < this.#game.version ? null : answer.occupancy",
-    replace: "answer.occupancy",
+    find: "this.#games.has(version) ? occupancy : null",
+    replace: "occupancy",
     tests: ["lobby/room-table"],
   },
 ];

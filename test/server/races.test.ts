@@ -57,7 +57,7 @@ test("a room that a status opens gives up its held seats in time, and can be unl
   };
   const key = "a".repeat(32);
   const create = { placement: { sealed: true } };
-  load().call({ name: "holdRematch", argument: { create, seats: [{ key }], key } });
+  load().call({ name: "holdRematch", argument: { create, seats: [], seat: { key } } });
 
   const runner = load();
   runner.call({ name: "status", argument: null });

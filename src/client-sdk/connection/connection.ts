@@ -154,8 +154,9 @@ export class Connection {
     const tookMs = Math.min(nowMs - this.#failedAtMs, SILENCE_MS + BACKOFF.maxMs);
     this.#triedForMs = this.#failures && this.#triedForMs + tookMs;
     this.#failedAtMs = nowMs;
-    if ((isEarly || !this.joined) && this.#triedForMs > DEPLOY_WAIT_MS) return error;
-    if (this.#triedForMs > RECONNECT_FOR_MS) {
+    if (isEarly || !this.joined) {
+      if (this.#triedForMs > DEPLOY_WAIT_MS) return error;
+    } else if (this.#triedForMs > RECONNECT_FOR_MS) {
       return new RollroomError("connection_lost", `Gave up reconnecting. ${error.message}`);
     }
     this.#retryAtMs = nowMs + backoffMs(BACKOFF, this.#failures++, () => this.#port.random());

@@ -10,8 +10,8 @@ import type { Cloudflare } from "./host.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 import { deadlineTimer } from "./timer.ts";
 
-/** Of a directory's rows, one for each room. A row of another version is left out, as a hint may be. */
-const ROW_VERSION = 1;
+/** Of a directory's rows, one for each room. A row of a later format is left out, as a hint may be. */
+const ROW_VERSION = 2;
 
 /** A queue's directory as a Durable Object. It sets no alarm, and sleeps when idle. */
 export class QueueObject<Env> {
@@ -57,7 +57,7 @@ export class QueueObject<Env> {
     const { deployment } = this.#cloudflare;
     const { storage } = this.#state;
     const queue = deployment.queues.named(name);
-    await prepare(deployment.game);
+    for (const game of deployment.games) await prepare(game);
     const stored = (await storage.list({})) as Map<string, RoomRow & { v: number }>;
     const host: QueueHost<Env> = {
       env: this.#env,
@@ -73,7 +73,7 @@ export class QueueObject<Env> {
         write.catch((thrown) => logFailure(deployment.options, roomId, thrown));
       },
     };
-    const rows = [...stored].filter(([, { v }]) => v === ROW_VERSION);
+    const rows = [...stored].filter(([, { v }]) => v <= ROW_VERSION);
     const runner: QueueRunner = runQueue(deployment, queue, host, rows);
     return runner;
   }

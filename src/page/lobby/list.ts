@@ -11,6 +11,8 @@ export interface ListRoomsOptions extends RequestOptions {
   limit?: number | undefined;
   /** For a queue that is split by region, such as "weur". Default: the caller's own. */
   region?: string | undefined;
+  /** `game.version`, for a page that may be one of the server's `olderGames`. Default: the newest. */
+  version?: number | undefined;
 }
 
 /**
@@ -28,7 +30,11 @@ export async function listRooms(options: ListRoomsOptions): Promise<RoomPage> {
     cursor: optional(aString),
     limit: optional(anInteger(1, MAX_PAGE_ROOMS)),
     region: optional(aString),
+    version: optional(anInteger(0)),
   });
-  const { url, queue, cursor, limit, region } = options;
-  return request(routeUrl(url, queuePath(queue.trim()), { cursor, limit, region }), options);
+  const { url, queue, cursor, limit, region, version } = options;
+  return request(
+    routeUrl(url, queuePath(queue.trim()), { cursor, limit, region, version }),
+    options,
+  );
 }

@@ -47,6 +47,8 @@ export class QueueSocket {
   #patienceMs = 0;
   #retries = 0;
   #backedOffMs = 0;
+  /** Counted apart, so that a long wait for a deploy leaves patience for other losses. */
+  #aheadForMs = 0;
 
   constructor(connect: Connect, ticket: TicketRequest, onWaiting: (waiting: Waiting) => void) {
     this.#connect = connect;
@@ -135,17 +137,20 @@ export class QueueSocket {
   #lost(error: RollroomError): void {
     this.#drop();
     const isEarly = isAheadOfDeploy(error);
-    if (isEarly) this.#patienceMs = DEPLOY_WAIT_MS;
-    const mayPass = isEarly || (isPassing(error.code) && error.code !== "server_full");
-    if (!mayPass || this.#backedOffMs >= this.#patienceMs) {
+    const mayPass = isEarly
+      ? this.#aheadForMs < DEPLOY_WAIT_MS
+      : isPassing(error.code) &&
+        error.code !== "server_full" &&
+        this.#backedOffMs < this.#patienceMs;
+    if (isEarly) this.#patienceMs = RECONNECT_FOR_MS;
+    if (!mayPass) {
       this.close(error);
     } else if (this.#pending) {
       // A player who is on the way to a room needs the queue again only if that fails.
-      this.#backedOffMs += backoffMs(BACKOFF, this.#retries);
-      this.#timer = setTimeout(
-        () => this.#open(),
-        backoffMs(BACKOFF, this.#retries++, Math.random),
-      );
+      const waitMs = backoffMs(BACKOFF, this.#retries++, Math.random);
+      if (isEarly) this.#aheadForMs += waitMs;
+      else this.#backedOffMs += waitMs;
+      this.#timer = setTimeout(() => this.#open(), waitMs);
     }
   }
 

@@ -1,9 +1,10 @@
-import { type ErrorCode, RollroomError } from "../../base/error.ts";
+import { hasCode, RollroomError } from "../../base/error.ts";
 import { toJson } from "../../base/json.ts";
 import {
   aBoolean,
   aFunction,
   aName,
+  anInteger,
   anObject,
   aString,
   checkFields,
@@ -11,7 +12,7 @@ import {
 } from "../../base/validate.ts";
 import { playOptionRules } from "../../client-sdk/driver.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
-import { identityOf, isAheadOfDeploy } from "../../protocol/identity.ts";
+import { identityOf } from "../../protocol/identity.ts";
 import {
   PARTY_RULES,
   type Party,
@@ -23,12 +24,13 @@ import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
 import { JOIN_RULES, type JoinOptions, joinRoom, socketClass } from "../join.ts";
-import { randomKey } from "../tab.ts";
+import { NO_SEAT, rememberMatch, returnToMatch } from "../last-match.ts";
+import { inPage, randomKey } from "../tab.ts";
 import { openSocket } from "../web-socket.ts";
-import { forgetMatch, recallMatch, rememberMatch } from "./last-match.ts";
 import { QueueSocket } from "./queue-socket.ts";
 import { routeUrl } from "./request.ts";
-import { hasCode, takeReservedSeat } from "./reserved-seat.ts";
+import { takeReservedSeat } from "./reserved-seat.ts";
+import { type Searcher, searchOnce } from "./shared-search.ts";
 
 export interface QuickMatchOptions<T extends GameTypes = GameTypes>
   extends Omit<JoinOptions<T>, "roomId" | "create" | "spectate" | "resume" | "signal"> {
@@ -36,6 +38,8 @@ export interface QuickMatchOptions<T extends GameTypes = GameTypes>
   queue: string;
   /** Waits for the others who give the same, and seats all of them in one room. */
   party?: Party | undefined;
+  /** Which of the players who share this page, from 1. Each has a search of their own. Default: 1. */
+  localPlayer?: number | undefined;
   /** Such as "weur". Default: on Cloudflare the caller's own, and elsewhere none. */
   region?: string | undefined;
   /** `true` returns to the same match when the tab is reloaded. */
@@ -46,18 +50,6 @@ export interface QuickMatchOptions<T extends GameTypes = GameTypes>
   onWaiting?: ((waiting: Waiting) => void) | undefined;
 }
 
-/** The room has no seat for this player, and another may. */
-const NO_SEAT: readonly ErrorCode[] = [
-  "match_cancelled",
-  "banned",
-  "room_not_found",
-  "room_full",
-  "room_closed",
-  "room_ended",
-  "room_deleted",
-  "room_incompatible",
-  "room_corrupt",
-];
 /** Rooms that may refuse a player whom the queue sent. A match that is cancelled does not count. */
 const MAX_REFUSALS = 8;
 
@@ -104,25 +96,9 @@ async function findSeat(
   }
 }
 
-/** The room that this tab was in before a reload, if it still has a seat for the player. */
-async function returnToMatch(
-  game: Game,
-  name: string,
-  options: Omit<JoinOptions, "roomId">,
-): Promise<ClientRoom | undefined> {
-  const roomId = recallMatch(name);
-  if (!roomId) return undefined;
-  return joinRoom(game, { ...options, roomId, create: false }).catch((thrown) => {
-    // The match may be finishing under an older game. If the page is the old one, the queue says so.
-    if (hasCode(thrown, ["version_mismatch"]) && !isAheadOfDeploy(thrown)) return undefined;
-    if (!hasCode(thrown, NO_SEAT)) throw thrown;
-    forgetMatch(name);
-    return undefined;
-  });
-}
-
 /**
  * Finds a match in one of the server's queues, and joins it. Resolves as `joinRoom` does.
+ * In a page, a second call during a search, as from a double click, shares that search.
  *
  * @throws `queue_not_found`, `no_match`, `aborted`, or as `joinRoom` does, but never `room_full`.
  * @example
@@ -140,20 +116,39 @@ export async function quickMatch<T extends GameTypes>(
     resume: optional(aBoolean),
     queue: aName,
     party: optional(anObject),
+    localPlayer: optional(anInteger(1)),
     region: optional(aString),
     onWaiting: optional(aFunction),
   });
-  const { queue, party, region, onWaiting, ...options } = typedOptions as QuickMatchOptions;
+  const {
+    queue,
+    party,
+    localPlayer = 1,
+    region,
+    onWaiting,
+    ...options
+  } = typedOptions as QuickMatchOptions;
   if (party) checkFields("bad_option", "options.party", party, PARTY_RULES);
   const path = `${queuePath(tidyName(queue))}/socket`;
   const url = routeUrl(options.url, path, { region }).replace("http", "ws");
-  // Before the queue, since a seat is held for only a few seconds.
-  await prepare(game);
+  const name = `rollroom ${url}${localPlayer > 1 ? ` ${localPlayer}` : ""}`;
 
-  const name = `rollroom ${url}`;
-  const room =
-    (options.resume && (await returnToMatch(game, name, options))) ||
-    (await findSeat(game, url, { party, onWaiting }, options));
-  if (options.resume) rememberMatch(name, room);
-  return room as ClientRoom<T>;
+  async function find({ signal, onWaiting }: Searcher): Promise<ClientRoom> {
+    // Before the queue, since a seat is held for only a few seconds.
+    await prepare(game);
+    const rejoin = (roomId: string) =>
+      joinRoom(game, { ...options, signal, roomId, create: false });
+    const resumed = options.resume && (await returnToMatch(name, rejoin));
+    if (resumed) return resumed;
+    const room = await findSeat(game, url, { party, onWaiting }, { ...options, signal });
+    if (options.resume) rememberMatch(name, room);
+    return room;
+  }
+
+  const searcher = { signal: options.signal, onWaiting };
+  // Outside a page, one program may well queue many players.
+  const finding = inPage()
+    ? searchOnce(`${name} ${tidyName(party?.id ?? "")}`, searcher, find)
+    : find(searcher);
+  return (await finding) as ClientRoom<T>;
 }

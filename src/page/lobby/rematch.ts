@@ -1,11 +1,12 @@
-import { fail } from "../../base/error.ts";
+import { retry } from "../../base/backoff.ts";
+import { fail, hasCode } from "../../base/error.ts";
 import { anObject, checkFields, optional } from "../../base/validate.ts";
 import { clientOf } from "../../client-sdk/facade.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
 import { rematchPath } from "../../protocol/lobby.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { JOIN_RULES, type JoinOptions, joinedWith } from "../join.ts";
-import { rememberRematch } from "./last-match.ts";
+import { JOIN_RULES, type JoinOptions, joinedWith, storageName } from "../join.ts";
+import { rememberRematch } from "../last-match.ts";
 import { request, routeUrl } from "./request.ts";
 import { takeReservedSeat } from "./reserved-seat.ts";
 
@@ -14,6 +15,9 @@ export type RematchOptions<T extends GameTypes = GameTypes> = Pick<
   JoinOptions<T>,
   "data" | "token" | "signal"
 >;
+
+/** The room may be spoiled while the player is on the way, and the server then names another. */
+const RETRIES = 2;
 
 /** The newest call of `rematch` for each room. */
 const asked = new WeakMap<ClientRoom, Promise<ClientRoom>>();
@@ -24,16 +28,22 @@ async function joinNext(room: ClientRoom, game: Game, options: JoinOptions): Pro
   if (joined && joined.status !== "closed") return joined;
   const key = room.resumeKey;
   const url = routeUrl(options.url, rematchPath(room.id));
-  const { id } = await request<{ id: string }>(url, options, JSON.stringify({ key }));
-  const next = await takeReservedSeat(game, { ...options, roomId: id }, key);
+  const next = await retry(
+    async () => {
+      const { id } = await request<{ id: string }>(url, options, JSON.stringify({ key }));
+      return takeReservedSeat(game, { ...options, roomId: id }, key);
+    },
+    (thrown, retries) => hasCode(thrown, ["room_ended", "room_closed"]) && retries < RETRIES && 0,
+  );
   room.leave();
-  rememberRematch(next);
+  if (options.resume === true) rememberRematch(storageName(options), next);
   return next;
 }
 
 /**
  * Joins a fresh room with the same payload. All who ask from one room get the same, which holds a
  * seat for each of the old room's players for a minute. The old room is left once the new is joined.
+ * If the first to come end it or all leave it, the others get a fresh one.
  * A second call gives the same room as the first, while that is open.
  *
  * @throws `seat_expired` after `room.leave()` in mid-match, or as `joinRoom` does.

@@ -1,5 +1,5 @@
 import { backoffMs, retry } from "../../base/backoff.ts";
-import { type ErrorCode, RollroomError } from "../../base/error.ts";
+import { type ErrorCode, hasCode } from "../../base/error.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { type JoinOptions, joinWithKey } from "../join.ts";
@@ -9,9 +9,6 @@ const UNANSWERED: readonly ErrorCode[] = ["unreachable", "timeout", "restarting"
 const TRY_FOR_MS = 15_000;
 /** Steady, since the seat is held for only a few seconds. */
 const BACKOFF = { firstMs: 500, maxMs: 500 };
-
-export const hasCode = (thrown: unknown, codes: readonly ErrorCode[]): boolean =>
-  thrown instanceof RollroomError && codes.includes(thrown.code);
 
 /**
  * Takes the seat that a room holds for `key`. It keeps asking that room until it has an answer,

@@ -9,7 +9,7 @@ export interface Inquiry {
   /** Of the game that the players have. A room of another version reserves nothing. */
   readonly version: number;
   /** Makes the room, unless it exists. It reads its payload from the queue's options. */
-  readonly create?: { readonly placement: Placement } | undefined;
+  readonly create?: { readonly placement: Placement; readonly vouchedFor?: boolean } | undefined;
   /** The keys whose reservations are given up. */
   readonly release: readonly string[];
   readonly reserve: readonly Reservation[];
@@ -26,32 +26,15 @@ export interface Occupancy {
   readonly listing: Listing;
 }
 
-export interface Report {
+/** What a room tells its queue of itself. */
+export interface Notice {
+  /** Of the game that the room runs. */
   readonly version: number;
-  /** For each of the inquiry's reservations. */
-  readonly granted: readonly boolean[];
   /** Null if the room is not to be matched or listed. */
   readonly occupancy: Occupancy | null;
 }
 
-export interface RematchAsk {
-  /** The secret of the asker's seat in the old room. */
-  readonly key: string;
-  /** The id of the new room, if no one has asked before. */
-  readonly proposedId: string;
-}
-
-/** What an old room says of its rematch, and all that the new room needs. */
-export interface Rematch {
-  readonly roomId: string;
-  /** The payload is JSON. */
-  readonly create: {
-    readonly payload: string;
-    readonly placement: Placement;
-    readonly vouchedFor?: boolean;
-  };
-  /** Everyone with a seat in the old room. */
-  readonly seats: readonly WantedSeat[];
-  /** Which of them asks. */
-  readonly key: string;
+export interface Report extends Notice {
+  /** For each of the inquiry's reservations. */
+  readonly granted: readonly boolean[];
 }

@@ -138,6 +138,10 @@ export class Reservations {
     this.#cancel((hold) => holds(hold, key));
   }
 
+  releaseAll(): void {
+    this.#cancel(() => true);
+  }
+
   expire(): void {
     const { nowMs } = this.#room.clock;
     if (this.#holds.length) this.#cancel(({ untilMs }) => untilMs <= nowMs);

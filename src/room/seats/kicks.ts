@@ -57,6 +57,11 @@ export class Kicks {
     this.#recent = [...(stored?.kicks ?? [])];
   }
 
+  /** Oldest first. None is ever lifted. */
+  get bans(): readonly StoredKick[] {
+    return this.#bans;
+  }
+
   get canBan(): boolean {
     return this.#bans.length < MAX_BANS;
   }

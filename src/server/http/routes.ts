@@ -1,10 +1,10 @@
 // The routes of every room host. Each decides on its caller first, and then makes its call.
 import type { Context, Hono } from "hono";
 import { fail } from "../../base/error.ts";
-import { anInteger, check, checkFields } from "../../base/validate.ts";
+import { anInteger, check, optional } from "../../base/validate.ts";
 import { directoryFor } from "../../matchmaking/queues.ts";
 import { regionOf } from "../../matchmaking/region.ts";
-import { aSeatKey, DEFAULT_PAGE_ROOMS, MAX_PAGE_ROOMS } from "../../protocol/lobby.ts";
+import { DEFAULT_PAGE_ROOMS, MAX_PAGE_ROOMS } from "../../protocol/lobby.ts";
 import type { RoomCall } from "../../room/calls.ts";
 import type { ServerEvent } from "../../room/match/events.ts";
 import { type AdminAccess, requireAccess, requireAdmin } from "../admission/access.ts";
@@ -16,6 +16,7 @@ import { createRoute } from "./create-route.ts";
 import { checkHint } from "./hint-request.ts";
 import { LIST_ROUTE, REMATCH_ROUTE, roomIdOf } from "./paths.ts";
 import type { RoomPlatform } from "./platform.ts";
+import { rematchRoute } from "./rematch-route.ts";
 import { addRoute, socketRoutes } from "./socket-routes.ts";
 
 /** Of the bodies that an admin sends. */
@@ -104,21 +105,7 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
     return Response.json(await call(c, { name: "kick", argument }));
   });
 
-  route("POST", REMATCH_ROUTE, async (c) => {
-    const [admission, proposedId] = [admissionOf(c), crypto.randomUUID()];
-    const standing = await admission.require("create", proposedId, { rematchOf: roomIdOf(c) });
-    await admission.limitGuess(roomIdOf(c), standing);
-    const body = parseBody(await readText(c, SMALL_BODY_BYTES));
-    checkFields("bad_request", "body", body, { key: aSeatKey });
-    const id = await admission.countRoom(standing, async () => {
-      const ask = { key: body.key as string, proposedId };
-      const plan = await call(c, { name: "planRematch", argument: ask });
-      const argument = { ...plan, create: { ...plan.create, vouchedFor: standing !== "stranger" } };
-      await call(c, { name: "holdRematch", argument }, plan.roomId);
-      return plan.roomId;
-    });
-    return Response.json({ id });
-  });
+  route("POST", REMATCH_ROUTE, (c) => rematchRoute(options, platform, c));
 
   route("GET", LIST_ROUTE, async (c) => {
     const queue = queueOf(c);
@@ -127,9 +114,11 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
       roomId: "",
       queue: queue.name,
     });
-    const { cursor = "", limit = DEFAULT_PAGE_ROOMS } = c.req.query();
+    const { cursor = "", version: named, limit = DEFAULT_PAGE_ROOMS } = c.req.query();
     check("bad_request", "limit", Number(limit), anInteger(1, MAX_PAGE_ROOMS));
-    const argument = { cursor: cursor.trim(), limit: Number(limit) };
+    const version = named?.trim() ? Number(named) : undefined;
+    check("bad_request", "version", version, optional(anInteger(0)));
+    const argument = { cursor: cursor.trim(), limit: Number(limit), version };
     const directory = directoryFor(queue, regionOf(c.req.raw));
     const page = await platform.host(c).directories.call(directory, { name: "list", argument });
     return Response.json(page, { headers: { "Cache-Control": "no-store" } });

@@ -16,7 +16,7 @@ const FORWARDED = ["authorization", "cookie", "origin", "user-agent", ADDRESS_HE
 /** A proxy before the upstream answers with these when nothing is behind it. */
 const GATEWAY_FAILURES = [502, 504];
 
-const LOBBY_QUERY = ["with", "cursor", "limit", "region"];
+const LOBBY_QUERY = ["with", "cursor", "limit", "region", "version"];
 
 export interface UpstreamEvents {
   opened(): void;

@@ -23,7 +23,7 @@ export interface QueueHost<Env> extends Pick<QueuePort, "now" | "schedule" | "st
 }
 
 export function runQueue<Env>(
-  { game, options }: Deployment<Env>,
+  { game: newest, games, options }: Deployment<Env>,
   queue: Queue,
   { env, rooms, limiter, now, schedule, store, randomId }: QueueHost<Env>,
   rows: Iterable<readonly [string, RoomRow]> = [],
@@ -32,7 +32,8 @@ export function runQueue<Env>(
   const spend = (address: string | undefined, count: 0 | 1): boolean =>
     address === undefined || limiter.spend({ address, allowance: "joinedRooms", count });
 
-  const authorize: QueuePort["authorize"] = async ({ token, json }, request) => {
+  const authorize: QueuePort["authorize"] = async ({ token, json, version }, request) => {
+    const game = games.find((it) => it.version === version) ?? newest;
     const asked = { action: "match", roomId: "", queue: name, data: fromJson(json) } as const;
     const grant = await requireAccess(options, { token, request, env }, asked);
     // Data that `authorize` may yet replace at the join is left for the room to judge.
@@ -61,5 +62,5 @@ export function runQueue<Env>(
       writeLog(options, { level: "warn", event: "queue_failed", roomId, queue: name, message });
     },
   };
-  return new QueueRunner(queue, game, port, rows);
+  return new QueueRunner(queue, games, port, rows);
 }

@@ -4,13 +4,15 @@ import { messageOf, RollroomError } from "../../base/error.ts";
 import { type DirectoryId, directoryFor } from "../../matchmaking/queues.ts";
 import type { QueueCall } from "../../matchmaking/runner.ts";
 import { createRoomMode } from "../../modes/room.ts";
-import { callRoom, type RoomAnswer, type RoomCall, writes } from "../../room/calls.ts";
+import { callRoom, demandOf, type RoomAnswer, type RoomCall, writes } from "../../room/calls.ts";
 import { type JoinRequest, join } from "../../room/join.ts";
+import type { NewRoom } from "../../room/lifecycle.ts";
 import { disconnect, receive } from "../../room/messages.ts";
 import type { CreateRoomMode } from "../../room/mode.ts";
 import { withDefaults } from "../../room/options.ts";
 import type { RoomPort } from "../../room/port.ts";
 import { Room } from "../../room/room.ts";
+import type { Game } from "../../sim/game-types.ts";
 import type { Log } from "../../storage/context.ts";
 import { exportReplay, type ReplayPlan } from "../../storage/export-replay.ts";
 import type { Rows } from "../../storage/rows.ts";
@@ -58,27 +60,24 @@ export type Answer<Call extends RoomCall> = Call extends { name: "replay" }
  */
 export class RoomRunner<Env> {
   /** For hosts to read. Every event goes through the methods below. */
-  readonly room: Room;
+  room: Room;
+  readonly #deployment: Deployment<Env>;
   readonly #host: RoomHost<Env>;
   readonly #gate = new OutputGate((thrown) => this.#fail(thrown, "storage_failed"));
-  readonly #pace: Pace;
+  #pace: Pace;
   readonly #backend: BackendCalls<Env>;
   readonly #downloads: Downloads;
   readonly #notifier: VacancyNotifier;
-  /** The room runs under an older game, and `migrate` can take it once its players have gone. */
-  readonly #migratesWhenEmpty: boolean;
+  readonly #roomUnder: (game: Game, rows: Rows) => [Room, Pace];
   #scheduledMs = Infinity;
 
   constructor(id: string, deployment: Deployment<Env>, host: RoomHost<Env>, rows: Rows) {
     const { options, queues } = deployment;
     const { storage, now } = host;
-    const game = gameFor(deployment.games, rows);
-    const superseded = game !== deployment.game;
     const log: Log = (level, event, details) =>
       writeLog(options, { level, event, roomId: id, ...details } as LogEntry);
     this.#host = host;
-    this.#migratesWhenEmpty = superseded && !!deployment.game.migrate;
-    this.#pace = new Pace({ ...host, tickRate: game.tickRate, log });
+    this.#deployment = deployment;
     this.#downloads = new Downloads(host, (thrown) =>
       log("error", "replay_failed", causeOf(thrown)),
     );
@@ -90,11 +89,11 @@ export class RoomRunner<Env> {
         this.#event((nowMs) => this.room.delivered(kind, succeeded, nowMs)),
     });
     this.#notifier = new VacancyNotifier(
-      () => this.room.vacancy,
-      () => {
+      () => this.room.notice,
+      (notice) => {
         const { queue: name = "", region } = this.room.life.journal?.meta.placement ?? {};
         const queue = queues.find(name);
-        const call = { name: "changed", argument: id } as const;
+        const call = { name: "notice", argument: { roomId: id, ...notice } } as const;
         return queue && host.directories?.call(directoryFor(queue, region), call);
       },
     );
@@ -113,8 +112,15 @@ export class RoomRunner<Env> {
       log,
     };
     const payloadOfQueue = (name: string): string => queues.named(name).payload;
-    const settings = { ...withDefaults(game, options), superseded, payloadOfQueue };
-    this.room = new Room(id, game, host.createMode ?? createRoomMode, settings, port, rows, now());
+    this.#roomUnder = (game, stored) => {
+      const superseded = game !== deployment.game;
+      const settings = { ...withDefaults(game, options), superseded, payloadOfQueue };
+      return [
+        new Room(id, game, host.createMode ?? createRoomMode, settings, port, stored, now()),
+        new Pace({ ...host, tickRate: game.tickRate, log }),
+      ];
+    };
+    [this.room, this.#pace] = this.#roomUnder(gameFor(deployment.games, rows, now()), rows);
   }
 
   /** The server's own code is being told something. */
@@ -134,7 +140,7 @@ export class RoomRunner<Env> {
 
   /** @throws the refusal, having left the socket alone. */
   join(socket: Socket, request: JoinRequest): SocketHandlers {
-    const { room } = this;
+    const room = this.#roomFor(request.create);
     const peer = this.#refusable((nowMs) => join(room, this.#gate.wrap(socket), request, nowMs));
     return {
       received: (data) => this.#event((nowMs) => receive(room, peer, data, nowMs)),
@@ -144,7 +150,7 @@ export class RoomRunner<Env> {
 
   /** One that writes is answered once that is durable. */
   call<Call extends RoomCall>(call: Call): Awaitable<Answer<Call>> {
-    const { room } = this;
+    const room = this.#roomFor(demandOf(call).create);
     if (!writes(call)) {
       try {
         const answer = callRoom(room, call, this.#host.now());
@@ -189,6 +195,15 @@ export class RoomRunner<Env> {
     );
   }
 
+  /** A room that does not exist yet gets the version of the game that it is to be made under. */
+  #roomFor(create: NewRoom | undefined): Room {
+    if (this.room.exists) return this.room;
+    const { games, game: newest } = this.#deployment;
+    const game = games.find(({ version }) => version === create?.version) ?? newest;
+    if (game !== this.room.context.game) [this.room, this.#pace] = this.#roomUnder(game, new Map());
+    return this.room;
+  }
+
   #download(plan: ReplayPlan): ReadableStream<Bytes> {
     return this.#downloads.start(exportReplay(plan, this.#host.storage.readRecording()));
   }
@@ -228,7 +243,9 @@ export class RoomRunner<Env> {
     const { room } = this;
     const { match, journal } = room.life;
     this.#pace.end();
-    if (this.#migratesWhenEmpty && this.idle && match && !match.ended && !match.seats.all.length) {
+    // Loaded again, it moves on to the newest game.
+    const migrates = room.context.settings.superseded && this.#deployment.game.migrate;
+    if (migrates && this.idle && match && !match.ended && !match.seats.all.length) {
       room.unload();
     }
     this.#schedule();
