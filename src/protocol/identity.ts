@@ -27,6 +27,13 @@ export function identityOf(game: Game): Identity {
   return { simulation: SIMULATION_VERSION, name, version, fingerprint };
 }
 
+/** The game with the generator that `identity` was made under, since a match keeps its own for life. */
+export function withGeneratorOf(game: Game, { fingerprint }: Identity): Game {
+  const mode = game.mode.withOtherGenerator?.();
+  const other = mode && { ...game, mode };
+  return other && identityOf(other).fingerprint === fingerprint ? other : game;
+}
+
 /**
  * How long a page that is newer than its server waits. After a deploy, a Durable Object that is in
  * use may run the old code for five minutes.

@@ -1,6 +1,6 @@
 // A socket enters its room. Admission has decided on it already, so nothing here asks anyone.
 import { fail, RollroomError } from "../base/error.ts";
-import { checkIdentity } from "../protocol/identity.ts";
+import { checkIdentity, identityOf, withGeneratorOf } from "../protocol/identity.ts";
 import type { Hello } from "../protocol/upstream.ts";
 import { Peer } from "../stream/peer.ts";
 import type { Socket } from "../stream/transport.ts";
@@ -23,14 +23,15 @@ export interface JoinRequest {
   readonly openForMs: number;
 }
 
-function checkVersion({ identity, settings }: RoomContext, hello: Hello): void {
-  if (settings.superseded && hello.version > identity.version) {
+function checkVersion({ game, settings }: RoomContext, hello: Hello): void {
+  if (settings.superseded && hello.version > game.version) {
     fail(
       "version_mismatch",
-      `This match began under version ${identity.version} of the game, and finishes under it. Join another room.`,
+      `This match began under version ${game.version} of the game, and finishes under it. Join another room.`,
     );
   }
-  checkIdentity(hello, identity);
+  // Where a mode has two generators, only the room's draws count, so a page may have either.
+  checkIdentity(hello, identityOf(withGeneratorOf(game, hello)));
 }
 
 function matchFor({ context, life }: Room, { hello, grant, create }: JoinRequest): Match {

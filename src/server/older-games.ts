@@ -1,7 +1,9 @@
 import { RollroomError } from "../base/error.ts";
 import type { Rule } from "../base/validate.ts";
+import { withGeneratorOf } from "../protocol/identity.ts";
 import { checkEvent, type ServerEvent } from "../room/match/events.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { StoredSnapshot } from "../storage/documents.ts";
 import type { Rows } from "../storage/rows.ts";
 import { readStoredRoom } from "../storage/stored-room.ts";
 
@@ -46,13 +48,14 @@ export function checkEventOfAny([game, ...older]: readonly Game[], event: Server
 /** The game that runs a stored room. One in which no seat is taken or held moves on, if `migrate` can take it. */
 export function gameFor(games: readonly Game[], rows: Rows, wallMs: number): Game {
   const game = games[0] as Game;
-  if (games.length === 1 || !rows.size) return game;
+  if (!rows.size || !(games.length > 1 || game.mode.withOtherGenerator)) return game;
   try {
     const { meta, snapshots } = readStoredRoom(rows, () => {});
     const isHeld = meta.holds?.some(({ untilMs }) => untilMs > wallMs);
-    if (game.migrate && !meta.seats.length && !isHeld && !meta.end) return game;
-    const stored = snapshots[0]?.identity.version;
-    return games.find(({ version }) => version === stored) ?? game;
+    const { identity } = snapshots[0] as StoredSnapshot;
+    const movesOn = game.migrate && !meta.seats.length && !isHeld && !meta.end;
+    const own = games.find(({ version }) => !movesOn && version === identity.version);
+    return withGeneratorOf(own ?? game, identity);
   } catch (thrown) {
     // The room finds the same, and logs it.
     if (thrown instanceof RollroomError) return game;

@@ -15,6 +15,8 @@ export interface Mode {
   readonly fingerprint: unknown;
   /** What the match draws from, if not the default generator. */
   readonly Generator?: typeof Generator | undefined;
+  /** For a mode that has two generators: the same mode with the other one. */
+  readonly withOtherGenerator?: (() => Mode) | undefined;
 }
 
 /** The mode of a game that chooses none. */

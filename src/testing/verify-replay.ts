@@ -8,7 +8,7 @@ import { Simulation } from "../sim/simulation.ts";
 import { type Difference, differences } from "../sim/state/diff.ts";
 import { inspectState } from "../sim/state/inspect.ts";
 import { shorten } from "../storage/replay/format.ts";
-import { playableSegments, restoreFrom, snapshotOf } from "../storage/replay/playable.ts";
+import { playableSegments, recordedGame, restoreFrom, snapshotOf } from "../storage/replay/playable.ts";
 import {
   framesOf,
   openReplay,
@@ -111,11 +111,11 @@ export async function verifyReplay<T extends GameTypes>(
   bytes: ReplayBytes,
   options: VerifyOptions = {},
 ): Promise<VerifyResult> {
-  const game = anyGame(typedGame);
   checkFields("bad_option", "options", options, { onProgress: optional(aFunction) });
   const file = await openReplay(bytes);
+  await prepare(anyGame(typedGame));
+  const game = recordedGame(anyGame(typedGame), file);
   const segments = playableSegments(game, file);
-  await prepare(game);
   const { payload, seed } = file.header;
   const totalFrames = segments.reduce((sum, { frame, lastFrame }) => sum + lastFrame - frame, 0);
   const verifier = new Verifier(new Simulation(game, parseConstants(game, payload)));

@@ -51,8 +51,8 @@ test("secure draws are ChaCha20's stream, less the four words that become the ne
   expect([...generator.checkpoint, ...drawn]).toEqual(streamOf(key, 64));
 });
 
-test("with secureRandom, ctx.random and Math.random draw from it, and the match replays", async () => {
-  const game = open(dealer, { secureRandom: true });
+test("by default, ctx.random and Math.random draw from it, and the match replays", async () => {
+  const game = open(dealer);
   const options = { seed: 9, faults: true, room: { lateWindowFrames: 3 } };
   const { problems, players, replay } = await simulate(game, options);
   expect(problems).toEqual([]);
@@ -65,5 +65,35 @@ test("with secureRandom, ctx.random and Math.random draw from it, and the match 
   expect((await syncTest(game, { frames: 50 })).failure).toBeNull();
   const bytes = await replay();
   expect((await verifyReplay(game, bytes)).ok).toBe(true);
-  await expect(verifyReplay(open(dealer), bytes)).rejects.toMatchObject({ code: "input_mismatch" });
 });
+
+test.each([true, false])(
+  "a match that began with secureRandom: %s keeps its generator under the other setting",
+  async (secureRandom) => {
+    const roller = gameOf((state, ctx) => state.draws.push(ctx.random.int(1, 1e9)));
+    const [before, after] = [secureRandom, !secureRandom].map((it) =>
+      open(roller, { secureRandom: it }),
+    );
+    const drawsOf = ({ players }) => players[0].room.confirmed.state.draws.slice(0, 80);
+    const undisturbed = await simulate(before, { players: 1, durationMs: 5000 });
+    const deployed = await play(
+      (world) => {
+        const player = seated(world);
+        world.restart(0, after);
+        player.refresh(after);
+        world.run(2000);
+        world.crash();
+        world.run(3000);
+      },
+      { game: before },
+    );
+    expect(drawsOf(deployed)).toEqual(drawsOf(undisturbed));
+    expect(drawsOf(deployed)).not.toEqual(drawsOf(await simulate(after, { players: 1 })));
+    expect(deployed.logs.filter(({ level }) => level !== "info")).toEqual([]);
+    expect(await verifyReplay(after, await deployed.replay())).toMatchObject({
+      ok: true,
+      firstFrame: 0,
+      skippedFrames: 0,
+    });
+  },
+);

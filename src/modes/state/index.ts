@@ -47,8 +47,8 @@ export interface StateModeRules<T extends GameTypes> {
   /** How finely numbers are sent, such as `0.01`, `"f32"` or `{ x: 0.1, y: 0.1 }`. Default: exactly. */
   readonly precision?: PrecisionOf<T>;
   /**
-   * Makes `ctx.random` and `Math.random` cryptographic, so that no draws which a player sees give
-   * away the others. They still replay. Default: false.
+   * With `false`, `ctx.random` and `Math.random` are faster, and a player who sees a few draws can
+   * work out the others. Default: true.
    */
   readonly secureRandom?: boolean;
 }
@@ -91,19 +91,21 @@ export function stateMode<T extends GameTypes>(
     effectVisibleTo = () => false,
     payloadVisibleTo = () => undefined,
     precision,
-  } = rules as Partial<StateMode> & Pick<StateMode, "visibleTo">;
+    secureRandom = true,
+  } = rules as Partial<StateMode> & Pick<StateMode, "visibleTo"> & { secureRandom?: boolean };
   checkPrecisionNames(wholeStore(game.store), precision);
-  const mode: StateMode = {
+  const modeWith = (isSecure: boolean): StateMode => ({
     name: "state",
     hidesState: true,
     crossEngine: false,
-    fingerprint: [precision, Object.keys(game.effects), ...(rules.secureRandom ? ["secure"] : [])],
-    Generator: rules.secureRandom ? SecureGenerator : undefined,
+    fingerprint: [precision, Object.keys(game.effects), ...(isSecure ? ["secure"] : [])],
+    Generator: isSecure ? SecureGenerator : undefined,
+    withOtherGenerator: () => modeWith(!isSecure),
     precision,
     visibleTo,
     effectVisibleTo,
     payloadVisibleTo,
     createClient: (parts) => new StateClient(parts, precision),
-  };
-  return Object.freeze({ ...typedGame, mode });
+  });
+  return Object.freeze({ ...typedGame, mode: modeWith(secureRandom) });
 }

@@ -33,7 +33,7 @@ function chachaBlock(key: Checkpoint, counter: number): Uint32Array {
 /**
  * A generator whose draws tell nothing of its other draws. The checkpoint is a key, and a frame
  * draws from that key's stream. The stream's first four words are never drawn: they are the next
- * frame's key. So the state is no larger than the default generator's, and is stored as that is.
+ * frame's key. So the state is no larger than the fast generator's, and is stored as that is.
  */
 export class SecureGenerator extends Generator {
   #key: Checkpoint = [1, 2, 3, 4];

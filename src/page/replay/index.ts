@@ -3,7 +3,7 @@ import { facadeOf } from "../../client-sdk/facade.ts";
 import { parseConstants } from "../../sim/constants.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
-import { playableSegments } from "../../storage/replay/playable.ts";
+import { playableSegments, recordedGame } from "../../storage/replay/playable.ts";
 import { openReplay, type ReplayBytes } from "../../storage/replay/read.ts";
 import { aFrame, aPlayerId, aSpeed, Player } from "./player.ts";
 import type { ReplayOptions, ReplayPlayer } from "./types.ts";
@@ -43,7 +43,6 @@ export async function playReplay<T extends GameTypes>(
   bytes: ReplayBytes,
   options: ReplayOptions = {},
 ): Promise<ReplayPlayer<T>> {
-  const game = anyGame(typedGame);
   checkFields("bad_option", "options", options, {
     frame: optional(aFrame),
     paused: optional(aBoolean),
@@ -51,8 +50,9 @@ export async function playReplay<T extends GameTypes>(
     playerId: optional(aPlayerId),
   });
   const file = await openReplay(bytes);
+  await prepare(anyGame(typedGame));
+  const game = recordedGame(anyGame(typedGame), file);
   const segments = playableSegments(game, file);
-  await prepare(game);
   const player = new Player(
     game,
     parseConstants(game, file.header.payload),

@@ -113,7 +113,7 @@ export class RoomRunner<Env> {
     };
     const payloadOfQueue = (name: string): string => queues.named(name).payload;
     this.#roomUnder = (game, stored) => {
-      const superseded = game !== deployment.game;
+      const superseded = game.version < deployment.game.version;
       const settings = { ...withDefaults(game, options), superseded, payloadOfQueue };
       return [
         new Room(id, game, host.createMode ?? createRoomMode, settings, port, stored, now()),

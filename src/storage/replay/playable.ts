@@ -1,7 +1,7 @@
 // What a given game can make of a replay.
 import { same } from "../../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
-import { type Identity, identityOf } from "../../protocol/identity.ts";
+import { type Identity, identityOf, withGeneratorOf } from "../../protocol/identity.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { Simulation } from "../../sim/simulation.ts";
@@ -30,6 +30,12 @@ function refuse(recorded: Identity, game: Identity): never {
     "input_mismatch",
     "The replay was recorded with other inputs, commands, events, mode or tickRate than the game declares. Use the game as it was then.",
   );
+}
+
+/** The game with the generator that its part of the replay was recorded under. */
+export function recordedGame(game: Game, { segments }: ReplayFile): Game {
+  const segment = segments.findLast(({ identity }) => identity.version === game.version);
+  return segment ? withGeneratorOf(game, segment.identity) : game;
 }
 
 /**
