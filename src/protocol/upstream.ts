@@ -64,6 +64,8 @@ export interface Hello extends Identity {
   readonly newSeat?: boolean | undefined;
   /** A room that does not exist is not made for this hello. */
   readonly noCreate?: boolean | undefined;
+  /** This spectator is a relay, and passes the stream on to spectators of its own. */
+  readonly relays?: boolean | undefined;
   /** Of the payload that the client holds. */
   readonly payloadId?: string | undefined;
   /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
@@ -165,6 +167,7 @@ function readHello(reader: Reader): Hello {
     instance: aText(1, 128),
     newSeat: optional(aBoolean),
     noCreate: optional(aBoolean),
+    relays: optional(aBoolean),
     payloadId: optional(aText(1, 64)),
     attempt: anInteger(0),
     returning: aBoolean,

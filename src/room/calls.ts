@@ -81,8 +81,16 @@ const OPERATIONS = {
     },
   }),
 
-  /** @throws `room_not_found`, `room_incompatible` or `room_corrupt`, as all that open a room do. */
-  status: operation({ run: (room, _: null) => status(room) }),
+  /**
+   * @throws `banned`, if the user who asks is; `room_not_found`, `room_incompatible` or
+   * `room_corrupt`, as all that open a room do.
+   */
+  status: operation({
+    run(room, userId: string | null) {
+      room.life.open().kicks.checkWatcher(userId ?? undefined);
+      return status(room);
+    },
+  }),
 
   /** @throws `replay_unavailable` */
   replay: operation({ light: true, run: ({ life }, _: null) => life.replay() }),

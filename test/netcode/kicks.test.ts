@@ -53,6 +53,20 @@ describe.each([
       expect(present(host)).toEqual([1, 3]);
     }, options),
   );
+
+  test.each(kickers)("a user whom %s bans cannot watch, and other spectators go on", (_, kick) =>
+    play((world) => {
+      const [host] = [seated(world), seated(world, { token: "eve" })];
+      const watch = (token) => seated(world, { token, spectate: true });
+      const [secondTab, other] = [watch("eve"), watch("zoe")];
+      kick(world, host, 2, { reason: "Spam.", ban: true });
+      world.run(500);
+      expect(errorOf(secondTab)).toEqual(["banned", "Spam."]);
+      expect([other.room.status, other.room.stats.reconnects]).toEqual(["connected", 0]);
+      world.crash();
+      expect(errorOf(watch("eve"))).toEqual(["banned", "Spam."]);
+    }, options),
+  );
 });
 
 test("a kick that is only predicted removes no one", () =>

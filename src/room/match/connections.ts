@@ -27,6 +27,8 @@ export class Connections {
   readonly #followers = new Map<Peer, Follower>();
   /** The peers that asked for a repair. Each may say once what the repair showed. */
   readonly #repairing = new WeakSet<Peer>();
+  /** Who each spectator is, where `authorize` said. */
+  readonly #watchingUsers = new WeakMap<Peer, string | undefined>();
   readonly #hints: HintQueue;
   readonly #hintRate = new TokenBucket(HINTS_PER_SECOND / 1000, 3000);
   #originMs = 0;
@@ -58,8 +60,15 @@ export class Connections {
     return frame;
   }
 
-  add(peer: Peer, seat: Seat | undefined): void {
+  add(peer: Peer, seat: Seat | undefined, userId: string | undefined): void {
     this.peers.set(peer, seat);
+    if (!seat) this.#watchingUsers.set(peer, userId);
+  }
+
+  /** The sockets through which a user may be watching: their own, and those of all relays. */
+  watchersFor(userId: string): Peer[] {
+    const mayBe = (peer: Peer) => peer.hello?.relays || this.#watchingUsers.get(peer) === userId;
+    return [...this.peers.keys()].filter((peer) => peer.spectates && mayBe(peer));
   }
 
   remove(peer: Peer): void {

@@ -99,8 +99,8 @@ export class Match {
     this.#maker = new FrameMaker(parts, this.#mode, this.#undo);
     this.durability = new Durability(parts, journal, deliveries.players, this.#undo);
     this.kicks = new Kicks(journal, from);
-    this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players);
     this.connections = new Connections(room, simulation, journal, this.#mode);
+    this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players, this.connections);
   }
 
   get ended(): boolean {
@@ -135,6 +135,7 @@ export class Match {
     const { settings } = this.#room;
     const plays = hello.role === "player";
     if (plays) this.kicks.check(hello, grant, !!this.seats.find(hello, grant));
+    else this.kicks.checkWatcher(grant.userId);
     // Whoever missed the end while reconnecting still gets to see it.
     if (this.ended && !(hello.returning && (!plays || this.seats.find(hello, grant)))) {
       fail("room_ended", ENDED);
@@ -146,7 +147,7 @@ export class Match {
         `The room has its ${settings.maxSpectators} spectators. Watch through a relay, or raise maxSpectators.`,
       );
     }
-    this.connections.add(peer, plays ? this.seats.claim(peer, hello, grant) : undefined);
+    this.connections.add(peer, plays ? this.seats.claim(peer, hello, grant) : undefined, grant.userId);
     if (!hello.returning) this.#activity.acted();
     // A seat that changes hands forgets the inputs that it had waiting.
     if (plays) this.#mode.revise(this.simulation.frame + 1);

@@ -1,11 +1,12 @@
-import { fail, type RollroomError } from "../../base/error.ts";
+import { fail, RollroomError } from "../../base/error.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { Players } from "../backend/players.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_BANS } from "../limits.ts";
-import { type KickReceipt, type KickRequest, type Kicks, kickedError } from "../seats/kicks.ts";
+import { bannedError, type KickReceipt, type KickRequest, type Kicks, kickedError } from "../seats/kicks.ts";
 import type { Seats } from "../seats/seats.ts";
+import type { Connections } from "./connections.ts";
 
 const TOO_MANY_BANS = `The room has its ${MAX_BANS} bans. Refuse the user in authorize instead.`;
 
@@ -15,13 +16,15 @@ export class Removals {
   readonly #seats: Seats;
   readonly #kicks: Kicks;
   readonly #players: Players;
+  readonly #connections: Connections;
   readonly #untold = new Map<Peer, RollroomError>();
 
-  constructor(room: RoomContext, seats: Seats, kicks: Kicks, players: Players) {
+  constructor(room: RoomContext, seats: Seats, kicks: Kicks, players: Players, connections: Connections) {
     this.#room = room;
     this.#seats = seats;
     this.#kicks = kicks;
     this.#players = players;
+    this.#connections = connections;
   }
 
   /** @throws `player_not_found` or `rate_limited`, having changed nothing. */
@@ -75,6 +78,13 @@ export class Removals {
     for (const each of seats) {
       if (each.peer) this.#untold.set(each.peer, kickedError(kicked));
       each.expel();
+    }
+    if (ban && who.userId !== undefined) {
+      // A relay's spectators reconnect by themselves, and it asks the room about each.
+      const again = new RollroomError("restarting", "The room's spectators must be let in again.");
+      for (const peer of this.#connections.watchersFor(who.userId)) {
+        this.#untold.set(peer, peer.hello?.relays ? again : bannedError(kicked));
+      }
     }
     const receipt = { playerId: seat?.id ?? null };
     this.#room.log("info", "kicked", { ...receipt, by, ban: !!ban });

@@ -44,6 +44,9 @@ type Kicked = Omit<StoredKick, "order">;
 export const kickedError = ({ reason }: Kicked): RollroomError =>
   new RollroomError("kicked", reason || "You were removed from this room.");
 
+export const bannedError = ({ reason }: Kicked): RollroomError =>
+  new RollroomError("banned", reason || "You are banned from this room.");
+
 /** Who was kicked from a room, and who may not come back. */
 export class Kicks {
   readonly #journal: Journal;
@@ -86,6 +89,12 @@ export class Kicks {
     return kicked;
   }
 
+  /** @throws `banned` */
+  checkWatcher(userId: string | undefined): void {
+    const ban = this.#bans.find((it) => userId !== undefined && it.userId === userId);
+    if (ban) throw bannedError(ban);
+  }
+
   /**
    * A ban holds for its user. Where either side has no user, the key of the seat stands in.
    *
@@ -99,6 +108,6 @@ export class Kicks {
     );
     const kick = ban ?? this.#recent.findLast((it) => !hasSeat && sameSecret(secret, it.secret));
     if (kick && returning) throw kickedError(kick);
-    if (ban) fail("banned", ban.reason || "You are banned from this room.");
+    if (ban) throw bannedError(ban);
   }
 }

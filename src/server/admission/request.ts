@@ -12,6 +12,8 @@ export type Standing = "admin" | "user" | "stranger";
 
 /** One request's caller, before the server. */
 export class RequestAdmission<Env> {
+  /** Whom `authorize` took the caller for, once `require` has asked it. */
+  userId: string | undefined;
   readonly #options: ServerOptions<Env>;
   readonly #host: Host<Env>;
   readonly #caller: Caller<Env>;
@@ -34,6 +36,7 @@ export class RequestAdmission<Env> {
       roomId,
       ...more,
     });
+    this.userId = userId;
     return userId === undefined ? "stranger" : "user";
   }
 

@@ -4,6 +4,7 @@ import { clip } from "../log/log.ts";
 const STATUS: Partial<Record<ErrorCode, number>> = {
   unauthorized: 403,
   origin_refused: 403,
+  banned: 403,
   room_not_found: 404,
   queue_not_found: 404,
   timeout: 408,

@@ -69,7 +69,8 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
     const admission = admissionOf(c);
     const standing = await admission.require("watch", roomIdOf(c));
     await admission.limitGuess(roomIdOf(c), standing);
-    return Response.json(statusFor(standing, await call(c, { name: "status", argument: null })));
+    const status = await call(c, { name: "status", argument: admission.userId ?? null });
+    return Response.json(statusFor(standing, status));
   });
 
   route("DELETE", "/rooms/:id", async (c) => {

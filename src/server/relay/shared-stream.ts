@@ -13,6 +13,9 @@ import type { Socket } from "../../stream/transport.ts";
 import { RelayedStream } from "./relayed-stream.ts";
 import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
 
+/** Such a refusal of one spectator's hello says nothing of the next one's. */
+const REFUSALS_OF_ONE = ["unauthorized", "origin_refused", "banned", "kicked", "room_ended", "room_not_found"];
+
 type Dial = (events: UpstreamEvents) => Socket;
 
 /** A relayed stream and the upstream socket that fills it, opened in the name of one of its spectators. */
@@ -63,7 +66,7 @@ export class SharedStream {
         this.#isOpen = true;
         // The sponsor lends its token and its build, but not its identity: the room closes the old
         // socket of a spectator who comes back. The relay holds no frame and no payload.
-        const own = { secret: crypto.randomUUID(), epoch: 0, payloadId: undefined };
+        const own = { secret: crypto.randomUUID(), epoch: 0, payloadId: undefined, relays: true };
         socket.send(encodeHello({ ...(sponsor.hello as Hello), ...own }));
       },
       received: (data) => {
@@ -86,11 +89,7 @@ export class SharedStream {
       const error = thrown instanceof RollroomError ? thrown : upstreamLost();
       this.#sponsors.delete(sponsor);
       const [next] = this.#sponsors;
-      // A refusal of one spectator's hello says nothing of the next one's.
-      if (
-        next &&
-        ["unauthorized", "origin_refused", "room_ended", "room_not_found"].includes(error.code)
-      ) {
+      if (next && REFUSALS_OF_ONE.includes(error.code)) {
         sponsor.close(error);
         this.#socket?.close(CLOSE_NORMAL, "");
         this.#connect(...next);
