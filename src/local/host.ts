@@ -20,6 +20,8 @@ import { encodeSavedMatch, type SavedMatch } from "./saved-match.ts";
 const ROOM_ID = "local";
 /** After a longer gap, as when a tab was frozen, the match goes on from where it stood. */
 const MAX_GAP_MS = 250;
+/** Long enough for messages to arrive, and too short for a frame. */
+const INSTANT_MS = 1e-6;
 /** Some hours of an action game. */
 const MAX_REPLAY_BYTES = 16 << 20;
 
@@ -111,6 +113,8 @@ export class LocalHost implements LocalSource {
   }
 
   save(): Bytes {
+    // In a pause, a goodbye would still be on its way to the room.
+    this.time.catchUp(INSTANT_MS);
     this.#call({ name: "save", argument: null });
     const seated = this.#clients.filter(({ status }) => status !== "closed");
     const keys = [...seated.map(({ resumeKey }) => resumeKey), ...this.#savedKeys];

@@ -14,6 +14,7 @@ import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { Placement } from "./reservations/inquiry.ts";
 import { Reservations } from "./reservations/reservations.ts";
+import { longestAbsenceMs } from "./seats/grace.ts";
 
 /** Setting an alarm is a write, so a running room does it no more often than this. */
 const MIN_WATCH_MS = 5000;
@@ -184,11 +185,9 @@ export class Lifecycle {
     }
   }
 
-  /** Whether the room has slept for its `roomTtlMs`. Storage that cannot be read cannot be dated. */
+  /** Whether the room has been without seats for its `roomTtlMs`. */
   get isOld(): boolean {
-    const { clock, settings } = this.#room;
-    const activeAtMs = this.#journal?.activeAtMs ?? Infinity;
-    return !this.match?.running && clock.wallMs >= activeAtMs + settings.roomTtlMs;
+    return !this.match?.running && this.#room.clock.wallMs >= this.#expiryMs;
   }
 
   /** Whether the server's code has yet to take an effect or the end. */
@@ -209,6 +208,16 @@ export class Lifecycle {
     return !!meta?.seats.length && !meta.end && !this.#refusal && !this.#broken;
   }
 
+  /** A wall time. Storage that cannot be read cannot be dated. */
+  get #expiryMs(): number {
+    if (!this.#journal || this.#holdsSeats) return Infinity;
+    const { settings } = this.#room;
+    const { activeAtMs, meta } = this.#journal;
+    // Today's game cannot make these seats' leaves, but a deploy may yet give them back.
+    const heldMs = meta.seats.length && !meta.end ? longestAbsenceMs(settings) : 0;
+    return Math.max(activeAtMs + heldMs, meta.end?.atMs ?? 0) + settings.roomTtlMs;
+  }
+
   #nextAlarmMs(): number {
     const { clock, settings } = this.#room;
     const { match } = this;
@@ -216,16 +225,13 @@ export class Lifecycle {
     const { retryAtMs } = this.#deliveries;
     if (match?.running && !this.#broken) {
       // Should the server die, this alarm wakes the room to see its seats expire.
-      const heldMs = Math.min(
-        Math.max(settings.graceMs, settings.emptyGraceMs),
-        settings.roomTtlMs,
-      );
+      const heldMs = Math.min(longestAbsenceMs(settings), settings.roomTtlMs);
       return Math.min(retryAtMs, clock.wallMs + Math.max(heldMs, MIN_WATCH_MS));
     }
     const seatsMs = match ? clock.toWall(match.seats.lastExpiryMs) : clock.wallMs;
     return Math.min(
       this.#holdsSeats ? Math.max(seatsMs, clock.wallMs + 1) : Infinity,
-      this.owes ? retryAtMs : this.#journal.activeAtMs + settings.roomTtlMs,
+      this.owes ? retryAtMs : this.#expiryMs,
     );
   }
 

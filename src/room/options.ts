@@ -17,7 +17,7 @@ export interface RoomOptions {
   /** How long a disconnected player keeps the seat. Default: one minute. */
   graceMs?: number;
   /**
-   * How long seats are held while no one at all is connected, if that is longer than `graceMs`.
+   * How long seats are held while no player is connected, if that is longer than `graceMs`.
    * Default: ten minutes, or `graceMs` if that is set.
    */
   emptyGraceMs?: number;
@@ -26,7 +26,7 @@ export interface RoomOptions {
    * and the room sleeps. Default: never.
    */
   idleMs?: number;
-  /** How long a room with no one in it is stored. Default: seven days. */
+  /** How long a room is stored once it is empty and its last seat has gone. Default: seven days. */
   roomTtlMs?: number;
   /** Spectators connected to the room itself; a relay counts as one. Default: 100. */
   maxSpectators?: number;

@@ -109,12 +109,9 @@ export class Room {
     const { life } = this;
     this.setTime(wallMs);
     life.alarmed();
-    const { isOld } = life;
-    this.runGame((match) => {
-      if (isOld || match.seats.all.every((seat) => seat.gone)) match.runLeaves(isOld);
-    });
+    this.runGame((match) => match.seats.all.every((seat) => seat.gone) && match.runLeaves());
     if (!this.stopped) life.deliver();
-    if (isOld && !life.owes) this.delete("expired");
+    if (life.isOld && !life.owes) this.delete("expired");
     else life.setAlarm();
   }
 
@@ -129,6 +126,7 @@ export class Room {
   shutDown(wallMs: number): void {
     if (this.stopped) return;
     this.setTime(wallMs);
+    this.runGame((match) => match.commitPending());
     this.save();
     this.stop(new RollroomError("restarting", "The server is restarting."));
   }

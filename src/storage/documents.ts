@@ -31,7 +31,7 @@ export interface StoredSeat {
   readonly userId?: string;
   /** The player dropped out without ever playing. */
   readonly unplayed?: boolean;
-  /** The player was kicked, and no frame has their leave yet. */
+  /** The player was kicked or said goodbye, and no frame has their leave yet. */
   readonly expelled?: boolean;
   /** Null if the player was connected. */
   readonly awaySinceMs: number | null;

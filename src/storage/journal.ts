@@ -44,7 +44,7 @@ export class Journal {
   /** Of the older snapshot: no restore goes back further. */
   fallbackFrame: number;
   readonly stateSize: StateSize;
-  /** Set while frames are made with no one there, which must not put off the room's expiry. */
+  /** Set while an empty room tries its leaves. Should one throw each time, the room must still expire. */
   unattended = false;
   /** Adds what must be stored together with the frames so far. It is called once, by the next write. */
   companion: (() => void) | undefined;

@@ -91,6 +91,20 @@ describe.each([
   });
 });
 
+test("a seat that was left in a pause is free in the saved match", async () => {
+  const game = probeWith({ maxPlayers: 2 });
+  const one = await seated(localRoom(game));
+  const two = await one.addPlayer();
+  two.setInput({ x: 1 });
+  run(500);
+  one.pause();
+  two.leave();
+  const later = await seated(localRoom(game, { saved: await one.save() }));
+  run(100);
+  expect([...later.confirmed.state.players.keys()]).toEqual([1]);
+  expect((await seated(later.addPlayer())).playerId).toBe(3);
+});
+
 test("in state mode each player on the couch is shown only what they may see", async () => {
   const game = stateMode(probe, {
     visibleTo: (state, player) => ({

@@ -117,7 +117,7 @@ test("while the backend is down the match goes on, and it catches up though no o
       runUntil(world, () => logged(world, "expired").length, 300_000);
       expect(server.counts()).toEqual(Array.from({ length: 50 }, (_, i) => i + 1));
     },
-    { game, onEffect: server.onEffect, room: { roomTtlMs: 5000 } },
+    { game, onEffect: server.onEffect, room: { graceMs: 5000, roomTtlMs: 5000 } },
   );
 });
 

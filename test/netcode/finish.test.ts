@@ -96,20 +96,84 @@ test("by default it ends after ten minutes", () =>
     { game },
   ));
 
+const DAY_MS = 86_400_000;
+
 test.each([
-  ["after its seats", { graceMs: 5000, roomTtlMs: 20_000 }],
-  ["before its seats", { roomTtlMs: 20_000 }],
-])("a room that expires %s ends first, and is deleted on time", (_, room) =>
+  ["ends", game, 1],
+  ["goes on", probeWith({ tickRate: 10 }), 0],
+])("a room outlives a seat of 30 days by its own seven, if the game then %s", (_, game, ends) =>
+  play(
+    (world) => {
+      const player = seated(world);
+      player.closeTab();
+      world.run(29 * DAY_MS);
+      player.refresh();
+      world.run(3000);
+      expect([player.room.playerId, logged(world, "created").length]).toEqual([1, 1]);
+      player.closeTab();
+      world.run(37 * DAY_MS - 1000);
+      expect([world.ends.length, logged(world, "left").length]).toEqual([ends, 1]);
+      expect(logged(world, "expired")).toEqual([]);
+      world.run(2000);
+      expect(logged(world, "expired")).toHaveLength(1);
+    },
+    { game, room: { graceMs: 30 * DAY_MS } },
+  ),
+);
+
+test("so does a room that a deploy cannot open", () =>
   play(
     (world) => {
       seated(world).closeTab();
-      const tookMs = runUntil(world, () => logged(world, "expired").length);
-      expect(tookMs).toBeGreaterThan(19_900);
-      expect(tookMs).toBeLessThan(20_200);
-      expect(world.ends).toHaveLength(1);
+      world.run(1000);
+      world.restart(0, probeWith({ version: 2 }));
+      world.run(36 * DAY_MS);
+      expect(logged(world, "expired")).toEqual([]);
+      world.run(2 * DAY_MS);
+      expect(logged(world, "expired")).toHaveLength(1);
     },
-    { game, room },
+    { game, room: { graceMs: 30 * DAY_MS } },
+  ));
+
+test.each([
+  ["comes to the empty room", 5000],
+  ["was there all along", -1],
+])("a spectator who %s changes no one's time", (_, afterMs) =>
+  play(
+    (world) => {
+      const player = seated(world);
+      if (afterMs < 0) seated(world, { spectate: true });
+      player.closeTab();
+      if (afterMs > 0) world.join({ spectate: true, joinAfterMs: afterMs });
+      expect(runUntil(world, () => world.ends.length)).toBeCloseTo(20_000, -3);
+    },
+    { game, room: { graceMs: 3000, emptyGraceMs: 20_000 } },
   ),
+);
+
+test.each([probeWith, openProbeWith])(
+  "an orderly stop keeps a leave that waits in the late window, with the last tap: %#",
+  (gameWith) =>
+    play(
+      (world) => {
+        const [stalled, leaver] = [seated(world), seated(world)];
+        stalled.stall(1000);
+        world.run(300);
+        leaver.room.setInput({ tap: true });
+        leaver.room.leave();
+        world.run(20);
+        expect(logged(world, "left")).toEqual([]);
+        world.restart();
+        world.run(6000);
+        expect(stalled.room.confirmed.state.left).toEqual([[2, 1]]);
+      },
+      {
+        game: gameWith({
+          onLeave: (state, { id }) => state.left.push([id, state.players.get(id).taps]),
+        }),
+        room: { lateWindowFrames: 30 },
+      },
+    ),
 );
 
 test("a game that does not end is left empty, with a replay that holds the leaves", async () => {

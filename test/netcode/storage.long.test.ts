@@ -294,7 +294,7 @@ test("a room expires after its time alone, however long it was played and whethe
         expect(world.server.storage.rows.size).toBe(0);
         world.players.length = 0;
       },
-      { room: { roomTtlMs: 20_000 } },
+      { room: { graceMs: 0, roomTtlMs: 20_000 } },
     );
   }
 });

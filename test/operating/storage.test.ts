@@ -115,7 +115,7 @@ describe.each(STORING_HOSTS)("the data folder on %s", (host) => {
 
   test("a backup needs no stop and serves as a data folder, and the file shrinks as rooms go", async () => {
     const [dataDir, alsoWrite] = [folder(), folder()];
-    const server = await start(host, { dataDir, alsoWrite, roomTtlMs: 1000 });
+    const server = await start(host, { dataDir, alsoWrite, graceMs: 0, roomTtlMs: 1000 });
     const payload = { ballastBytes: 1 << 20 };
     const room = await enter(server, "live");
     const kept = [];

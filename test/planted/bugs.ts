@@ -110,8 +110,8 @@ const seats = [
   {
     name: "a seat's grace runs while the room is empty",
     file: "src/room/seats/grace.ts",
-    find: "Math.max(awaySinceMs, this.occupiedSinceMs) + graceMs",
-    replace: "(this.occupiedSinceMs < Infinity ? awaySinceMs : Infinity) + graceMs",
+    find: "Math.max(awaySinceMs, this.#occupiedSinceMs)",
+    replace: "(this.#occupiedSinceMs < Infinity ? awaySinceMs : Infinity)",
     tests: ["netcode/seats"],
   },
 ];

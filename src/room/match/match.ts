@@ -193,26 +193,39 @@ export class Match {
   }
 
   /**
-   * In a sleeping room, makes a frame for each seat that has expired or, if `early`, for every seat.
-   * They go in the order that they expire, so a forfeit falls to whoever went first.
+   * In a sleeping room, makes a frame for each seat that has expired. They go in the order that they
+   * expired, so a forfeit falls to whoever went first.
    *
    * @throws what the game throws.
    */
-  runLeaves(early = false): void {
+  runLeaves(): void {
     const { seats, simulation } = this;
     const isOwed = (): boolean =>
       !this.ended &&
-      (seats.owesLeaves(simulation.roster) || seats.all.some((seat) => early || seat.gone));
+      (seats.owesLeaves(simulation.roster) || seats.all.some((seat) => seat.gone));
     if (this.running || !isOwed()) return;
     this.#journal.unattended = seats.expiresInTurn = true;
     this.#beginEpoch();
     while (isOwed()) {
-      seats.expireEarliest(early);
+      seats.expireEarliest();
       this.#commit();
     }
     this.head = simulation.frame;
-    if (!this.ended) this.durability.saveMatch();
     this.#journal.unattended = seats.expiresInTurn = false;
+    if (!this.ended) this.durability.saveMatch();
+  }
+
+  /**
+   * Before an orderly stop: commits the open frames, and those that the last inputs and the leave of
+   * a player who has said goodbye need.
+   *
+   * @throws what the game throws.
+   */
+  commitPending(): void {
+    const { seats, simulation } = this;
+    const isPending = (): boolean =>
+      simulation.frame < this.head || seats.all.some((seat) => seat.leaving);
+    while (this.running && !this.ended && isPending()) this.#commit();
   }
 
   /**
@@ -224,6 +237,7 @@ export class Match {
     const { clock, game, settings, port } = this.#room;
     const { simulation, connections } = this;
     if (!this.running && connections.peers.size) this.#wake();
+    this.seats.grace.observe(this.seats.all.some((seat) => seat.peer), clock.nowMs);
     const headBefore = this.head;
     const horizonBefore = simulation.frame;
     this.played ||= this.seats.all.some((seat) => seat.played || seat.leaving);
@@ -260,7 +274,7 @@ export class Match {
       !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving || seat.expelled);
     if (!inputsLeft && (this.ended || !this.seats.owesLeaves(simulation.roster))) {
       this.running = false;
-      this.seats.grace.occupiedSinceMs = Infinity;
+      this.seats.grace.observe(false, clock.nowMs);
       this.durability.saveMatch();
     }
   }
@@ -279,7 +293,6 @@ export class Match {
   #wake(): void {
     this.running = true;
     this.#activity.acted();
-    this.seats.grace.occupiedSinceMs = this.#room.clock.nowMs;
     this.head = this.simulation.frame;
     const { clock, port } = this.#room;
     this.#originMs = clock.nowMs - this.head * this.#frameMs;

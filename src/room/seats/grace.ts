@@ -1,23 +1,30 @@
 import type { RoomSettings } from "../options.ts";
 
+/** The longest that a seat is held for a player who is away. */
+export const longestAbsenceMs = ({ graceMs, emptyGraceMs }: RoomSettings): number =>
+  Math.max(graceMs, emptyGraceMs);
+
 /**
- * How long a room holds the seat of a player who is away. `graceMs` is how long others are kept
- * waiting, so it runs only while someone is connected. `emptyGraceMs` bounds the whole absence.
+ * How long a room holds the seat of a player who is away. `graceMs` is how long other players are
+ * kept waiting, so it runs only while one is connected. `emptyGraceMs` bounds the whole absence.
  */
 export class Grace {
-  /** Since when someone has been connected; Infinity while no one is. */
-  occupiedSinceMs = Infinity;
+  /** Since when a player has been connected; Infinity while none is. */
+  #occupiedSinceMs = Infinity;
   readonly #settings: RoomSettings;
 
   constructor(settings: RoomSettings) {
     this.#settings = settings;
   }
 
+  observe(hasPlayer: boolean, nowMs: number): void {
+    this.#occupiedSinceMs = hasPlayer ? Math.min(this.#occupiedSinceMs, nowMs) : Infinity;
+  }
+
   expiryOf(awaySinceMs: number): number {
-    const { graceMs, emptyGraceMs } = this.#settings;
     return Math.min(
-      Math.max(awaySinceMs, this.occupiedSinceMs) + graceMs,
-      awaySinceMs + Math.max(graceMs, emptyGraceMs),
+      Math.max(awaySinceMs, this.#occupiedSinceMs) + this.#settings.graceMs,
+      awaySinceMs + longestAbsenceMs(this.#settings),
     );
   }
 }

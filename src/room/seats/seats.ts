@@ -71,7 +71,7 @@ export class Seats {
   get stored(): StoredSeats {
     const joined = this.all.filter(({ id }) => id < this.#firstNewId);
     const seats = joined.map(
-      ({ id, slot, json, party, secret, userId, played, awaySinceMs, expelled }) => ({
+      ({ id, slot, json, party, secret, userId, played, awaySinceMs, expelled, leaving }) => ({
         id,
         slot,
         json,
@@ -80,7 +80,7 @@ export class Seats {
         ...(userId !== undefined && { userId }),
         // A player who is connected may play at any moment, and no write would tell of it.
         ...(!played && awaySinceMs !== null && { unplayed: true }),
-        ...(expelled && { expelled }),
+        ...((expelled || leaving) && { expelled: true }),
         awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
       }),
     );
@@ -100,10 +100,10 @@ export class Seats {
     );
   }
 
-  /** Takes away the seat that expired first or, if `early`, that will. Returns whether there was one. */
-  expireEarliest(early: boolean): boolean {
+  /** Takes away the seat that expired first. Returns whether there was one. */
+  expireEarliest(): boolean {
     const [seat] = this.all
-      .filter((it) => early || it.gone)
+      .filter((it) => it.gone)
       .sort((a, b) => a.expiryMs - b.expiryMs || 0);
     return !!seat && this.#delete(seat.id);
   }
