@@ -12,7 +12,7 @@ import {
   type StoredSnapshot,
   snapshotName,
 } from "./documents.ts";
-import { readBatch, type StoredFrame, writeStoredFrame } from "./frames.ts";
+import { type StoredFrame, writeStoredFrame } from "./frames.ts";
 import { Recording, type RecordingExtent } from "./recording.ts";
 import { putDocument, putSealed, type Rows, sealDocument } from "./rows.ts";
 import { StateSize } from "./state-size.ts";
@@ -92,10 +92,6 @@ export class Journal {
 
   get recording(): RecordingExtent | undefined {
     return this.#recording.extent(this.#frames.finish());
-  }
-
-  get framesSinceSnapshot(): StoredFrame[] {
-    return readBatch(this.#recording.tail(this.#frames.finish()).bytes);
   }
 
   /** `isStill`: no one is doing anything in the match. */

@@ -147,6 +147,45 @@ test("someone who keeps doing it is closed, and the others play on", () =>
     { game },
   ));
 
+test("reconnecting after each throw gains nothing, and the seat is there once the wait is over", () =>
+  play(
+    (world) => {
+      const [, sender] = [seated(world), seated(world)];
+      for (let i = 0; i < 40; i++) {
+        if (sender.room.status === "connected") sender.room.send("say", -1);
+        world.run(100);
+        sender.refresh();
+        world.run(150);
+      }
+      expect(logged(world, "command_rejected")).toHaveLength(12);
+      world.run(6000);
+      sender.refresh();
+      world.run(500);
+      expect([sender.room.status, sender.room.playerId]).toEqual(["connected", 2]);
+    },
+    { game },
+  ));
+
+test("the first throw runs under a quarter of a second of frames again", () => {
+  let steps = 0;
+  return play(
+    (world) => {
+      const { room } = seated(world, { maxPredictionFrames: 0 });
+      world.run(3000);
+      // The page steps each frame too.
+      const surplus = () => steps - world.status().frame - room.confirmed.frame;
+      const before = surplus();
+      for (const data of [1, -1]) {
+        room.send("say", data);
+        world.run(150);
+      }
+      expect(logged(world, "command_rejected")).toHaveLength(1);
+      expect(surplus() - before).toBeLessThan(8);
+    },
+    { game: probeWith({ ...RULES, step: () => steps++ }) },
+  );
+});
+
 test("a throw takes back nothing that the game had listed before", () =>
   play(
     (world) => {

@@ -12,7 +12,6 @@ import type { StoredSeats } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { Players } from "../backend/players.ts";
 import type { MatchParts } from "../mode.ts";
-import type { Undo } from "./undo.ts";
 
 const presenceOf = ({ seats }: StoredSeats): string =>
   seats.map(({ id, awaySinceMs }) => `${id}${awaySinceMs === null}`).join();
@@ -21,13 +20,11 @@ export class Durability {
   readonly #match: MatchParts;
   readonly #journal: Journal;
   readonly #players: Players;
-  readonly #undo: Undo;
 
-  constructor(match: MatchParts, journal: Journal, players: Players, undo: Undo) {
+  constructor(match: MatchParts, journal: Journal, players: Players) {
     this.#match = match;
     this.#journal = journal;
     this.#players = players;
-    this.#undo = undo;
   }
 
   /** Stores the frames and the seats before anything more is sent. */
@@ -65,11 +62,7 @@ export class Durability {
       journal.update(stored);
     }
     if (gated) seats.rekeyed = false;
-    if (snapshot) {
-      const bytes = encodeSnapshot(simulation.game, simulation);
-      this.#undo.snapshotTaken(bytes);
-      journal.saveSnapshot(simulation, bytes);
-    }
+    if (snapshot) journal.saveSnapshot(simulation, encodeSnapshot(simulation.game, simulation));
     journal.flush({ gated });
   }
 }

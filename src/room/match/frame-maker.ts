@@ -44,11 +44,12 @@ export class FrameMaker {
     const sent = asked.commands.slice();
     const before = simulation.roster;
     const others = asked.joins.length + asked.events.length;
-    this.#undo.prepare(asked);
     for (;;) {
+      this.#undo.prepare(asked);
       const record = withBots(simulation, asked, watched, seats.takeBotId);
       try {
         const emitted = this.#mode.step(record);
+        this.#undo.made(record);
         events.committed(frame);
         if (sent.length) this.#answer(before, sent, asked.commands);
         return { record, emitted, tookOut: asked.joins.length + asked.events.length < others };

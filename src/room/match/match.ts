@@ -95,9 +95,9 @@ export class Match {
       compressor: this.#compressor,
     };
     this.#mode = createMode(parts);
-    this.#undo = new Undo(simulation, journal);
+    this.#undo = new Undo(simulation);
     this.#maker = new FrameMaker(parts, this.#mode, this.#undo);
-    this.durability = new Durability(parts, journal, deliveries.players, this.#undo);
+    this.durability = new Durability(parts, journal, deliveries.players);
     this.kicks = new Kicks(journal, from);
     this.connections = new Connections(room, simulation, journal, this.#mode);
     this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players, this.connections);

@@ -1,54 +1,48 @@
-import type { Bytes } from "../../base/bytes.ts";
-import { decodeSnapshot } from "../../protocol/snapshot.ts";
+import { framesIn } from "../../protocol/limits.ts";
 import type { FrameRecord } from "../../sim/record.ts";
 import { Simulation } from "../../sim/simulation.ts";
-import type { Journal } from "../../storage/journal.ts";
+import { MAX_CATCH_UP_MS } from "../limits.ts";
 
 /**
  * Takes a simulation back to before a frame that it failed to make.
  *
- * Most matches never need that, so nothing is copied for it. The state is rebuilt from the snapshot
- * that was last made for storage, and the records since. That takes a while, and what threw once
- * will throw again, so from then on each frame that may be taken back starts with a copy.
+ * Only a frame with a join, an event or a command can be taken back, so only such a frame starts with
+ * a copy. The copy serves the next few frames too, which are then played again: no more of them than
+ * a room may make in one go to catch up.
  */
 export class Undo {
   readonly #simulation: Simulation;
-  readonly #journal: Journal;
-  #snapshot: Bytes | undefined;
-  /** As it was at the snapshot, which does not hold it. */
-  #listing: string | undefined;
+  /** How many frames one copy serves. */
+  #span: number;
   #copy: Simulation | undefined;
+  #sinceCopy: FrameRecord[] = [];
 
-  constructor(simulation: Simulation, journal: Journal) {
-    this.#journal = journal;
+  constructor(simulation: Simulation) {
     this.#simulation = simulation;
+    this.#span = framesIn(MAX_CATCH_UP_MS, simulation.game.tickRate);
   }
 
-  snapshotTaken(snapshot: Bytes): void {
-    if (this.#copy) return;
-    this.#snapshot = snapshot;
-    this.#listing = this.#simulation.listing;
-  }
-
-  /** Call it once for each frame, before the first try. */
+  /** Call it before each try of a frame. */
   prepare({ joins, events, commands }: FrameRecord): void {
-    if (joins.length || events.length || commands.length) this.#copy?.copyFrom(this.#simulation);
+    if (this.#copy || !(joins.length || events.length || commands.length)) return;
+    this.#copy = new Simulation(this.#simulation.game).copyFrom(this.#simulation);
+  }
+
+  made(record: FrameRecord): void {
+    if (this.#copy && this.#sinceCopy.push(record) >= this.#span) this.dispose();
   }
 
   undo(): void {
-    const simulation = this.#simulation;
-    if (this.#copy) {
-      simulation.copyFrom(this.#copy);
-      return;
-    }
-    const moment = decodeSnapshot(simulation.game, this.#snapshot as Bytes);
-    simulation.restore({ ...moment, listing: this.#listing });
-    for (const { record } of this.#journal.framesSinceSnapshot) simulation.step(record);
-    this.#snapshot = undefined;
-    this.#copy = new Simulation(simulation.game).copyFrom(simulation);
+    this.#simulation.copyFrom(this.#copy as Simulation);
+    for (const record of this.#sinceCopy) this.#simulation.step(record);
+    if (this.#sinceCopy.length) this.dispose();
+    // What threw once will throw again, and from now on costs no frames.
+    this.#span = 1;
   }
 
   dispose(): void {
     this.#copy?.dispose();
+    this.#copy = undefined;
+    this.#sinceCopy = [];
   }
 }

@@ -54,6 +54,11 @@ export class Answers {
     return !throws || this.#throws.spend(throws, this.#room.clock.nowMs);
   }
 
+  /** The player has made the game throw too often, and has yet to wait that out. */
+  get isOverLimit(): boolean {
+    return !this.#throws.has(0, this.#room.clock.nowMs);
+  }
+
   #remember<T>(recent: T[], item: T): void {
     if (recent.push(item) > framesIn(MAX_UNSETTLED_MS, this.#room.game.tickRate)) recent.shift();
   }

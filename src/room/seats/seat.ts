@@ -28,6 +28,12 @@ import { RewindLimit } from "./rewind-limit.ts";
 export const replaced = (): RollroomError =>
   new RollroomError("seat_replaced", "This seat was resumed from another page or connection.");
 
+const threwTooOften = (): RollroomError =>
+  new RollroomError(
+    "rate_limited",
+    `Over ${THROWS_PER_MINUTE} of this player's commands in a minute made the game throw.`,
+  );
+
 /** One player's place in the room. It outlives sockets, and turns their inputs into records. */
 export class Seat {
   readonly id: number;
@@ -118,6 +124,7 @@ export class Seat {
 
   /** Takes the seat for a new socket, though the old one may still look open. */
   attach(peer: Peer, { instance, attempt, returning }: Hello): void {
+    if (this.answers.isOverLimit) throw threwTooOften();
     const holder = this.#holder;
     const samePage = holder?.instance === instance;
     // One page's hellos can overtake each other, and only its newest counts.
@@ -147,8 +154,7 @@ export class Seat {
   answerCommands(applied: readonly boolean[]): void {
     if (this.answers.commands(applied)) return;
     this.#dropOlderThan(Infinity);
-    const why = `Over ${THROWS_PER_MINUTE} of this player's commands in a minute made the game throw.`;
-    this.peer?.close(new RollroomError("rate_limited", why));
+    this.peer?.close(threwTooOften());
   }
 
   detach(): void {
