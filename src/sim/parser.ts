@@ -62,6 +62,9 @@ export function accept<T>(code: ErrorCode, what: string, judge: () => T): T {
   }
 }
 
+export const parseValue = (code: ErrorCode, what: string, parser: Parser, value: unknown): unknown =>
+  accept(code, what, () => run(parser, value));
+
 /** Parses JSON text as the game declared. */
 export function parse(
   code: ErrorCode,
@@ -70,5 +73,5 @@ export function parse(
   json: string,
 ): unknown {
   const value = fromJson(json);
-  return parser ? accept(code, what, () => run(parser, value)) : value;
+  return parser ? parseValue(code, what, parser, value) : value;
 }

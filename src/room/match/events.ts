@@ -11,6 +11,7 @@ import type { StoredEvent } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_EVENT_BYTES, MAX_EVENTS } from "../limits.ts";
+import { trimJson } from "../trim.ts";
 
 interface Timing {
   /** When it takes effect. Default: now. One that is committed already gives the first open frame. */
@@ -53,7 +54,7 @@ function commandOf(game: Game, name: string, json: string): Command {
     fail("bad_event", `The game has no event ${JSON.stringify(name.slice(0, 64))}. ${fix}`);
   }
   parseCommand(game, command, "event");
-  return command;
+  return { ...command, json: trimJson(game, game.events[name], json) };
 }
 
 /**
@@ -72,15 +73,17 @@ export function checkEvent(game: Game, event: ServerEvent): string {
     ]),
   });
   const json = toJson("bad_event", "event.data", event.data, MAX_EVENT_BYTES);
-  return commandOf(game, event.name.trim(), json).json;
+  commandOf(game, event.name.trim(), json);
+  return json;
 }
 
 /** What is remembered of a stored event. */
 interface Entry extends Omit<StoredEvent, "json" | "rejected"> {
   /** Of its name and data, to tell a retry from another event under the same key. */
   readonly digest: number;
-  /** Until its frame is committed. */
+  /** Until its frame is committed: for the record, and its data as it was sent. */
   command: Command | undefined;
+  json: string;
   rejected?: boolean;
 }
 
@@ -167,7 +170,7 @@ export class Events {
   /** Takes out one of the events that `at` gave, also for when its frame is made again after a crash. */
   reject(culprit: Command): RejectedEvent {
     const entry = this.#entries.find(({ command }) => command === culprit) as Entry;
-    const { order, slot, frame, timed, key, name } = Object.assign(entry, {
+    const { order, slot, frame, timed, key, name, json } = Object.assign(entry, {
       command: undefined,
       rejected: true,
     });
@@ -178,7 +181,7 @@ export class Events {
       timed,
       key,
       name,
-      json: culprit.json,
+      json,
       rejected: true,
     };
     this.#journal.put(`event:${slot}`, stored);
@@ -187,12 +190,15 @@ export class Events {
 
   committed(frame: number): void {
     if (!this.#byFrame.size) return;
-    for (const entry of this.#byFrame.get(frame) ?? []) entry.command = undefined;
+    for (const entry of this.#byFrame.get(frame) ?? []) {
+      entry.command = undefined;
+      entry.json = "";
+    }
     this.#byFrame.delete(frame);
   }
 
   #remember({ json, ...rest }: StoredEvent, command: Command | undefined): void {
-    const entry = { ...rest, digest: digestOf(rest.name, json), command };
+    const entry = { ...rest, digest: digestOf(rest.name, json), command, json: command ? json : "" };
     this.#entries.push(entry);
     if (command) this.#byFrame.set(entry.frame, [...(this.#byFrame.get(entry.frame) ?? []), entry]);
   }

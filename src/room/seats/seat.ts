@@ -21,6 +21,7 @@ import type { StoredSeat } from "../../storage/documents.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { PLAYED_AFTER_MS, THROWS_PER_MINUTE } from "../limits.ts";
+import { trimJson } from "../trim.ts";
 import { Answers, type QueuedInput } from "./answers.ts";
 import type { Grace } from "./grace.ts";
 import { RewindLimit } from "./rewind-limit.ts";
@@ -187,7 +188,7 @@ export class Seat {
         json: toJson("bad_command", "A command", fromJson(json), MAX_COMMAND_BYTES),
       };
       parseCommand(game, command);
-      return command;
+      return { index, json: trimJson(game, Object.values(game.commands)[index], command.json) };
     });
     figures.inputs++;
     const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);

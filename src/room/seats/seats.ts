@@ -8,6 +8,7 @@ import { parsePlayerData, type Roster } from "../../sim/roster.ts";
 import type { StoredSeats } from "../../storage/documents.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
+import { trimJson } from "../trim.ts";
 import { isAbandoned, ownSeat, sameSecret, seatsToFree } from "./claims.ts";
 import { Grace } from "./grace.ts";
 import type { Grant, SeatGrant } from "./grant.ts";
@@ -22,7 +23,7 @@ export function playerJson(
   const data = trusted ?? fromJson(hello.json);
   const json = toJson("bad_data", "The player's data", data, MAX_PLAYER_DATA_BYTES);
   parsePlayerData(game, json);
-  return json;
+  return trimJson(game, game.playerData, json);
 }
 
 /**

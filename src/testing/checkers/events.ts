@@ -1,3 +1,4 @@
+import { trimJson } from "../../room/trim.ts";
 import type { MakeChecker } from "./checker.ts";
 
 /** In every epoch that makes a frame, it has the server events whose receipts named it, and no others. */
@@ -8,10 +9,9 @@ export const events: MakeChecker = (world, report) => {
   return {
     accepted({ name, data }, { frame, duplicate }) {
       if (duplicate) return;
-      promised.set(frame, [
-        ...(promised.get(frame) ?? []),
-        describe(name.trim(), JSON.stringify(data)),
-      ]);
+      const { game } = world.server;
+      const json = trimJson(game, game.events[name.trim()], JSON.stringify(data) ?? "");
+      promised.set(frame, [...(promised.get(frame) ?? []), describe(name.trim(), json)]);
     },
     committed({ epoch, frame, record }) {
       if (!(record.events.length || promised.has(frame))) return;

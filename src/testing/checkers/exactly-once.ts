@@ -1,5 +1,6 @@
 import { fieldOf } from "../../base/validate.ts";
 import type { Client } from "../../client-sdk/client.ts";
+import { trimJson } from "../../room/trim.ts";
 import type { MakeChecker } from "./checker.ts";
 
 /** One client's presses and commands in one epoch: made, minus dropped, minus applied. */
@@ -11,8 +12,7 @@ interface Ledger {
   covered: boolean;
 }
 
-const commandKey = (name: PropertyKey, data: unknown): string =>
-  `the command ${String(name)} ${JSON.stringify(data)}`;
+const recordedKey = (name: string, json: string): string => `the command ${name} ${json}`;
 
 /** Each press and command is applied once, reported dropped, or covered by a reset. */
 export const exactlyOnce: MakeChecker = (world, report) => {
@@ -24,6 +24,12 @@ export const exactlyOnce: MakeChecker = (world, report) => {
     Object.keys(world.server.game.input).filter(
       (name) => world.server.game.input[name]?.kind === "press",
     );
+
+  function commandKey(name: PropertyKey, data: unknown): string {
+    const { game } = world.server;
+    const json = trimJson(game, game.commands[name as string], JSON.stringify(data) ?? "");
+    return recordedKey(name as string, json);
+  }
 
   function book(ledger: Ledger | undefined, what: string, count: number): void {
     const owed = (ledger?.owed.get(what) ?? 0) + count;
@@ -46,7 +52,7 @@ export const exactlyOnce: MakeChecker = (world, report) => {
       }
       for (const { slot, index, json } of record.commands) {
         const name = Object.keys(commands)[index] as string;
-        book(ledgerAt(slot), commandKey(name, json ? JSON.parse(json) : undefined), -1);
+        book(ledgerAt(slot), recordedKey(name, json), -1);
       }
     },
 
