@@ -98,10 +98,11 @@ const OPERATIONS = {
   /** @throws `bad_event`, `rate_limited` or `room_ended` */
   event: operation({
     writes: true,
-    run({ life }, event: ServerEvent, attempt): EventReceipt {
-      if (!attempt || event.key !== undefined) return life.open().event(event);
+    run(room, event: ServerEvent, attempt): EventReceipt {
+      const match = room.resume();
+      if (!attempt || event.key !== undefined) return match.event(event);
       // With a key, a retry cannot apply the event twice.
-      const { frame } = life.open().event({ ...event, key: attempt.callId });
+      const { frame } = match.event({ ...event, key: attempt.callId });
       return { frame, duplicate: false };
     },
   }),
@@ -112,7 +113,7 @@ const OPERATIONS = {
     run(room, request: KickRequest, attempt): KickReceipt {
       checkKick(request);
       try {
-        const receipt = room.life.open().kick(request);
+        const receipt = room.resume().kick(request);
         room.runLeaves();
         return receipt;
       } catch (thrown) {

@@ -66,8 +66,10 @@ export function join(room: Room, socket: Socket, request: JoinRequest, wallMs: n
   peer.helloAtMs = peer.heardAtMs = clock.nowMs - waitedMs;
   sockets.add(peer);
   sockets.guard(peer, () => {
+    const seat = match.seats.find(hello, grant);
     // A newcomer must not inherit what follows from the leaves of seats that have expired.
-    if (!match.seats.find(hello, grant)) room.runLeaves();
+    if (!seat) room.runLeaves();
+    else if (hello.returning) room.resume({ hello, seat });
     if (room.stopped) return;
     for (const arrival of life.reservations?.arrive(peer, grant) ?? []) {
       sockets.guard(arrival.peer, () => {

@@ -159,27 +159,27 @@ export class Lifecycle {
 
   /** Starts the calls of the server's code that are due. */
   deliver(): void {
-    this.#deliveries?.send();
+    this.#deliveries?.send(!!this.#refusal);
   }
 
   delivered(kind: "effect" | "end", succeeded: boolean): void {
     const deliveries = this.#deliveries as Deliveries;
     const journal = this.#journal as Journal;
     deliveries.finished(kind, succeeded);
-    deliveries.send();
+    this.deliver();
     // A sleeping room has no next write to take the deletions along.
     while (journal.hasRemovals && !this.match?.running) journal.flush({ gated: false });
     this.setAlarm();
   }
 
-  /** The alarm has come. Opens the match if it has seats, which may have expired. */
+  /** The alarm has come. Opens the match if it has seats, which may have expired, or effects that wait for it. */
   alarmed(): void {
     this.#alarmAtMs = Infinity;
     this.#deliveries?.retry();
-    if (this.match || !this.#holdsSeats) return;
+    if (this.match || !(this.#holdsSeats || this.effectsWaitForState)) return;
     try {
       // If the server went down with players in the room, their absence counts from now.
-      this.open().durability.saveChanges();
+      this.open().durability.savePresence();
     } catch (thrown) {
       if (thrown !== this.#refusal) throw thrown;
     }
@@ -193,6 +193,10 @@ export class Lifecycle {
   /** Whether the server's code has yet to take an effect or the end. */
   get owes(): boolean {
     return (this.#deliveries?.retryAtMs ?? Infinity) < Infinity;
+  }
+
+  get effectsWaitForState(): boolean {
+    return !!this.#deliveries?.effects.waitForState;
   }
 
   /** An alarm that comes too soon does no harm, so it is only ever moved closer. */

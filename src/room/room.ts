@@ -1,4 +1,4 @@
-import { messageOf, RollroomError } from "../base/error.ts";
+import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { identityOf } from "../protocol/identity.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Rows } from "../storage/rows.ts";
@@ -8,6 +8,7 @@ import { noFigures } from "./figures.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { MAX_CATCH_UP_MS } from "./limits.ts";
 import type { Match } from "./match/match.ts";
+import type { Returner } from "./match/still-frames.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { RoomSettings } from "./options.ts";
 import type { RoomPort } from "./port.ts";
@@ -109,7 +110,11 @@ export class Room {
     const { life } = this;
     this.setTime(wallMs);
     life.alarmed();
-    this.runGame((match) => match.seats.all.every((seat) => seat.gone) && match.runLeaves());
+    this.runGame((match) => {
+      if (match.seats.all.every((seat) => seat.gone)) match.runLeaves();
+      // The state that those effects wait for is stored as the match is taken up.
+      if (life.effectsWaitForState) match.resume();
+    });
     if (!this.stopped) life.deliver();
     if (life.isOld && !life.owes) this.delete("expired");
     else life.setAlarm();
@@ -138,6 +143,15 @@ export class Room {
     if (this.stopped) return;
     this.life.deliver();
     if (running !== this.running) this.life.setAlarm();
+  }
+
+  /** Opens the match, for a change to it. @throws as opening does, or `game_error` */
+  resume(returner?: Returner): Match {
+    const match = this.life.open();
+    if (!match.isRestored) return match;
+    this.runGame(() => match.resume(returner));
+    if (this.stopped) fail("game_error", "The game threw. The server's log has the cause.");
+    return match;
   }
 
   /** In a sleeping room, makes the frames for the seats that are gone. */

@@ -30,6 +30,8 @@ export interface StoragePort {
   write(rows: Rows, gated: boolean, deleted: readonly string[]): void;
   /** Called before frames are sent, for a host that can store them sooner than the room does. */
   keepOpenBatch?: ((batch: OpenBatch) => void) | undefined;
+  /** The host gets no chance to store a room before a deploy. */
+  readonly stopsWithoutNotice?: boolean | undefined;
 }
 
 export interface StorageContext {

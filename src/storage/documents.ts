@@ -143,6 +143,8 @@ interface Generation {
   readonly generation: number;
   /** The wall time of the write. The newest one is when the room was last active. */
   readonly atMs: number;
+  /** No one was doing anything, and up to this many more frames like that may have gone unwritten. */
+  readonly stillFrames?: number;
 }
 
 /** A run of segments, which retention drops together. */
@@ -173,11 +175,15 @@ export type RecordingPiece = { readonly id: number; readonly bytes: Uint8Array }
   | { readonly epoch: number; readonly after: number }
 );
 
-export interface StoredSnapshot extends Generation {
-  readonly identity: Identity;
+export interface StoredState {
+  /** See protocol/snapshot.ts. */
   readonly bytes: Uint8Array;
   /** JSON, if the game had set a listing by then. */
   readonly listing?: string;
+}
+
+export interface StoredSnapshot extends Generation, StoredState {
+  readonly identity: Identity;
   /** The recording up to this snapshot. */
   readonly recording: RecordingIndex;
 }
@@ -188,6 +194,8 @@ export interface StoredLog extends Generation {
   /** A migration left out frames at its end, which were damaged. */
   readonly cutShort?: boolean;
   readonly bytes: Uint8Array;
+  /** What its frames lead to. New rules cannot replay them, and go on from here. */
+  readonly state?: StoredState;
 }
 
 export const kindOf = (name: string): string => name.split(":")[0] as string;

@@ -1,6 +1,6 @@
-import { type Bytes, Writer } from "../base/bytes.ts";
+import { Writer } from "../base/bytes.ts";
+import { framesIn } from "../protocol/limits.ts";
 import { snapshotFrame } from "../protocol/snapshot.ts";
-import type { Moment } from "../sim/simulation.ts";
 import type { StorageContext } from "./context.ts";
 import { MAX_DELETED_ROWS } from "./context.ts";
 import {
@@ -10,25 +10,28 @@ import {
   type Meta,
   type StoredLog,
   type StoredSnapshot,
+  type StoredState,
   snapshotName,
 } from "./documents.ts";
 import { type StoredFrame, writeStoredFrame } from "./frames.ts";
 import { Recording, type RecordingExtent } from "./recording.ts";
 import { putDocument, putSealed, type Rows, sealDocument } from "./rows.ts";
 import { StateSize } from "./state-size.ts";
-import type { StoredRoom } from "./stored-room.ts";
+import { newestState, type StoredRoom } from "./stored-room.ts";
 
 /** With the time that a write takes, this keeps what a crash loses under a second. */
 const BATCH_MS = 750;
 /** For frames that a host would keep open, but which must wait for a write. */
 const HURRIED_BATCH_MS = 60;
-/** Rows are what Cloudflare bills, and a match that no one touches has little to lose. */
+/** Rows are what Cloudflare bills, and frames in which no one does anything can be made again. */
 const STILL_BATCH_MS = 20_000;
-/** A snapshot ends a generation. It bounds the replay after a crash, and the loss to new rules. */
+/** A snapshot ends a generation. It bounds the replay after a crash. */
 const MIN_GENERATION_MS = 5000;
 const MAX_GENERATION_MS = 30_000;
 /** Large states are saved less often, to write about this much. */
 const SNAPSHOT_BYTES_PER_MS = 200;
+/** A state of up to this size can go into a batch's own row. */
+const SMALL_STATE_BYTES = 64 << 10;
 /** Most batches fit, and to grow a buffer costs more than to fill it. */
 const OPEN_BATCH_BYTES = 1024;
 const MAX_BATCHES = 64;
@@ -43,6 +46,8 @@ export class Journal {
   activeAtMs: number;
   /** Of the older snapshot: no restore goes back further. */
   fallbackFrame: number;
+  /** Of the newest state that is stored, in a snapshot or a batch: no deploy goes back further. */
+  stateFrame: number;
   readonly stateSize: StateSize;
   /** Set while an empty room tries its leaves. Should one throw each time, the room must still expire. */
   unattended = false;
@@ -63,6 +68,9 @@ export class Journal {
   #batches = 0;
   #generationEndsMs = 0;
   #batchedAtMs = 0;
+  #stateAtMs = 0;
+  /** How long the next batch may wait, if no one does anything: the last write has said so. */
+  #stillMs = 0;
 
   constructor(room: StorageContext, from: StoredRoom) {
     this.#room = room;
@@ -73,6 +81,8 @@ export class Journal {
     const frames = from.snapshots.map(({ bytes }) => snapshotFrame(bytes));
     this.#snapshotFrame = frames[0] ?? 0;
     this.fallbackFrame = frames.at(-1) ?? 0;
+    const state = newestState(from);
+    this.stateFrame = state ? snapshotFrame(state.bytes) : 0;
     this.stateSize = new StateSize(room, this.#snapshotFrame, from.snapshots[0]?.bytes.length ?? 0);
     const good = from.snapshots[0]?.generation ?? 0;
     const newest = Math.max(good, from.logs.at(-1)?.generation ?? 0);
@@ -96,18 +106,29 @@ export class Journal {
 
   /** `isStill`: no one is doing anything in the match. */
   batchDue(isStill: boolean): boolean {
-    const { clock, settings, port } = this.#room;
+    const { clock, port } = this.#room;
     const soonMs = port.keepOpenBatch ? HURRIED_BATCH_MS : BATCH_MS;
     if (this.companion) return clock.nowMs - this.#batchedAtMs >= soonMs;
-    // After a crash, the room's life is counted from its last write.
-    const stillMs = Math.min(STILL_BATCH_MS, this.stateSize.fullInMs, settings.roomTtlMs / 20);
-    return clock.nowMs - this.#batchedAtMs >= Math.max(BATCH_MS, isStill ? stillMs : 0);
+    return clock.nowMs - this.#batchedAtMs >= Math.max(BATCH_MS, isStill ? this.#stillMs : 0);
   }
 
   get snapshotDue(): boolean {
     const full =
       this.#batches >= MAX_BATCHES || this.#recording.waitingBytes >= MAX_GENERATION_BYTES;
     return full || this.#room.clock.nowMs >= this.#generationEndsMs;
+  }
+
+  get hasOpenBatch(): boolean {
+    return this.#count > 0;
+  }
+
+  get stateIsSmall(): boolean {
+    return this.stateSize.bytes <= SMALL_STATE_BYTES;
+  }
+
+  /** Whether the state can be stored again, within what a room should write. */
+  get canAffordState(): boolean {
+    return (this.#room.clock.nowMs - this.#stateAtMs) * SNAPSHOT_BYTES_PER_MS >= this.stateSize.bytes;
   }
 
   /** At creation, and to mend a copy that was damaged. */
@@ -155,9 +176,17 @@ export class Journal {
     });
   }
 
+  /** Closes the open batch, with the state that it leads to if that is given. */
+  saveBatch(state: StoredState | undefined, isStill: boolean): void {
+    if (state) this.#stateStored(this.frame);
+    this.#closeBatch({ ...(state && { state }), ...this.#stillness(isStill) });
+  }
+
   /** @throws `bad_state` if the state is over its limit. */
-  saveSnapshot({ frame, listing }: Moment, bytes: Bytes): void {
+  saveSnapshot(state: StoredState, isStill: boolean): void {
     const { identity, clock } = this.#room;
+    const { bytes } = state;
+    const frame = snapshotFrame(bytes);
     this.stateSize.measured(frame, bytes.length);
     // The old generation gets its last frames too, so that it can stand in for this snapshot.
     this.#closeBatch();
@@ -173,14 +202,12 @@ export class Journal {
       generation,
       atMs: this.#touch(),
       identity,
-      bytes,
+      ...state,
       recording,
+      ...this.#stillness(isStill),
     };
-    putDocument(
-      this.#rows,
-      snapshotName(generation),
-      listing ? { ...snapshot, listing } : snapshot,
-    );
+    putDocument(this.#rows, snapshotName(generation), snapshot);
+    this.#stateStored(frame);
     this.fallbackFrame = Math.min(this.#snapshotFrame, frame);
     this.#snapshotFrame = frame;
     this.#batches = 0;
@@ -195,7 +222,7 @@ export class Journal {
     this.companion?.();
     this.companion = undefined;
     this.#deleted.push(...this.#removed.splice(0, MAX_DELETED_ROWS - this.#deleted.length));
-    this.#closeBatch();
+    if (this.#count) this.saveBatch(undefined, false);
     if (this.#metaChanged) {
       for (const name of copiesOf("meta")) putDocument(this.#rows, name, this.meta);
     }
@@ -209,18 +236,33 @@ export class Journal {
     if (rows.size || deleted.length) port.write(rows, gated, deleted);
   }
 
+  #stateStored(frame: number): void {
+    this.stateFrame = frame;
+    this.#stateAtMs = this.#room.clock.nowMs;
+  }
+
+  /** Sets how long the next batch may wait. Returns what a restore must know of that. */
+  #stillness(isStill: boolean): Pick<StoredLog, "stillFrames"> {
+    const { game, settings, port } = this.#room;
+    // After a crash, the room's life is counted from its last write.
+    const stillMs = Math.min(STILL_BATCH_MS, this.stateSize.fullInMs, settings.roomTtlMs / 20);
+    this.#stillMs = isStill ? stillMs : 0;
+    return isStill && !port.keepOpenBatch ? { stillFrames: framesIn(stillMs, game.tickRate) } : {};
+  }
+
   #touch(): number {
     if (!this.unattended) this.activeAtMs = this.#room.clock.wallMs;
     return this.activeAtMs;
   }
 
-  #closeBatch(): void {
+  #closeBatch(more: Pick<StoredLog, "state" | "stillFrames"> = {}): void {
     if (!this.#count) return;
     const batch: StoredLog = {
       generation: this.#generation,
       atMs: this.#touch(),
       after: this.#recording.frame,
       bytes: this.#frames.finish(),
+      ...more,
     };
     putDocument(this.#rows, logName(this.#generation, this.#batches++), batch);
     this.#recording.add(batch.bytes, this.#count);

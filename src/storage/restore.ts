@@ -7,11 +7,11 @@ import { migrate } from "../sim/migrate.ts";
 import { updateMember } from "../sim/roster.ts";
 import { type Moment, Simulation } from "../sim/simulation.ts";
 import type { StorageContext } from "./context.ts";
-import type { StoredLog, StoredSnapshot } from "./documents.ts";
+import type { StoredLog, StoredSnapshot, StoredState } from "./documents.ts";
 import { readBatch, type StoredFrame } from "./frames.ts";
-import { logsAfter, type StoredRoom } from "./stored-room.ts";
+import { logsAfter, newestState, type StoredRoom } from "./stored-room.ts";
 
-const momentOf = (game: Game, { bytes, listing }: StoredSnapshot): Moment => ({
+const momentOf = (game: Game, { bytes, listing }: StoredState): Moment => ({
   ...decodeSnapshot(game, bytes),
   listing,
 });
@@ -75,15 +75,14 @@ function replay(
 }
 
 /**
- * The snapshot as today's game wants it. Held inputs and the history for lag compensation start
+ * A stored state as today's game wants it. Held inputs and the history for lag compensation start
  * over: the input's fields and the view may have changed.
  */
-function adapt({ game }: StorageContext, simulation: Simulation, from: StoredSnapshot): Simulation {
+function adapt({ game }: StorageContext, simulation: Simulation, from: StoredState, version: number): Simulation {
   const moment = momentOf({ ...game, rewind: undefined }, from);
   moment.roster = moment.roster.map((member) =>
     updateMember(game, member, member.player.connected, game.layout.neutral),
   );
-  const { version } = from.identity;
   return version < game.version ? migrate(simulation, moment, version) : simulation.restore(moment);
 }
 
@@ -97,7 +96,7 @@ function rebuild(
   if (same(from.identity, identity) && replay(room, simulation, from, logsAfter(stored, from))) {
     return simulation;
   }
-  adapt(room, simulation, from);
+  adapt(room, simulation, newestState(stored) ?? from, from.identity.version);
   if (from.identity.version < game.version) {
     log("info", "migrated", {
       frame: simulation.frame,

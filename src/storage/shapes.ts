@@ -24,7 +24,7 @@ function having(fields: Record<string, Test>): Test {
 }
 
 const identity = having({ name: text, version: count });
-const generation = { generation: count, atMs: number, bytes };
+const generation = { generation: count, atMs: number, bytes, stillFrames: maybe(count) };
 const kick = having({ order: count, secret: text, reason: text });
 
 const indexFields = having({
@@ -74,7 +74,7 @@ const SHAPES = new Map<string, Test>(
       recording: maybe(recording),
       listing: maybe(text),
     }),
-    log: having({ ...generation, after: count }),
+    log: having({ ...generation, after: count, state: maybe(having({ bytes, listing: maybe(text) })) }),
     event: having({ order: count, slot: count, frame: count, name: text, json: text }),
     player: having({ order: count, id: count, json: text }),
     ban: kick,

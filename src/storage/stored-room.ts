@@ -10,6 +10,7 @@ import {
   type StoredKick,
   type StoredLog,
   type StoredSnapshot,
+  type StoredState,
 } from "./documents.ts";
 import type { Rows } from "./rows.ts";
 import { documentNames, getDocument } from "./rows.ts";
@@ -32,6 +33,8 @@ export interface StoredRoom {
   readonly kicks: readonly StoredKick[];
   readonly effects: readonly StoredEffects[];
   readonly activeAtMs: number;
+  /** The last write's. */
+  readonly stillFrames?: number | undefined;
 }
 
 /** The lists of a room that is just being created. */
@@ -48,6 +51,11 @@ export const NOTHING_STORED = {
 /** The logs that may continue a snapshot. Older ones are leftovers in rows not yet reused. */
 export const logsAfter = ({ logs }: StoredRoom, snapshot: StoredSnapshot): StoredLog[] =>
   logs.filter(({ generation }) => generation >= snapshot.generation);
+
+/** The newest state that was stored under the rules of the newest snapshot. */
+export const newestState = ({ logs, snapshots: [snapshot] }: StoredRoom): StoredState | undefined =>
+  logs.findLast(({ generation, state }) => state && generation === snapshot?.generation)?.state ??
+  snapshot;
 
 /** @throws `room_corrupt` or `room_incompatible` */
 export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
@@ -79,7 +87,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
   const epoch = meta.epoch + (copiesOf("meta").every((name) => sound.has(name)) ? 0 : 1);
   // The last one written, which is not the latest if the clock was set back.
   const [snapshot, batch] = [snapshots[0] as StoredSnapshot, logs.at(-1)];
-  const activeAtMs = (batch && batch.generation >= snapshot.generation ? batch : snapshot).atMs;
+  const last = batch && batch.generation >= snapshot.generation ? batch : snapshot;
   return {
     creation,
     creationIsDamaged: !copiesOf("origin").every((name) => sound.has(name)),
@@ -91,6 +99,7 @@ export function readStoredRoom(rows: Rows, log: Log): StoredRoom {
     bans: inOrder("ban"),
     kicks: inOrder("kick"),
     effects: inOrder("effects"),
-    activeAtMs,
+    activeAtMs: last.atMs,
+    stillFrames: last.stillFrames,
   };
 }

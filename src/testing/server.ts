@@ -203,6 +203,7 @@ export class VirtualServer {
     return {
       env: undefined,
       storage: this.storage,
+      stopsWithoutNotice: true,
       now: () => this.wallMs,
       schedule: (atMs) => this.#schedule(atMs),
       randomSeed: () => this.#seed,

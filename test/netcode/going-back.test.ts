@@ -1,18 +1,24 @@
 // Rooms that resume from before their last stored frame.
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { historySettings, PoseHistory } from "../../src/sim/rewind/history.ts";
 import { writePlain } from "../../src/sim/state/plain/codec.ts";
 import { readBatch, writeStoredFrame } from "../../src/storage/frames.ts";
 import { documentNames, getDocument, putDocument } from "../../src/storage/rows.ts";
-import { probeWith } from "../support/games.ts";
+import { openProbeWith, probeRules, probeWith } from "../support/games.ts";
 import { logged, play, seated } from "../support/play.ts";
+
+/** Too large for a batch, so a deploy goes back to a snapshot. */
+const LARGE = {
+  tickRate: 20,
+  setup: (ctx) => ({ ...probeRules.setup(ctx), ballast: new Uint8Array(400_000) }),
+};
 
 test.each(["stays", "leaves", "is kicked", "is replaced"])(
   "a crash and then a deploy is no problem when a player who joined since the snapshot %s",
   (fate) =>
     play((world) => {
-      const next = probeWith({ version: 2, migrate: (state) => state });
+      const next = probeWith({ ...LARGE, version: 2, migrate: (state) => state });
       const players = [seated(world)];
       const other = seated(world);
       if (fate === "stays") players.push(other);
@@ -26,7 +32,7 @@ test.each(["stays", "leaves", "is kicked", "is replaced"])(
       world.run(2000);
       expect(logged(world, "migrated")).toMatchObject([{ frame: 0 }]);
       expect(players[0].room.confirmed.state.players.size).toBe(players.length);
-    }),
+    }, { game: probeWith(LARGE) }),
 );
 
 test("a stored frame that names an empty slot is damage, and not a change of rules", () =>
@@ -81,4 +87,104 @@ test.each([
   const writer = new Writer();
   writePlain(writer, stored);
   expect(() => PoseHistory.read(settings, new Reader(writer.finish()))).toThrow(/damaged/);
+});
+
+describe.each([
+  ["small", { tickRate: 20 }],
+  ["large", LARGE],
+])("with a %s state, a deploy that comes without notice", (size, rules) => {
+  const game = probeWith(rules);
+  const next = probeWith({ ...rules, version: 2, migrate: (state) => state });
+
+  function deploy(world, player, game) {
+    world.crash();
+    world.server.game = game;
+    player.refresh(game);
+  }
+
+  test.each([300, 1500, 2300, 3900])("undoes no tap that the backend heard of, %i ms on", (ms) => {
+    const heard = new Map();
+    return play(
+      (world) => {
+        const player = seated(world);
+        for (let i = 0; i < ms; i += 100) {
+          player.room.setInput({ tap: true });
+          world.run(100);
+        }
+        const { taps } = player.self();
+        deploy(world, player, next);
+        world.run(3000);
+        const kept = player.self().taps;
+        expect([...heard.values()]).toEqual(Array.from({ length: kept }, (_, i) => i + 1));
+        expect(taps - kept).toBeLessThan(size === "small" ? 10 : 30);
+      },
+      { game, onEffect: { tapped: ({ key, data }) => heard.set(key, data.count) } },
+    );
+  });
+
+  test("and without migrate still makes the calls that were owed", () => {
+    const heard = [];
+    let isUp = false;
+    const hear = (what) => (isUp ? heard.push(what) : JSON.parse("down"));
+    const ending = probeWith({ ...rules, onLeave: (_, __, ctx) => ctx.end("over") });
+    return play(
+      (world) => {
+        const { room } = seated(world);
+        room.setInput({ tap: true });
+        room.leave();
+        world.run(500);
+        world.crash();
+        world.server.game = probeWith({ ...rules, version: 2 });
+        expect(() => world.status()).toThrow(/Add migrate/);
+        isUp = true;
+        world.run(10_000);
+        expect(heard).toEqual([1, "over"]);
+        world.restart(0, ending);
+      },
+      {
+        game: ending,
+        onEffect: { tapped: ({ data }) => hear(data.count) },
+        onEnd: ({ result }) => hear(result),
+      },
+    );
+  });
+});
+
+test("a deploy takes under a second from a small match that has no backend", () =>
+  play((world) => {
+    const player = seated(world, { play: undefined });
+    world.run(3500);
+    const { frame } = world.status();
+    world.crash();
+    world.server.game = probeWith({ version: 2, migrate: (state) => state });
+    player.refresh(world.server.game);
+    world.run(1000);
+    expect(frame - logged(world, "migrated")[0].frame).toBeLessThan(60);
+  }));
+
+describe.each([probeWith, openProbeWith])("a crash while no one does anything: %#", (gameWith) => {
+  const game = gameWith({ tickRate: 10, bots: { fillTo: 2, play: () => ({ x: 1 }) } });
+
+  test.each([
+    ["reconnects at once", 0, false],
+    ["reconnects after an outage", 30_000, false],
+    ["has reloaded", 0, true],
+  ])("takes back under a second of the bots' play, for a page that %s", (_, downMs, reloads) =>
+    play(
+      (world) => {
+        const player = seated(world);
+        for (const stillMs of [14_000, 24_000, 41_000]) {
+          world.run(stillMs);
+          const { frame } = world.status();
+          world.crash(downMs);
+          if (reloads) player.refresh();
+          world.run(downMs + 2000);
+          expect(Math.abs(logged(world, "restored").at(-1).frame - frame)).toBeLessThan(10);
+        }
+        const { state, frame } = player.room.confirmed;
+        expect(state.players.get(2).x).toBe(frame);
+      },
+      { game },
+    ),
+  );
 });

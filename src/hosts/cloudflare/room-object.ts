@@ -106,6 +106,7 @@ export class RoomObject<Env> {
       directories: this.#host.directories,
       now: () => Date.now(),
       pause,
+      stopsWithoutNotice: true,
       maxFramesPerTurn: MAX_FRAMES_PER_TURN,
       schedule: (atMs) => {
         tickAt(runner.overloaded ? Math.max(atMs, Date.now() + REST_MS) : atMs);

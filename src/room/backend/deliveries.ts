@@ -79,13 +79,13 @@ export class Deliveries {
     }
   }
 
-  /** Starts the calls that are due. */
-  send(): void {
+  /** Starts the calls that are due. `isRefused`: today's game cannot open the room, to store its state. */
+  send(isRefused: boolean): void {
     const { backend } = this.#room.port;
     const attempts = this.#attempts;
     const roomId = this.#roomId;
     const effect = !attempts.effect.busy && !attempts.effect.retryAtMs && this.effects.peek();
-    if (effect) {
+    if (effect && (isRefused || this.effects.isFinal(effect))) {
       const { name, epoch, frame, index, data } = effect;
       const key = [roomId, Math.floor(this.#journal.createdAtMs), epoch, frame, index].join("/");
       attempts.effect.busy = true;

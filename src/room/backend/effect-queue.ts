@@ -49,6 +49,31 @@ export class EffectQueue {
     return this.#stored[0]?.atMs;
   }
 
+  /** Whether an effect is newer than every stored state. */
+  get waitForState(): boolean {
+    const newest = this.#unstored.at(-1) ?? this.#stored.at(-1)?.effects.at(-1);
+    return !!newest && !this.isFinal(newest);
+  }
+
+  /** Whether no deploy can undo its frame any more. An epoch starts with a snapshot. */
+  isFinal({ epoch, frame }: StoredEffect): boolean {
+    const { meta, stateFrame } = this.#journal;
+    return frame <= stateFrame || epoch < meta.epoch || !!meta.end;
+  }
+
+  /** The match goes on from `frame`, so later effects never happened. */
+  dropAfter(frame: number): void {
+    const isUndone = (batch: StoredEffects | undefined): boolean => {
+      const [first] = batch?.effects ?? [];
+      return !!first && first.frame > frame && !this.isFinal(first);
+    };
+    while (isUndone(this.#stored.at(-1))) {
+      const batch = this.#stored.pop() as StoredEffects;
+      for (const effect of batch.effects) this.#tally(effect, -1);
+      this.#journal.remove(nameOf(batch), batch);
+    }
+  }
+
   /** Keeps those of a committed frame's effects that the server has named. */
   add(frame: number, emitted: readonly Emission[]): void {
     const { game, port } = this.#room;

@@ -36,7 +36,7 @@ export class Activity {
   }
 
   /**
-   * Whether the match runs by itself, so that a crash could take back nothing that anyone did. An
+   * Whether the match runs by itself, so that its frames could be made again after a crash. An
    * event holds its row until no restore can go back before it, which is `fallbackFrame`.
    */
   isStill(roster: Roster, fallbackFrame: number): boolean {

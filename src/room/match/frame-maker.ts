@@ -1,7 +1,7 @@
 import { RollroomError } from "../../base/error.ts";
 import { withBots } from "../../sim/bot-seats.ts";
 import type { Emission } from "../../sim/effect.ts";
-import type { FrameRecord, HookInput } from "../../sim/record.ts";
+import { emptyRecord, type FrameRecord, type HookInput } from "../../sim/record.ts";
 import { memberAt, type Roster } from "../../sim/roster.ts";
 import type { Log } from "../../storage/context.ts";
 import type { MatchParts, RoomMode } from "../mode.ts";
@@ -31,14 +31,14 @@ export class FrameMaker {
   }
 
   /**
-   * `watched`: someone is connected.
+   * `watched`: someone is connected. `isStill`: the seats add nothing to the frame.
    *
    * @throws what the game throws anywhere else. The simulation is then of no more use.
    */
-  make(watched: boolean): MadeFrame {
+  make(watched: boolean, isStill: boolean): MadeFrame {
     const { simulation, seats, events } = this.#match;
     const frame = simulation.frame + 1;
-    const asked = seats.record(simulation.roster, frame);
+    const asked = isStill ? emptyRecord() : seats.record(simulation.roster, frame);
     const due = events.at(frame);
     if (due.length) asked.events.push(...due);
     const sent = asked.commands.slice();
@@ -46,7 +46,7 @@ export class FrameMaker {
     const others = asked.joins.length + asked.events.length;
     for (;;) {
       this.#undo.prepare(asked);
-      const record = withBots(simulation, asked, watched, seats.takeBotId);
+      const record = withBots(simulation, asked, watched || isStill, seats.takeBotId);
       try {
         const emitted = this.#mode.step(record);
         this.#undo.made(record);

@@ -21,6 +21,7 @@ import { Durability } from "./durability.ts";
 import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
 import { FrameMaker, logArrivals } from "./frame-maker.ts";
 import { Removals } from "./removals.ts";
+import { type Returner, StillFrames } from "./still-frames.ts";
 import { Undo } from "./undo.ts";
 
 /** Sums of frame lengths are inexact, and a frame that is due must not wait for another timer. */
@@ -60,7 +61,8 @@ export class Match {
   readonly #framesPerTick: number;
   /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
   #originMs = 0;
-  #needsEpoch: boolean;
+  /** Set in a restored match, until its new epoch begins. */
+  #stillFrames: StillFrames | undefined;
 
   constructor(
     room: RoomContext,
@@ -76,7 +78,7 @@ export class Match {
     this.head = simulation.frame;
     this.#journal = journal;
     this.#deliveries = deliveries;
-    this.#needsEpoch = !!from;
+    this.#stillFrames = from && new StillFrames(simulation, from, journal.frame);
     this.#mendsCreation = !!from?.creationIsDamaged;
     this.#frameMs = 1000 / tickRate;
     const { sendRateHz, lateWindowFrames } = room.settings;
@@ -97,7 +99,7 @@ export class Match {
     this.#mode = createMode(parts);
     this.#undo = new Undo(simulation);
     this.#maker = new FrameMaker(parts, this.#mode, this.#undo);
-    this.durability = new Durability(parts, journal, deliveries.players);
+    this.durability = new Durability(parts, journal, deliveries);
     this.kicks = new Kicks(journal, from);
     this.connections = new Connections(room, simulation, journal, this.#mode);
     this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players, this.connections);
@@ -105,6 +107,11 @@ export class Match {
 
   get ended(): boolean {
     return this.simulation.result !== null;
+  }
+
+  /** It was restored, and has yet to be resumed. */
+  get isRestored(): boolean {
+    return !!this.#stillFrames;
   }
 
   /** When the next frame is due or, if nothing is waiting for that frame, the next batch. */
@@ -128,6 +135,30 @@ export class Match {
   limitLag(): void {
     const behindMs = this.#room.clock.nowMs - this.#dueMs - this.#frameMs;
     if (behindMs > MAX_CATCH_UP_MS) this.#originMs += behindMs - MAX_CATCH_UP_MS;
+  }
+
+  /**
+   * Takes up a restored match, before anything may change it.
+   *
+   * @throws what the game throws.
+   */
+  resume(returner?: Returner): void {
+    const { seats, simulation } = this;
+    const journal = this.#journal;
+    const lastFrame = this.#stillFrames?.lastFrame(this.#room.clock.wallMs, returner);
+    if (lastFrame === undefined) return;
+    this.#stillFrames = undefined;
+    this.#deliveries.effects.dropAfter(simulation.frame);
+    // Clients may have seen frames that were never stored. A new epoch tells them so.
+    journal.update({ epoch: journal.meta.epoch + 1 });
+    if (this.#mendsCreation) journal.saveCreation();
+    this.durability.secureMatch();
+    const owesLeave = (): boolean =>
+      seats.owesLeaves(simulation.roster) || seats.all.some((seat) => seat.expelled);
+    while (simulation.frame < lastFrame && !this.ended && !owesLeave()) this.#commit(true);
+    if (journal.hasOpenBatch) this.durability.secureChanges();
+    this.head = simulation.frame;
+    this.#room.log("info", "restored", { epoch: journal.meta.epoch, frame: this.head });
   }
 
   /** @throws the reason why there is no place for `peer`. */
@@ -175,7 +206,6 @@ export class Match {
     const known = this.events.find(event, json);
     if (known) return known;
     if (this.ended) fail("room_ended", "This match has ended, and takes no more events.");
-    this.#beginEpoch();
     this.played = true;
     const receipt = this.events.add(event, json, this.simulation.frame, this.head);
     this.#mode.revise(receipt.frame);
@@ -205,7 +235,7 @@ export class Match {
       (seats.owesLeaves(simulation.roster) || seats.all.some((seat) => seat.gone));
     if (this.running || !isOwed()) return;
     this.#journal.unattended = seats.expiresInTurn = true;
-    this.#beginEpoch();
+    this.resume();
     while (isOwed()) {
       seats.expireEarliest();
       this.#commit();
@@ -291,6 +321,7 @@ export class Match {
   }
 
   #wake(): void {
+    this.resume();
     this.running = true;
     this.#activity.acted();
     this.head = this.simulation.frame;
@@ -303,17 +334,6 @@ export class Match {
       const offsetMs = this.#originMs - clock.fromWall(sharedMs);
       this.#originMs -= offsetMs - tickMs * Math.floor(offsetMs / tickMs);
     }
-    this.#beginEpoch();
-  }
-
-  #beginEpoch(): void {
-    if (!this.#needsEpoch) return;
-    // Clients may have seen frames that were never stored. A new epoch tells them so.
-    this.#needsEpoch = false;
-    this.#journal.update({ epoch: this.#journal.meta.epoch + 1 });
-    if (this.#mendsCreation) this.#journal.saveCreation();
-    this.durability.secureMatch();
-    this.#room.log("info", "restored", { epoch: this.#journal.meta.epoch, frame: this.head });
   }
 
   /**
@@ -334,13 +354,13 @@ export class Match {
     }
   }
 
-  #commit(): void {
+  #commit(isStill = false): void {
     const { settings, port, clock, log } = this.#room;
     const { simulation } = this;
     const before = simulation.roster;
     const frame = simulation.frame + 1;
     this.connections.removeClosed();
-    const { record, emitted, tookOut } = this.#maker.make(this.connections.peers.size > 0);
+    const { record, emitted, tookOut } = this.#maker.make(this.connections.peers.size > 0, isStill);
     this.#activity.committed(record, frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const committed = { record, hash };

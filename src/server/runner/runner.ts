@@ -29,7 +29,7 @@ import type { RoomStorage } from "./storage.ts";
 import { VacancyNotifier } from "./vacancy-notifier.ts";
 
 /** One room's share of a host. */
-export interface RoomHost<Env> extends Pick<RoomPort, "committed" | "shareWakeUp"> {
+export interface RoomHost<Env> extends Pick<RoomPort, "committed" | "shareWakeUp" | "stopsWithoutNotice"> {
   readonly env: Env;
   readonly storage: RoomStorage;
   now(): number;
@@ -103,6 +103,7 @@ export class RoomRunner<Env> {
       erase: () => this.#gate.follow(storage.erase(), true),
       setAlarm: (atMs) => this.#gate.follow(storage.setAlarm(atMs), false),
       keepOpenBatch: storage.keepOpenBatch,
+      stopsWithoutNotice: host.stopsWithoutNotice,
       mayStep: () => this.#pace.mayStep(),
       framesAreQuick: () => this.#pace.framesAreQuick,
       shareWakeUp: host.shareWakeUp,
