@@ -60,7 +60,7 @@ export class Client implements ClientRoom {
   readonly #spectates: boolean;
   readonly #json: string;
   readonly #instance: string;
-  readonly #flags: Pick<Hello, "newSeat" | "noCreate">;
+  readonly #flags: Pick<Hello, "newSeat" | "noCreate" | "leftRoomId">;
   readonly #maxPredictionFrames: number;
   readonly #emitter = new Emitter();
   readonly #hint = hintFilter(this.#emitter);
@@ -89,7 +89,8 @@ export class Client implements ClientRoom {
     this.#port = port;
     this.id = options.roomId ?? "";
     this.resumeKey = resumeKey;
-    this.#flags = { newSeat: options.newSeat, noCreate: options.create === false };
+    const { newSeat, leftRoomId } = options;
+    this.#flags = { newSeat, leftRoomId, noCreate: options.create === false };
     this.#spectates = spectate;
     this.#json = toJson("bad_data", "data", data, MAX_PLAYER_DATA_BYTES);
     this.#instance = `${port.random()}`;

@@ -160,5 +160,7 @@ export interface ClientOptions extends PlayOptions {
   roomId?: string;
   /** See the hello's field. */
   newSeat?: boolean | undefined;
+  /** The room that the page has just left. */
+  leftRoomId?: string | undefined;
   create?: boolean | undefined;
 }

@@ -121,6 +121,19 @@ export async function joinWithKey<T extends GameTypes>(
 export const storageName = ({ url, roomId }: Pick<JoinOptions, "url" | "roomId">): string =>
   `rollroom ${socketUrl(url, normalizeRoomId(roomId))}`;
 
+/** After this long, a room has tried the calls that it owed for a player who left. */
+const JUST_LEFT_MS = 10_000;
+
+let lastLeft: { readonly roomId: string; readonly url: string; readonly atMs: number } | undefined;
+
+/** The room of this server in which the page gave up a seat a moment ago, if any. */
+const justLeft = (server: JoinOptions["url"]): string | undefined =>
+  lastLeft &&
+  Date.now() - lastLeft.atMs < JUST_LEFT_MS &&
+  socketUrl(server, lastLeft.roomId) === lastLeft.url
+    ? lastLeft.roomId
+    : undefined;
+
 async function connect(game: Game, options: JoinOptions, reservedKey?: string): Promise<Client> {
   const { token, resume = false, signal } = options;
   const roomId = normalizeRoomId(options.roomId);
@@ -144,7 +157,8 @@ async function connect(game: Game, options: JoinOptions, reservedKey?: string): 
       random: () => Math.random(),
       connect: (events) => open(WebSocket, url, token, events),
     };
-    client = startClient(game, createClientMode, { ...options, roomId, newSeat }, key, platform);
+    const own = { roomId, newSeat, leftRoomId: justLeft(options.url) };
+    client = startClient(game, createClientMode, { ...options, ...own }, key, platform);
   } catch (thrown) {
     seat.unlock?.();
     throw thrown;
@@ -155,8 +169,10 @@ async function connect(game: Game, options: JoinOptions, reservedKey?: string): 
   await new Promise<void>((resolve, reject) => {
     client.on("status", (status) => {
       signal?.removeEventListener("abort", leave);
-      if (status === "closed") reject(client.error ?? aborted());
-      else resolve();
+      if (status !== "closed") return resolve();
+      const seatIsGone = client.playerId && (!client.error || client.error.code === "kicked");
+      if (seatIsGone) lastLeft = { roomId, url, atMs: Date.now() };
+      reject(client.error ?? aborted());
     });
   });
   return client;

@@ -64,6 +64,8 @@ export interface Hello extends Identity {
   readonly newSeat?: boolean | undefined;
   /** A room that does not exist is not made for this hello. */
   readonly noCreate?: boolean | undefined;
+  /** The room of this server that the page has just left, whose calls to the backend come first. */
+  readonly leftRoomId?: string | undefined;
   /** This spectator is a relay, and passes the stream on to spectators of its own. */
   readonly relays?: boolean | undefined;
   /** Of the payload that the client holds. */
@@ -167,6 +169,7 @@ function readHello(reader: Reader): Hello {
     instance: aText(1, 128),
     newSeat: optional(aBoolean),
     noCreate: optional(aBoolean),
+    leftRoomId: optional(aText(1, 256)),
     relays: optional(aBoolean),
     payloadId: optional(aText(1, 64)),
     attempt: anInteger(0),

@@ -2,6 +2,7 @@
 // `simulate` and `localRoom` make these calls. Arguments and answers are JSON, so that a call can
 // travel to wherever its room lives.
 import type { Hint } from "../protocol/hint.ts";
+import { callsOwedFor } from "./backend/owed-calls.ts";
 import { type NewRoom, roomNotFound } from "./lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "./match/events.ts";
 import { statusOf } from "./match/status.ts";
@@ -125,6 +126,16 @@ const OPERATIONS = {
 
   /** @throws `bad_hint` */
   hint: operation({ run: ({ life }, hint: Hint) => life.open().connections.post(hint) }),
+
+  /** Starts what a sleeping room owes the server's code for a user, and tells how far that has got. */
+  settle: operation({
+    writes: true,
+    light: true,
+    run(room, userId: string) {
+      if (callsOwedFor(room.life, userId).isOwed) room.settle();
+      return callsOwedFor(room.life, userId);
+    },
+  }),
 
   /** Stores all that the room has. It plays on. */
   save: operation({ writes: true, light: true, run: (room, _: null) => room.save() }),

@@ -80,6 +80,10 @@ export class Lifecycle {
     return this.#journal;
   }
 
+  get deliveries(): Deliveries | undefined {
+    return this.#deliveries;
+  }
+
   get epoch(): number {
     return this.#journal?.meta.epoch ?? 0;
   }
@@ -176,7 +180,7 @@ export class Lifecycle {
   alarmed(): void {
     this.#alarmAtMs = Infinity;
     this.#deliveries?.retry();
-    if (this.match || !(this.#holdsSeats || this.effectsWaitForState)) return;
+    if (this.match || !(this.#holdsSeats || this.#deliveries?.effects.waitForState)) return;
     try {
       // If the server went down with players in the room, their absence counts from now.
       this.open().durability.savePresence();
@@ -193,10 +197,6 @@ export class Lifecycle {
   /** Whether the server's code has yet to take an effect or the end. */
   get owes(): boolean {
     return (this.#deliveries?.retryAtMs ?? Infinity) < Infinity;
-  }
-
-  get effectsWaitForState(): boolean {
-    return !!this.#deliveries?.effects.waitForState;
   }
 
   /** An alarm that comes too soon does no harm, so it is only ever moved closer. */

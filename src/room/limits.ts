@@ -11,6 +11,8 @@ export const PLAYED_AFTER_MS = 2000;
 
 /** The waits before `onEnd` or `onEffect` is tried again. */
 export const DELIVERY_BACKOFF = { firstMs: 1000, maxMs: 3_600_000 };
+/** How long the end of a match, or the join of a user who has left one, waits for the calls that are owed. */
+export const OWED_CALLS_WAIT_MS = 3000;
 /** What may wait for `onEffect` in one room. Past either, new effects are dropped. */
 export const MAX_WAITING_EFFECTS = 10_000;
 export const MAX_WAITING_EFFECT_BYTES = 4 << 20;

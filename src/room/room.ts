@@ -110,12 +110,8 @@ export class Room {
     const { life } = this;
     this.setTime(wallMs);
     life.alarmed();
-    this.runGame((match) => {
-      if (match.seats.all.every((seat) => seat.gone)) match.runLeaves();
-      // The state that those effects wait for is stored as the match is taken up.
-      if (life.effectsWaitForState) match.resume();
-    });
-    if (!this.stopped) life.deliver();
+    this.runGame((match) => match.seats.all.every((seat) => seat.gone) && match.runLeaves());
+    this.#deliverAll();
     if (life.isOld && !life.owes) this.delete("expired");
     else life.setAlarm();
   }
@@ -161,6 +157,19 @@ export class Room {
     if (this.stopped) return;
     this.life.deliver();
     this.life.setAlarm();
+  }
+
+  /** Makes the leaves and the calls that are due, without waiting for the alarm. */
+  settle(): void {
+    this.runLeaves();
+    this.#deliverAll();
+  }
+
+  #deliverAll(): void {
+    const { life } = this;
+    // The state that effects wait for is stored as a restored match is taken up.
+    if (!this.stopped && life.deliveries?.effects.waitForState) this.runGame((it) => it.resume());
+    if (!this.stopped) life.deliver();
   }
 
   /** Whatever goes wrong in the game stops the room, with the frames before it stored. */

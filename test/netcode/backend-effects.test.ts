@@ -199,3 +199,24 @@ test("a misspelt effect is refused at start", () =>
   expect(play(() => {}, { game, onEffect: { taped() {} } })).rejects.toThrow(
     /onEffect must be .*tapped, sparked/,
   ));
+
+test("a user whose seat ran out in a sleeping room is authorized after that leave is saved", () => {
+  let saves = 0;
+  return play(
+    (world) => {
+      const [first, other] = [seated(world, { token: "ada" }), seated(world, { token: "zoe" })];
+      first.closeTab();
+      world.run(2000);
+      other.closeTab();
+      world.run(3500);
+      expect(logged(world, "left")).toEqual([]);
+      expect(seated(world, { token: "ada" }).self().data).toEqual({ saves: 1 });
+    },
+    {
+      game: probeWith({ tickRate: 20, onLeave: (_, __, ctx) => ctx.emit("tapped") }),
+      authorize: ({ token }) => ({ userId: token, data: { saves } }),
+      onEffect: { tapped: () => saves++ },
+      room: { graceMs: 5000 },
+    },
+  );
+});

@@ -40,6 +40,7 @@ export class RoomObject<Env> {
     this.#handshakes = new Handshakes(cloudflare.deployment, {
       // An object has its one room, and the platform sees to capacity.
       use: (id, _, work) => this.#use(id, work),
+      rooms: this.#host.rooms,
       spend: this.#host.spend,
       now: () => Date.now(),
       setTimer,

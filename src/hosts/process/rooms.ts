@@ -67,6 +67,7 @@ export class ProcessRooms implements Rooms<undefined> {
     });
     this.#handshakes = new Handshakes(deployment, {
       use: this.#use.bind(this),
+      rooms: this,
       roomsPerAddress: new RoomsPerAddress(caps.maxRoomsPerAddress),
       spend,
       now,

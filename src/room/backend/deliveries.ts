@@ -1,10 +1,12 @@
 import { backoffMs } from "../../base/backoff.ts";
 import { fromJson } from "../../base/json.ts";
+import type { StoredSeat } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { StoredRoom } from "../../storage/stored-room.ts";
 import type { RoomContext } from "../context.ts";
 import { DELIVERY_BACKOFF } from "../limits.ts";
 import { EffectQueue } from "./effect-queue.ts";
+import { Leavers } from "./leavers.ts";
 import { Players } from "./players.ts";
 
 /** The alarm that guards effects against a crash. Setting it is a write, so it is not set often. */
@@ -32,6 +34,7 @@ function retryTime(nowMs: number, sinceMs: number): number {
 export class Deliveries {
   readonly players: Players;
   readonly effects: EffectQueue;
+  readonly leavers: Leavers;
   /** Called before something that is owed is written, so that no crash leaves it with no alarm. */
   readonly setAlarm: () => void;
   readonly #roomId: string;
@@ -53,6 +56,25 @@ export class Deliveries {
     this.players = new Players(room, journal, from.formerPlayers);
     this.effects = new EffectQueue(room, journal, from.effects, setAlarm);
     this.#attempts.effect.failingSinceMs = this.effects.oldestAtMs;
+    this.leavers = new Leavers(room.clock);
+    if (this.retryAtMs === Infinity) return;
+    // Which of them the calls from before the restart are for is not stored.
+    for (const { userId } of from.formerPlayers) {
+      if (userId !== undefined) this.leavers.add(userId, journal.frame);
+    }
+  }
+
+  /** The match has ended, and the server's code, if there is any, has yet to be tried with that. */
+  get isEndUntried(): boolean {
+    const hasFailed = this.#attempts.end.failingSinceMs !== undefined;
+    return this.#room.port.backend.wantsPlayers && !!this.#owedEnd && !hasFailed;
+  }
+
+  /** Call it before `seats` replace the stored ones. Whoever is not among them leaves by `frame`. */
+  noteLeavers(seats: readonly StoredSeat[], frame: number): void {
+    for (const { userId } of this.players.noteLeavers(seats)) {
+      if (userId !== undefined) this.leavers.add(userId, frame);
+    }
   }
 
   /** The wall time at which to look again; Infinity if nothing is owed. */
@@ -84,6 +106,7 @@ export class Deliveries {
     const { backend } = this.#room.port;
     const attempts = this.#attempts;
     const roomId = this.#roomId;
+    this.leavers.update(this.#wereTried);
     const effect = !attempts.effect.busy && !attempts.effect.retryAtMs && this.effects.peek();
     if (effect && (isRefused || this.effects.isFinal(effect))) {
       const { name, epoch, frame, index, data } = effect;
@@ -123,6 +146,13 @@ export class Deliveries {
       this.#journal.flush({ gated: false });
     }
   }
+
+  /** An effect that fails holds back the later ones, which counts as a try of them all. */
+  readonly #wereTried = (frame: number): boolean => {
+    if (this.#journal.meta.end) return !this.isEndUntried;
+    const hasFailed = !!this.#attempts.effect.retryAtMs;
+    return frame <= this.#journal.frame && (hasFailed || frame < this.effects.oldestFrame);
+  };
 
   get #owedEnd(): Journal["meta"]["end"] {
     const { end } = this.#journal.meta;

@@ -49,6 +49,11 @@ export class EffectQueue {
     return this.#stored[0]?.atMs;
   }
 
+  /** Of the oldest effect that waits. */
+  get oldestFrame(): number {
+    return (this.#stored[0]?.effects[this.#taken] ?? this.#unstored[0])?.frame ?? Infinity;
+  }
+
   /** Whether an effect is newer than every stored state. */
   get waitForState(): boolean {
     const newest = this.#unstored.at(-1) ?? this.#stored.at(-1)?.effects.at(-1);

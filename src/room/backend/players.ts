@@ -51,15 +51,17 @@ export class Players {
   }
 
   /** Call it before `seats` replace the stored ones, so that both changes go into one write. */
-  noteLeavers(seats: readonly StoredSeat[]): void {
+  noteLeavers(seats: readonly StoredSeat[]): StoredSeat[] {
     const { wantsPlayers } = this.#room.port.backend;
     const staying = new Set(seats.map(({ id }) => id));
-    for (const { id, userId, json } of this.#journal.meta.seats) {
-      if (staying.has(id) || !(wantsPlayers || userId !== undefined)) continue;
+    const leavers = this.#journal.meta.seats.filter(({ id }) => !staying.has(id));
+    for (const { id, userId, json } of leavers) {
+      if (!(wantsPlayers || userId !== undefined)) continue;
       const order = (this.#former.at(-1)?.order ?? 0) + 1;
       const player = { order, id, json, ...(userId !== undefined && { userId }) };
       if (this.#former.push(player) > MAX_FORMER_PLAYERS) this.#former.shift();
       this.#journal.put(`player:${order % MAX_FORMER_PLAYERS}`, player);
     }
+    return leavers;
   }
 }

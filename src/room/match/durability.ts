@@ -74,9 +74,12 @@ export class Durability {
   }
 
   #updateSeats(always: boolean): void {
-    const { stored } = this.#match.seats;
+    const { seats, simulation } = this.#match;
+    const { stored } = seats;
     if (!always && presenceOf(stored) === presenceOf(this.#journal.meta)) return;
-    this.#deliveries.players.noteLeavers(stored.seats);
+    // A newcomer may take a seat's place a frame before its leave.
+    const leaveFrame = simulation.frame + +seats.owesLeaves(simulation.roster);
+    this.#deliveries.noteLeavers(stored.seats, leaveFrame);
     this.#journal.update(stored);
   }
 

@@ -8,7 +8,7 @@ import { Compressor } from "../../stream/compressor.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { Deliveries } from "../backend/deliveries.ts";
 import type { RoomContext } from "../context.ts";
-import { MAX_CATCH_UP_MS, MAX_TICK_GAP_MS } from "../limits.ts";
+import { MAX_CATCH_UP_MS, MAX_TICK_GAP_MS, OWED_CALLS_WAIT_MS } from "../limits.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { startsBatch } from "../options.ts";
 import type { Grant } from "../seats/grant.ts";
@@ -61,6 +61,7 @@ export class Match {
   readonly #framesPerTick: number;
   /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
   #originMs = 0;
+  #endHeldSinceMs: number | undefined;
   /** Set in a restored match, until its new epoch begins. */
   #stillFrames: StillFrames | undefined;
 
@@ -279,6 +280,7 @@ export class Match {
     // Between two ticks, a confirmation may have let frames through.
     if (this.head === headBefore) this.#commitDue(0);
     this.#journal.keepOpenBatch();
+    if (this.#holdsBackEnd()) return;
     if (this.head === headBefore) {
       if (simulation.frame > horizonBefore && settings.sendRateHz >= game.tickRate)
         this.#mode.send(this.head);
@@ -314,6 +316,14 @@ export class Match {
     this.#undo.dispose();
     this.#mode.dispose();
     this.simulation.dispose();
+  }
+
+  /** A page that hears of the end goes on to its next room, which may load what this one saves. */
+  #holdsBackEnd(): boolean {
+    if (!(this.#deliveries.isEndUntried && this.connections.peers.size)) return false;
+    const { nowMs } = this.#room.clock;
+    this.#endHeldSinceMs ??= nowMs;
+    return nowMs - this.#endHeldSinceMs < OWED_CALLS_WAIT_MS;
   }
 
   #seatOf(peer: Peer): Seat {

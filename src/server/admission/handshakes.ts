@@ -58,14 +58,18 @@ export class Handshakes<Env> {
   }
 
   #receive(it: Handshake<Env>, data: Uint8Array | string): void {
+    this.#orRefuse(it, () => {
+      const message = it.peer.read(data, this.#owner.now());
+      if (message.type === HELLO) return this.#decide(it, message.hello);
+      if (message.type === PING) return it.peer.send(encodePong(0));
+      return message.type === LEAVE ? this.#close(it) : malformed("a message before the welcome");
+    });
+  }
+
+  #orRefuse(it: Handshake<Env>, work: () => unknown): void {
     if (it.peer.closed) return;
     attempt(
-      () => {
-        const message = it.peer.read(data, this.#owner.now());
-        if (message.type === HELLO) return this.#decide(it, message.hello);
-        if (message.type === PING) return it.peer.send(encodePong(0));
-        return message.type === LEAVE ? this.#close(it) : malformed("a message before the welcome");
-      },
+      work,
       () => {},
       (thrown) => this.#close(it, refusalOf(this.#deployment.options, it.roomId, thrown)),
     );
@@ -85,7 +89,10 @@ export class Handshakes<Env> {
       if (peer.closed) release();
       else it.release = release;
     };
-    const applicant = { roomId, caller, hello, untilClosed, enter };
+    const later: Applicant<Env>["later"] = (delayMs, goOn) => {
+      this.#owner.setTimer(delayMs, () => this.#orRefuse(it, () => perform(goOn())));
+    };
+    const applicant = { roomId, caller, hello, untilClosed, later, enter };
     return perform(admit(this.#deployment, this.#owner, applicant));
   }
 

@@ -3,14 +3,18 @@ import { type Awaitable, type Procedure, wait } from "../../base/awaitable.ts";
 import { fail } from "../../base/error.ts";
 import { fromJson } from "../../base/json.ts";
 import type { Hello } from "../../protocol/upstream.ts";
+import { callsOwedFor } from "../../room/backend/owed-calls.ts";
 import type { Demand } from "../../room/calls.ts";
 import type { JoinRequest } from "../../room/join.ts";
+import { OWED_CALLS_WAIT_MS } from "../../room/limits.ts";
 import type { Deployment } from "../deployment.ts";
+import type { RoomCalls } from "../host.ts";
 import type { RoomRunner } from "../runner/runner.ts";
 import { type Caller, requireAccess } from "./access.ts";
 import type { Spend } from "./limiter.ts";
 import { countRoom, limitGuess } from "./limits.ts";
 import type { RoomsPerAddress } from "./rooms-per-address.ts";
+import { afterOwedCalls, isStale, owedByLeftRoom } from "./stale-grant.ts";
 
 /** The process or object in which a room lives, and to which its sockets come. */
 export interface RoomOwner<Env> {
@@ -20,6 +24,8 @@ export interface RoomOwner<Env> {
    * @throws `server_full`, `restarting` or `room_corrupt`
    */
   use<T>(id: string, demand: Demand, work: (runner: RoomRunner<Env>) => Awaitable<T>): Awaitable<T>;
+  /** For a host that has other rooms. */
+  readonly rooms?: RoomCalls;
   readonly spend: Spend;
   /** For a host that can run only so many rooms. */
   readonly roomsPerAddress?: RoomsPerAddress;
@@ -34,16 +40,21 @@ export interface Applicant<Env> {
   readonly hello: Hello;
   /** Has `release` called once the socket has closed, or been refused. */
   untilClosed(release: () => void): void;
+  /** Goes on after a delay, unless the socket has closed. What that throws is the refusal. */
+  later(delayMs: number, goOn: () => Procedure<void>): void;
   /** Hands the socket to the room. */
   enter(runner: RoomRunner<Env>, request: Omit<JoinRequest, "waitedMs" | "openForMs">): void;
 }
 
-/** @throws the refusal. */
+/** From `waitsUntilMs` on, an answer of `authorize` is taken though it may be stale. @throws the refusal. */
 export function* admit<Env>(
-  { options }: Deployment<Env>,
+  deployment: Deployment<Env>,
   owner: RoomOwner<Env>,
-  { roomId, caller, hello, untilClosed, enter }: Applicant<Env>,
+  applicant: Applicant<Env>,
+  waitsUntilMs = owner.now() + OWED_CALLS_WAIT_MS,
 ): Procedure<void> {
+  const { options } = deployment;
+  const { roomId, caller, hello, untilClosed, enter } = applicant;
   const describe = { name: "describe", argument: hello.secret } as const;
   const facts = yield* wait(owner.use(roomId, { opens: false }, (it) => it.call(describe)));
   const ask = (action: "join" | "watch" | "create") =>
@@ -55,7 +66,18 @@ export function* admit<Env>(
   const account = { ...caller, options, spend: owner.spend };
 
   const plays = hello.role === "player";
+  const askedAtMs = owner.now();
   const grant = yield* wait(ask(plays ? "join" : "watch"));
+  const mayBeStale = plays && (options.onEffect || options.onEnd) && askedAtMs < waitsUntilMs;
+  const savedUser = mayBeStale ? grant.userId : undefined;
+  const askAgain = (userId: string) =>
+    afterOwedCalls(owner, applicant, { userId, untilMs: waitsUntilMs }, () =>
+      admit(deployment, owner, applicant, waitsUntilMs),
+    );
+  if (savedUser !== undefined) {
+    const owed = yield* owedByLeftRoom(owner, applicant, savedUser);
+    if (owed && isStale(owed, owner.now() - askedAtMs)) return yield* askAgain(savedUser);
+  }
   const hasSeat = facts.hasSeat || facts.seatedUsers.some((userId) => userId === grant.userId);
   // Before `create` is asked, whose refusal would tell that no room has the code.
   yield* limitGuess(account, roomId, { ...facts, hasSeat }, !!(options.queues || hello.noCreate));
@@ -74,8 +96,14 @@ export function* admit<Env>(
       { create, opens: true, runsFor: plays && hasSeat ? "seatOwner" : "newcomer" },
       (runner) => {
         if (facts.exists && !runner.room.exists) fail("restarting", "The room has just expired.");
+        // Here, since the user may leave on another socket at any moment before.
+        const owed = savedUser !== undefined && callsOwedFor(runner.room.life, savedUser);
+        if (owed && !owed.isSeated && isStale(owed, owner.now() - askedAtMs)) return false;
         enter(runner, { hello, grant, create });
+        return true;
       },
     );
-  yield* create && !create.vouchedFor ? countRoom(account, "joinedRooms", join) : wait(join());
+  const isCounted = create && !create.vouchedFor;
+  const hasEntered = yield* isCounted ? countRoom(account, "joinedRooms", join) : wait(join());
+  if (!hasEntered && savedUser !== undefined) yield* askAgain(savedUser);
 }
