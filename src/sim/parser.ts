@@ -62,8 +62,12 @@ export function accept<T>(code: ErrorCode, what: string, judge: () => T): T {
   }
 }
 
-export const parseValue = (code: ErrorCode, what: string, parser: Parser, value: unknown): unknown =>
-  accept(code, what, () => run(parser, value));
+export const parseValue = (
+  code: ErrorCode,
+  what: string,
+  parser: Parser,
+  value: unknown,
+): unknown => accept(code, what, () => run(parser, value));
 
 /** Parses JSON text as the game declared. */
 export function parse(

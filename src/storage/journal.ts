@@ -128,7 +128,9 @@ export class Journal {
 
   /** Whether the state can be stored again, within what a room should write. */
   get canAffordState(): boolean {
-    return (this.#room.clock.nowMs - this.#stateAtMs) * SNAPSHOT_BYTES_PER_MS >= this.stateSize.bytes;
+    return (
+      (this.#room.clock.nowMs - this.#stateAtMs) * SNAPSHOT_BYTES_PER_MS >= this.stateSize.bytes
+    );
   }
 
   /** At creation, and to mend a copy that was damaged. */

@@ -78,7 +78,12 @@ function replay(
  * A stored state as today's game wants it. Held inputs and the history for lag compensation start
  * over: the input's fields and the view may have changed.
  */
-function adapt({ game }: StorageContext, simulation: Simulation, from: StoredState, version: number): Simulation {
+function adapt(
+  { game }: StorageContext,
+  simulation: Simulation,
+  from: StoredState,
+  version: number,
+): Simulation {
   const moment = momentOf({ ...game, rewind: undefined }, from);
   moment.roster = moment.roster.map((member) =>
     updateMember(game, member, member.player.connected, game.layout.neutral),

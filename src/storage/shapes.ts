@@ -74,7 +74,11 @@ const SHAPES = new Map<string, Test>(
       recording: maybe(recording),
       listing: maybe(text),
     }),
-    log: having({ ...generation, after: count, state: maybe(having({ bytes, listing: maybe(text) })) }),
+    log: having({
+      ...generation,
+      after: count,
+      state: maybe(having({ bytes, listing: maybe(text) })),
+    }),
     event: having({ order: count, slot: count, frame: count, name: text, json: text }),
     player: having({ order: count, id: count, json: text }),
     ban: kick,

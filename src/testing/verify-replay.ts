@@ -8,7 +8,12 @@ import { Simulation } from "../sim/simulation.ts";
 import { type Difference, differences } from "../sim/state/diff.ts";
 import { inspectState } from "../sim/state/inspect.ts";
 import { shorten } from "../storage/replay/format.ts";
-import { playableSegments, recordedGame, restoreFrom, snapshotOf } from "../storage/replay/playable.ts";
+import {
+  playableSegments,
+  recordedGame,
+  restoreFrom,
+  snapshotOf,
+} from "../storage/replay/playable.ts";
 import {
   framesOf,
   openReplay,

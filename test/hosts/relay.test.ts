@@ -41,6 +41,22 @@ describe.each([
   });
   afterAll(() => Promise.all([relay.kill(), server.kill()]));
 
+  test("drops a spectator who is banned, keeps them out, and goes on for the others", async () => {
+    const tokenOf = (sub, ...may) => sign({ sub, name: sub, may }, SECRET, "HS256");
+    const enter = async (sub) =>
+      watch(relay.url, "private club", { token: await tokenOf(sub, "create", "watch") });
+    // The shared stream is opened in the name of the first.
+    const [eve, zoe] = [await enter("eve"), await enter("zoe")];
+    await fetch(`${server.url}/rooms/private club/kick`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${await tokenOf("root", "admin")}` },
+      body: JSON.stringify({ userId: "eve", reason: "Spam.", ban: true }),
+    });
+    await until(() => eve.error && zoe.stats.reconnects && zoe.status === "connected");
+    expect(eve.error).toMatchObject({ code: "banned", message: "Spam." });
+    expect(await codeOf(enter("eve"))).toBe("banned");
+  });
+
   test("passes players through, with their authorization", async () => {
     const token = await sign({ name: "Ada", may: ["create", "join"] }, SECRET, "HS256");
     expect(await codeOf(join(relay.url, "private"))).toBe("unauthorized");

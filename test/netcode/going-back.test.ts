@@ -17,22 +17,25 @@ const LARGE = {
 test.each(["stays", "leaves", "is kicked", "is replaced"])(
   "a crash and then a deploy is no problem when a player who joined since the snapshot %s",
   (fate) =>
-    play((world) => {
-      const next = probeWith({ ...LARGE, version: 2, migrate: (state) => state });
-      const players = [seated(world)];
-      const other = seated(world);
-      if (fate === "stays") players.push(other);
-      else if (fate === "is kicked") world.kick({ playerId: 2 });
-      else other.room.leave();
-      world.run(500);
-      if (fate === "is replaced") players.push(seated(world));
-      world.crash(0);
-      world.restart(0, next);
-      for (const player of players) player.refresh(next);
-      world.run(2000);
-      expect(logged(world, "migrated")).toMatchObject([{ frame: 0 }]);
-      expect(players[0].room.confirmed.state.players.size).toBe(players.length);
-    }, { game: probeWith(LARGE) }),
+    play(
+      (world) => {
+        const next = probeWith({ ...LARGE, version: 2, migrate: (state) => state });
+        const players = [seated(world)];
+        const other = seated(world);
+        if (fate === "stays") players.push(other);
+        else if (fate === "is kicked") world.kick({ playerId: 2 });
+        else other.room.leave();
+        world.run(500);
+        if (fate === "is replaced") players.push(seated(world));
+        world.crash(0);
+        world.restart(0, next);
+        for (const player of players) player.refresh(next);
+        world.run(2000);
+        expect(logged(world, "migrated")).toMatchObject([{ frame: 0 }]);
+        expect(players[0].room.confirmed.state.players.size).toBe(players.length);
+      },
+      { game: probeWith(LARGE) },
+    ),
 );
 
 test("a stored frame that names an empty slot is damage, and not a change of rules", () =>

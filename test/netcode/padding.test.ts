@@ -26,7 +26,13 @@ test("what a parser discards of a command, a join or an event reaches no one", (
       world.crash();
       expect(world.sendEvent(event)).toEqual({ frame, duplicate: true });
     },
-    { game: probeWith({ playerData: named.partial(), commands: { say: named }, events: { gift: named } }) },
+    {
+      game: probeWith({
+        playerData: named.partial(),
+        commands: { say: named },
+        events: { gift: named },
+      }),
+    },
   );
 });
 
@@ -45,7 +51,12 @@ test.each([
   ["cuts a text", (text) => text.slice(0, 3), pad, "xxx"],
   ["fills in a default", z.object({ a: z.string().default(pad) }), { b: 1 }, {}],
   ["converts", ({ n }) => ({ n: n * 2 }), { n: 4, pad }, { n: 4 }],
-  ["renames", ({ a }) => ({ b: a.c, d: a.e }), { a: { c: 1, e: [2], pad } }, { a: { c: 1, e: [2] } }],
+  [
+    "renames",
+    ({ a }) => ({ b: a.c, d: a.e }),
+    { a: { c: 1, e: [2], pad } },
+    { a: { c: 1, e: [2] } },
+  ],
   ["renames and cuts", ({ a }) => [a.slice(0, 2)], { a: pad }, { a: "xxxxxx" }],
   ["reads a pair", ([x, y]) => new Map([[x, y]]), [1, 2, pad], [1, 2]],
   ["drops by spreading", ({ pad: _, ...rest }) => rest, { a: 1, pad }, { a: 1 }],

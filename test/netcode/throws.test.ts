@@ -217,7 +217,7 @@ test("a slip now and then closes no one", () =>
     { game: probeWith({ ...RULES, tickRate: 5 }) },
   ));
 
-test("no state is copied in the room until something has thrown, nor on plain frames after", () => {
+test("the room copies no state for plain frames, and one for several commands in a row", () => {
   let copies = 0;
   const store = custom({
     copy(state) {
@@ -250,11 +250,14 @@ test("no state is copied in the room until something has thrown, nor on plain fr
       const { room } = seated(world, { maxPredictionFrames: 0 });
       const copiesFor = (...commands) => {
         const before = copies;
-        for (const data of commands) room.send("add", data);
+        for (const data of commands) {
+          room.send("add", data);
+          world.run(40);
+        }
         world.run(1000);
         return copies - before;
       };
-      expect([copiesFor(1), copiesFor(-5), copiesFor(), copiesFor(2)]).toEqual([0, 1, 0, 1]);
+      expect([copiesFor(1, 0, 0), copiesFor(-5), copiesFor(), copiesFor(2)]).toEqual([1, 2, 0, 1]);
       const { frame, state } = room.confirmed;
       expect(state).toEqual({ total: 3, frames: frame });
     },

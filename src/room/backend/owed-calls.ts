@@ -19,7 +19,9 @@ export function callsOwedFor(life: Lifecycle, userId: string): OwedCalls {
   const match = hasStoredSeat && !hasEnded ? life.open() : life.match;
   const seats = (!hasEnded && match?.seats.all.filter(isTheirs)) || [];
   const isSeated = seats.some((seat) => !seat.leaving && !seat.gone);
-  const isLeaving = hasEnded ? hasStoredSeat && !!deliveries?.isEndUntried : hasStoredSeat && !isSeated;
+  const isLeaving = hasEnded
+    ? hasStoredSeat && !!deliveries?.isEndUntried
+    : hasStoredSeat && !isSeated;
   return {
     isSeated,
     isOwed: isLeaving || !!deliveries?.leavers.isWaiting(userId),

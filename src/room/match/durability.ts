@@ -90,7 +90,8 @@ export class Durability {
     this.#updateSeats(gated);
     if (gated) seats.rekeyed = false;
     // Someone who has left may be about to load what those effects save.
-    const forEffects = this.#deliveries.effects.waitForState && (hasLeaver || journal.canAffordState);
+    const forEffects =
+      this.#deliveries.effects.waitForState && (hasLeaver || journal.canAffordState);
     const inBatch = journal.stateIsSmall && journal.hasOpenBatch;
     if (snapshot || (forEffects && !inBatch)) journal.saveSnapshot(this.#state, isStill);
     else {

@@ -198,7 +198,12 @@ export class Events {
   }
 
   #remember({ json, ...rest }: StoredEvent, command: Command | undefined): void {
-    const entry = { ...rest, digest: digestOf(rest.name, json), command, json: command ? json : "" };
+    const entry = {
+      ...rest,
+      digest: digestOf(rest.name, json),
+      command,
+      json: command ? json : "",
+    };
     this.#entries.push(entry);
     if (command) this.#byFrame.set(entry.frame, [...(this.#byFrame.get(entry.frame) ?? []), entry]);
   }

@@ -103,7 +103,13 @@ export class Match {
     this.durability = new Durability(parts, journal, deliveries);
     this.kicks = new Kicks(journal, from);
     this.connections = new Connections(room, simulation, journal, this.#mode);
-    this.#removals = new Removals(room, this.seats, this.kicks, deliveries.players, this.connections);
+    this.#removals = new Removals(
+      room,
+      this.seats,
+      this.kicks,
+      deliveries.players,
+      this.connections,
+    );
   }
 
   get ended(): boolean {
@@ -179,7 +185,11 @@ export class Match {
         `The room has its ${settings.maxSpectators} spectators. Watch through a relay, or raise maxSpectators.`,
       );
     }
-    this.connections.add(peer, plays ? this.seats.claim(peer, hello, grant) : undefined, grant.userId);
+    this.connections.add(
+      peer,
+      plays ? this.seats.claim(peer, hello, grant) : undefined,
+      grant.userId,
+    );
     if (!hello.returning) this.#activity.acted();
     // A seat that changes hands forgets the inputs that it had waiting.
     if (plays) this.#mode.revise(this.simulation.frame + 1);
@@ -232,8 +242,7 @@ export class Match {
   runLeaves(): void {
     const { seats, simulation } = this;
     const isOwed = (): boolean =>
-      !this.ended &&
-      (seats.owesLeaves(simulation.roster) || seats.all.some((seat) => seat.gone));
+      !this.ended && (seats.owesLeaves(simulation.roster) || seats.all.some((seat) => seat.gone));
     if (this.running || !isOwed()) return;
     this.#journal.unattended = seats.expiresInTurn = true;
     this.resume();
@@ -268,7 +277,10 @@ export class Match {
     const { clock, game, settings, port } = this.#room;
     const { simulation, connections } = this;
     if (!this.running && connections.peers.size) this.#wake();
-    this.seats.grace.observe(this.seats.all.some((seat) => seat.peer), clock.nowMs);
+    this.seats.grace.observe(
+      this.seats.all.some((seat) => seat.peer),
+      clock.nowMs,
+    );
     const headBefore = this.head;
     const horizonBefore = simulation.frame;
     this.played ||= this.seats.all.some((seat) => seat.played || seat.leaving);

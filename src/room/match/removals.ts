@@ -4,7 +4,13 @@ import type { Peer } from "../../stream/peer.ts";
 import type { Players } from "../backend/players.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_BANS } from "../limits.ts";
-import { bannedError, type KickReceipt, type KickRequest, type Kicks, kickedError } from "../seats/kicks.ts";
+import {
+  bannedError,
+  type KickReceipt,
+  type KickRequest,
+  type Kicks,
+  kickedError,
+} from "../seats/kicks.ts";
 import type { Seats } from "../seats/seats.ts";
 import type { Connections } from "./connections.ts";
 
@@ -19,7 +25,13 @@ export class Removals {
   readonly #connections: Connections;
   readonly #untold = new Map<Peer, RollroomError>();
 
-  constructor(room: RoomContext, seats: Seats, kicks: Kicks, players: Players, connections: Connections) {
+  constructor(
+    room: RoomContext,
+    seats: Seats,
+    kicks: Kicks,
+    players: Players,
+    connections: Connections,
+  ) {
     this.#room = room;
     this.#seats = seats;
     this.#kicks = kicks;

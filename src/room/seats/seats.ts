@@ -103,9 +103,7 @@ export class Seats {
 
   /** Takes away the seat that expired first. Returns whether there was one. */
   expireEarliest(): boolean {
-    const [seat] = this.all
-      .filter((it) => it.gone)
-      .sort((a, b) => a.expiryMs - b.expiryMs || 0);
+    const [seat] = this.all.filter((it) => it.gone).sort((a, b) => a.expiryMs - b.expiryMs || 0);
     return !!seat && this.#delete(seat.id);
   }
 

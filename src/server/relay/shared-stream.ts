@@ -14,7 +14,14 @@ import { RelayedStream } from "./relayed-stream.ts";
 import { type UpstreamEvents, upstreamLost } from "./upstream.ts";
 
 /** Such a refusal of one spectator's hello says nothing of the next one's. */
-const REFUSALS_OF_ONE = ["unauthorized", "origin_refused", "banned", "kicked", "room_ended", "room_not_found"];
+const REFUSALS_OF_ONE = [
+  "unauthorized",
+  "origin_refused",
+  "banned",
+  "kicked",
+  "room_ended",
+  "room_not_found",
+];
 
 type Dial = (events: UpstreamEvents) => Socket;
 

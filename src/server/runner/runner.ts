@@ -29,7 +29,8 @@ import type { RoomStorage } from "./storage.ts";
 import { VacancyNotifier } from "./vacancy-notifier.ts";
 
 /** One room's share of a host. */
-export interface RoomHost<Env> extends Pick<RoomPort, "committed" | "shareWakeUp" | "stopsWithoutNotice"> {
+export interface RoomHost<Env>
+  extends Pick<RoomPort, "committed" | "shareWakeUp" | "stopsWithoutNotice"> {
   readonly env: Env;
   readonly storage: RoomStorage;
   now(): number;
