@@ -12,13 +12,13 @@ import {
   until,
 } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
-import { duel } from "./fixture/people/server.ts";
+import { duel, duelWith } from "./fixture/people/server.ts";
 
 const HOSTS = ["workerd", "bun", "deno", ...(nodeWithSqlite ? ["node"] : [])];
 
-async function start(host, folder, down) {
+async function start(host, folder, down, deploy = {}) {
   const dataDir = join(folder, "data");
-  const CONFIG = JSON.stringify({ down, dataDir });
+  const CONFIG = JSON.stringify({ down, dataDir, ...deploy });
   if (host === "workerd") {
     return startWorkerd("test/hosts/fixture/people/worker.ts", { dataDir, define: { CONFIG } });
   }
@@ -99,5 +99,38 @@ test.concurrent.for(HOSTS)(
       message: "Spam.",
     });
     await expect(enter("club", "mal")).rejects.toMatchObject({ code: "banned" });
+  },
+);
+
+test.concurrent.for(["workerd", "bun"])(
+  "on %s, a new version makes the calls that the old one owed, and undoes none that it made",
+  async (host, { expect, onTestFinished }) => {
+    const folder = scratchFolder();
+    let server = await start(host, folder.path, true);
+    onTestFinished(() => server.kill().finally(folder.remove));
+    const enter = (roomId, token, game = duel) =>
+      joinRoom(game, { url: server.url, roomId, token, WebSocket });
+    async function deploy(changes, ...rooms) {
+      await server.kill("SIGKILL");
+      for (const room of rooms) room.leave();
+      server = await start(host, folder.path, false, changes);
+    }
+    const taken = () => logsOf(server, "effect_taken").map(({ data }) => data.count);
+
+    const owed = await enter("owed", "ada");
+    owed.setInput({ tap: true });
+    await until(() => logsOf(server, "effect_refused").length);
+    await deploy({ version: 2 }, owed);
+    const second = duelWith({ version: 2 });
+    await expect(enter("owed", "ada", second)).rejects.toMatchObject({ code: "room_incompatible" });
+    await until(() => taken().length);
+
+    const heard = await enter("heard", "zoe", second);
+    heard.setInput({ tap: true });
+    await until(() => taken().length === 2);
+    await deploy({ version: 3, migrates: true }, heard);
+    const later = await enter("heard", "zoe", duelWith({ version: 3 }));
+    expect(later.confirmed.state.players.get(1).taps).toBe(1);
+    later.leave();
   },
 );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { verifyReplay } from "../../src/testing/index.ts";
-import { aNumber, openProbeWith, probe, probeWith } from "../support/games.ts";
+import { aNumber, LARGE_STATE, openProbeWith, probe, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
 
 const gift = (data, rest = {}) => ({ name: "gift", data, ...rest });
@@ -65,27 +65,30 @@ test.each([0, 20, 900, 12_000])(
 );
 
 test("an event waits in a sleeping room, and survives the fall back to a snapshot after new rules", () =>
-  play((world) => {
-    seated(world).room.leave();
-    world.run(1000);
-    const { frame } = world.sendEvent(gift(1));
-    world.crash();
-    const player = seated(world);
-    expect(giftsOf(player)).toEqual([[1, frame]]);
-    world.run(5000);
-    const later = world.sendEvent(gift(2));
-    world.run(1000);
-    const changed = probeWith({ step() {} });
-    world.crash();
-    world.restart(0, changed);
-    player.refresh(changed);
-    world.run(4000);
-    expect(logged(world, "rules_changed")[0].frame).toBeLessThan(later.frame);
-    expect(giftsOf(player)).toEqual([
-      [1, frame],
-      [2, later.frame],
-    ]);
-  }));
+  play(
+    (world) => {
+      seated(world).room.leave();
+      world.run(1000);
+      const { frame } = world.sendEvent(gift(1));
+      world.crash();
+      const player = seated(world);
+      expect(giftsOf(player)).toEqual([[1, frame]]);
+      world.run(5000);
+      const later = world.sendEvent(gift(2));
+      world.run(1000);
+      const changed = probeWith({ ...LARGE_STATE, step() {} });
+      world.crash();
+      world.restart(0, changed);
+      player.refresh(changed);
+      world.run(4000);
+      expect(logged(world, "rules_changed")[0].frame).toBeLessThan(later.frame);
+      expect(giftsOf(player)).toEqual([
+        [1, frame],
+        [2, later.frame],
+      ]);
+    },
+    { game: probeWith(LARGE_STATE) },
+  ));
 
 test("a full room refuses more events, forgets old ones to make way, and never one that waits", () =>
   play((world) => {

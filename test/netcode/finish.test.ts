@@ -195,7 +195,7 @@ test("a room whose onLeave throws says so, and still expires", () =>
   play(
     (world) => {
       seated(world).closeTab();
-      world.run(61_000);
+      world.run(62_000);
       expect(logged(world, "game_error")).toHaveLength(2);
       expect(logged(world, "expired")).toHaveLength(1);
     },

@@ -5,14 +5,10 @@ import { historySettings, PoseHistory } from "../../src/sim/rewind/history.ts";
 import { writePlain } from "../../src/sim/state/plain/codec.ts";
 import { readBatch, writeStoredFrame } from "../../src/storage/frames.ts";
 import { documentNames, getDocument, putDocument } from "../../src/storage/rows.ts";
-import { openProbeWith, probeRules, probeWith } from "../support/games.ts";
+import { LARGE_STATE, openProbeWith, probeWith } from "../support/games.ts";
 import { logged, play, seated } from "../support/play.ts";
 
-/** Too large for a batch, so a deploy goes back to a snapshot. */
-const LARGE = {
-  tickRate: 20,
-  setup: (ctx) => ({ ...probeRules.setup(ctx), ballast: new Uint8Array(400_000) }),
-};
+const LARGE = { ...LARGE_STATE, tickRate: 20 };
 
 test.each(["stays", "leaves", "is kicked", "is replaced"])(
   "a crash and then a deploy is no problem when a player who joined since the snapshot %s",

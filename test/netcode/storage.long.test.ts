@@ -223,14 +223,16 @@ describe("a deploy", () => {
   test.each([
     ["rules", { step: (state, ctx) => void probeRules.step(state, ctx) ?? state.noise++ }],
     ["inputs", { input: { jump: input.button(), ...probeRules.input } }],
-  ])("with other %s and the same version resumes from the snapshot, with a warning", (_, changes) =>
-    play((world) => {
-      const player = deploy(world, probeWith(changes));
-      expect(logged(world, "rules_changed")).toMatchObject([
-        { level: "warn", frame: expect.closeTo(330, -2) },
-      ]);
-      expect(player.self()).toMatchObject({ taps: 1, gear: 3 });
-    }),
+  ])(
+    "with other %s and the same version resumes from the last batch, with a warning",
+    (_, changes) =>
+      play((world) => {
+        const player = deploy(world, probeWith(changes));
+        expect(logged(world, "rules_changed")).toMatchObject([
+          { level: "warn", frame: expect.closeTo(460, -2) },
+        ]);
+        expect(player.self()).toMatchObject({ taps: 1, gear: 3 });
+      }),
   );
 });
 
@@ -249,7 +251,7 @@ describe("the end of a match", () => {
         };
         away.cut(5000);
         player.room.send("say", 5);
-        runUntil(world, () => tries.length);
+        runUntil(world, () => player.events.end.length);
         world.crash();
         world.run(3_600_000);
         const result = { by: 1, data: 5 };
@@ -290,7 +292,8 @@ test("a room expires after its time alone, however long it was played and whethe
         player.room.leave();
         world.run(18_000);
         expect(world.server.storage.rows.size).toBeGreaterThan(0);
-        world.run(3000);
+        // After a crash the goodbye reaches no one, and the seat goes with the next alarm.
+        world.run(crashes ? 8000 : 3000);
         expect(world.server.storage.rows.size).toBe(0);
         world.players.length = 0;
       },

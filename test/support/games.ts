@@ -65,6 +65,11 @@ export const probeRules = {
 export const probeWith = (changes = {}) => defineGame({ ...probeRules, ...changes });
 export const probe = probeWith();
 
+/** Changes that make the probe's state too large for a batch, so that a deploy goes back to a snapshot. */
+export const LARGE_STATE = {
+  setup: (ctx) => ({ ...probeRules.setup(ctx), ballast: new Uint8Array(400_000) }),
+};
+
 /** The probe in state mode, with nothing hidden. */
 export const openProbeWith = (changes = {}, rules = {}) =>
   stateMode(probeWith(changes), {

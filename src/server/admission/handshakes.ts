@@ -11,7 +11,8 @@ import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import type { Deployment } from "../deployment.ts";
 import { refusalOf, writeLog } from "../log/log.ts";
 import type { Caller } from "./access.ts";
-import { type Applicant, admit, type RoomOwner } from "./join.ts";
+import type { Applicant, RoomOwner } from "./applicant.ts";
+import { admit } from "./join.ts";
 
 /** For one room. One more pushes out the oldest, which a player never is. */
 export const MAX_HANDSHAKES = 256;

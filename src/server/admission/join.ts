@@ -1,50 +1,14 @@
 // Whether a hello gets into its room. This is the whole decision, and the room asks no one again.
-import { type Awaitable, type Procedure, wait } from "../../base/awaitable.ts";
+import { type Procedure, wait } from "../../base/awaitable.ts";
 import { fail } from "../../base/error.ts";
 import { fromJson } from "../../base/json.ts";
-import type { Hello } from "../../protocol/upstream.ts";
 import { callsOwedFor } from "../../room/backend/owed-calls.ts";
-import type { Demand } from "../../room/calls.ts";
-import type { JoinRequest } from "../../room/join.ts";
 import { OWED_CALLS_WAIT_MS } from "../../room/limits.ts";
 import type { Deployment } from "../deployment.ts";
-import type { RoomCalls } from "../host.ts";
-import type { RoomRunner } from "../runner/runner.ts";
-import { type Caller, requireAccess } from "./access.ts";
-import type { Spend } from "./limiter.ts";
+import { requireAccess } from "./access.ts";
+import type { Applicant, RoomOwner } from "./applicant.ts";
 import { countRoom, limitGuess } from "./limits.ts";
-import type { RoomsPerAddress } from "./rooms-per-address.ts";
 import { afterOwedCalls, isStale, owedByLeftRoom } from "./stale-grant.ts";
-
-/** The process or object in which a room lives, and to which its sockets come. */
-export interface RoomOwner<Env> {
-  /**
-   * Runs `work` with the room's runner, once that is loaded and the demand is within capacity.
-   *
-   * @throws `server_full`, `restarting` or `room_corrupt`
-   */
-  use<T>(id: string, demand: Demand, work: (runner: RoomRunner<Env>) => Awaitable<T>): Awaitable<T>;
-  /** For a host that has other rooms. */
-  readonly rooms?: RoomCalls;
-  readonly spend: Spend;
-  /** For a host that can run only so many rooms. */
-  readonly roomsPerAddress?: RoomsPerAddress;
-  now(): number;
-  /** Returns a function that cancels it. */
-  setTimer(delayMs: number, run: () => void): () => void;
-}
-
-export interface Applicant<Env> {
-  readonly roomId: string;
-  readonly caller: Caller<Env>;
-  readonly hello: Hello;
-  /** Has `release` called once the socket has closed, or been refused. */
-  untilClosed(release: () => void): void;
-  /** Goes on after a delay, unless the socket has closed. What that throws is the refusal. */
-  later(delayMs: number, goOn: () => Procedure<void>): void;
-  /** Hands the socket to the room. */
-  enter(runner: RoomRunner<Env>, request: Omit<JoinRequest, "waitedMs" | "openForMs">): void;
-}
 
 /** From `waitsUntilMs` on, an answer of `authorize` is taken though it may be stale. @throws the refusal. */
 export function* admit<Env>(

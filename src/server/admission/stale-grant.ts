@@ -3,7 +3,7 @@
 import { attempt, type Procedure, wait } from "../../base/awaitable.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
 import type { OwedCalls } from "../../room/backend/owed-calls.ts";
-import type { Applicant, RoomOwner } from "./join.ts";
+import type { Applicant, RoomOwner } from "./applicant.ts";
 
 const POLL_MS = 50;
 
