@@ -1,4 +1,5 @@
 // What must hold of a room's storage once its match has been played.
+import { fromJson } from "../../src/base/json.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
 
 /** No fault of the soak damages storage or changes the rules, so none of these is ever true. */
@@ -9,27 +10,34 @@ export function watchReopening(world, { same, report }, latestState) {
   let live;
   world.checkers.push({
     committed({ frame, simulation }) {
-      live = { frame, state: simulation.state };
+      const { state, result, listing } = simulation;
+      live = { frame, state, result: fromJson(result ?? ""), listing: fromJson(listing ?? "") };
     },
   });
   return () => {
     const before = world.status();
+    const beforeStop = live;
     world.restart();
+    // An orderly stop commits the frames that were open.
+    const stopped = live === beforeStop ? before : live;
     const after = world.status();
     for (const field of ["frame", "result", "listing"]) {
-      same(`The reopened room's ${field}`, after[field], before[field]);
+      same(`The reopened room's ${field}`, after[field], stopped[field]);
     }
-    // A goodbye counts once its frame is committed. Until then a restart keeps the seat.
+    if (before.status === "running" && after.status !== "ended" && after.frame < before.head) {
+      report(`The reopened room is at frame ${after.frame}, and had reached ${before.head}.`);
+    }
+    // Such a seat goes in the restart if its goodbye had arrived, and otherwise stays.
     const leavers = world.players.filter(
       ({ client }) => client?.status === "closed" && !client.error,
     );
     const isLeaving = ({ id }) =>
-      live?.state.players.has(id) && leavers.some(({ client }) => client.playerId === id);
+      beforeStop?.state.players.has(id) && leavers.some(({ client }) => client.playerId === id);
     const seats = ({ players }) =>
       players.filter((it) => !isLeaving(it)).map(({ id, slot, data }) => ({ id, slot, data }));
     same("The reopened room's seats", seats(after), seats(before));
     // They differ if a crash took frames back, and no one has played since.
-    if (live?.frame === before.frame) same("The reopened state", latestState(), live.state);
+    if (live?.frame === stopped.frame) same("The reopened state", latestState(), live.state);
     for (const entry of world.logs.filter(({ event }) => FALSE_ALARMS.includes(event))) {
       report(`The room logged ${JSON.stringify(entry)}`);
     }
