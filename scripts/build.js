@@ -13,6 +13,7 @@ execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "in
 await bundleForBrowsers();
 await bundlePlayground();
 
+const { exactMath } = await import("../dist/bundlers/index.js");
 for (const name of readdirSync("examples")) {
   const pages = ["main", "replay", "offline"].map((page) => `examples/${name}/page/${page}.ts`);
   if (!pages.some(existsSync)) continue;
@@ -24,5 +25,6 @@ for (const name of readdirSync("examples")) {
     sourcemap: true,
     format: "esm",
     target: "es2022",
+    plugins: [exactMath.esbuild()],
   });
 }

@@ -131,7 +131,8 @@ const TARGETS: Record<Target, BuildOptions> = {
  */
 export async function bundle(source: string, target: Target, outfile: string): Promise<void> {
   await build({
-    stdin: { contents: source, resolveDir: process.cwd() },
+    // A server imports Rollroom before its game, whatever order the game's own imports are in.
+    stdin: { contents: `import "rollroom/libraries";\n${source}`, resolveDir: process.cwd() },
     outfile,
     bundle: true,
     format: "esm",

@@ -18,12 +18,15 @@ import type { Game, GameRules, GameTypes, SetupContext } from "./game-types.ts";
 import { checkInputField, type InputSchema, type InputValues } from "./input/fields.ts";
 import { InputLayout } from "./input/layout.ts";
 import { MAX_INPUT_FIELDS, MAX_PLAYERS, MAX_TICK_RATE } from "./limits.ts";
-import { libraries } from "./math/scope.ts";
+import { forwardMath, gameDefined, holdForwarders } from "./math/forwarders.ts";
 import { DEFAULT_MODE } from "./mode.ts";
 import { aParser, type Parser } from "./parser.ts";
 import type { LagCompensation } from "./rewind/lag-compensation.ts";
 import { defaultStore } from "./state/plain/plain.ts";
 import type { Store } from "./state/store.ts";
+
+// Whatever runs a game imports this file, and so does this before the game's packages load.
+forwardMath();
 
 type Nothing = Record<never, never>;
 
@@ -179,7 +182,7 @@ export function defineGame<
   checkEach("events", events, aParser, "onEvent");
   definition.view?.checkInputs(layout);
   const rewind = definition.rewind?.setUp({ ...definition, commands, layout });
-  libraries.defined?.();
+  gameDefined();
   return Object.freeze({
     ...definition,
     effects,
@@ -203,7 +206,7 @@ const loads = /* @__PURE__ */ new WeakMap<Game, Promise<unknown>>();
 /** Loads what a simulation needs. A game's `load` runs once, or again if it failed. */
 export async function prepare(game: Game): Promise<void> {
   await loadDigest();
-  const release = game.load && !loads.has(game) ? libraries.hold?.() : undefined;
+  const release = game.load && !loads.has(game) ? holdForwarders() : undefined;
   try {
     if (!loads.has(game)) loads.set(game, Promise.resolve(game.load?.()));
     await loads.get(game);

@@ -1,6 +1,5 @@
-// `import "rollroom/libraries"`, above a game's other imports, makes packages that keep a function
-// of `Math` as they load deterministic in game code. It is not the default, since it changes the
-// results of a game that has such a package.
+// `import "rollroom/libraries"` goes above a package that keeps a function of `Math` as it loads,
+// where nothing else of Rollroom's is imported before it.
 import { forwardMath } from "./math/forwarders.ts";
 
 forwardMath();

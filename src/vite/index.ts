@@ -1,8 +1,9 @@
-// The development loop under Vite. Vite serves and reloads the page, and has the error overlay.
-// This adds what a game needs: one edition of the rules on both ends, and no edition that is broken.
+// Vite serves, reloads and builds the page, and has the error overlay. This adds what a game needs:
+// one edition of the rules on both ends, none that is broken, and arithmetic that a build leaves alone.
 import type { ConfigEnv, Plugin } from "vite";
 import { fail } from "../base/error.ts";
 import { aString, checkFields, optional, type Rule } from "../base/validate.ts";
+import { exactMath } from "./exact-math.ts";
 import { pageErrors } from "./page-errors.ts";
 import { saves } from "./saves.ts";
 import { ServerProcess } from "./server-process.ts";
@@ -28,14 +29,18 @@ const listOf = (what: string, pattern: RegExp): Rule => [
 ];
 
 /**
- * Vite plugins that restart the game's server on a save, and show mistakes on the page. They do
- * nothing in a build.
+ * Vite plugins that keep a build's arithmetic exact. With `options`, they also restart the game's
+ * server on a save, and show mistakes on the page.
  *
  * @throws `bad_option`
  * @example
  * export default defineConfig({ plugins: [cloudflare(), rollroom({ server: "src/worker.ts" })] });
  */
-export function rollroom(options: DevOptions): { name: string }[] {
+export function rollroom(options?: DevOptions): { name: string }[] {
+  return [exactMath(), ...(options === undefined ? [] : developmentLoop(options))];
+}
+
+function developmentLoop(options: DevOptions): Plugin[] {
   checkFields("bad_option", "options", options, {
     server: aString,
     game: optional(aString),

@@ -57,6 +57,12 @@ test("the starter's test, check and deploy pass", { timeout: 300_000 }, async ()
   expect(built.observability).toEqual({ enabled: true, logs: { invocation_logs: false } });
 });
 
+test("a game that fails its check is not deployed", async () => {
+  const { undo } = edit(installed, "src/game.ts", "player.score++", "player.score = Date.now()");
+  onTestFinished(undo);
+  await expect(shell(installed, "npm run deploy -- --dry-run")).rejects.toThrow("[clock]");
+});
+
 test.each(["bun", "deno"])(
   "the command of the Dockerfile for %s serves the build",
   async (host) => {

@@ -2,20 +2,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { gameSource, project, rollroom } from "../support/cli.ts";
+import { FORWARDING } from "../../src/cli/check/packages/import-order.ts";
+import { run } from "../package/npm.ts";
+import { gameSource, project, QUICK, reportsOn, rollroom } from "../support/cli.ts";
 import { mapOf } from "../support/maps.ts";
 
 const LIBRARIES = "test/check/fixtures/libraries";
-const QUICK = ["--engines", "none", "--frames", "60"];
-const IMPORT = 'import "rollroom/libraries";\n';
 
-/** One run for many games, since starting the command costs more than a small game does. */
-async function reportsOn(files, args = QUICK, options = {}) {
-  const { output } = await rollroom(["check", ...files, ...args], options);
-  const reports = output.split(/(?<=^(?:No fault found|Not sound)\.\n)/m);
-  expect(reports, output).toHaveLength(files.length);
-  return reports;
-}
 const sound = expect.stringMatching(/No fault found/);
 const failing = (pattern) => expect.stringMatching(new RegExp(`FAIL +${pattern.source}`, "s"));
 
@@ -30,43 +23,78 @@ test("each library in the manual's table has a game, which plays alike on Node a
 });
 
 test("games that all runs agree on, and that would desync or leak, fail with the cause", async () => {
-  const planck = project({
-    "game.js": `import { World } from ${JSON.stringify(resolve("node_modules/planck"))};
-      ${gameSource({ step: "if (ctx.frame < 0) new World();" })}`,
-  });
   const inStep = project({
     "game.js": gameSource({
       top: "const BAG = { items: [] };",
       step: "if (ctx.frame === 1) state.bag = BAG;\nconst holder = Object.values(state).at(-1);\nholder.items?.push(1);",
     }),
   });
-  const names = ["library-random", "module-array", "getter"];
+  const names = ["module-array", "getter"];
   const files = names.map((name) => `test/check/fixtures/unsound/${name}.js`);
-  expect(await reportsOn([...files, planck, inStep])).toEqual([
-    failing(/packages +lodash-es keeps the engine's Math\.random.*import "rollroom\/libraries"/),
+  expect(await reportsOn([...files, inStep])).toEqual([
     failing(/sync test .*changed EMPTY of .*module-array\.js.* state\.cells/),
     failing(/sync test .*state\.rich is a getter/),
-    failing(/packages +planck keeps the engine's .*Math\.sin/),
     failing(/.*BAG/),
   ]);
 });
 
-test("rollroom/libraries must come before a package, in the page too", async () => {
-  const game = gameSource({
-    top: 'import { sin } from "trig";',
-    step: "state.n = sin(ctx.frame);",
-  });
-  const withPage = (page) =>
+test("a package that keeps Math passes where Rollroom loads first, or its plugin builds the page", async () => {
+  const game = `import { sin } from "trig";\n${gameSource({ step: "state.n = sin(ctx.frame);" })}`;
+  const GAME = 'import "./game.js";';
+  const [HOST, BUN, CLIENT] = ["node", "bun", "client"].map((name) => `import "rollroom/${name}";`);
+  const VITE = { "vite.config.js": 'import { rollroom } from "rollroom/vite";' };
+  const projectWith = (files) =>
     project({
-      "game.js": IMPORT + game,
-      "page.js": `${page}import { sin } from "trig"; import game from "./game.js"; sin(game);`,
+      "game.js": game,
       "package.json": "{}",
       "node_modules/trig/index.js": "export const { sin } = Math;",
+      ...files,
     });
-  expect(await reportsOn([withPage(IMPORT), withPage("")])).toEqual([
+  const cases = [
+    { "server.js": HOST + GAME, "page.js": CLIENT + GAME },
+    { "server.js": HOST + GAME, "page.js": GAME + CLIENT, ...VITE },
+    { "page.js": `import "rollroom/libraries"; ${GAME}` },
+    { "server.js": HOST + GAME, "page.js": GAME + CLIENT },
+    { "server.js": GAME + HOST, ...VITE },
+    { "server.js": BUN + GAME },
+    { "server.js": BUN + GAME, "bunfig.toml": readFileSync("starter/bun/bunfig.toml") },
+    { "server.js": BUN + GAME, "node_modules/trig/package.json": '{ "type": "module" }' },
+  ];
+  expect(await reportsOn(cases.map(projectWith))).toEqual([
     sound,
-    failing(/packages .*page\.js loads trig before rollroom\/libraries/),
+    sound,
+    sound,
+    failing(/packages .*page\.js loads trig before Rollroom.*import "rollroom\/libraries"/),
+    failing(/packages .*server\.js loads trig before Rollroom/),
+    failing(/packages .*server\.js loads trig before Rollroom.*bunfig\.toml/),
+    sound,
+    sound,
   ]);
+});
+
+/** Prints what a package that keeps Math.random draws in game code, if it is imported after `top`. */
+async function keptDrawAfter(top) {
+  const script = `${top}
+    const { random } = await import("data:text/javascript,export const { random } = Math");
+    const { withGameMath } = await import("./dist/sim/math/scope.js");
+    console.log(withGameMath(() => 7, random));`;
+  return run(".", process.execPath, "--input-type=module", "--eval", script);
+}
+
+test("each entry point that check counts on does make such a package follow the game", async () => {
+  const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+  const names = Object.keys(exports)
+    .map((path) => `rollroom${path.slice(1)}`)
+    .filter((name) => FORWARDING.test(name));
+  const draws = await Promise.all(names.map((name) => keptDrawAfter(`import "${name}";`)));
+  expect(draws).toEqual(Array(9).fill("7"));
+  expect(await keptDrawAfter("")).not.toBe("7");
+});
+
+test("a server may import a second game and its packages later", async () => {
+  const first = `import "rollroom/node"; import "./test/check/fixtures/sound/cards.js";
+    await new Promise((wake) => setTimeout(wake));`;
+  expect(await keptDrawAfter(first)).toBe("7");
 });
 
 test("a level that differs by load or by engine fails, though no frame reads it", async () => {

@@ -68,7 +68,8 @@ beforeAll(async () => {
       "pages.mjs",
       `import { svelte } from "@sveltejs/vite-plugin-svelte";
       import vue from "@vitejs/plugin-vue";
-      export default { plugins: [vue(), svelte()], build: { rollupOptions: { input: ${JSON.stringify(input)} } } }`,
+      import { rollroom } from "rollroom/vite";
+      export default { plugins: [vue(), svelte(), rollroom()], build: { rollupOptions: { input: ${JSON.stringify(input)} } } }`,
     ],
     ["public/bundled.html", htmlFor("/page.js")],
     ["plain/plain.html", recipes.get("plain.html")],

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, expect } from "vitest";
 
 const root = mkdtempSync(join(tmpdir(), "rollroom check é%20 "));
 afterAll(() => rmSync(root, { recursive: true, force: true }));
@@ -36,3 +36,13 @@ export const rollroom = (args, options = {}) =>
       done({ code: error?.code ?? 0, output: out + err }),
     ),
   );
+
+export const QUICK = ["--engines", "none", "--frames", "60"];
+
+/** Checks many games in one run, since starting the command costs more than a small game does. */
+export async function reportsOn(files, args = QUICK, options = {}) {
+  const { output } = await rollroom(["check", ...files, ...args], options);
+  const reports = output.split(/(?<=^(?:No fault found|Not sound)\.\n)/m);
+  expect(reports, output).toHaveLength(files.length);
+  return reports;
+}

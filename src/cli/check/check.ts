@@ -4,6 +4,8 @@ import { counted } from "../../base/text.ts";
 import { type Command, EXIT } from "../command.ts";
 import { ENGINE_NAMES, type Engine, findEngine } from "../engines/find.ts";
 import { assertGameFile, placeOf, usualGameFile } from "../load-game.ts";
+import { buildsOf } from "./builds/bundlers.ts";
+import { buildsPass } from "./builds/check-builds.ts";
 import { compareOn } from "./cross-engine.ts";
 import { loadHere, loadQuietly, type Played, playHere } from "./local.ts";
 import { packagesPass } from "./packages/check-packages.ts";
@@ -101,7 +103,9 @@ async function checkFile(file: string, settings: Settings): Promise<number> {
   try {
     if (!(await sourcePasses(file))) return EXIT.faulty;
     const loaded = await loadHere(file);
-    if (!(await packagesPass(file, loaded.game, loaded.mathUses))) return EXIT.faulty;
+    const builds = buildsOf(file);
+    if (loaded.game.mode.crossEngine && !(await buildsPass(file, builds))) return EXIT.faulty;
+    if (!(await packagesPass(file, loaded.game, loaded.mathUses, builds))) return EXIT.faulty;
     const played = await playHere(loaded, settings);
     if (!syncPasses(played)) return EXIT.faulty;
     sayCost(played);

@@ -21,10 +21,10 @@ function quote({ lines, line, column }: Place): string {
   return text.slice(start).trim().slice(0, MAX_QUOTE_LENGTH);
 }
 
-export function listFindings(findings: readonly Finding[]): string[] {
-  const more = findings.length - MAX_FINDINGS;
+export function listFindings(findings: readonly Finding[], max = MAX_FINDINGS): string[] {
+  const more = findings.length - max;
   return [
-    ...findings.slice(0, MAX_FINDINGS).flatMap((finding) => {
+    ...findings.slice(0, max).flatMap((finding) => {
       const { file, line, column, rule, problem, fix, declared } = finding;
       return [
         `\n${file}:${line}:${column} [${rule}] ${problem}`,

@@ -5,8 +5,8 @@ import { ownManifest, PACKAGE_ROOT } from "../manifest.ts";
 
 const DENO = "deno run --allow-net --allow-read --allow-write=data --allow-env";
 
-const processHost = (run: string, image: string) => ({
-  folder: "process",
+const processHost = (run: string, image: string, ...folders: string[]) => ({
+  folders: ["process", ...folders],
   run,
   image,
   scripts: { start: `npm run build && ${run} src/server.ts` },
@@ -16,12 +16,12 @@ const processHost = (run: string, image: string) => ({
 
 export const HOSTS = {
   cloudflare: {
-    folder: "cloudflare",
+    folders: ["cloudflare"],
     scripts: { deploy: "npm run build && wrangler deploy" },
     tools: ["@cloudflare/vite-plugin", "wrangler"],
     ship: "`npm run deploy` | Puts the game on Cloudflare, after asking you to log in",
   },
-  bun: processHost("bun", "oven/bun"),
+  bun: processHost("bun", "oven/bun", "bun"),
   deno: processHost(DENO, "denoland/deno"),
 };
 export type Host = keyof typeof HOSTS;
@@ -37,7 +37,8 @@ function manifestOf(name: string, host: Host, rollroom: string): string {
     type: "module",
     scripts: {
       dev: "vite",
-      build: "vite build",
+      // On Node alone, so that a build does not depend on the browsers that a machine has.
+      build: "npm run check -- --engines node && vite build",
       ...HOSTS[host].scripts,
       test: "vitest run",
       check: "tsc && rollroom check src/game.ts",
@@ -79,7 +80,7 @@ function blanksOf(name: string, host: Host): Record<string, string> {
 export function starterFiles(name: string, host: Host, rollroom: string): Map<string, string> {
   const files = new Map([["package.json", manifestOf(name, host, rollroom)]]);
   const blanks = Object.entries(blanksOf(name, host));
-  for (const folder of ["common", HOSTS[host].folder]) {
+  for (const folder of ["common", ...HOSTS[host].folders]) {
     for (const [path, text] of filesIn(join(PACKAGE_ROOT, "starter", folder))) {
       files.set(
         path,

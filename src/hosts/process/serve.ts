@@ -18,6 +18,7 @@ import { countingRepeats } from "../../server/log/repeats.ts";
 import { checkServerOptions, type ServerOptions } from "../../server/options.ts";
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
+import { holdForwarders } from "../../sim/math/forwarders.ts";
 import type { RoomCaps } from "./capacity.ts";
 import { requirePrivate } from "./folders.ts";
 import { ProcessHost } from "./host.ts";
@@ -35,6 +36,9 @@ import {
 } from "./server.ts";
 import { openSqliteStore, type StorageOptions } from "./sqlite/open.ts";
 import { MemoryStore, type RoomStore } from "./store.ts";
+
+// For good, since a server may import another game, with its packages, at any time.
+holdForwarders();
 
 export interface ServeOptions<T extends GameTypes = GameTypes>
   extends ServerOptions<undefined, T>,

@@ -186,7 +186,7 @@ export class InputsClient implements ClientMode {
     emitter.emit("desync", this.#desync);
     fail(
       "desync",
-      `The state keeps parting from the room's, last on frame ${frame}. Reload the page; if that does not help, the game is not deterministic.`,
+      `The state keeps parting from the room's, last on frame ${frame}. Reload the page; if that does not help, run rollroom check: the game is not deterministic, or a bundler without Rollroom's plugin changed its Math.`,
     );
   }
 }

@@ -55,13 +55,6 @@ const names = /* @__PURE__ */ Object.keys(math);
 const ours = /* @__PURE__ */ Object.values(math);
 const theirs: unknown[] = [];
 
-/** What the swap shares with forwarders.ts, which sets the functions if the program imports it. */
-export const libraries: {
-  inGame?: boolean | undefined;
-  defined?: (() => void) | undefined;
-  hold?: () => () => void;
-} = {};
-
 let swaps = 0;
 
 /**
@@ -87,16 +80,19 @@ export function withExactMath<T>(run: () => T): T {
   }
 }
 
+/** `rollroom` is `Math` itself while game code runs. Forwarders ask it, also those that a build wrote. */
+export type MarkedMath = Math & { rollroom?: Math | undefined };
+
 /** Runs game code, which gets its own `Math.random` too. */
 export function withGameMath<T>(random: () => number, run: () => T): T {
-  const outerRandom = Math.random;
-  const { inGame } = libraries;
-  libraries.inGame = true;
-  Math.random = random;
+  const global: MarkedMath = Math;
+  const { random: outerRandom, rollroom } = global;
+  global.rollroom = Math;
+  global.random = random;
   try {
     return withExactMath(run);
   } finally {
-    Math.random = outerRandom;
-    libraries.inGame = inGame;
+    global.random = outerRandom;
+    global.rollroom = rollroom;
   }
 }

@@ -1,9 +1,8 @@
 import type { Game } from "../../../sim/game-types.ts";
+import type { Build } from "../builds/bundlers.ts";
 import { say } from "../report.ts";
-import { earlyImports, LIBRARIES } from "./import-order.ts";
+import { earlyImports } from "./import-order.ts";
 import type { MathUse } from "./math-use.ts";
-
-const IMPORT = `import "${LIBRARIES}";`;
 
 /** A line for each package. */
 function describe(uses: readonly MathUse[], verb: string): string[] {
@@ -19,26 +18,22 @@ export async function packagesPass(
   file: string,
   game: Game,
   all: readonly MathUse[],
+  builds: readonly Build[],
 ): Promise<boolean> {
   const uses = all.filter(({ name }) => game.mode.crossEngine || name === "random");
-  const [kept, forwarded, called] = ["kept", "forwarded", "called"].map((how) =>
-    uses.filter((use) => use.how === how),
-  ) as [MathUse[], MathUse[], MathUse[]];
+  const kept = uses.filter((use) => use.how === "kept");
+  const called = uses.filter((use) => use.how === "called");
   if (kept.length) {
-    const fix = `Fix: make this the first import of ${file}: ${IMPORT}
-That changes what the package computes, so raise the game's version if it is released.`;
-    say("FAIL", "packages", ...describe(kept, "keeps the engine's"), fix);
-    return false;
-  }
-  if (forwarded.length) {
-    const early = await earlyImports(file, [...new Set(forwarded.map((use) => use.package))]);
-    const lines = describe(forwarded, "keeps");
+    const isTransformed = builds.length > 0 && builds.every((it) => it.hasTransform);
+    const early = (await earlyImports(file, kept)).filter((it) => it.isServer || !isTransformed);
+    const lines = describe(kept, "keeps");
     if (early.length) {
-      const faults = early.map((it) => `${it.entry} loads ${it.package} before ${LIBRARIES}.`);
-      say("FAIL", "packages", ...faults, ...lines, `Fix: make this its first import: ${IMPORT}`);
+      const faults = early.map((it) => `${it.entry} loads ${it.package} before Rollroom.`);
+      const fixes = new Set(early.map((it) => `Fix: ${it.fix}`));
+      say("FAIL", "packages", ...faults, ...lines, ...fixes);
       return false;
     }
-    const rule = `That is sound if every page and server imports ${LIBRARIES}, or the game, first.`;
+    const rule = "It gets the game's, wherever Rollroom is imported first or its plugin builds.";
     say("ok", "packages", ...lines, rule);
   }
   if (called.length) {

@@ -1,11 +1,21 @@
 // A module runs once, when it is first imported. So a page or a server that imports a package before
-// it imports the game has loaded that package too soon, whatever the game's own file says.
-import { existsSync, readdirSync } from "node:fs";
+// it imports Rollroom has loaded that package too soon, whatever the game's own file says.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { build, type Metafile } from "esbuild";
 import { SCRIPT_FILE } from "../../bundle.ts";
+import { projectOf } from "../builds/bundlers.ts";
+import type { MathUse } from "./math-use.ts";
 
-export const LIBRARIES = "rollroom/libraries";
+/** The entry points that put the forwarders into `Math` as they load. */
+export const FORWARDING =
+  /^rollroom(\/(libraries|client|local|testing|cloudflare|bun|deno|node))?$/;
+const HOST = /^rollroom\/(cloudflare|bun|deno|node)$/;
+
+const PRELOAD = /^[^#\n]*preload\b[^\]]*rollroom\/libraries/m;
+const IMPORT_FIRST = 'make this its first import: import "rollroom/libraries";';
+const PRELOAD_ON_BUN =
+  'Bun runs CommonJS before all other imports. Put this at the top of bunfig.toml: preload = ["rollroom/libraries"]';
 
 const MAX_FILES = 2000;
 const NOT_SOURCE = /^(\.|node_modules$|dist$|build$|public$)|\.d\.ts$/;
@@ -14,13 +24,9 @@ export interface EarlyImport {
   /** The file that nothing imports, and from which the program starts. */
   readonly entry: string;
   readonly package: string;
-}
-
-function projectOf(file: string): string {
-  for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, "package.json"))) return folder;
-  }
-  return dirname(file);
+  /** Then it may well run with no build, or with another than the page's. */
+  readonly isServer: boolean;
+  readonly fix: string;
 }
 
 function scriptsIn(root: string): string[] {
@@ -58,10 +64,16 @@ async function importsOf(files: string[]): Promise<Metafile["inputs"]> {
   return rest.length < files.length ? importsOf(rest) : {};
 }
 
-/** The project's programs that use `gameFile`, and import one of `packages` before the forwarders. */
+function preloadsOnBun(project: string): boolean {
+  return ["bunfig.toml", "package.json"]
+    .map((name) => join(project, name))
+    .some((path) => existsSync(path) && PRELOAD.test(readFileSync(path, "utf8")));
+}
+
+/** The project's programs that use `gameFile`, and import a package of `uses` before the forwarders. */
 export async function earlyImports(
   gameFile: string,
-  packages: readonly string[],
+  uses: readonly MathUse[],
 ): Promise<EarlyImport[]> {
   const game = resolve(gameFile);
   const graph = await importsOf(scriptsIn(projectOf(game)));
@@ -86,9 +98,23 @@ export async function earlyImports(
     };
     visit(entry);
     if (!order.has(game)) return [];
-    const before = [...order].slice(0, Math.max(0, [...order].indexOf(LIBRARIES)));
-    return packages
-      .filter((name) => before.some((path) => path === name || path.startsWith(`${name}/`)))
-      .map((name) => ({ entry: relative(".", entry), package: name }));
+    const paths = [...order];
+    const before = paths.slice(
+      0,
+      Math.max(
+        0,
+        paths.findIndex((path) => FORWARDING.test(path)),
+      ),
+    );
+    const isServer = paths.some((path) => HOST.test(path));
+    const isOnBun = order.has("rollroom/bun");
+    if (isOnBun && preloadsOnBun(projectOf(game))) return [];
+    const packages = new Map(uses.map((use) => [use.package, use.mayBeCommonJs]));
+    return [...packages].flatMap(([name, mayBeCommonJs]) => {
+      const early = { entry: relative(".", entry), package: name, isServer };
+      if (isOnBun && mayBeCommonJs) return { ...early, fix: PRELOAD_ON_BUN };
+      const isEarly = before.some((path) => path === name || path.startsWith(`${name}/`));
+      return isEarly ? { ...early, fix: IMPORT_FIRST } : [];
+    });
   });
 }

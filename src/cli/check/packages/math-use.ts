@@ -1,28 +1,27 @@
 // Sees what packages do with `Math` while a game loads, whether or not a frame ever calls them.
+import { existsSync, readFileSync } from "node:fs";
 import { findSourceMap } from "node:module";
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { math } from "../../../sim/math/scope.ts";
+import { SWAPPED } from "../../../sim/math/forwarders.ts";
 
 export interface MathUse {
   readonly package: string;
+  /** It does not say that it is an ES module. */
+  readonly mayBeCommonJs: boolean;
   /** Such as `sin`. */
   readonly name: string;
   /** From the package's folder, with the line. */
   readonly place: string;
-  /**
-   * `kept`: it holds the engine's function. `forwarded`: it holds one that follows the swap.
-   * `called`: it got a rounded result, which it may have put in a table.
-   */
-  readonly how: "kept" | "forwarded" | "called";
+  /** `kept`: it holds the function. `called`: it got a rounded result, which it may have stored. */
+  readonly how: "kept" | "called";
 }
 
 type Approximated = (...values: number[]) => number;
 
 /** One expression that reads a function of `Math`. It gets a stand-in of its own. */
 interface Site extends Omit<MathUse, "how"> {
-  readonly isForwarded: boolean;
   readonly standIn: WeakRef<Approximated>;
   isRounded: boolean;
 }
@@ -39,7 +38,7 @@ function callerOf(callee: () => unknown): NodeJS.CallSite | undefined {
 }
 
 /** Nothing for Rollroom's own code, which is not in the bundle, or for the project's. */
-function packageAt(caller: NodeJS.CallSite): Pick<MathUse, "package" | "place"> | undefined {
+function packageAt(caller: NodeJS.CallSite): Omit<MathUse, "name" | "how"> | undefined {
   const file = caller.getFileName() ?? "";
   if (!file.endsWith("/game.mjs")) return undefined;
   const [line, column] = [caller.getLineNumber() ?? 1, caller.getColumnNumber() ?? 1];
@@ -47,7 +46,11 @@ function packageAt(caller: NodeJS.CallSite): Pick<MathUse, "package" | "place"> 
   if (!(entry && "originalSource" in entry)) return undefined;
   const found = /.*node_modules\/((?:@[^/]+\/)?[^/]+)\/(.*)/.exec(entry.originalSource);
   if (!found) return undefined;
-  return { package: `${found[1]}`, place: `${found[2]}:${entry.originalLine + 1}` };
+  const [whole, name = "", path = ""] = found;
+  const manifest = new URL(`${whole.slice(0, -path.length)}package.json`, file);
+  const isModule =
+    existsSync(manifest) && /"type":\s*"module"/.test(readFileSync(manifest, "utf8"));
+  return { package: name, mayBeCommonJs: !isModule, place: `${path}:${entry.originalLine + 1}` };
 }
 
 /** A package that only tests for a function, or calls it, leaves its stand-in to the collector. */
@@ -62,7 +65,7 @@ export async function watchMathUse<T>(load: () => Promise<T>): Promise<[T, MathU
   const sites: Site[] = [];
   const standIns = new Map<string, Approximated | undefined>();
 
-  function standInFor(caller: NodeJS.CallSite, name: string, real: Approximated, isOwn: boolean) {
+  function standInFor(caller: NodeJS.CallSite, name: string, real: Approximated) {
     const where = packageAt(caller);
     if (!where) return undefined;
     const standIn: Approximated = (...values) => {
@@ -70,27 +73,20 @@ export async function watchMathUse<T>(load: () => Promise<T>): Promise<[T, MathU
       site.isRounded ||= isWatching && name !== "random" && !Object.is(Math.fround(result), result);
       return result;
     };
-    const site: Site = {
-      ...where,
-      name,
-      isForwarded: !isOwn,
-      standIn: new WeakRef(standIn),
-      isRounded: false,
-    };
+    const site: Site = { ...where, name, standIn: new WeakRef(standIn), isRounded: false };
     sites.push(site);
     return standIn;
   }
 
   let isWatching = true;
-  const restores = [...Object.keys(math), "random"].map((name) => {
+  const restores = SWAPPED.map((name) => {
     const descriptor = Object.getOwnPropertyDescriptor(Math, name) as PropertyDescriptor;
     let current: Approximated = descriptor.value;
     const get = (): Approximated => {
       const caller = callerOf(get);
       if (!caller) return current;
-      const isOwn = current === descriptor.value;
-      const key = `${caller.getFileName()} ${caller.getPosition()} ${name} ${isOwn}`;
-      if (!standIns.has(key)) standIns.set(key, standInFor(caller, name, current, isOwn));
+      const key = `${caller.getFileName()} ${caller.getPosition()} ${name}`;
+      if (!standIns.has(key)) standIns.set(key, standInFor(caller, name, current));
       return standIns.get(key) ?? current;
     };
     const set = (value: Approximated): void => {
@@ -105,8 +101,8 @@ export async function watchMathUse<T>(load: () => Promise<T>): Promise<[T, MathU
   });
   standIns.clear();
   if (sites.length) await collectGarbage();
-  const uses = sites.flatMap(({ standIn, isForwarded, isRounded, ...use }): MathUse[] => [
-    ...(standIn.deref() ? [{ ...use, how: isForwarded ? "forwarded" : "kept" } as const] : []),
+  const uses = sites.flatMap(({ standIn, isRounded, ...use }): MathUse[] => [
+    ...(standIn.deref() ? [{ ...use, how: "kept" } as const] : []),
     ...(isRounded ? [{ ...use, how: "called" } as const] : []),
   ]);
   return [loaded, uses];

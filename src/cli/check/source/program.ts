@@ -24,9 +24,11 @@ export interface Source {
   placeOf(node: Node): Place | undefined;
 }
 
+type Reach = "project" | "with packages";
+
 /** An alias or a workspace looks like a package, so only where an import leads can tell. */
-const projectOnly: Plugin = {
-  name: "project-only",
+const scriptsOnly = (reach: Reach): Plugin => ({
+  name: "scripts-only",
   setup(bundler) {
     bundler.onResolve({ filter: /./ }, async ({ path, pluginData, kind, importer, resolveDir }) => {
       if (pluginData || !importer || importer === "<stdin>") return undefined;
@@ -34,13 +36,14 @@ const projectOnly: Plugin = {
       const found = await bundler.resolve(path, { kind, importer, resolveDir, pluginData: true });
       const isRelative = path.startsWith(".");
       if (isRelative && found.errors.length) return undefined;
-      const isPackage = !isRelative && /[\\/]node_modules[\\/]/.test(found.path);
-      return SCRIPT_FILE.test(found.path) && !isPackage ? undefined : { path, external: true };
+      const isLeftOut =
+        reach === "project" && !isRelative && /[\\/]node_modules[\\/]/.test(found.path);
+      return SCRIPT_FILE.test(found.path) && !isLeftOut ? undefined : { path, external: true };
     });
   },
-};
+});
 
-const bundleOf = (file: string, exports: string) =>
+const bundleOf = (file: string, exports: string, reach: Reach) =>
   build({
     stdin: {
       contents: `export ${exports} from ${JSON.stringify(resolve(file))};`,
@@ -51,24 +54,25 @@ const bundleOf = (file: string, exports: string) =>
     bundle: true,
     format: "esm",
     platform: "node",
+    mainFields: ["module", "main"],
     target: "es2022",
     sourcemap: "external",
     metafile: true,
     logLevel: "silent",
-    plugins: [projectOnly],
+    plugins: [scriptsOnly(reach)],
   });
 
 /** A game that is not the default export is told from the other exports by how it is made. */
-async function bundleOfNamed(file: string): ReturnType<typeof bundleOf> {
-  const whole = await bundleOf(file, "*");
+async function bundleOfNamed(file: string, reach: Reach): ReturnType<typeof bundleOf> {
+  const whole = await bundleOf(file, "*", reach);
   const name = /^var (\w+) = defineGame\(/m.exec(whole.outputFiles.at(-1)?.text ?? "")?.[1];
-  return name ? bundleOf(file, `{ ${name} }`).catch(() => whole) : whole;
+  return name ? bundleOf(file, `{ ${name} }`, reach).catch(() => whole) : whole;
 }
 
 /** @throws `bad_game` if the game does not compile. */
-export async function readSource(file: string): Promise<Source> {
-  const { outputFiles, metafile } = await bundleOf(file, "{ default }")
-    .catch(() => bundleOfNamed(file))
+export async function readSource(file: string, reach: Reach = "project"): Promise<Source> {
+  const { outputFiles, metafile } = await bundleOf(file, "{ default }", reach)
+    .catch(() => bundleOfNamed(file, reach))
     .catch(explainBuildFailure);
   const [map, code] = [".map", ".js"].map(
     (end) => outputFiles.find(({ path }) => path.endsWith(end))?.text,

@@ -6,11 +6,12 @@ import { keyOf, type Tree } from "../tree.ts";
 
 const MAX_DEPTH = 8;
 
-function constantOf(tree: Tree, node: Node, depth = 0): number {
+export function constantOf(tree: Tree, node: Node, depth = 0): number {
   const value = tree.valueOf(node);
   const of = (part: Node) => (depth < MAX_DEPTH ? constantOf(tree, part, depth + 1) : NaN);
   if (value.type === "Literal" && typeof value.value === "number") return value.value;
   if (value.type === "UnaryExpression" && value.operator === "-") return -of(value.argument);
+  if (value.type === "UnaryExpression" && value.operator === "+") return of(value.argument);
   if (value.type !== "BinaryExpression") return NaN;
   const [a, b] = [of(value.left), of(value.right)];
   return { "+": a + b, "-": a - b, "*": a * b }[value.operator as string] ?? NaN;
@@ -59,6 +60,14 @@ function isExact(tree: Tree, base: Node, exponent: Node): boolean {
   return y >= 0 && [x, y, math.pow(x, y)].every(Number.isSafeInteger);
 }
 
+/** Whether `member` is the `pow` of a call that needs no rounding. */
+export function isExactPower(tree: Tree, member: Node): boolean {
+  const call = tree.parentOf(member);
+  const isPower = call.type === "CallExpression" && keyOf(member) === "pow";
+  const [base, exponent] = isPower ? call.arguments : [];
+  return !!(base && exponent) && isExact(tree, base, exponent);
+}
+
 export function* powers({ tree }: Analysis): Iterable<Fault> {
   for (const at of tree.all("BinaryExpression", "AssignmentExpression")) {
     if (!at.operator.startsWith("**") || isExact(tree, at.left, at.right)) continue;
@@ -67,7 +76,7 @@ export function* powers({ tree }: Analysis): Iterable<Fault> {
       rule: "power",
       acrossEngines: true,
       problem: "** is rounded differently by different engines.",
-      fix: 'Use Math.pow in game code, and math.pow from "rollroom" while the module loads.',
+      fix: 'Import math from "rollroom" and use math.pow.',
     };
   }
 }
@@ -87,9 +96,7 @@ export function* mathAtLoad(analysis: Analysis): Iterable<Fault> {
     if (!analysis.runs(at, "module", "load")) continue;
     if (!objects.some((object) => tree.globalOf(object) === "Math")) continue;
     const name = keyOf(at);
-    const call = tree.parentOf(at);
-    const [base, exponent] = call.type === "CallExpression" && name === "pow" ? call.arguments : [];
-    if (base && exponent && isExact(tree, base, exponent)) continue;
+    if (isExactPower(tree, at)) continue;
     if (name === "random") {
       yield {
         at,

@@ -39,6 +39,7 @@ export const BARRED_ENTRY_POINTS: readonly string[] = [
   "node",
   "testing",
   "vite",
+  "bundlers",
 ];
 const CLIENT: Kind = {
   rule: "client",

@@ -1,0 +1,10 @@
+"use client";
+import { useEffect } from "react";
+import { play } from "../play.js";
+
+export default function Page() {
+  useEffect(() => {
+    globalThis.verdict = play();
+  }, []);
+  return null;
+}

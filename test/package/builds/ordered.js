@@ -1,0 +1,2 @@
+import "rollroom/libraries";
+import "./page.js";
