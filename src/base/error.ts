@@ -92,3 +92,7 @@ export function quietly(use: () => void): void {
 /** @internal */
 export const hasCode = (thrown: unknown, codes: readonly ErrorCode[]): boolean =>
   thrown instanceof RollroomError && codes.includes(thrown.code);
+
+/** How V8, SpiderMonkey, JavaScriptCore and immer's `Map` and `Set` refuse a write to what is frozen. */
+export const isRefusedWrite = (thrown: unknown): boolean =>
+  /read.?only|extensible|writable|delete prop|deleted|frozen|Immer/.test(messageOf(thrown));

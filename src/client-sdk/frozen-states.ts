@@ -1,9 +1,6 @@
-import { messageOf, RollroomError } from "../base/error.ts";
+import { isRefusedWrite, RollroomError } from "../base/error.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Emitter } from "./emitter.ts";
-
-/** How V8, SpiderMonkey, JavaScriptCore and immer's `Map` and `Set` refuse a write. */
-const REFUSED_WRITE = /read.?only|extensible|writable|delete prop|deleted|frozen|Immer/;
 
 /**
  * Keeps play going on a page that freezes the live state, as immer does with whatever it is given.
@@ -26,7 +23,7 @@ export class FrozenStates {
 
   /** Whether a step threw because a part of the state was frozen. True once at most. */
   explains(thrown: unknown): boolean {
-    return REFUSED_WRITE.test(messageOf(thrown)) && this.#report(thrown);
+    return isRefusedWrite(thrown) && this.#report(thrown);
   }
 
   #report(cause?: unknown): boolean {

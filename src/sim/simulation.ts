@@ -5,7 +5,7 @@ import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { toJson } from "../base/json.ts";
 import { anObject, check } from "../base/validate.ts";
 import { isPlayedByBot, playBot } from "./bots.ts";
-import type { MatchConstants } from "./constants.ts";
+import { adviceOn, type MatchConstants } from "./constants.ts";
 import type { Emission } from "./effect.ts";
 import type { Context, Game, Kick, Player } from "./game-types.ts";
 import { applyPatch } from "./input/layout.ts";
@@ -160,7 +160,7 @@ export class Simulation implements Moment {
       return withGameMath(this.#random.restore(this.checkpoint).next, code);
     } catch (cause) {
       const message = `The game threw on frame ${this.frame}: ${messageOf(cause)}`;
-      throw new RollroomError("game_error", message, { cause });
+      throw new RollroomError("game_error", message + adviceOn(cause, this.constants), { cause });
     }
   }
 
