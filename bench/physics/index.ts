@@ -2,6 +2,7 @@ import FLAT from "@dimforge/rapier2d-deterministic-compat";
 import SOLID from "@dimforge/rapier3d-deterministic-compat";
 import { anyGame } from "../../src/sim/game.ts";
 import { type Benchmark, count, printTable } from "../benchmark.ts";
+import { timeLevels } from "./levels.ts";
 import { inexactFrames } from "./restores.ts";
 import { timeRollback } from "./rollback.ts";
 import { rubble } from "./rubble.ts";
@@ -18,8 +19,10 @@ export default {
     bodies: { value: "N", help: "Default: 56, then 500." },
     restores: { help: `Restores at every frame, and runs ${FURTHER} more from each.` },
     frames: { value: "N", help: "How many frames --restores covers. Default: 200." },
+    scenery: { help: "Times 20 bodies on levels of 200 and of 60,000 triangles." },
   },
   async run(options) {
+    if (options.scenery) return printTable("Scenery", await timeLevels(ENGINES["3D"] as Engine));
     const sizes = options.bodies ? [count(options, "bodies", 0, 2000)] : [56, 500];
     if (sizes.some((size) => size < 16)) throw new Error("--bodies must be at least 16.");
     const frames = [...Array(count(options, "frames", 200, 10_000)).keys()];

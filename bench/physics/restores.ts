@@ -1,4 +1,5 @@
 import { Reader, Writer } from "../../src/base/bytes.ts";
+import { constantsOf } from "../../src/sim/constants.ts";
 import { prepare } from "../../src/sim/game.ts";
 import type { Game } from "../../src/sim/game-types.ts";
 import { checkpointOf } from "../../src/sim/math/random.ts";
@@ -7,7 +8,7 @@ import { Simulation } from "../../src/sim/simulation.ts";
 
 export async function begin(game: Game, seed: number): Promise<Simulation> {
   await prepare(game);
-  return new Simulation(game).setup(checkpointOf(seed));
+  return new Simulation(game, constantsOf(game, undefined)).setup(checkpointOf(seed));
 }
 
 export function advance(simulation: Simulation, frames: number): Simulation {
@@ -24,7 +25,7 @@ export function bytesOf({ game, state }: Simulation): Uint8Array {
 /** As a late joiner gets it. */
 export function restored(source: Simulation): Simulation {
   const state = source.game.store.read(new Reader(bytesOf(source)));
-  return new Simulation(source.game).restore({ ...source, state });
+  return new Simulation(source.game, source.constants).restore({ ...source, state });
 }
 
 /**

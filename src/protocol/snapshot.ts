@@ -18,6 +18,8 @@ import { wholeStore } from "../sim/state/plain/plain.ts";
 
 /** The extension for lag compensation: see sim/rewind/history.ts. */
 const HISTORY = 1;
+/** The extension, with no bytes, of a match that began in storage format 1. */
+export const BEGAN_IN_FORMAT_1 = 2;
 
 export const writeJoin = (
   writer: Writer,
@@ -45,6 +47,7 @@ export function encodeSnapshot(game: Game, moment: Moment): Bytes {
     moment.history.write(history);
     writer.u8(HISTORY).blob(history.finish());
   }
+  if (moment.beganInFormat1) writer.u8(BEGAN_IN_FORMAT_1).uint(0);
   return writer.finish();
 }
 
@@ -69,6 +72,7 @@ export function decodeSnapshot(game: Game, bytes: Uint8Array): Moment {
   while (reader.left) {
     const [tag, extension] = [reader.u8(), new Reader(reader.blob())];
     if (tag === HISTORY) moment.history = game.rewind?.readHistory(extension);
+    if (tag === BEGAN_IN_FORMAT_1) moment.beganInFormat1 = true;
   }
   return moment;
 }

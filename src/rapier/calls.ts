@@ -48,7 +48,7 @@ function classNameOf(rapier: Module, { constructor: type }: object): string | un
 }
 
 /** A copy, since the game may go on to change what it passed. */
-export function describe(rapier: Module, world: Rapier.World, value: unknown): unknown {
+export function describe(rapier: Module, world: object, value: unknown): unknown {
   const inner = (item: unknown): unknown => describe(rapier, world, item);
   if (isData(value)) return ArrayBuffer.isView(value) ? (value as Uint8Array).slice() : value;
   if (Array.isArray(value)) return value.map(inner);
@@ -57,19 +57,19 @@ export function describe(rapier: Module, world: Rapier.World, value: unknown): u
   if ("x" in object) return Object.fromEntries(AXES.map((axis) => [axis, object[axis]]));
   const set = setOf(rapier, object);
   if (set) return { part: set, handle: object.handle };
-  const part = Object.keys(world).find((key) => world[key as keyof Rapier.World] === value);
+  const part = Object.keys(world).find((key) => (world as Fields)[key] === value);
   if (part) return { part };
   return { type: classNameOf(rapier, object), fields: mapFields(object, inner) };
 }
 
-function revive(rapier: Module, world: Rapier.World, value: unknown): unknown {
+export function revive(rapier: Module, world: object, value: unknown): unknown {
   const inner = (item: unknown): unknown => revive(rapier, world, item);
   if (Array.isArray(value)) return value.map(inner);
   if (isData(value)) return value;
   const { part, handle, type, fields } = value as Described;
   if (part !== undefined) {
     if (!Object.hasOwn(world, part)) malformed("a physics call has no target");
-    const found = world[part as "bodies"];
+    const found = (world as Rapier.World)[part as "bodies"];
     return handle === undefined ? found : found.get(handle);
   }
   if (!fields) return value;

@@ -1,4 +1,5 @@
 export type { Physics } from "./physics.ts";
+export type { Scenery } from "./scenery.ts";
 export { type PhysicsOf, type PhysicsStore, type RapierOptions, rapier } from "./store.ts";
 export type {
   CharacterMove,

@@ -4,7 +4,10 @@ import { type Call, describe, refuseNaN, repeat } from "./calls.ts";
 import type { Module, Rapier } from "./engine.ts";
 import { Extras } from "./extras.ts";
 import { type Interceptor, intercept } from "./intercept.ts";
-import { Saved } from "./saved.ts";
+import { Saved, type Traits } from "./saved.ts";
+import { Scenery } from "./scenery.ts";
+import type { SceneryShapes } from "./scenery-shapes.ts";
+import { widenSensors } from "./sensors.ts";
 import { step } from "./step.ts";
 import type { Collision } from "./types.ts";
 
@@ -28,6 +31,8 @@ const REFUSED = Object.fromEntries(
 
 /** What the joint sets note about these calls, for the next step to act on, is in no snapshot. */
 const LOST_BY_SNAPSHOTS = /^(createJoint|remove)$/;
+
+const NO_SCENERY = `The physics world has scenery that this level lacks. Make it in game.level, and return it there. In state mode, payloadVisibleTo must keep all that it is made of. If the map has changed, create a new world.`;
 
 /** `World.restoreSnapshot`, but freeing what that leaves to a garbage collector that may never run. */
 function deserialize(rapier: Module, snapshot: Uint8Array): Rapier.World {
@@ -53,6 +58,8 @@ function deserialize(rapier: Module, snapshot: Uint8Array): Rapier.World {
  *
  * A snapshot is exact after a step and after most changes. Before the first change that it would
  * lose, one is taken, and from there to the next step the calls themselves are kept.
+ *
+ * A world whose scenery this machine has not built can be read, but not changed.
  */
 export class LiveWorld {
   readonly world: Rapier.World;
@@ -62,12 +69,18 @@ export class LiveWorld {
   /** The world as it is now, if that is known. */
   saved: Saved | undefined;
   readonly #rapier: Module;
+  readonly #sceneryId: number | undefined;
+  readonly #scenery: Scenery | undefined;
+  #shapes: SceneryShapes | undefined;
   /** True inside a change, a step or a restore, whose own calls to Rapier are not the game's. */
   #busy = false;
 
-  constructor(rapier: Module, world: Rapier.World) {
-    const extras = new Extras(rapier, world);
+  private constructor(rapier: Module, world: Rapier.World, { sensors, sceneryId }: Traits) {
+    const extras = new Extras(rapier, world, sensors);
     this.#rapier = rapier;
+    this.#sceneryId = sceneryId;
+    this.#scenery = sceneryId === undefined ? undefined : Scenery.find(rapier, sceneryId);
+    this.#shapes = this.#scenery?.shapes.acquire();
     this.world = world;
     this.extras = extras;
     Object.assign(world, REFUSED, {
@@ -83,10 +96,18 @@ export class LiveWorld {
       intercept(part, this.#interceptor);
   }
 
+  /** Takes over an empty world. */
+  static create(rapier: Module, world: Rapier.World, traits: Traits): LiveWorld {
+    const live = new LiveWorld(rapier, world, traits);
+    live.#quietly(() => live.#shapes?.addTo(world));
+    return live;
+  }
+
   static restore(rapier: Module, saved: Saved): LiveWorld {
-    const live = new LiveWorld(rapier, deserialize(rapier, saved.snapshot));
+    const live = new LiveWorld(rapier, deserialize(rapier, saved.snapshot), saved.traits);
     try {
       live.#quietly(() => {
+        live.#shapes?.putBack(live.world);
         for (const call of saved.calls) repeat(rapier, live.world, call);
       });
     } catch (thrown) {
@@ -102,15 +123,25 @@ export class LiveWorld {
       if (userData === undefined) return;
       fail("bad_state", `A body has userData. ${UNSAVED}: keep it in the state, by handle.`);
     });
-    this.saved ??= new Saved(this.world.takeSnapshot());
+    this.saved ??= new Saved(this.#shapes?.snapshotOf(this.world) ?? this.world.takeSnapshot(), {
+      sensors: this.extras.sensors,
+      sceneryId: this.#sceneryId,
+    });
     return this.saved;
   }
 
+  /** Scenery is found wherever this process has it, but a page would have only its own level's. */
+  checkLevel(level: unknown): void {
+    if (this.#scenery && !this.#scenery.isIn(level)) fail("bad_state", NO_SCENERY);
+  }
+
   step(dt: number, hooks: Rapier.PhysicsHooks | undefined): Collision[] {
+    this.#checkWhole();
     this.saved = undefined;
     this.revision++;
     return this.#quietly(() => {
       this.world.timestep = dt;
+      if (this.extras.sensors === "characters") widenSensors(this.#rapier, this.world);
       return step(this.#rapier, this.world, hooks);
     });
   }
@@ -118,6 +149,28 @@ export class LiveWorld {
   free(): void {
     // After a panic Rapier refuses to free what it was using. The panic is the error to report.
     quietly(() => this.#rapier.World.prototype.free.call(this.world));
+    this.#shapes?.release();
+    this.#shapes = undefined;
+  }
+
+  #checkWhole(): void {
+    if (this.#sceneryId !== undefined && !this.#scenery) fail("bad_state", NO_SCENERY);
+  }
+
+  /** Whether a snapshot that is taken between this call and the next step would be wrong. */
+  #spoilsSnapshot(target: object, name: string): boolean {
+    if (LOST_BY_SNAPSHOTS.test(name)) return true;
+    // Leaving the scenery out makes Rapier forget which colliders have changed.
+    if (!this.#shapes) return false;
+    const isColliders = target === this.world.colliders || target instanceof this.#rapier.Collider;
+    return isColliders || name === "propagatePositions";
+  }
+
+  #refuseSceneryChange(target: object, name: string, args: unknown[]): void {
+    const isRemoval = target === this.world.colliders && name === "remove";
+    const handle = target instanceof this.#rapier.Collider ? target.handle : isRemoval && args[0];
+    if (typeof handle !== "number" || !this.#shapes?.has(handle)) return;
+    fail("bad_state", `${name} was called on scenery, which is fixed. Use a collider of your own.`);
   }
 
   #quietly<T>(run: () => T): T {
@@ -134,12 +187,14 @@ export class LiveWorld {
 
   #record(target: object, name: string, args: unknown[], change: () => unknown): unknown {
     refuseNaN(name, args);
+    this.#checkWhole();
+    if (this.#shapes) this.#refuseSceneryChange(target, name, args);
     const { handle, isValid } = target as Partial<Rapier.RigidBody>;
     if (handle !== undefined && !isValid?.call(target)) {
       fail("bad_state", `${name} was called on a body, collider or joint that has been removed.`);
     }
     let saved: Saved | undefined;
-    if (this.saved?.hasCalls || LOST_BY_SNAPSHOTS.test(name)) {
+    if (this.saved?.hasCalls || this.#spoilsSnapshot(target, name)) {
       const [described, ...rest] = describe(this.#rapier, this.world, [target, ...args]) as Call[];
       saved = (this.saved ?? this.save()).after({ target: described, name, args: rest } as Call);
     }

@@ -75,7 +75,9 @@ export class Physics<R extends Engine = Engine> {
       fail("bad_game", "The physics state's step needs the ctx of the game's step.");
     }
     if (!this.isDue(ctx)) return [];
-    return this.#live.step(ctx.dt * this.#divisor, hooks as Rapier.PhysicsHooks | undefined);
+    const live = this.#live;
+    if ("level" in ctx) live.checkLevel(ctx.level);
+    return live.step(ctx.dt * this.#divisor, hooks as Rapier.PhysicsHooks | undefined);
   }
 
   /**

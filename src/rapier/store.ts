@@ -2,6 +2,7 @@ import { malformed } from "../base/bytes.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { anInteger, check, checkFields, optional, type Rule } from "../base/validate.ts";
 import { MAX_TICK_RATE } from "../sim/limits.ts";
+import type { Moment } from "../sim/simulation.ts";
 import { noteCreated, trackDisposal } from "../sim/state/plain/part-tracker.ts";
 import type { Store } from "../sim/state/store.ts";
 import type { Blend } from "../sim/view/spec.ts";
@@ -10,7 +11,8 @@ import { LiveWorld } from "./live-world.ts";
 import { Physics } from "./physics.ts";
 import { POSE_BLENDS } from "./poses.ts";
 import { Saved } from "./saved.ts";
-import type { Engine, Vector } from "./types.ts";
+import { Scenery } from "./scenery.ts";
+import type { ColliderDesc, Engine, Vector } from "./types.ts";
 
 export interface RapierOptions<R extends Engine> {
   gravity: Vector<R>;
@@ -23,8 +25,18 @@ export interface RapierOptions<R extends Engine> {
 export interface PhysicsStore<R extends Engine> extends Store<Physics<R>> {
   /** Loads Rapier. Make it the game's `load`. */
   load(): Promise<void>;
-  /** An empty world, for `setup`. */
-  create(ctx: { readonly dt: number }): Physics<R>;
+  /**
+   * Fixed geometry, for `level`. A world that has it meets it as it would these colliders, but it
+   * is never copied, hashed with a frame or sent.
+   *
+   * @throws `bad_option`, naming the piece.
+   * @example
+   * level: (map) => ({ scenery: physics.scenery([RAPIER.ColliderDesc.trimesh(map.points, map.indices)]) }),
+   * setup: (ctx) => ({ physics: physics.create(ctx, { scenery: ctx.level.scenery }) }),
+   */
+  scenery(pieces: readonly ColliderDesc<R>[]): Scenery;
+  /** A world that is empty but for its scenery, for `setup`. */
+  create(ctx: { readonly dt: number }, options?: { readonly scenery?: Scenery }): Physics<R>;
   dispose(state: Physics<R>): void;
   /** What `blend` needs, in the place of the world, to smooth its `poses`. */
   readonly blend: Blend<Physics<R>>;
@@ -83,6 +95,11 @@ export function rapier<R extends Engine>(
   // `plain` tells parts apart by class, and a game may have two stores.
   class Own extends Physics<R> {}
 
+  const aScenery: Rule = [
+    "what this store's scenery returned",
+    (value) => value instanceof Scenery && Scenery.find(module, value.id) === value,
+  ];
+
   function loaded(): Module {
     if (isLoaded(module)) return module;
     return fail("bad_game", "Rapier is not loaded. Give the game `load: physics.load`.");
@@ -97,11 +114,15 @@ export function rapier<R extends Engine>(
         const message = `Rapier did not load: ${messageOf(cause)}. ${wasm ? "" : advice}`;
         throw new RollroomError("bad_game", message.trim(), { cause });
       }),
-    create(ctx) {
+    scenery: (pieces) => Scenery.of(loaded(), pieces as readonly Rapier.ColliderDesc[]),
+    create(ctx, options = {}) {
       if (!(ctx?.dt > 0)) fail("bad_game", "A physics store's create needs the ctx of setup.");
+      checkFields("bad_option", "create's options", options, { scenery: optional(aScenery) });
       const world = new (loaded().World)(gravity as Rapier.Vector);
       world.timestep = ctx.dt * divisor;
-      return noteCreated(new Own(module, divisor, new LiveWorld(module, world)));
+      const sensors = (ctx as Partial<Moment>).beganInFormat1 ? "rapier" : "no characters";
+      const live = LiveWorld.create(module, world, { sensors, sceneryId: options.scenery?.id });
+      return noteCreated(new Own(module, divisor, live));
     },
     copy(state, spare) {
       let kept: Physics<R> | undefined;

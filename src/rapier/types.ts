@@ -7,6 +7,7 @@ export interface Engine {
   version(): string;
   World: { prototype: { gravity: object; step: (...args: never) => void } };
   RigidBody: { prototype: object };
+  ColliderDesc: { prototype: object };
 }
 
 type RapierWorld<R extends Engine> = R["World"]["prototype"];
@@ -17,6 +18,7 @@ export type World<R extends Engine> = Omit<
   "step" | "free" | `${"create" | "remove"}${string}${"Controller" | "SoftBody"}`
 >;
 export type Body<R extends Engine> = R["RigidBody"]["prototype"];
+export type ColliderDesc<R extends Engine> = R["ColliderDesc"]["prototype"];
 export type Vector<R extends Engine> = RapierWorld<R>["gravity"];
 export type Hooks<R extends Engine> = Parameters<RapierWorld<R>["step"]>[1];
 

@@ -34,9 +34,11 @@ export interface Moment {
   history?: History | undefined;
   /** The last `ctx.setListing`, as JSON. Game code cannot read it, so no hash or snapshot has it. */
   listing?: string | undefined;
+  /** Release 0.2.0 or earlier began the match, so its new physics worlds follow the rules of then. */
+  beganInFormat1?: true | undefined;
 }
 
-type OpenContext = Context & { players: Player[] };
+type OpenContext = Context & Pick<Moment, "beganInFormat1"> & { players: Player[] };
 
 /** A command drew a random number in a simulation that does not have the room's generator. */
 export class InventedDraw extends Error {}
@@ -61,6 +63,7 @@ export class Simulation implements Moment {
   result: string | null = null;
   history: History | undefined;
   listing: string | undefined;
+  beganInFormat1: true | undefined;
   /** What the last step passed to `ctx.kick`. Only a room acts on it. */
   kicks: Kick[] = [];
   /** If the last step threw in the hook of a join, an event or a command: that one. */
@@ -102,6 +105,7 @@ export class Simulation implements Moment {
     this.roster = moment.roster;
     this.result = moment.result;
     this.listing = moment.listing;
+    this.beganInFormat1 = moment.beganInFormat1;
     this.history = moment.history ?? this.game.rewind?.emptyHistory;
     this.#parts = parts;
     if (this.game.afterRestore) this.#change(() => this.game.afterRestore?.(state));
@@ -281,6 +285,7 @@ export class Simulation implements Moment {
       payload,
       level,
       inRoom: !partial,
+      beganInFormat1: this.beganInFormat1,
       random: this.#random,
       players: [],
       emit,

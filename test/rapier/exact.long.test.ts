@@ -1,10 +1,12 @@
 import { describe, expect, test, vi } from "vitest";
+import { hills } from "../../bench/physics/hills.ts";
 import {
   advance,
   begin,
   bytesOf,
   firstDrift,
   inexactFrames,
+  restored,
 } from "../../bench/physics/restores.ts";
 import { rubble } from "../../bench/physics/rubble.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
@@ -26,6 +28,29 @@ describe.each(ENGINES)("%s", (_, R) => {
 
   test("500 bodies, restored on every frame, stay with the unbroken run", async () => {
     expect(await firstDrift(rubble(R, { bodies: 500 }), 3, 60)).toBeUndefined();
+  });
+
+  test("restored on every frame, scenery gives bit for bit what an ordinary collider does", async () => {
+    const game = hills(R, { stormy: true });
+    const ordinary = await begin(hills(R, { stormy: true, inWorld: true }), 1);
+    const [unsaved, hashed] = [await begin(game, 1), await begin(game, 1)];
+    let broken = restored(hashed);
+    const seen = { asleep: 0, grounded: 0, touches: 0 };
+    const factsOf = ({ state }) => JSON.stringify([[...state.physics.poses], state.answers]);
+    while (broken.frame < 300) {
+      const before = advance(broken, 1);
+      broken = restored(before);
+      before.dispose();
+      expect(broken.hash(), `frame ${broken.frame}`).toBe(advance(hashed, 1).hash());
+      expect(factsOf(broken), `frame ${broken.frame}`).toBe(factsOf(advance(ordinary, 1)));
+      const { physics, bodies, answers } = broken.state;
+      seen.asleep += bodies.slice(10).some((body) => physics.body(body).isSleeping());
+      seen.grounded += answers[3].grounded;
+      seen.touches += answers[4].length;
+    }
+    expect(advance(unsaved, 300).hash()).toBe(broken.hash());
+    expect(Math.min(...Object.values(seen)), JSON.stringify(seen)).toBeGreaterThan(20);
+    for (const it of [ordinary, unsaved, hashed, broken]) it.dispose();
   });
 
   test("a restore between two physics steps keeps what was done since the first", async () => {

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { ground } from "../../bench/physics/hills.ts";
 import { viaBytes } from "../state/support.ts";
 import { dt, FLAT, hinge, SOLID, vector, yard } from "./support.ts";
 
@@ -6,7 +7,7 @@ import { dt, FLAT, hinge, SOLID, vector, yard } from "./support.ts";
 test.each([
   ["2D", 100_000, FLAT],
   ["3D", 10_000, SOLID],
-])("%s: Wasm memory is flat over %i restores", async (_, restores, R) => {
+])("%s: Wasm memory is flat over %i restores, and over many maps", async (_, restores, R) => {
   const instantiate = vi.spyOn(WebAssembly, "instantiate");
   const { store, physics, add } = await yard(R);
   const { memory } = instantiate.mock.settledResults
@@ -32,4 +33,23 @@ test.each([
   };
   const warm = restore(200);
   expect(restore(restores)).toBe(warm);
+
+  // Each room has a map of its own, which is kept, as by a collector that never runs.
+  const maps = [];
+  const playRooms = (rooms) => {
+    for (let room = 0; room < rooms; room++) {
+      maps.push(store.scenery([ground(R, R === FLAT ? 2000 : 30, 50 + maps.length)]));
+      const world = store.create({ dt }, { scenery: maps.at(-1) });
+      add(0, 0, undefined, world);
+      for (let frame = 1; frame < 12; frame++) {
+        world.step({ frame, dt });
+        store.dispose(viaBytes(store, world));
+      }
+      store.dispose(world);
+    }
+    return memory.buffer.byteLength;
+  };
+  const warmWithScenery = playRooms(8);
+  // The heap may fragment by a page or two. Forty maps would take several megabytes.
+  expect(playRooms(40) - warmWithScenery).toBeLessThan(300_000);
 });

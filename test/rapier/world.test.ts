@@ -91,6 +91,35 @@ describe.each(ENGINES)("%s", (_, R) => {
     expect(physics.body(ball).linvel().x).toBeGreaterThan(1);
   });
 
+  test.each([
+    ["no body", () => undefined],
+    ["a fixed body", () => R.RigidBodyDesc.fixed()],
+    ["a kinematic body", () => R.RigidBodyDesc.kinematicPositionBased()],
+  ])("a character meets a sensor with %s, and no walls, through restores", async (_, desc) => {
+    let { store, physics, add } = await yard(R);
+    const hero = add(0, 0.51, R.RigidBodyDesc.kinematicPositionBased());
+    const place = (x, change = (it) => it) => {
+      const coin = R.ColliderDesc.ball(0.2).setSensor(true).setTranslation(x, 0.5, 0);
+      const body = desc() && physics.world.createRigidBody(desc());
+      return physics.world.createCollider(change(coin), body).handle;
+    };
+    const coins = [place(2)];
+    place(4, (it) => it.setActiveCollisionTypes(R.ActiveCollisionTypes.DYNAMIC_FIXED));
+    const heard = [];
+    for (let frame = 1; frame < 100; frame++) {
+      physics.moveCharacter(hero, vector(0.1, -0.01));
+      if (frame === 70) coins.push(place(physics.poses.get(hero).x));
+      physics = viaBytes(store, physics);
+      heard.push(...run(physics, 1).map(({ type, collider2 }) => [type, collider2]));
+    }
+    expect(heard).toEqual(
+      coins.flatMap((coin) => [
+        ["start", coin],
+        ["stop", coin],
+      ]),
+    );
+  });
+
   test("collisions come in the order of their colliders, with their bodies", async () => {
     const { physics, add } = await yard(R);
     const balls = [9, -3, 6, 0, -9, 3].map((x) => add(x, 0.6));

@@ -14,6 +14,10 @@ expectTypeOf(state.flat.body(0).rotation()).toEqualTypeOf<number>();
 expectTypeOf(state.solid.moveCharacter(0, { x: 1, y: 0, z: 0 }).movement.z).toEqualTypeOf<number>();
 blend<typeof state>({ flat: flat.blend, solid: solid.blend });
 
+solid.create({ dt: 1 }, { scenery: solid.scenery([SOLID.ColliderDesc.ball(1)]) });
+
+// @ts-expect-error a piece is of the store's own build
+solid.scenery([FLAT.ColliderDesc.ball(1)]);
 // @ts-expect-error 3D gravity has a z
 rapier(SOLID, { gravity: { x: 0, y: -10 } });
 // @ts-expect-error the state steps the world

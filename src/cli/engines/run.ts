@@ -44,7 +44,7 @@ async function workerd(folder: string): Promise<Launch> {
 const config :Workerd.Config = (services = [(name = "main", worker = (
   modules = [${modules.join(", ")}],
   compatibilityDate = "2024-09-23",
-  compatibilityFlags = ["nodejs_compat"],
+  compatibilityFlags = ["nodejs_compat", "enable_weak_ref"],
 ))]);`,
   );
   return { args: ["test", config] };

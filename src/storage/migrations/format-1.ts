@@ -4,8 +4,9 @@
 //   - A join was slot, id, JSON. A snapshot's member was id, slot, connected, JSON, input values.
 //   - In a room's batches, each frame followed the byte 3.
 //   - A snapshot's `recording` was `tape`, and its `groups` were `reels`.
+//   - Physics characters passed through sensors unnoticed. Such a match is marked, and goes on so.
 import { concat, Reader, Writer } from "../../base/bytes.ts";
-import { writeJoin } from "../../protocol/snapshot.ts";
+import { BEGAN_IN_FORMAT_1, writeJoin } from "../../protocol/snapshot.ts";
 import type { Join } from "../../sim/roster.ts";
 import { readStoredFrame, type StoredFrame, writeStoredFrame } from "../frames.ts";
 
@@ -40,7 +41,7 @@ export function snapshotOfFormat1(bytes: Uint8Array): Uint8Array {
       .u8(connected)
       .list(values, (value) => head.int(value)),
   );
-  return concat([head.finish(), reader.raw(reader.left)]);
+  return concat([head.finish(), reader.raw(reader.left), Uint8Array.of(BEGAN_IN_FORMAT_1, 0)]);
 }
 
 function nextFrame(reader: Reader): StoredFrame | undefined {

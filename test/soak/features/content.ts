@@ -1,6 +1,9 @@
 // All that carries a game's own values. Each must arrive as it was. plan.ts says what an entry is.
+import RAPIER from "@dimforge/rapier2d-deterministic-compat";
+import { ground } from "../../../bench/physics/hills.ts";
+import { rapier } from "../../../src/rapier/index.ts";
 import { MAX_EVENT_BYTES, MAX_HINT_BYTES } from "../../../src/room/limits.ts";
-import { effect } from "../../../src/sim/index.ts";
+import { effect, plain } from "../../../src/sim/index.ts";
 import {
   MAX_COMMAND_BYTES,
   MAX_LISTING_BYTES,
@@ -99,6 +102,31 @@ export const content = {
           if (frame % everyFrames === 0) {
             state.world = values[(frame / everyFrames) % values.length].slice();
           }
+        },
+      };
+    },
+  ],
+  /** A ball rolls in a hollow that only the level holds. */
+  scenery: [
+    0.06,
+    ({ dice, report }) => {
+      const physics = rapier(RAPIER, { gravity: { x: 0, y: -10 } });
+      const [cells, x] = [dice.int(10, 2000), dice.int(-8, 8)];
+      return {
+        rules: {
+          load: physics.load,
+          store: plain({ parts: { physics } }),
+          level: () => physics.scenery([ground(RAPIER, cells, 40)]),
+        },
+        setup(state, ctx) {
+          state.physics = physics.create(ctx, { scenery: ctx.level });
+          const { world } = state.physics;
+          const ball = world.createRigidBody(RAPIER.RigidBodyDesc.dynamic().setTranslation(x, 2));
+          world.createCollider(RAPIER.ColliderDesc.ball(0.5), ball);
+        },
+        step(state, ctx) {
+          state.physics.step(ctx);
+          if (state.physics.poses.get(0).y < -2) report("The ball fell through the scenery.");
         },
       };
     },
