@@ -6,8 +6,8 @@ export const MAX_PLAYERS = 256;
 export const MAX_INPUT_FIELDS = 48;
 
 export const MAX_STATE_BYTES = 32 << 20;
-/** The walkers recurse, and every engine must run out of depth at the same place. */
-export const MAX_STATE_DEPTH = 1000;
+/** A custom store's `serialize` recurses, and every engine must run out of depth at the same place. */
+export const MAX_STREAM_DEPTH = 1000;
 /** In one table. The rest of a safe integer is left for a handle's generation. */
 export const MAX_SLAB_ROWS = 1 << 20;
 

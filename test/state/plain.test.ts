@@ -187,8 +187,6 @@ test("heavy sharing is walked once, not once for each path", () => {
 
 test("what a restore could not bring back is refused with its path", () => {
   const buffer = new ArrayBuffer(8);
-  let chain = {};
-  for (let level = 0; level < 1100; level++) chain = { next: chain };
   const cases = [
     [
       { players: new Map([[3, { born: new Date() }]]) },
@@ -201,7 +199,6 @@ test("what a restore could not bring back is refused with its path", () => {
       /state.b is a second view of one buffer/,
     ],
     [{ path: new (class Path extends Array {})() }, /state.path is an instance of Path/],
-    [chain, /over 1000 levels deep/],
   ];
   for (const [state, message] of cases) {
     expect(() => hash(state)).toThrow(message);

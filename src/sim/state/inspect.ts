@@ -1,10 +1,26 @@
-import { MAX_STATE_DEPTH } from "../limits.ts";
-import { type Fields, kindOf, type TypedArray } from "./plain/kinds.ts";
-import type { TypeRegistry } from "./plain/parts.ts";
+import { mayBeEndless } from "./plain/check.ts";
+import { type Fields, kindOf, replaceChildren, type TypedArray } from "./plain/kinds.ts";
+import type { RegisteredType, TypeRegistry } from "./plain/parts.ts";
 import type { GameStore } from "./store.ts";
 
 /** Holds a registered class's name, so that two classes with equal fields differ. */
 const CLASS_KEY = "(class)";
+
+function shallowCopy(value: object, registered: RegisteredType | undefined): object {
+  if (value instanceof Map) return new Map(value);
+  if (value instanceof Set) return new Set(value);
+  if (Array.isArray(value)) return ([] as unknown[]).concat(value);
+  if (value instanceof ArrayBuffer) return new Uint8Array(value.slice(0));
+  if (ArrayBuffer.isView(value)) {
+    const { buffer, byteOffset, byteLength } = value;
+    const array = kindOf(value) ? value : new Uint8Array(buffer, byteOffset, byteLength);
+    return (array as TypedArray).slice();
+  }
+  const fields: Fields = { ...(registered?.name && { [CLASS_KEY]: registered.name }), ...value };
+  if (Object.getPrototypeOf(value) === null) Object.setPrototypeOf(fields, null);
+  for (const key of registered?.caches ?? []) delete fields[key];
+  return fields;
+}
 
 /**
  * Any game's state as plain data that shares nothing with it, for reports that name paths and
@@ -16,6 +32,8 @@ const CLASS_KEY = "(class)";
 export function inspectState(game: { readonly store: GameStore }, state: unknown): unknown {
   const { registry } = game.store as { registry?: TypeRegistry };
   const shown = new Map<object, unknown>();
+  /** Copies that still hold the children of their originals. A state can be too deep for recursion. */
+  const unfinished: [copy: object, depth: number, findsTypes: boolean][] = [];
 
   function showPart(store: GameStore, part: unknown, depth: number): unknown {
     return show(store.inspect ? store.inspect(part) : part, depth, false);
@@ -25,46 +43,19 @@ export function inspectState(game: { readonly store: GameStore }, state: unknown
     if (typeof value === "function" || typeof value === "symbol") return `(a ${typeof value})`;
     if (typeof value !== "object" || !value) return value;
     if (shown.has(value)) return shown.get(value);
-    if (depth > MAX_STATE_DEPTH) return "(too deep)";
-    const child = (item: unknown): unknown => show(item, depth + 1, findsTypes);
-    const keep = <T>(made: T): T => {
-      shown.set(value, made);
-      return made;
-    };
-
+    if (mayBeEndless(value, depth)) return "(too deep)";
     const registered = findsTypes ? registry?.find(value, state) : undefined;
-    if (registered?.store) return keep(showPart(registered.store, value, depth));
-    if (value instanceof Map) {
-      const map = keep(new Map());
-      for (const [key, item] of value) map.set(child(key), child(item));
-      return map;
-    }
-    if (value instanceof Set) {
-      const set = keep(new Set());
-      for (const item of value) set.add(child(item));
-      return set;
-    }
-    if (Array.isArray(value)) {
-      const items = keep(new Array(value.length));
-      value.forEach((item, i) => {
-        items[i] = child(item);
-      });
-      return items;
-    }
-    if (value instanceof ArrayBuffer) return keep(new Uint8Array(value.slice(0)));
-    if (ArrayBuffer.isView(value)) {
-      const { buffer, byteOffset, byteLength } = value;
-      const array = kindOf(value) ? value : new Uint8Array(buffer, byteOffset, byteLength);
-      return keep((array as TypedArray).slice());
-    }
-    // Spreading makes every key an own field, so that setting "__proto__" below is harmless.
-    const named = registered?.name ? { [CLASS_KEY]: registered.name } : {};
-    const fields: Fields = keep({ ...named, ...value });
-    if (Object.getPrototypeOf(value) === null) Object.setPrototypeOf(fields, null);
-    for (const key of registered?.caches ?? []) delete fields[key];
-    for (const key of Object.keys(fields)) fields[key] = child(fields[key]);
-    return fields;
+    const made = registered?.store
+      ? showPart(registered.store, value, depth)
+      : shallowCopy(value, registered);
+    if (!registered?.store) unfinished.push([made as object, depth, findsTypes]);
+    shown.set(value, made);
+    return made;
   }
 
-  return registry ? show(state, 0, true) : showPart(game.store, state, 0);
+  const root = registry ? show(state, 0, true) : showPart(game.store, state, 0);
+  for (const [copy, depth, findsTypes] of unfinished) {
+    replaceChildren(copy, (child) => show(child, depth + 1, findsTypes));
+  }
+  return root;
 }

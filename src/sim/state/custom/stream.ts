@@ -6,7 +6,7 @@
 //
 // Integers have no -0, and `-velocity` makes one, so the offsets of those travel beside the bytes.
 import { fail } from "../../../base/error.ts";
-import { MAX_STATE_DEPTH } from "../../limits.ts";
+import { MAX_STREAM_DEPTH } from "../../limits.ts";
 import type { TypedArray } from "../plain/kinds.ts";
 
 /** Writes an item and returns it, or reads one. */
@@ -52,8 +52,8 @@ export class Nesting {
   depth = 0;
 
   run<T>(code: "bad_state" | "bad_message", inside: () => T): T {
-    if (++this.depth > MAX_STATE_DEPTH) {
-      fail(code, `The state nests deeper than ${MAX_STATE_DEPTH} levels.`);
+    if (++this.depth > MAX_STREAM_DEPTH) {
+      fail(code, `The state nests deeper than ${MAX_STREAM_DEPTH} levels.`);
     }
     const result = inside();
     this.depth--;

@@ -1,67 +1,24 @@
 import { fail } from "../../../base/error.ts";
-import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../../limits.ts";
+import { MAX_STATE_BYTES } from "../../limits.ts";
 import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./kinds.ts";
 
-/** Thrown by a walker that meets what it cannot handle. `assertWalkable` names any cause but depth. */
-export const notPlain = (): never =>
-  fail("bad_state", `The state is over ${MAX_STATE_DEPTH} levels deep.`);
+/**
+ * Recursion is the fastest way through a state, and a linked list or a board can be deeper than an
+ * engine's stack. So a walker recurses this far, and goes on from there with a list of its own.
+ */
+export const MAX_RECURSION = 128;
+/** From this level to the next multiple of `MAX_RECURSION`, a walker asks `mayBeEndless`. */
+export const PROBED_FROM = MAX_RECURSION - 4;
+const MAX_PATH_STEPS = 24;
+
+/** Thrown by a walker that meets what it cannot handle. `assertPlain` then names the cause. */
+export const notPlain = (): never => fail("bad_state", "The state is not plain data.");
 
 export const tooLarge = (): never =>
   fail("bad_state", `The state is over its limit of ${MAX_STATE_BYTES} bytes.`);
 
 /** The fields that stand for an object which the store knows and which is not plain. */
 export type FieldsOf = (value: object) => object | undefined;
-
-/** Refuses, with its path, any value that a walker cannot handle. `inspect` may refuse a key too. */
-export function assertWalkable(
-  state: unknown,
-  fieldsOf?: FieldsOf,
-  inspect?: (value: object, kind: number, path: unknown[], refuse: (what: string) => never) => void,
-): void {
-  const seen = new Set<object>();
-  const path: unknown[] = [];
-  const refuse = (what: string): never => {
-    const keys = path.slice(0, 24).map(String);
-    const steps = keys.map((key) => (/^\d/.test(key) ? `[${key}]` : `.${key}`));
-    return fail(
-      "bad_state",
-      `state${steps.join("")} is ${what}. Keep to plain objects, arrays, Map, Set, typed arrays and primitives, or declare it in game.store.`,
-    );
-  };
-  const visitChild = (value: unknown, key: unknown): void => {
-    path.push(typeof key === "object" ? "(entry)" : key);
-    visit(value);
-    path.pop();
-  };
-
-  function visit(value: unknown): void {
-    if (typeof value === "function" || typeof value === "symbol") refuse(`a ${typeof value}`);
-    if (typeof value !== "object" || !value || seen.has(value)) return;
-    if (path.length > MAX_STATE_DEPTH) refuse(`over ${MAX_STATE_DEPTH} levels deep`);
-    seen.add(value);
-    const fields = fieldsOf?.(value);
-    if (fields) {
-      visit(fields);
-      return;
-    }
-    const kind = kindOf(value) ?? refuse(`an instance of ${value.constructor?.name}`);
-    if (kind >= TYPED_ARRAY) {
-      const { buffer } = value as TypedArray;
-      if (seen.has(buffer)) refuse("a second view of one buffer");
-      seen.add(buffer);
-      return;
-    }
-    if (kind === MAP || kind === SET) {
-      (value as Map<unknown, unknown>).forEach((item, key) => {
-        visitChild(key, "(key)");
-        visitChild(item, key);
-      });
-    }
-    inspect?.(value, kind, path, refuse);
-    for (const [key, child] of Object.entries(value)) visitChild(child, key);
-  }
-  visit(state);
-}
 
 function lostKeyOf(value: object, kind: number): PropertyKey | undefined {
   if (kind === ARRAY && (value as unknown[]).length > MAX_STATE_BYTES) tooLarge();
@@ -73,11 +30,61 @@ function lostKeyOf(value: object, kind: number): PropertyKey | undefined {
   });
 }
 
-/** Refuses, with its path, anything that a copy or a snapshot would not bring back as it is. */
-export const assertPlain = (state: unknown, fieldsOf?: FieldsOf): void =>
-  assertWalkable(state, fieldsOf, (value, kind, path, refuse) => {
+/** A getter can make new objects without end. Looking for one is slow, so only a few levels do. */
+export function mayBeEndless(value: object, depth: number): boolean {
+  if (depth % MAX_RECURSION < PROBED_FROM) return false;
+  if ((kindOf(value) ?? ARRAY) >= ARRAY) return false;
+  return Object.keys(value).some((key) => Object.getOwnPropertyDescriptor(value, key)?.get);
+}
+
+/** The last step of a path. The root's own path is undefined. */
+interface Path {
+  readonly parent: Path | undefined;
+  readonly key: unknown;
+}
+
+function refuse(path: Path | undefined, what: string): never {
+  const keys: unknown[] = [];
+  for (let at = path; at; at = at.parent) keys.push(at.key);
+  const steps = keys
+    .reverse()
+    .slice(0, MAX_PATH_STEPS)
+    .map((key) => (typeof key === "object" ? "(entry)" : String(key)))
+    .map((key) => (/^\d/.test(key) ? `[${key}]` : `.${key}`));
+  return fail(
+    "bad_state",
+    `state${steps.join("")} is ${what}. Keep to plain objects, arrays, Map, Set, typed arrays and primitives, or declare it in game.store.`,
+  );
+}
+
+/** Refuses, with its shortest path, anything that a copy or a snapshot would not bring back as it is. */
+export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
+  const paths = new Map<object, Path | undefined>();
+  const buffers = new Set<object>();
+  const add = (value: unknown, path: Path | undefined): void => {
+    if (typeof value === "function" || typeof value === "symbol") refuse(path, `a ${typeof value}`);
+    if (typeof value === "object" && value && !paths.has(value)) paths.set(value, path);
+  };
+  add(state, undefined);
+  paths.forEach((parent, found) => {
+    const value = fieldsOf?.(found) ?? found;
+    const kind = kindOf(value) ?? refuse(parent, `an instance of ${value.constructor?.name}`);
+    if (kind >= TYPED_ARRAY) {
+      const { buffer } = value as TypedArray;
+      if (buffers.has(buffer)) refuse(parent, "a second view of one buffer");
+      buffers.add(buffer);
+      return;
+    }
+    if (kind === MAP || kind === SET) {
+      (value as Map<unknown, unknown>).forEach((item, key) => {
+        add(key, { parent, key: "(key)" });
+        add(item, { parent, key });
+      });
+    }
     const lost = lostKeyOf(value, kind);
-    if (lost === undefined) return;
-    path.push(lost);
-    refuse("an accessor, or a property that a copy would lose");
+    if (lost !== undefined) {
+      refuse({ parent, key: lost }, "an accessor, or a property that a copy would lose");
+    }
+    for (const [key, child] of Object.entries(value)) add(child, { parent, key });
   });
+}

@@ -5,16 +5,18 @@
 //   ARRAY    count, values          MAP, SET        count, keys and values
 //   TYPED_ARRAY  byte count, bytes  OBJECT          shape index (a new one brings its keys), values
 //
-// UTF-16 units, because UTF-8 cannot carry half a surrogate pair, which `slice` can make.
+// UTF-16 units, because UTF-8 cannot carry half a surrogate pair, which `slice` can make. Neither
+// direction recurses, since a linked list can be deeper than an engine's stack.
 import { malformed, type Reader, type Writer } from "../../../base/bytes.ts";
 import { stringOfUnits } from "../../../base/code-units.ts";
-import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../../limits.ts";
+import { MAX_STATE_BYTES } from "../../limits.ts";
 import { tooLarge } from "./check.ts";
 import {
   ARRAY,
   BARE_OBJECT,
   BIGINT,
   canonicalBytes,
+  define,
   FALSE,
   type Fields,
   FLOAT,
@@ -36,60 +38,49 @@ import {
   UNDEFINED,
 } from "./kinds.ts";
 
-/** Writes an object that is not plain, or returns false. */
-export type WriteHook = (value: object, write: (child: unknown) => void) => boolean;
+/** Writes the start of an object that is not plain, and gives the values that follow; or leaves it. */
+export type WriteHook = (value: object) => readonly unknown[] | undefined;
 
-/** Reads what follows the tag REGISTERED. It must `keep` the object before it reads any child. */
-export type ReadHook = (
-  keep: <T extends object>(made: T) => T,
-  read: (depth: number) => unknown,
-  depth: number,
-) => object;
+/** Reads what follows the tag REGISTERED. Gives the object, and how many keys with values follow. */
+export type ReadHook = () => [made: object, fields: number];
 
 /** `state` must have passed `assertPlain`. */
 export function writePlain(writer: Writer, state: unknown, hook?: WriteHook): void {
   const containers = new Map<object, number>();
   const shapes = new Map<string, number>();
+  const unfinished: { readonly items: readonly unknown[]; next: number }[] = [];
 
   function writeString(text: string): void {
     writer.uint(text.length);
     for (let i = 0; i < text.length; i++) writer.uint(text.charCodeAt(i));
   }
 
-  function writeFields(fields: Fields): void {
-    const keys = Object.keys(fields);
+  function writeShape(keys: string[]): void {
     const shape = JSON.stringify(keys);
     writer.uint(shapes.get(shape) ?? shapes.size);
-    if (!shapes.has(shape)) {
-      shapes.set(shape, shapes.size);
-      writer.list(keys, writeString);
-    }
-    for (const key of keys) write(fields[key]);
+    if (shapes.has(shape)) return;
+    shapes.set(shape, shapes.size);
+    writer.list(keys, writeString);
   }
 
-  function writeContainer(value: object): void {
+  /** Writes the start of a container, and gives the values that follow. */
+  function writeStart(value: object): readonly unknown[] {
     containers.set(value, containers.size);
-    if (hook?.(value, write)) return;
+    const registered = hook?.(value);
+    if (registered) return registered;
     const kind = kindOf(value) as number;
     writer.u8(kind);
     if (kind < ARRAY) {
-      writeFields(value as Fields);
-    } else if (kind === ARRAY) {
-      const items = value as unknown[];
-      writer.uint(items.length);
-      for (let i = 0; i < items.length; i++) {
-        if (i in items) write(items[i]);
-        else writer.u8(HOLE);
-      }
-    } else if (kind < TYPED_ARRAY) {
-      writer.uint((value as Set<unknown>).size);
-      (value as Map<unknown, unknown>).forEach((item, key) => {
-        write(key);
-        if (kind === MAP) write(item);
-      });
-    } else {
-      writer.blob(canonicalBytes(value as TypedArray));
+      writeShape(Object.keys(value));
+      return Object.values(value);
     }
+    if (kind >= TYPED_ARRAY) {
+      writer.blob(canonicalBytes(value as TypedArray));
+      return [];
+    }
+    const items = kind === ARRAY ? (value as unknown[]) : [...(value as Set<unknown>)];
+    writer.uint(items.length);
+    return kind === MAP ? items.flat() : items;
   }
 
   function write(value: unknown): void {
@@ -102,69 +93,89 @@ export function writePlain(writer: Writer, state: unknown, hook?: WriteHook): vo
       writeString(`${value}`);
     } else if (typeof value === "object" && value) {
       const index = containers.get(value);
-      if (index === undefined) writeContainer(value);
+      if (index === undefined) unfinished.push({ items: writeStart(value), next: 0 });
       else writer.u8(REFERENCE).uint(index);
     } else {
       writer.u8(value ? TRUE : value === false ? FALSE : value === null ? NULL : UNDEFINED);
     }
     if (writer.length > MAX_STATE_BYTES) tooLarge();
   }
+
   write(state);
+  for (let top = unfinished.at(-1); top; top = unfinished.at(-1)) {
+    const at = top.next++;
+    if (at === top.items.length) unfinished.pop();
+    else if (at in top.items) write(top.items[at]);
+    else writer.u8(HOLE);
+  }
+}
+
+/** A container whose values are still to be read. A Map's or an instance's keys count as values. */
+interface Unfinished {
+  readonly tag: number;
+  readonly container: object;
+  readonly count: number;
+  /** Of a plain object. */
+  readonly keys: readonly string[] | undefined;
+  next: number;
+  /** The key whose value comes next. */
+  key: unknown;
+}
+
+function put(into: Unfinished, at: number, value: unknown): void {
+  const { tag, container, keys, key } = into;
+  if (keys) (container as Fields)[keys[at] as string] = value;
+  else if (tag === ARRAY) (container as unknown[]).push(value);
+  else if (tag === SET) (container as Set<unknown>).add(value);
+  else if (at % 2 === 0) into.key = value;
+  else if (tag === MAP) (container as Map<unknown, unknown>).set(key, value);
+  else define(container as Fields, typeof key === "string" ? key : malformed("a bad key"), value);
 }
 
 export function readPlain(reader: Reader, hook?: ReadHook): unknown {
   const containers: object[] = [];
-  /** Each shape as an object to clone, on which even "__proto__" is an ordinary field. */
-  const shapes: Fields[] = [];
-  const keep = <T extends object>(container: T): T => {
-    containers.push(container);
-    return container;
-  };
+  /** Each shape has an object to clone, on which even "__proto__" is an ordinary field. */
+  const shapes: { readonly blank: Fields; readonly keys: string[] }[] = [];
+  const unfinished: Unfinished[] = [];
 
   const readUnit = (): number => reader.uint();
   const readString = (): string => stringOfUnits(reader.count(), readUnit);
 
-  function readFields(tag: number, depth: number): Fields {
+  function keep(tag: number, container: object, count: number, keys?: string[]): object {
+    containers.push(container);
+    if (count) unfinished.push({ tag, container, count, keys, next: 0, key: undefined });
+    return container;
+  }
+
+  function startFields(tag: number): object {
     const index = reader.uint();
     if (index === shapes.length) {
       // Zeros, since V8 boxes every number in a field that once held something else.
-      shapes.push(Object.fromEntries(reader.list(() => [readString(), 0])));
+      const blank = Object.fromEntries(reader.list(() => [readString(), 0]));
+      shapes.push({ blank, keys: Object.keys(blank) });
     }
-    const fields = keep({ ...(shapes[index] ?? malformed("an unknown shape")) });
+    const { blank, keys } = shapes[index] ?? malformed("an unknown shape");
+    const fields = { ...blank };
     if (tag === BARE_OBJECT) Object.setPrototypeOf(fields, null);
-    for (const key in fields) fields[key] = read(depth);
-    return fields;
+    return keep(tag, fields, keys.length, keys);
   }
 
-  function readContainer(tag: number, depth: number): object {
-    if (tag === OBJECT || tag === BARE_OBJECT) return readFields(tag, depth);
-    if (tag === REGISTERED && hook) return hook(keep, read, depth);
+  function startContainer(tag: number): object {
+    if (tag === OBJECT || tag === BARE_OBJECT) return startFields(tag);
+    if (tag === REGISTERED && hook) {
+      const [made, fields] = hook();
+      return keep(tag, made, 2 * fields);
+    }
     const count = reader.count();
-    if (tag === ARRAY) {
-      const items = keep<unknown[]>([]);
-      while (items.length < count) {
-        const itemTag = reader.u8();
-        if (itemTag === HOLE) items.length++;
-        else items.push(read(depth, itemTag));
-      }
-      return items;
-    }
-    if (tag === MAP) {
-      const map = keep(new Map());
-      for (let i = 0; i < count; i++) map.set(read(depth), read(depth));
-      return map;
-    }
-    if (tag === SET) {
-      const set = keep(new Set());
-      for (let i = 0; i < count; i++) set.add(read(depth));
-      return set;
-    }
+    if (tag === ARRAY) return keep(tag, [], count);
+    if (tag === MAP) return keep(tag, new Map(), 2 * count);
+    if (tag === SET) return keep(tag, new Set(), count);
     const Type = TYPED_ARRAYS[tag - TYPED_ARRAY];
     if (!Type || count % Type.BYTES_PER_ELEMENT) return malformed("an unknown value");
-    return keep(new Type(new Uint8Array(reader.raw(count)).buffer));
+    return keep(tag, new Type(new Uint8Array(reader.raw(count)).buffer), 0);
   }
 
-  function read(depth: number, tag = reader.u8()): unknown {
+  function read(tag: number): unknown {
     if (tag <= TRUE) return [undefined, null, false, true][tag];
     if (tag === INTEGER) return reader.int();
     if (tag === FLOAT) return reader.f64();
@@ -173,9 +184,16 @@ export function readPlain(reader: Reader, hook?: ReadHook): unknown {
     if (tag === BIGINT)
       return BigInt(/^-?\d+$/.exec(readString())?.[0] ?? malformed("a bad bigint"));
     if (tag === REFERENCE) return containers[reader.uint()] ?? malformed("an unknown reference");
-    return depth > MAX_STATE_DEPTH
-      ? malformed("it nests too deeply")
-      : readContainer(tag, depth + 1);
+    return startContainer(tag);
   }
-  return read(0);
+
+  const state = read(reader.u8());
+  for (let top = unfinished.at(-1); top; top = unfinished.at(-1)) {
+    const at = top.next++;
+    if (top.next === top.count) unfinished.pop();
+    const tag = reader.u8();
+    if (tag === HOLE && top.tag === ARRAY) (top.container as unknown[]).length++;
+    else put(top, at, read(tag));
+  }
+  return state;
 }

@@ -1,6 +1,7 @@
 // An engine reads `object.x` several times faster than `object[key]`. So, for `plain`'s option
 // `compile`, each shape of object that is met often gets a hash and a copy of its own. They give
 // what the walkers would, and where a policy forbids generated code the walkers do it all.
+import { MAX_RECURSION } from "./check.ts";
 import type { Copy, CopyHook, Keep, Known } from "./copy.ts";
 import { type HashShortcuts, MAX_FLAT_KEYS, putOther, tagOf, withKey } from "./hash.ts";
 import { ARRAY, kindOf, OBJECT } from "./kinds.ts";
@@ -111,6 +112,7 @@ export class Compiler implements HashShortcuts {
     ) ?? [index, at];
 
   readonly copier: CopyHook = (value, keep, copy, depth, known) => {
+    if (depth > MAX_RECURSION) return undefined;
     if (!Array.isArray(value)) return this.#compiledFor(value)?.clone(value, keep, copy, depth);
     if (kindOf(value) !== ARRAY) return undefined;
     const made = keep(value.slice());

@@ -1,5 +1,4 @@
-import { MAX_STATE_DEPTH } from "../../limits.ts";
-import { notPlain } from "./check.ts";
+import { MAX_RECURSION, mayBeEndless, notPlain, PROBED_FROM } from "./check.ts";
 import {
   ARRAY,
   BARE_OBJECT,
@@ -7,6 +6,7 @@ import {
   fieldOf,
   kindOf,
   MAP,
+  replaceChildren,
   SET,
   type TypedArray,
 } from "./kinds.ts";
@@ -17,7 +17,10 @@ export type Known = (value: object) => unknown;
 export type Keep = <T>(made: T) => T;
 export type Copy = (child: unknown, depth: number) => unknown;
 
-/** Copies an object, and gives `keep` the copy before it copies any child; or leaves it to the walker. */
+/**
+ * Copies an object, and gives `keep` the copy before it copies any child; or leaves it to the walker.
+ * Past `MAX_RECURSION`, every child must go through `copy`.
+ */
 export type CopyHook = (
   value: object,
   keep: Keep,
@@ -34,6 +37,13 @@ const MIN_KEPT = 32;
  * copied many times, and looking a number up costs a quarter of entering one.
  */
 const numberings = /* @__PURE__ */ new WeakMap<object, Map<object, number>>();
+
+function shallowCopy(value: object): object {
+  const kind = kindOf(value) ?? notPlain();
+  if (kind < ARRAY) return kind === BARE_OBJECT ? { __proto__: null, ...value } : { ...value };
+  if (kind === MAP) return new Map(value as Map<unknown, unknown>);
+  return kind === SET ? new Set(value as Set<unknown>) : (value as TypedArray).slice();
+}
 
 /**
  * A deep copy that keeps shared references and cycles. It never writes into an old state: a game
@@ -56,11 +66,29 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     return copies[number];
   };
 
+  /** Copies that still hold the children of their originals. */
+  const unfinished: object[] = [];
+
+  function copyLater(value: object): object {
+    let hasChildren = false;
+    const leave = (child: unknown): unknown => {
+      hasChildren = true;
+      return child;
+    };
+    const registered = hook?.(value, keep, leave, Infinity, known);
+    const made = registered ?? keep(shallowCopy(value));
+    if (hasChildren || !registered) unfinished.push(made);
+    return made;
+  }
+
   function copy(value: unknown, depth: number): unknown {
     if (typeof value !== "object" || !value) return value;
     const made = known(value);
     if (made) return made;
-    if (depth > MAX_STATE_DEPTH) notPlain();
+    if (depth >= PROBED_FROM) {
+      if (mayBeEndless(value, depth)) notPlain();
+      if (depth >= MAX_RECURSION) return copyLater(value);
+    }
     const registered = hook?.(value, keep, copy, depth + 1, known);
     if (registered) return registered;
     const kind = kindOf(value) ?? notPlain();
@@ -97,6 +125,7 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     return keep((value as TypedArray).slice());
   }
   const made = copy(state, 0);
+  for (const container of unfinished) replaceChildren(container, (child) => copy(child, 1));
   // The numbering holds on to objects that have left the state, so it starts over when half have.
   if (count > MIN_KEPT && 2 * count > numbers.size) numberings.set(state as object, numbers);
   else numberings.delete(state as object);

@@ -4,8 +4,8 @@
 // The state is flattened into doubles ("lanes"). A container that grows long is folded into its
 // digest, and remembered, so a large object that is shared a thousand times is walked once.
 import { digest } from "../../../base/digest.ts";
-import { MAX_STATE_BYTES, MAX_STATE_DEPTH } from "../../limits.ts";
-import { notPlain, tooLarge } from "./check.ts";
+import { MAX_STATE_BYTES } from "../../limits.ts";
+import { MAX_RECURSION, mayBeEndless, notPlain, tooLarge } from "./check.ts";
 import {
   ARRAY,
   BIGINT,
@@ -160,7 +160,7 @@ function visitFlat(object: object): boolean {
   const start = length;
   const depth = ancestors.length;
   // The root may be of a registered type, though it is a plain object.
-  if (!depth || depth > MAX_STATE_DEPTH || start + REMEMBER_LANES > lanes.length) return false;
+  if (!depth || start + REMEMBER_LANES > lanes.length) return false;
   const end = shortcuts?.put(object, lanes, start) ?? putNumbers(object, start, depth);
   length = end || start;
   return end > 0;
@@ -198,24 +198,36 @@ function visitEntries(map: Map<unknown, unknown>, start: number): void {
   push(map.size);
 }
 
-function visitContainer(value: object): void {
+/** Puts the lanes of a container that is finished already, or that holds itself. */
+function visitAgain(value: object, depth: number, deepLevel?: number): boolean {
   const known = remembered.get(value);
   if (known !== undefined) {
-    marks++;
     push(known);
-    return;
-  }
-  const depth = ancestors.length;
-  const level = ancestors.indexOf(value);
-  if (level >= 0) {
-    marks++;
+  } else {
+    const level = deepLevel ?? ancestors.indexOf(value);
+    if (level < 0) return false;
     pushTag(REFERENCE);
     push(depth - level);
+  }
+  marks++;
+  return true;
+}
+
+function finish(value: object, start: number, marksBefore: number): void {
+  if (marks !== marksBefore || length - start > REMEMBER_LANES) {
+    remembered.set(value, fold(start));
+  }
+}
+
+function visitContainer(value: object): void {
+  const depth = ancestors.length;
+  if (depth === MAX_RECURSION) {
+    visitDeep(value);
     return;
   }
+  if (visitAgain(value, depth)) return;
   const registered = hook?.(value);
   const kind = registered ? REGISTERED : (kindOf(value) ?? notPlain());
-  if (depth > MAX_STATE_DEPTH) notPlain();
 
   const start = length;
   const marksBefore = marks;
@@ -228,8 +240,74 @@ function visitContainer(value: object): void {
   else if (kind === SET) visitItems([...(value as Set<unknown>)], start);
   else visitTypedArray(value as TypedArray);
   ancestors.pop();
-  if (marks !== marksBefore || length - start > REMEMBER_LANES) {
-    remembered.set(value, fold(start));
+  finish(value, start, marksBefore);
+}
+
+/** A container that `visitDeep` is in the middle of. */
+interface Level {
+  readonly value: object;
+  readonly start: number;
+  readonly marksBefore: number;
+  readonly items: readonly unknown[];
+  /** Lanes are folded only after this many items: a Map's key stays with its value. */
+  readonly stride: number;
+  readonly lastLane: number;
+  next: number;
+}
+
+/** Puts a container's first lane. A typed array is finished at once. */
+function enter(value: object): Level | undefined {
+  const registered = hook?.(value);
+  const kind = registered ? REGISTERED : (kindOf(value) ?? notPlain());
+  const start = length;
+  const marksBefore = marks;
+  pushTag(kind);
+  let items = registered ?? (value as unknown[]);
+  let code: number | undefined;
+  if (kind < ARRAY) {
+    items = Object.values(value);
+    code = Object.keys(value).reduce(withKey, 0);
+  } else if (kind === MAP || kind === SET) {
+    items = kind === MAP ? [...(value as Map<unknown, unknown>)].flat() : [...items];
+  } else if (kind !== ARRAY && !registered) {
+    visitTypedArray(value as TypedArray);
+    finish(value, start, marksBefore);
+    return undefined;
+  }
+  const stride = kind === MAP ? 2 : 1;
+  const lastLane = code ?? items.length / stride;
+  return { value, start, marksBefore, items, stride, lastLane, next: 0 };
+}
+
+/** Gives the lanes that `visitContainer` would, without recursion. */
+function visitDeep(root: object): void {
+  const levels: Level[] = [];
+  const depths = new Map<object, number>();
+  const descend = (value: object): void => {
+    const depth = MAX_RECURSION + levels.length;
+    if (visitAgain(value, depth, depths.get(value))) return;
+    if (mayBeEndless(value, depth)) notPlain();
+    const level = enter(value);
+    if (!level) return;
+    levels.push(level);
+    depths.set(value, depth);
+  };
+  descend(root);
+  while (levels.length) {
+    const level = levels[levels.length - 1] as Level;
+    const { items, next, start } = level;
+    if (next % level.stride === 0 && length - start > FOLD_LANES) fold(start);
+    if (next === items.length) {
+      push(level.lastLane);
+      levels.pop();
+      depths.delete(level.value);
+      finish(level.value, start, level.marksBefore);
+      continue;
+    }
+    const item = items[level.next++];
+    if (typeof item === "object" && item) descend(item);
+    else if (item === undefined && !(next in items)) pushTag(HOLE);
+    else visit(item);
   }
 }
 

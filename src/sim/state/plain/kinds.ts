@@ -44,6 +44,20 @@ export type Fields = Record<string, unknown>;
  */
 export const fieldOf = (object: object, key: string): unknown => (object as Fields)[key];
 
+/** Assignment is much faster, but would run a setter that the class has under the same name. */
+export function define(made: Fields, key: string, value: unknown): void {
+  if (key in made) {
+    Object.defineProperty(made, key, {
+      value,
+      writable: true,
+      enumerable: true,
+      configurable: true,
+    });
+  } else {
+    made[key] = value;
+  }
+}
+
 const KINDS = /* @__PURE__ */ new Map<unknown, number>([
   [null, BARE_OBJECT],
   [Array.prototype, ARRAY],
@@ -68,4 +82,23 @@ export function canonicalBytes(array: TypedArray): Uint8Array {
     if (Number.isNaN(value)) copy.fill(255, i * width, (i + 1) * width);
   });
   return copy;
+}
+
+/** Puts what `replace` gives in the place of each value that a container holds, keeping the order. */
+export function replaceChildren(container: object, replace: (child: unknown) => unknown): void {
+  if (container instanceof Map || container instanceof Set) {
+    const entries = [...container.entries()];
+    container.clear();
+    for (const [key, item] of entries) {
+      if (container instanceof Set) container.add(replace(key));
+      else container.set(replace(key), replace(item));
+    }
+  } else if (Array.isArray(container)) {
+    container.forEach((item, i) => {
+      container[i] = replace(item);
+    });
+  } else if (!ArrayBuffer.isView(container)) {
+    const fields = container as Fields;
+    for (const key of Object.keys(fields)) fields[key] = replace(fields[key]);
+  }
 }

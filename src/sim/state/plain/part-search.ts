@@ -53,9 +53,12 @@ export function findParts(
 
 /** What is at the end of `path` now, or undefined if the path is broken. */
 export function follow(root: unknown, path: Path | undefined): unknown {
-  if (!path) return root;
-  const { parent, key, toKey } = path;
-  const holder = follow(root, parent);
+  const steps: Path[] = [];
+  for (let step = path; step; step = step.parent) steps.push(step);
+  return steps.reduceRight(stepFrom, root);
+}
+
+function stepFrom(holder: unknown, { key, toKey }: Path): unknown {
   if (toKey) {
     return (holder instanceof Set || holder instanceof Map) && holder.has(key) ? key : undefined;
   }

@@ -10,7 +10,7 @@ import type { FieldsOf } from "./check.ts";
 import type { ReadHook, WriteHook } from "./codec.ts";
 import type { CopyHook } from "./copy.ts";
 import type { HashHook } from "./hash.ts";
-import { type Fields, kindOf, OBJECT, REGISTERED } from "./kinds.ts";
+import { define, type Fields, kindOf, OBJECT, REGISTERED } from "./kinds.ts";
 import { findParts } from "./part-search.ts";
 
 export interface RegisteredType {
@@ -26,20 +26,6 @@ const ROOT = "";
 
 const keysOf = (value: object, { caches }: RegisteredType): string[] =>
   caches.length ? Object.keys(value).filter((key) => !caches.includes(key)) : Object.keys(value);
-
-/** Assignment is much faster, but would run a setter that the class has under the same name. */
-function define(made: Fields, key: string, value: unknown): void {
-  if (key in made) {
-    Object.defineProperty(made, key, {
-      value,
-      writable: true,
-      enumerable: true,
-      configurable: true,
-    });
-  } else {
-    made[key] = value;
-  }
-}
 
 /** Makes the hooks by which the plain walkers handle registered types, each for one walk of one state. */
 export class TypeRegistry {
@@ -129,43 +115,34 @@ export class TypeRegistry {
   }
 
   writer(root: unknown, writer: Writer): WriteHook {
-    return (value, write) => {
+    return (value) => {
       const registered = this.find(value, root);
-      if (!registered) return false;
+      if (!registered) return undefined;
       writer.u8(REGISTERED).text(registered.name);
       if (registered.store) {
         const part = new Writer();
         registered.store.write(part, value);
         writer.blob(part.finish());
-      } else {
-        writer.list(keysOf(value, registered), (key) => {
-          write(key);
-          write((value as Fields)[key]);
-        });
+        return [];
       }
-      return true;
+      const keys = keysOf(value, registered);
+      writer.uint(keys.length);
+      return keys.flatMap((key) => [key, (value as Fields)[key]]);
     };
   }
 
   /** The hook adds the parts that it makes to `parts`, to be freed if the rest is malformed. */
   reader(reader: Reader, parts?: Map<object, Store>): ReadHook {
-    return (keep, read, depth) => {
+    return () => {
       const name = reader.text();
       const { store, prototype } =
         this.#byName.get(name) ?? malformed(`the game has no class or part "${name.slice(0, 64)}"`);
-      if (store) {
-        const bytes = new Reader(reader.blob());
-        const part = keep(store.read(bytes) as object);
-        parts?.set(part, store);
-        bytes.end();
-        return part;
-      }
-      const made = keep(Object.create(prototype));
-      for (let left = reader.count(); left > 0; left--) {
-        const key = read(depth);
-        define(made, typeof key === "string" ? key : malformed("a bad key"), read(depth));
-      }
-      return made;
+      if (!store) return [Object.create(prototype), reader.count()];
+      const bytes = new Reader(reader.blob());
+      const part = store.read(bytes) as object;
+      parts?.set(part, store);
+      bytes.end();
+      return [part, 0];
     };
   }
 }

@@ -1,11 +1,11 @@
 import type { Writer } from "../../../base/bytes.ts";
 import type { DataCodec, GameStore, Store } from "../store.ts";
-import { assertPlain, assertWalkable, type FieldsOf } from "./check.ts";
+import { assertPlain, type FieldsOf } from "./check.ts";
 import { readPlain, writePlain } from "./codec.ts";
 import { copyPlain } from "./copy.ts";
 import { hashPlain } from "./hash.ts";
 
-/** Runs a fast walker, which keeps no path. If it throws, `assertWalkable` finds out where and why. */
+/** Runs a fast walker, which keeps no path. If it throws, `assertPlain` finds out where and why. */
 export function explained<T, Hook>(
   walk: (state: unknown, hook?: Hook) => T,
   state: unknown,
@@ -15,7 +15,7 @@ export function explained<T, Hook>(
   try {
     return walk(state, hook);
   } catch (thrown) {
-    assertWalkable(state, fieldsOf);
+    assertPlain(state, fieldsOf);
     throw thrown;
   }
 }

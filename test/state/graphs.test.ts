@@ -1,0 +1,88 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { defineGame, plain, slab, table } from "../../src/sim/index.ts";
+import { differences } from "../../src/sim/state/diff.ts";
+import { inspectState } from "../../src/sim/state/inspect.ts";
+import { plainStore } from "../../src/sim/state/plain/plain.ts";
+import { boardOf, graphOf, Link, shapeOf } from "../support/graphs.ts";
+import { play, seated } from "../support/play.ts";
+import { bytesOf, viaBytes } from "./support.ts";
+
+const stores = [false, true].map((compile) => plain({ classes: { Link }, compile }));
+
+test("a graph of any depth comes back from a copy and a snapshot with every link", () => {
+  fc.assert(
+    fc.property(fc.nat(), fc.integer({ min: 1, max: 3000 }), (seed, size) => {
+      const state = graphOf(seed, size);
+      const shape = shapeOf(state);
+      for (const store of stores) {
+        for (const restored of [store.copy(state), viaBytes(store, state)]) {
+          // With the original after it, any object that the two share would change the shape.
+          expect(shapeOf([restored, state])).toBe(shapeOf([graphOf(seed, size), state]));
+          expect(store.hash(restored)).toBe(stores[0].hash(state));
+        }
+      }
+      expect(shapeOf(state)).toBe(shape);
+    }),
+    { numRuns: 20 },
+  );
+});
+
+test("deep graphs have the hashes and the snapshots that release 0.2.0 gave them", () => {
+  const states = [boardOf(22), ...Array.from({ length: 12 }, (_, seed) => graphOf(seed, 900))];
+  const [store] = stores;
+  expect(store.hash(states.map(store.hash))).toBe(0);
+  expect(store.hash(states.map((state) => bytesOf(store, state)))).toBe(0);
+});
+
+test("a part at the end of a long list is copied, and a difference there is found", () => {
+  const colony = slab({ ants: table(2, { x: "f32" }) });
+  const store = plain({ parts: { colony } });
+  let list = { part: colony.create() };
+  for (let i = 0; i < 30_000; i++) list = { next: list };
+  const copy = store.copy(viaBytes(store, list));
+  expect(store.hash(copy)).toBe(store.hash(list));
+  let last = copy;
+  while (last.next) last = last.next;
+  last.part.ants.spawn();
+  expect(store.hash(copy)).not.toBe(store.hash(list));
+  const [found] = differences(...[list, copy].map((state) => inspectState({ store }, state)));
+  expect(found.path).toMatch(/\.next\.part\.ants/);
+});
+
+test("a getter that makes objects without end is refused with its path", () => {
+  const vector = () => ({
+    get around() {
+      return [vector(), vector()];
+    },
+  });
+  for (const walk of [plainStore.copy, plainStore.hash]) {
+    expect(() => walk({ at: vector() })).toThrow(/state.at.around is an accessor/);
+  }
+});
+
+test("a board whose cells know their neighbours plays, with rollbacks, a late joiner and a restart", () =>
+  play(
+    (world) => {
+      const [first, second] = [seated(world), seated(world, { link: { rttMs: 200 } })];
+      first.room.send("claim", 1000);
+      world.run(1500);
+      world.crash(200);
+      world.run(2000);
+      const { cells } = second.room.view();
+      expect(cells[1000].next.map((cell) => cell.owner)).toEqual([1, 1, 1, 1]);
+      expect(cells[999].next).toContain(cells[1000]);
+      expect(second.events.error).toEqual([]);
+    },
+    {
+      game: defineGame({
+        ...{ name: "board", version: 1, tickRate: 5, maxPlayers: 2, input: {} },
+        commands: { claim: (index) => index },
+        setup: () => boardOf(33),
+        onCommand(state, { id }, { data }) {
+          for (const cell of state.cells[data].next) cell.owner = id;
+        },
+        step() {},
+      }),
+    },
+  ));
