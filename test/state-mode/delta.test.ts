@@ -12,6 +12,8 @@ import { custom, plain, singleton, slab, table } from "../../src/sim/index.ts";
 import { differences } from "../../src/sim/state/diff.ts";
 import { plainStore } from "../../src/sim/state/plain/plain.ts";
 import { slotOf } from "../../src/sim/state/slab/section.ts";
+import { viaBytes } from "../state/support.ts";
+import { graphOf, Link, shapeOf } from "../support/graphs.ts";
 
 beforeAll(loadDigest);
 
@@ -72,6 +74,40 @@ test("any series of states arrives as it was, and one that did not change costs 
   const state = () => ({ list: [{ id: 1, at: [0.1, NaN] }], tiles: new Uint8Array(5000) });
   send(state());
   expect(send(state()).bytes).toBe(1);
+});
+
+test("both modes carry every value alike, with its holes, shared objects and cycles, at any depth", () => {
+  const store = plain({ classes: { Link } });
+  const graph = fc
+    .tuple(fc.nat(3), fc.oneof(fc.integer({ min: 1, max: 12 }), fc.integer({ min: 100, max: 600 })))
+    .map(([seed, size]) => graphOf(seed + size, size));
+  const twice = value.map((item) => ({ item, again: [item] }));
+  fc.assert(
+    fc.property(fc.array(fc.oneof(value, twice, graph), { minLength: 2, maxLength: 5 }), (all) => {
+      const send = wire(store);
+      // A state that is sent twice running is a delta over itself.
+      for (const state of [...all, all.at(-1)]) {
+        expect(shapeOf(send(state).state)).toBe(shapeOf(viaBytes(store, state)));
+      }
+    }),
+    { numRuns: 100 },
+  );
+});
+
+test("entities that point at each other cost bytes by what changes", () => {
+  const send = wire();
+  const units = Array.from({ length: 500 }, (_, id) => ({ id, x: id / 7, target: null }));
+  send({ units });
+  const costOf = (change) => {
+    change();
+    const { state, bytes } = send({ units });
+    expect(shapeOf(state)).toBe(shapeOf({ units }));
+    return bytes;
+  };
+  expect(costOf(() => (units[9].target = units[3]))).toBeLessThan(100);
+  costOf(() => units.map((unit, i) => Object.assign(unit, { target: units[i - (i % 4)] })));
+  expect(costOf(() => (units[2].target = units[1]))).toBeLessThan(100);
+  expect(costOf(() => units[400].x++)).toBeLessThan(30);
 });
 
 test("a change costs by its own size, also when an entity leaves the middle of a list", () => {
@@ -211,9 +247,12 @@ test("classes, parts and custom states arrive, and caches stay behind", () => {
 });
 
 test("what cannot be sent is refused with its path", () => {
-  const loop = { units: [{}] };
-  loop.units[0].owner = loop;
-  expect(() => wire()(loop)).toThrow(/state.units\[0\].owner.* is part of a cycle/);
+  const unit = { act() {} };
+  expect(() => wire()({ units: [unit], chosen: unit })).toThrow(
+    /state.units\[0\].act is a function/,
+  );
+  const endless = () => Object.defineProperty({}, "next", { enumerable: true, get: endless });
+  expect(() => wire()(endless())).toThrow(/state.next.* getters may never end/);
   expect(() => wire()({ born: new Map([[3, new Date()]]) })).toThrow(
     /state.born\[3\] is an instance of Date/,
   );

@@ -131,6 +131,26 @@ export const content = {
       };
     },
   ],
+  /** Objects that point at each other, in a list with holes. A page that lacks either throws. */
+  graph: [
+    0.2,
+    ({ dice }) => {
+      const length = dice.pick([2, 5, 150]);
+      return {
+        setup(state) {
+          state.ring = [];
+          const cells = several(length, (index) => (state.ring[2 * index + 1] = { visits: 0 }));
+          for (const [i, cell] of cells.entries()) cell.next = cells[(i + 1) % length];
+          state.cursor = cells[0];
+        },
+        step(state) {
+          state.cursor = state.cursor.next;
+          state.ring[state.ring.indexOf(state.cursor)].visits++;
+          state.noise += state.ring.reduce((sum, { visits }) => sum + visits, 0) % 2;
+        },
+      };
+    },
+  ],
   /** Effects reach the pages and a backend, which goes down now and then. */
   effects: [
     0.4,

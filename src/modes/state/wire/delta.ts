@@ -6,6 +6,7 @@
 //   MASK   a branch with the old one's keys: a bit for each item that follows
 //   RUNS   a branch of `argument` items, as runs over the old one's
 //   NEW    its kind, then as RUNS over nothing
+//   LINKED a graph, as RUNS over the old one, or over a graph of the old tree alone
 //
 // A run is a varint, `4 * count + kind`: KEEP or CHANGE the next old items, SEEK among them (zigzag),
 // or ADD items, each with its key and as changes to the item before it.
@@ -13,24 +14,29 @@
 // So an entity has no id on the wire that could be reused too soon: it is addressed by its place in
 // a frame that both ends hold, and a rollback goes back to such a frame.
 import { malformed, type Reader, unzigzag, type Writer, zigzag } from "../../../base/bytes.ts";
+import { MAX_RECURSION } from "../../../sim/state/plain/check.ts";
 import { readPlain, writePlain } from "../../../sim/state/plain/codec.ts";
 import { matchKeys } from "./match-keys.ts";
 import { PackedTable } from "./packed-table.ts";
 import type { Rounding } from "./precision.ts";
 import {
+  asGraph,
   type Branch,
+  GRAPH,
   hasKeys,
   isBranch,
   isSame,
-  MAX_TREE_DEPTH,
+  rootOf,
   roundingOf,
   sameItems,
   type Tree,
 } from "./tree.ts";
 
-const [STEPS, FLOAT, LEAF, MASK, RUNS, NEW] = [0, 1, 2, 3, 4, 5];
+const [STEPS, FLOAT, LEAF, MASK, RUNS, NEW, LINKED] = [0, 1, 2, 3, 4, 5, 6];
 const [KEEP, CHANGE, SEEK, ADD] = [0, 1, 2, 3];
 const MAX_MASK_ITEMS = 30;
+/** Above what `capture` makes, where an instance takes two levels. */
+const MAX_TREE_DEPTH = 3 * MAX_RECURSION;
 const MAX_STEPS = 2 ** 44;
 
 const float = /* @__PURE__ */ new Float32Array(1);
@@ -163,12 +169,17 @@ function writeTable(writer: Writer, base: PackedTable, next: PackedTable, outer:
   });
 }
 
-export function writeDelta(writer: Writer, base: Tree, next: Tree, rounding: Rounding): void {
+export function writeDelta(writer: Writer, old: Tree, next: Tree, rounding: Rounding): void {
   if (!isBranch(next)) {
-    if (typeof next === "number") writeNumber(writer, numberOf(base), next, rounding.scale);
+    if (typeof next === "number") writeNumber(writer, numberOf(old), next, rounding.scale);
     else writePlain(writer.uint(LEAF), next);
     return;
   }
+  if (next.kind === GRAPH) {
+    writeItems(writer.uint(8 * next.items.length + LINKED), asGraph(old), next, rounding);
+    return;
+  }
+  const base = rootOf(old);
   if (next instanceof PackedTable && next.hasColumnsOf(base)) {
     writeTable(writer, base, next, rounding);
     return;
@@ -225,13 +236,13 @@ function readRuns(
 }
 
 /** @throws `bad_message` */
-export function readDelta(reader: Reader, base: Tree, rounding: Rounding, depth = 0): Tree {
+export function readDelta(reader: Reader, old: Tree, rounding: Rounding, depth = 0): Tree {
   const head = reader.uint();
   const [operation, argument] = [head % 8, Math.floor(head / 8)];
   if (depth > MAX_TREE_DEPTH) malformed("it nests too deeply");
-  if (operation === STEPS) return stepped(numberOf(base), unzigzag(argument), rounding.scale);
+  if (operation === STEPS) return stepped(numberOf(old), unzigzag(argument), rounding.scale);
   if (operation === FLOAT) {
-    floatBits[0] = bitsOf(numberOf(base)) + unzigzag(argument);
+    floatBits[0] = bitsOf(numberOf(old)) + unzigzag(argument);
     return float[0];
   }
   if (operation === LEAF || operation === NEW) {
@@ -247,6 +258,8 @@ export function readDelta(reader: Reader, base: Tree, rounding: Rounding, depth 
       depth + 1,
     );
   }
+  if (operation === LINKED) return readRuns(reader, asGraph(old), argument, rounding, depth + 1);
+  const base = rootOf(old);
   if (!isBranch(base) || operation > NEW) return malformed("a change to what is not there");
   if (operation === RUNS) return readRuns(reader, base, argument, rounding, depth + 1);
   const items = base.items.map((item, i) =>

@@ -60,7 +60,7 @@ function unwrapSection(section: Section, data: unknown): void {
   section.resize(rows.length, slots);
 }
 
-function wrapPart(store: Store, part: object): unknown {
+function wrapPart(store: Store, part: object): object {
   if (isSlab(store)) return store.sectionsOf(part).map(wrapSection);
   const writer = new Writer();
   store.write(writer, part);

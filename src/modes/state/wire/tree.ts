@@ -1,5 +1,9 @@
 // What one viewer sees of one frame, as an immutable tree. Trees of successive frames share all that
 // did not change, so keeping one for each open frame is cheap, and `===` finds what to send.
+//
+// A state is a tree as it stands unless it holds an object twice, or is very deep. Then the root is a
+// GRAPH: like a Map from labels to such objects, with the state first. Where one of them was, there is
+// a REFERENCE, whose one item is the label.
 import { malformed } from "../../../base/bytes.ts";
 import {
   ARRAY,
@@ -8,14 +12,18 @@ import {
   HOLE,
   MAP,
   OBJECT,
+  REFERENCE,
+  replaceChildren,
   SET,
   TYPED_ARRAY,
   TYPED_ARRAYS,
 } from "../../../sim/state/plain/kinds.ts";
 import type { Rounding } from "./precision.ts";
 
-/** This depth is far above that of any real state, and is soon reached by a cycle. */
-export const MAX_TREE_DEPTH = 200;
+/** No tag of plain/kinds.ts has this number. */
+export const GRAPH = 63;
+/** The label of the state itself. */
+export const ROOT_LABEL = null;
 
 export interface Branch {
   /** A tag of plain/kinds.ts; or the name of a class or part, whose one item is its data. */
@@ -30,9 +38,11 @@ export type Tree = Branch | string | number | bigint | boolean | null | undefine
 /** Stands for a place in an array that has no item, which `forEach` and `in` tell from `undefined`. */
 export const NO_ITEM: Branch = { kind: HOLE, keys: undefined, items: [] };
 
+export type Wrapped = readonly [name: string, data: object];
+
 /** Turns what is not plain data into a name and plain data, and back. */
 export interface StoreAdapter {
-  wrap(value: object): readonly [name: string, data: unknown] | undefined;
+  wrap(value: object): Wrapped | undefined;
   unwrap(name: string, data: unknown): unknown;
 }
 
@@ -40,7 +50,14 @@ export const isBranch = (tree: Tree): tree is Branch => typeof tree === "object"
 
 /** Whether the keys are a part of the value. Those of an array or a Set only serve to match items. */
 export const hasKeys = (kind: Branch["kind"]): boolean =>
-  kind === OBJECT || kind === BARE_OBJECT || kind === MAP;
+  kind === OBJECT || kind === BARE_OBJECT || kind === MAP || kind === GRAPH;
+
+export const isGraph = (tree: Tree): tree is Branch => isBranch(tree) && tree.kind === GRAPH;
+
+/** With these two, a state that starts or stops sharing an object is not sent whole again. */
+export const asGraph = (tree: Tree): Branch =>
+  isGraph(tree) ? tree : { kind: GRAPH, keys: [ROOT_LABEL], items: [tree] };
+export const rootOf = (tree: Tree): Tree => (isGraph(tree) ? tree.items[0] : tree);
 
 /** As `Object.is`, which engines do not inline where the types vary. */
 export const isSame = (a: unknown, b: unknown): boolean =>
@@ -70,11 +87,47 @@ function fieldsOf(keys: string[], items: unknown[]): Fields {
   return fields;
 }
 
+/** Holds an object's place until all of a graph's objects are built. */
+class Link {
+  readonly label: unknown;
+  constructor(label: unknown) {
+    this.label = label;
+  }
+}
+
 /** A state that shares nothing with the tree. */
 export function build(tree: Tree, adapter: StoreAdapter): unknown {
+  if (!isGraph(tree)) return buildTree(tree, adapter, undefined);
+  const holders: object[] = [];
+  const objects = tree.items.map((item) => buildTree(item, adapter, holders));
+  const byLabel = new Map<unknown, unknown>(objects.map((it, i) => [tree.keys?.[i], it]));
+  if (objects.some((it) => it instanceof Link)) malformed("a reference to a reference");
+  const resolve = (child: unknown): unknown =>
+    child instanceof Link ? (byLabel.get(child.label) ?? malformed("an unknown reference")) : child;
+  for (const holder of holders) replaceChildren(holder, resolve);
+  return objects[0];
+}
+
+const isReference = (tree: Tree): boolean => isBranch(tree) && tree.kind === REFERENCE;
+
+/** In a graph, the containers that hold a `Link` are added to `holders`. */
+function buildTree(tree: Tree, adapter: StoreAdapter, holders: object[] | undefined): unknown {
   if (!isBranch(tree)) return tree;
+  if (holders && tree.kind === REFERENCE) return new Link(tree.items[0]);
+  const made = buildBranch(tree, adapter, holders);
+  if (
+    holders &&
+    made &&
+    (tree.items.some(isReference) || (tree.kind === MAP && tree.keys?.some(isReference)))
+  ) {
+    holders.push(made as object);
+  }
+  return made;
+}
+
+function buildBranch(tree: Branch, adapter: StoreAdapter, holders: object[] | undefined): unknown {
   const { kind, keys = [] } = tree;
-  const items = tree.items.map((item) => build(item, adapter));
+  const items = tree.items.map((item) => buildTree(item, adapter, holders));
   if (kind === HOLE) return undefined;
   if (typeof kind === "string") return adapter.unwrap(kind, items[0]);
   if (kind === ARRAY) {
@@ -84,7 +137,8 @@ export function build(tree: Tree, adapter: StoreAdapter): unknown {
     return items;
   }
   if (kind === SET) return new Set(items);
-  if (kind === MAP) return new Map(keys.map((key, i) => [build(key, adapter), items[i]]));
+  if (kind === MAP)
+    return new Map(keys.map((key, i) => [buildTree(key, adapter, holders), items[i]]));
   if (kind === OBJECT || kind === BARE_OBJECT) {
     if (keys.some((key) => typeof key !== "string")) malformed("a bad key");
     const fields = fieldsOf(keys as string[], items);
