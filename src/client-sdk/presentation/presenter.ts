@@ -54,7 +54,9 @@ export class Presenter {
   /** Gives the smoother, if the game has a view. */
   startDrawing(): Smoother | undefined {
     const { view, tickRate } = this.#game;
-    this.smoother ??= view?.smoother(tickRate, this.#delaysWorld);
+    this.smoother ??= view?.smoother(tickRate, this.#delaysWorld, (error) =>
+      this.#emitter.emit("error", error),
+    );
     return this.smoother;
   }
 

@@ -45,7 +45,7 @@ export class Perspective {
   /** The player's picture at a fractional frame. Only lag compensation records what that was. */
   picture(simulation: Simulation, position: number): unknown {
     const history = this.#history;
-    return history && simulation.run(() => history.seenBy(this.playerId, position, this.state));
+    return history && simulation.run(() => history.drawnBy(this.playerId, position, this.state));
   }
 
   dispose(): void {

@@ -1,16 +1,25 @@
-// In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id]. Rooms and
-// replays store it, so the fields of a pose, in view/pose.ts, are a part of those formats.
+// In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id, paces]. Rooms
+// and replays store it, so the fields of a pose, in view/pose.ts, are a part of those formats.
+//
+// A match that began under release 0.2.0 has no paces. It goes on as it began, or it would not replay:
+// `seenBy` gives it plain objects, leaves no entity out, and knows of no jump but by `teleport`.
 import { malformed, type Reader, type Writer } from "../../base/bytes.ts";
 import { digest } from "../../base/digest.ts";
 import { PRESENT, STAMP_STEPS, type ViewStamp } from "../input/stamp.ts";
 import { readPlain, writePlain } from "../state/plain/codec.ts";
 import type { Fields } from "../state/plain/kinds.ts";
+import type { TypeRegistry } from "../state/plain/parts.ts";
 import { plainStore } from "../state/plain/plain.ts";
-import { type Collection, capture, isObject } from "../view/pose.ts";
-import type { Node } from "../view/spec.ts";
+import { type Collection, capture, isObject, type Track } from "../view/pose.ts";
+import type { Node, ObjectNode } from "../view/spec.ts";
 import { tween } from "../view/tween.ts";
+import { type Paces, raisePaces } from "./lives.ts";
 import type { History } from "./rewind.ts";
 import { seenState } from "./seen.ts";
+import { type StoredTypes, storedTypes } from "./stored-types.ts";
+
+/** Motion that lasts is caught soon enough at this rate, which costs a step next to nothing. */
+const PACE_EVERY_FRAMES = 16;
 
 export interface HistorySettings {
   /** What the game's view blends. */
@@ -19,6 +28,7 @@ export interface HistorySettings {
   readonly maxFrames: number;
   /** How many frames are kept. */
   readonly length: number;
+  readonly types: StoredTypes;
 }
 
 interface Entry {
@@ -32,14 +42,19 @@ function longestEvery(node: Node): number {
   return Math.max(node.every, ...node.children.map(([, child]) => longestEvery(child)));
 }
 
-export function historySettings(root: Node, maxFrames: number): HistorySettings {
+export function historySettings(
+  root: Node,
+  maxFrames: number,
+  registry?: TypeRegistry,
+): HistorySettings {
   // A blend with `every` looks back up to twice that far, and a replay draws between frames.
-  return { root, maxFrames, length: Math.ceil(maxFrames) + 2 * longestEvery(root) + 1 };
+  const length = Math.ceil(maxFrames) + 2 * longestEvery(root) + 1;
+  return { root, maxFrames, length, types: storedTypes(registry) };
 }
 
 /** The root's other fields are never drawn in the past, so they are not kept. */
-function poseOf(root: Node, state: unknown): unknown {
-  const pose = capture(root, state, "detached");
+function poseOf(root: Node, state: unknown, types: StoredTypes | undefined): unknown {
+  const pose = capture(root, state, "detached", { typeOf: types?.typeOf });
   if ("item" in root || !isObject(pose)) return pose;
   const names = [...root.numbers.map(({ name }) => name), ...root.children.map(([name]) => name)];
   return Object.fromEntries(names.map((name) => [name, (pose as Fields)[name]]));
@@ -76,20 +91,28 @@ function isPose(node: Node, pose: unknown): boolean {
 function isStoredHistory(
   root: Node,
   stored: unknown,
-): stored is [number, unknown[], Map<number, ViewStamp>] {
-  const [frame, poses, stamps] = Array.isArray(stored) ? stored : [];
+): stored is [number, unknown[], Map<number, ViewStamp>, Paces?] {
+  const [frame, poses, stamps, paces = new Map()] = Array.isArray(stored) ? stored : [];
   return (
     Number.isSafeInteger(frame) &&
     Array.isArray(poses) &&
     // A hole is no pose, and `every` would pass over it.
     Object.keys(poses).length === poses.length &&
     poses.every((pose) => isPose(root, pose)) &&
+    paces instanceof Map &&
+    [...paces.values()].every((pace) => pace > 0) &&
     stamps instanceof Map &&
     [...stamps].every(
       ([id, stamp]) => Array.isArray(stamp) && [id, ...stamp].every(Number.isFinite),
     )
   );
 }
+
+/** Before the first frame that is kept, and after the last, the nearest one stands in. */
+const trackOf =
+  (entries: readonly Entry[], newestFrame: number): Track =>
+  (at) =>
+    entries[Math.max(0, entries.length - 1 - Math.max(0, newestFrame - at))]?.pose;
 
 /** Keeps the poses of the last frames, as the view would have captured them. */
 export class PoseHistory implements History {
@@ -98,6 +121,7 @@ export class PoseHistory implements History {
   #entries: readonly Entry[] = [];
   #newestFrame = 0;
   #stamps: ReadonlyMap<number, ViewStamp> = new Map();
+  #paces: Paces | undefined = new Map();
 
   constructor(settings: HistorySettings) {
     this.#settings = settings;
@@ -107,30 +131,38 @@ export class PoseHistory implements History {
   static read(settings: HistorySettings, reader: Reader): History {
     const stored = readPlain(reader);
     if (!isStoredHistory(settings.root, stored)) return malformed("the pose history is damaged");
-    const [frame, poses, stamps] = stored;
+    const [frame, poses, stamps, paces] = stored;
     const history = new PoseHistory(settings);
     history.#newestFrame = frame;
     history.#entries = poses.map((pose) => ({ pose }));
     history.#stamps = stamps;
+    history.#paces = paces;
     return history;
   }
 
   withFrame(frame: number, state: unknown, afterFrame = frame - 1): History {
     const { root, length } = this.#settings;
-    const pose = poseOf(root, state);
+    const pose = poseOf(root, state, this.#types);
     // A frame that does not follow from one that is kept starts the history afresh.
     const continues = afterFrame < frame && afterFrame <= this.#newestFrame;
     const kept = continues ? this.#entries.length - (this.#newestFrame - afterFrame) : 0;
     const entries = this.#entries.slice(0, Math.max(0, kept));
     const from = entries.at(-1);
     const frames = frame - afterFrame;
-    for (let at = Math.max(1, frames - length); from && at < frames; at++) {
-      entries.push({ pose: tween(root, from.pose, pose, at, frames) });
+    if (from && frames > 1) {
+      const poses = [entries.at(-1 - frames)?.pose, from.pose, pose] as const;
+      const paceOf = ({ path }: ObjectNode): number | undefined => this.#paces?.get(path);
+      for (let at = Math.max(1, frames - length); at < frames; at++) {
+        entries.push({ pose: tween(root, poses, { at, frames, paceOf }) });
+      }
     }
     entries.push({ pose });
     const next = this.#copy();
     next.#entries = entries.slice(-length);
     next.#newestFrame = frame;
+    if (next.#paces && frame % PACE_EVERY_FRAMES < frames) {
+      next.#paces = raisePaces(next.#paces, root, trackOf(entries, frame), frame);
+    }
     return next;
   }
 
@@ -148,6 +180,14 @@ export class PoseHistory implements History {
   }
 
   seenBy(playerId: number, frame: number, state: unknown): unknown {
+    return this.#picture(playerId, frame, state, true);
+  }
+
+  drawnBy(playerId: number, frame: number, state: unknown): unknown {
+    return this.#picture(playerId, frame, state, false);
+  }
+
+  #picture(playerId: number, frame: number, state: unknown, onlyLiving: boolean): unknown {
     const { root, maxFrames } = this.#settings;
     const [world = 0, ...owners] = this.#stamps.get(playerId) ?? PRESENT;
     const inFrames = (delay: number): number =>
@@ -156,11 +196,12 @@ export class PoseHistory implements History {
     for (let i = 0; i < owners.length; i += 2) {
       delays.set(owners[i] as number, inFrames(owners[i + 1] as number));
     }
-    const entries = this.#entries.length ? this.#entries : [{ pose: poseOf(root, state) }];
-    // Before the first frame that is kept, and after the last, the nearest one stands in.
-    const track = (at: number): unknown =>
-      entries[Math.max(0, entries.length - 1 - Math.max(0, this.#newestFrame - at))]?.pose;
-    return seenState(root, track, state, inFrames(world), {
+    const types = this.#types;
+    const entries = this.#entries.length ? this.#entries : [{ pose: poseOf(root, state, types) }];
+    return seenState(root, trackOf(entries, this.#newestFrame), state, inFrames(world), {
+      types,
+      paces: this.#paces,
+      onlyLiving,
       time: frame,
       delays: [...delays.values()],
       delayOf: (owner) => delays.get(owner) ?? inFrames(world),
@@ -173,11 +214,17 @@ export class PoseHistory implements History {
       return entry.hash;
     });
     for (const [playerId, stamp] of this.#stamps) lanes.push(playerId, ...stamp);
+    lanes.push(...(this.#paces?.values() ?? []));
     return digest(lanes);
   }
 
   write(writer: Writer): void {
-    writePlain(writer, [this.#newestFrame, this.#entries.map(({ pose }) => pose), this.#stamps]);
+    const stored = [this.#newestFrame, this.#entries.map(({ pose }) => pose), this.#stamps];
+    writePlain(writer, this.#paces ? [...stored, this.#paces] : stored);
+  }
+
+  get #types(): StoredTypes | undefined {
+    return this.#paces && this.#settings.types;
   }
 
   #copy(): PoseHistory {
@@ -185,6 +232,7 @@ export class PoseHistory implements History {
     copy.#entries = this.#entries;
     copy.#newestFrame = this.#newestFrame;
     copy.#stamps = this.#stamps;
+    copy.#paces = this.#paces;
     return copy;
   }
 }

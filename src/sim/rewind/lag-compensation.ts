@@ -1,6 +1,7 @@
 import { fail } from "../../base/error.ts";
 import { anInteger, checkFields, optional, type Rule } from "../../base/validate.ts";
 import type { InputLayout, Values } from "../input/layout.ts";
+import type { TypeRegistry } from "../state/plain/parts.ts";
 import type { Node } from "../view/spec.ts";
 import type { View } from "../view/view.ts";
 import { historySettings, PoseHistory } from "./history.ts";
@@ -26,6 +27,7 @@ interface Definition {
   readonly maxPlayers: number;
   readonly layout: InputLayout;
   readonly commands: object;
+  readonly store?: object | undefined;
   readonly view?: View | undefined;
 }
 
@@ -66,7 +68,8 @@ function setUp(options: LagCompensationOptions<string, string>, game: Definition
     game.view ?? fail("bad_game", "game.rewind needs game.view, which says what to rewind.");
   const fields = placesOf("input", options.inputs ?? [], layout.names);
   const commands = placesOf("command", options.commands ?? [], Object.keys(game.commands));
-  const history = historySettings(root, (maxMs * tickRate) / 1000);
+  const { registry } = (game.store ?? {}) as { registry?: TypeRegistry };
+  const history = historySettings(root, (maxMs * tickRate) / 1000, registry);
   const maxOwners = maxPlayers + SPARE_OWNERS;
 
   // The release of a button counts too: a charged shot is fired by it.

@@ -20,6 +20,8 @@ export interface History {
   withStamp(playerId: number, stamp?: ViewStamp): History;
   stampOf(playerId: number): ViewStamp | undefined;
   /** `state` as the player drew it when the match was on `frame`, which may be fractional. */
+  drawnBy(playerId: number, frame: number, state: unknown): unknown;
+  /** The same while `frame` is being made, less the entities that have since jumped or been replaced. */
   seenBy(playerId: number, frame: number, state: unknown): unknown;
   hash(): number;
   write(writer: Writer): void;

@@ -1,15 +1,26 @@
 // Puts together the state that a player saw, from a history of detached poses and the live state.
 import type { Fields } from "../state/plain/kinds.ts";
-import { type Collection, capture, isObject, rebuild } from "../view/pose.ts";
+import { type Collection, capture, fieldsOf, isObject, rebuild, type Track } from "../view/pose.ts";
+import { samePrototype, TYPE, withType } from "../view/pose-types.ts";
 import {
   candidatesOf,
   numbersAt,
   setNumbers,
   type Timing,
-  type Track,
   trackOfField,
 } from "../view/sampling.ts";
-import type { Node, ObjectNode } from "../view/spec.ts";
+import type { EachNode, Node, ObjectNode } from "../view/spec.ts";
+import { Lives, type Paces } from "./lives.ts";
+import type { StoredTypes } from "./stored-types.ts";
+
+/** How one picture is made. */
+export interface Picture extends Timing {
+  /** Without these two, all objects are plain ones, and only `teleport` makes a jump. */
+  readonly types: StoredTypes | undefined;
+  readonly paces: Paces | undefined;
+  /** Whether to leave out the entities that have since jumped or been replaced. */
+  readonly onlyLiving: boolean;
+}
 
 /** `fields` is the caller's own copy. Frozen, a write to it throws instead of being lost. */
 function blendInto(
@@ -18,42 +29,66 @@ function blendInto(
   track: Track,
   live: Fields | undefined,
   delay: number,
-  timing: Timing,
+  picture: Picture,
 ): object {
-  setNumbers(node, fields, numbersAt(node, track, timing.time - delay) ?? []);
+  const pace = picture.paces ? (picture.paces.get(node.path) ?? 0) : Infinity;
+  const motion = { pace, slowing: 1, jumpFrame: NaN };
+  setNumbers(node, fields, numbersAt(node, track, picture.time - delay, motion) ?? []);
   for (const [name, child] of node.children) {
-    const value = rewound(child, trackOfField(track, name), live?.[name], delay, timing);
+    const value = rewound(child, trackOfField(track, name), live?.[name], delay, picture);
     if (isObject(value)) fields[name] = value;
   }
-  return Object.freeze(fields);
+  const seen = withType(fields);
+  return ArrayBuffer.isView(seen) ? seen : Object.freeze(seen);
+}
+
+/** A copy of a stored pose, with a prototype in the place of its type's name. */
+function typed(pose: object, live: unknown, { types }: Picture): Fields {
+  const fields: Fields = { ...pose };
+  if (fields[TYPE] === undefined || !types) return fields;
+  fields[TYPE] = types.prototypeOf(fields[TYPE], (live as Fields | undefined)?.[TYPE]);
+  if (fields[TYPE] === undefined) delete fields[TYPE];
+  return fields;
+}
+
+function rewoundEach(
+  node: EachNode,
+  track: Track,
+  drawn: Collection,
+  live: unknown,
+  delay: number,
+  picture: Picture,
+): unknown {
+  const { time, paces, onlyLiving } = picture;
+  const lives = paces && onlyLiving ? new Lives(node, track, drawn, live, time, paces) : undefined;
+  const entries: [unknown, unknown][] = [];
+  for (const candidate of candidatesOf(node, track, delay, picture)) {
+    const { id, entity, track: own, delay: ownDelay } = candidate;
+    if (!entity || lives?.isOver(candidate)) continue;
+    const now = (live as Collection | undefined)?.entities?.get(id)?.pose;
+    entries.push([entity.key, rewound(node.item, own, now, ownDelay, picture)]);
+  }
+  return rebuild(typed(drawn, live, picture) as unknown as Collection, entries);
 }
 
 /** `live` is the present pose of the same thing, for the objects that the history does not keep. */
-function rewound(node: Node, track: Track, live: unknown, delay: number, timing: Timing): unknown {
-  const pose = track(Math.ceil(timing.time - delay));
+function rewound(
+  node: Node,
+  track: Track,
+  live: unknown,
+  delay: number,
+  picture: Picture,
+): unknown {
+  const pose = track(Math.ceil(picture.time - delay));
   if (!isObject(pose)) return pose;
-  if ("item" in node) {
-    const entries: [unknown, unknown][] = [];
-    for (const { id, entity, track: own, delay: ownDelay } of candidatesOf(
-      node,
-      track,
-      delay,
-      timing,
-    )) {
-      const now = (live as Collection | undefined)?.entities?.get(id)?.pose;
-      if (entity) entries.push([entity.key, rewound(node.item, own, now, ownDelay, timing)]);
-    }
-    return rebuild(pose as Collection, entries);
-  }
+  if ("item" in node) return rewoundEach(node, track, pose as Collection, live, delay, picture);
   const present = live as Fields | undefined;
-  const fields: Fields = { ...pose };
+  const fields = typed(pose, live, picture);
   for (const name in fields) {
-    const isBlended = node.children.some(([child]) => child === name);
-    if (fields[name] === undefined && !isBlended && isObject(present?.[name])) {
-      fields[name] = present[name];
-    }
+    if (fields[name] !== undefined || !isObject(present?.[name])) continue;
+    if (!node.children.some(([child]) => child === name)) fields[name] = present[name];
   }
-  return blendInto(fields, node, track, present, delay, timing);
+  return blendInto(fields, node, track, present, delay, picture);
 }
 
 /** As in the view, what does not blend at the root of the state is the newest there is. */
@@ -62,10 +97,11 @@ export function seenState(
   track: Track,
   state: unknown,
   delay: number,
-  timing: Timing,
+  picture: Picture,
 ): unknown {
   if (!isObject(state)) return state;
-  const live = capture(root, state, "all");
-  if ("item" in root) return rewound(root, track, live, delay, timing);
-  return blendInto({ ...state }, root, track, live as Fields, delay, timing);
+  const typeOf = picture.types && samePrototype;
+  const live = capture(root, state, "all", { typeOf });
+  if ("item" in root) return rewound(root, track, live, delay, picture);
+  return blendInto(fieldsOf(root, state, typeOf), root, track, live as Fields, delay, picture);
 }

@@ -1,10 +1,19 @@
+import { RollroomError } from "../../base/error.ts";
 import { anAmount, checkFields, optional } from "../../base/validate.ts";
 import type { Values } from "../input/layout.ts";
 import { Delays } from "./delays.ts";
 import { type Draw, drawNode, Memory } from "./drawing.ts";
 import { checkFollowed, ownInputOf } from "./follow.ts";
-import { capture } from "./pose.ts";
-import { type Blend, type BlendOptions, compile, type Node } from "./spec.ts";
+import { type Capturing, capture, fieldsOf } from "./pose.ts";
+import { samePrototype } from "./pose-types.ts";
+import {
+  type Blend,
+  type BlendOptions,
+  compile,
+  type EachNode,
+  type Node,
+  type ObjectNode,
+} from "./spec.ts";
 import { tween } from "./tween.ts";
 import type { ViewTimes } from "./view.ts";
 import { type Newest, type Smoother, type View, WORLD } from "./view.ts";
@@ -13,6 +22,8 @@ import { type Newest, type Smoother, type View, WORLD } from "./view.ts";
 const SPARE_MS = 150;
 /** e^-3 is a twentieth. */
 const DECAY_RATE = 3;
+/** An entity that has slowed down is soon judged by its new pace. */
+const PACE_HALF_LIFE_MS = 2000;
 
 class Blender implements Smoother {
   drawn: ViewTimes | undefined;
@@ -24,7 +35,9 @@ class Blender implements Smoother {
   /** Frame n is at n modulo the length. */
   readonly #poses: ({ frame: number; pose: unknown } | undefined)[];
   #memory = new Memory();
-  #revised = false;
+  readonly #capturing: Capturing;
+  readonly #paces = new Map<ObjectNode, number>();
+  #revisedFrame = Infinity;
   #time = -Infinity;
   #drawnAtMs: number | undefined;
   #localId: number | null = null;
@@ -34,7 +47,18 @@ class Blender implements Smoother {
     { decayMs = 100, maxDelayMs = 350 }: BlendOptions,
     tickRate: number,
     trails: boolean,
+    warn: (error: RollroomError) => void,
   ) {
+    const warned = new Set<EachNode>();
+    this.#capturing = {
+      typeOf: samePrototype,
+      duplicate(node, id) {
+        if (warned.has(node)) return;
+        warned.add(node);
+        const message = `${node.path}.id gives two entities the id ${String(id)}. Both are drawn, and may be taken for each other.`;
+        warn(new RollroomError("bad_game", message));
+      },
+    };
     this.#trails = trails;
     this.#root = root;
     this.#framesPerMs = tickRate / 1000;
@@ -45,15 +69,23 @@ class Blender implements Smoother {
   }
 
   capture(frame: number, state: unknown, afterFrame = frame - 1): void {
-    if (Math.min(frame, afterFrame + 1) <= Math.ceil(this.#time)) this.#revised = true;
-    // Before the last draw, only what is drawn in the past will be looked at again.
-    const isPast = !this.#trails && frame < Math.ceil(this.#time) - 1;
-    const pose = capture(this.#root, state, isPast ? "owned" : "all");
+    const firstFrame = Math.min(frame, afterFrame + 1);
+    if (firstFrame <= Math.ceil(this.#time)) {
+      this.#revisedFrame = Math.min(this.#revisedFrame, firstFrame);
+    }
+    // Before the last draw and the step that led to it, only what is drawn in the past is looked at again.
+    const isPast = !this.#trails && frame < Math.ceil(this.#time) - 2;
+    const pose = capture(this.#root, state, isPast ? "owned" : "all", this.#capturing);
     const { length } = this.#poses;
-    const from = this.#find(afterFrame)?.pose ?? pose;
-    for (let skipped = Math.max(afterFrame, frame - length) + 1; skipped < frame; skipped++) {
-      const between = tween(this.#root, from, pose, skipped - afterFrame, frame - afterFrame);
-      this.#poses[skipped % length] = { frame: skipped, pose: between };
+    const frames = frame - afterFrame;
+    if (frames > 1) {
+      const from = this.#find(afterFrame)?.pose ?? pose;
+      const poses = [this.#find(afterFrame - frames)?.pose, from, pose] as const;
+      const paceOf = (node: ObjectNode): number | undefined => this.#paces.get(node);
+      for (let at = Math.max(1, frames - length + 1); at < frames; at++) {
+        const between = tween(this.#root, poses, { at, frames, paceOf }, this.#memory);
+        this.#poses[(afterFrame + at) % length] = { frame: afterFrame + at, pose: between };
+      }
     }
     this.#poses[frame % length] = { frame, pose };
   }
@@ -100,7 +132,9 @@ class Blender implements Smoother {
       time,
       timeMs: time / this.#framesPerMs,
       ownInput: (owner) => (owner === localId ? ownInputOf(newest, owner, wanted) : undefined),
-      revised: this.#revised,
+      revisedFrame: this.#revisedFrame,
+      paces: this.#paces,
+      slowing: Math.exp((-Math.LN2 * elapsedMs) / PACE_HALF_LIFE_MS),
       decay: this.#decayMs && Math.exp((-DECAY_RATE * elapsedMs) / this.#decayMs),
       delays: this.#trails ? [0, trail] : this.#delays.all,
       delayOf(owner) {
@@ -115,13 +149,14 @@ class Blender implements Smoother {
       return known.get(frame);
     };
     const pose = track(Math.ceil(time - trail));
-    this.#revised = false;
+    this.#revisedFrame = Infinity;
     this.#time = time;
     this.#drawnAtMs = nowMs;
     if (typeof pose !== "object" || !pose) return newest.state;
     // At the root, what does not blend is the newest there is.
-    const base = "item" in this.#root ? pose : (newest.state as object);
-    return drawNode(this.#root, track, base, trail, this.#memory, draw);
+    const root = this.#root;
+    const base = "item" in root ? pose : fieldsOf(root, newest.state as object, samePrototype);
+    return drawNode(root, track, base, trail, this.#memory, draw);
   }
 
   #find(frame: number): { pose: unknown } | undefined {
@@ -155,11 +190,11 @@ export function blend<State>(spec: Blend<State>, options: BlendOptions = {}): Vi
     decayMs: optional(anAmount(10_000)),
     maxDelayMs: optional(anAmount(2000)),
   });
-  const root = compile(spec, "game.view", options.teleport ?? Infinity);
+  const root = compile(spec, "game.view", options.teleport);
   return {
     root,
     checkInputs: (layout) => checkFollowed(root, layout),
-    smoother: (tickRate, trails = false) =>
-      new Blender(root, options, tickRate, trails) as Smoother<State>,
+    smoother: (tickRate, trails = false, warn = () => {}) =>
+      new Blender(root, options, tickRate, trails, warn) as Smoother<State>,
   };
 }

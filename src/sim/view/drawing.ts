@@ -1,12 +1,14 @@
 import type { Fields } from "../state/plain/kinds.ts";
 import { type Following, follow, type Glide } from "./follow.ts";
-import { type Collection, isObject, rebuild } from "./pose.ts";
-import type { Timing, Track } from "./sampling.ts";
+import { longestCorrection, type Motion } from "./jumps.ts";
+import { type Collection, isObject, rebuild, type Track } from "./pose.ts";
+import { withType } from "./pose-types.ts";
+import type { Timing } from "./sampling.ts";
 import { candidatesOf, difference, numbersAt, setNumbers, trackOfField } from "./sampling.ts";
 import type { EachNode, Node, ObjectNode } from "./spec.ts";
 
 /** What the last draw showed of one object. */
-export class Memory {
+export class Memory implements Motion {
   /** The fractional frame that it was drawn at, and how far behind the local player that was. */
   time = NaN;
   delay = 0;
@@ -14,15 +16,31 @@ export class Memory {
   values: number[] | undefined;
   offsets: number[] = [];
   glides: Glide[] = [];
+  pace = 0;
+  slowing = 1;
+  jumpFrame = NaN;
   children = new Map<unknown, Memory>();
 }
 
 /** One call of `view`. */
 export interface Draw extends Timing, Following {
-  /** Whether a frame was simulated again since the last draw. */
-  readonly revised: boolean;
-  /** What is left of an error after the time since the last draw. */
+  /** The first frame that was simulated again since the last draw, or Infinity. */
+  readonly revisedFrame: number;
+  /** What is left of an error after the time since the last draw, and of an unused pace. */
   readonly decay: number;
+  readonly slowing: number;
+  /** The highest pace of each kind of object, which stands in for one that has never moved. */
+  readonly paces: Map<ObjectNode, number>;
+}
+
+/** Whether an error in the numbers is too long to be faded out. */
+function isTooFar(node: ObjectNode, error: number[], pace: number, frames: number): boolean {
+  const { numbers, measured } = node;
+  const squared = error.reduce(
+    (sum, gap, i) => (gap && measured.includes(numbers[i]?.name as string) ? sum + gap * gap : sum),
+    0,
+  );
+  return Math.sqrt(squared) > longestCorrection(node, pace, frames);
 }
 
 function drawNumbers(
@@ -33,20 +51,30 @@ function drawNumbers(
   draw: Draw,
 ): number[] {
   const time = draw.time - delay;
-  const values = numbersAt(node, track, time) as number[];
+  const { pace } = memory;
+  memory.slowing = draw.slowing;
+  const values = numbersAt(node, track, time, memory) as number[];
+  if (memory.pace > pace && memory.pace > (draw.paces.get(node) ?? 0)) {
+    draw.paces.set(node, memory.pace);
+  }
   // Where the last draw would have put it, had it known what is known now. A new owner's delay
   // is a correction like any other.
   const rehomed = Math.abs(delay - memory.delay) > 1;
   const then = rehomed ? memory.time + memory.delay - delay : memory.time;
-  const better =
-    memory.values && (draw.revised || rehomed) ? numbersAt(node, track, then) : undefined;
+  const isRevised = memory.values && (draw.revisedFrame < Infinity || rehomed);
+  const better = isRevised ? numbersAt(node, track, then, memory) : undefined;
   const error = better && difference(node, memory.values as number[], better);
-  const snaps = better && !error;
+  const frames = Math.max(0, then + 1 - draw.revisedFrame) + Math.abs(delay - memory.delay);
+  memory.time = time;
+  memory.delay = delay;
+  memory.values = values;
+  // Most objects, on most draws, have nothing to fade.
+  if (!(error?.some(Boolean) || memory.offsets.some(Boolean))) return values;
+  const snaps = error && isTooFar(node, error, memory.pace || (draw.paces.get(node) ?? 0), frames);
   memory.offsets = values.map((_, i) => {
     const offset = snaps ? 0 : ((memory.offsets[i] ?? 0) + (error?.[i] ?? 0)) * draw.decay;
     return Math.abs(offset) < 1e-9 ? 0 : offset;
   });
-  Object.assign(memory, { time, delay, values });
   return values.map((value, i) => (memory.offsets[i] ? value + memory.offsets[i] : value));
 }
 
@@ -100,7 +128,7 @@ function drawEach(
     const { key, pose } = entity;
     const drawn = isObject(pose) && drawObject(node.item, own, pose, ownDelay, entityMemory, draw);
     if (drawn) follow(node, entity, own, drawn, entityMemory.glides, draw);
-    entries.push([key, drawn || pose]);
+    entries.push([key, drawn ? withType(drawn) : pose]);
   }
   return rebuild(present, entries);
 }
@@ -115,5 +143,5 @@ export function drawNode(
 ): unknown {
   return "item" in node
     ? drawEach(node, track, pose as Collection, delay, memory, draw)
-    : drawObject(node, track, pose as Fields, delay, memory, draw);
+    : withType(drawObject(node, track, pose as Fields, delay, memory, draw));
 }

@@ -3,8 +3,8 @@
 import { fail } from "../../base/error.ts";
 import type { InputLayout, Values } from "../input/layout.ts";
 import type { Fields } from "../state/plain/kinds.ts";
-import type { Entity } from "./pose.ts";
-import { gapBetween, type Track } from "./sampling.ts";
+import type { Entity, Track } from "./pose.ts";
+import { gapBetween } from "./sampling.ts";
 import type { EachNode, Node } from "./spec.ts";
 import type { Newest } from "./view.ts";
 

@@ -1,9 +1,13 @@
 // A pose is what is kept of a frame for drawing it later: shallow copies of the objects that blend.
 // All else is left where it is, so the cost follows what blends and not the size of the state.
 import { fail } from "../../base/error.ts";
-import type { Fields } from "../state/plain/kinds.ts";
+import { type Fields, fieldOf } from "../state/plain/kinds.ts";
 import { DrawnTable, isTable, rowsOf } from "./drawn-table.ts";
-import type { EachNode, Node } from "./spec.ts";
+import { addType, TYPE, type TypeOf, withType } from "./pose-types.ts";
+import type { EachNode, Node, ObjectNode } from "./spec.ts";
+
+/** The pose of one object or collection on any frame; nothing where it does not exist. */
+export type Track = (frame: number) => unknown;
 
 export interface Entity {
   readonly key: unknown;
@@ -17,6 +21,10 @@ export interface Collection {
   readonly kind: "array" | "map" | "object" | readonly string[];
   /** By id. */
   readonly entities: Map<unknown, Entity>;
+  /** An array with holes, such as players by id. Its items keep their places. */
+  sparse?: true;
+  /** Of an object of entities that is not a plain one. */
+  [TYPE]?: unknown;
 }
 
 /**
@@ -27,13 +35,29 @@ export interface Collection {
  */
 export type Extent = "all" | "owned" | "detached";
 
-export const isObject = (value: unknown): value is object => Object(value) === value;
+export interface Capturing {
+  /** Without it, a pose keeps only the fields of what is no plain object, and no holes. */
+  readonly typeOf: TypeOf | undefined;
+  duplicate?(node: EachNode, id: unknown): void;
+}
+
+export const isObject = (value: unknown): value is object =>
+  typeof value === "object" ? value !== null : typeof value === "function";
 
 /** Makes a collection of the kind that a pose was taken from. */
-export function rebuild({ kind }: Collection, entries: [unknown, unknown][]): unknown {
+export function rebuild(collection: Collection, entries: [unknown, unknown][]): unknown {
+  const { kind, sparse, entities } = collection;
+  if (sparse) {
+    const items = Array(entities.size);
+    for (const [key, item] of entries) if (item !== undefined) items[key as number] = item;
+    return items;
+  }
   if (kind === "array") return entries.map(([, item]) => item);
   if (kind === "map") return new Map(entries);
-  return kind === "object" ? Object.fromEntries(entries) : new DrawnTable(kind, entries);
+  if (kind !== "object") return new DrawnTable(kind, entries);
+  const fields = Object.fromEntries(entries);
+  const prototype = collection[TYPE];
+  return prototype === undefined ? fields : withType({ ...fields, [TYPE]: prototype });
 }
 
 function open(collection: object): [Collection["kind"], Iterable<[unknown, unknown]>] {
@@ -43,40 +67,62 @@ function open(collection: object): [Collection["kind"], Iterable<[unknown, unkno
   return ["object", Object.entries(collection)];
 }
 
-function captureEach(node: EachNode, collection: object, extent: Extent): Collection {
-  const [kind, entries] = open(collection);
+function captureEach(node: EachNode, value: object, extent: Extent, how: Capturing): Collection {
+  const [kind, entries] = open(value);
   const entities = new Map<unknown, Entity>();
+  const collection: Collection = { kind, entities };
   const itemExtent = extent === "owned" && node.owner ? "all" : extent;
+  let repeats: Map<unknown, number> | undefined;
   for (const [key, item] of entries) {
     // An empty place in a list of seats stays one.
-    const id = item && node.id ? node.id(item, key) : item ? key : `empty ${key}`;
-    if (entities.has(id)) {
-      fail("bad_game", `${node.path}.id gives two entities the id ${String(id)}.`);
+    let id = item && node.id ? node.id(item, key) : item ? key : `empty ${key}`;
+    if (!item && kind === "array" && how.typeOf && !((key as number) in value)) {
+      collection.sparse = true;
     }
     if (extent === "detached" && (isObject(id) || isObject(key))) {
       fail("bad_game", `${node.path} needs keys and ids that are not objects, to be rewound.`);
+    }
+    if (entities.has(id)) {
+      how.duplicate?.(node, id);
+      repeats ??= new Map();
+      const count = (repeats.get(id) ?? 0) + 1;
+      repeats.set(id, count);
+      id = `repeat ${count} of ${String(id)}`;
     }
     const owner = item ? node.owner?.(item, key) : undefined;
     entities.set(id, {
       key,
       owner: typeof owner === "number" ? owner : undefined,
-      pose: capture(node.item, item, itemExtent) as Fields,
+      pose: capture(node.item, item, itemExtent, how) as Fields,
     });
   }
-  return { kind, entities };
+  const prototype = Object.getPrototypeOf(value);
+  if (kind === "object" && how.typeOf && prototype !== Object.prototype) {
+    collection[TYPE] = how.typeOf(prototype);
+  }
+  return collection;
 }
 
-export function capture(node: Node, value: unknown, extent: Extent): unknown {
+/** A pose of the object alone, whose children are still the state's. */
+export function fieldsOf(node: ObjectNode, value: object, typeOf: TypeOf | undefined): Fields {
+  const pose: Fields = { ...value };
+  if (typeOf && Object.getPrototypeOf(value) !== Object.prototype) {
+    addType(pose, value, node, typeOf);
+  }
+  return pose;
+}
+
+export function capture(node: Node, value: unknown, extent: Extent, how: Capturing): unknown {
   if (!isObject(value)) return value;
   if (extent === "owned" && !node.owned) return undefined;
-  if ("item" in node) return captureEach(node, value, extent);
-  const pose: Fields = { ...value };
+  if ("item" in node) return captureEach(node, value, extent, how);
+  const pose = fieldsOf(node, value, how.typeOf);
   if (extent === "detached") {
-    for (const name in pose) if (isObject(pose[name])) pose[name] = undefined;
+    for (const name in pose) if (isObject(fieldOf(pose, name))) pose[name] = undefined;
   }
   for (const [name, child] of node.children) {
     // From the value, where it may be a getter.
-    if (name in value) pose[name] = capture(child, (value as Fields)[name], extent);
+    if (name in value) pose[name] = capture(child, (value as Fields)[name], extent, how);
   }
   return pose;
 }

@@ -1,11 +1,9 @@
 // What the poses of a run of frames say about a moment between two of them. The view draws with
 // these, and lag compensation rewinds with them, which is why the two agree.
 import type { Fields } from "../state/plain/kinds.ts";
-import { type Collection, type Entity, isObject } from "./pose.ts";
+import { isJump, type Motion } from "./jumps.ts";
+import { type Collection, type Entity, isObject, type Track } from "./pose.ts";
 import type { EachNode, ObjectNode } from "./spec.ts";
-
-/** The pose of one object or collection on any frame; nothing where it does not exist. */
-export type Track = (frame: number) => unknown;
 
 /** Where in time a picture stands. */
 export interface Timing {
@@ -36,35 +34,40 @@ export const trackOfField =
   (frame) =>
     (track(frame) as Fields | undefined)?.[name];
 
-/** `a - b`, field by field, the short way round for angles. Undefined if that is a teleport. */
-export function difference(node: ObjectNode, a: number[], b: number[]): number[] | undefined {
-  let squared = 0;
+/** `a - b`, field by field, the short way round for angles. */
+export function difference(node: ObjectNode, a: number[], b: number[]): number[] {
   // q and -q are one rotation, and the nearer of the two is the short way round.
   const flips = node.quaternion && a.reduce((dot, n, i) => dot + n * (b[i] as number), 0) < 0;
-  const gaps = node.numbers.map(({ angle }, i) => {
+  return node.numbers.map(({ angle }, i) => {
     const gap = gapBetween(a[i] as number, (flips ? -1 : 1) * (b[i] as number), angle);
-    if (!Number.isFinite(gap)) return 0;
-    if (!angle) squared += gap * gap;
-    return gap;
+    return Number.isFinite(gap) ? gap : 0;
   });
-  return squared > node.teleport * node.teleport ? undefined : gaps;
 }
 
-function numbersOn(node: ObjectNode, track: Track, frame: number): number[] | undefined {
-  const pose = track(frame) as Fields | undefined;
-  return pose ? node.numbers.map(({ name }) => pose[name] as number) : undefined;
-}
+export const numbersOf = (node: ObjectNode, pose: unknown): number[] =>
+  node.numbers.map(({ name }) => (pose as Fields)[name] as number);
 
-/** The numbers between two frames. What has just spawned or teleported is where it has arrived. */
-export function numbersAt(node: ObjectNode, track: Track, time: number): number[] | undefined {
+/** The numbers between two frames. What has just spawned or jumped is where it has arrived. */
+export function numbersAt(
+  node: ObjectNode,
+  track: Track,
+  time: number,
+  motion: Motion,
+): number[] | undefined {
   const { every } = node;
   const past = time - (every - 1);
   const frame = Math.ceil(past / every) * every;
-  const to = numbersOn(node, track, frame) ?? numbersOn(node, track, Math.ceil(time));
-  const from = numbersOn(node, track, frame - every);
+  const to = track(frame) || track(Math.ceil(time));
+  if (!to) return undefined;
+  const numbers = numbersOf(node, to);
+  const from = track(frame - every);
+  if (!from || isJump(node, track, frame, from, to, motion)) return numbers;
   const left = (frame - past) / every;
-  const step = to && from && difference(node, to, from);
-  return step ? to.map((value, i) => (step[i] ? value - step[i] * left : value)) : to;
+  const step = difference(node, numbers, numbersOf(node, from));
+  for (let i = 0; i < step.length; i++) {
+    if (step[i]) numbers[i] = (numbers[i] as number) - (step[i] as number) * left;
+  }
+  return numbers;
 }
 
 /** Writes blended numbers into `fields`. A blend of two rotations is made one again. */

@@ -28,6 +28,9 @@ interface Each<Item, Key> {
   readonly every?: number;
 }
 
+/** A vector that is a list of numbers, such as `[x, y]`. */
+type ByIndex = { readonly [index: number]: "linear" | "angle" };
+
 type Quaternion = Record<"x" | "y" | "z" | "w", number>;
 
 /** What blends in a `T`, in the shape of `T`. What is left out is drawn as it is. */
@@ -38,19 +41,26 @@ export type Blend<T> = [T] extends [number]
     : [T] extends [{ handleAt(row: number): number } & Iterable<infer Row>]
       ? Each<Row, number>
       : [T] extends [readonly (infer Item)[]]
-        ? Each<Item, number> & Required<Pick<Each<Item, number>, "id">>
-        : [T] extends [object]
-          ? string extends keyof T
-            ? Each<T[keyof T], string>
-            : number extends keyof T
+        ?
+            | (Each<Item, number> & Required<Pick<Each<Item, number>, "id">>)
+            | ([Item] extends [number] ? ByIndex : never)
+        : [T] extends [ArrayLike<number> & ArrayBufferView]
+          ? ByIndex
+          : [T] extends [object]
+            ? string extends keyof T
               ? Each<T[keyof T], string>
-              :
-                  | { readonly [Field in keyof T]?: Blend<NonNullable<T[Field]>> }
-                  | ([T] extends [Quaternion] ? "quaternion" : never)
-          : never;
+              : number extends keyof T
+                ? Each<T[keyof T], string>
+                :
+                    | { readonly [Field in keyof T]?: Blend<NonNullable<T[Field]>> }
+                    | ([T] extends [Quaternion] ? "quaternion" : never)
+            : never;
 
 export interface BlendOptions {
-  /** A move in one frame, or a correction, that is longer than this is not smoothed. Default: none. */
+  /**
+   * A move in one frame, or a correction, that is longer than this is not smoothed. Default: one that
+   * is far beyond the entity's own motion.
+   */
   teleport?: number;
   /** How long a correction takes to fade, to a twentieth. Default: 100. */
   decayMs?: number;
@@ -62,7 +72,12 @@ export interface BlendOptions {
 export interface ObjectNode {
   readonly numbers: readonly { readonly name: string; readonly angle: boolean }[];
   readonly children: readonly (readonly [name: string, node: Node])[];
-  readonly teleport: number;
+  readonly path: string;
+  readonly teleport: number | undefined;
+  /** The numbers that say where the object is, by their usual names. */
+  readonly place: readonly string[];
+  /** The numbers whose change is the length of a move. */
+  readonly measured: readonly string[];
   readonly every: number;
   readonly quaternion: boolean;
   /** Whether anything below is drawn in the past, and so needs a history. */
@@ -87,9 +102,16 @@ export type Node = ObjectNode | EachNode;
 
 const QUATERNION = { x: "linear", y: "linear", z: "linear", w: "linear" };
 
-function compileObject(spec: unknown, path: string, teleport: number, every: number): ObjectNode {
+const PLACE = /^[xyz012]$/;
+
+function compileObject(
+  spec: unknown,
+  path: string,
+  teleport: number | undefined,
+  every: number,
+): ObjectNode {
   if (spec === "quaternion") {
-    return { ...compileObject(QUATERNION, path, Infinity, every), quaternion: true };
+    return { ...compileObject(QUATERNION, path, Infinity, every), place: [], quaternion: true };
   }
   check("bad_game", path, spec, ['"linear", "angle" or an object', anObject[1]]);
   const fields = Object.entries(spec as object);
@@ -97,7 +119,13 @@ function compileObject(spec: unknown, path: string, teleport: number, every: num
   const children = fields
     .filter((field) => !isNumber(field))
     .map(([name, child]) => [name, compile(child, `${path}.${name}`, teleport, every)] as const);
+  const linear = fields.filter(([, how]) => how === "linear").map(([name]) => name);
+  const place = linear.filter((name) => PLACE.test(name));
   return {
+    path,
+    place,
+    // A health bar that drops at once says nothing of how its owner moves.
+    measured: teleport === undefined && place.length ? place : linear,
     numbers: fields.filter(isNumber).map(([name, how]) => ({ name, angle: how === "angle" })),
     children,
     teleport,
@@ -122,7 +150,12 @@ function compileInputs(
 }
 
 /** @throws `bad_game`, naming the field. */
-export function compile(spec: unknown, path: string, teleport: number, every = 1): Node {
+export function compile(
+  spec: unknown,
+  path: string,
+  teleport: number | undefined,
+  every = 1,
+): Node {
   if (!Object(spec).each) return compileObject(spec, path, teleport, every);
   checkFields("bad_game", path, spec, {
     each: anObject,

@@ -1,3 +1,4 @@
+import type { RollroomError } from "../../base/error.ts";
 import type { InputLayout, Values } from "../input/layout.ts";
 import type { Node } from "./spec.ts";
 
@@ -57,5 +58,9 @@ export interface View<State = unknown> {
   /** @internal */
   checkInputs(layout: InputLayout): void;
   /** @internal One that `trails` draws the whole {@link WORLD} in the past, as state mode needs. */
-  smoother(tickRate: number, trails?: boolean): Smoother<State>;
+  smoother(
+    tickRate: number,
+    trails?: boolean,
+    warn?: (error: RollroomError) => void,
+  ): Smoother<State>;
 }

@@ -72,6 +72,9 @@ export function kindOf(value: object): number | undefined {
   return prototype === Object.prototype ? OBJECT : KINDS.get(prototype);
 }
 
+/** For any prototype but a plain object's. */
+export const kindOfPrototype = (prototype: unknown): number | undefined => KINDS.get(prototype);
+
 /** An array's bytes with one bit pattern for NaN, of which processors make several. */
 export function canonicalBytes(array: TypedArray): Uint8Array {
   const { buffer, byteOffset, byteLength, BYTES_PER_ELEMENT: width } = array;

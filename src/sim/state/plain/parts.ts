@@ -51,6 +51,10 @@ export class TypeRegistry {
     return kindOf(value) === OBJECT ? this.#root : undefined;
   }
 
+  nameOf(prototype: unknown): string | undefined {
+    return this.#byPrototype.get(prototype)?.name;
+  }
+
   named(name: string): RegisteredType | undefined {
     return this.#byName.get(name);
   }
