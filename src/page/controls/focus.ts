@@ -37,8 +37,9 @@ function usesKey(element: HTMLElement, code: string): boolean {
   );
 }
 
-const isModal = (element: HTMLElement): boolean =>
-  element.matches?.("dialog:modal, [aria-modal=true]");
+/** An event's path ends in the window, where `matches` is any element that has that id. */
+const isModal = (target: EventTarget): boolean =>
+  target instanceof Element && target.matches("dialog:modal, [aria-modal=true]");
 
 /** Follows how the page's controls got the focus. */
 export class Focus {

@@ -33,7 +33,7 @@ place("iframe", "elsewhere", 100, 300, 50);
 place("div", "host", 200, 300, 50).attachShadow({ mode: "open" }).innerHTML = "<textarea>";
 place("button", "menu", 400, 300, 50).onclick = () => calls.push({ menu: true });
 place("canvas", "scene", 500, 300, 50).onmousedown = (event) => event.preventDefault();
-place("div", "settings", 0, 400, 100).innerHTML = `
+place("div", "matches", 0, 400, 100).innerHTML = `
   <input id="zoom" type="range" value="50"><input id="hints" type="checkbox">
   <div id="dial" role="slider" tabindex="0"></div>
   <dialog><input id="volume" type="range" value="50"><input id="mute" type="checkbox"></dialog>`;
