@@ -52,7 +52,7 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
    * "https://*.example.com" or "null". Default: all, but without their cookies.
    */
   origins?: readonly string[];
-  /** Called once a match's end is durable, and again until it succeeds: make it idempotent. */
+  /** Called once a match's end is durable, and again until it succeeds: tell repeats by `key`. */
   onEnd?(end: MatchEnd<T>, env: Env): unknown;
   /**
    * A handler for each effect that the server wants to hear of. Each is called once its frame is

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { verifyReplay } from "../../src/testing/index.ts";
+import { simulate, verifyReplay } from "../../src/testing/index.ts";
 import { openProbeWith, probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
 
@@ -204,3 +204,21 @@ test("a room whose onLeave throws says so, and still expires", () =>
       room: { graceMs: 1000, roomTtlMs: 60_000 },
     },
   ));
+
+test("a repeat of onEnd has the same key, and a later match in a room of that id has another", () => {
+  const keys = [];
+  const onEnd = ({ key }) => keys.push(key) === 1 && JSON.parse("down");
+  // Not `play`, whose checkers follow one match.
+  return simulate(game, {
+    ...{ onEnd, room: { roomTtlMs: 5000 } },
+    script(world) {
+      for (const _ of [1, 2]) {
+        seated(world).room.leave();
+        world.run(200);
+        world.crash();
+        world.run(10_000);
+      }
+      expect(keys.map((key) => keys.indexOf(key))).toEqual([0, 0, 2]);
+    },
+  });
+});

@@ -121,14 +121,14 @@ test("while one player holds the horizon, the others see each other's input", ()
     { room },
   ));
 
-test("a room whose head nobody reads, and a client that does not predict, copy nothing", async () => {
+test("a room whose head nobody reads, and a client that does not predict, copy nothing in play", async () => {
   const store = plain({});
   let copies = 0;
   const counted = { ...store, copy: (...args) => ++copies && store.copy(...args) };
   const players = Array(2).fill({ maxPredictionFrames: 0, link: { rttMs: 80, jitterMs: 60 } });
   const { ok } = await simulate(probeWith({ store: counted }), { players, room });
-  // That one frees the state of `setup` from what it may share.
-  expect([ok, copies]).toEqual([true, 1]);
+  // One frees the state of `setup` from what it may share, and one is for taking back the joins.
+  expect([ok, copies]).toEqual([true, 2]);
 });
 
 test("the window is at most a second", () =>

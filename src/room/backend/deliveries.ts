@@ -110,7 +110,7 @@ export class Deliveries {
     const effect = !attempts.effect.busy && !attempts.effect.retryAtMs && this.effects.peek();
     if (effect && (isRefused || this.effects.isFinal(effect))) {
       const { name, epoch, frame, index, data } = effect;
-      const key = [roomId, Math.floor(this.#journal.createdAtMs), epoch, frame, index].join("/");
+      const key = [this.#matchKey, epoch, frame, index].join("/");
       attempts.effect.busy = true;
       backend.deliverEffect(name, { roomId, frame, data, key, players: this.players.all });
     }
@@ -124,6 +124,7 @@ export class Deliveries {
       roomId,
       frame,
       result: fromJson(result),
+      key: this.#matchKey,
       ...(queue && { queue }),
       players: this.players.all,
     });
@@ -153,6 +154,10 @@ export class Deliveries {
     const hasFailed = !!this.#attempts.effect.retryAtMs;
     return frame <= this.#journal.frame && (hasFailed || frame < this.effects.oldestFrame);
   };
+
+  get #matchKey(): string {
+    return `${this.#roomId}/${Math.floor(this.#journal.createdAtMs)}`;
+  }
 
   get #owedEnd(): Journal["meta"]["end"] {
     const { end } = this.#journal.meta;

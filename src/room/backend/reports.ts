@@ -15,6 +15,8 @@ export interface MatchEnd<T extends GameTypes = GameTypes> {
   readonly frame: number;
   /** What the game passed to `ctx.end`. */
   readonly result: ResultIn<T>;
+  /** The same in every delivery of this end, and that of no other match, even in a room of this id. */
+  readonly key: string;
   /** The queue that made the match, if one did. No player can forge it, as they can a payload. */
   readonly queue?: string;
   /** In id order, with those who have left. */
