@@ -43,6 +43,7 @@ export type ErrorCode =
   | "match_cancelled"
   | "bad_message"
   | "rate_limited"
+  | "refused"
   | "game_error"
   // Trouble that passes: a seated client reconnects.
   | "unreachable"

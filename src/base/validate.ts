@@ -14,6 +14,7 @@ export const aName: Rule = [
 export const aBoolean: Rule = ["true or false", (value) => typeof value === "boolean"];
 export const aFunction: Rule = ["a function", (value) => typeof value === "function"];
 export const anObject: Rule = ["an object", isObject];
+export const aSignal: Rule = ["an AbortSignal", (value) => "aborted" in Object(value)];
 export const anything: Rule = ["", () => true];
 
 export const anInteger = (min: number, max = Number.MAX_SAFE_INTEGER): Rule => [

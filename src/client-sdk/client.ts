@@ -1,5 +1,6 @@
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson, toJson } from "../base/json.ts";
+import { aSignal, checkFields, optional } from "../base/validate.ts";
 import { isPassing } from "../protocol/closing.ts";
 import {
   type Downstream,
@@ -9,6 +10,7 @@ import {
   FRAMES,
   HINT,
   PONG,
+  RECEIPTS,
   WELCOME,
   type Welcome,
 } from "../protocol/downstream.ts";
@@ -18,6 +20,7 @@ import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { encodeHello, encodeLeave, type Hello } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
+import type { Command } from "../sim/record.ts";
 import { memberOf } from "../sim/roster.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
 import type { ViewTimes } from "../sim/view/view.ts";
@@ -34,6 +37,8 @@ import type {
   Confirmed,
   EffectHandlers,
   Predicted,
+  RequestOptions,
+  RequestResult,
   RoomEvents,
   Stats,
   Status,
@@ -48,6 +53,8 @@ const DEFAULT_PREDICTION_MS = 2000;
 export class Client implements ClientRoom {
   status: Status = "reconnecting";
   error: RollroomError | null = null;
+  /** How the page itself closed the client, if it did. */
+  closedBy: "leave" | "disconnect" | undefined;
   readonly id: string;
   readonly resumeKey: string;
   readonly mode: ClientMode;
@@ -73,8 +80,7 @@ export class Client implements ClientRoom {
   #restUntilMs = 0;
   /** Above 0 while a message or a tick is handled, so that a listener's `view` starts no tick. */
   #depth = 0;
-  #left = false;
-  /** What the client goes on showing once `leave` has freed its state. */
+  /** What the client goes on showing once `leave` or `disconnect` has freed its state. */
   #final: { readonly confirmed: Confirmed; readonly view: unknown } | undefined;
 
   constructor(
@@ -187,14 +193,33 @@ export class Client implements ClientRoom {
   }
 
   send(name: string, data?: unknown): void {
-    if (this.#spectates) fail("bad_command", "A spectator has no commands. Join without spectate.");
-    if (this.status === "closed") fail("closed", "The room is closed. Join again.");
-    const index = Object.keys(this.#game.commands).indexOf(name);
-    if (index < 0)
-      fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
-    const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
-    parseCommand(this.#game, command);
-    this.#scheduler.command(command, this.#drawn);
+    this.#scheduler.command(this.#commandOf(name, data), this.#drawn);
+  }
+
+  request(name: string, data?: unknown, options: RequestOptions = {}): Promise<RequestResult> {
+    const scheduler = this.#scheduler;
+    return new Promise((resolve, reject) => {
+      checkFields("bad_option", "options", options, { signal: optional(aSignal) });
+      const { signal } = options;
+      const aborted = (): RollroomError =>
+        new RollroomError("aborted", "The request was aborted.", { cause: signal?.reason });
+      if (signal?.aborted) throw aborted();
+      const abort = (): void => {
+        scheduler.withdraw((it) => it === command);
+        scheduler.requests.settle(command, aborted());
+        this.mode.prediction.timeline.restart();
+      };
+      const command = scheduler.requests.add(
+        this.#commandOf(name, data),
+        (outcome) => {
+          signal?.removeEventListener("abort", abort);
+          if (outcome instanceof RollroomError) reject(outcome);
+          else resolve(outcome);
+        },
+        (tagged) => scheduler.command(tagged, this.#drawn),
+      );
+      signal?.addEventListener("abort", abort);
+    });
   }
 
   on<N extends keyof RoomEvents>(name: N, listener: (event: RoomEvents[N]) => void): () => void {
@@ -205,16 +230,12 @@ export class Client implements ClientRoom {
     return this.mode.presenter.effects.on(name, handlers);
   }
 
+  disconnect(): void {
+    this.#quit("disconnect");
+  }
+
   leave(): void {
-    if (this.status === "connected" && !this.#spectates) {
-      // What was set just before leaving still counts.
-      this.#scheduler.sampler.hurry();
-      this.#sample(this.#clock.frame + 1, this.#port.now());
-    }
-    this.#connection.send(encodeLeave());
-    this.#close(null, () => this.#scheduler.reset());
-    this.#left = true;
-    this.#disposeIfLeft();
+    this.#quit("leave");
   }
 
   opened(token: string | undefined, nowMs: number): void {
@@ -254,6 +275,8 @@ export class Client implements ClientRoom {
       if (!this.#receiver) return;
       this.#handle(decodeDownstream(bytes), this.#receiver, nowMs);
       this.mode.presenter.effects.flush(this.mode.simulation.frame);
+      const { requests } = this.#scheduler;
+      if (requests.pending[0]?.receipt) requests.settleUpTo(this.confirmed.frame);
     });
     // In a hidden tab timers all but stop, and messages are the clock.
     // A listener or the level may have taken long, and what is sent must carry the true time.
@@ -288,6 +311,29 @@ export class Client implements ClientRoom {
     this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
   }
 
+  #commandOf(name: string, data: unknown): Command {
+    if (this.#spectates) fail("bad_command", "A spectator has no commands. Join without spectate.");
+    if (this.status === "closed") fail("closed", "The room is closed. Join again.");
+    const index = Object.keys(this.#game.commands).indexOf(name);
+    if (index < 0)
+      fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
+    const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
+    parseCommand(this.#game, command);
+    return command;
+  }
+
+  #quit(how: "leave" | "disconnect"): void {
+    this.closedBy ??= how;
+    if (this.status === "connected" && !this.#spectates) {
+      // What was set just before leaving still counts.
+      this.#scheduler.sampler.hurry();
+      this.#sample(this.#clock.frame + 1, this.#port.now());
+    }
+    if (how === "leave") this.#connection.send(encodeLeave());
+    this.#close(null, () => this.#scheduler.reset());
+    this.#disposeIfLeft();
+  }
+
   #handle(message: Downstream, receiver: Receiver, nowMs: number): void {
     const clock = this.#clock;
     switch (message.type) {
@@ -310,6 +356,9 @@ export class Client implements ClientRoom {
         return;
       case PONG:
         receiver.pong(message.timeMs, nowMs);
+        return;
+      case RECEIPTS:
+        this.#scheduler.requests.received(message.receipts);
         return;
       case HINT:
         this.#hint(message.hint, clock.position(nowMs));
@@ -417,13 +466,14 @@ export class Client implements ClientRoom {
     this.#connection.close();
     this.mode.presenter.cut();
     this.mode.prediction.timeline.dispose();
+    this.#scheduler.requests.close(error, !error && !this.closedBy);
     lastWord?.();
     this.#emitter.emit("status", "closed");
   }
 
   /** A listener may leave in the middle of a frame, and the state must last until that is over. */
   #disposeIfLeft(): void {
-    if (!this.#left || this.#depth || this.#final) return;
+    if (!this.closedBy || this.status !== "closed" || this.#depth || this.#final) return;
     const { confirmed, presenter, simulation } = this.mode;
     const view = presenter.smoother && this.#emitter.guard(() => this.view());
     this.#final = { confirmed, view: view ?? simulation.state };

@@ -70,9 +70,9 @@ export interface RoomEvents<T extends GameTypes = GameTypes> {
   reset: { epoch: number; frame: number };
   /** An input of this player's took effect later than predicted. */
   late: { frame: number; appliedFrame: number };
-  /** Presses, taps, deltas or commands that will never take effect: too late, or the game threw on them. */
+  /** Presses, taps, deltas or commands that will never take effect: too late, refused, or the game threw on them. */
   dropped: { input: T["input"]; commands: { name: keyof T["commands"]; data: unknown }[] };
-  /** The game called `ctx.end`. The room closes next, with no error. */
+  /** The game called `ctx.end`. The room closes next, with no error. Later listeners hear of both too. */
   end: { frame: number; result: ResultIn<T> };
   /** The game threw in a prediction, or a listener threw. Play goes on. Default: `console.error`. */
   error: unknown;
@@ -92,6 +92,20 @@ export interface EffectHandlers<Data = unknown, Handle = unknown> {
   cancel?(handle: Handle, data: Data, info: EffectInfo): void;
 }
 
+export interface RequestOptions {
+  /** Stops waiting, and rejects with `aborted`. A request that was already sent may still take effect. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+type RequestArguments<Data> = undefined extends Data
+  ? [data?: Data, options?: RequestOptions]
+  : [data: Data, options?: RequestOptions];
+
+export interface RequestResult {
+  /** The frame on which the request took effect. */
+  readonly frame: number;
+}
+
 /** A player's or a spectator's end of a room. */
 export interface ClientRoom<T extends GameTypes = GameTypes> {
   /** The room's id, in its normal form: lower case and trimmed. */
@@ -99,7 +113,7 @@ export interface ClientRoom<T extends GameTypes = GameTypes> {
   /** Null for a spectator. */
   readonly playerId: number | null;
   readonly status: Status;
-  /** Why the room closed; null after `leave` or the end of the match, and until then. */
+  /** Why the room closed; null after `leave`, `disconnect` or the end of the match, and until then. */
   readonly error: RollroomError | null;
   /** The secret that holds the seat. Pass it as `resume` to take the seat from elsewhere. */
   readonly resumeKey: string;
@@ -127,6 +141,19 @@ export interface ClientRoom<T extends GameTypes = GameTypes> {
     name: Name,
     ...data: DataArgument<Unparsed<T["commands"][Name]>>
   ): void;
+  /**
+   * Sends a command that is never dropped, and takes effect exactly once. Resolves when `confirmed`
+   * holds it, and no crash or deploy can undo it.
+   *
+   * @throws `refused`, `game_error`, `room_ended`, `bad_command` or `rate_limited`, after which it has
+   * had no effect; `closed` or `aborted`, after which it may have.
+   * @example
+   * const { frame } = await room.request("play", { word: "axe" });
+   */
+  request<Name extends keyof T["commands"]>(
+    name: Name,
+    ...rest: RequestArguments<Unparsed<T["commands"][Name]>>
+  ): Promise<RequestResult>;
   /** Returns a function that removes the listener. */
   on<Name extends keyof RoomEvents>(
     name: Name,
@@ -137,6 +164,8 @@ export interface ClientRoom<T extends GameTypes = GameTypes> {
     name: Name,
     handlers: EffectHandlers<T["effects"][Name], Handle>,
   ): () => void;
+  /** As `leave`, but keeps the seat for as long as that of any player who is away. */
+  disconnect(): void;
   /** Gives up the seat, closes, and frees what the state holds outside the garbage collector. */
   leave(): void;
 }

@@ -38,7 +38,7 @@ export class LocalHost implements LocalSource {
   readonly #runner: RoomRunner<undefined>;
   readonly #handshakes: Handshakes<undefined>;
   readonly #clients: Client[] = [];
-  /** Seats of the saved match that no one has taken again. */
+  /** Seats of the saved match, or of a player who disconnected, that no one has taken again. */
   readonly #savedKeys: string[];
   #present = 0;
   #cancelTick: (() => void) | undefined;
@@ -100,6 +100,11 @@ export class LocalHost implements LocalSource {
     }
     this.#clients.push(client);
     return client;
+  }
+
+  disconnect(client: Client): void {
+    if (client.status !== "closed") this.#savedKeys.push(client.resumeKey);
+    client.disconnect();
   }
 
   left(): void {

@@ -32,7 +32,7 @@ export interface LocalOptions<T extends GameTypes = GameTypes> extends LocalPlay
 export interface LocalRoom<T extends GameTypes = GameTypes> extends ClientRoom<T> {
   readonly paused: boolean;
   /**
-   * Seats another player on this page: in the next seat of a saved match, or in a new one.
+   * Seats another player on this page: in the next seat that was saved or disconnected, or in a new one.
    *
    * @throws `room_full`, `room_ended`, `bad_data` or `closed`
    */
@@ -71,6 +71,7 @@ function seat(host: LocalHost, data: object | undefined): LocalRoom {
     },
     replay: () => Promise.resolve().then(() => host.replay()),
     save: () => Promise.resolve().then(() => host.save()),
+    disconnect: () => host.disconnect(client),
     pause() {
       time.paused = true;
     },

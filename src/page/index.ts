@@ -7,6 +7,8 @@ export type {
   EffectInfo,
   PlayOptions,
   Predicted,
+  RequestOptions,
+  RequestResult,
   RoomEvents,
   Stats,
   Status,

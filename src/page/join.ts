@@ -4,6 +4,7 @@ import {
   aBoolean,
   aFunction,
   anything,
+  aSignal,
   aString,
   checkFields,
   either,
@@ -57,7 +58,7 @@ export const JOIN_HOOK = /* @__PURE__ */ Symbol.for("rollroom.join");
 export const JOIN_RULES = {
   url: anything,
   token: optional(either(aString, aFunction)),
-  signal: optional(["an AbortSignal", (signal) => "aborted" in Object(signal)]),
+  signal: optional(aSignal),
   WebSocket: optional(aFunction),
   transport: optional(aFunction),
 };
@@ -71,7 +72,8 @@ export const socketClass = ({
 
 /**
  * Joins a room. Resolves once the player's own join is confirmed; from then on the client runs by
- * itself, and reconnects when it must.
+ * itself, and reconnects when it must. For a player of a match that has ended, the room comes
+ * closed, with the last state.
  *
  * @throws a `RollroomError`, such as `room_full`, `version_mismatch` or `unreachable`.
  * @example

@@ -1,5 +1,6 @@
 // The room that a tab's quick match or rematch led to, kept so that a reload can return to it.
 import { type ErrorCode, hasCode } from "../base/error.ts";
+import { clientOf } from "../client-sdk/facade.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
 import { isAheadOfDeploy } from "../protocol/identity.ts";
 
@@ -54,7 +55,9 @@ export function rememberMatch(name: string, room: ClientRoom): void {
     names.set(room.resumeKey, name);
   });
   room.on("status", (status) => {
-    const isOver = status === "closed" && !RESUMABLE.includes(room.error?.code);
+    const keepsSeat =
+      RESUMABLE.includes(room.error?.code) || clientOf(room).closedBy === "disconnect";
+    const isOver = status === "closed" && !keepsSeat;
     if (isOver && recallMatch(name) === room.id) forgetMatch(name);
   });
 }

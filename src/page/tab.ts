@@ -62,7 +62,10 @@ export function watchPage(
     if (status !== "closed") return;
     watching.abort();
     // A page that is told to reload still has its seat. One that was replaced must not free it.
-    const kept = !!client.error && (resume || client.error.code !== "seat_replaced");
+    // With `resume`, the key also opens a match that has ended.
+    const { error, closedBy } = client;
+    const holdsSeat = error ? error.code !== "seat_replaced" : closedBy === "disconnect";
+    const kept = holdsSeat || (resume && closedBy !== "leave");
     store(kept, kept);
     unlock?.();
   });

@@ -9,6 +9,7 @@
 //   EARLY     player id, frame, patch over the neutral input, [SEEN: a stamp for lag compensation]
 //   PONG      the room's time when the oldest unanswered ping arrived
 //   HINT      JSON
+//   RECEIPTS  JSON: what became of requests, oldest first. They may come before the welcome, and again
 //
 //   answer    to the oldest unanswered input: a varint of bits, ms to spare when it arrived (negative:
 //             late), [LATE: frames it was moved by], [REJECTED: a bit for each command taken out].
@@ -43,6 +44,7 @@ export const PAYLOAD = 4;
 export const EARLY = 5;
 export const PONG = 6;
 export const HINT = 7;
+export const RECEIPTS = 8;
 
 const AHEAD_OF_DEPLOY = 0x10;
 const ANSWERS = 0x10;
@@ -79,6 +81,8 @@ export interface Welcome {
   readonly dropped: readonly number[];
   /** Recent inputs that lost commands, whose answers the client may have missed. */
   readonly rejected?: readonly Rejected[] | undefined;
+  /** This page's requests up to here have had their frames. Later ones must be resent. */
+  readonly lastRequestId?: number | undefined;
   /** With a late window: a player says how far its input goes every this many frames. */
   readonly confirmFrames?: number | undefined;
 }
@@ -89,13 +93,21 @@ export interface Answer {
   /** How long before its frame it arrived. Negative: late. */
   readonly spareMs: number;
   readonly lateFrames: number;
-  /** A bit for each of its commands that made the game throw, and was taken out. */
+  /** A bit for each of its commands that the game refused or threw on, and was taken out. */
   readonly rejectedMask: number;
 }
 
 export interface Rejected {
   readonly seq: number;
   readonly mask: number;
+}
+
+/** What became of a request. */
+export interface Receipt {
+  readonly id: number;
+  readonly frame: number;
+  /** Set if it was taken out of that frame. */
+  readonly error?: { readonly code: ErrorCode; readonly message: string };
 }
 
 export interface Early {
@@ -119,6 +131,7 @@ export type Downstream =
   | ({ readonly type: typeof FRAMES } & Batch)
   | ({ readonly type: typeof EARLY } & Early)
   | { readonly type: typeof PONG; readonly timeMs: number }
+  | { readonly type: typeof RECEIPTS; readonly receipts: readonly Receipt[] }
   | { readonly type: typeof HINT; readonly hint: Hint };
 
 const start = (header: number): Writer => new Writer().u8(header);
@@ -185,6 +198,9 @@ export const encodePong = (timeMs: number): Bytes =>
 
 export const encodeHint = (hint: Hint): Bytes => start(HINT).text(JSON.stringify(hint)).finish();
 
+export const encodeReceipts = (receipts: readonly Receipt[]): Bytes =>
+  start(RECEIPTS).text(JSON.stringify(receipts)).finish();
+
 /** A queue's socket has this message too. */
 export function readError(reader: Reader, header: number): RollroomError {
   const Kind = header & AHEAD_OF_DEPLOY ? AheadOfDeploy : RollroomError;
@@ -225,6 +241,8 @@ function read(reader: Reader): Downstream {
     }
     case PONG:
       return { type, timeMs: reader.int() };
+    case RECEIPTS:
+      return { type, receipts: fromJson(reader.text()) as Receipt[] };
     case HINT:
       return { type, hint: fromJson(reader.text()) as Hint };
     default:

@@ -4,6 +4,8 @@
 export const MAX_MESSAGE_BYTES = 64 << 10;
 export const MAX_TOKEN_LENGTH = 8192;
 export const MAX_COMMANDS_PER_FRAME = 8;
+/** How many requests a page may make from its oldest unanswered one on. A room keeps as many receipts. */
+export const MAX_PENDING_REQUESTS = 64;
 /** The pace at which a client lets commands out. The room allows twice this for all messages. */
 export const COMMAND_BYTES_PER_MS = 32;
 

@@ -2,7 +2,8 @@
 //
 //   HELLO      protocol version, JSON
 //   INPUT      progress, [SEEN: a stamp for lag compensation], patch over the neutral input, and any
-//              commands to the end
+//              commands to the end. With the flag REQUESTS each is followed by 0 or, if it is a
+//              request, by its id and that of the page's oldest unanswered request
 //   CONFIRM    progress. The player has no more input up to its frame; an INPUT says the same of its own
 //   PING       the newest frame received. It is the heartbeat of a client with nothing else to say
 //   REPAIR     the frame whose hash differed; asks for a snapshot
@@ -21,9 +22,9 @@ import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 import { fromJson } from "../base/json.ts";
 import { aBoolean, anInteger, aText, checkFields, optional, type Rule } from "../base/validate.ts";
 import type { Patch } from "../sim/input/layout.ts";
+import type { SentCommand } from "../sim/input/queue.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
-import type { Command } from "../sim/record.ts";
 import { PROTOCOL_VERSION, readHeader, readVersion, typeOf } from "./header.ts";
 import type { Identity } from "./identity.ts";
 import {
@@ -52,7 +53,8 @@ export const SNAPSHOT_REQUEST = 7;
 
 const PINGS = 0x10;
 const SEEN = 0x20;
-const FLAGS = { [INPUT]: PINGS | SEEN, [CONFIRM]: PINGS };
+const REQUESTS = 0x40;
+const FLAGS = { [INPUT]: PINGS | SEEN | REQUESTS, [CONFIRM]: PINGS };
 
 export interface Hello extends Identity {
   readonly role: "player" | "spectator";
@@ -85,7 +87,7 @@ export interface Hello extends Identity {
 export interface InputMessage {
   readonly frame: number;
   readonly patch: Patch;
-  readonly commands: readonly Command[];
+  readonly commands: readonly SentCommand[];
   readonly seen?: ViewStamp | undefined;
 }
 
@@ -128,10 +130,16 @@ export const encodeHello = (hello: Hello): Bytes =>
 /** `lastFrame` is that of the socket's last input or confirmation, or 0. */
 export function encodeInput(input: InputMessage & Progress, lastFrame: number): Bytes {
   const { patch, commands, seen } = input;
-  const writer = startProgress(INPUT | (seen ? SEEN : 0), input, lastFrame);
+  const hasRequests = commands.some(({ request }) => request);
+  const header = INPUT | (seen ? SEEN : 0) | (hasRequests ? REQUESTS : 0);
+  const writer = startProgress(header, input, lastFrame);
   if (seen) writeStamp(writer, seen);
   writePatch(writer, patch);
-  for (const command of commands) writeCommand(writer, command);
+  for (const command of commands) {
+    writeCommand(writer, command);
+    if (command.request) writer.uint(command.request.id).uint(command.request.oldestId);
+    else if (hasRequests) writer.uint(0);
+  }
   return writer.finish();
 }
 
@@ -195,11 +203,13 @@ function readInput(reader: Reader, header: number, lastFrame: number): Upstream 
   const { frame, receivedFrame, pings } = readProgress(reader, header, lastFrame);
   const seen = header & SEEN ? readStamp(reader) : undefined;
   const patch = readPatch(reader);
-  const commands: Command[] = [];
+  const commands: SentCommand[] = [];
   while (reader.left) {
     const command = readCommand(reader);
     if (command.json.length > MAX_COMMAND_BYTES) malformed("a command is too long");
-    if (commands.push(command) > MAX_COMMANDS_PER_FRAME) malformed("too many commands");
+    const id = header & REQUESTS && reader.uint();
+    const sent = id ? { ...command, request: { id, oldestId: reader.uint() } } : command;
+    if (commands.push(sent) > MAX_COMMANDS_PER_FRAME) malformed("too many commands");
   }
   return { type: INPUT, frame, receivedFrame, pings, seen, patch, commands };
 }

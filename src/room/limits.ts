@@ -26,6 +26,11 @@ export const MAX_BANS = 4096;
 export const REMEMBERED_KICKS = 256;
 /** A player whose commands make the game throw more often than this is closed. */
 export const THROWS_PER_MINUTE = 10;
+/** The same for commands that the game refuses, over ten seconds. Each costs a copy of the state. */
+export const REFUSALS_PER_SECOND = 60;
+/** Past a short burst, a room stores its state for requests no more often, and no faster, than this. */
+export const REQUEST_WRITE_MS = 250;
+export const REQUEST_WRITE_BYTES_PER_MS = 2000;
 
 export const MAX_EVENT_BYTES = 32 << 10;
 /** Server events that a room stores: those to come, and past ones for their keys. */

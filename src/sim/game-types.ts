@@ -114,6 +114,11 @@ export interface Context<T extends GameTypes = GameTypes>
   setListing(listing: { readonly open?: boolean; readonly [detail: string]: unknown }): void;
   /** Once this frame is committed, the player's page closes with `kicked`, and `onLeave` follows. */
   kick(playerId: number, options?: KickOptions): void;
+  /**
+   * In `onCommand`: stops the hook, and undoes all that it did. The command goes into no frame, and
+   * if it was a request, that rejects with `refused` and this text. No one else hears of it.
+   */
+  refuse(reason: string): never;
   /** Ends the match after this frame. `result` must be JSON. */
   end(...result: DataArgument<ResultIn<T>>): void;
 }

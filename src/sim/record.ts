@@ -50,6 +50,6 @@ export function recordInput(
 ): void {
   const patch = patchBetween(layout.carry(previous), values);
   if (patch.length) record.inputs.push({ slot, patch });
-  for (const command of commands) record.commands.push({ slot, ...command });
+  for (const { index, json } of commands) record.commands.push({ slot, index, json });
   if (stamp) record.seen = [...(record.seen ?? []), { slot, stamp }];
 }

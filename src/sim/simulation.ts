@@ -3,7 +3,7 @@ import { digest } from "../base/digest.ts";
 import { same } from "../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { toJson } from "../base/json.ts";
-import { anObject, check } from "../base/validate.ts";
+import { anObject, aString, check } from "../base/validate.ts";
 import { isPlayedByBot, playBot } from "./bots.ts";
 import { adviceOn, type MatchConstants } from "./constants.ts";
 import type { Emission } from "./effect.ts";
@@ -39,6 +39,7 @@ export interface Moment {
 }
 
 type OpenContext = Context & Pick<Moment, "beganInFormat1"> & { players: Player[] };
+type ContextFunctions = Pick<Context, "emit" | "seenBy" | "setListing" | "kick" | "refuse" | "end">;
 
 /** A command drew a random number in a simulation that does not have the room's generator. */
 export class InventedDraw extends Error {}
@@ -68,6 +69,8 @@ export class Simulation implements Moment {
   kicks: Kick[] = [];
   /** If the last step threw in the hook of a join, an event or a command: that one. */
   culprit: HookInput | undefined;
+  /** If that hook threw by `ctx.refuse`: the reason. */
+  refusal: string | undefined;
   readonly #random: Generator;
   #emitted: Emission[] = [];
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
@@ -142,7 +145,7 @@ export class Simulation implements Moment {
     this.#emitted = [];
     this.frame++;
     this.kicks = [];
-    this.culprit = undefined;
+    this.culprit = this.refusal = undefined;
     this.#change(() => this.#apply(record));
     this.checkpoint = this.#random.checkpoint;
     return this.#emitted;
@@ -255,6 +258,8 @@ export class Simulation implements Moment {
       const { player } = memberAt(this.roster, command.slot);
       this.culprit = command;
       game.onCommand?.(state, player, parseCommand(game, command) as never, ctx);
+      // The game may have caught what `refuse` threw.
+      if (this.refusal !== undefined) fail("refused", this.refusal);
       if (this.#hasInventedDraw()) throw new InventedDraw();
       this.#parts?.disposeDropped();
     }
@@ -278,7 +283,7 @@ export class Simulation implements Moment {
   /** A new one for each frame, since a game may write on it. Its functions serve every frame. */
   #context(): OpenContext {
     const { payload, level, partial } = this.constants;
-    const { emit, seenBy, setListing, kick, end } = this.#functions;
+    const { emit, seenBy, setListing, kick, refuse, end } = this.#functions;
     return {
       frame: this.frame,
       dt: 1 / this.game.tickRate,
@@ -292,11 +297,12 @@ export class Simulation implements Moment {
       seenBy,
       setListing,
       kick,
+      refuse,
       end,
     };
   }
 
-  readonly #functions: Pick<Context, "emit" | "seenBy" | "setListing" | "kick" | "end"> = {
+  readonly #functions: ContextFunctions = {
     emit: (name: string, data?: unknown) => {
       if (!Object.hasOwn(this.game.effects, name)) {
         fail("bad_game", `Declare "${name}" in game.effects to emit it.`);
@@ -319,6 +325,14 @@ export class Simulation implements Moment {
     },
     kick: (playerId, options) => {
       this.kicks.push({ ...options, playerId });
+    },
+    refuse: (reason) => {
+      const { culprit = {} } = this;
+      const inCommand = "slot" in culprit && "index" in culprit;
+      if (!inCommand) fail("bad_game", "ctx.refuse works only in onCommand.");
+      check("bad_game", "The reason for ctx.refuse", reason, aString);
+      this.refusal ??= reason;
+      return fail("refused", reason);
     },
     end: (result) => {
       const asJson = (value: unknown): string =>

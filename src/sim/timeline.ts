@@ -18,6 +18,17 @@ export interface Guesser {
 /** The server's events have no slot. */
 type Sent = Partial<HookInput & { slot: number }>;
 
+/** What a prediction leaves out of its guesses, having tried it. */
+interface LeftOut {
+  /** Commands that the game refused, each as its frame and its place in that frame's guess. */
+  readonly refused: readonly string[];
+  /** By slot: the frame from which none of that sender's count. */
+  readonly muted: ReadonlyMap<unknown, number>;
+}
+
+/** Each one costs a pass over the whole prediction. */
+const MAX_PREDICTED_REFUSALS = 3;
+
 /**
  * A confirmed simulation, the records guessed after it, and the prediction that the two give.
  *
@@ -86,10 +97,10 @@ export class Timeline {
   }
 
   /**
-   * A command or an event that throws is left out, as the room will leave it out. So is the rest of
-   * its sender's from that frame on, which `muted` holds by slot: a flood then costs one more pass.
+   * A command or an event that throws or is refused is left out, as the room will leave it out. After
+   * a throw, or a few refusals, so is the rest of its sender's: a flood then costs one more pass.
    */
-  #run(predicted: Simulation, frame: number, muted?: Map<unknown, number>): void {
+  #run(predicted: Simulation, frame: number, leftOut?: LeftOut): void {
     const stale = this.#stale;
     this.#stale = true;
     if (stale) {
@@ -103,26 +114,30 @@ export class Timeline {
     while (predicted.frame < frame && predicted.result === null) {
       const guess = this.#guesser.guess(predicted);
       const next = predicted.frame + 1;
-      if (muted) {
+      const { events, commands } = guess;
+      if (leftOut) {
+        const { refused, muted } = leftOut;
         const isHeard = (it: Sent): boolean => next < (muted.get(it.slot) ?? Infinity);
-        const { events, commands } = guess;
         Object.assign(guess, {
           events: events.filter(isHeard),
-          commands: commands.filter(isHeard),
+          commands: commands.filter((it, i) => isHeard(it) && !refused.includes(`${next} ${i}`)),
         });
       }
       this.#guesses.push(guess);
       try {
         this.#guesser.stepped(predicted, predicted.step(guess));
       } catch (thrown) {
-        if (!predicted.culprit) throw thrown;
-        const culprit = predicted.culprit as Sent;
+        const culprit = predicted.culprit as Sent | undefined;
+        if (!culprit) throw thrown;
+        const place = (commands as Sent[]).indexOf(culprit);
+        const refused = [...(leftOut?.refused ?? [])];
+        const muted = new Map(leftOut?.muted);
         if (this.#guesser.leaveOut && (thrown as Error).cause instanceof InventedDraw) {
-          this.#guesser.leaveOut((guess.commands as Sent[]).indexOf(culprit));
-          this.#run(predicted, frame, muted);
-        } else {
-          this.#run(predicted, frame, new Map(muted).set(culprit.slot, next));
-        }
+          this.#guesser.leaveOut(place);
+        } else if (predicted.refusal !== undefined && refused.length < MAX_PREDICTED_REFUSALS) {
+          refused.push(`${next} ${place}`);
+        } else muted.set(culprit.slot, next);
+        this.#run(predicted, frame, { refused, muted });
         return;
       }
     }

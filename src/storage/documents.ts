@@ -1,7 +1,7 @@
 // What a room stores. All but the recording is bounded, and most of it is rewritten in place.
 //
 //   origin:0, origin:1   two copies of the Creation, written once
-//   meta:0, meta:1       two copies, written when seats, the epoch or the end change
+//   meta:0, meta:1       two copies, written when seats, their requests, the epoch or the end change
 //   snapshot:0, :1       generation g in slot g % 2, so the one before it stays to fall back on
 //   log:0:n, log:1:n     the n-th batch of frames after that slot's snapshot
 //   log:0:open, log:1:open   the batch that was open when a process died, as its host kept it
@@ -11,6 +11,7 @@
 //   kick:n               a kick that was no ban, in one of REMEMBERED_KICKS slots
 //   effects:n            effects that wait for the server's onEffect; deleted once it has them
 //   tape:n               the recording, see recording.ts
+import type { ErrorCode } from "../base/error.ts";
 import type { Identity } from "../protocol/identity.ts";
 import type { SegmentLabel } from "./replay/format.ts";
 
@@ -20,6 +21,18 @@ export interface Creation {
   readonly seed: string;
   /** JSON. */
   readonly payload: string;
+}
+
+/** What became of a page's latest requests, so that none is applied twice. */
+export interface StoredRequests {
+  /** The `instance` of the last page that had the seat. */
+  readonly page: string;
+  /** Oldest first. One with an error was taken out of its frame. */
+  readonly receipts: readonly {
+    readonly id: number;
+    readonly frame: number;
+    readonly error?: { readonly code: ErrorCode; readonly message: string };
+  }[];
 }
 
 export interface StoredSeat {
@@ -33,6 +46,8 @@ export interface StoredSeat {
   readonly unplayed?: boolean;
   /** The player was kicked or said goodbye, and no frame has their leave yet. */
   readonly expelled?: boolean;
+  /** Only once the player has made one. */
+  readonly requests?: StoredRequests;
   /** Null if the player was connected. */
   readonly awaySinceMs: number | null;
 }

@@ -61,6 +61,7 @@ export class Journal {
   /** Oldest first. Each write takes as many as it has room for. */
   #removed: string[] = [];
   #metaChanged = false;
+  #framesNeedMeta = false;
   /** The open batch, and how many frames it has. */
   #frames = new Writer(OPEN_BATCH_BYTES);
   #count = 0;
@@ -108,7 +109,7 @@ export class Journal {
   batchDue(isStill: boolean): boolean {
     const { clock, port } = this.#room;
     const soonMs = port.keepOpenBatch ? HURRIED_BATCH_MS : BATCH_MS;
-    if (this.companion) return clock.nowMs - this.#batchedAtMs >= soonMs;
+    if (this.#framesNeedRows) return clock.nowMs - this.#batchedAtMs >= soonMs;
     return clock.nowMs - this.#batchedAtMs >= Math.max(BATCH_MS, isStill ? this.#stillMs : 0);
   }
 
@@ -144,6 +145,11 @@ export class Journal {
     this.#metaChanged = true;
   }
 
+  /** No frame so far may outlive a crash without the changes so far. */
+  bindFramesToMeta(): void {
+    this.#framesNeedMeta = true;
+  }
+
   put(name: string, document: object): void {
     putDocument(this.#rows, name, document);
   }
@@ -165,8 +171,8 @@ export class Journal {
   /** Call it before frames are sent, and after any write that those frames called for. */
   keepOpenBatch(): void {
     const { port, clock, game } = this.#room;
-    // A frame that outlived a crash without its companion would have lost it for good.
-    if (!this.#count || this.companion) return;
+    // A frame that outlived a crash without those rows would have lost them for good.
+    if (!this.#count || this.#framesNeedRows) return;
     port.keepOpenBatch?.({
       generation: this.#generation,
       after: this.#recording.frame,
@@ -231,11 +237,15 @@ export class Journal {
     const [rows, deleted] = [this.#rows, this.#deleted];
     this.#rows = new Map();
     this.#deleted = [];
-    this.#metaChanged = false;
+    this.#metaChanged = this.#framesNeedMeta = false;
     // Gated writes come at the pace of joins and events, and must not put off the next snapshot.
     if (!gated) this.#batchedAtMs = clock.nowMs;
     figures.rowsWritten += rows.size + deleted.length;
     if (rows.size || deleted.length) port.write(rows, gated, deleted);
+  }
+
+  get #framesNeedRows(): boolean {
+    return !!this.companion || this.#framesNeedMeta;
   }
 
   #stateStored(frame: number): void {

@@ -58,6 +58,9 @@ const SHAPES = new Map<string, Test>(
           json: text,
           party: maybe(count),
           secret: text,
+          requests: maybe(
+            having({ page: text, receipts: listOf(having({ id: count, frame: count })) }),
+          ),
           awaySinceMs: maybe(number),
         }),
       ),

@@ -6,8 +6,9 @@ export const longestQueueOf = ({ parts: [{ outbox }, receiver] }: Client): numbe
   Math.max(outbox.entries.length, receiver?.buffer.length ?? 0);
 
 /** Whether all that the player did has been applied or dropped. */
-export const isAtRest = ({ parts: [{ outbox, shots, sampler }] }: Client): boolean =>
+export const isAtRest = ({ parts: [{ outbox, shots, sampler, requests }] }: Client): boolean =>
   outbox.entries.every(({ renews }) => renews) &&
   !shots.length &&
+  !requests.pending.length &&
   !sampler.commands.length &&
   !sampler.backlog.some(Math.trunc);

@@ -23,6 +23,7 @@ import { effects } from "./checkers/effects.ts";
 import { events } from "./checkers/events.ts";
 import { exactlyOnce } from "./checkers/exactly-once.ts";
 import { kicks } from "./checkers/kicks.ts";
+import { requests } from "./checkers/requests.ts";
 import { results } from "./checkers/results.ts";
 import { seats } from "./checkers/seats.ts";
 import { serverErrors } from "./checkers/server-errors.ts";
@@ -33,6 +34,7 @@ import { VirtualWorld } from "./world.ts";
 const CHECKERS = [
   agreement,
   exactlyOnce,
+  requests,
   events,
   seats,
   kicks,
@@ -61,7 +63,7 @@ function settle(world: VirtualWorld): void {
 /**
  * Plays a match with the real room and real clients in virtual time, over simulated links. The
  * same options give the same run. At the end the players stop, and checkers look for desyncs, lost
- * or doubled input, lost seats, broken bans, unbounded queues, dangling effects, and what the
+ * or doubled input or requests, lost seats, broken bans, unbounded queues, dangling effects, and what the
  * server's own code was not told.
  *
  * @throws `bad_option`, or whatever `script` and `play` throw.

@@ -1,4 +1,5 @@
 // What every host must do.
+import { setTimeout } from "node:timers/promises";
 import { sign } from "hono/jwt";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { identityOf } from "../../src/protocol/identity.ts";
@@ -395,6 +396,31 @@ export function surviving(host) {
       const replay = await replayOf(url, "kill");
       expect(replay).toMatchObject({ ok: true, truncated: false, frames: replay.lastFrame });
       expect(replay.lastFrame).toBeGreaterThan(restored.frame + 30);
+    });
+
+    test("requests outlive kill -9 and migrate, each once, and a player can open the end", async () => {
+      const host1 = await restartable(host);
+      const { url } = host1.server;
+      const room = await join(url, "moves");
+      expect(await refusal(room.request("say", -1))).toBe("refused: Not that.");
+      // One to a frame, so that the kill finds some answered, some only stored, and some on their way.
+      const moves = Array.from({ length: 30 }, (_, i) => i);
+      const answers = moves.map((i) => setTimeout(17 * i).then(() => room.request("say", i)));
+      await answers[11];
+      await host1.server.kill();
+      await host1.start();
+      await Promise.all(answers);
+      await room.request("say", 30);
+      await host1.server.kill();
+      room.disconnect();
+
+      await host1.start({ game: { version: 2, migrates: true } });
+      const again = { resume: room.resumeKey, game: gameWith({ version: 2 }) };
+      const migrated = await join(url, "moves", again);
+      const { frame } = await migrated.request("end", "won");
+      const ended = await join(url, "moves", again);
+      expect(ended.me().said).toEqual([...moves, 30]);
+      expect(await new Promise((hear) => ended.on("end", hear))).toEqual({ frame, result: "won" });
     });
 
     test("the oldest part of a recording is dropped at maxReplayBytes", async () => {

@@ -67,6 +67,9 @@ describe.each([
     rooms[0].setInput({ tap: true });
     await until(() => rooms[1].confirmed.state.players.get(1).taps === 1);
     expect(rooms[0].me().data).toEqual({ name: "Ada" });
+    const { frame } = await rooms[0].request("say", 7);
+    expect([frame <= rooms[0].confirmed.frame, rooms[0].me().said]).toEqual([true, [7]]);
+    expect(await codeOf(rooms[0].request("say", -1))).toBe("refused");
     const sending = (headers) => ({ WebSocket: socketWith(headers) });
     for (const enter of [join, watch]) {
       expect(await codeOf(enter(relay.url, "cookie", sending({ cookie: "member=yes" })))).toBe(

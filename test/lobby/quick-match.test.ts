@@ -179,6 +179,21 @@ test("a tab that was closed as idle remembers its match for a reload, and one th
   expect(stored.size).toBe(0);
 });
 
+test("a tab that disconnects returns to its match, or finds a new one if that has ended", async () => {
+  inTab();
+  const cluster = await startCluster();
+  const first = await cluster.seat("casual", { resume: true });
+  const other = await cluster.seat("casual", { localPlayer: 2 });
+  first.disconnect();
+  const again = await cluster.seat("casual", { resume: true });
+  expect([again.id, again.playerId]).toEqual([first.id, first.playerId]);
+  again.disconnect();
+  other.send("end");
+  await cluster.run(1000);
+  const next = await cluster.seat("casual", { resume: true });
+  expect([next.status, next.id === first.id]).toEqual(["connected", false]);
+});
+
 test("authorize decides on the queue and then on the room, and data still passes playerData", async () => {
   const cluster = await startCluster();
   const { authorize } = cluster.options;

@@ -198,7 +198,7 @@ test("a reloaded tab that joins by the old code returns to its seat in the remat
   const back = await load();
   expect([back.id, back.playerId]).toEqual([third.id, 1]);
   back.leave();
-  expect([stored.size, (await load()).code]).toEqual([0, "room_ended"]);
+  expect([stored.size, (await load()).status]).toEqual([0, "closed"]);
 });
 
 test("a rematch counts as one room and moves its payload once, however often it is asked for", async () => {

@@ -21,6 +21,27 @@ describe.each([
   ["the default mode", probeWith],
   ["state mode", openProbeWith],
 ])("in %s", (_, gameWith) => {
+  test("a request is answered, and a player who disconnects has the seat again", async () => {
+    const game = gameWith({
+      onCommand(state, player, command, ctx) {
+        probeRules.onCommand(state, player, command);
+        if (command.data < 0) ctx.refuse("Too low.");
+      },
+    });
+    const one = await seated(localRoom(game));
+    const two = await one.addPlayer();
+    const answers = Promise.allSettled([two.request("say", -1), two.request("say", 1)]);
+    run(100);
+    expect(await answers).toMatchObject([
+      { reason: { code: "refused", message: "Too low." } },
+      { value: { frame: expect.any(Number) } },
+    ]);
+    two.disconnect();
+    run(1000);
+    const again = await seated(one.addPlayer());
+    expect([again.playerId, self(again).said]).toEqual([2, [1]]);
+  });
+
   test("two players and a bot play at one step a frame, hear each effect once, and the replay verifies", async () => {
     let steps = 0;
     const game = gameWith({

@@ -116,6 +116,30 @@ const seats = [
   },
 ];
 
+const requests = [
+  {
+    name: "a request resolves before its state is stored",
+    file: "src/room/seats/receipts.ts",
+    find: "if (!receipt.error && receipt.frame > finalFrame) break;",
+    replace: "",
+    tests: ["netcode/requests"],
+  },
+  {
+    name: "a restored room forgets which requests it has applied",
+    file: "src/room/seats/seat.ts",
+    find: "new Receipts(this, stored.requests)",
+    replace: "new Receipts(this, undefined)",
+    tests: ["netcode/requests"],
+  },
+  {
+    name: "a receipt outlives the frame that a deploy took back",
+    file: "src/room/match/match.ts",
+    find: "seat.receipts.dropAfter(simulation.frame)",
+    replace: "seat.receipts.dropAfter(Infinity)",
+    tests: ["netcode/requests"],
+  },
+];
+
 const rollback = [
   {
     name: "news of the newest predicted frame causes no rollback",
@@ -189,7 +213,15 @@ const matchmaking = [
   },
 ];
 
-export const BUGS = [...wire, ...storage, ...seats, ...rollback, ...effects, ...matchmaking];
+export const BUGS = [
+  ...wire,
+  ...storage,
+  ...seats,
+  ...requests,
+  ...rollback,
+  ...effects,
+  ...matchmaking,
+];
 
 export const testFilesOf = ({ tests }) => tests.map((name) => `test/${name}.test.ts`);
 

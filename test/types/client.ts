@@ -31,6 +31,13 @@ room.send("build", "here");
 // @ts-expect-error events are the server's to send
 room.send("gift", 1);
 
+expectTypeOf(await room.request("build", { at: 3 })).toEqualTypeOf<{ readonly frame: number }>();
+room.request("build", { at: 3 }, { signal: AbortSignal.timeout(5000) });
+// @ts-expect-error a misspelt command
+room.request("biuld", { at: 3 });
+// @ts-expect-error its data is missing
+room.request("build");
+
 room.on("confirmed", ({ state }) => expectTypeOf(state).toEqualTypeOf<State>());
 // @ts-expect-error a misspelt event
 room.on("confirm", () => {});

@@ -5,16 +5,18 @@ import { COMMAND_BYTES_PER_MS, MAX_COMMANDS_PER_FRAME } from "../../protocol/lim
 import type { Game } from "../../sim/game-types.ts";
 import type { InputField } from "../../sim/input/fields.ts";
 import { type InputLayout, isBoolean, isMomentary, type Values } from "../../sim/input/layout.ts";
-import type { InputEntry } from "../../sim/input/queue.ts";
+import type { InputEntry, SentCommand } from "../../sim/input/queue.ts";
 import { clamp, roundSteps, stepsOf } from "../../sim/input/steps.ts";
-import type { Command } from "../../sim/record.ts";
 
 /** How many frames' worth of taps or delta may wait in a field, and how many commands. */
 const MAX_BACKLOG = 256;
 /** An input that goes anyway takes along the throttled fields that are two thirds due. */
 const RIDER_HASTE = 1.5;
 
-export type Sample = Omit<InputEntry, "frame">;
+export interface Sample extends Omit<InputEntry, "frame"> {
+  /** A request was taken out of it, which may be all that it was sampled for. */
+  readonly hadRequest?: boolean;
+}
 
 /**
  * Turns `setInput` calls, which come at any rate, into at most one input a frame. Each field has
@@ -27,7 +29,7 @@ export class Sampler {
   exactFrame = Infinity;
   /** Edges of a button, presses, or steps of a delta, not sampled yet. */
   readonly backlog: number[];
-  readonly commands: Command[] = [];
+  commands: SentCommand[] = [];
   readonly #layout: InputLayout;
   readonly #tickRate: number;
   readonly #drop: (sample: Sample) => void;
@@ -61,7 +63,7 @@ export class Sampler {
     });
   }
 
-  command(command: Command): void {
+  command(command: SentCommand): void {
     if (this.commands.length >= MAX_BACKLOG) {
       fail("rate_limited", `${MAX_BACKLOG} commands are waiting to be sent. Send fewer.`);
     }

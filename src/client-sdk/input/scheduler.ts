@@ -1,8 +1,9 @@
+import { same } from "../../base/equal.ts";
 import { fromJson } from "../../base/json.ts";
 import type { Answer, Welcome } from "../../protocol/downstream.ts";
 import { framesIn, MAX_AHEAD_MS, MAX_UNSETTLED_MS } from "../../protocol/limits.ts";
 import type { Game } from "../../sim/game-types.ts";
-import type { Command } from "../../sim/record.ts";
+import type { SentCommand } from "../../sim/input/queue.ts";
 import type { StampAt, Stamper } from "../../sim/rewind/rewind.ts";
 import type { ViewTimes } from "../../sim/view/view.ts";
 import type { Lead } from "../clock/lead.ts";
@@ -10,6 +11,7 @@ import type { Connection } from "../connection/connection.ts";
 import type { Emitter } from "../emitter.ts";
 import type { PlayOptions } from "../types.ts";
 import { Outbox } from "./outbox.ts";
+import { Requests } from "./requests.ts";
 import { type Sample, Sampler } from "./sampler.ts";
 
 /** Input delay beyond this costs more in feel than it saves in rollbacks. */
@@ -27,6 +29,7 @@ interface Stamped {
 export class InputScheduler {
   readonly sampler: Sampler;
   readonly outbox: Outbox;
+  readonly requests = new Requests();
   /** Listed inputs that were sampled ahead of their frames. */
   readonly shots: Stamped[] = [];
   delayFrames: number;
@@ -67,7 +70,11 @@ export class InputScheduler {
     this.outbox = new Outbox(game.layout, this.#drop);
   }
 
-  readonly #drop = ({ values, commands }: Sample): void => {
+  /** Reports all of a sample but its requests, which are never dropped. */
+  readonly #drop = ({ values, commands: all, hadRequest }: Sample): void => {
+    const commands = all.filter(({ request }) => !request);
+    const losesNothing = !commands.length && same(values, this.#game.layout.carry(values));
+    if (losesNothing && (hadRequest || all.length)) return;
     const names = Object.keys(this.#game.commands);
     this.droppedInputs++;
     this.#emitter.emit("dropped", {
@@ -89,9 +96,21 @@ export class InputScheduler {
     this.#stamper?.noteInput(input, drawn);
   }
 
-  command(command: Command, drawn: ViewTimes | undefined): void {
+  command(command: SentCommand, drawn: ViewTimes | undefined): void {
     this.sampler.command(command);
     this.#stamper?.noteCommand(command.index, drawn);
+  }
+
+  /** Takes the requests that `goes` picks out of all that has yet to be sent on this socket. */
+  withdraw(goes: (command: SentCommand) => unknown): void {
+    const { sampler, outbox, shots } = this;
+    const stays = (command: SentCommand): boolean => !goes(command);
+    const unsent = [...outbox.entries.filter(({ seq }) => !seq), ...shots.map((it) => it.sample)];
+    for (const sample of unsent) {
+      if (!sample?.commands.some(goes)) continue;
+      Object.assign(sample, { commands: sample.commands.filter(stays), hadRequest: true });
+    }
+    sampler.commands = sampler.commands.filter(stays);
   }
 
   /** On a new socket, with the client's clock at `frame`. */
@@ -105,6 +124,9 @@ export class InputScheduler {
       if (entry) this.#dropCommands(entry, mask);
     }
     this.outbox.resume(welcome, Math.min(frame, welcome.frame + this.#frames(MAX_AHEAD_MS)));
+    // Some have lost their inputs to lateness or a reset. All start over, and so keep their order.
+    this.withdraw(({ request }) => request);
+    this.sampler.commands.unshift(...this.requests.after(welcome.lastRequestId));
   }
 
   /**
@@ -176,7 +198,7 @@ export class InputScheduler {
     this.sampler.dropBacklog();
   }
 
-  /** Some of an input's commands made the game throw. The rest of the input counts. */
+  /** The game refused some of an input's commands, or threw on them. The rest of the input counts. */
   #dropCommands(sample: Sample, mask: number): void {
     const commands = sample.commands.filter((_, i) => mask & (1 << i));
     this.#drop({ values: this.#game.layout.neutral, commands });

@@ -139,7 +139,9 @@ export async function quickMatch<T extends GameTypes>(
     const rejoin = (roomId: string) =>
       joinRoom(game, { ...options, signal, roomId, create: false });
     const resumed = options.resume && (await returnToMatch(name, rejoin));
-    if (resumed) return resumed;
+    if (resumed && resumed.status !== "closed") return resumed;
+    // The match ended while the player was away, and they have asked for one to play.
+    if (resumed) resumed.leave();
     const room = await findSeat(game, url, { party, onWaiting }, { ...options, signal });
     if (options.resume) rememberMatch(name, room);
     return room;

@@ -112,6 +112,8 @@ export class Connections {
         if (result !== null) peer.close(new RollroomError("room_ended", ENDED));
         continue;
       }
+      // First, since a page that learns of the end from the snapshot reads no further.
+      seat?.receipts.send();
       const follower = this.#mode.add(peer, {
         playerId: seat?.id ?? null,
         createdAtMs: this.#journal.createdAtMs,
@@ -123,6 +125,7 @@ export class Connections {
         settledSeq: seat?.settledSeq ?? 0,
         dropped: seat?.answers.dropped ?? [],
         rejected: seat?.answers.rejected.length ? seat.answers.rejected : undefined,
+        lastRequestId: seat?.receipts.lastId,
         confirmFrames:
           seat && settings.lateWindowFrames
             ? Math.ceil(game.tickRate / settings.sendRateHz)

@@ -5,6 +5,7 @@ import { emptyRecord, type FrameRecord, type HookInput } from "../../sim/record.
 import { memberAt, type Roster } from "../../sim/roster.ts";
 import type { Log } from "../../storage/context.ts";
 import type { MatchParts, RoomMode } from "../mode.ts";
+import type { Failure } from "../seats/answers.ts";
 import type { Undo } from "./undo.ts";
 
 export interface MadeFrame {
@@ -12,12 +13,14 @@ export interface MadeFrame {
   readonly emitted: Emission[];
   /** Whether a join or a server event was taken out, which storage must hear of. */
   readonly tookOut: boolean;
+  /** Whether a request went in. */
+  readonly hasRequest: boolean;
 }
 
 /**
  * Makes a match's next frame. A join, a server event or a command that makes the game throw is taken
- * out, and the frame is made again without it. So records hold only what works, and clients and
- * replays never meet the throw.
+ * out, as is a command that it refuses, and the frame is made again without it. So records hold only
+ * what works, and clients and replays never meet the throw or the refusal.
  */
 export class FrameMaker {
   readonly #undo: Undo;
@@ -44,6 +47,7 @@ export class FrameMaker {
     const sent = asked.commands.slice();
     const before = simulation.roster;
     const others = asked.joins.length + asked.events.length;
+    let failures: Map<HookInput, Failure> | undefined;
     for (;;) {
       this.#undo.prepare(asked);
       const record = withBots(simulation, asked, watched || isStill, seats.takeBotId);
@@ -51,38 +55,51 @@ export class FrameMaker {
         const emitted = this.#mode.step(record);
         this.#undo.made(record);
         events.committed(frame);
-        if (sent.length) this.#answer(before, sent, asked.commands);
-        return { record, emitted, tookOut: asked.joins.length + asked.events.length < others };
+        const hasRequest = sent.length > 0 && this.#answer(before, sent, failures);
+        const tookOut = asked.joins.length + asked.events.length < others;
+        return { record, emitted, tookOut, hasRequest };
       } catch (thrown) {
-        const { culprit } = simulation;
+        const { culprit, refusal } = simulation;
         const lists: HookInput[][] = [asked.joins, asked.events, asked.commands];
         const list = lists.find((items) => items.includes(culprit as HookInput));
         if (!(culprit && list && thrown instanceof RollroomError)) throw thrown;
         list.splice(list.indexOf(culprit), 1);
         this.#undo.undo();
-        this.#reject(culprit, frame, thrown);
+        const failure =
+          refusal === undefined
+            ? this.#reject(culprit, frame, thrown)
+            : new RollroomError("refused", refusal);
+        failures = (failures ?? new Map()).set(culprit, failure);
       }
     }
   }
 
-  /** Tells each sender which of their commands went into the frame. */
-  #answer(roster: Roster, sent: FrameRecord["commands"], applied: FrameRecord["commands"]): void {
+  /** Tells each sender what became of their commands. Returns whether a request went in. */
+  #answer(
+    roster: Roster,
+    sent: FrameRecord["commands"],
+    failures?: Map<HookInput, Failure>,
+  ): boolean {
+    const { seats, simulation } = this.#match;
+    let hasRequest = false;
     for (const slot of new Set(sent.map((command) => command.slot))) {
       const own = sent.filter((command) => command.slot === slot);
-      this.#match.seats
-        .get(memberAt(roster, slot).player.id)
-        ?.answerCommands(own.map((command) => applied.includes(command)));
+      const outcomes = own.map((command) => failures?.get(command));
+      const seat = seats.get(memberAt(roster, slot).player.id);
+      if (seat?.answerCommands(simulation.frame, outcomes)) hasRequest = true;
     }
+    return hasRequest;
   }
 
-  #reject(culprit: HookInput, frame: number, thrown: RollroomError): void {
+  /** Logs a throw. Returns what the sender of a command may know of it. */
+  #reject(culprit: HookInput, frame: number, thrown: RollroomError): RollroomError {
     const { room, simulation, seats, events } = this.#match;
     const { game, log } = room;
     const cause = { frame, message: thrown.message, stack: Object(thrown.cause).stack };
+    // What the game threw may quote what it hides.
+    const why = game.mode.hidesState ? "The server's log has the cause." : thrown.message;
     if ("id" in culprit) {
       log("error", "join_rejected", { ...cause, playerId: culprit.id });
-      // What the game threw may quote what it hides.
-      const why = game.mode.hidesState ? "The server's log has the cause." : thrown.message;
       seats.turnAway(culprit.id, new RollroomError("game_error", `The join failed. ${why}`));
     } else if ("slot" in culprit) {
       const sender = memberAt(simulation.roster, culprit.slot).player;
@@ -91,6 +108,7 @@ export class FrameMaker {
     } else {
       log("error", "event_rejected", { ...cause, ...events.reject(culprit) });
     }
+    return new RollroomError("game_error", `The request failed. ${why}`);
   }
 }
 

@@ -11,6 +11,7 @@ import type { RoomContext } from "../context.ts";
 import { MAX_CATCH_UP_MS, MAX_TICK_GAP_MS, OWED_CALLS_WAIT_MS } from "../limits.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { startsBatch } from "../options.ts";
+import { isAbandoned } from "../seats/claims.ts";
 import type { Grant } from "../seats/grant.ts";
 import { type KickReceipt, type KickRequest, Kicks } from "../seats/kicks.ts";
 import type { Seat } from "../seats/seat.ts";
@@ -87,6 +88,7 @@ export class Match {
     const fits = Number.isInteger(batch) && 1000 / sendRateHz <= MAX_TICK_GAP_MS;
     this.#framesPerTick = fits && !lateWindowFrames ? batch : 1;
     this.seats = new Seats(room, journal.meta, journal.activeAtMs);
+    this.seats.grace.matchHasEnded = this.ended;
     this.events = new Events(room, journal, from?.events ?? [], simulation.frame);
     this.#activity = new Activity(room);
     this.#compressor = new Compressor(tickRate);
@@ -156,6 +158,7 @@ export class Match {
     if (lastFrame === undefined) return;
     this.#stillFrames = undefined;
     this.#deliveries.effects.dropAfter(simulation.frame);
+    for (const seat of seats.all) seat.receipts.dropAfter(simulation.frame);
     // Clients may have seen frames that were never stored. A new epoch tells them so.
     journal.update({ epoch: journal.meta.epoch + 1 });
     if (this.#mendsCreation) journal.saveCreation();
@@ -172,12 +175,12 @@ export class Match {
   admit(peer: Peer, hello: Hello, grant: Grant): void {
     const { settings } = this.#room;
     const plays = hello.role === "player";
-    if (plays) this.kicks.check(hello, grant, !!this.seats.find(hello, grant));
+    const seat = plays ? this.seats.find(hello, grant) : undefined;
+    if (plays) this.kicks.check(hello, grant, !!seat);
     else this.kicks.checkWatcher(grant.userId);
-    // Whoever missed the end while reconnecting still gets to see it.
-    if (this.ended && !(hello.returning && (!plays || this.seats.find(hello, grant)))) {
-      fail("room_ended", ENDED);
-    }
+    // The end is shown to those who had a seat at it, and to a spectator who missed it by reconnecting.
+    const maySeeEnd = plays ? seat && !isAbandoned(seat, hello) : hello.returning;
+    if (this.ended && !maySeeEnd) fail("room_ended", ENDED);
     if (!plays) this.connections.dropSpectator(hello);
     if (!plays && this.connections.spectators >= settings.maxSpectators) {
       fail(
@@ -382,11 +385,15 @@ export class Match {
     const before = simulation.roster;
     const frame = simulation.frame + 1;
     this.connections.removeClosed();
-    const { record, emitted, tookOut } = this.#maker.make(this.connections.peers.size > 0, isStill);
+    const { record, emitted, tookOut, hasRequest } = this.#maker.make(
+      this.connections.peers.size > 0,
+      isStill,
+    );
     this.#activity.committed(record, frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const committed = { record, hash };
     this.#journal.append(committed);
+    if (hasRequest) this.durability.requestApplied();
     if (emitted.length && port.backend.effects.length) this.#deliveries.effects.add(frame, emitted);
     this.#mode.publish(committed);
     port.committed?.(this.#journal.meta.epoch, simulation, committed, emitted);
@@ -396,12 +403,14 @@ export class Match {
     const kicked = simulation.kicks.length > 0 && this.#removals.byGame(simulation);
     const { result } = simulation;
     if (result !== null) {
+      this.seats.grace.matchHasEnded = true;
       this.#journal.update({ end: { frame, result, atMs: clock.wallMs, delivered: false } });
       // Before the write, so that no crash leaves an end stored and nothing to deliver it.
       this.#deliveries.setAlarm();
     }
     if (this.ended) this.durability.secureMatch();
     else if (seatsChanged || kicked || tookOut) this.durability.secureChanges();
+    this.durability.secureRequests();
     if (kicked) this.#removals.tell();
   }
 }

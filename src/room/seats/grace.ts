@@ -9,6 +9,8 @@ export const longestAbsenceMs = ({ graceMs, emptyGraceMs }: RoomSettings): numbe
  * kept waiting, so it runs only while one is connected. `emptyGraceMs` bounds the whole absence.
  */
 export class Grace {
+  /** From then on no seat expires, so that its player can come and see the end. */
+  matchHasEnded = false;
   /** Since when a player has been connected; Infinity while none is. */
   #occupiedSinceMs = Infinity;
   readonly #settings: RoomSettings;
@@ -22,6 +24,7 @@ export class Grace {
   }
 
   expiryOf(awaySinceMs: number): number {
+    if (this.matchHasEnded) return Infinity;
     return Math.min(
       Math.max(awaySinceMs, this.#occupiedSinceMs) + this.#settings.graceMs,
       awaySinceMs + longestAbsenceMs(this.#settings),

@@ -20,20 +20,15 @@ import { parseCommand } from "../../sim/simulation.ts";
 import type { StoredSeat } from "../../storage/documents.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
-import { PLAYED_AFTER_MS, THROWS_PER_MINUTE } from "../limits.ts";
+import { PLAYED_AFTER_MS } from "../limits.ts";
 import { trimJson } from "../trim.ts";
-import { Answers, type QueuedInput } from "./answers.ts";
+import { Answers, type Failure, type QueuedInput } from "./answers.ts";
 import type { Grace } from "./grace.ts";
+import { Receipts } from "./receipts.ts";
 import { RewindLimit } from "./rewind-limit.ts";
 
 export const replaced = (): RollroomError =>
   new RollroomError("seat_replaced", "This seat was resumed from another page or connection.");
-
-const threwTooOften = (): RollroomError =>
-  new RollroomError(
-    "rate_limited",
-    `Over ${THROWS_PER_MINUTE} of this player's commands in a minute made the game throw.`,
-  );
 
 /** One player's place in the room. It outlives sockets, and turns their inputs into records. */
 export class Seat {
@@ -56,6 +51,7 @@ export class Seat {
   /** The player was kicked. The seat goes on the next frame. */
   expelled: boolean;
   readonly answers: Answers;
+  readonly receipts: Receipts;
   /** With lag compensation. */
   readonly rewindLimit: RewindLimit | undefined;
   readonly #room: RoomContext;
@@ -74,6 +70,9 @@ export class Seat {
     this.#room = room;
     this.#grace = grace;
     this.answers = new Answers(room, this);
+    this.receipts = new Receipts(this, stored.requests);
+    // An earlier page that came back after a restart could not be told which requests to resend.
+    if (stored.requests) this.#holder = { instance: stored.requests.page, attempt: -1 };
     this.#played = !stored.unplayed;
     this.expelled = !!stored.expelled;
     this.userId = userId;
@@ -125,7 +124,8 @@ export class Seat {
 
   /** Takes the seat for a new socket, though the old one may still look open. */
   attach(peer: Peer, { instance, attempt, returning }: Hello): void {
-    if (this.answers.isOverLimit) throw threwTooOften();
+    const { limitError } = this.answers;
+    if (limitError) throw limitError;
     const holder = this.#holder;
     const samePage = holder?.instance === instance;
     // One page's hellos can overtake each other, and only its newest counts.
@@ -139,6 +139,7 @@ export class Seat {
     this.peer?.close(replaced());
     this.peer = peer;
     this.#holder = { instance, attempt };
+    this.receipts.attached(instance);
     this.awaySinceMs = null;
     this.confirmedFrame = 0;
     this.#inRecord = false;
@@ -151,11 +152,18 @@ export class Seat {
     this.#queue = [];
   }
 
-  /** Call it once the frame is made: whether each of the commands that `record` added went into it. */
-  answerCommands(applied: readonly boolean[]): void {
-    if (this.answers.commands(applied)) return;
-    this.#dropOlderThan(Infinity);
-    this.peer?.close(threwTooOften());
+  /**
+   * Call it once the frame is made, with what became of each command that `record` added. Returns
+   * whether a request went in.
+   */
+  answerCommands(frame: number, failures: readonly Failure[]): boolean {
+    const hasRequest = this.answers.commands(frame, failures);
+    const error = this.answers.limitError;
+    if (error) {
+      while (this.#queue.length) this.#dropOldest();
+      this.peer?.close(error);
+    }
+    return hasRequest;
   }
 
   detach(): void {
@@ -182,13 +190,14 @@ export class Seat {
     if (this.#queue.length >= framesIn(MAX_UNSETTLED_MS, tickRate)) {
       fail("rate_limited", "The client sent more inputs than there are frames.");
     }
-    const checked = commands.map(({ index, json }) => {
+    const checked = commands.map(({ index, json, request }) => {
       const command = {
         index,
         json: toJson("bad_command", "A command", fromJson(json), MAX_COMMAND_BYTES),
       };
       parseCommand(game, command);
-      return { index, json: trimJson(game, Object.values(game.commands)[index], command.json) };
+      const parser = Object.values(game.commands)[index];
+      return { index, json: trimJson(game, parser, command.json), request };
     });
     figures.inputs++;
     const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);
@@ -248,12 +257,23 @@ export class Seat {
   }
 
   #dropOlderThan(frame: number): void {
-    while (this.#queue[0] && this.#queue[0].frame < frame) {
-      const input = this.#queue.shift() as QueuedInput;
-      // The input's taps and commands are lost, but its held fields are still the newest known.
-      this.#held = input.values;
-      this.settledSeq = input.seq;
-      this.answers.drop(input);
+    for (let input = this.#queue[0]; input && input.frame < frame; input = this.#queue[0]) {
+      const commands = input.commands.filter(({ request }) => request);
+      if (commands.length) {
+        // A request is never too late. The frame that is being made takes it, without the rest.
+        const values = this.#room.game.layout.carry(input.values);
+        this.#queue[0] = { ...input, values, commands, seen: undefined, isStale: true };
+        return;
+      }
+      this.#dropOldest();
     }
+  }
+
+  #dropOldest(): void {
+    const input = this.#queue.shift() as QueuedInput;
+    // The input's taps and commands are lost, but its held fields are still the newest known.
+    this.#held = input.values;
+    this.settledSeq = input.seq;
+    this.answers.drop(input);
   }
 }

@@ -32,7 +32,7 @@ export function playerJson(
  */
 export class Seats {
   readonly grace: Grace;
-  /** A seat has a new secret or user, which must be durable before its player is welcomed. */
+  /** A seat has a new secret, user or page, which must be durable before its player is welcomed. */
   rekeyed = false;
   readonly #room: RoomContext;
   /** In id order. A change makes a new list, so a loop over it may take seats away. */
@@ -72,7 +72,19 @@ export class Seats {
   get stored(): StoredSeats {
     const joined = this.all.filter(({ id }) => id < this.#firstNewId);
     const seats = joined.map(
-      ({ id, slot, json, party, secret, userId, played, awaySinceMs, expelled, leaving }) => ({
+      ({
+        id,
+        slot,
+        json,
+        party,
+        secret,
+        userId,
+        played,
+        awaySinceMs,
+        expelled,
+        leaving,
+        receipts,
+      }) => ({
         id,
         slot,
         json,
@@ -82,6 +94,7 @@ export class Seats {
         // A player who is connected may play at any moment, and no write would tell of it.
         ...(!played && awaySinceMs !== null && { unplayed: true }),
         ...((expelled || leaving) && { expelled: true }),
+        ...(receipts.stored && { requests: receipts.stored }),
         awaySinceMs: awaySinceMs === null ? null : this.#room.clock.toWall(awaySinceMs),
       }),
     );
@@ -137,8 +150,9 @@ export class Seats {
     const sameKey = sameSecret(hello.secret, seat.secret);
     // The user has moved to another device, and the one that they left must not take the seat back.
     if (!sameKey && hello.returning) throw replaced();
+    const isNewPage = !!seat.receipts.stored && !seat.isHeldBy(hello);
     seat.attach(peer, hello);
-    this.rekeyed ||= !sameKey || seat.userId !== grant.userId;
+    this.rekeyed ||= !sameKey || isNewPage || seat.userId !== grant.userId;
     seat.secret = hello.secret;
     seat.userId = grant.userId;
     return seat;

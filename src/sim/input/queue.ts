@@ -3,12 +3,24 @@ import { type InputLayout, isBoolean, type Values } from "./layout.ts";
 import type { ViewStamp } from "./stamp.ts";
 import { mapDelays, STAMP_STEPS } from "./stamp.ts";
 
+/** What makes a command a request. No record holds it. */
+export interface RequestTag {
+  /** Counts up from 1 in each page. */
+  readonly id: number;
+  /** The page needs no more answers to requests before this one. */
+  readonly oldestId: number;
+}
+
+export interface SentCommand extends Command {
+  readonly request?: RequestTag | undefined;
+}
+
 /** What a player did on one frame of their own clock. */
 export interface InputEntry {
   /** The frame that it is addressed to. */
   frame: number;
   readonly values: Values;
-  readonly commands: readonly Command[];
+  readonly commands: readonly SentCommand[];
   /** With lag compensation, on the inputs that it lists. */
   readonly seen?: ViewStamp | undefined;
 }

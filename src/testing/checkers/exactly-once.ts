@@ -1,7 +1,6 @@
 import { fieldOf } from "../../base/validate.ts";
 import type { Client } from "../../client-sdk/client.ts";
-import { trimJson } from "../../room/trim.ts";
-import type { MakeChecker } from "./checker.ts";
+import { commandText, type MakeChecker, sentCommandText } from "./checker.ts";
 
 /** One client's presses and commands in one epoch: made, minus dropped, minus applied. */
 interface Ledger {
@@ -12,14 +11,14 @@ interface Ledger {
   covered: boolean;
 }
 
-const recordedKey = (name: string, json: string): string => `the command ${name} ${json}`;
-
 /** Each press and command is applied once, reported dropped, or covered by a reset. */
 export const exactlyOnce: MakeChecker = (world, report) => {
   const ledgers: Ledger[] = [];
   /** By epoch and player id. */
   const current = new Map<string, Ledger>();
   const ids = new Map<number, number>();
+  /** A record does not say which commands were requests, so any like one is left to their checker. */
+  const requested = new Set<string>();
   const presses = (): string[] =>
     Object.keys(world.server.game.input).filter(
       (name) => world.server.game.input[name]?.kind === "press",
@@ -27,11 +26,12 @@ export const exactlyOnce: MakeChecker = (world, report) => {
 
   function commandKey(name: PropertyKey, data: unknown): string {
     const { game } = world.server;
-    const json = trimJson(game, game.commands[name as string], JSON.stringify(data) ?? "");
-    return recordedKey(name as string, json);
+    const index = Object.keys(game.commands).indexOf(name as string);
+    return sentCommandText(game, { index, json: JSON.stringify(data) ?? "" });
   }
 
   function book(ledger: Ledger | undefined, what: string, count: number): void {
+    if (requested.has(what)) return;
     const owed = (ledger?.owed.get(what) ?? 0) + count;
     ledger?.owed.set(what, owed);
     if (owed < 0)
@@ -42,7 +42,8 @@ export const exactlyOnce: MakeChecker = (world, report) => {
 
   return {
     committed({ epoch, record }) {
-      const { layout, commands } = world.server.game;
+      const { game } = world.server;
+      const { layout } = game;
       const ledgerAt = (slot: number): Ledger | undefined =>
         current.get(`${epoch} ${ids.get(slot)}`);
       for (const { slot, id } of record.joins) ids.set(slot, id);
@@ -50,9 +51,8 @@ export const exactlyOnce: MakeChecker = (world, report) => {
         for (const name of presses())
           if (patch[layout.names.indexOf(name)]) book(ledgerAt(slot), name, -1);
       }
-      for (const { slot, index, json } of record.commands) {
-        const name = Object.keys(commands)[index] as string;
-        book(ledgerAt(slot), recordedKey(name, json), -1);
+      for (const command of record.commands) {
+        book(ledgerAt(command.slot), commandText(game, command), -1);
       }
     },
 
@@ -99,6 +99,12 @@ export const exactlyOnce: MakeChecker = (world, report) => {
         send.call(client, command, data);
         book(ledger, commandKey(command, data), 1);
       };
+      const [{ requests }] = client.parts;
+      const { add } = requests;
+      requests.add = (command, ...rest) => {
+        requested.add(sentCommandText(client.mode.simulation.game, command));
+        return add.call(requests, command, ...rest);
+      };
     },
 
     finish() {
@@ -110,7 +116,8 @@ export const exactlyOnce: MakeChecker = (world, report) => {
         )
           continue;
         for (const [what, count] of owed)
-          if (count > 0) report(`${name} lost ${what} ${count} times, untold.`);
+          if (count > 0 && !requested.has(what))
+            report(`${name} lost ${what} ${count} times, untold.`);
       }
     },
   };

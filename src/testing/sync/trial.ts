@@ -12,6 +12,7 @@ import { crowd } from "./crowd.ts";
 import { type OutsideData, outsideData, type Spelling } from "./data.ts";
 import { differed, faulted, givenIn, threw, type Where } from "./failure.ts";
 import { NEXT_ROOM, NextRoom } from "./next-room.ts";
+import { withoutRefused } from "./refusals.ts";
 import {
   advance,
   begin,
@@ -142,7 +143,7 @@ export class Trial {
       let run: Run | undefined;
       const work = (): SyncTestFailure | undefined => {
         // Making a record runs the functions in `game.bots`, which may throw.
-        record = frame ? nextRecord(straight) : undefined;
+        record = frame ? withoutRefused(straight, nextRecord(straight)) : undefined;
         const outcome = record ? advance(straight, record) : begin(straight, start);
         const hash = straight.hash();
         snapshot = encodeSnapshot(game, straight);

@@ -2,7 +2,7 @@
 import RAPIER from "@dimforge/rapier2d-deterministic-compat";
 import { ground } from "../../../bench/physics/hills.ts";
 import { rapier } from "../../../src/rapier/index.ts";
-import { MAX_EVENT_BYTES, MAX_HINT_BYTES } from "../../../src/room/limits.ts";
+import { MAX_EVENT_BYTES, MAX_HINT_BYTES, MAX_REASON_LENGTH } from "../../../src/room/limits.ts";
 import { effect, plain } from "../../../src/sim/index.ts";
 import {
   MAX_COMMAND_BYTES,
@@ -15,6 +15,9 @@ import {
 
 /** What `{ t: text }` takes beside its text. */
 const WRAPPER_BYTES = 6;
+/** And a request's move. */
+const MOVE_BYTES = 30;
+const UNANSWERED = ["aborted", "closed", "room_ended", "rate_limited"];
 /** What is left of the state's limit for the other features. */
 const OTHER_STATE_BYTES = 200_000;
 /** A few of these stay under the limit on effects that wait for the backend. */
@@ -34,6 +37,42 @@ export const content = {
         }
       },
     }),
+  ],
+  /** Each has a number. The game refuses some, half way through, and pages give up on others. */
+  requests: [
+    0.5,
+    ({ dice, playerCount, same }) => {
+      const reason = dice.name(MAX_REASON_LENGTH);
+      const isRefused = (number) => number % 4 === 0;
+      const later = [];
+      let made = 0;
+      return {
+        commands: {
+          move(state, { number, text }, ctx) {
+            state.move = text;
+            state.noise += Math.random();
+            if (isRefused(number)) ctx.refuse(reason);
+          },
+        },
+        play(room) {
+          if (!dice.chance(0.4 / playerCount)) return;
+          for (let count = dice.pick([1, 1, 1, 3, 12]); count > 0; count--) {
+            const move = { number: ++made, text: dice.text(MAX_COMMAND_BYTES - MOVE_BYTES) };
+            const aborting = new AbortController();
+            room.request("move", move, { signal: aborting.signal }).then(
+              () => same("A request that resolved is refused", isRefused(move.number), false),
+              ({ code, message }) => {
+                if (code === "refused") same("A refusal's reason", message, reason);
+                else same(`The request's ${code} is expected`, UNANSWERED.includes(code), true);
+              },
+            );
+            if (dice.chance(0.05)) aborting.abort();
+            else if (dice.chance(0.1)) later.push(aborting);
+          }
+          if (dice.chance(0.3)) later.shift()?.abort();
+        },
+      };
+    },
   ],
   events: [
     0.6,

@@ -32,6 +32,22 @@ export const people = {
     },
   ],
   newSeats: [0.25, ({ dice }) => ({ player: () => ({ resume: dice.chance(0.6) }) })],
+  /** Pages disconnect, and are opened again: also after the end. */
+  disconnects: [
+    0.2,
+    ({ dice, sometime }) => ({
+      before(world) {
+        for (let count = dice.int(1, 4); count > 0; count--) {
+          sometime(world, () => {
+            const player = dice.pick(world.players);
+            if (!player.joined || player.client.closedBy) return;
+            player.room.disconnect();
+            world.time.after(dice.int(0, 2000), () => player.tabClosed || player.refresh());
+          });
+        }
+      },
+    }),
+  ],
   bots: [
     0.25,
     ({ dice }) => ({
