@@ -79,11 +79,12 @@ export default defineGame({
     castBots(state, ctx);
   },
 
-  onCommand(state, { id }, command) {
+  onCommand(state, { id }, command, ctx) {
     const ship = state.ships.get(id);
     if (!ship) return;
     if (command.name === "rename") ship.name = command.data;
     else if (state.round.state === "gathering") ship.ready = command.data;
+    else ctx.refuse("The match has started.");
   },
 
   step(state, ctx) {

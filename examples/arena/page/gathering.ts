@@ -1,6 +1,7 @@
 import type { State } from "../rules/types.ts";
 import type { Room } from "./room.ts";
 import { byId } from "./show/dom.ts";
+import { showRefusal } from "./show/refusal.ts";
 
 /** The card that shows until everyone is ready. Returns a function to call on every draw. */
 export function offerReady(room: Room, code: string | undefined): (state: State) => void {
@@ -11,7 +12,7 @@ export function offerReady(room: Room, code: string | undefined): (state: State)
   button.onclick = () => {
     // Or the next dash would press the button again.
     button.blur();
-    if (room.status !== "closed") room.send("ready", !isReady(room.predicted.state));
+    room.request("ready", !isReady(room.predicted.state)).catch(showRefusal);
   };
   return (state) => {
     card.hidden = state.round.state !== "gathering" || room.status === "closed";

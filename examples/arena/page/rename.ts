@@ -3,20 +3,12 @@ import type { Room } from "./room.ts";
 import { remember } from "./settings.ts";
 import { showCaption } from "./show/caption.ts";
 import { byId } from "./show/dom.ts";
+import { showRefusal } from "./show/refusal.ts";
 
 /** Makes the name box rename the player's ship. Enter, or leaving the box, saves; Escape cancels. */
 export function offerRename(room: Room, name: string): void {
   const field = byId<HTMLInputElement>("name");
   Object.assign(field, { value: name, maxLength: MAX_NAME_LENGTH, hidden: false });
-
-  const send = (): void => {
-    if (room.status === "connected") room.send("rename", name);
-  };
-  // An outage drops a command, and a restart of the server can undo one.
-  const sendIfLost = (): void => {
-    if (room.confirmed.state.ships.get(room.playerId ?? NaN)?.name !== name) send();
-  };
-  for (const event of ["status", "dropped", "reset"] as const) room.on(event, sendIfLost);
 
   field.onchange = () => {
     const typed = tidyName(field.value);
@@ -24,7 +16,7 @@ export function offerRename(room: Room, name: string): void {
     else if (typed !== name) {
       name = typed;
       remember("name", name);
-      send();
+      room.request("rename", name).catch(showRefusal);
       if (room.status === "reconnecting") showCaption("Your name changes once you are back.");
     }
     field.value = name;
