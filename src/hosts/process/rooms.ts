@@ -179,14 +179,21 @@ export class ProcessRooms implements Rooms<undefined> {
 
   #storageOf(id: string, runner: () => Runner): RoomStorage {
     const store = this.#store;
+    /** Of the room's last write. Undefined until someone needs that to be on the disk. */
+    let synced: Awaitable<void> | undefined;
+    let isSynced = true;
     return {
       write: (rows, gated, deleted) => {
         store.write(id, rows, gated, deleted);
+        [isSynced, synced] = [gated, undefined];
         if (runner().room.played) this.#unplayed.played(id);
       },
       erase: () => this.#erase(id),
       setAlarm: (atMs) => store.setAlarm(id, atMs),
-      sync() {},
+      sync() {
+        if (!isSynced) synced ??= store.sync?.();
+        return synced;
+      },
       readRecording: () => (key) => store.readRow(id, key),
       keepOpenBatch: store.keepOpenBatch?.bind(store, id),
     };

@@ -32,6 +32,8 @@ export interface RoomStore {
   readRow(roomId: string, key: string): Uint8Array | undefined;
   /** Survives the death of the process on return; if `gated`, that of the machine too. */
   write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void;
+  /** Resolves once the writes so far would survive the death of the machine. */
+  sync?(): Promise<void>;
   /** As `RoomPort.keepOpenBatch`. */
   keepOpenBatch?(roomId: string, batch: OpenBatch): void;
   erase(roomId: string): void;

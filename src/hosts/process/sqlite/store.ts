@@ -26,7 +26,7 @@ const BESIDE_RECORDING = [
   ["FROM rows WHERE room = ? AND key >= ?", PAST_RECORDING],
 ] as const;
 
-/** Sends SQLite's log to the disk from another thread, which leaves a checkpoint less to wait for. */
+/** Sends SQLite's log to the disk from another thread, so that no room waits for it. */
 async function syncLog(path: string): Promise<void> {
   // Never the database itself: closing any handle on that file would give up its lock.
   const log = await open(`${path}-wal`, "r+");
@@ -101,8 +101,15 @@ export class SqliteStore implements RoomStore {
     }
     if (performance.now() < this.#syncAtMs) return;
     this.#syncAtMs = performance.now() + SYNC_EVERY_MS;
-    // Only a head start: SQLite's own sync is the one that counts, and reports its failures.
+    // Only a head start for the next checkpoint: SQLite's own sync is the one that counts, and reports its failures.
     syncLog(this.#db.path).catch(() => {});
+  }
+
+  async sync(): Promise<void> {
+    await syncLog(this.#db.path).catch((thrown) => {
+      // A database that was closed meanwhile has moved its log into the file, and synced that.
+      if (Object(thrown).code !== "ENOENT") throw thrown;
+    });
   }
 
   keepOpenBatch(roomId: string, batch: OpenBatch): void {
