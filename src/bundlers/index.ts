@@ -21,10 +21,10 @@ interface NextConfig {
 const SCRIPTS = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}";
 
 function next<Config extends object>(config: Config): Config {
-  if (typeof config !== "object") {
+  if (typeof config !== "object" || !config || "then" in config) {
     fail("bad_option", "exactMath.next takes Next.js's configuration as an object, such as {}.");
   }
-  const { turbopack, webpack = (same) => same } = config as NextConfig;
+  const { turbopack, webpack } = config as NextConfig;
   const rule = {
     condition: { content: /\bMath\b/ },
     loaders: [fileURLToPath(new URL("./loader.js", import.meta.url))],
@@ -37,7 +37,7 @@ function next<Config extends object>(config: Config): Config {
     turbopack: { ...turbopack, rules },
     webpack(own, context) {
       own.plugins.push(plugin.webpack());
-      return webpack(own, context);
+      return webpack ? webpack(own, context) : own;
     },
   };
   return { ...config, ...added };

@@ -202,6 +202,7 @@ test("a game that is not deterministic ends in an error after a few repairs, not
   const game = probeWith({ step: (state) => Object.assign(state, { noise: calls++ }) });
   const { players, logs, ok } = await simulate(game, { players: 1, durationMs: 30_000 });
   expect([ok, players[0].room.error.code]).toEqual([false, "desync"]);
+  expect(players[0].room.error.message).toMatch(/rollroom check.*bundler/);
   expect(logged({ logs }, "desync")).toHaveLength(5);
 });
 

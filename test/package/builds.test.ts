@@ -1,5 +1,5 @@
 // Real production builds of one game, played in Chromium against a server that runs its source.
-// They hold the table in docs/bundlers.md. Next.js and Parcel are slow, and need ALL_BUILDS=1.
+// They hold the table in docs/bundlers.md. Next.js, Parcel and Rollup need ALL_BUILDS=1.
 import { cpSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
@@ -16,6 +16,11 @@ const TOOLS = [
   "webpack@5.114.5",
 ];
 const SLOW_TOOLS = ["next@16.5.3", "react@19.3.0", "react-dom@19.3.0", "parcel@2.16.4"];
+SLOW_TOOLS.push(
+  "rollup@4.71.1",
+  "@rollup/plugin-node-resolve@16.1.0",
+  "@rollup/plugin-commonjs@29.1.2",
+);
 // Parcel cannot read a package.json with the newest version of this dependency of its own.
 SLOW_TOOLS.push("@lezer/lr@1.4.2");
 const { ALL_BUILDS } = process.env;
@@ -135,7 +140,12 @@ const SCRIPTS = {
     await build({ entryPoints: ["${entry}"], outfile: "out/${name}", bundle: true, minify: true, format: "esm", plugins: [${plugins}] });`,
   bun: (entry, name, plugins) =>
     `await Bun.build({ entrypoints: ["${entry}"], outdir: "out", naming: "${name}", minify: true, plugins: [${plugins}] });`,
-  rollup: (entry, name, plugins) => `import { build } from "rolldown";
+  rollup: (entry, name, plugins) => `import { rollup } from "rollup";
+    import commonjs from "@rollup/plugin-commonjs";
+    import resolve from "@rollup/plugin-node-resolve";
+    const bundle = await rollup({ input: "${entry}", plugins: [resolve({ browser: true }), commonjs(), ${plugins}] });
+    await bundle.write({ file: "out/${name}" });`,
+  rolldown: (entry, name, plugins) => `import { build } from "rolldown";
     await build({ input: "${entry}", output: { file: "out/${name}", minify: true }, plugins: [${plugins}] });`,
 };
 
@@ -143,8 +153,9 @@ describe.each([
   ["webpack", "exact"],
   ["esbuild", "exact"],
   ["bun", "exact"],
-  ["rollup", "desync"],
-])("%s", (bundler, withoutPlugin) => {
+  ["rolldown", "desync", "rollup"],
+  ...(ALL_BUILDS ? [["rollup", "desync"]] : []),
+])("%s", (bundler, withoutPlugin, plugin = bundler) => {
   async function verdictOfBuild(entry, plugins) {
     const name = `${bundler}-${entry}`;
     write({ "build.js": IMPORT + SCRIPTS[bundler](entry, name, plugins) });
@@ -153,7 +164,7 @@ describe.each([
   }
 
   test("is exact with the plugin", async () => {
-    expect(await verdictOfBuild("page.js", `exactMath.${bundler}()`)).toBe("exact");
+    expect(await verdictOfBuild("page.js", `exactMath.${plugin}()`)).toBe("exact");
   });
 
   test(`without it, and with Rollroom imported first: ${withoutPlugin}`, async () => {
