@@ -1,6 +1,7 @@
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson, toJson } from "../base/json.ts";
 import { aSignal, checkFields, optional } from "../base/validate.ts";
+import type { MessageOutcome } from "../protocol/chat.ts";
 import { isPassing } from "../protocol/closing.ts";
 import {
   type Downstream,
@@ -25,6 +26,7 @@ import { memberOf } from "../sim/roster.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
 import type { ViewTimes } from "../sim/view/view.ts";
 import { ClientClock } from "./clock/clock.ts";
+import { ChatClient } from "./connection/chat.ts";
 import { type ClientPort, Connection } from "./connection/connection.ts";
 import { hintFilter } from "./connection/hints.ts";
 import { Receiver } from "./connection/receiver.ts";
@@ -72,6 +74,7 @@ export class Client implements ClientRoom {
   readonly #emitter = new Emitter();
   readonly #hint = hintFilter(this.#emitter);
   readonly #connection: Connection;
+  readonly #chat: ChatClient;
   readonly #clock: ClientClock;
   readonly #scheduler: InputScheduler;
   /** Reads the socket that is open. */
@@ -104,6 +107,7 @@ export class Client implements ClientRoom {
       ? 0
       : (maxPredictionFrames ?? framesIn(DEFAULT_PREDICTION_MS, game.tickRate));
     this.#connection = new Connection(port, () => this.#receiver?.receivedFrame ?? 0);
+    this.#chat = new ChatClient(game, this.#connection, this.#emitter);
     this.#clock = new ClientClock(game.tickRate, spectate, options.predictionBudgetMs);
     this.#scheduler = new InputScheduler(game, options, this.#connection, this.#emitter);
     this.mode = createMode({
@@ -222,6 +226,13 @@ export class Client implements ClientRoom {
     });
   }
 
+  sendMessage(name: string, data?: unknown): Promise<MessageOutcome> {
+    if (this.#spectates)
+      fail("bad_message", "A spectator sends no messages. Join without spectate.");
+    if (this.status === "closed") fail("closed", "The room is closed. Join again.");
+    return this.#chat.send(name, data, this.#port.now());
+  }
+
   on<N extends keyof RoomEvents>(name: N, listener: (event: RoomEvents[N]) => void): () => void {
     return this.#emitter.on(name, listener);
   }
@@ -259,6 +270,7 @@ export class Client implements ClientRoom {
         instance: this.#instance,
         ...this.#flags,
         payloadId: this.welcome?.payload ? this.welcome.payloadId : undefined,
+        heard: this.#chat.heard,
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
         json: this.#json,
@@ -287,6 +299,7 @@ export class Client implements ClientRoom {
   lost(error: RollroomError, nowMs: number): void {
     const receiver = this.#receiver;
     this.#receiver = undefined;
+    this.#chat.disconnected(false);
     // A spectator's last frames may hold the end of the match, which is why the socket closed.
     if (isPassing(error.code)) this.#orFail(nowMs, () => receiver?.play(Infinity, nowMs));
     this.#closeIfEnded();
@@ -361,7 +374,9 @@ export class Client implements ClientRoom {
         this.#scheduler.requests.received(message.receipts);
         return;
       case HINT:
-        this.#hint(message.hint, clock.position(nowMs));
+        if (message.hint) this.#hint(message.hint, clock.position(nowMs));
+        if (message.line) this.#chat.received(message.line);
+        if (message.answer) this.#chat.answered(message.answer);
         return;
       default:
         receiver.chunk(message.type, message.chunk, !message.chunksLeft, nowMs);
@@ -373,6 +388,7 @@ export class Client implements ClientRoom {
     receiver.goLiveIfCaughtUp(nowMs);
     if (receiver.live && this.status === "reconnecting") {
       this.#reconnects++;
+      this.#chat.connected(this.mode.epoch, nowMs);
       this.#setStatus("connected");
     }
     this.#closeIfEnded();
@@ -400,6 +416,7 @@ export class Client implements ClientRoom {
     }
     if (this.status === "connected") this.mode.tick?.(nowMs);
     presenter.effects.flush(this.#newest().frame);
+    this.#chat.emit();
     this.#closeIfEnded();
   }
 
@@ -464,6 +481,7 @@ export class Client implements ClientRoom {
     this.#receiver?.buffer.splice(0);
     this.#receiver = undefined;
     this.#connection.close();
+    this.#chat.disconnected(true);
     this.mode.presenter.cut();
     this.mode.prediction.timeline.dispose();
     this.#scheduler.requests.close(error, !error && !this.closedBy);

@@ -13,6 +13,7 @@ const NAMES: Name[] = [
   "status",
   "desync",
   "hint",
+  "message",
   "reset",
   "late",
   "dropped",
@@ -34,6 +35,10 @@ export class Emitter {
     return () => {
       this.#listeners = this.#listeners.filter((other) => other !== entry);
     };
+  }
+
+  has(name: Name): boolean {
+    return this.#listeners.some((entry) => entry.name === name);
   }
 
   emit<N extends Name>(name: N, event: RoomEvents[N]): void {

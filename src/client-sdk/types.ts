@@ -1,6 +1,13 @@
 import type { RollroomError } from "../base/error.ts";
+import type { MessageOutcome } from "../protocol/chat.ts";
 import type { Hint } from "../protocol/hint.ts";
-import type { DataArgument, GameTypes, ResultIn } from "../sim/game-types.ts";
+import type {
+  CommandOf,
+  DataArgument,
+  GameTypes,
+  MessagesIn,
+  ResultIn,
+} from "../sim/game-types.ts";
 import type { Unparsed } from "../sim/parser.ts";
 
 export type Status = "connected" | "reconnecting" | "closed";
@@ -66,6 +73,8 @@ export interface RoomEvents<T extends GameTypes = GameTypes> {
   desync: Desync;
   /** Advice for presentation from outside the game. It may never come. */
   hint: Hint;
+  /** One of the game's `messages`, the player's own too. `playerId` is null if the server sent it. */
+  message: CommandOf<MessagesIn<T>> & { readonly playerId: number | null };
   /** The room was restored from storage, and frames after `frame` may have been undone. */
   reset: { epoch: number; frame: number };
   /** An input of this player's took effect later than predicted. */
@@ -154,6 +163,16 @@ export interface ClientRoom<T extends GameTypes = GameTypes> {
     name: Name,
     ...rest: RequestArguments<Unparsed<T["commands"][Name]>>
   ): Promise<RequestResult>;
+  /**
+   * Sends one of the game's `messages`, outside the simulation. The promise says what became of it,
+   * and never rejects.
+   *
+   * @throws `bad_message` if the game's parser refuses it, or `closed`.
+   */
+  sendMessage<Name extends keyof MessagesIn<T>>(
+    name: Name,
+    ...data: DataArgument<Unparsed<MessagesIn<T>[Name]>>
+  ): Promise<MessageOutcome>;
   /** Returns a function that removes the listener. */
   on<Name extends keyof RoomEvents>(
     name: Name,

@@ -13,6 +13,7 @@ export type {
   Stats,
   Status,
 } from "../client-sdk/types.ts";
+export type { MessageOutcome } from "../protocol/chat.ts";
 export type { Hint } from "../protocol/hint.ts";
 export { copyState } from "./copy-state.ts";
 export { type JoinOptions, joinRoom } from "./join.ts";

@@ -8,7 +8,8 @@
 //   FRAMES    [ANSWERS: a list of answers], then frames to the end: see record-codec.ts
 //   EARLY     player id, frame, patch over the neutral input, [SEEN: a stamp for lag compensation]
 //   PONG      the room's time when the oldest unanswered ping arrived
-//   HINT      JSON
+//   HINT      JSON: all that is outside the simulation. A hint; with the flag LINE, one of the game's
+//             messages; with LINE_ANSWER, what became of one that this page sent
 //   RECEIPTS  JSON: what became of requests, oldest first. They may come before the welcome, and again
 //
 //   answer    to the oldest unanswered input: a varint of bits, ms to spare when it arrived (negative:
@@ -23,6 +24,7 @@ import { type ErrorCode, RollroomError } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
+import type { ChatAnswer, ChatLine } from "./chat.ts";
 import { readHeader, typeOf } from "./header.ts";
 import type { Hint } from "./hint.ts";
 import { AheadOfDeploy, isAheadOfDeploy } from "./identity.ts";
@@ -49,7 +51,14 @@ export const RECEIPTS = 8;
 const AHEAD_OF_DEPLOY = 0x10;
 const ANSWERS = 0x10;
 const SEEN = 0x10;
-const FLAGS = { [ERROR]: AHEAD_OF_DEPLOY, [FRAMES]: ANSWERS, [EARLY]: SEEN };
+const LINE = 0x10;
+const LINE_ANSWER = 0x20;
+const FLAGS = {
+  [ERROR]: AHEAD_OF_DEPLOY,
+  [FRAMES]: ANSWERS,
+  [EARLY]: SEEN,
+  [HINT]: LINE | LINE_ANSWER,
+};
 
 const DROPPED = 1;
 const LATE = 2;
@@ -122,6 +131,13 @@ export interface Batch {
   readonly frames: readonly CommittedFrame[];
 }
 
+/** What the hint channel carries: one of these. */
+export interface Aside {
+  readonly hint?: Hint;
+  readonly line?: ChatLine;
+  readonly answer?: ChatAnswer;
+}
+
 export type ChunkType = typeof SNAPSHOT | typeof PAYLOAD;
 
 export type Downstream =
@@ -132,7 +148,7 @@ export type Downstream =
   | ({ readonly type: typeof EARLY } & Early)
   | { readonly type: typeof PONG; readonly timeMs: number }
   | { readonly type: typeof RECEIPTS; readonly receipts: readonly Receipt[] }
-  | { readonly type: typeof HINT; readonly hint: Hint };
+  | ({ readonly type: typeof HINT } & Aside);
 
 const start = (header: number): Writer => new Writer().u8(header);
 
@@ -201,6 +217,16 @@ export const encodeHint = (hint: Hint): Bytes => start(HINT).text(JSON.stringify
 export const encodeReceipts = (receipts: readonly Receipt[]): Bytes =>
   start(RECEIPTS).text(JSON.stringify(receipts)).finish();
 
+export const encodeChatLine = (line: ChatLine): Bytes =>
+  start(HINT | LINE)
+    .text(JSON.stringify(line))
+    .finish();
+
+export const encodeChatAnswer = (answer: ChatAnswer): Bytes =>
+  start(HINT | LINE_ANSWER)
+    .text(JSON.stringify(answer))
+    .finish();
+
 /** A queue's socket has this message too. */
 export function readError(reader: Reader, header: number): RollroomError {
   const Kind = header & AHEAD_OF_DEPLOY ? AheadOfDeploy : RollroomError;
@@ -243,8 +269,10 @@ function read(reader: Reader): Downstream {
       return { type, timeMs: reader.int() };
     case RECEIPTS:
       return { type, receipts: fromJson(reader.text()) as Receipt[] };
-    case HINT:
-      return { type, hint: fromJson(reader.text()) as Hint };
+    case HINT: {
+      const kind = header & LINE ? "line" : header & LINE_ANSWER ? "answer" : "hint";
+      return { type, [kind]: fromJson(reader.text()) };
+    }
     default:
       return malformed("an unknown message");
   }

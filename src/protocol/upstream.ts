@@ -10,6 +10,7 @@
 //   SNAPSHOT_REQUEST  asks for a snapshot though no hash differed, as a relay does to keep a recent one
 //   DIAGNOSIS  JSON: what the repair showed
 //   LEAVE
+//   CHAT       one of the game's messages: its number, its name, JSON
 //
 //   progress   its frame minus that of the socket's last progress, or minus 0
 //              its frame minus the newest frame received
@@ -25,6 +26,7 @@ import type { Patch } from "../sim/input/layout.ts";
 import type { SentCommand } from "../sim/input/queue.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
+import type { ChatPosition, ChatPost } from "./chat.ts";
 import { PROTOCOL_VERSION, readHeader, readVersion, typeOf } from "./header.ts";
 import type { Identity } from "./identity.ts";
 import {
@@ -50,6 +52,7 @@ export const LEAVE = 4;
 export const CONFIRM = 5;
 export const DIAGNOSIS = 6;
 export const SNAPSHOT_REQUEST = 7;
+export const CHAT = 9;
 
 const PINGS = 0x10;
 const SEEN = 0x20;
@@ -72,6 +75,8 @@ export interface Hello extends Identity {
   readonly relays?: boolean | undefined;
   /** Of the payload that the client holds. */
   readonly payloadId?: string | undefined;
+  /** Of the last of the game's messages that the client was sent. */
+  readonly heard?: ChatPosition | undefined;
   /** Counts this instance's sockets, so that a hello which was overtaken can be told. */
   readonly attempt: number;
   /** This instance was welcomed before: it wants its seat back, not a new one. */
@@ -115,6 +120,7 @@ export type Upstream =
   | ({ readonly type: typeof PING } & Acknowledgement)
   | { readonly type: typeof REPAIR; readonly frame: number }
   | ({ readonly type: typeof DIAGNOSIS } & Diagnosis)
+  | ({ readonly type: typeof CHAT } & ChatPost)
   | { readonly type: typeof LEAVE | typeof SNAPSHOT_REQUEST };
 
 const start = (header: number): Writer => new Writer().u8(header);
@@ -156,6 +162,9 @@ export const encodeSnapshotRequest = (): Bytes => start(SNAPSHOT_REQUEST).finish
 export const encodeDiagnosis = (diagnosis: Diagnosis): Bytes =>
   start(DIAGNOSIS).text(JSON.stringify(diagnosis)).finish();
 
+export const encodeChat = ({ seq, name, json }: ChatPost): Bytes =>
+  start(CHAT).uint(seq).text(name).text(json).finish();
+
 export const encodeLeave = (): Bytes => start(LEAVE).finish();
 
 const isFrame = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
@@ -180,6 +189,10 @@ function readHello(reader: Reader): Hello {
     leftRoomId: optional(aText(1, 256)),
     relays: optional(aBoolean),
     payloadId: optional(aText(1, 64)),
+    heard: optional([
+      "a position",
+      (it) => [Object(it).series, Object(it).index].every(Number.isFinite),
+    ]),
     attempt: anInteger(0),
     returning: aBoolean,
     json: aText(0, MAX_PLAYER_DATA_BYTES),
@@ -247,6 +260,8 @@ function read(reader: Reader, lastFrame: number): Upstream {
       return { type, frame: reader.uint() };
     case DIAGNOSIS:
       return { type, ...readDiagnosis(reader) };
+    case CHAT:
+      return { type, seq: reader.uint(), name: reader.text(), json: reader.text() };
     case SNAPSHOT_REQUEST:
     case LEAVE:
       return { type };

@@ -5,6 +5,7 @@ import type { Hint } from "../protocol/hint.ts";
 import { callsOwedFor } from "./backend/owed-calls.ts";
 import { type NewRoom, roomNotFound } from "./lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "./match/events.ts";
+import type { ServerMessage } from "./match/server-message.ts";
 import { statusOf } from "./match/status.ts";
 import { answerInquiry } from "./reservations/answers.ts";
 import type { Inquiry } from "./reservations/inquiry.ts";
@@ -135,6 +136,12 @@ const OPERATIONS = {
       if (callsOwedFor(room.life, userId).isOwed) room.settle();
       return callsOwedFor(room.life, userId);
     },
+  }),
+
+  /** @throws `bad_message`, `player_not_found`, `rate_limited` or `room_ended` */
+  message: operation({
+    run: ({ life }, message: ServerMessage, attempt) =>
+      life.chat.fromServer(message, attempt?.callId),
   }),
 
   /** Stores all that the room has. It plays on. */

@@ -10,6 +10,7 @@ import type { Rows } from "../storage/rows.ts";
 import { NOTHING_STORED, readStoredRoom, type StoredRoom } from "../storage/stored-room.ts";
 import { Deliveries } from "./backend/deliveries.ts";
 import type { RoomContext } from "./context.ts";
+import { Chat } from "./match/chat.ts";
 import { Match } from "./match/match.ts";
 import type { CreateRoomMode } from "./mode.ts";
 import type { Placement } from "./reservations/inquiry.ts";
@@ -47,6 +48,7 @@ export class Lifecycle {
   match: Match | undefined;
   /** Set with `match`. */
   reservations: Reservations | undefined;
+  #chat: Chat | undefined;
   readonly #id: string;
   readonly #room: RoomContext;
   readonly #createMode: CreateRoomMode;
@@ -82,6 +84,12 @@ export class Lifecycle {
 
   get deliveries(): Deliveries | undefined {
     return this.#deliveries;
+  }
+
+  /** Made for the first message. @throws as opening does. */
+  get chat(): Chat {
+    this.#chat ??= new Chat(this.#id, this.#room, this.open());
+    return this.#chat;
   }
 
   get epoch(): number {

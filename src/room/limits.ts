@@ -39,6 +39,11 @@ export const MAX_EVENTS = 1024;
 export const MAX_HINT_BYTES = 4 << 10;
 export const HINTS_PER_SECOND = 20;
 
+/** The messages of all players together, and apart from them the server's. See `chatCost`. */
+export const ROOM_CHAT_PER_SECOND = 40;
+export const SERVER_CHAT_PER_SECOND = 20;
+export const ROOM_CHAT_BURST_MS = 15_000;
+
 /** How long a queue's seat is held. Below `AUTHORIZE_TIMEOUT_MS`, which bounds a socket's wait. */
 export const RESERVATION_MS = 8000;
 export const REMATCH_HOLD_MS = 60_000;

@@ -3,6 +3,7 @@ import { malformed } from "../base/bytes.ts";
 import { encodePong } from "../protocol/downstream.ts";
 import {
   type Acknowledgement,
+  CHAT,
   CONFIRM,
   DIAGNOSIS,
   INPUT,
@@ -25,6 +26,8 @@ function dispatch(room: Room, peer: Peer, message: Upstream): void {
   const match = peer.admitted ? room.life.match : undefined;
   if (message.type === PING) {
     acknowledge(room, match, peer, message);
+    // Chat may have waited for this page to catch up, and no frame may be coming.
+    match?.connections.sendHints();
   } else if (message.type === LEAVE) {
     const seat = match?.connections.peers.get(peer);
     if (seat) seat.leaving = true;
@@ -36,6 +39,9 @@ function dispatch(room: Room, peer: Peer, message: Upstream): void {
     if (message.type === INPUT) match.input(peer, message);
     else match.confirm(peer, message.frame);
     if (match.head > match.simulation.frame) room.advance();
+  } else if (message.type === CHAT) {
+    room.life.chat.fromPlayer(peer, message);
+    match.heardChat();
   } else if (message.type === DIAGNOSIS) {
     match.connections.diagnosed(peer, message);
   } else if (message.type === SNAPSHOT_REQUEST) {

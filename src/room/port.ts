@@ -4,7 +4,7 @@ import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { Emission } from "../sim/effect.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import type { Log, StoragePort } from "../storage/context.ts";
-import type { MatchEffect, MatchEnd } from "./backend/reports.ts";
+import type { MatchEffect, MatchEnd, PlayerMessage } from "./backend/reports.ts";
 
 /** The server's own code. Each delivery waits for all writes to be durable, then calls `Room.delivered`. */
 export interface BackendPort {
@@ -14,6 +14,11 @@ export interface BackendPort {
   readonly wantsPlayers: boolean;
   deliverEffect(name: string, effect: MatchEffect): void;
   deliverEnd(end: MatchEnd): void;
+  /**
+   * Puts a message to `onMessage`. That waits for no write. `decided` is then called once, through
+   * `Room.reviewed`, with the JSON to pass on, or with null.
+   */
+  review(message: PlayerMessage, json: string, decided: (json: string | null) => void): void;
 }
 
 export interface RoomPort extends StoragePort {

@@ -82,9 +82,13 @@ export class Room {
     if (this.stopped) return Infinity;
     const { match, reservations } = this.life;
     let next = match?.deadlineMs ?? Infinity;
-    // A running match looks at its sockets and reservations every frame anyway.
+    // A running match looks at its sockets, reservations and chat every frame anyway.
     if (next === Infinity)
-      next = Math.min(reservations?.deadlineMs ?? next, this.sockets.deadlineMs);
+      next = Math.min(
+        reservations?.deadlineMs ?? next,
+        this.sockets.deadlineMs,
+        match?.connections.chatDeadlineMs ?? next,
+      );
     return this.context.clock.toWall(next);
   }
 
@@ -103,6 +107,7 @@ export class Room {
     this.sockets.sweep();
     this.deleteIfUnused();
     if (!this.stopped) this.advance();
+    if (!this.stopped) this.life.match?.connections.sendHints();
   }
 
   /** Runs the leaves of a room whose seats have all expired, retries deliveries, and expires the room. */
@@ -121,6 +126,13 @@ export class Room {
     if (this.stopped) return;
     this.setTime(wallMs);
     this.life.delivered(kind, succeeded);
+  }
+
+  /** A call of `onMessage` has come back. */
+  reviewed(decide: () => void, wallMs: number): void {
+    if (this.stopped) return;
+    this.setTime(wallMs);
+    decide();
   }
 
   /** Stores all there is and sends everyone away to come back. */

@@ -1,6 +1,7 @@
 // What the server's own code can do with a room. `serve`'s object and `createWorker`'s both have it.
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+import { checkServerMessage, type ServerMessage } from "../room/match/server-message.ts";
 import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { RoomCalls } from "./host.ts";
@@ -20,6 +21,13 @@ export interface RoomApi<T extends GameTypes = GameTypes, Before extends unknown
    * @throws `player_not_found`, `room_not_found`, `room_ended`, `bad_request` or `rate_limited`
    */
   kick(...args: [...Before, roomId: string, request: KickRequest]): Promise<KickReceipt>;
+  /**
+   * Sends one of the game's `messages` to some players, or to everyone. It passes the game's parser,
+   * and neither `messageVisibleTo` nor `onMessage`.
+   *
+   * @throws `bad_message`, `player_not_found`, `room_not_found`, `room_ended` or `rate_limited`
+   */
+  sendMessage(...args: [...Before, roomId: string, message: ServerMessage<T>]): Promise<void>;
 }
 
 /** @internal */
@@ -30,4 +38,8 @@ export const roomApi = (games: readonly Game[], rooms: RoomCalls): RoomApi => ({
     return rooms.call(normalizeRoomId(id), { name: "event", argument: event });
   },
   kick: async (id, argument) => rooms.call(normalizeRoomId(id), { name: "kick", argument }),
+  async sendMessage(id, argument) {
+    checkServerMessage(argument);
+    await rooms.call(normalizeRoomId(id), { name: "message", argument });
+  },
 });

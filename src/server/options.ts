@@ -11,7 +11,7 @@ import {
   type Rule,
 } from "../base/validate.ts";
 import type { Queues } from "../matchmaking/queues.ts";
-import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
+import type { MatchEffect, MatchEnd, PlayerMessage } from "../room/backend/reports.ts";
 import { type RoomOptions, roomOptionRules } from "../room/options.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
@@ -32,6 +32,10 @@ type EffectHandlersOf<Env, T extends GameTypes> = GameTypes extends T
       ) => void;
     };
 
+/** `true` passes a message on, `false` refuses it, and `{ data }` passes that on in its place. */
+export type MessageVerdict<T extends GameTypes = GameTypes> =
+  boolean | { readonly data: PlayerMessage<T>["data"] };
+
 /** The options of every host. `Env` is the worker's bindings, and undefined elsewhere. */
 export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
   extends RoomOptions,
@@ -41,7 +45,7 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
     PayloadOptions {
   /** Decides who may make rooms, play and watch. Without it, anyone may. */
   authorize?: Authorize<Env>;
-  /** Decides who may read replays, send events and hints, kick and delete. Without it, no one may. */
+  /** Decides who may read replays, send events, hints and messages, kick and delete. Without it, no one may. */
   authorizeAdmin?: AuthorizeAdmin<Env>;
   /** For `quickMatch` and `listRooms`, such as `{ casual: {} }`. */
   queues?: Queues;
@@ -59,6 +63,11 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
    * durable, one at a time and in order, and again until it succeeds: tell repeats by `key`.
    */
   onEffect?: EffectHandlersOf<Env, T>;
+  /**
+   * Judges each player's message before anyone gets it, one at a time for each sender. One that
+   * throws, or takes over five seconds, has refused.
+   */
+  onMessage?(message: PlayerMessage<T>, env: Env): MessageVerdict<T> | Promise<MessageVerdict<T>>;
   /** Default: a line of JSON on the console. */
   log?(entry: LogEntry<T>): void;
 }
@@ -95,6 +104,7 @@ export const serverOptionRules = (game: Game): Record<keyof ServerOptions, Rule>
   ),
   ...COMMON_OPTIONS,
   onEnd: optional(aFunction),
+  onMessage: optional(aFunction),
   onEffect: optional(effectHandlersOf([game])),
 });
 

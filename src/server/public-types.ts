@@ -2,9 +2,10 @@
 
 export type { QueueOptions, Queues, RatingWindow } from "../matchmaking/queues.ts";
 export type { Hint } from "../protocol/hint.ts";
-export type { MatchEffect, MatchEnd, MatchPlayer } from "../room/backend/reports.ts";
+export type { MatchEffect, MatchEnd, MatchPlayer, PlayerMessage } from "../room/backend/reports.ts";
 export type { RoomFigures } from "../room/figures.ts";
 export type { EventReceipt, RejectedEvent, ServerEvent } from "../room/match/events.ts";
+export type { ServerMessage } from "../room/match/server-message.ts";
 export type { RoomStatus } from "../room/match/status.ts";
 export type { RoomOptions } from "../room/options.ts";
 export type { Grant } from "../room/seats/grant.ts";
@@ -18,4 +19,4 @@ export type {
 } from "./admission/access.ts";
 export type { RoomApi } from "./api.ts";
 export type { LogEntry } from "./log/entries.ts";
-export type { ServerOptions } from "./options.ts";
+export type { MessageVerdict, ServerOptions } from "./options.ts";

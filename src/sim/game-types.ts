@@ -23,7 +23,14 @@ export interface GameTypes {
   level?: unknown;
   /** What `ctx.end` takes. */
   result?: unknown;
+  /** Each message's parser, by name. */
+  messages?: object;
 }
+
+/** Each message's parser, by name. */
+export type MessagesIn<T extends GameTypes> = T extends { messages: infer Parsers }
+  ? Parsers
+  : Record<string, Parser>;
 
 /** `unknown`, unless the game has a `result` parser. */
 export type ResultIn<T extends GameTypes> = T extends { result: infer Result } ? Result : unknown;
@@ -123,7 +130,7 @@ export interface Context<T extends GameTypes = GameTypes>
   end(...result: DataArgument<ResultIn<T>>): void;
 }
 
-/** One of a game's commands or server events, to be told apart by `name`. */
+/** One of a game's commands, server events or messages, to be told apart by `name`. */
 export type CommandOf<Parsers> = {
   [Name in keyof Parsers]: { readonly name: Name; readonly data: Parsed<Parsers[Name]> };
 }[keyof Parsers];
@@ -147,6 +154,16 @@ export interface GameRules<T extends GameTypes> {
     ctx: Context<T>,
   ): void;
   onEvent?(state: T["state"], event: CommandOf<T["events"]>, ctx: Context<T>): void;
+  /**
+   * Whether a player's message goes to `to`, which is null for all spectators. It runs in the room
+   * alone, as the message arrives, and must only read. Default: everyone gets every message.
+   */
+  messageVisibleTo?(
+    state: T["state"],
+    to: Player<T> | null,
+    message: CommandOf<MessagesIn<T>> & { readonly from: Player<T> },
+    level: T["level"],
+  ): boolean;
   readonly bots?: Bots<T>;
   /** What `room.view()` smooths: a call of `blend`. Without it, the view is the predicted state. */
   readonly view?: View<T["state"]>;
@@ -169,6 +186,7 @@ export interface Game<T extends GameTypes = GameTypes> extends GameRules<T> {
   readonly effects: Readonly<Record<string, Effect>>;
   readonly commands: Readonly<Record<string, Parser>>;
   readonly events: Readonly<Record<string, Parser>>;
+  readonly messages: Readonly<Record<string, Parser>>;
   readonly payload?: Parser | undefined;
   readonly playerData?: Parser | undefined;
   readonly result?: Parser | undefined;

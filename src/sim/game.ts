@@ -41,6 +41,7 @@ type Inferred<
   Data,
   Result,
   Level,
+  Messages extends object,
 > = {
   state: State;
   input: InputValues<Input>;
@@ -53,6 +54,7 @@ type Inferred<
   data: Data;
   result: Result;
   level: Level;
+  messages: Messages;
 };
 
 const aHook: Rule = [
@@ -70,6 +72,7 @@ const DEFINITION: Record<string, Rule> = {
   effects: optional(anObject),
   commands: optional(anObject),
   events: optional(anObject),
+  messages: optional(anObject),
   payload: optional(aParser),
   playerData: optional(aParser),
   result: optional(aParser),
@@ -81,6 +84,7 @@ const DEFINITION: Record<string, Rule> = {
   onLeave: optional(aHook),
   onCommand: optional(aHook),
   onEvent: optional(aHook),
+  messageVisibleTo: optional(aHook),
   afterRestore: optional(aHook),
   exactInputFrame: optional(aHook),
   migrate: optional(aHook),
@@ -114,6 +118,7 @@ export function defineGame<
   Data = Readonly<Record<string, unknown>>,
   Result = unknown,
   Level = unknown,
+  Messages extends Record<string, Parser> = Nothing,
 >(
   definition: {
     input: Input;
@@ -122,6 +127,8 @@ export function defineGame<
     commands?: Commands & Record<string, Parser>;
     /** Trusted changes that the server makes: a parser for each. They reach `onEvent`. */
     events?: Events & Record<string, Parser>;
+    /** What players say to each other, outside the simulation: a parser for each. */
+    messages?: Messages & Record<string, Parser>;
     /** Validates the match-start payload, which is `undefined` in a room made by joining it. */
     payload?: Parser<Payload>;
     /** Validates what a player joins with. Without it, any object is accepted. */
@@ -149,12 +156,20 @@ export function defineGame<
       NoInfer<Payload>,
       NoInfer<Data>,
       NoInfer<Result>,
-      NoInfer<Level>
+      NoInfer<Level>,
+      NoInfer<Messages>
     >
   >,
-): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data, Result, Level>> {
+): Game<Inferred<State, Input, Effects, Commands, Events, Payload, Data, Result, Level, Messages>> {
   checkFields("bad_game", "game", definition, DEFINITION);
-  const { input, effects = {}, commands = {}, events = {}, store = defaultStore } = definition;
+  const {
+    input,
+    effects = {},
+    commands = {},
+    events = {},
+    messages = {},
+    store = defaultStore,
+  } = definition;
   const layout = new InputLayout(input);
   check("bad_game", "game.input's size", layout.names.length, anInteger(0, MAX_INPUT_FIELDS));
   for (const name in input) checkInputField(name, input[name]);
@@ -180,6 +195,7 @@ export function defineGame<
   checkEach("effects", effects, anEffect);
   checkEach("commands", commands, aParser, "onCommand");
   checkEach("events", events, aParser, "onEvent");
+  checkEach("messages", messages, aParser);
   definition.view?.checkInputs(layout);
   const rewind = definition.rewind?.setUp({ ...definition, commands, layout });
   gameDefined();
@@ -188,6 +204,7 @@ export function defineGame<
     effects,
     commands,
     events,
+    messages,
     layout,
     store,
     mode: DEFAULT_MODE,

@@ -16,3 +16,5 @@ export const MAX_RESULT_BYTES = 64 << 10;
 export const MAX_LISTING_BYTES = 1 << 10;
 export const MAX_PLAYER_DATA_BYTES = 4 << 10;
 export const MAX_COMMAND_BYTES = 4 << 10;
+/** Of the data of one of the game's `messages`. */
+export const MAX_CHAT_BYTES = 2 << 10;

@@ -22,6 +22,8 @@ const CHECK_LAG_EVERY_MS = 100;
  */
 export class Follower {
   readonly peer: Peer;
+  /** Null for a spectator. */
+  readonly playerId: number | null;
   readonly #tickRate: number;
   #sentFrame = 0;
   #ackedFrame: number;
@@ -36,6 +38,7 @@ export class Follower {
 
   constructor(peer: Peer, welcome: Welcome) {
     this.peer = peer;
+    this.playerId = welcome.playerId;
     this.#tickRate = welcome.tickRate;
     this.#ackedFrame = welcome.frame;
     peer.send(encodeWelcome(welcome));

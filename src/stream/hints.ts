@@ -1,6 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
 import { encodeHint } from "../protocol/downstream.ts";
 import type { Hint } from "../protocol/hint.ts";
+import { ChatLog } from "./chat-log.ts";
 import type { Follower } from "./follower.ts";
 import { DELAYED_HINTS_PER_SECOND, MAX_HINTS } from "./limits.ts";
 
@@ -15,19 +16,24 @@ interface Posted {
   readonly told: WeakSet<Follower>;
 }
 
-/** The live hints of a room or a relay. They are in memory only, and nothing waits for one. */
+/**
+ * What a room or a relay sends beside the frames: the live hints, and the game's messages. They are
+ * in memory only, and no frame waits for one.
+ */
 export class HintQueue {
+  readonly chat: ChatLog;
   readonly #capacity: number;
   /** In order of frame. */
   #posted: Posted[] = [];
 
   /** `delayMs` is how long the last followers are kept waiting for a frame, and so for its hints. */
   constructor(delayMs = 0) {
+    this.chat = new ChatLog(delayMs);
     this.#capacity = MAX_HINTS + (delayMs / 1000) * DELAYED_HINTS_PER_SECOND;
   }
 
   get isEmpty(): boolean {
-    return !this.#posted.length;
+    return !this.#posted.length && this.chat.isEmpty;
   }
 
   post(hint: Hint, frame: number): HintStatus {
@@ -40,9 +46,10 @@ export class HintQueue {
     return "accepted";
   }
 
-  /** Sends each follower the hints that are due to it. None of them is before `oldestFrame`. */
-  send(followers: ReadonlyMap<unknown, Follower>, oldestFrame: number): void {
-    if (this.isEmpty) return;
+  /** Sends each follower what is due to it. None of them is before `oldestFrame`. */
+  send(followers: ReadonlyMap<unknown, Follower>, oldestFrame: number, nowMs: number): void {
+    if (!this.chat.isEmpty) this.chat.send(followers.values(), nowMs);
+    if (!this.#posted.length) return;
     for (const follower of followers.values()) this.#tell(follower);
     this.#posted = this.#posted.filter(({ hint }) => hint.expiresAtFrame >= oldestFrame);
   }

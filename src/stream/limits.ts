@@ -28,6 +28,6 @@ export const HISTORY_MS = 10_000;
 export const MAX_HINTS = 64;
 /** A stream holds this many more hints for each second that its spectators are delayed. */
 export const DELAYED_HINTS_PER_SECOND = 4;
-/** A client with this much unsent, or this far behind, gets no hints. */
+/** A client with this much unsent, or this far behind, gets no hints, and its chat waits. */
 export const HINT_LAG_BYTES = 16 << 10;
 export const HINT_LAG_MS = 1500;

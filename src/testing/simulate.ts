@@ -87,6 +87,7 @@ export async function simulate<T extends GameTypes>(
     room: optional(anObject),
     authorize: optional(aFunction),
     onEnd: optional(aFunction),
+    onMessage: optional(aFunction),
     onEffect: serverOptionRules(game).onEffect,
     script: optional(aFunction),
   });

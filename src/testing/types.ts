@@ -1,13 +1,14 @@
 import type { ClientRoom, PlayOptions, Stats } from "../client-sdk/types.ts";
 import type { Hint } from "../protocol/hint.ts";
-import type { MatchEnd } from "../room/backend/reports.ts";
+import type { MatchEnd, PlayerMessage } from "../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+import type { ServerMessage } from "../room/match/server-message.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { RoomOptions } from "../room/options.ts";
 import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import type { Access, Decision } from "../server/admission/access.ts";
 import type { LogEntry } from "../server/log/entries.ts";
-import type { ServerOptions } from "../server/options.ts";
+import type { MessageVerdict, ServerOptions } from "../server/options.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import type { Random } from "../sim/math/random.ts";
 import type { LinkOptions } from "./links/links.ts";
@@ -74,6 +75,8 @@ export interface World<T extends GameTypes = GameTypes> {
   sendEvent(event: ServerEvent<T>): EventReceipt;
   /** As `POST /rooms/:id/kick` does. */
   kick(request: KickRequest): KickReceipt;
+  /** As `POST /rooms/:id/messages` does. */
+  sendMessage(message: ServerMessage<T>): void;
   /** As `POST /rooms/:id/hints` does, with the envelope taken on trust. */
   sendHint(hint: Hint): "accepted" | "duplicate" | "expired" | "shed";
   /** Kills the server, losing the writes that were not durable yet. */
@@ -102,6 +105,7 @@ export interface SimulateOptions<T extends GameTypes = GameTypes> {
   authorize?(access: Access<undefined>): Decision;
   onEnd?: ServerOptions<undefined, T>["onEnd"];
   onEffect?: ServerOptions<undefined, T>["onEffect"];
+  onMessage?(message: PlayerMessage<T>, env: undefined): MessageVerdict<T>;
   /** Runs first, and moves time by `world.run`. */
   script?(world: World<T>): void;
 }

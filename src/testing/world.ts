@@ -5,6 +5,7 @@ import type { Client } from "../client-sdk/client.ts";
 import type { Hint } from "../protocol/hint.ts";
 import type { MatchEffect, MatchEnd } from "../room/backend/reports.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+import type { ServerMessage } from "../room/match/server-message.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import type { LogEntry } from "../server/log/entries.ts";
@@ -45,6 +46,7 @@ export class VirtualWorld implements World {
         ...options.room,
         authorize: options.authorize,
         onEnd: options.onEnd,
+        onMessage: options.onMessage,
         onEffect: this.#watched(options.onEffect),
       },
       `${options.seed ?? 1}`,
@@ -91,6 +93,10 @@ export class VirtualWorld implements World {
     const receipt = this.server.call({ name: "kick", argument: request });
     for (const checker of this.checkers) checker.kicked?.(request, receipt);
     return receipt;
+  }
+
+  sendMessage(message: ServerMessage): void {
+    this.server.call({ name: "message", argument: message });
   }
 
   sendHint(hint: Hint): HintStatus {

@@ -67,5 +67,6 @@ export function createWorker<
     Room,
     sendEvent: (env, id, event) => apiOf(env).sendEvent(id, event as never),
     kick: (env, id, request) => apiOf(env).kick(id, request),
+    sendMessage: (env, id, message) => apiOf(env).sendMessage(id, message as never),
   };
 }

@@ -1,5 +1,5 @@
 // What the server's own code is told of a match.
-import type { GameTypes, ResultIn } from "../../sim/game-types.ts";
+import type { CommandOf, GameTypes, MessagesIn, ResultIn } from "../../sim/game-types.ts";
 
 /** A person who has, or had, a seat. Bots are not listed. */
 export interface MatchPlayer<T extends GameTypes = GameTypes> {
@@ -34,3 +34,9 @@ export interface MatchEffect<Data = unknown, T extends GameTypes = GameTypes> {
   /** Everyone who has joined by the time of this call: in id order, with those who have left. */
   readonly players: readonly MatchPlayer<T>[];
 }
+
+/** What `onMessage` is given. Its `data` has been through the game's parser. */
+export type PlayerMessage<T extends GameTypes = GameTypes> = CommandOf<MessagesIn<T>> & {
+  readonly roomId: string;
+  readonly player: MatchPlayer<T>;
+};

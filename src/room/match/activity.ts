@@ -22,6 +22,11 @@ export class Activity {
     this.#actedAtMs = this.#changedAtMs = this.#room.clock.nowMs;
   }
 
+  /** A person sent a message, which is no change that storage has to keep up with. */
+  spoke(): void {
+    this.#actedAtMs = this.#room.clock.nowMs;
+  }
+
   committed({ links, leaves, events }: FrameRecord, frame: number): void {
     if (links.length || leaves.length) this.#changedAtMs = this.#room.clock.nowMs;
     if (events.length) this.#eventFrame = frame;

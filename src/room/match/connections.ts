@@ -1,5 +1,6 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
+import type { ChatLine } from "../../protocol/chat.ts";
 import type { Hint } from "../../protocol/hint.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { Acknowledgement, Diagnosis, Hello } from "../../protocol/upstream.ts";
@@ -58,6 +59,11 @@ export class Connections {
         frame = Math.min(frame, seat.confirmedFrame);
     }
     return frame;
+  }
+
+  /** When a delayed spectator is due the next of the game's messages, in the room's time. */
+  get chatDeadlineMs(): number {
+    return this.#hints.chat.deadlineMs;
   }
 
   add(peer: Peer, seat: Seat | undefined, userId: string | undefined): void {
@@ -181,12 +187,18 @@ export class Connections {
     return wanted ? this.#hints.post(hint, frame) : "shed";
   }
 
-  /** Call it after the frames are sent, which hints must never hold up. */
+  /** One of the game's messages goes out at once, and does not wait for a frame. */
+  postChat(line: ChatLine, isFor: (playerId: number | null) => boolean): void {
+    this.#hints.chat.post(line, this.#room.clock.nowMs, isFor);
+    this.sendHints();
+  }
+
+  /** Call it after the frames are sent, which hints and chat must never hold up. */
   sendHints(): void {
     if (this.#hints.isEmpty) return;
-    const { game, settings } = this.#room;
+    const { game, settings, clock } = this.#room;
     const delayFrames = framesIn(settings.spectatorDelayMs, game.tickRate);
-    this.#hints.send(this.#followers, this.#simulation.frame - delayFrames);
+    this.#hints.send(this.#followers, this.#simulation.frame - delayFrames, clock.nowMs);
   }
 
   /** After the end of the match, closes the sockets that have been sent all of it. */

@@ -20,7 +20,7 @@ interface Timing {
   readonly key?: string | undefined;
 }
 
-type Named<Name, Data> = { readonly name: Name } & (undefined extends Data
+export type Named<Name, Data> = { readonly name: Name } & (undefined extends Data
   ? { readonly data?: Data }
   : { readonly data: Data });
 

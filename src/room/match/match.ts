@@ -210,6 +210,11 @@ export class Match {
     this.#mode.inputQueued({ seat, input, isNews, spareMs, head, confirmedFrame });
   }
 
+  /** People who talk are not idle. */
+  heardChat(): void {
+    this.#activity.spoke();
+  }
+
   confirm(peer: Peer, frame: number): void {
     this.#seatOf(peer).confirmedFrame = frame;
   }

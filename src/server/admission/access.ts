@@ -42,10 +42,11 @@ export interface AdminAccess<Env = unknown> extends Question<Env> {
    * - `replay`: `GET /rooms/:id/replay`, unless `publicReplays` is set.
    * - `event`: `POST /rooms/:id/events`.
    * - `hint`: `POST /rooms/:id/hints`.
+   * - `message`: `POST /rooms/:id/messages`.
    * - `admin`: all else, and the replay of a room in state mode. An admin also makes rooms and reads
    *   their status without `authorize`, and past the limits on strangers.
    */
-  readonly action: "replay" | "event" | "hint" | "admin";
+  readonly action: "replay" | "event" | "hint" | "message" | "admin";
 }
 
 /**

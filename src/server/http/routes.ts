@@ -101,6 +101,11 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
     return Response.json({ status: await call(c, { name: "hint", argument }) }, { status: 202 });
   });
 
+  route("POST", "/rooms/:id/messages", async (c) => {
+    await call(c, { name: "message", argument: (await adminBody(c, "message")) as never });
+    return c.body(null, 204);
+  });
+
   route("POST", "/rooms/:id/kick", async (c) => {
     const argument = (await adminBody(c, "admin")) as never;
     return Response.json(await call(c, { name: "kick", argument }));

@@ -1,6 +1,6 @@
 // Types alone: what the server's `log` option is given. docs/hosting.md says what each event means.
 import type { ErrorCode } from "../../base/error.ts";
-import type { GameTypes } from "../../sim/game-types.ts";
+import type { GameTypes, MessagesIn } from "../../sim/game-types.ts";
 
 type NameIn<Declared> = [keyof Declared] extends [never] ? string : keyof Declared & string;
 
@@ -52,6 +52,8 @@ interface LogDetails<T extends GameTypes> {
   on_effect_failed: Thrown &
     OnFrame & { readonly name: NameIn<T["effects"]>; readonly key: string };
   on_end_failed: Thrown;
+  message_rejected: Thrown & { readonly playerId: number; readonly name: NameIn<MessagesIn<T>> };
+  on_message_failed: LogDetails<T>["message_rejected"];
   authorize_failed: WithMessage & { readonly action?: string };
   overloaded: WithMessage & { readonly frameMs: number };
   state_growing: WithMessage & OnFrame & { readonly bytes: number };

@@ -69,15 +69,15 @@ export class RelayedStream {
     const wasLive = this.live;
     this.#handle(decodeDownstream(bytes), nowMs);
     if (!wasLive) for (const peer of this.spectators) this.add(peer, nowMs);
-    if (!this.#fanOut) return;
-    this.#fanOut.send(nowMs);
-    this.#hints.send(this.#fanOut.followers, this.frame);
+    this.#fanOut?.send(nowMs);
+    this.#sendHints(nowMs);
   }
 
   add(peer: Peer, nowMs: number): void {
     this.spectators.add(peer);
     if (!this.live) return;
     this.#fanOut?.add(peer, { ...(this.#welcome as Welcome), payload: this.#payload }, nowMs);
+    this.#sendHints(nowMs);
   }
 
   remove(peer: Peer): void {
@@ -93,10 +93,16 @@ export class RelayedStream {
     this.#fanOut?.sendSnapshot(peer, nowMs);
   }
 
+  #sendHints(nowMs: number): void {
+    if (this.#fanOut) this.#hints.send(this.#fanOut.followers, this.frame, nowMs);
+  }
+
   #handle(message: Downstream, nowMs: number): void {
     if (message.type === ERROR) throw message.error;
     if (message.type === WELCOME) this.#welcome = message.welcome;
-    if (message.type === HINT) this.#hints.post(message.hint, this.frame);
+    if (message.type === HINT && message.hint) this.#hints.post(message.hint, this.frame);
+    // The room has judged and delayed it, for all spectators alike.
+    if (message.type === HINT && message.line) this.#hints.chat.post(message.line, nowMs);
     if (message.type === FRAMES) {
       for (const frame of message.frames) {
         if (++this.#position > this.frame) this.#fanOut?.append(encodeFrame(frame));

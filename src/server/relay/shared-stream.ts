@@ -72,8 +72,14 @@ export class SharedStream {
       opened: () => {
         this.#isOpen = true;
         // The sponsor lends its token and its build, but not its identity: the room closes the old
-        // socket of a spectator who comes back. The relay holds no frame and no payload.
-        const own = { secret: crypto.randomUUID(), epoch: 0, payloadId: undefined, relays: true };
+        // socket of a spectator who comes back. The relay holds no frame, payload or chat.
+        const own = {
+          secret: crypto.randomUUID(),
+          epoch: 0,
+          payloadId: undefined,
+          heard: undefined,
+          relays: true,
+        };
         socket.send(encodeHello({ ...(sponsor.hello as Hello), ...own }));
       },
       received: (data) => {

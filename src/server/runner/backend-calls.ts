@@ -1,10 +1,14 @@
 import { type Awaitable, attempt, withTimeout } from "../../base/awaitable.ts";
-import type { MatchEffect, MatchEnd } from "../../room/backend/reports.ts";
+import { isObject } from "../../base/validate.ts";
+import type { MatchEffect, MatchEnd, PlayerMessage } from "../../room/backend/reports.ts";
 import type { BackendPort } from "../../room/port.ts";
+import { messageJson } from "../../sim/messages.ts";
 import type { ServerOptions } from "../options.ts";
 
 /** A call that takes longer counts as failed, and is tried again. */
 const CALL_TIMEOUT_MS = 30_000;
+/** A message that `onMessage` takes longer over is refused. */
+const REVIEW_TIMEOUT_MS = 5000;
 
 interface Runner<Env> {
   readonly env: Env;
@@ -12,9 +16,18 @@ interface Runner<Env> {
   sync(): Awaitable<void>;
   failed(event: string, about: object, thrown: unknown): void;
   finished(kind: "effect" | "end", succeeded: boolean): void;
+  /** Runs `decide` as an event of the room's. */
+  reviewed(decide: () => void): void;
 }
 
-/** Calls the server's `onEffect` and `onEnd` for one room. */
+/** The JSON to pass on. Anything that is neither a yes nor a no is a mistake, and lets nothing through. */
+function jsonAfter(verdict: unknown, json: string): string | null {
+  if (typeof verdict === "boolean") return verdict ? json : null;
+  if (isObject(verdict) && Object.keys(verdict).join() === "data") return messageJson(verdict.data);
+  throw new Error("onMessage must return true, false or { data }.");
+}
+
+/** Calls the server's `onEffect`, `onEnd` and `onMessage` for one room. */
 export class BackendCalls<Env> implements BackendPort {
   readonly effects: readonly string[];
   readonly wantsPlayers: boolean;
@@ -49,6 +62,24 @@ export class BackendCalls<Env> implements BackendPort {
 
   deliverEnd(end: MatchEnd): void {
     this.#call("end", () => this.#options.onEnd?.(end, this.#runner.env), {});
+  }
+
+  review(message: PlayerMessage, json: string, decided: (json: string | null) => void): void {
+    const { env, failed, reviewed } = this.#runner;
+    const about = { name: message.name, playerId: message.player.id };
+    const ask = (): Awaitable<unknown> =>
+      !this.#options.onMessage ||
+      withTimeout(this.#options.onMessage(message, env), REVIEW_TIMEOUT_MS);
+    this.#due.push(() =>
+      attempt(
+        () => attempt(ask, (verdict) => jsonAfter(verdict, json)),
+        (allowed) => reviewed(() => decided(allowed)),
+        (thrown) => {
+          failed("on_message_failed", about, thrown);
+          reviewed(() => decided(null));
+        },
+      ),
+    );
   }
 
   /** A loop, since each call may ask for the next at once, and a backlog would overflow the stack. */

@@ -88,6 +88,7 @@ export class RoomRunner<Env> {
       failed: (event, about, thrown) => log("error", event, { ...about, ...causeOf(thrown) }),
       finished: (kind, succeeded) =>
         this.#event((nowMs) => this.room.delivered(kind, succeeded, nowMs)),
+      reviewed: (decide) => this.#event((nowMs) => this.room.reviewed(decide, nowMs)),
     });
     this.#notifier = new VacancyNotifier(
       () => this.room.notice,

@@ -11,6 +11,7 @@ import { comparedWith } from "./compare.ts";
 import { crowd } from "./crowd.ts";
 import { type OutsideData, outsideData, type Spelling } from "./data.ts";
 import { differed, faulted, givenIn, threw, type Where } from "./failure.ts";
+import { watchMessages } from "./messages.ts";
 import { NEXT_ROOM, NextRoom } from "./next-room.ts";
 import { withoutRefused } from "./refusals.ts";
 import {
@@ -95,6 +96,7 @@ export class Trial {
     const start: Start = { checkpoint, payload: this.#data.payload() };
     const watchers: Watcher[] = [
       watchAccessors(),
+      watchMessages(game),
       ...(this.#extras.watchers?.() ?? []),
       auditFor(game) ?? {},
     ];
