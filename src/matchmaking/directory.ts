@@ -230,7 +230,10 @@ export class Directory {
         group.map(({ request }) => ({ key: request.key, party: group.length > 1 ? i : undefined })),
       ),
       version: (tickets[0] as Ticket).request.version,
-      vouchedFor: tickets.some(({ userId }) => userId !== undefined),
+      players: tickets.map(({ userId, rating }) => ({
+        userId,
+        rating: this.#queue.ratingWindow && rating,
+      })),
       granted: (roomId, placedAtMs) => {
         const left = tickets.find(({ stage }) => stage === "closed");
         if (left) this.#table.release(roomId, left.request.key);

@@ -30,3 +30,5 @@ export const LIST_CACHE_MS = 1000;
 export const LIST_WAIT_MS = 900;
 /** Pages that wait for their rooms at one time. */
 export const MAX_WAITING_PAGES = 1000;
+/** For a queue's `payload` function. It is a part of an inquiry's time. */
+export const PAYLOAD_TIMEOUT_MS = 2000;

@@ -1,6 +1,7 @@
 // All that a directory asks of its runner. No method may call back into it before it returns.
 import type { TicketRequest } from "../protocol/lobby.ts";
 import type { Inquiry } from "../room/reservations/inquiry.ts";
+import type { QueueMatch } from "./queues.ts";
 import type { Ticket } from "./ticket.ts";
 
 /** What a directory stores of a room, to go on matching after it has slept. */
@@ -12,8 +13,11 @@ export interface RoomRow {
 }
 
 export interface DirectoryPort {
-  /** Puts it to a room, and answers once through `Directory.answered`, with an error at worst. */
-  inquire(roomId: string, inquiry: Inquiry): void;
+  /**
+   * Puts it to a room, and answers once through `Directory.answered`, with an error at worst.
+   * `players` are those for whom it reserves.
+   */
+  inquire(roomId: string, inquiry: Inquiry, players: QueueMatch["players"]): void;
   /** Decides on a ticket, and answers through `Directory.admit`. */
   authorize(ticket: Ticket, request: TicketRequest): void;
   /** Writes or deletes a room's row. It is not called when the row stays as it is. */

@@ -24,11 +24,27 @@ export interface RatingWindow {
   readonly max?: number | undefined;
 }
 
-export interface QueueOptions {
+/** What a queue's `payload` function is told of the room that is about to be made. */
+export interface QueueMatch {
+  readonly roomId: string;
+  readonly region: string;
+  /** Of the game that the room will run. */
+  readonly version: number;
+  /** As `authorize` named and rated them. Without a `size`, these are only the first to come. */
+  readonly players: readonly {
+    readonly userId: string | undefined;
+    /** In a queue with a `ratingWindow`. */
+    readonly rating: number | undefined;
+  }[];
+}
+
+type MakePayload<Env> = (match: QueueMatch, env: Env) => unknown;
+
+export interface QueueOptions<Env = unknown> {
   /** Holds players until this many make a match. Default: each gets a seat at once. */
   readonly size?: number | undefined;
-  /** The match-start payload of the queue's rooms. */
-  readonly payload?: unknown;
+  /** The match-start payload of the queue's rooms, or a function, which may be async, that gives each its own. */
+  readonly payload?: MakePayload<Env> | NonNullable<unknown> | null | undefined;
   /** Pairs by the `rating` that `authorize` gives. It needs `size`. */
   readonly ratingWindow?: RatingWindow | undefined;
   /** Gives each region a directory of its own. Players of two regions then never meet. */
@@ -36,13 +52,15 @@ export interface QueueOptions {
 }
 
 /** By name: up to 32 letters, digits, dashes and underscores, in any letter case. */
-export type Queues = Readonly<Record<string, QueueOptions>>;
+export type Queues<Env = unknown> = Readonly<Record<string, QueueOptions<Env>>>;
 
 export interface Queue extends Omit<QueueOptions, "payload"> {
   /** In lower case. */
   readonly name: string;
   /** JSON. */
   readonly payload: string;
+  /** In place of `payload`. */
+  readonly makePayload?: MakePayload<unknown> | undefined;
 }
 
 /** Which of a queue's directories. */
@@ -65,7 +83,7 @@ export const isQueueName = (name: string): boolean => /^[\w-]{1,32}$/.test(name)
 
 const aRating = anAmount(Number.MAX_SAFE_INTEGER);
 
-function checkQueue(game: Game, what: string, queue: QueueOptions): void {
+function checkQueue(game: Game, what: string, queue: QueueOptions<never>): void {
   checkFields("bad_option", what, queue, {
     size: optional(anInteger(1, game.maxPlayers)),
     payload: anything,
@@ -86,7 +104,7 @@ export class QueueSet {
   readonly #queues = new Map<string, Queue>();
 
   /** @throws `bad_option` */
-  constructor(game: Game, queues: Queues = {}) {
+  constructor(game: Game, queues: Queues<never> = {}) {
     for (const [typed, queue] of Object.entries(queues)) {
       const [name, what] = [tidyName(typed), `options.queues.${typed}`];
       if (!isQueueName(name) || this.#queues.has(name)) {
@@ -96,8 +114,11 @@ export class QueueSet {
         );
       }
       checkQueue(game, what, queue);
-      const payload = toJson("bad_option", `${what}.payload`, queue.payload, MAX_PAYLOAD_BYTES);
-      this.#queues.set(name, { ...queue, name, payload });
+      const makePayload =
+        typeof queue.payload === "function" ? (queue.payload as never) : undefined;
+      const fixed = makePayload ? undefined : queue.payload;
+      const payload = toJson("bad_option", `${what}.payload`, fixed, MAX_PAYLOAD_BYTES);
+      this.#queues.set(name, { ...queue, name, payload, makePayload });
     }
     if (this.#queues.size > MAX_QUEUES) {
       fail("bad_option", `options.queues has ${this.#queues.size}; the limit is ${MAX_QUEUES}.`);
@@ -106,9 +127,9 @@ export class QueueSet {
 
   /** The game must have been through `prepare`. @throws `bad_option` */
   checkPayloads(game: Game): void {
-    for (const { name, payload } of this.#queues.values()) {
+    for (const { name, payload, makePayload } of this.#queues.values()) {
       try {
-        parsePayload(game, payload);
+        if (!makePayload) parsePayload(game, payload);
       } catch (thrown) {
         fail("bad_option", `options.queues.${name}.payload: ${messageOf(thrown)}`);
       }

@@ -12,7 +12,7 @@ import type { Game } from "../sim/game-types.ts";
 import { INQUIRY_BACKOFF, INQUIRY_RETRIES, MAX_QUEUE_ROOMS } from "./limits.ts";
 import { OpenRooms } from "./open-rooms.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
-import type { Queue } from "./queues.ts";
+import type { Queue, QueueMatch } from "./queues.ts";
 import { SortedIds } from "./sorted-ids.ts";
 
 /** A reservation on its way to a room, and who wants to hear how it went. */
@@ -20,8 +20,7 @@ export interface Request {
   readonly seats: Reservation;
   /** Of the game that its players have. */
   readonly version: number;
-  /** One of them is a user. */
-  readonly vouchedFor: boolean;
+  readonly players: QueueMatch["players"];
   granted(roomId: string, nowMs: number): void;
   /** `error`: the room was to be new, and could not be made. */
   denied(error?: RollroomError): void;
@@ -61,6 +60,8 @@ function refusalOf(answer: Report | RollroomError, version: number): RollroomErr
     ? new RollroomError("restarting", "The queue is being deployed. Try again soon.")
     : versionMismatch(version, answer.version);
 }
+
+const hasUser = ({ players }: Request): boolean => players.some((it) => it.userId !== undefined);
 
 const seatsIn = (batch: Batch | undefined): number =>
   batch?.requests.reduce((sum, { seats }) => sum + seats.length, 0) ?? 0;
@@ -167,7 +168,8 @@ export class RoomTable {
       Object.assign(entry, { asked: batch, next: undefined });
       batch.askedAtMs = nowMs;
       this.#retries.delete(entry);
-      this.#port.inquire(entry.id, this.#inquiry(entry, batch));
+      const players = batch.requests.flatMap((it) => it.players);
+      this.#port.inquire(entry.id, this.#inquiry(entry, batch), players);
     }
     this.#due.clear();
   }
@@ -230,7 +232,7 @@ export class RoomTable {
     return {
       // The room may have turned out to be of another version since these players asked for it.
       version: requests[0]?.version ?? version,
-      create: isNew ? { placement, vouchedFor: requests.some((it) => it.vouchedFor) } : undefined,
+      create: isNew ? { placement, vouchedFor: requests.some(hasUser) } : undefined,
       release,
       reserve: requests.map(({ seats }) => seats),
     };

@@ -8,7 +8,7 @@ import { Directory, type TicketVerdict } from "./directory.ts";
 import { INQUIRY_TIMEOUT_MS } from "./limits.ts";
 import type { PageRequest } from "./pages.ts";
 import type { DirectoryPort, RoomRow } from "./port.ts";
-import type { Queue } from "./queues.ts";
+import type { Queue, QueueMatch } from "./queues.ts";
 import type { CallerPlace, Ticket } from "./ticket.ts";
 
 /** All that can be asked of a directory, other than through a socket. Each is harmless to repeat. */
@@ -24,7 +24,7 @@ export interface QueuePort extends Omit<DirectoryPort, "inquire" | "authorize"> 
   now(): number;
   /** Calls the runner's `tick` at this time, instead of any asked for before. Infinity: never. */
   schedule(atMs: number): void;
-  inquire(roomId: string, inquiry: Inquiry): Awaitable<Report>;
+  inquire(roomId: string, inquiry: Inquiry, players: QueueMatch["players"]): Awaitable<Report>;
   /** `request` is the upgrade of the ticket's socket. */
   authorize(ticket: TicketRequest, request: Request): Awaitable<TicketVerdict>;
   /** Hears of what no code expected. */
@@ -48,9 +48,9 @@ export class QueueRunner {
     this.#port = port;
     const directoryPort: DirectoryPort = {
       ...port,
-      inquire: (roomId, inquiry) =>
+      inquire: (roomId, inquiry, players) =>
         this.#later(
-          () => withTimeout(port.inquire(roomId, inquiry), INQUIRY_TIMEOUT_MS),
+          () => withTimeout(port.inquire(roomId, inquiry, players), INQUIRY_TIMEOUT_MS),
           (answer, nowMs) => this.#directory.answered(roomId, answer, nowMs),
           roomId,
         ),

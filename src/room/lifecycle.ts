@@ -26,6 +26,8 @@ export interface NewRoom {
   /** JSON. Default: that of the room's queue, or none. */
   readonly payload?: string | undefined;
   readonly placement?: Placement | undefined;
+  /** The ids of the only users who may sit. */
+  readonly users?: readonly string[] | undefined;
   /** For the runner: the version of the game to run, if the server has it. Default: the newest. */
   readonly version?: number | undefined;
   /** For the host: where the room should live, if it has a choice. */
@@ -97,7 +99,7 @@ export class Lifecycle {
   }
 
   /** @throws `room_exists`, `bad_payload` or `game_error`, having stored nothing. */
-  create({ seed = this.#room.port.randomSeed(), payload, placement }: NewRoom): Match {
+  create({ seed = this.#room.port.randomSeed(), payload, placement, users }: NewRoom): Match {
     const { game, settings, clock, log } = this.#room;
     if (this.exists)
       fail("room_exists", `The room "${this.#id}" exists. Join it, or pick another id.`);
@@ -111,6 +113,7 @@ export class Lifecycle {
       seats: [],
       end: null,
       ...(placement && { placement }),
+      ...(users && { users }),
     };
     const blank = { creation, meta, ...NOTHING_STORED, activeAtMs: clock.wallMs };
     const journal = new Journal(this.#room, blank);

@@ -1,14 +1,24 @@
 // What the server's own code can do with a room. `serve`'s object and `createWorker`'s both have it.
+import { checkFields } from "../base/validate.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
 import { checkServerMessage, type ServerMessage } from "../room/match/server-message.ts";
+import type { RoomStatus } from "../room/match/status.ts";
 import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
-import type { Game, GameTypes } from "../sim/game-types.ts";
+import type { GameTypes } from "../sim/game-types.ts";
+import type { Deployment } from "./deployment.ts";
 import type { RoomCalls } from "./host.ts";
+import { type CreateRoomOptions, NEW_ROOM_FIELDS, newRoomOf } from "./new-room.ts";
 import { checkEventOfAny } from "./older-games.ts";
 
 /** On Cloudflare each method takes the worker's `env` first, which is `Before`. */
 export interface RoomApi<T extends GameTypes = GameTypes, Before extends unknown[] = []> {
+  /**
+   * Makes a room, without asking `authorize`, and resolves once it is durable.
+   *
+   * @throws `room_exists`, `bad_payload`, `bad_request`, `bad_room_id`, `game_error` or `server_full`
+   */
+  createRoom(...args: [...Before, options?: CreateRoomOptions]): Promise<RoomStatus>;
   /**
    * Applies one of the game's `events` to a room, and resolves once that is durable.
    *
@@ -31,7 +41,13 @@ export interface RoomApi<T extends GameTypes = GameTypes, Before extends unknown
 }
 
 /** @internal */
-export const roomApi = (games: readonly Game[], rooms: RoomCalls): RoomApi => ({
+export const roomApi = <Env>({ games, options }: Deployment<Env>, rooms: RoomCalls): RoomApi => ({
+  async createRoom(asked = {}) {
+    checkFields("bad_request", "options", asked, NEW_ROOM_FIELDS);
+    const { id = crypto.randomUUID() } = asked;
+    const argument = newRoomOf(options, asked, false);
+    return rooms.call(normalizeRoomId(id), { name: "create", argument });
+  },
   async sendEvent(id, event) {
     // Before it travels, since JSON would silently change some of what the room refuses.
     checkEventOfAny(games, event);

@@ -48,7 +48,7 @@ export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>
   /** Decides who may read replays, send events, hints and messages, kick and delete. Without it, no one may. */
   authorizeAdmin?: AuthorizeAdmin<Env>;
   /** For `quickMatch` and `listRooms`, such as `{ casual: {} }`. */
-  queues?: Queues;
+  queues?: Queues<Env>;
   /** Lets anyone download any room's replay, without asking `authorizeAdmin`. Default: false. */
   publicReplays?: boolean;
   /**

@@ -1,6 +1,6 @@
 // The types that every host's entry point exports.
 
-export type { QueueOptions, Queues, RatingWindow } from "../matchmaking/queues.ts";
+export type { QueueMatch, QueueOptions, Queues, RatingWindow } from "../matchmaking/queues.ts";
 export type { Hint } from "../protocol/hint.ts";
 export type { MatchEffect, MatchEnd, MatchPlayer, PlayerMessage } from "../room/backend/reports.ts";
 export type { RoomFigures } from "../room/figures.ts";
@@ -19,4 +19,5 @@ export type {
 } from "./admission/access.ts";
 export type { RoomApi } from "./api.ts";
 export type { LogEntry } from "./log/entries.ts";
+export type { CreateRoomOptions } from "./new-room.ts";
 export type { MessageVerdict, ServerOptions } from "./options.ts";

@@ -172,6 +172,14 @@ export interface GameRules<T extends GameTypes> {
    * such as that of a held gun's next shot. It runs on that player's client, and must only read.
    */
   exactInputFrame?(state: T["state"], player: Player<T>): number | undefined;
+  /**
+   * The payload of the rematch of a match that has ended, such as the next level's. It runs in the
+   * room alone, and must only read. Default, and if it returns nothing: this match's payload.
+   */
+  rematchPayload?(
+    state: T["state"],
+    match: { readonly payload: T["payload"]; readonly result: ResultIn<T> },
+  ): T["payload"] | undefined;
   /** Runs once, before any other game code: the place to load Wasm. */
   load?(): Promise<unknown>;
   /** Rebuilds derived data after `state` was copied or read from a snapshot. */

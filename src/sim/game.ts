@@ -87,6 +87,7 @@ const DEFINITION: Record<string, Rule> = {
   messageVisibleTo: optional(aHook),
   afterRestore: optional(aHook),
   exactInputFrame: optional(aHook),
+  rematchPayload: optional(aHook),
   migrate: optional(aHook),
   bots: optional(anObject),
   load: optional(aFunction),

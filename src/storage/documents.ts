@@ -100,6 +100,8 @@ export interface Meta extends StoredSeats {
   readonly revision: number;
   readonly epoch: number;
   readonly end: StoredEnd | null;
+  /** The ids of the only users who may sit, if the room was made for some. */
+  readonly users?: readonly string[];
   /** Only a room that the lobby has dealt with has these. */
   readonly placement?: Placement;
   readonly holds?: readonly StoredHold[];

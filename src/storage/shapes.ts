@@ -67,6 +67,7 @@ const SHAPES = new Map<string, Test>(
       end: maybe(having({ frame: count, result: text, atMs: number })),
       kickedBots: maybe(listOf(count)),
       holds: maybe(listOf(having({ seats: listOf(isObject), untilMs: number }))),
+      users: maybe(listOf(text)),
       noShows: maybe(listOf(text)),
       rematchAskers: maybe(listOf(having({ key: text }))),
       inheritedBans: maybe(count),

@@ -61,10 +61,11 @@ export function createWorker<
       super(state, env, cloudflare);
     }
   }
-  const apiOf = (env: Env) => roomApi(deployment.games, cloudflare.hostOf(env).rooms);
+  const apiOf = (env: Env) => roomApi(deployment, cloudflare.hostOf(env).rooms);
   return {
     app: roomRoutes(deployment, cloudflare),
     Room,
+    createRoom: (env, options) => apiOf(env).createRoom(options),
     sendEvent: (env, id, event) => apiOf(env).sendEvent(id, event as never),
     kick: (env, id, request) => apiOf(env).kick(id, request),
     sendMessage: (env, id, message) => apiOf(env).sendMessage(id, message as never),

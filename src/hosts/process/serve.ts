@@ -148,7 +148,7 @@ export async function serveOn<T extends GameTypes>(
   });
   addMetricsRoute(routes, options, platform, metrics);
   const calls: Omit<RoomServer, keyof Server> = {
-    ...roomApi(deployment.games, rooms),
+    ...roomApi(deployment, rooms),
     rooms: () => rooms.loaded.statuses,
     drain: (limits = {}) => drain(rooms, limits),
     async backup(folder) {

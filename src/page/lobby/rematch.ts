@@ -41,8 +41,9 @@ async function joinNext(room: ClientRoom, game: Game, options: JoinOptions): Pro
 }
 
 /**
- * Joins a fresh room with the same payload. All who ask from one room get the same, which holds a
- * seat for each of the old room's players for a minute. The old room is left once the new is joined.
+ * Joins a fresh room with the same payload, or the game's `rematchPayload`. All who ask from one room
+ * get the same, which holds a seat for each of the old room's players for a minute.
+ * The old room is left once the new is joined.
  * If the first to come end it or all leave it, the others get a fresh one.
  * A second call gives the same room as the first, while that is open.
  *

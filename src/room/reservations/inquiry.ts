@@ -8,8 +8,10 @@ export type { Placement, Reservation, WantedSeat };
 export interface Inquiry {
   /** Of the game that the players have. A room of another version reserves nothing. */
   readonly version: number;
-  /** Makes the room, unless it exists. It reads its payload from the queue's options. */
-  readonly create?: { readonly placement: Placement; readonly vouchedFor?: boolean } | undefined;
+  /** Makes the room, unless it exists. Without a payload, it reads that of the queue's options. */
+  readonly create?:
+    | { readonly placement: Placement; readonly vouchedFor?: boolean; readonly payload?: string }
+    | undefined;
   /** The keys whose reservations are given up. */
   readonly release: readonly string[];
   readonly reserve: readonly Reservation[];

@@ -1,6 +1,7 @@
 // The old room plans a rematch, and the new one holds its seats. server/http/rematch-route.ts goes
 // between the two.
-import { fail } from "../../base/error.ts";
+import { fail, messageOf } from "../../base/error.ts";
+import { rematchPayloadOf } from "../../sim/rematch-payload.ts";
 import type { StoredKick, WantedSeat } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { Lifecycle, NewRoom } from "../lifecycle.ts";
@@ -57,7 +58,9 @@ export function planRematch({ life, context }: Room, ask: RematchAsk): Rematch {
   if (!asker) {
     journal.update({ rematchAskers: [...rematchAskers, seat].slice(-context.game.maxPlayers) });
   }
-  const isNew = !rematchId || rematchId === spoiledId;
+  // One that was planned before the end cannot have the payload that the game chooses by it.
+  const isOutdated = ended && !!journal.meta.rematchIsEarly && !!context.game.rematchPayload;
+  const isNew = !rematchId || rematchId === spoiledId || isOutdated;
   if (isNew) journal.update({ rematchId: proposedId, rematchIsEarly: !ended });
   if (isNew || !asker) journal.flush({ gated: true });
   return {
@@ -69,14 +72,29 @@ export function planRematch({ life, context }: Room, ask: RematchAsk): Rematch {
   };
 }
 
-export function inheritanceOf({ life, context }: Room, withRoom: boolean): Inheritance {
+/** @throws `game_error` */
+function chosenPayload({ life, context }: Room): string | undefined {
+  const { simulation } = life.open();
+  try {
+    return rematchPayloadOf(simulation);
+  } catch (thrown) {
+    const cause = { message: messageOf(thrown), stack: Object(Object(thrown).cause).stack };
+    context.log("error", "game_error", { frame: simulation.frame, ...cause });
+    // What the game threw may quote what it hides.
+    return fail("game_error", "The game's rematchPayload failed. The server's log has the cause.");
+  }
+}
+
+export function inheritanceOf(room: Room, withRoom: boolean): Inheritance {
+  const { life, context } = room;
   const { bans } = life.open().kicks;
   if (!withRoom) return { bans };
   const { meta, creation } = life.journal as Journal;
   const { queue, region, sealed } = meta.placement ?? {};
   // The queue did not pair a rematch, so a backend must not take it for a rated match.
   const placement = sealed ? { sealed } : { queue, region };
-  return { bans, create: { payload: creation.payload, placement, version: context.game.version } };
+  const payload = chosenPayload(room) ?? creation.payload;
+  return { bans, create: { payload, placement, users: meta.users, version: context.game.version } };
 }
 
 /** In the new room. @throws `room_exists`, `room_closed`, `room_full`, or as creating does. */

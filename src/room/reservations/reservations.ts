@@ -156,6 +156,10 @@ export class Reservations {
   arrive(peer: Peer, grant: SeatGrant): Arrival[] {
     const hello = peer.hello as Hello;
     if (hello.role !== "player" || hello.returning) return [{ peer, grant }];
+    const { users } = this.#journal.meta;
+    if (users && !users.some((userId) => userId === grant.userId)) {
+      fail("room_closed", "This match is for other players. Watch it, or join another.");
+    }
     const hold = this.#holds.find((it) => holds(it, hello.secret));
     if (!hold) {
       if (!this.#seats.find(hello, grant)) this.#checkNewcomer(hello);

@@ -1,13 +1,10 @@
 // `POST /rooms`, with an id or for a code. It is the one route whose body may be large.
 import type { Context } from "hono";
 import { retry } from "../../base/backoff.ts";
-import { utf8 } from "../../base/bytes.ts";
 import { fail, RollroomError } from "../../base/error.ts";
-import { toJson } from "../../base/json.ts";
-import { anything, checkFields, optional, type Rule } from "../../base/validate.ts";
+import { anything, checkFields } from "../../base/validate.ts";
 import { randomCode } from "../../protocol/code.ts";
 import { normalizeRoomId } from "../../protocol/room-id.ts";
-import { aSeed, type NewRoom } from "../../room/lifecycle.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
 import type { Placement } from "../../room/reservations/inquiry.ts";
 import { MAX_PAYLOAD_BYTES } from "../../sim/limits.ts";
@@ -15,45 +12,21 @@ import type { Caller } from "../admission/access.ts";
 import { RequestAdmission, type Standing, statusFor } from "../admission/request.ts";
 import type { Deployment } from "../deployment.ts";
 import type { Host, RoomCalls } from "../host.ts";
-import { aLocationHint } from "../location-hint.ts";
+import { FOR_STRANGERS, NEW_ROOM_FIELDS, newRoomOf } from "../new-room.ts";
 import type { ServerOptions } from "../options.ts";
 import { maxPayloadBytes, type PayloadOptions } from "../payload-limit.ts";
 import { declaredBytes, parseBody, readText, SMALL_BODY_BYTES, Uploads } from "./body.ts";
-import { tidy } from "./keyword.ts";
 import { wantsCode } from "./paths.ts";
 import type { RoomPlatform } from "./platform.ts";
 
 /** Codes that may turn out to be taken. Even with a million rooms, that is one request in 10^11. */
 const CODE_RETRIES = 4;
-const FOR_STRANGERS = " That is the limit for a caller with no userId. Raise maxPayloadBytes.";
 
 type Body = Record<string, unknown>;
-
-const FIELDS: Record<string, Rule> = {
-  id: anything,
-  payload: anything,
-  seed: optional(aSeed),
-  locationHint: optional([aLocationHint[0], (value) => aLocationHint[1](tidy(value))]),
-};
 
 /** Room for a payload at its limit and the other fields. All but a stranger may indent it as they like. */
 export const maxBodyBytes = (options: PayloadOptions, isStranger: boolean): number =>
   isStranger ? maxPayloadBytes(options, true) + SMALL_BODY_BYTES : 4 * MAX_PAYLOAD_BYTES;
-
-function newRoomOf(options: PayloadOptions, body: Body, isStranger: boolean): NewRoom {
-  const maxBytes = maxPayloadBytes(options, isStranger);
-  const payload = toJson("bad_payload", "payload", body.payload, MAX_PAYLOAD_BYTES);
-  const { length } = utf8(payload);
-  if (length > maxBytes) {
-    fail("bad_payload", `payload is ${length} bytes; the limit is ${maxBytes}.${FOR_STRANGERS}`);
-  }
-  return {
-    payload,
-    seed: body.seed as NewRoom["seed"],
-    locationHint: tidy(body.locationHint) || undefined,
-    vouchedFor: !isStranger,
-  };
-}
 
 /** One request. `authorize` is asked once about each id that the room may get. */
 class Creation<Env> {
@@ -84,7 +57,7 @@ class Creation<Env> {
   }
 
   async named(defaultId: string, body: Body): Promise<object> {
-    checkFields("bad_request", "body", body, FIELDS);
+    checkFields("bad_request", "body", body, NEW_ROOM_FIELDS);
     const id = body.id === undefined ? defaultId : normalizeRoomId(body.id);
     const standing = await this.#standingFor(id);
     if (body.seed !== undefined && this.#hidesState && standing !== "admin") {

@@ -92,7 +92,7 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
   route("POST", "/rooms/:id/events", async (c) => {
     const event = eventOf(c, await adminBody(c, "event"));
     return Response.json(
-      await roomApi(games, platform.host(c).rooms).sendEvent(roomIdOf(c), event),
+      await roomApi(deployment, platform.host(c).rooms).sendEvent(roomIdOf(c), event),
     );
   });
 

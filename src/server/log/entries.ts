@@ -67,6 +67,7 @@ interface LogDetails<T extends GameTypes> {
   replay_failed: Thrown;
   server_error: Thrown;
   queue_failed: WithMessage & { readonly queue: string };
+  queue_payload_failed: LogDetails<T>["queue_failed"];
   object_failed: WithMessage & { readonly code: ErrorCode };
   jurisdiction_ignored: WithMessage;
   proxy_undeclared: WithMessage;

@@ -1,10 +1,14 @@
 // Gives a queue's runner the server's `authorize`, limits and log, and the way to its rooms.
+import { withTimeout } from "../../base/awaitable.ts";
 import { fail, messageOf } from "../../base/error.ts";
-import { fromJson } from "../../base/json.ts";
+import { fromJson, toJson } from "../../base/json.ts";
+import { PAYLOAD_TIMEOUT_MS } from "../../matchmaking/limits.ts";
 import type { RoomRow } from "../../matchmaking/port.ts";
-import type { Queue } from "../../matchmaking/queues.ts";
+import type { Queue, QueueMatch } from "../../matchmaking/queues.ts";
 import { type QueuePort, QueueRunner } from "../../matchmaking/runner.ts";
 import { playerJson } from "../../room/seats/seats.ts";
+import { parsePayload } from "../../sim/constants.ts";
+import { MAX_PAYLOAD_BYTES } from "../../sim/limits.ts";
 import { requireAccess } from "../admission/access.ts";
 import type { Limiter } from "../admission/limiter.ts";
 import { tooManyRooms } from "../admission/limits.ts";
@@ -28,12 +32,14 @@ export function runQueue<Env>(
   { env, rooms, limiter, now, schedule, store, randomId }: QueueHost<Env>,
   rows: Iterable<readonly [string, RoomRow]> = [],
 ): QueueRunner {
-  const { name, ratingWindow } = queue;
+  const { name, ratingWindow, makePayload } = queue;
   const spend = (address: string | undefined, count: 0 | 1): boolean =>
     address === undefined || limiter.spend({ address, allowance: "joinedRooms", count });
 
+  const gameOf = (version: number) => games.find((it) => it.version === version) ?? newest;
+
   const authorize: QueuePort["authorize"] = async ({ token, json, version }, request) => {
-    const game = games.find((it) => it.version === version) ?? newest;
+    const game = gameOf(version);
     const asked = { action: "match", roomId: "", queue: name, data: fromJson(json) } as const;
     const grant = await requireAccess(options, { token, request, env }, asked);
     // Data that `authorize` may yet replace at the join is left for the room to judge.
@@ -46,12 +52,36 @@ export function runQueue<Env>(
     return grant;
   };
 
+  /** Parsed here too, since a room's refusal would reach the players, and may quote the payload. */
+  async function payloadFor(match: QueueMatch): Promise<string> {
+    try {
+      const made = await withTimeout(makePayload?.(match, env), PAYLOAD_TIMEOUT_MS);
+      const json = toJson("bad_payload", "The payload", made, MAX_PAYLOAD_BYTES);
+      parsePayload(gameOf(match.version), json);
+      return json;
+    } catch (thrown) {
+      const about = { roomId: match.roomId, queue: name, message: messageOf(thrown) };
+      writeLog(options, { level: "error", event: "queue_payload_failed", ...about });
+      return fail("server_error", "The queue's payload failed. The server's log has the cause.");
+    }
+  }
+
+  const inquire: QueuePort["inquire"] = async (roomId, inquiry, players) => {
+    let { create } = inquiry;
+    if (create && makePayload) {
+      const { region = "" } = create.placement;
+      const payload = await payloadFor({ roomId, region, version: inquiry.version, players });
+      create = { ...create, payload };
+    }
+    return rooms.call(roomId, { name: "reserve", argument: { ...inquiry, create } });
+  };
+
   const port: QueuePort = {
     now,
     schedule,
     store,
     authorize,
-    inquire: (roomId, argument) => rooms.call(roomId, { name: "reserve", argument }),
+    inquire,
     countRoom: (address) => void spend(address, 1),
     checkRoomRate(address) {
       if (!spend(address, 0)) throw tooManyRooms(options);

@@ -19,7 +19,8 @@ export function watchMessages(game: Game): Watcher {
   for (const [name, parser] of Object.entries(game.messages)) {
     const guesses = Array.from({ length: GUESSES }, () => guess(parser, random) ?? "");
     // A guess that the parser refuses is no sample.
-    for (const it of guesses) quietly(() => samples.push({ name, json: parseMessage(game, name, it) }));
+    for (const it of guesses)
+      quietly(() => samples.push({ name, json: parseMessage(game, name, it) }));
     if (samples.at(-1)?.name === name) continue;
     notes.push(`The message "${name}" was not tested: its parser refused every guess.`);
   }

@@ -14,6 +14,7 @@ import { differed, faulted, givenIn, threw, type Where } from "./failure.ts";
 import { watchMessages } from "./messages.ts";
 import { NEXT_ROOM, NextRoom } from "./next-room.ts";
 import { withoutRefused } from "./refusals.ts";
+import { watchRematch } from "./rematch.ts";
 import {
   advance,
   begin,
@@ -97,6 +98,7 @@ export class Trial {
     const watchers: Watcher[] = [
       watchAccessors(),
       watchMessages(game),
+      watchRematch,
       ...(this.#extras.watchers?.() ?? []),
       auditFor(game) ?? {},
     ];
