@@ -1,7 +1,14 @@
 import { blend, defineGame, effect, input, throttle } from "rollroom";
 import { castBots, driveBots } from "./rules/bots.ts";
 import { advertise, startMatch } from "./rules/match.ts";
-import { type Match, parseMatch, parseName, parsePilot, parseReady } from "./rules/parsers.ts";
+import {
+  type Match,
+  parseChat,
+  parseMatch,
+  parseName,
+  parsePilot,
+  parseReady,
+} from "./rules/parsers.ts";
 import { stepPickups } from "./rules/pickups.ts";
 import { round, stepRound } from "./rules/round.ts";
 import { addShip, driveShip, stance } from "./rules/ships.ts";
@@ -34,6 +41,7 @@ export default defineGame({
   payload: parseMatch,
   playerData: parsePilot,
   commands: { rename: parseName, ready: parseReady },
+  messages: { chat: parseChat },
   // With a key, a hit that a rollback moves by a few frames is still one bang.
   effects: {
     fired: effect<Effects["fired"]>({ key: ({ shot }) => shot }),

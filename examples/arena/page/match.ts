@@ -1,4 +1,5 @@
 import type { Overlay } from "rollroom/overlay";
+import { offerChat } from "./chat.ts";
 import { bindArenaControls, bindCouchControls } from "./controls.ts";
 import { offerReady } from "./gathering.ts";
 import { linkTo } from "./links.ts";
@@ -33,6 +34,7 @@ export function showMatch({ room, guest }: Seats, overlay: Overlay, code?: strin
   const ship = room.confirmed.state.ships.get(room.playerId ?? NaN);
   const unbind = guest ? bindCouchControls(room, guest) : ship && bindArenaControls(room, scene);
   if (ship) offerRename(room, ship.name);
+  if (!document.body.dataset.local) offerChat(room);
 
   // An id that the lobby made up says nothing to a player.
   byId("room-id").textContent = code?.toUpperCase() ?? (room.id.length < 36 ? room.id : "");

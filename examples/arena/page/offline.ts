@@ -1,7 +1,7 @@
 // A service worker that keeps the page's files, so that Practice opens with the network off.
 // The network is always asked first: a page must have the server's version of the game.
 
-const STYLES = ["style", "messages", "touch", "door"].map((name) => `${name}.css`);
+const STYLES = ["style", "messages", "chat", "touch", "door"].map((name) => `${name}.css`);
 const FILES = ["./", "main.js", "icon.svg", ...STYLES].map(
   (path) => new URL(path, location.href).href,
 );

@@ -1,6 +1,7 @@
-// All that reaches the game from outside: a join's data, a command, and the match-start payload.
+// All that reaches the game from outside: a join's data, a command, chat, and the match-start payload.
 
 export const MAX_NAME_LENGTH = 14;
+export const MAX_CHAT_LENGTH = 140;
 const MAX_BOTS = 7;
 
 export interface Pilot {
@@ -45,14 +46,24 @@ function fieldsOf(value: unknown, what: string, known: string[]): Record<string,
 }
 
 /**
- * One short line, without the characters that would turn the text around it backwards. A name with
+ * One short line, without the characters that would turn the text around it backwards. A line with
  * nothing to see in it is empty.
  */
+export function tidyLine(text: string, maxLength: number): string {
+  const line = text.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
+  const short = [...line].slice(0, maxLength).join("").trim();
+  return /[^\s\p{Default_Ignorable_Code_Point}\u2800]/u.test(short) ? short : "";
+}
+
 export function tidyName(name: unknown): string {
   if (typeof name !== "string") throw new Error("A name must be a string.");
-  const line = name.replace(/[\s\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, " ").trim();
-  const short = [...line].slice(0, MAX_NAME_LENGTH).join("").trim();
-  return /[^\s\p{Default_Ignorable_Code_Point}\u2800]/u.test(short) ? short : "";
+  return tidyLine(name, MAX_NAME_LENGTH);
+}
+
+export function parseChat(value: unknown): string {
+  const line = typeof value === "string" && tidyLine(value, MAX_CHAT_LENGTH);
+  if (!line) throw new Error("A line of chat must be a string with something to see in it.");
+  return line;
 }
 
 export function parseName(value: unknown): string {
