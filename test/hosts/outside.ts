@@ -1,4 +1,4 @@
-// What every host must do for the world outside a match: server events, hints, and secrets.
+// What every host must do for the world outside a match: server events, hints, chat and secrets.
 import { createHash } from "node:crypto";
 import { sign } from "hono/jwt";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -31,6 +31,12 @@ const hintFor = (matchId, payload, changes = {}) => ({
   payload,
   ...changes,
 });
+
+export function chatOf(room) {
+  const lines = [];
+  room.on("message", ({ playerId, data }) => lines.push(`${playerId} ${data}`));
+  return lines;
+}
 
 export function outside(host) {
   describe(`events and hints on ${host}`, () => {
@@ -70,12 +76,35 @@ export function outside(host) {
       for (const [route, action] of [
         ["events", "event"],
         ["hints", "hint"],
+        ["messages", "message"],
       ]) {
         const others = await bearer("create", "join", "watch", "replay", "admin");
         expect(await post(`${url}/rooms/private/${route}`, gift, others)).toMatch(
           `403 unauthorized: The server's authorizeAdmin refused the action "${action}"`,
         );
       }
+    });
+
+    test("in a room that server code made, chat passes onMessage in order, and the server speaks", async () => {
+      await post(`${url}/make`, { id: "Lounge", payload: { level: "one" } });
+      const rooms = [await join(url, "lounge"), await join(url, "lounge", { spectate: true })];
+      expect(rooms[0].confirmed.state.payload).toEqual({ level: "one" });
+      const heard = rooms.map(chatOf);
+      const said = ["slow", "rude", "gg"].map((text) => rooms[0].sendMessage("chat", text));
+      expect(await Promise.all(said)).toEqual(["sent", "refused", "sent"]);
+      await post(`${url}/say/LOUNGE`, { name: "chat", data: "you", to: 1 });
+      const body = JSON.stringify({ name: "chat", data: "all" });
+      const route = `${url}/rooms/lounge/messages`;
+      expect((await fetch(route, { method: "POST", body })).status).toBe(204);
+      await until(() => heard.every((lines) => lines.includes("null all")));
+      expect(heard).toEqual([
+        ["1 SLOW", "1 GG", "null you", "null all"],
+        ["1 SLOW", "1 GG", "null all"],
+      ]);
+      expect(await post(route, { name: "shout" })).toMatch(
+        /^400 bad_message: .* no message "shout"/,
+      );
+      expect(await post(route, { name: "chat", to: 7 })).toMatch(/^404 player_not_found/);
     });
 
     test("a hint reaches players and spectators once, and a bad envelope names its field", async () => {

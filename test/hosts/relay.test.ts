@@ -11,6 +11,7 @@ import {
 import { freePort, until } from "../support/processes.ts";
 import { restartable } from "./conformance.ts";
 import { gameWith, SECRET } from "./fixture/server.ts";
+import { chatOf } from "./outside.ts";
 
 const watch = (url, roomId, options = {}) => join(url, roomId, { spectate: true, ...options });
 const codeOf = (joining) =>
@@ -86,6 +87,17 @@ describe.each([
       code: 4000,
       error: "bad_message",
     });
+  });
+
+  test("carries chat, and gives its spectators only theirs, also one who comes later", async () => {
+    const [player, early] = [await join(relay.url, "chat"), await watch(relay.url, "chat")];
+    const heard = [player, early].map(chatOf);
+    player.sendMessage("aside", "psst");
+    expect(await player.sendMessage("chat", "hi")).toBe("sent");
+    heard.push(chatOf(await watch(relay.url, "chat")));
+    await until(() => heard.every((lines) => lines.includes("1 HI")));
+    expect(heard).toEqual([["1 PSST", "1 HI"], ["1 HI"], ["1 HI"]]);
+    expect((await status("chat")).spectators).toBe(1);
   });
 
   test("authorizes each spectator, though another has opened the stream", async () => {

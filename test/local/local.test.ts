@@ -42,6 +42,15 @@ describe.each([
     expect([again.playerId, self(again).said]).toEqual([2, [1]]);
   });
 
+  test("two players on one page can chat", async () => {
+    const one = await seated(localRoom(gameWith({ messages: { chat: String } })));
+    const heard = [];
+    (await seated(one.addPlayer())).on("message", (message) => heard.push(message));
+    const outcome = one.sendMessage("chat", "gg");
+    run(50);
+    expect([await outcome, heard]).toEqual(["sent", [{ name: "chat", data: "gg", playerId: 1 }]]);
+  });
+
   test("two players and a bot play at one step a frame, hear each effect once, and the replay verifies", async () => {
     let steps = 0;
     const game = gameWith({

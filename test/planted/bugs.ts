@@ -213,6 +213,30 @@ const matchmaking = [
   },
 ];
 
+const messages = [
+  {
+    name: "team chat goes to everyone",
+    file: "src/room/match/chat.ts",
+    find: "audience.has(id) && ",
+    replace: "",
+    tests: ["netcode/messages"],
+  },
+  {
+    name: "a message that is sent again is passed on twice",
+    file: "src/room/match/chat.ts",
+    find: "seq <= page.lastSeq",
+    replace: "seq < page.lastSeq",
+    tests: ["netcode/messages"],
+  },
+  {
+    name: "delayed spectators read chat at once",
+    file: "src/stream/chat-log.ts",
+    find: "playerId === null ? this.#delayMs : 0",
+    replace: "0",
+    tests: ["netcode/messages"],
+  },
+];
+
 export const BUGS = [
   ...wire,
   ...storage,
@@ -221,6 +245,7 @@ export const BUGS = [
   ...rollback,
   ...effects,
   ...matchmaking,
+  ...messages,
 ];
 
 export const testFilesOf = ({ tests }) => tests.map((name) => `test/${name}.test.ts`);

@@ -1,4 +1,5 @@
 import { content } from "./features/content.ts";
+import { messages } from "./features/messages.ts";
 import { netcode } from "./features/netcode.ts";
 import { people } from "./features/people.ts";
 import { Dice } from "./values.ts";
@@ -15,7 +16,7 @@ import { Dice } from "./values.ts";
  * - `player(index)`: a player's options. `opened(room)`, `play(room, dice)`: what their page does.
  * - `before(world)`, `after(world)`: around the time of the faults. `check(result)`: at the end.
  */
-export const FEATURES = { ...netcode, ...people, ...content };
+export const FEATURES = { ...netcode, ...people, ...content, ...messages };
 
 /** These shape the whole run, and so have a share and nothing to make. */
 const SHAPES = { crowd: 0.06, megabytes: 0.03, freshModules: 0.05 };
