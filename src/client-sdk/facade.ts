@@ -33,7 +33,18 @@ export const roomOf = <More extends object>(client: Client, more: More): ClientR
   facadeOf(
     client,
     ["id", "playerId", "status", "error", "resumeKey", "level", "confirmed", "predicted", "stats"],
-    ["view", "viewDelayMs", "setInput", "send", "request", "sendMessage", "on", "onEffect", "disconnect", "leave"],
+    [
+      "view",
+      "viewDelayMs",
+      "setInput",
+      "send",
+      "request",
+      "sendMessage",
+      "on",
+      "onEffect",
+      "disconnect",
+      "leave",
+    ],
     // A function, which no proxy looks into.
     Object.defineProperty(more, CLIENT, { value: () => client }),
   );

@@ -48,7 +48,7 @@ test("createRoom names what is wrong with a call, and makes no room of it", asyn
   for (const [asked, cause] of [
     [{ id: "final", payload: { level: 1 } }, /exists/],
     [{ payload: { level: 0 } }, /no level/],
-    [{ payload: new Date() }, /not JSON/],
+    [{ payload: NaN }, /not JSON/],
     [{ users: [] }, /options.users must be a list/],
     [{ users: [7] }, /options.users must be a list/],
     [{ users: ["ann"] }, /needs the server's authorize/],
