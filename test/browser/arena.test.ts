@@ -146,9 +146,15 @@ test("friends on a phone and a laptop meet by a code, and the match waits until 
   await follow(friend, "form button");
   await host.tap("#ready");
   await until(async () => (await textOf(friend, "#ready-count")) === "1 of 2 ready");
+  await friend.click("#name", { count: 3 });
+  await friend.keyboard.type("Zoë\n");
+  await until(async () => (await shipOn(host, 2)).name === "Zoë");
   await friend.click("#ready");
   await waitFor(host, () => room.confirmed.state.round.state === "playing");
   await host.waitForSelector("#gathering", { hidden: true, timeout: 0 });
+  // As a tap that was still on its way at the start.
+  await host.$eval("#ready", (button) => button.click());
+  expect(await textOf(host, "#caption")).toBe("The match has started.");
 });
 
 test("Play again brings both into one new match, which a reload returns to", async () => {
@@ -156,6 +162,9 @@ test("Play again brings both into one new match, which a reload returns to", asy
   const pages = [await enter(link), await enter(link)];
   for (const page of pages) await page.click("#ready");
   for (const page of pages) {
+    expect(await textOf(page, "#notice h2")).toBe("A draw");
+    // A player who comes back after the end sees the result, and can go on from there.
+    if (page === pages[1]) await page.reload({ timeout: 0 });
     expect(await textOf(page, "#notice h2")).toBe("A draw");
     await page.click("#notice button");
     await connected(page);
