@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { MAX_PENDING_REQUESTS } from "../../src/protocol/limits.ts";
+import { readBatch } from "../../src/storage/frames.ts";
 import { links, syncTest, verifyReplay } from "../../src/testing/index.ts";
 import { openProbeWith, probeRules, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
@@ -150,7 +151,11 @@ describe.each([
       await play(
         (world) => {
           const ada = seated(world, { link: { rttMs: 80 } });
-          world.time.after(crashAtMs, () => world.crash(300));
+          world.time.after(crashAtMs, () => {
+            // So that the answers on their way are lost.
+            ada.cut();
+            world.crash(300);
+          });
           for (const data of upTo(20)) {
             void ask(ada, data);
             world.run(50);
@@ -315,6 +320,27 @@ test("a stream of requests is written a few times a second, and one of refusals 
     },
     { game },
   );
+});
+
+test("a host that keeps unwritten frames is given none with a request, whose receipt it would lack", async () => {
+  const kept = new Set();
+  await play(
+    (world) => {
+      world.server.storage.keepOpenBatch = ({ frames, length }) => {
+        const records = readBatch(frames.slice(0, length)).map(({ record }) => record);
+        for (const { json } of records.flatMap(({ commands }) => commands)) kept.add(json);
+      };
+      const ada = seated(world);
+      for (const data of upTo(30)) {
+        void ask(ada, data);
+        world.run(34);
+      }
+      world.run(1000);
+      ada.room.send("say", 100);
+    },
+    { game },
+  );
+  expect([...kept]).toEqual(["100"]);
 });
 
 test("a flood of refused commands closes its sender", async () => {

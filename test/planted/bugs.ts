@@ -132,6 +132,14 @@ const requests = [
     tests: ["netcode/requests"],
   },
   {
+    name: "a request's frame outlives a crash without its receipt",
+    file: "src/room/match/durability.ts",
+    find: "journal.bindFramesToMeta();",
+    replace: "",
+    tests: ["netcode/requests"],
+    title: "unwritten frames",
+  },
+  {
     name: "a receipt outlives the frame that a deploy took back",
     file: "src/room/match/match.ts",
     find: "seat.receipts.dropAfter(simulation.frame)",
