@@ -8,7 +8,7 @@ import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import type { GameTypes } from "../sim/game-types.ts";
 import type { Deployment } from "./deployment.ts";
 import type { RoomCalls } from "./host.ts";
-import { type CreateRoomOptions, NEW_ROOM_FIELDS, newRoomOf } from "./new-room.ts";
+import { NEW_ROOM_FIELDS, type NewRoomOptions, newRoomOf } from "./new-room.ts";
 import { checkEventOfAny } from "./older-games.ts";
 
 /** On Cloudflare each method takes the worker's `env` first, which is `Before`. */
@@ -18,7 +18,7 @@ export interface RoomApi<T extends GameTypes = GameTypes, Before extends unknown
    *
    * @throws `room_exists`, `bad_payload`, `bad_request`, `bad_room_id`, `game_error` or `server_full`
    */
-  createRoom(...args: [...Before, options?: CreateRoomOptions]): Promise<RoomStatus>;
+  createRoom(...args: [...Before, options?: NewRoomOptions]): Promise<RoomStatus>;
   /**
    * Applies one of the game's `events` to a room, and resolves once that is durable.
    *

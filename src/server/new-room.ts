@@ -10,7 +10,7 @@ import { tidy } from "./http/keyword.ts";
 import { aLocationHint } from "./location-hint.ts";
 import { maxPayloadBytes, type PayloadOptions } from "./payload-limit.ts";
 
-export interface CreateRoomOptions {
+export interface NewRoomOptions {
   /** Default: a random one. */
   readonly id?: string | undefined;
   /** The match-start payload. JSON. */
@@ -28,7 +28,7 @@ export const FOR_STRANGERS =
   " That is the limit for a caller with no userId. Raise maxPayloadBytes.";
 
 /** @internal */
-export const NEW_ROOM_FIELDS: Record<keyof CreateRoomOptions, Rule> = {
+export const NEW_ROOM_FIELDS: Record<keyof NewRoomOptions, Rule> = {
   id: anything,
   payload: anything,
   users: optional([
@@ -43,7 +43,7 @@ export const NEW_ROOM_FIELDS: Record<keyof CreateRoomOptions, Rule> = {
 /** @internal `asked` has been checked against those fields. @throws `bad_payload` or `bad_request` */
 export function newRoomOf(
   options: PayloadOptions & { readonly authorize?: unknown },
-  asked: CreateRoomOptions,
+  asked: NewRoomOptions,
   isStranger: boolean,
 ): NewRoom {
   const { seed, users } = asked;

@@ -32,9 +32,13 @@ type EffectHandlersOf<Env, T extends GameTypes> = GameTypes extends T
       ) => void;
     };
 
+/** Open where a game has no messages or is any game, so that options typed for any game fit each. */
+// biome-ignore lint/suspicious/noExplicitAny: `unknown` would fit none.
+type Rewritten<Data> = [Data] extends [never] ? any : unknown extends Data ? any : Data;
+
 /** `true` passes a message on, `false` refuses it, and `{ data }` passes that on in its place. */
 export type MessageVerdict<T extends GameTypes = GameTypes> =
-  boolean | { readonly data: PlayerMessage<T>["data"] };
+  boolean | { readonly data: Rewritten<PlayerMessage<T>["data"]> };
 
 /** The options of every host. `Env` is the worker's bindings, and undefined elsewhere. */
 export interface ServerOptions<Env = unknown, T extends GameTypes = GameTypes>

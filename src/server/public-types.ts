@@ -19,5 +19,5 @@ export type {
 } from "./admission/access.ts";
 export type { RoomApi } from "./api.ts";
 export type { LogEntry } from "./log/entries.ts";
-export type { CreateRoomOptions } from "./new-room.ts";
+export type { NewRoomOptions } from "./new-room.ts";
 export type { MessageVerdict, ServerOptions } from "./options.ts";

@@ -205,6 +205,25 @@ test("keys steer, a name stays text, and a reload keeps the seat", async () => {
   expect(await shipOn(page, 1)).toMatchObject({ name: "<i>sw as</i>", y: start.y });
 });
 
+test("chat reaches a phone as text, and typing it does not steer", async () => {
+  const link = await quietRoom("chat");
+  const page = await enter(link);
+  const phone = await enter(link, { viewport: PHONE });
+  const start = await shipOn(page, 1);
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("<b>was</b> dd", { delay: 40 });
+  await page.keyboard.press("Enter");
+  expect(await textOf(phone, "#chat-log li")).toMatch(/^.+ <b>was<\/b> dd$/);
+  expect(await phone.$("#chat-log b")).toBeNull();
+  expect(await shipOn(page, 1)).toMatchObject({ x: start.x, y: start.y });
+
+  await phone.tap("#chat-line");
+  await phone.keyboard.type("gg\n");
+  expect(await textOf(page, "#chat-log li + li")).toMatch(/ gg$/);
+  await page.keyboard.down("d");
+  await until(async () => (await shipOn(page, 1)).x > start.x + 20);
+});
+
 test("on a phone, two thumbs move and fire, and a button dashes", async () => {
   const viewport = { width: 360, height: 560, isMobile: true, hasTouch: true };
   const page = await enter(await quietRoom("phone"), { viewport });

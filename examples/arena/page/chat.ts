@@ -46,6 +46,8 @@ function offerBox(room: Room): void {
   });
 
   field.onfocus = () => log.scrollTo(0, log.scrollHeight);
+  // A thumb that goes back to a stick puts the keyboard away.
+  byId("touch").onpointerdown = () => field.blur();
   field.onkeydown = ({ key, isComposing }) => {
     if (key === "Escape" && !isComposing) field.blur();
   };
