@@ -13,7 +13,7 @@ import { isPassedOn, nameOf, type Path, pathsOf, startsStatement, targetOf } fro
 
 export const SCRIPT = /\.[cm]?[jt]sx?(\?|$)/;
 /** Most modules use no `Math`, or only what is exact, and so need not be parsed. */
-export const USES_MATH = new RegExp(`\\bMath(\\.(${SWAPPED.join("|")})\\b|[^.\\w]|$)`);
+export const USES_MATH = new RegExp(`\\bMath(\\.(${SWAPPED.join("|")})\\b|\\.[\\s/]|[^.\\w]|$)`);
 
 const PARAMETERS: Record<string, string> = {
   random: "",
@@ -22,8 +22,9 @@ const PARAMETERS: Record<string, string> = {
   hypot: "...x",
 };
 
-/** The same object, which no bundler can know. */
-const hidden = (math: string): string => `(${math}.rollroom || ${math})`;
+/** The same value, which no bundler can know. A module's own `Math` may be unset, as a namespace's is at first. */
+const hidden = (math: string, mayBeUnset: boolean): string =>
+  `(${math}${mayBeUnset ? "?." : "."}rollroom || ${math})`;
 
 /** A function that follows the swap, if `object` turns out to be `Math`. */
 function forwarder(object: string, name: string): string {
@@ -72,9 +73,11 @@ function* rewrites(paths: readonly Path[], code: string): Iterable<[Path, string
       yield [member, forwarder(object, name)];
     } else if (taken.some(follows)) {
       const own = taken.filter(follows).map((it) => `${it}: ${forwarder(object, it)}`);
-      yield [path, `{ __proto__: ${object}, ${own.join(", ")} }`];
+      // Another object's getters would not work on what inherits from it.
+      const standIn = `{ __proto__: ${object}, ${own.join(", ")} }`;
+      yield [path, `(${object} === globalThis.Math ? ${standIn} : ${object})`];
     } else if (isMath(path.node) && (member ? !name || isSwapped(name) : isPassedOn(path))) {
-      yield [path, hidden(object)];
+      yield [path, hidden(object, member?.node.type !== "MemberExpression")];
     }
   }
 }

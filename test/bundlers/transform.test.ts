@@ -17,6 +17,8 @@ const VALUES = Array.from({ length: 200 }, (_, i) => 0.1 + i / 7);
 test.each([
   ["", "Math.pow(x, 1.6)"],
   ["", 'Math["pow"](x, 1.6)'],
+  ["", "Math.\n  pow(x, 1.6)"],
+  ["", "Math?.pow(x, 1.6)"],
   ["", "globalThis.Math.pow(x, 1.6)"],
   ["", "(0, Math.pow)(x, 1.6)"],
   ["", "Math.pow.apply(null, [x, 1.6])"],
@@ -50,6 +52,24 @@ test.each([
   ["a string", "", '"Math.pow(2, 3)"', "Math.pow(2, 3)"],
   ["a line with no semicolon", "let a = 1\nMath.sin(a)\nif (!a) Math.cos(a)", "a", 1],
   ["another object named Math", "const Math = { log: 5 }, it = Math.log;", "it", 5],
+  [
+    "a compiled namespace named Math",
+    "var Math; (function (it) { it.half = 0.5; })(Math || (Math = {}));",
+    "Math.half",
+    0.5,
+  ],
+  [
+    "a parameter named Math",
+    "const f = (Math) => [Math, Math?.log];",
+    "f(null)",
+    [null, undefined],
+  ],
+  [
+    "a name that is Math in another scope",
+    "const t = Math, f = (t) => { const { log, size } = t; return size; };",
+    "f(new Set([1, 2]))",
+    2,
+  ],
   ["a shorthand", "", "({ Math }).Math.PI", Math.PI],
   ["the rest of a pattern", "const Math = { log: 1, b: 2 }, { log, ...rest } = Math;", "rest.b", 2],
   ["a function's length", "const { pow, sin } = Math;", "[pow.length, sin.length]", [2, 1]],
