@@ -18,7 +18,7 @@ const game = defineGame({
   step() {},
 });
 
-async function start({ saveMs, loadMs = 0 }) {
+async function start({ saveMs, loadMs = 0, ...options }) {
   const backend = { gold: 0, loads: 0 };
   const save = (gold) => sleep(saveMs, null, { ref: false }).then(() => (backend.gold = gold));
   const server = await serve(game, {
@@ -29,6 +29,7 @@ async function start({ saveMs, loadMs = 0 }) {
     },
     onEffect: { saved: ({ data }) => save(data) },
     onEnd: ({ result }) => save(result),
+    ...options,
   });
   const rooms = [];
   onTestFinished(() => {
@@ -57,6 +58,23 @@ test.each([
   first.leave();
   await sleep(10);
   expect(goldOf(await enter(next))).toBe(1);
+});
+
+test("a user whose seat expires while authorize runs has what its leave saved", async () => {
+  let blockMs = 0;
+  const { backend, enter } = await start({
+    ...{ saveMs: 10, graceMs: 300, emptyGraceMs: 300 },
+    authorize() {
+      // No timer can run meanwhile, as when an alarm is late.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, blockMs);
+      blockMs = 0;
+      return { userId: "ada", data: { gold: backend.gold } };
+    },
+  });
+  (await enter("a")).disconnect();
+  await sleep(100);
+  blockMs = 400;
+  expect(goldOf(await enter("a"))).toBe(1);
 });
 
 test("a page hears of the end once it is saved", async () => {

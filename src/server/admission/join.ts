@@ -60,7 +60,8 @@ export function* admit<Env>(
       { create, opens: true, runsFor: plays && hasSeat ? "seatOwner" : "newcomer" },
       (runner) => {
         if (facts.exists && !runner.room.exists) fail("restarting", "The room has just expired.");
-        // Here, since the user may leave on another socket at any moment before.
+        // Here, since the user may leave on another socket, or their seat expire, at any moment before.
+        runner.room.setTime(owner.now());
         const owed = savedUser !== undefined && callsOwedFor(runner.room.life, savedUser);
         if (owed && !owed.isSeated && isStale(owed, owner.now() - askedAtMs)) return false;
         enter(runner, { hello, grant, create });
