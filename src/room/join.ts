@@ -69,7 +69,7 @@ export function join(room: Room, socket: Socket, request: JoinRequest, wallMs: n
     const seat = match.seats.find(hello, grant);
     // A newcomer must not inherit what follows from the leaves of seats that have expired.
     if (!seat) room.runLeaves();
-    else if (hello.returning) room.resume({ hello, seat });
+    else room.resume({ hello, seat });
     if (room.stopped) return;
     for (const arrival of life.reservations?.arrive(peer, grant) ?? []) {
       sockets.guard(arrival.peer, () => {

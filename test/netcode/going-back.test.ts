@@ -162,7 +162,14 @@ test("a deploy takes under a second from a small match that has no backend", () 
   }));
 
 describe.each([probeWith, openProbeWith])("a crash while no one does anything: %#", (gameWith) => {
-  const game = gameWith({ tickRate: 10, bots: { fillTo: 2, play: () => ({ x: 1 }) } });
+  // A bot that held a key would count as play, and have every batch written.
+  const game = gameWith({
+    tickRate: 10,
+    bots: { fillTo: 2, play: () => undefined },
+    step(state, ctx) {
+      for (const { id, bot } of ctx.players) if (bot) state.players.get(id).x++;
+    },
+  });
 
   test.each([
     ["reconnects at once", 0, false],
@@ -173,8 +180,12 @@ describe.each([probeWith, openProbeWith])("a crash while no one does anything: %
       (world) => {
         const player = seated(world);
         for (const stillMs of [14_000, 24_000, 41_000]) {
-          world.run(stillMs);
-          const { frame } = world.status();
+          world.run(stillMs - 3000);
+          const { rowsWritten } = world.status().figures;
+          world.run(3000);
+          const { frame, figures } = world.status();
+          // Fewer than a row for each batch, so there are frames to make again.
+          expect(figures.rowsWritten - rowsWritten).toBeLessThan(4);
           world.crash(downMs);
           if (reloads) player.refresh();
           world.run(downMs + 2000);
@@ -186,4 +197,19 @@ describe.each([probeWith, openProbeWith])("a crash while no one does anything: %
       { game },
     ),
   );
+
+  test("takes back as little when the first page back has reloaded to a new seat", () =>
+    play(
+      (world) => {
+        const player = seated(world, { resume: false });
+        world.run(24_000);
+        const { frame } = world.status();
+        world.crash(0);
+        player.refresh();
+        world.run(2000);
+        expect(player.room.playerId).not.toBe(1);
+        expect(Math.abs(logged(world, "restored").at(-1).frame - frame)).toBeLessThan(10);
+      },
+      { game },
+    ));
 });

@@ -4,7 +4,7 @@ import { fail, messageOf } from "../../base/error.ts";
 import { rematchPayloadOf } from "../../sim/rematch-payload.ts";
 import type { StoredKick, WantedSeat } from "../../storage/documents.ts";
 import type { Journal } from "../../storage/journal.ts";
-import type { Lifecycle, NewRoom } from "../lifecycle.ts";
+import type { NewRoom } from "../lifecycle.ts";
 import { REMATCH_HOLD_MS } from "../limits.ts";
 import type { Room } from "../room.ts";
 import { sameSecret } from "../seats/claims.ts";
@@ -116,7 +116,7 @@ export function holdRematch(room: Room, rematch: Rematch & Inheritance): Rematch
   for (const owed of create ? [seat, ...seats] : [seat]) {
     if (!reservations.hasPlaceFor(owed.key)) reservations.reserve([owed], REMATCH_HOLD_MS, true);
   }
-  if (bans?.length) inheritBans(life, bans);
+  if (bans?.length) inheritBans(room, bans);
   journal.flush({ gated: !!bans?.length });
   if (reservations.hasPlaceFor(seat.key)) return "held";
   // While seats are held, their players must still be sent here.
@@ -126,7 +126,8 @@ export function holdRematch(room: Room, rematch: Rematch & Inheritance): Rematch
 }
 
 /** The old match may go on, and ban someone who has a seat here already. */
-function inheritBans(life: Lifecycle, bans: readonly StoredKick[]): void {
+function inheritBans(room: Room, bans: readonly StoredKick[]): void {
+  const { life } = room;
   const [match, journal] = [life.open(), life.journal as Journal];
   const { inheritedBans = 0 } = journal.meta;
   for (const ban of bans.slice(inheritedBans)) {
@@ -135,7 +136,7 @@ function inheritBans(life: Lifecycle, bans: readonly StoredKick[]): void {
     const seat = match.seats.all.find(
       (it) => sameSecret(secret, it.secret) || (userId !== undefined && it.userId === userId),
     );
-    if (seat && !seat.expelled) match.kick({ playerId: seat.id, reason });
+    if (seat && !seat.expelled) room.resume().kick({ playerId: seat.id, reason });
     if (match.kicks.canBan) match.kicks.add(ban, reason, true);
   }
   journal.update({ inheritedBans: Math.max(inheritedBans, bans.length) });
