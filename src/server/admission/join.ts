@@ -2,7 +2,6 @@
 import { type Procedure, wait } from "../../base/awaitable.ts";
 import { fail } from "../../base/error.ts";
 import { fromJson } from "../../base/json.ts";
-import { callsOwedFor } from "../../room/backend/owed-calls.ts";
 import { OWED_CALLS_WAIT_MS } from "../../room/limits.ts";
 import type { Deployment } from "../deployment.ts";
 import { requireAccess } from "./access.ts";
@@ -61,8 +60,7 @@ export function* admit<Env>(
       (runner) => {
         if (facts.exists && !runner.room.exists) fail("restarting", "The room has just expired.");
         // Here, since the user may leave on another socket, or their seat expire, at any moment before.
-        runner.room.setTime(owner.now());
-        const owed = savedUser !== undefined && callsOwedFor(runner.room.life, savedUser);
+        const owed = savedUser !== undefined && runner.callsOwedFor(savedUser);
         if (owed && !owed.isSeated && isStale(owed, owner.now() - askedAtMs)) return false;
         enter(runner, { hello, grant, create });
         return true;

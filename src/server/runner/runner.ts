@@ -4,6 +4,7 @@ import { messageOf, RollroomError } from "../../base/error.ts";
 import { type DirectoryId, directoryFor } from "../../matchmaking/queues.ts";
 import type { QueueCall } from "../../matchmaking/runner.ts";
 import { createRoomMode } from "../../modes/room.ts";
+import { callsOwedFor, type OwedCalls } from "../../room/backend/owed-calls.ts";
 import { callRoom, demandOf, type RoomAnswer, type RoomCall, writes } from "../../room/calls.ts";
 import { type JoinRequest, join } from "../../room/join.ts";
 import type { NewRoom } from "../../room/lifecycle.ts";
@@ -149,6 +150,12 @@ export class RoomRunner<Env> {
       received: (data) => this.#event((nowMs) => receive(room, peer, data, nowMs)),
       closed: () => this.#event((nowMs) => disconnect(room, peer, nowMs)),
     };
+  }
+
+  /** As of now, which a join in the same turn goes by too. @throws as opening the room does. */
+  callsOwedFor(userId: string): OwedCalls {
+    this.room.setTime(this.#host.now());
+    return callsOwedFor(this.room.life, userId);
   }
 
   /** One that writes is answered once that is durable. */
