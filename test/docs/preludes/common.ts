@@ -26,3 +26,4 @@ export const someGame = {
 export declare const room: ClientRoom<TypesOf<typeof game>>;
 export declare const canvas: HTMLCanvasElement;
 export declare function draw(state: unknown): void;
+export const findUser = async (token?: string) => (token ? { id: token, rating: 1200 } : undefined);

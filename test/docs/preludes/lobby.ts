@@ -1,4 +1,3 @@
-export const findUser = async (token?: string) => (token ? { id: token, rating: 1200 } : undefined);
 export const updateRatings = async (_players: unknown, _result: unknown) => {};
 
 // The page's calls need a server with queues, and other players. test/lobby runs them.
