@@ -223,7 +223,7 @@ test("Vite's dev server plays, and React's strict mode holds one seat", async ()
 
 test.each(["wrangler", "Node"])("an existing Hono app keeps its routes, on %s", async (runtime) => {
   writeFiles(project, [
-    ["server.ts", recipes.get("server.ts").replace("8787", "0")],
+    ["server.ts", recipes.get("server.ts").replace("8787", "0, dataDir: false")],
     ["wrangler.toml", blocksOf("docs/hosting.md").find((it) => it.language === "toml").code],
   ]);
   const server = await (runtime === "Node"
