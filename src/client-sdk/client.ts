@@ -1,9 +1,11 @@
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson, toJson } from "../base/json.ts";
 import { aSignal, checkFields, optional } from "../base/validate.ts";
+import { BEAT } from "../protocol/beat.ts";
 import type { MessageOutcome } from "../protocol/chat.ts";
 import { isPassing } from "../protocol/closing.ts";
 import {
+  ASLEEP,
   type Downstream,
   decodeDownstream,
   EARLY,
@@ -26,6 +28,7 @@ import { memberOf } from "../sim/roster.ts";
 import { parseCommand, type Simulation } from "../sim/simulation.ts";
 import type { ViewTimes } from "../sim/view/view.ts";
 import { ClientClock } from "./clock/clock.ts";
+import { ClientSleep } from "./clock/sleep.ts";
 import { ChatClient } from "./connection/chat.ts";
 import { type ClientPort, Connection } from "./connection/connection.ts";
 import { hintFilter } from "./connection/hints.ts";
@@ -77,6 +80,7 @@ export class Client implements ClientRoom {
   readonly #chat: ChatClient;
   readonly #clock: ClientClock;
   readonly #scheduler: InputScheduler;
+  readonly #sleep: ClientSleep;
   /** Reads the socket that is open. */
   #receiver: Receiver | undefined;
   #reconnects = -1;
@@ -117,6 +121,14 @@ export class Client implements ClientRoom {
       send: (bytes) => this.#connection.send(bytes),
     });
     this.mode.presenter.wanted = this.#scheduler.sampler.wanted;
+    this.#sleep = new ClientSleep({
+      mode: this.mode,
+      clock: this.#clock,
+      scheduler: this.#scheduler,
+      connection: this.#connection,
+      spectates: spectate,
+      newest: () => this.#newest(),
+    });
   }
 
   get playerId(): number | null {
@@ -134,6 +146,10 @@ export class Client implements ClientRoom {
   get predicted(): Predicted {
     const { frame, state } = this.#final?.confirmed ?? this.#newest();
     return { frame, state };
+  }
+
+  get timeMs(): number {
+    return this.#sleep.timeMs(this.#newest(), this.#port.now());
   }
 
   get stats(): Stats {
@@ -169,7 +185,7 @@ export class Client implements ClientRoom {
 
   get deadlineMs(): number {
     if (this.status === "closed") return Infinity;
-    const nextFrameMs = this.#connection.joined ? this.#clock.nextFrameAtMs : Infinity;
+    const nextFrameMs = this.#connection.joined ? this.#sleep.deadlineMs : Infinity;
     return Math.min(this.#connection.deadlineMs, Math.max(nextFrameMs, this.#restUntilMs));
   }
 
@@ -179,6 +195,8 @@ export class Client implements ClientRoom {
     if (!this.#depth && nowMs >= this.deadlineMs) this.tick(nowMs);
     const newest = this.#newest();
     if (this.#final) return this.#final.view;
+    // Nothing moves, so nothing is left to smooth or to draw in the past.
+    if (this.#clock.stands) return newest.state;
     return this.mode.draw(newest, this.#clock.screenPosition(nowMs), nowMs);
   }
 
@@ -188,7 +206,12 @@ export class Client implements ClientRoom {
 
   setInput(input: object): void {
     if (this.#spectates) fail("bad_input", "A spectator has no input. Join without spectate.");
-    if (this.status !== "closed") this.#scheduler.setInput(input, this.#drawn, this.#port.now());
+    if (this.status === "closed") return;
+    const { sampler } = this.#scheduler;
+    if (this.#clock.stands) {
+      sampler.set(input);
+      sampler.dropTaps();
+    } else this.#scheduler.setInput(input, this.#drawn, this.#port.now());
   }
 
   /** Lets go of every held field, for a page that can no longer see keys come up. */
@@ -234,6 +257,9 @@ export class Client implements ClientRoom {
   }
 
   on<N extends keyof RoomEvents>(name: N, listener: (event: RoomEvents[N]) => void): () => void {
+    // Messages that waited for a listener go out on the next tick.
+    this.#sleep.stir();
+    this.#connection.deadlineMoved();
     return this.#emitter.on(name, listener);
   }
 
@@ -290,6 +316,7 @@ export class Client implements ClientRoom {
       const { requests } = this.#scheduler;
       if (requests.pending[0]?.receipt) requests.settleUpTo(this.confirmed.frame);
     });
+    this.#sleep.stir();
     // In a hidden tab timers all but stop, and messages are the clock.
     // A listener or the level may have taken long, and what is sent must carry the true time.
     if (nowMs >= this.deadlineMs) this.tick(this.#port.now());
@@ -356,6 +383,7 @@ export class Client implements ClientRoom {
         receiver.welcomed(this.#welcomed(message.welcome));
         break;
       case FRAMES:
+        this.#connection.endRest();
         for (const answer of message.answers) this.#scheduler.answered(answer, clock.lead);
         for (const frame of message.frames) {
           // A listener may have left.
@@ -369,6 +397,11 @@ export class Client implements ClientRoom {
         return;
       case PONG:
         receiver.pong(message.timeMs, nowMs);
+        return;
+      case ASLEEP:
+        if (receiver.live) this.#sleep.told(message.timeMs, nowMs);
+        return;
+      case BEAT:
         return;
       case RECEIPTS:
         this.#scheduler.requests.received(message.receipts);
@@ -407,12 +440,16 @@ export class Client implements ClientRoom {
   #advance(nowMs: number): void {
     const { presenter, prediction } = this.mode;
     const clock = this.#clock;
-    if (clock.advance(nowMs)) prediction.timeline.restart();
-    clock.budget.settle(clock.frame - this.mode.simulation.frame);
-    this.#receiver?.play(clock.frame, nowMs);
-    if (!this.#spectates) {
-      if (this.#game.exactInputFrame) this.#askExactFrame(clock.frame);
-      this.#sample(clock.frame, nowMs);
+    if (this.#sleep.tick(this.#receiver, nowMs)) {
+      this.#scheduler.flush(nowMs, this.status === "connected");
+    } else {
+      if (clock.advance(nowMs)) prediction.timeline.restart();
+      clock.budget.settle(clock.frame - this.mode.simulation.frame);
+      this.#receiver?.play(clock.frame, nowMs);
+      if (!this.#spectates) {
+        if (this.#game.exactInputFrame) this.#askExactFrame(clock.frame);
+        this.#sample(clock.frame, nowMs);
+      }
     }
     if (this.status === "connected") this.mode.tick?.(nowMs);
     presenter.effects.flush(this.#newest().frame);

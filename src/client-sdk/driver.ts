@@ -65,6 +65,7 @@ export function startClient(
   const client: Client = new Client(game, createMode, options, resumeKey, {
     now,
     random: platform.random,
+    deadlineMoved: arm,
     send: (bytes) => socket?.send(bytes),
     stats: () => socket?.stats,
     connect() {

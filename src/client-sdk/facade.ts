@@ -32,7 +32,18 @@ const CLIENT = /* @__PURE__ */ Symbol.for("rollroom.client");
 export const roomOf = <More extends object>(client: Client, more: More): ClientRoom & More =>
   facadeOf(
     client,
-    ["id", "playerId", "status", "error", "resumeKey", "level", "confirmed", "predicted", "stats"],
+    [
+      "id",
+      "playerId",
+      "status",
+      "error",
+      "resumeKey",
+      "level",
+      "confirmed",
+      "predicted",
+      "timeMs",
+      "stats",
+    ],
     [
       "view",
       "viewDelayMs",

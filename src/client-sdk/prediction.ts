@@ -3,6 +3,7 @@ import type { Emission } from "../sim/effect.ts";
 import { type InputEntry, takeInput } from "../sim/input/queue.ts";
 import { type Command, emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
 import type { Simulation } from "../sim/simulation.ts";
+import { asksToSleep, timeOf } from "../sim/sleep.ts";
 import { type Guesser, Timeline } from "../sim/timeline.ts";
 import type { Emitter } from "./emitter.ts";
 import { FrozenStates } from "./frozen-states.ts";
@@ -27,6 +28,8 @@ export class Prediction implements Guesser {
   readonly timeline: Timeline;
   readonly frozenStates: FrozenStates;
   playerId: number | null = null;
+  /** The match's time when this player last woke it. */
+  wakeTimeMs = 0;
   readonly #outbox: Outbox;
   readonly #emitter: Emitter;
   readonly #presenter: Presenter;
@@ -86,6 +89,8 @@ export class Prediction implements Guesser {
     const { layout } = predicted.game;
     const record = emptyRecord();
     const frame = predicted.frame + 1;
+    const sleptMs = asksToSleep(predicted) ? Math.round(this.wakeTimeMs - timeOf(predicted, 1)) : 0;
+    if (sleptMs > 0) record.sleptMs = sleptMs;
     const unguessed = this.#outbox.entries.filter((entry) => !entry.guessed);
     for (const member of roster) {
       const mine = member.player.id === this.playerId;

@@ -79,7 +79,7 @@ export interface RoomEvents<T extends GameTypes = GameTypes> {
   reset: { epoch: number; frame: number };
   /** An input of this player's took effect later than predicted. */
   late: { frame: number; appliedFrame: number };
-  /** Presses, taps, deltas or commands that will never take effect: too late, refused, or the game threw on them. */
+  /** Presses, taps, deltas or commands that will never take effect: too late, made while the match slept, refused, or the game threw on them. */
   dropped: { input: T["input"]; commands: { name: keyof T["commands"]; data: unknown }[] };
   /** The game called `ctx.end`. The room closes next, with no error. Later listeners hear of both too. */
   end: { frame: number; result: ResultIn<T> };
@@ -130,6 +130,8 @@ export interface ClientRoom<T extends GameTypes = GameTypes> {
   readonly level: T["level"];
   readonly confirmed: Confirmed<T["state"]>;
   readonly predicted: Predicted<T["state"]>;
+  /** The predicted frame's `ctx.timeMs`. It goes on counting while the match sleeps. */
+  readonly timeMs: number;
   readonly stats: Stats;
   /** The state to draw now, smoothed as the game's `view` says. */
   view(): T["state"];

@@ -1,5 +1,8 @@
 import { VirtualTime } from "../base/virtual-time.ts";
 
+/** A long wait for the next event, as in a sleeping match, must not look like a frozen tab. */
+const MAX_WAIT_MS = 100;
+
 /**
  * Virtual time that follows the real clock. Its events run in order and at their exact virtual
  * times, however late the platform's timers are.
@@ -54,7 +57,7 @@ export class RealTime extends VirtualTime {
     if (this.#paused || this.nextMs === Infinity) return;
     this.#timer = setTimeout(
       () => this.catchUp(),
-      Math.max(1, Math.ceil(this.nextMs - this.nowMs)),
+      Math.max(1, Math.min(MAX_WAIT_MS, Math.ceil(this.nextMs - this.nowMs))),
     );
   }
 }

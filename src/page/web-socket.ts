@@ -1,5 +1,6 @@
 import { messageOf, RollroomError } from "../base/error.ts";
 import { check, optional } from "../base/validate.ts";
+import { beatAsBytes, beatAsText } from "../protocol/beat.ts";
 import { MAX_TOKEN_LENGTH } from "../protocol/limits.ts";
 import type { ClientSocket, SocketEvents } from "../stream/transport.ts";
 
@@ -38,10 +39,11 @@ export function openSocket(
     socket = new Socket(url) as WebSocket;
     socket.binaryType = "arraybuffer";
     socket.onopen = () => events.opened(text?.trim());
-    socket.onmessage = ({ data }) =>
-      typeof data === "string"
-        ? unreachable("it is no Rollroom server. Check the url.")
-        : events.received(new Uint8Array(data));
+    socket.onmessage = ({ data }) => {
+      const message = beatAsBytes(typeof data === "string" ? data : new Uint8Array(data));
+      if (typeof message === "string") unreachable("it is no Rollroom server. Check the url.");
+      else events.received(message);
+    };
     socket.onclose = socket.onerror = () =>
       unreachable("check the url, and that the server is running.");
   }
@@ -51,7 +53,7 @@ export function openSocket(
 
   return {
     send(bytes) {
-      if (socket?.readyState === 1) socket.send(bytes);
+      if (socket?.readyState === 1) socket.send(beatAsText(bytes));
     },
     close() {
       closed = true;

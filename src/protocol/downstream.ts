@@ -8,6 +8,8 @@
 //   FRAMES    [ANSWERS: a list of answers], then frames to the end: see record-codec.ts
 //   EARLY     player id, frame, patch over the neutral input, [SEEN: a stamp for lag compensation]
 //   PONG      the room's time when the oldest unanswered ping arrived
+//   ASLEEP    `ctx.timeMs` as it would be now. No frame is coming, so the client may beat and not ping
+//   BEAT      answers one: see beat.ts
 //   HINT      JSON: all that is outside the simulation. A hint; with the flag LINE, one of the game's
 //             messages; with LINE_ANSWER, what became of one that this page sent
 //   RECEIPTS  JSON: what became of requests, oldest first. They may come before the welcome, and again
@@ -17,13 +19,14 @@
 //             With the bit DROPPED, nothing of the input counts
 //
 // Only the answers differ between the sockets of one stream, and they come before all that is shared.
-// The room's time is in ms since frame 0: frame n is committed at n * 1000 / tickRate.
+// The room's time is in ms since frame 0, sleeps left out: frame n is committed at n * 1000 / tickRate.
 
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
 import { type ErrorCode, RollroomError } from "../base/error.ts";
 import { fromJson } from "../base/json.ts";
 import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
+import { BEAT } from "./beat.ts";
 import type { ChatAnswer, ChatLine } from "./chat.ts";
 import { readHeader, typeOf } from "./header.ts";
 import type { Hint } from "./hint.ts";
@@ -47,6 +50,7 @@ export const EARLY = 5;
 export const PONG = 6;
 export const HINT = 7;
 export const RECEIPTS = 8;
+export const ASLEEP = 11;
 
 const AHEAD_OF_DEPLOY = 0x10;
 const ANSWERS = 0x10;
@@ -146,7 +150,8 @@ export type Downstream =
   | { readonly type: ChunkType; readonly chunksLeft: number; readonly chunk: Uint8Array }
   | ({ readonly type: typeof FRAMES } & Batch)
   | ({ readonly type: typeof EARLY } & Early)
-  | { readonly type: typeof PONG; readonly timeMs: number }
+  | { readonly type: typeof PONG | typeof ASLEEP; readonly timeMs: number }
+  | { readonly type: typeof BEAT }
   | { readonly type: typeof RECEIPTS; readonly receipts: readonly Receipt[] }
   | ({ readonly type: typeof HINT } & Aside);
 
@@ -212,6 +217,9 @@ export function encodeEarly({ playerId, frame, patch, seen }: Early): Bytes {
 export const encodePong = (timeMs: number): Bytes =>
   startShort(PONG).int(Math.round(timeMs)).finish();
 
+export const encodeAsleep = (timeMs: number): Bytes =>
+  startShort(ASLEEP).int(Math.round(timeMs)).finish();
+
 export const encodeHint = (hint: Hint): Bytes => start(HINT).text(JSON.stringify(hint)).finish();
 
 export const encodeReceipts = (receipts: readonly Receipt[]): Bytes =>
@@ -266,7 +274,10 @@ function read(reader: Reader): Downstream {
       return { type, ...early, seen: header & SEEN ? readStamp(reader) : undefined };
     }
     case PONG:
+    case ASLEEP:
       return { type, timeMs: reader.int() };
+    case BEAT:
+      return { type };
     case RECEIPTS:
       return { type, receipts: fromJson(reader.text()) as Receipt[] };
     case HINT: {

@@ -25,6 +25,10 @@ export const HEARTBEAT_MS = 500;
 export const QUIET_MS = 2000;
 /** After this silence either end gives up the socket. */
 export const SILENCE_MS = 4000;
+/** While its match sleeps, a client beats this often instead. Many proxies allow a minute of silence. */
+export const BEAT_MS = 45_000;
+/** The room then gives up a socket after this silence. A hidden tab's timer may be a minute late. */
+export const RESTING_SILENCE_MS = 150_000;
 /** How long a client keeps trying to reconnect. */
 export const RECONNECT_FOR_MS = 300_000;
 

@@ -20,6 +20,8 @@ import { wholeStore } from "../sim/state/plain/plain.ts";
 const HISTORY = 1;
 /** The extension, with no bytes, of a match that began in storage format 1. */
 export const BEGAN_IN_FORMAT_1 = 2;
+/** That of a match that has slept: how long in all, then the deadline as a double if it sleeps. */
+const SLEEP = 3;
 
 export const writeJoin = (
   writer: Writer,
@@ -48,6 +50,11 @@ export function encodeSnapshot(game: Game, moment: Moment): Bytes {
     writer.u8(HISTORY).blob(history.finish());
   }
   if (moment.beganInFormat1) writer.u8(BEGAN_IN_FORMAT_1).uint(0);
+  if (moment.sleep) {
+    const { sleptMs, untilMs } = moment.sleep;
+    const sleep = new Writer().uint(sleptMs);
+    writer.u8(SLEEP).blob((untilMs === undefined ? sleep : sleep.f64(untilMs)).finish());
+  }
   return writer.finish();
 }
 
@@ -73,6 +80,12 @@ export function decodeSnapshot(game: Game, bytes: Uint8Array): Moment {
     const [tag, extension] = [reader.u8(), new Reader(reader.blob())];
     if (tag === HISTORY) moment.history = game.rewind?.readHistory(extension);
     if (tag === BEGAN_IN_FORMAT_1) moment.beganInFormat1 = true;
+    if (tag === SLEEP) {
+      moment.sleep = {
+        sleptMs: extension.uint(),
+        ...(extension.left && { untilMs: extension.f64() }),
+      };
+    }
   }
   return moment;
 }

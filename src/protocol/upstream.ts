@@ -11,6 +11,7 @@
 //   DIAGNOSIS  JSON: what the repair showed
 //   LEAVE
 //   CHAT       one of the game's messages: its number, its name, JSON
+//   BEAT       see beat.ts
 //
 //   progress   its frame minus that of the socket's last progress, or minus 0
 //              its frame minus the newest frame received
@@ -26,6 +27,7 @@ import type { Patch } from "../sim/input/layout.ts";
 import type { SentCommand } from "../sim/input/queue.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
+import { BEAT } from "./beat.ts";
 import type { ChatPosition, ChatPost } from "./chat.ts";
 import { PROTOCOL_VERSION, readHeader, readVersion, typeOf } from "./header.ts";
 import type { Identity } from "./identity.ts";
@@ -121,7 +123,7 @@ export type Upstream =
   | { readonly type: typeof REPAIR; readonly frame: number }
   | ({ readonly type: typeof DIAGNOSIS } & Diagnosis)
   | ({ readonly type: typeof CHAT } & ChatPost)
-  | { readonly type: typeof LEAVE | typeof SNAPSHOT_REQUEST };
+  | { readonly type: typeof LEAVE | typeof SNAPSHOT_REQUEST | typeof BEAT };
 
 const start = (header: number): Writer => new Writer().u8(header);
 
@@ -264,6 +266,7 @@ function read(reader: Reader, lastFrame: number): Upstream {
       return { type, seq: reader.uint(), name: reader.text(), json: reader.text() };
     case SNAPSHOT_REQUEST:
     case LEAVE:
+    case BEAT:
       return { type };
     default:
       return malformed("an unknown message");

@@ -221,5 +221,7 @@ export function callRoom<Call extends RoomCall>(
   room.setTime(wallMs);
   const answer = OPERATIONS[name].run(room, argument as never, attempt);
   if (OPERATIONS[name].writes) room.deleteIfUnused();
+  // The next tick wakes a sleeping match for what was written, and a crash may come before that.
+  if (OPERATIONS[name].writes && room.asleep) room.life.setAlarm();
   return answer as RoomAnswer<Call>;
 }

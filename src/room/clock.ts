@@ -1,9 +1,9 @@
 /**
- * The room's own time, which never jumps while a match runs.
+ * The room's own time, which never jumps while a match makes frames.
  *
  * A running room looks at the wall clock every frame, so a long step means that the host stalled
  * or that someone set the clock. Counting such a step would fast-forward the match, time out every
- * socket and expire every seat, so it is cut short. While the room sleeps, all time counts.
+ * socket and expire every seat, so it is cut short. While no frames are due, all time counts.
  */
 export class RoomClock {
   nowMs = 0;

@@ -182,16 +182,19 @@ export class Lifecycle {
     const journal = this.#journal as Journal;
     deliveries.finished(kind, succeeded);
     this.deliver();
-    // A sleeping room has no next write to take the deletions along.
-    while (journal.hasRemovals && !this.match?.running) journal.flush({ gated: false });
+    // A room that makes no frames has no next write to take the deletions along.
+    const isStill = !this.match?.running || this.match.sleep.asleep;
+    while (journal.hasRemovals && isStill) journal.flush({ gated: false });
     this.setAlarm();
   }
 
-  /** The alarm has come. Opens the match if it has seats, which may have expired, or effects that wait for it. */
+  /** The alarm has come. Opens the match if it has seats that may have expired, a deadline, or effects that wait for it. */
   alarmed(): void {
     this.#alarmAtMs = Infinity;
     this.#deliveries?.retry();
-    if (this.match || !(this.#holdsSeats || this.#deliveries?.effects.waitForState)) return;
+    const { sleep, end } = this.#journal?.meta ?? {};
+    const isNeeded = this.holdsSeats || (sleep && !end) || this.#deliveries?.effects.waitForState;
+    if (this.match || !isNeeded) return;
     try {
       // If the server went down with players in the room, their absence counts from now.
       this.open().durability.savePresence();
@@ -210,22 +213,23 @@ export class Lifecycle {
     return (this.#deliveries?.retryAtMs ?? Infinity) < Infinity;
   }
 
-  /** An alarm that comes too soon does no harm, so it is only ever moved closer. */
+  /** An alarm that comes too soon does no harm, so it is only moved closer, unless it would break a sleep. */
   setAlarm(): void {
     const atMs = this.#nextAlarmMs();
-    if (atMs >= this.#alarmAtMs) return;
+    const isTooSoon = this.match?.sleep.isSaved && atMs > this.#alarmAtMs + 1 && !this.owes;
+    if (atMs >= this.#alarmAtMs && !isTooSoon) return;
     this.#alarmAtMs = atMs;
     this.#room.port.setAlarm(atMs);
   }
 
-  get #holdsSeats(): boolean {
+  get holdsSeats(): boolean {
     const meta = this.#journal?.meta;
     return !!meta?.seats.length && !meta.end && !this.#refusal && !this.#broken;
   }
 
   /** A wall time. Storage that cannot be read cannot be dated. */
   get #expiryMs(): number {
-    if (!this.#journal || this.#holdsSeats) return Infinity;
+    if (!this.#journal || this.holdsSeats || this.#wakeAtMs < Infinity) return Infinity;
     const { settings } = this.#room;
     const { activeAtMs, meta } = this.#journal;
     // Today's game cannot make these seats' leaves, but a deploy may yet give them back.
@@ -233,19 +237,36 @@ export class Lifecycle {
     return Math.max(activeAtMs + heldMs, meta.end?.atMs ?? 0) + settings.roomTtlMs;
   }
 
+  /** A wall time. A game that threw would throw again. */
+  get #wakeAtMs(): number {
+    const { match } = this;
+    return match && !this.#broken ? this.#room.clock.toWall(match.sleep.wakeAtMs) : Infinity;
+  }
+
   #nextAlarmMs(): number {
     const { clock, settings } = this.#room;
     const { match } = this;
     if (!this.#journal || !this.#deliveries) return Infinity;
     const { retryAtMs } = this.#deliveries;
+    if (match?.sleep.asleep && !this.#broken) {
+      const { hasNews, abandonedAtMs } = match.sleep;
+      const endsAtMs = this.holdsSeats ? abandonedAtMs : this.owes ? Infinity : this.#expiryMs;
+      const newsAtMs = hasNews ? clock.wallMs + MIN_WATCH_MS : Infinity;
+      return Math.min(
+        retryAtMs,
+        newsAtMs,
+        Math.max(Math.min(this.#wakeAtMs, endsAtMs), clock.wallMs + 1),
+      );
+    }
     if (match?.running && !this.#broken) {
-      // Should the server die, this alarm wakes the room to see its seats expire.
-      const heldMs = Math.min(longestAbsenceMs(settings), settings.roomTtlMs);
+      // Should the server die, this alarm has the room see its seats expire, or run on to its sleep.
+      const isUnattended = match.sleep.isUsed && !match.connections.peers.size;
+      const heldMs = isUnattended ? 0 : Math.min(longestAbsenceMs(settings), settings.roomTtlMs);
       return Math.min(retryAtMs, clock.wallMs + Math.max(heldMs, MIN_WATCH_MS));
     }
     const seatsMs = match ? clock.toWall(match.seats.lastExpiryMs) : clock.wallMs;
     return Math.min(
-      this.#holdsSeats ? Math.max(seatsMs, clock.wallMs + 1) : Infinity,
+      this.holdsSeats ? Math.max(seatsMs, clock.wallMs + 1) : Infinity,
       this.owes ? retryAtMs : this.#expiryMs,
     );
   }

@@ -9,6 +9,13 @@ export const MAX_TICK_GAP_MS = 50;
 /** A player who gives no input has played once they have stayed this long. */
 export const PLAYED_AFTER_MS = 2000;
 
+/** A match that wakes with no one there has this long to fall asleep again. Then it stops. */
+export const RUN_ON_MS = 10_000;
+/** After this many frames in a row with no one there and no server event, no deadline wakes it. */
+export const MAX_UNATTENDED_FRAMES = 5000;
+/** A timer keeps a room in memory, so a deadline that is further off is left to the alarm. */
+export const SLEEP_TIMER_MS = 10_000;
+
 /** The waits before `onEnd` or `onEffect` is tried again. */
 export const DELIVERY_BACKOFF = { firstMs: 1000, maxMs: 3_600_000 };
 /** How long the end of a match, or the join of a user who has left one, waits for the calls that are owed. */

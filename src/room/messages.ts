@@ -1,5 +1,6 @@
 // What a room does with each message of a socket that has joined.
 import { malformed } from "../base/bytes.ts";
+import { BEAT, encodeBeat } from "../protocol/beat.ts";
 import { encodePong } from "../protocol/downstream.ts";
 import {
   type Acknowledgement,
@@ -42,6 +43,8 @@ function dispatch(room: Room, peer: Peer, message: Upstream): void {
   } else if (message.type === CHAT) {
     room.life.chat.fromPlayer(peer, message);
     match.heardChat();
+  } else if (message.type === BEAT) {
+    peer.send(encodeBeat());
   } else if (message.type === DIAGNOSIS) {
     match.connections.diagnosed(peer, message);
   } else if (message.type === SNAPSHOT_REQUEST) {

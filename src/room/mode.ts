@@ -35,7 +35,7 @@ export interface RoomMode {
   step(record: FrameRecord): Emission[];
   /** Puts the frame that `step` made on the streams. */
   publish(committed: CommittedFrame): void;
-  /** A tick has passed after the end of the match. */
+  /** A tick has passed with no frame, after the end of the match or while it sleeps. */
   idle(): void;
   /** Sends what has been published. `head` is the frame that the clock has reached. */
   send(head: number): void;
@@ -48,7 +48,7 @@ export interface RoomMode {
   add(peer: Peer, greeting: Greeting<string>): Follower | undefined;
   /** `peer` asked for a snapshot. */
   sendSnapshot(peer: Peer): void;
-  /** After the end of the match: whether `peer` was sent all of it. */
+  /** After the end of the match, or while it sleeps: whether `peer` was sent all of it. */
   hasAll(peer: Peer): boolean;
   remove(peer: Peer): void;
   /** Frees what the garbage collector cannot. */

@@ -23,7 +23,7 @@ export interface RoomOptions {
   emptyGraceMs?: number;
   /**
    * After this long with no input from any player and no newcomer, every page closes with `idle`
-   * and the room sleeps. Default: never.
+   * and the room stops. A sleeping match closes no one. Default: never.
    */
   idleMs?: number;
   /** How long a room is stored once it is empty and its last seat has gone. Default: seven days. */

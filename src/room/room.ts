@@ -6,7 +6,7 @@ import { RoomClock } from "./clock.ts";
 import type { RoomContext } from "./context.ts";
 import { noFigures } from "./figures.ts";
 import { Lifecycle } from "./lifecycle.ts";
-import { MAX_CATCH_UP_MS } from "./limits.ts";
+import { MAX_CATCH_UP_MS, SLEEP_TIMER_MS } from "./limits.ts";
 import type { Match } from "./match/match.ts";
 import type { Returner } from "./match/still-frames.ts";
 import type { CreateRoomMode } from "./mode.ts";
@@ -67,6 +67,11 @@ export class Room {
     return !this.stopped && !!this.life.match?.running;
   }
 
+  /** Its game has called `ctx.sleep`. The room may be running all the same, for those who are connected. */
+  get asleep(): boolean {
+    return !this.stopped && !!this.life.match?.sleep.asleep;
+  }
+
   /** Since it was loaded, it has become more than a room that someone merely asked for. */
   get played(): boolean {
     return !!(this.life.match?.played || this.life.match?.ended);
@@ -82,22 +87,29 @@ export class Room {
     if (this.stopped) return Infinity;
     const { match, reservations } = this.life;
     let next = match?.deadlineMs ?? Infinity;
-    // A running match looks at its sockets, reservations and chat every frame anyway.
-    if (next === Infinity)
+    // A match that makes frames looks at its sockets, reservations and chat on each anyway.
+    if (next === Infinity || this.asleep)
       next = Math.min(
+        next,
         reservations?.deadlineMs ?? next,
         this.sockets.deadlineMs,
         match?.connections.chatDeadlineMs ?? next,
       );
-    return this.context.clock.toWall(next);
+    const { clock } = this.context;
+    const wakeAtMs = match?.sleep.wakeAtMs ?? Infinity;
+    if (next < Infinity || wakeAtMs - clock.nowMs < SLEEP_TIMER_MS) next = Math.min(next, wakeAtMs);
+    return clock.toWall(next);
   }
 
   /** Every event starts with this. */
   setTime(wallMs: number): void {
     const { clock, game } = this.context;
     const { match } = this.life;
-    clock.advance(wallMs, match?.running ? MAX_CATCH_UP_MS + 1000 / game.tickRate : Infinity);
-    match?.limitLag();
+    clock.advance(
+      wallMs,
+      match?.running && !this.asleep ? MAX_CATCH_UP_MS + 1000 / game.tickRate : Infinity,
+    );
+    match?.keepTime();
   }
 
   tick(wallMs: number): void {
@@ -110,12 +122,17 @@ export class Room {
     if (!this.stopped) this.life.match?.connections.sendHints();
   }
 
-  /** Runs the leaves of a room whose seats have all expired, retries deliveries, and expires the room. */
+  /** Keeps a deadline, runs the leaves once all seats have expired, retries deliveries, and expires the room. */
   alarm(wallMs: number): void {
     const { life } = this;
     this.setTime(wallMs);
     life.alarmed();
-    this.runGame((match) => match.seats.all.every((seat) => seat.gone) && match.runLeaves());
+    if (life.match?.sleep.isUsed) this.advance();
+    this.runGame((match) => {
+      if (this.stopped) return;
+      if (life.holdsSeats && wallMs >= match.sleep.abandonedAtMs) match.abandon();
+      if (match.seats.all.every((seat) => seat.gone)) match.runLeaves();
+    });
     this.#deliverAll();
     if (life.isOld && !life.owes) this.delete("expired");
     else life.setAlarm();
@@ -146,11 +163,14 @@ export class Room {
 
   /** Makes and sends the frames that are due. */
   advance(): void {
-    const { running } = this;
+    const { running, life } = this;
+    const [frame, wasSaved] = [life.match?.head, life.match?.sleep.isSaved];
     this.runGame((match) => match.advance());
     if (this.stopped) return;
-    this.life.deliver();
-    if (running !== this.running) this.life.setAlarm();
+    life.deliver();
+    const { head, sleep } = life.match ?? {};
+    const hasMoved = sleep?.isUsed && (head !== frame || sleep.isSaved !== wasSaved);
+    if (hasMoved || running !== this.running) life.setAlarm();
   }
 
   /** Opens the match, for a change to it. @throws as opening does, or `game_error` */
@@ -162,9 +182,9 @@ export class Room {
     return match;
   }
 
-  /** In a sleeping room, makes the frames for the seats that are gone. */
+  /** In an empty room, makes the frames for the seats that are gone. */
   runLeaves(): void {
-    if (this.running) return;
+    if (this.running || this.asleep) return;
     this.runGame((match) => match.runLeaves());
     if (this.stopped) return;
     this.life.deliver();

@@ -58,6 +58,11 @@ export interface KickOptions {
   readonly ban?: boolean | undefined;
 }
 
+export interface SleepOptions {
+  /** The match wakes by itself once `ctx.timeMs` has reached this. Default: never. */
+  readonly untilMs?: number | undefined;
+}
+
 /** One call of `ctx.kick`. */
 export interface Kick extends KickOptions {
   readonly playerId: number;
@@ -102,6 +107,8 @@ export interface Context<T extends GameTypes = GameTypes>
   readonly inRoom: boolean;
   /** The frame being made. The first is 1. */
   readonly frame: number;
+  /** The match's own time: that of its frames, and of its sleeps. */
+  readonly timeMs: number;
   /** In id order. */
   readonly players: readonly Player<T>[];
   /** Asks the page to show or play something. */
@@ -126,6 +133,14 @@ export interface Context<T extends GameTypes = GameTypes>
    * if it was a request, that rejects with `refused` and this text. No one else hears of it.
    */
   refuse(reason: string): never;
+  /**
+   * Asks for no more frames until a command, a server event, a join, a leave, a change of
+   * `connected` or the deadline. Call it in `step`, on every frame that has nothing to do.
+   *
+   * @example
+   * if (state.paused) return ctx.sleep();
+   */
+  sleep(options?: SleepOptions): void;
   /** Ends the match after this frame. `result` must be JSON. */
   end(...result: DataArgument<ResultIn<T>>): void;
 }

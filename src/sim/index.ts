@@ -12,6 +12,7 @@ export type {
   KickOptions,
   Player,
   SetupContext,
+  SleepOptions,
   StateOf,
   TypesOf,
 } from "./game-types.ts";

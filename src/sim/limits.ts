@@ -11,6 +11,9 @@ export const MAX_STREAM_DEPTH = 1000;
 /** In one table. The rest of a safe integer is left for a handle's generation. */
 export const MAX_SLAB_ROWS = 1 << 20;
 
+/** How far off the deadline of `ctx.sleep` may be. */
+export const MAX_SLEEP_DAYS = 366;
+
 export const MAX_PAYLOAD_BYTES = 4 << 20;
 export const MAX_RESULT_BYTES = 64 << 10;
 export const MAX_LISTING_BYTES = 1 << 10;

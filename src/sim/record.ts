@@ -14,6 +14,8 @@ export interface Command {
  * in id order, so that two records with the same meaning are equal.
  */
 export interface FrameRecord {
+  /** How long the match slept before this frame, in whole ms. Never 0. */
+  sleptMs?: number;
   readonly leaves: number[];
   readonly joins: Join[];
   /** The players whose `connected` flips. */

@@ -16,6 +16,7 @@ import { parse } from "./parser.ts";
 import type { Command, FrameRecord, HookInput } from "./record.ts";
 import type { History } from "./rewind/rewind.ts";
 import { createMember, type Member, memberAt, type Roster, updateMember } from "./roster.ts";
+import { afterSleep, deadlineOf, type SleepState, timeOf } from "./sleep.ts";
 import { effectDataOf } from "./state/plain/plain.ts";
 import type { PartTracker } from "./state/store.ts";
 
@@ -32,6 +33,8 @@ export interface Moment {
   result: string | null;
   /** With lag compensation. Left out, the match starts a new one. */
   history?: History | undefined;
+  /** Only once the game has called `ctx.sleep`. */
+  sleep?: SleepState | undefined;
   /** The last `ctx.setListing`, as JSON. Game code cannot read it, so no hash or snapshot has it. */
   listing?: string | undefined;
   /** Release 0.2.0 or earlier began the match, so its new physics worlds follow the rules of then. */
@@ -39,7 +42,10 @@ export interface Moment {
 }
 
 type OpenContext = Context & Pick<Moment, "beganInFormat1"> & { players: Player[] };
-type ContextFunctions = Pick<Context, "emit" | "seenBy" | "setListing" | "kick" | "refuse" | "end">;
+type ContextFunctions = Pick<
+  Context,
+  "emit" | "seenBy" | "setListing" | "kick" | "refuse" | "sleep" | "end"
+>;
 
 /** A command drew a random number in a simulation that does not have the room's generator. */
 export class InventedDraw extends Error {}
@@ -63,6 +69,7 @@ export class Simulation implements Moment {
   roster: Roster = [];
   result: string | null = null;
   history: History | undefined;
+  sleep: SleepState | undefined;
   listing: string | undefined;
   beganInFormat1: true | undefined;
   /** What the last step passed to `ctx.kick`. Only a room acts on it. */
@@ -73,6 +80,8 @@ export class Simulation implements Moment {
   refusal: string | undefined;
   readonly #random: Generator;
   #emitted: Emission[] = [];
+  /** The earliest deadline that this step has passed to `ctx.sleep`. */
+  #untilMs: number | undefined;
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
 
@@ -109,6 +118,7 @@ export class Simulation implements Moment {
     this.result = moment.result;
     this.listing = moment.listing;
     this.beganInFormat1 = moment.beganInFormat1;
+    this.sleep = moment.sleep;
     this.history = moment.history ?? this.game.rewind?.emptyHistory;
     this.#parts = parts;
     if (this.game.afterRestore) this.#change(() => this.game.afterRestore?.(state));
@@ -145,8 +155,13 @@ export class Simulation implements Moment {
     this.#emitted = [];
     this.frame++;
     this.kicks = [];
-    this.culprit = this.refusal = undefined;
+    this.culprit = this.refusal = this.#untilMs = undefined;
+    this.sleep = afterSleep(this.sleep, record.sleptMs);
     this.#change(() => this.#apply(record));
+    const untilMs: number | undefined = this.#untilMs;
+    if (untilMs !== undefined && untilMs > timeOf(this, 1) && this.result === null) {
+      this.sleep = { sleptMs: 0, ...this.sleep, untilMs };
+    }
     this.checkpoint = this.#random.checkpoint;
     return this.#emitted;
   }
@@ -158,6 +173,7 @@ export class Simulation implements Moment {
       lanes.push(player.id, player.slot, +player.connected, ...values);
     }
     if (this.history) lanes.push(this.history.hash());
+    if (this.sleep) lanes.push(this.sleep.sleptMs, this.sleep.untilMs ?? -1);
     return digest(lanes) >>> 0;
   }
 
@@ -283,9 +299,10 @@ export class Simulation implements Moment {
   /** A new one for each frame, since a game may write on it. Its functions serve every frame. */
   #context(): OpenContext {
     const { payload, level, partial } = this.constants;
-    const { emit, seenBy, setListing, kick, refuse, end } = this.#functions;
+    const { emit, seenBy, setListing, kick, refuse, sleep, end } = this.#functions;
     return {
       frame: this.frame,
+      timeMs: timeOf(this),
       dt: 1 / this.game.tickRate,
       payload,
       level,
@@ -298,6 +315,7 @@ export class Simulation implements Moment {
       setListing,
       kick,
       refuse,
+      sleep,
       end,
     };
   }
@@ -333,6 +351,9 @@ export class Simulation implements Moment {
       check("bad_game", "The reason for ctx.refuse", reason, aString);
       this.refusal ??= reason;
       return fail("refused", reason);
+    },
+    sleep: (options) => {
+      this.#untilMs = Math.min(this.#untilMs ?? Infinity, deadlineOf(this, options));
     },
     end: (result) => {
       const asJson = (value: unknown): string =>

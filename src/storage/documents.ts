@@ -57,6 +57,28 @@ export interface StoredSeats {
   readonly seats: readonly StoredSeat[];
   /** The ids of the bots that were last kicked. They may have left, since no id is used twice. */
   readonly kickedBots?: readonly number[];
+  /** How long the match had slept by then. What it has slept since is nobody's absence. */
+  readonly sleptMs?: number;
+}
+
+/** What a seat's page must be told if it comes back within the epoch. */
+export interface SeatProgress {
+  readonly id: number;
+  readonly settledSeq: number;
+  readonly dropped: readonly number[];
+  readonly rejected: readonly { readonly seq: number; readonly mask: number }[];
+}
+
+/** The last sleep that the game asked for, which may be over. */
+export interface StoredSleep {
+  readonly epoch: number;
+  /** The match slept after this frame. */
+  readonly frame: number;
+  /** The wall time at which the next frame would have been due. */
+  readonly sinceMs: number;
+  /** Frames in a row that no one had a part in. */
+  readonly unattendedFrames: number;
+  readonly seats: readonly SeatProgress[];
 }
 
 export interface StoredEnd {
@@ -102,6 +124,7 @@ export interface Meta extends StoredSeats {
   readonly end: StoredEnd | null;
   /** The ids of the only users who may sit, if the room was made for some. */
   readonly users?: readonly string[];
+  readonly sleep?: StoredSleep;
   /** Only a room that the lobby has dealt with has these. */
   readonly placement?: Placement;
   readonly holds?: readonly StoredHold[];

@@ -10,6 +10,7 @@
 //   leaves    list of   slot
 //   events    list of   index, JSON
 //   seen      list of   slot, a list of zigzag varints: see sim/input/stamp.ts
+//   slept     varint    ms
 import { malformed, Reader, type Writer } from "../base/bytes.ts";
 import { readJoin, writeJoin } from "../protocol/snapshot.ts";
 import type { Patch } from "../sim/input/layout.ts";
@@ -30,9 +31,10 @@ const LEAVES = 32;
 const EVENTS = 64;
 const UNUSED = 128;
 const SEEN = 256;
+const SLEPT = 512;
 
 export function writeStoredFrame(out: Writer, { record, hash }: StoredFrame): Writer {
-  const { inputs, commands, links, joins, leaves, events, seen } = record;
+  const { inputs, commands, links, joins, leaves, events, seen, sleptMs } = record;
   out.uint(
     (hash === null ? 0 : HASH) +
       (inputs.length && INPUTS) +
@@ -41,7 +43,8 @@ export function writeStoredFrame(out: Writer, { record, hash }: StoredFrame): Wr
       (joins.length && JOINS) +
       (leaves.length && LEAVES) +
       (events.length && EVENTS) +
-      (seen?.length ? SEEN : 0),
+      (seen?.length ? SEEN : 0) +
+      (sleptMs ? SLEPT : 0),
   );
   if (hash !== null) out.u32(hash);
   if (inputs.length) out.uint(inputs.length);
@@ -57,6 +60,7 @@ export function writeStoredFrame(out: Writer, { record, hash }: StoredFrame): Wr
   if (leaves.length) out.list(leaves, (slot) => out.u8(slot));
   if (events.length) out.list(events, (it) => out.uint(it.index).text(it.json));
   if (seen?.length) out.list(seen, (it) => out.u8(it.slot).list(it.stamp, (n) => out.int(n)));
+  if (sleptMs) out.uint(sleptMs);
   return out;
 }
 
@@ -71,7 +75,7 @@ function readFields(reader: Reader): Patch {
 /** @throws `bad_message` */
 export function readStoredFrame(reader: Reader, join = readJoin): StoredFrame {
   const sections = reader.uint();
-  if (sections >= 2 * SEEN || sections & UNUSED) malformed("an unknown section");
+  if (sections >= 2 * SLEPT || sections & UNUSED) malformed("an unknown section");
   const list = <T>(bit: number, read: () => T): T[] => (sections & bit ? reader.list(read) : []);
   const slot = (): number => reader.u8();
   const hash = sections & HASH ? reader.u32() : null;
@@ -85,6 +89,7 @@ export function readStoredFrame(reader: Reader, join = readJoin): StoredFrame {
   };
   const seen = list(SEEN, () => ({ slot: slot(), stamp: reader.list(() => reader.int()) }));
   if (seen.length) record.seen = seen;
+  if (sections & SLEPT) record.sleptMs = reader.uint();
   return { record, hash };
 }
 

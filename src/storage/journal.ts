@@ -20,7 +20,7 @@ import { StateSize } from "./state-size.ts";
 import { newestState, type StoredRoom } from "./stored-room.ts";
 
 /** With the time that a write takes, this keeps what a crash loses under a second. */
-const BATCH_MS = 750;
+export const BATCH_MS = 750;
 /** For frames that a host would keep open, but which must wait for a write. */
 const HURRIED_BATCH_MS = 60;
 /** Rows are what Cloudflare bills, and frames in which no one does anything can be made again. */
@@ -49,7 +49,7 @@ export class Journal {
   /** Of the newest state that is stored, in a snapshot or a batch: no deploy goes back further. */
   stateFrame: number;
   readonly stateSize: StateSize;
-  /** Set while an empty room tries its leaves. Should one throw each time, the room must still expire. */
+  /** Set while an empty room makes frames, which must not put off its expiry for ever. */
   unattended = false;
   /** Adds what must be stored together with the frames so far. It is called once, by the next write. */
   companion: (() => void) | undefined;

@@ -66,6 +66,17 @@ const SHAPES = new Map<string, Test>(
       ),
       end: maybe(having({ frame: count, result: text, atMs: number })),
       kickedBots: maybe(listOf(count)),
+      sleptMs: maybe(count),
+      sleep: maybe(
+        having({
+          frame: count,
+          sinceMs: number,
+          unattendedFrames: count,
+          seats: listOf(
+            having({ settledSeq: count, dropped: listOf(count), rejected: listOf(isObject) }),
+          ),
+        }),
+      ),
       holds: maybe(listOf(having({ seats: listOf(isObject), untilMs: number }))),
       users: maybe(listOf(text)),
       noShows: maybe(listOf(text)),

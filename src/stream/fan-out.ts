@@ -45,8 +45,9 @@ export class FanOut {
   readonly #historyFrames: number;
   /** For delayed spectators, oldest first: the newest keyframe that they may see, and all after. */
   readonly #delayed: Keyframe[] = [];
-  /** Ticks since the match ended. They let the spectators' delay run out. */
-  #idleFrames = 0;
+  /** A ring of the newest frame on each of the last ticks. A tick with no frame counts for the delay too. */
+  readonly #newestByTick: number[];
+  #ticks = 0;
 
   constructor(options: FanOutOptions) {
     const { tickRate, frame, keyframes, spectatorDelayMs = 0, historyMs = HISTORY_MS } = options;
@@ -55,6 +56,7 @@ export class FanOut {
     this.#keyframes = keyframes;
     this.#delayFrames = this.#frames(spectatorDelayMs);
     this.#historyFrames = this.#frames(historyMs);
+    this.#newestByTick = [frame];
     this.#keepDelayedKeyframe();
   }
 
@@ -70,12 +72,13 @@ export class FanOut {
 
   append(frame: Bytes): void {
     this.#log.append(frame);
+    this.idle();
     this.#keepDelayedKeyframe();
   }
 
-  /** A tick has passed after the last frame that there will be. */
+  /** A tick has passed, though the match has ended or sleeps. */
   idle(): void {
-    this.#idleFrames++;
+    this.#newestByTick[++this.#ticks % (this.#delayFrames + 1)] = this.frame;
   }
 
   /** False for a spectator while the delay still covers all that the stream holds. */
@@ -128,8 +131,10 @@ export class FanOut {
   }
 
   #newestFor(peer: Peer): number {
-    const delay = this.#delayFrames - this.#idleFrames;
-    return delay > 0 && peer.spectates ? this.frame - delay : this.frame;
+    if (!peer.spectates) return this.frame;
+    const tick = this.#ticks - this.#delayFrames;
+    const ring = this.#newestByTick;
+    return tick < 0 ? (ring[0] as number) + tick : (ring[tick % (this.#delayFrames + 1)] as number);
   }
 
   #keyframeFor(peer: Peer): Keyframe {

@@ -24,6 +24,8 @@ export class Follower {
   readonly peer: Peer;
   /** Null for a spectator. */
   readonly playerId: number | null;
+  /** Of the payload that the peer holds, once it has all that it was sent. */
+  readonly payloadId: string | undefined;
   readonly #tickRate: number;
   #sentFrame = 0;
   #ackedFrame: number;
@@ -39,6 +41,7 @@ export class Follower {
   constructor(peer: Peer, welcome: Welcome) {
     this.peer = peer;
     this.playerId = welcome.playerId;
+    this.payloadId = welcome.payloadId;
     this.#tickRate = welcome.tickRate;
     this.#ackedFrame = welcome.frame;
     peer.send(encodeWelcome(welcome));
@@ -111,7 +114,7 @@ export class Follower {
     if (this.#isTooSlow(nowMs)) {
       this.peer.close(new RollroomError("too_slow", "The client fell too far behind the room."));
     } else if (!this.#keyframe && upTo > this.#sentFrame) {
-      this.peer.sendFrames(log.between(this.#sentFrame, upTo));
+      this.peer.sendFrames(log.between(this.#sentFrame, upTo), nowMs);
       this.#sentFrame = upTo;
     }
   }

@@ -1,9 +1,10 @@
 import { type Bytes, malformed } from "../base/bytes.ts";
 import { fail, RollroomError } from "../base/error.ts";
 import { TokenBucket } from "../base/token-bucket.ts";
+import { BEAT, beatAsBytes } from "../protocol/beat.ts";
 import { CLOSE_FINAL, CLOSE_NORMAL, CLOSE_PASSING, isPassing } from "../protocol/closing.ts";
-import { type Answer, encodeError, joinFrames } from "../protocol/downstream.ts";
-import { COMMAND_BYTES_PER_MS, SILENCE_MS } from "../protocol/limits.ts";
+import { type Answer, encodeAsleep, encodeError, joinFrames } from "../protocol/downstream.ts";
+import { COMMAND_BYTES_PER_MS, RESTING_SILENCE_MS, SILENCE_MS } from "../protocol/limits.ts";
 import {
   CONFIRM,
   decodeUpstream,
@@ -21,7 +22,7 @@ import {
   SNAPSHOT_REQUESTS_PER_MINUTE,
   SPARE_MESSAGES_PER_SECOND,
 } from "./limits.ts";
-import type { Socket } from "./transport.ts";
+import type { KeptSocket, Socket } from "./transport.ts";
 
 /** Counters that all the peers of a room or a relay add to. */
 export interface Traffic {
@@ -46,6 +47,8 @@ export class Peer {
   reportedFrame = 0;
   admitted = false;
   closed = false;
+  /** It was told that the match sleeps, and only beats. */
+  resting = false;
   /** Why this end closed the socket. */
   error: RollroomError | undefined;
   readonly openedAtMs: number;
@@ -57,6 +60,8 @@ export class Peer {
   /** Of the last input or confirmation, from which the next counts its own. */
   #lastFrame = 0;
   #answers: Answer[] = [];
+  /** Frames have ended its rest, and it has yet to show that it is still there. */
+  #isInDoubt = false;
 
   constructor(socket: Socket, tickRate: number, traffic: Traffic, nowMs: number) {
     this.#socket = socket;
@@ -69,6 +74,7 @@ export class Peer {
 
   /** When the socket is given up, unless something happens first. */
   get deadlineMs(): number {
+    if (this.resting) return this.#socket.keep ? Infinity : this.heardAtMs + RESTING_SILENCE_MS;
     if (this.admitted) return this.heardAtMs + SILENCE_MS;
     return this.hello ? this.helloAtMs + AUTHORIZE_TIMEOUT_MS : this.heardAtMs + HELLO_TIMEOUT_MS;
   }
@@ -83,7 +89,7 @@ export class Peer {
 
   get timeout(): RollroomError {
     const why = this.admitted
-      ? `Nothing was heard from the client for ${SILENCE_MS} ms.`
+      ? `Nothing was heard from the client for ${this.resting ? RESTING_SILENCE_MS : SILENCE_MS} ms.`
       : this.hello
         ? `The server's authorize did not answer within ${AUTHORIZE_TIMEOUT_MS} ms.`
         : `The socket said no hello within ${HELLO_TIMEOUT_MS} ms.`;
@@ -94,7 +100,7 @@ export class Peer {
   read(data: Uint8Array | string, nowMs: number): Upstream {
     this.traffic.messagesReceived++;
     this.traffic.bytesReceived += data.length;
-    const message = decodeUpstream(data, this.#lastFrame);
+    const message = decodeUpstream(beatAsBytes(data), this.#lastFrame);
     if (!(this.#messages.spend(1, nowMs) && this.#bytes.spend(data.length, nowMs))) {
       fail("rate_limited", "The client sent more than a player can. See docs/limits.md.");
     }
@@ -113,8 +119,27 @@ export class Peer {
     if (message.type === INPUT || message.type === CONFIRM) this.#lastFrame = message.frame;
     if (message.type === REPAIR) this.reportedFrame = message.frame;
     if ("receivedFrame" in message) this.reportedFrame = message.receivedFrame;
+    if (message.type !== BEAT) this.#endRest();
+    this.#isInDoubt = false;
     this.heardAtMs = nowMs;
     return message;
+  }
+
+  get mayRest(): boolean {
+    return !(this.resting || this.#isInDoubt || this.closed);
+  }
+
+  /** Tells the client that no frame is coming. `timeMs` is the match's. */
+  rest(timeMs: number, kept?: Omit<KeptSocket, "lastFrame">): void {
+    this.resting = true;
+    this.send(encodeAsleep(timeMs));
+    if (kept) this.#socket.keep?.({ ...kept, lastFrame: this.#lastFrame });
+  }
+
+  /** Carries on from an earlier peer of the same socket. */
+  restAgain({ lastFrame }: KeptSocket): void {
+    this.resting = true;
+    this.#lastFrame = lastFrame;
   }
 
   send(bytes: Bytes): void {
@@ -129,7 +154,12 @@ export class Peer {
   }
 
   /** `frames` is a FRAMES message, which other peers are sent too. */
-  sendFrames(frames: Bytes): void {
+  sendFrames(frames: Bytes, nowMs: number): void {
+    if (this.resting) {
+      this.#endRest();
+      this.#isInDoubt = true;
+      this.heardAtMs = nowMs;
+    }
     if (!this.#answers.length) {
       this.send(frames);
       return;
@@ -142,7 +172,13 @@ export class Peer {
     if (this.closed) return;
     this.closed = true;
     this.error = error;
+    if (this.resting) this.#socket.keep?.(null);
     if (error) refuse(this.#socket, error);
     else this.#socket.close(CLOSE_NORMAL, "");
+  }
+
+  #endRest(): void {
+    if (this.resting) this.#socket.keep?.(null);
+    this.resting = false;
   }
 }

@@ -3,6 +3,20 @@
 // and `simulate` gives it in virtual time. Another transport implements these interfaces.
 import type { Bytes } from "../base/bytes.ts";
 import type { RollroomError } from "../base/error.ts";
+import type { Hello } from "../protocol/upstream.ts";
+
+/** What it takes to carry on with a socket of a sleeping match, in a room that was loaded anew. */
+export interface KeptSocket {
+  readonly protocol: number;
+  readonly epoch: number;
+  /** The match sleeps after this frame, and the client has it. */
+  readonly frame: number;
+  readonly hello: Pick<Hello, "role" | "secret" | "instance" | "attempt" | "payloadId" | "relays">;
+  readonly playerId: number | null;
+  readonly userId: string | undefined;
+  /** That of the client's last input or confirmation. */
+  readonly lastFrame: number;
+}
 
 /** The server's end of a connection. */
 export interface Socket {
@@ -11,6 +25,11 @@ export interface Socket {
   close(code: number, reason: string): void;
   /** What waits in the host's send buffer; 0 where the host does not say. */
   unsentBytes(): number;
+  /**
+   * For a host that answers beats itself, and may drop a sleeping room from memory while its sockets
+   * stay open. It hands the last `kept` back to the runner's `rejoin`. Null: there is none.
+   */
+  keep?: ((kept: KeptSocket | null) => void) | undefined;
 }
 
 /** What a transport tells the server about one socket. */

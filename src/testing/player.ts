@@ -143,7 +143,7 @@ export class VirtualPlayer implements SimulatedPlayer {
     const { epoch, frame } = this.#world.server.lastCommit;
     const delayMs = this.spectates ? (this.#world.options.room?.spectatorDelayMs ?? 0) : 0;
     const lagFrames = framesIn(client.stats.rttMs + delayMs + 1500, this.#game.tickRate);
-    return client.confirmed.epoch === epoch && frame - client.confirmed.frame <= lagFrames;
+    return client.confirmed.epoch >= epoch && frame - client.confirmed.frame <= lagFrames;
   }
 
   sample(): void {

@@ -1,5 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
 import { Processor, type VirtualTime } from "../base/virtual-time.ts";
+import { BEAT, encodeBeat } from "../protocol/beat.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import type { MatchEnd } from "../room/backend/reports.ts";
 import type { RoomCall } from "../room/calls.ts";
@@ -11,7 +12,7 @@ import { type Answer, type RoomHost, RoomRunner } from "../server/runner/runner.
 import type { Emission } from "../sim/effect.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Simulation } from "../sim/simulation.ts";
-import type { Socket, SocketHandlers } from "../stream/transport.ts";
+import type { KeptSocket, Socket, SocketHandlers } from "../stream/transport.ts";
 import { VirtualStorage } from "./storage.ts";
 
 export interface Commit extends CommittedFrame {
@@ -20,6 +21,11 @@ export interface Commit extends CommittedFrame {
   /** The room's own, which moves on. */
   readonly simulation: Simulation;
   readonly emitted: readonly Emission[];
+}
+
+interface OpenSocket {
+  handlers?: SocketHandlers | undefined;
+  kept?: KeptSocket | null;
 }
 
 /** Any date would do; a late one shows up arithmetic that only works near zero. */
@@ -41,6 +47,8 @@ export class VirtualServer {
   lastCommit = { epoch: 0, frame: 0 };
   clockOffsetMs = 0;
   downUntilMs = 0;
+  /** As on Cloudflare: beats do not reach the room, and `hibernate` works. Set it before anyone joins. */
+  keepsSockets = false;
   /** The server's own code, which may throw. */
   onEnd: (end: MatchEnd) => unknown;
   readonly #time: VirtualTime;
@@ -51,7 +59,7 @@ export class VirtualServer {
   readonly #identified = new WeakMap<Request, ((userId: string | undefined) => void) | undefined>();
   /** Of the present life, as `runner` is. */
   #handshakes: Handshakes<undefined> | undefined;
-  #sockets = new Set<Socket>();
+  #sockets = new Map<Socket, OpenSocket>();
   #cancelTimer: (() => void) | undefined;
   #cancelAlarm: (() => void) | undefined;
 
@@ -109,6 +117,9 @@ export class VirtualServer {
         this.#host(),
         rows,
       );
+      for (const [socket, it] of this.#sockets) {
+        if (it.kept) it.handlers = this.runner.rejoin(socket, it.kept);
+      }
     }
     return this.runner;
   }
@@ -126,7 +137,7 @@ export class VirtualServer {
 
   /** Undefined while the server is down. */
   accept(
-    socket: Socket,
+    given: Socket,
     identified?: (userId: string | undefined) => void,
   ): SocketHandlers | undefined {
     if (this.#time.nowMs < this.downUntilMs) return undefined;
@@ -140,21 +151,40 @@ export class VirtualServer {
           this.processor.setTimer(ms, () => life === this.#handshakes && run()),
       });
     this.#handshakes = life;
-    let handlers: SocketHandlers;
+    const it: OpenSocket = {};
+    const keep = (kept: KeptSocket | null): void => void Object.assign(it, { kept });
+    const socket = this.keepsSockets ? { ...given, keep } : given;
+    const handlers = (): SocketHandlers | undefined => {
+      if (it.kept) this.load();
+      return it.handlers;
+    };
     const request = new Request(`http://localhost/rooms/${ROOM_ID}/socket`);
     const caller = { request, env: undefined, token: undefined, address: undefined };
     this.#identified.set(request, identified);
-    this.#sockets.add(socket);
+    this.#sockets.set(socket, it);
     this.#event(life, () => {
-      handlers = life.accept(ROOM_ID, caller, socket);
+      it.handlers = life.accept(ROOM_ID, caller, socket);
     });
     return {
-      received: (data) => this.#event(life, () => handlers.received(data)),
-      closed: () => {
-        this.#sockets.delete(socket);
-        this.#event(life, () => handlers.closed());
-      },
+      received: (data) =>
+        this.#event(life, () => {
+          if (this.keepsSockets && data[0] === BEAT) socket.send(encodeBeat());
+          else handlers()?.received(data);
+        }),
+      closed: () =>
+        this.#event(life, () => {
+          handlers()?.closed();
+          this.#sockets.delete(socket);
+        }),
     };
+  }
+
+  /** Drops a sleeping room from memory if it has no timer, and leaves its sockets open. Returns whether it did. */
+  hibernate(): boolean {
+    const { runner } = this;
+    if (!(runner?.room.asleep && runner.idle)) return false;
+    runner.room.unload();
+    return true;
   }
 
   /** As `kill -9` does. */
@@ -163,8 +193,8 @@ export class VirtualServer {
     this.runner = this.#handshakes = undefined;
     this.storage.crash();
     this.downUntilMs = Math.max(this.downUntilMs, this.#time.nowMs + downMs);
-    for (const socket of this.#sockets) socket.close(1006, "");
-    this.#sockets = new Set();
+    for (const socket of this.#sockets.keys()) socket.close(1006, "");
+    this.#sockets = new Map();
     this.#schedule(Infinity);
   }
 

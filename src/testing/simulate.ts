@@ -10,6 +10,7 @@ import {
   either,
   optional,
 } from "../base/validate.ts";
+import { BEAT_MS } from "../protocol/limits.ts";
 import { aSeed } from "../room/lifecycle.ts";
 import { roomOptionRules } from "../room/options.ts";
 import { serverOptionRules } from "../server/options.ts";
@@ -55,7 +56,10 @@ function settle(world: VirtualWorld): void {
     player.playing = false;
     player.link.heal();
   }
-  const untilMs = world.timeMs + SETTLE_WITHIN_MS + (world.options.room?.spectatorDelayMs ?? 0);
+  // A page whose match sleeps notices a dead socket only at its next beat.
+  const beatMs = world.players.some(({ client }) => client?.mode.simulation.sleep) ? BEAT_MS : 0;
+  const untilMs =
+    world.timeMs + SETTLE_WITHIN_MS + beatMs + (world.options.room?.spectatorDelayMs ?? 0);
   do world.run(SETTLE_STEP_MS);
   while (world.timeMs < untilMs && !world.players.every((player) => player.settled));
 }

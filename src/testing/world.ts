@@ -12,6 +12,7 @@ import type { LogEntry } from "../server/log/entries.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_PAYLOAD_BYTES } from "../sim/limits.ts";
 import { checkpointOf, Generator } from "../sim/math/random.ts";
+import { asksToSleep } from "../sim/sleep.ts";
 import type { HintStatus } from "../stream/hints.ts";
 import type { Checker, MakeChecker } from "./checkers/checker.ts";
 import { VirtualPlayer } from "./player.ts";
@@ -21,6 +22,8 @@ import type { PlayerOptions, SimulateOptions, World } from "./types.ts";
 
 /** Prime, so that samples fall evenly over the frame. */
 const SAMPLE_MS = 97;
+/** So that days of sleep pass in a moment. */
+const ASLEEP_SAMPLE_MS = 9973;
 const MAX_PROBLEMS = 20;
 const MAX_RUN_MS = 1e10;
 const SPELLING: Spelling = { payload: "", playerData: "each player's data", named: () => "" };
@@ -160,6 +163,11 @@ export class VirtualWorld implements World {
     for (const player of this.players) player.sample();
     for (const checker of this.checkers) checker.sample?.();
     this.#sampling = this.players.some((it) => !it.tabClosed && it.client?.status !== "closed");
-    if (this.#sampling) this.time.after(SAMPLE_MS, () => this.#sample());
+    const isStill = this.players.every(
+      ({ tabClosed, client }) =>
+        tabClosed || !client || client.status === "closed" || asksToSleep(client.mode.simulation),
+    );
+    if (this.#sampling)
+      this.time.after(isStill ? ASLEEP_SAMPLE_MS : SAMPLE_MS, () => this.#sample());
   }
 }

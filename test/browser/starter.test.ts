@@ -184,7 +184,8 @@ describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => 
   });
 
   test("a page that was sent away as idle offers to rejoin, and has its seat again", async () => {
-    const isIdle = async () => (await tab.notice()) === "No one is playing, so the room sleeps.";
+    const isIdle = async () =>
+      (await tab.notice()) === "No one is playing, so the room has stopped.";
     const seats = async () => (await status()).players.map(({ id }) => id);
     save(serverFile, "5 * 60_000", "1000");
     await until(isIdle);

@@ -4,6 +4,7 @@ import { stateMode } from "../../src/modes/state/index.ts";
 import { custom, plain } from "../../src/sim/index.ts";
 import { verifyReplay } from "../../src/testing/index.ts";
 import { openProbeWith, probe, probeRules, probeWith, rewinding } from "../support/games.ts";
+import { MINUTE, openSleeper, sleeper } from "../support/sleeper.ts";
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] }));
 afterEach(() => void vi.useRealTimers());
@@ -269,4 +270,21 @@ test("what is no saved match of this game is refused in words", async () => {
   const migrate = (state) => ({ ...state, migrated: true });
   const later = await seated(localRoom(probeWith({ version: 2, migrate }), { saved }));
   expect([later.playerId, later.confirmed.state.migrated]).toEqual([1, true]);
+});
+
+test.each([
+  ["the default mode", sleeper],
+  ["state mode", openSleeper],
+])("in %s a match sleeps to its deadline, which a saved match keeps", async (_, game) => {
+  const room = await seated(localRoom(game));
+  run(1000);
+  room.send("ring", 3 * MINUTE);
+  run(MINUTE);
+  expect([room.confirmed.frame, room.status]).toEqual([2, "connected"]);
+  const again = await seated(localRoom(game, { saved: await room.save() }));
+  run(2 * MINUTE - 100);
+  expect([room, again].map((it) => it.view().rings.length)).toEqual([0, 0]);
+  run(200);
+  expect([room, again].map((it) => it.view().rings.length)).toEqual([1, 1]);
+  expect(await verifyReplay(game, await again.replay())).toMatchObject({ ok: true });
 });

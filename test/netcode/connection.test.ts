@@ -101,7 +101,7 @@ test("who stays away past the grace time leaves once, on one frame for everyone,
     { room: { graceMs: 10_000 }, expected: [/Client 0 closed with seat_expired: .*Join again/] },
   ));
 
-test("seats expire on wall time while the room sleeps", () =>
+test("seats expire on wall time while the room is empty", () =>
   play(
     (world) => {
       seated(world).cut(100_000);

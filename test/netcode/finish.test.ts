@@ -27,7 +27,7 @@ describe.each([
   const game = gameWith(FORFEIT);
 
   test.each([
-    ["as the room sleeps", () => {}],
+    ["as the room empties", () => {}],
     ["after a crash", (world) => world.crash(500)],
     ["after a restart", (world) => world.restart(500)],
   ])("the first to go has lost, %s", async (_, mishap) => {

@@ -47,7 +47,7 @@ test.each([
 );
 
 test.each(MODES)(
-  "in %s mode a forgotten tab is closed after idleMs, and the room sleeps",
+  "in %s mode a forgotten tab is closed after idleMs, and the room stops",
   (_, make) =>
     play(
       (world) => {

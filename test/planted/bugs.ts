@@ -197,6 +197,30 @@ const effects = [
   },
 ];
 
+const sleep = [
+  {
+    name: "the time that a match sleeps counts as an absence",
+    file: "src/room/seats/seats.ts",
+    find: "Math.min(seat.awaySinceMs + ms, nowMs)",
+    replace: "seat.awaySinceMs",
+    tests: ["netcode/sleep"],
+  },
+  {
+    name: "a stored frame leaves out the sleep before it",
+    file: "src/storage/frames.ts",
+    find: "record.sleptMs = reader.uint();",
+    replace: "reader.uint();",
+    tests: ["netcode/sleep"],
+  },
+  {
+    name: "a socket that outlived its room counts its frames from zero",
+    file: "src/stream/peer.ts",
+    find: "this.#lastFrame = lastFrame;",
+    replace: "",
+    tests: ["netcode/sleep"],
+  },
+];
+
 const matchmaking = [
   {
     name: "a match may span twice its rating window",
@@ -249,6 +273,7 @@ export const BUGS = [
   ...wire,
   ...storage,
   ...seats,
+  ...sleep,
   ...requests,
   ...rollback,
   ...effects,

@@ -2,6 +2,7 @@ import { content } from "./features/content.ts";
 import { messages } from "./features/messages.ts";
 import { netcode } from "./features/netcode.ts";
 import { people } from "./features/people.ts";
+import { sleep } from "./features/sleep.ts";
 import { Dice } from "./values.ts";
 
 /**
@@ -14,9 +15,10 @@ import { Dice } from "./values.ts";
  * - `setup(state, ctx)`, `onJoin`, `onLeave`, `step`: run after the game's own.
  * - `wrap(game)`: another game in its place.
  * - `player(index)`: a player's options. `opened(room)`, `play(room, dice)`: what their page does.
+ * - `holdsStill()`: whether all players do nothing for now.
  * - `before(world)`, `after(world)`: around the time of the faults. `check(result)`: at the end.
  */
-export const FEATURES = { ...netcode, ...people, ...content, ...messages };
+export const FEATURES = { ...netcode, ...people, ...content, ...messages, ...sleep };
 
 /** These shape the whole run, and so have a share and nothing to make. */
 const SHAPES = { crowd: 0.06, megabytes: 0.03, freshModules: 0.05 };

@@ -41,6 +41,7 @@ function playersOf({ seed, playerCount, durationMs }, game, parts, trace) {
     if (!opened.has(room)) for (const part of parts) part.opened?.(room);
     opened.add(room);
     room.view();
+    if (parts.some((part) => part.holdsStill?.())) return;
     room.setInput(randomInput(game.input, random));
     if (random.next() < 0.3) room.send("say", ++said);
     for (const part of parts) part.play?.(room, random);

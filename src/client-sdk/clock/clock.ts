@@ -16,6 +16,10 @@ export class ClientClock {
   lead = new Lead(0, 0);
   /** The last whole frame reached. It waits out a small step back of the position. */
   frame = 0;
+  /** It stays on `frame`, while the match sleeps. */
+  stands = false;
+  /** How long the match had slept when the clock was set. After any more, the lead is wrong. */
+  sleptMs = 0;
   readonly #direction: number;
 
   constructor(tickRate: number, spectates: boolean, budgetMs?: number) {
@@ -27,7 +31,14 @@ export class ClientClock {
   /** From the first measurement on a new socket: the room's clock may have been rebased. */
   start(firstMs: number, nowMs: number): void {
     this.lead = new Lead(firstMs, nowMs);
+    this.stands = false;
     this.frame = Math.floor(this.position(nowMs));
+  }
+
+  /** After a sleep, the clock goes on from a position. */
+  setTo(position: number, nowMs: number): void {
+    this.lead = new Lead(this.#direction * (position * this.frameMs - nowMs), nowMs);
+    this.stands = false;
   }
 
   /** Returns true if the clock was so far ahead that its frame went back. */
@@ -40,6 +51,7 @@ export class ClientClock {
   }
 
   position(nowMs: number): number {
+    if (this.stands) return this.frame + 1;
     return (nowMs + this.#direction * this.lead.at(nowMs)) / this.frameMs;
   }
 

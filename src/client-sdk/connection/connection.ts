@@ -1,6 +1,7 @@
 import { type Backoff, backoffMs } from "../../base/backoff.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
+import { Beats, encodeBeat } from "../../protocol/beat.ts";
 import { isPassing } from "../../protocol/closing.ts";
 import { DEPLOY_WAIT_MS, isAheadOfDeploy } from "../../protocol/identity.ts";
 import { RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
@@ -23,6 +24,8 @@ export interface ClientPort {
   disconnect(): void;
   /** What the socket has to add to the client's. */
   stats?(): ClientSocket["stats"];
+  /** The user's code has brought the client's deadline forward. */
+  deadlineMoved(): void;
   random(): number;
   /** For `view`, which users call with no time, and to see how long a tick took. */
   now(): number;
@@ -48,6 +51,8 @@ export class Connection {
   #isOpen = false;
   #heardAtMs = 0;
   #pings = new Pings(0);
+  /** Set while the match sleeps, in place of pings. */
+  #beats: Beats | undefined;
   /** Of this socket's last input or confirmation, from which the next counts its own. */
   #lastFrame = 0;
   /** Null while there is a socket. */
@@ -67,11 +72,16 @@ export class Connection {
     return this.#retryAtMs ?? Math.min(this.#silentAtMs, this.#heartbeatAtMs);
   }
 
+  get resting(): boolean {
+    return !!this.#beats;
+  }
+
   get #heartbeatAtMs(): number {
-    return this.#isOpen ? this.#pings.heartbeatAtMs : Infinity;
+    return this.#isOpen ? (this.#beats?.dueAtMs ?? this.#pings.heartbeatAtMs) : Infinity;
   }
 
   get #silentAtMs(): number {
+    if (this.#beats) return this.#beats.silentAtMs;
     return this.#heardAtMs + (this.joined ? SILENCE_MS : JOIN_TIMEOUT_MS);
   }
 
@@ -85,6 +95,7 @@ export class Connection {
       this.attempt++;
       this.#port.connect();
     }
+    if (this.#beats?.isDue(nowMs)) this.#write(encodeBeat());
     if (nowMs >= this.#heartbeatAtMs) {
       this.#pings.sending(nowMs, true);
       this.send(encodePing(this.#receivedFrame()));
@@ -102,6 +113,24 @@ export class Connection {
   heard(bytes: number, nowMs: number): void {
     this.bytesReceived += bytes;
     this.#heardAtMs = nowMs;
+    this.#beats?.heard();
+  }
+
+  /** Beats until frames come, or there is something to send. */
+  rest(nowMs: number): void {
+    this.#beats ??= new Beats(nowMs);
+  }
+
+  /** The room waits to hear at once that the client is still there. */
+  endRest(): void {
+    if (!this.#beats) return;
+    this.#beats = undefined;
+    this.#heardAtMs = this.#pings.heartbeatAtMs = this.#port.now();
+    this.deadlineMoved();
+  }
+
+  deadlineMoved(): void {
+    this.#port.deadlineMoved();
   }
 
   /** The client is in the room. */
@@ -123,9 +152,8 @@ export class Connection {
   }
 
   send(bytes: Bytes): void {
-    if (!this.#isOpen) return;
-    this.bytesSent += bytes.length;
-    this.#port.send(bytes);
+    this.endRest();
+    this.#write(bytes);
   }
 
   sendInput(input: InputMessage): void {
@@ -140,6 +168,7 @@ export class Connection {
   }
 
   close(): void {
+    this.#beats = undefined;
     this.#isOpen = false;
     this.#port.disconnect();
   }
@@ -161,6 +190,12 @@ export class Connection {
     }
     this.#retryAtMs = nowMs + backoffMs(BACKOFF, this.#failures++, () => this.#port.random());
     return undefined;
+  }
+
+  #write(bytes: Bytes): void {
+    if (!this.#isOpen) return;
+    this.bytesSent += bytes.length;
+    this.#port.send(bytes);
   }
 
   #progressTo(frame: number): Progress {

@@ -3,6 +3,7 @@ import { type ChunkType, PAYLOAD, type Welcome } from "../../protocol/downstream
 import { framesIn } from "../../protocol/limits.ts";
 import { unpack } from "../../protocol/packing.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
+import { asksToSleep } from "../../sim/sleep.ts";
 import type { ClientClock } from "../clock/clock.ts";
 import type { InputScheduler } from "../input/scheduler.ts";
 import type { ClientMode, WelcomeWithPayload } from "../mode.ts";
@@ -88,7 +89,9 @@ export class Receiver {
     // Earlier pings were answered by a clock that the room may since have rebased.
     if (sentMs < this.liveAtMs) return;
     this.#parts.connection.measured(Math.max(0, nowMs - sentMs));
-    if (this.#welcome?.playerId) this.#parts.clock.lead.observe(sentMs, timeMs - sentMs);
+    // Room time stands still while the match sleeps.
+    const isTimed = this.#welcome?.playerId && !asksToSleep(this.#parts.mode.simulation);
+    if (isTimed) this.#parts.clock.lead.observe(sentMs, timeMs - sentMs);
   }
 
   /** Commits buffered frames. */
@@ -122,6 +125,7 @@ export class Receiver {
     const { mode, scheduler, clock, connection } = this.#parts;
     const { playerId, timeMs, frame } = welcome;
     clock.start(playerId ? timeMs - this.#helloAtMs : nowMs - frame * clock.frameMs, nowMs);
+    clock.sleptMs = mode.simulation.sleep?.sleptMs ?? 0;
     this.liveAtMs = nowMs;
     connection.established(nowMs);
     mode.prediction.playerId = playerId;

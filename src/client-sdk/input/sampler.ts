@@ -109,6 +109,20 @@ export class Sampler {
     return { values, commands };
   }
 
+  /** Reports the presses, taps and deltas that wait as dropped. What is held stays. */
+  dropTaps(): void {
+    const { fields, neutral } = this.#layout;
+    for (const [i, { kind, min, max }] of fields.entries()) {
+      const backlog = this.backlog[i] as number;
+      this.backlog[i] = kind === "button" ? backlog % 2 : 0;
+      for (let left = Math.trunc(kind === "button" ? backlog / 2 : backlog); left; ) {
+        const taken = clamp(left, min, max);
+        left -= taken;
+        this.#drop({ values: neutral.with(i, taken), commands: [] });
+      }
+    }
+  }
+
   /** Reports all that still waits as dropped. */
   dropBacklog(): void {
     const next = (): Sample | undefined => {

@@ -86,6 +86,10 @@ export class InputScheduler {
     });
   };
 
+  get hasCommands(): boolean {
+    return this.sampler.commands.length + this.shots.length > 0;
+  }
+
   /** `drawn` is the draw that the player had before them. */
   setInput(input: object, drawn: ViewTimes | undefined, nowMs: number): void {
     // A shot keeps the aim that it was given with, though the aim moves on before it is sampled.
@@ -99,6 +103,7 @@ export class InputScheduler {
   command(command: SentCommand, drawn: ViewTimes | undefined): void {
     this.sampler.command(command);
     this.#stamper?.noteCommand(command.index, drawn);
+    this.#connection.deadlineMoved();
   }
 
   /** Takes the requests that `goes` picks out of all that has yet to be sent on this socket. */
@@ -164,6 +169,13 @@ export class InputScheduler {
       renews,
     });
     return addressed;
+  }
+
+  /** Samples an input for `frame`, while the clock stands. With no rollbacks to save, it has no delay. */
+  sampleFor(frame: number, confirmedFrame: number, nowMs: number): number | undefined {
+    this.#adjustDelay(nowMs);
+    this.#frame = Number.NaN;
+    return this.sample(frame - this.delayFrames, nowMs, confirmedFrame, nowMs);
   }
 
   flush(nowMs: number, connected: boolean): void {

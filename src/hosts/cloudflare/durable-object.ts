@@ -1,8 +1,8 @@
+import type { Awaitable } from "../../base/awaitable.ts";
 import { RollroomError } from "../../base/error.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
 import { errorResponse } from "../../server/http/errors.ts";
 import { fromEventData, wrapWebSocket } from "../../server/http/web-socket.ts";
-import { refuse } from "../../stream/peer.ts";
 import { AddressObject } from "./address-object.ts";
 import type { Cloudflare } from "./host.ts";
 import { roleOf } from "./names.ts";
@@ -23,19 +23,15 @@ export class DurableObject<Env> {
   readonly #address: AddressObject<Env>;
 
   constructor(state: DurableState, env: Env, cloudflare: Cloudflare<Env>) {
-    this.#room = new RoomObject(state, env, cloudflare);
     this.#queue = new QueueObject(state, env, cloudflare);
     this.#address = new AddressObject(env, cloudflare);
     const shared: DurableState & { [HAND_OVER]?: () => void } = state;
     shared[HAND_OVER]?.();
+    this.#room = new RoomObject(state, env, cloudflare);
     shared[HAND_OVER] = () => {
       this.#room.shutDown();
       this.#queue.shutDown();
     };
-    // A room with sockets has a timer and does not hibernate, so these outlived their room.
-    for (const socket of state.getWebSockets()) {
-      refuse(wrapWebSocket(socket), new RollroomError("restarting", "The room was restarted."));
-    }
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -50,17 +46,19 @@ export class DurableObject<Env> {
     }
   }
 
-  webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): void {
-    this.#room.sockets.get(socket)?.received(fromEventData(data));
+  webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): Awaitable<void> {
+    return this.#room.socketEvent(socket, (handlers) => handlers.received(fromEventData(data)));
   }
 
-  webSocketClose(socket: WebSocket): void {
-    this.#room.sockets.get(socket)?.closed();
-    wrapWebSocket(socket).close(CLOSE_NORMAL, "");
+  webSocketClose(socket: WebSocket): Awaitable<void> {
+    return this.#room.socketEvent(socket, (handlers) => {
+      handlers.closed();
+      wrapWebSocket(socket).close(CLOSE_NORMAL, "");
+    });
   }
 
-  webSocketError(socket: WebSocket): void {
-    this.webSocketClose(socket);
+  webSocketError(socket: WebSocket): Awaitable<void> {
+    return this.webSocketClose(socket);
   }
 
   alarm(): Promise<void> {

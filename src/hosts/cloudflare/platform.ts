@@ -20,7 +20,20 @@ export interface DurableState {
   readonly storage: DurableStorage;
   acceptWebSocket(socket: WebSocket): void;
   getWebSockets(): WebSocket[];
+  setWebSocketAutoResponse(pair: object): void;
 }
+
+/** What a socket of a Durable Object can hold for it, across hibernation: up to 2 KiB. */
+export interface Attachable {
+  serializeAttachment(value: unknown): void;
+  deserializeAttachment(): unknown;
+}
+
+declare const WebSocketRequestResponsePair: new (request: string, response: string) => object;
+
+/** Has the platform send `text` back to any socket that says it, without waking the object. */
+export const echo = (state: DurableState, text: string): void =>
+  state.setWebSocketAutoResponse(new WebSocketRequestResponsePair(text, text));
 
 export interface DurableNamespace {
   jurisdiction(name: string): DurableNamespace;

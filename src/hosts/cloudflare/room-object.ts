@@ -4,12 +4,12 @@ import { pause, setTimer } from "../../base/timers.ts";
 import { isRoomCall } from "../../room/calls.ts";
 import { Handshakes } from "../../server/admission/handshakes.ts";
 import type { Host } from "../../server/host.ts";
-import { wrapWebSocket } from "../../server/http/web-socket.ts";
 import { type RoomHost, RoomRunner } from "../../server/runner/runner.ts";
 import { prepare } from "../../sim/game.ts";
 import type { SocketHandlers } from "../../stream/transport.ts";
 import type { Cloudflare } from "./host.ts";
 import { type DurableState, upgrade } from "./platform.ts";
+import { RoomSockets } from "./room-sockets.ts";
 import { loadRoom } from "./storage.ts";
 import { deadlineTimer } from "./timer.ts";
 
@@ -22,7 +22,7 @@ const REST_MS = 20;
 
 /** A room as a Durable Object. */
 export class RoomObject<Env> {
-  readonly sockets = new WeakMap<WebSocket, SocketHandlers>();
+  readonly #sockets: RoomSockets<Env>;
   readonly #state: DurableState;
   readonly #env: Env;
   readonly #cloudflare: Cloudflare<Env>;
@@ -34,6 +34,7 @@ export class RoomObject<Env> {
 
   constructor(state: DurableState, env: Env, cloudflare: Cloudflare<Env>) {
     this.#state = state;
+    this.#sockets = new RoomSockets(state);
     this.#env = env;
     this.#cloudflare = cloudflare;
     this.#host = cloudflare.hostOf(env);
@@ -51,8 +52,7 @@ export class RoomObject<Env> {
     if (request.method !== "POST") {
       return upgrade((socket) => {
         const caller = this.#cloudflare.callerOf(request, this.#env);
-        this.#state.acceptWebSocket(socket);
-        this.sockets.set(socket, this.#handshakes.accept(id, caller, wrapWebSocket(socket)));
+        this.#sockets.accept(socket, (wrapped) => this.#handshakes.accept(id, caller, wrapped));
       });
     }
     const call = Object(await request.json());
@@ -60,6 +60,16 @@ export class RoomObject<Env> {
     if (!isRoomCall(call)) fail("restarting", "The server is being deployed. Try again soon.");
     const answer = await this.#use(id, (runner) => runner.call(call));
     return answer instanceof ReadableStream ? new Response(answer) : Response.json(answer ?? null);
+  }
+
+  /** After hibernation, the room is loaded first. */
+  socketEvent(socket: WebSocket, handle: (handlers: SocketHandlers) => void): Awaitable<void> {
+    const handlers = this.#sockets.handlersOf(socket);
+    if (handlers) return handle(handlers);
+    return this.#use(undefined, (runner) => {
+      handle(this.#sockets.rejoin(runner, socket));
+      if (!runner.room.exists) runner.room.unload();
+    });
   }
 
   /** The platform calls an alarm that throws again. */
@@ -116,6 +126,7 @@ export class RoomObject<Env> {
     };
     const runner: RoomRunner<Env> = new RoomRunner(id, deployment, host, rows);
     this.#runner = runner;
+    this.#sockets.rejoinAll(runner);
     return runner;
   }
 
@@ -126,7 +137,10 @@ export class RoomObject<Env> {
   }
 
   #freeIfIdle(): void {
-    if (this.#runner?.idle) this.#runner.room.unload();
-    else if (this.#runner && !this.#runner.room.running) this.#freeLater();
+    const runner = this.#runner;
+    if (runner?.idle) {
+      runner.room.unload();
+      this.#sockets.unloaded();
+    } else if (runner && (!runner.room.running || runner.room.asleep)) this.#freeLater();
   }
 }

@@ -12,7 +12,7 @@ export interface RoomCaps {
   maxRooms?: number;
   /** Rooms that the strangers at one address may play in at once, and as many to watch. Default: a quarter of `maxRooms`, and at least 16. */
   maxRoomsPerAddress?: number;
-  /** Rooms that may exist, sleeping ones included. Default: 100,000, or 10,000 in memory. */
+  /** Rooms that may exist, empty ones included. Default: 100,000, or 10,000 in memory. */
   maxStoredRooms?: number;
   /**
    * What the payloads and states of open rooms may take, by an estimate. Default: 2 GiB, or half

@@ -3,7 +3,7 @@ import type { RoomStatus } from "../../room/match/status.ts";
 import type { Room } from "../../room/room.ts";
 import type { RoomRunner } from "../../server/runner/runner.ts";
 
-/** A room stays loaded this long after it falls asleep, so that a short break causes no reset. */
+/** A room stays loaded this long after it empties, so that a short break causes no reset. */
 const UNLOAD_AFTER_MS = 60_000;
 
 /** No engine tells what an object takes. A parsed payload of small objects comes near this. */

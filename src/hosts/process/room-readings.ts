@@ -13,7 +13,7 @@ export function roomReadings(loaded: LoadedRooms, store: RoomStore): Readings {
       "Rooms that cannot keep time.",
       [...loaded.running].filter((it) => it.overloaded).length,
     ],
-    stored_rooms: ["Rooms that exist, sleeping ones included.", store.size],
+    stored_rooms: ["Rooms that exist, empty ones included.", store.size],
     stored_bytes: ["The space that stored rooms take.", store.bytes],
     memory_bytes: ["What open rooms hold of maxMemoryBytes, by an estimate.", loaded.heldBytes],
     players: ["Players who are connected.", players.length],

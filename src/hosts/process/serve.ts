@@ -91,7 +91,8 @@ async function drain(
   checkFields("bad_option", "options", options, { timeoutMs: optional(anInteger(0)) });
   const deadlineMs = performance.now() + (options.timeoutMs ?? DRAIN_MS);
   // A match is not over until the server's own code has heard of its end.
-  const isBusy = (): boolean => rooms.loaded.all.some((it) => it.room.running || it.delivering);
+  const isBusy = (): boolean =>
+    rooms.loaded.all.some((it) => (it.room.running && !it.room.asleep) || it.delivering);
   rooms.capacity.draining = true;
   while (isBusy() && performance.now() < deadlineMs) await pause(DRAIN_POLL_MS);
   return { running: rooms.loaded.statuses.length };

@@ -90,10 +90,10 @@ export class LocalClientMode implements ClientMode {
 
   #follow(): Player | null {
     const { simulation } = this.#source.mode;
-    const { frame, roster, result, constants } = simulation;
+    const { frame, roster, result, sleep, constants } = simulation;
     const player = memberOf(roster, this.#playerId)?.player ?? null;
     const state = this.#filter ? this.#filter.state(simulation, player) : simulation.state;
-    Object.assign(this.simulation, { frame, state, roster, result, constants });
+    Object.assign(this.simulation, { frame, state, roster, result, sleep, constants });
     return player;
   }
 }

@@ -135,10 +135,11 @@ export class StateClient implements ClientMode {
     this.#past.dispose();
   }
 
-  #apply({ deltas, own, result }: StateUpdate): void {
+  #apply({ deltas, own, result, sleep }: StateUpdate): void {
     const { simulation } = this;
     for (const delta of deltas) this.#applyDelta(delta);
     simulation.result = result;
+    simulation.sleep = sleep;
     if (own) {
       const { game, roster } = simulation;
       simulation.roster = roster.map((member) =>

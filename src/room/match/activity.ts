@@ -36,7 +36,7 @@ export class Activity {
   get idle(): RollroomError | undefined {
     const { clock, settings } = this.#room;
     if (clock.nowMs - this.#actedAtMs < settings.idleMs) return undefined;
-    const why = `No one has played for ${settings.idleMs} ms, so the room sleeps. Join again to go on.`;
+    const why = `No one has played for ${settings.idleMs} ms, so the room has stopped. Join again to go on.`;
     return new RollroomError("idle", why);
   }
 

@@ -1,6 +1,7 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
 import type { ChatLine } from "../../protocol/chat.ts";
+import { PROTOCOL_VERSION } from "../../protocol/header.ts";
 import type { Hint } from "../../protocol/hint.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { Acknowledgement, Diagnosis, Hello } from "../../protocol/upstream.ts";
@@ -49,6 +50,11 @@ export class Connections {
   /** Whether someone has been admitted, and not yet welcomed. */
   get owesWelcome(): boolean {
     return this.#followers.size < this.peers.size;
+  }
+
+  /** While the match sleeps: whether someone still waits for a welcome, a snapshot or delayed frames. */
+  get owesFrames(): boolean {
+    return this.owesWelcome || [...this.#followers.keys()].some((peer) => !this.#mode.hasAll(peer));
   }
 
   /** The frame up to which every player who is heard from has sent all their input. */
@@ -199,6 +205,22 @@ export class Connections {
     const { game, settings, clock } = this.#room;
     const delayFrames = framesIn(settings.spectatorDelayMs, game.tickRate);
     this.#hints.send(this.#followers, this.#simulation.frame - delayFrames, clock.nowMs);
+  }
+
+  /** Tells those who have all of a sleeping match that they may rest. `timeMs` is the match's. */
+  letRest(timeMs: number): void {
+    for (const [peer, { payloadId }] of this.#followers) {
+      if (!(peer.mayRest && this.#mode.hasAll(peer))) continue;
+      const { role, secret, instance, attempt, relays } = peer.hello as Hello;
+      peer.rest(timeMs, {
+        protocol: PROTOCOL_VERSION,
+        epoch: this.#journal.meta.epoch,
+        frame: this.#simulation.frame,
+        hello: { role, secret, instance, attempt, relays, payloadId },
+        playerId: this.peers.get(peer)?.id ?? null,
+        userId: this.#watchingUsers.get(peer),
+      });
+    }
   }
 
   /** After the end of the match, closes the sockets that have been sent all of it. */

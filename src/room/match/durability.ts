@@ -4,10 +4,11 @@
 //   a join, leave, kick, event or new seat key    the frames and the seats    yes
 //   a request, at a bounded pace                  those and the state         yes
 //   creation, a new epoch, the end, a shutdown    those and a snapshot        yes
+//   the match has fallen asleep                   those and a snapshot        yes
 //   the last player has gone                      those and a snapshot        no
 //   time                                          a batch, or a snapshot      no
 //
-// No one may hear of a thing in the first three rows, and then find that a crash undid it.
+// No one may hear of a thing in the first four rows, and then find that a crash undid it.
 //
 // New rules cannot replay frames, so a deploy goes on from the newest stored state. A small state
 // goes into every batch on a host that cannot store it as it stops. On any host, an effect waits for

@@ -161,6 +161,12 @@ export class Events {
     return this.#byFrame.get(frame)?.flatMap(({ command }) => command ?? []) ?? [];
   }
 
+  /** Whether an event waits for the frame after `frame`, or for no frame in particular. */
+  waitAfter(frame: number): boolean {
+    if (!this.#byFrame.size) return false;
+    return this.#entries.some((it) => it.command && (!it.timed || it.frame === frame + 1));
+  }
+
   get rejected(): RejectedEvent[] {
     return this.#entries
       .filter((it) => it.rejected)

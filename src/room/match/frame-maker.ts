@@ -34,14 +34,16 @@ export class FrameMaker {
   }
 
   /**
-   * `watched`: someone is connected. `isStill`: the seats add nothing to the frame.
+   * `watched`: someone is connected. `isStill`: the seats add nothing to the frame. `sleptMs`: since
+   * the last one.
    *
    * @throws what the game throws anywhere else. The simulation is then of no more use.
    */
-  make(watched: boolean, isStill: boolean): MadeFrame {
+  make(watched: boolean, isStill: boolean, sleptMs: number): MadeFrame {
     const { simulation, seats, events } = this.#match;
     const frame = simulation.frame + 1;
     const asked = isStill ? emptyRecord() : seats.record(simulation.roster, frame);
+    if (sleptMs) asked.sleptMs = sleptMs;
     const due = events.at(frame);
     if (due.length) asked.events.push(...due);
     const sent = asked.commands.slice();

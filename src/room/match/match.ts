@@ -1,11 +1,13 @@
 import { malformed } from "../../base/bytes.ts";
-import { fail } from "../../base/error.ts";
+import { fail, RollroomError } from "../../base/error.ts";
 import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import { asksToSleep } from "../../sim/sleep.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { StoredRoom } from "../../storage/stored-room.ts";
 import { Compressor } from "../../stream/compressor.ts";
 import type { Peer } from "../../stream/peer.ts";
+import type { KeptSocket } from "../../stream/transport.ts";
 import type { Deliveries } from "../backend/deliveries.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_CATCH_UP_MS, MAX_TICK_GAP_MS, OWED_CALLS_WAIT_MS } from "../limits.ts";
@@ -22,6 +24,7 @@ import { Durability } from "./durability.ts";
 import { checkEvent, type EventReceipt, Events, type ServerEvent } from "./events.ts";
 import { FrameMaker, logArrivals } from "./frame-maker.ts";
 import { Removals } from "./removals.ts";
+import { Sleep } from "./sleep.ts";
 import { type Returner, StillFrames } from "./still-frames.ts";
 import { Undo } from "./undo.ts";
 
@@ -29,7 +32,8 @@ import { Undo } from "./undo.ts";
 const EPSILON_MS = 1e-3;
 
 /**
- * The authoritative simulation and its loop. It runs while anyone is connected.
+ * The authoritative simulation and its loop. It runs while anyone is connected, and makes frames
+ * unless the game has put it to sleep.
  *
  *     committed ──▶ horizon ┄ open for late input ┄▶ head
  *
@@ -42,6 +46,7 @@ export class Match {
   readonly connections: Connections;
   readonly events: Events;
   readonly durability: Durability;
+  readonly sleep: Sleep;
   running = false;
   /** Since the room was loaded, it has had a player who stayed or said goodbye, or a server event. */
   played = false;
@@ -60,7 +65,7 @@ export class Match {
   readonly #frameMs: number;
   /** How many frames may wait for one tick, since none of them would be sent sooner. */
   readonly #framesPerTick: number;
-  /** The room's time at frame 0, had the match never slept. Frame n is due n frames after it. */
+  /** The room's time at frame 0, had the match never stopped or slept. Frame n is due n frames after it. */
   #originMs = 0;
   #endHeldSinceMs: number | undefined;
   /** Set in a restored match, until its new epoch begins. */
@@ -105,6 +110,11 @@ export class Match {
     this.durability = new Durability(parts, journal, deliveries);
     this.kicks = new Kicks(journal, from);
     this.connections = new Connections(room, simulation, journal, this.#mode);
+    const { durability, connections } = this;
+    this.sleep = new Sleep(
+      { ...parts, journal, deliveries, durability, connections, mode: this.#mode },
+      from,
+    );
     this.#removals = new Removals(
       room,
       this.seats,
@@ -125,6 +135,7 @@ export class Match {
 
   /** When the next frame is due or, if nothing is waiting for that frame, the next batch. */
   get deadlineMs(): number {
+    if (this.sleep.asleep) return this.sleep.deadlineMs;
     const batch = this.#framesPerTick;
     if (batch === 1 || this.connections.owesWelcome || this.#compressor.busy) return this.#dueMs;
     if (!this.#room.port.framesAreQuick()) return this.#dueMs;
@@ -132,7 +143,9 @@ export class Match {
   }
 
   get #dueMs(): number {
-    return this.running ? this.#originMs + (this.head + 1) * this.#frameMs : Infinity;
+    return this.running && !this.sleep.asleep
+      ? this.#originMs + (this.head + 1) * this.#frameMs
+      : Infinity;
   }
 
   /** Room time as clients know it. */
@@ -140,8 +153,17 @@ export class Match {
     return nowMs - this.#originMs;
   }
 
-  /** Forgives what a room that cannot keep time is behind by, so that it runs slow instead. */
-  limitLag(): void {
+  /**
+   * Call it whenever the clock has moved. Room time stands still while the match sleeps. A room that
+   * cannot keep time is forgiven what it is behind by, so that it runs slow instead.
+   */
+  keepTime(): void {
+    const { sleep } = this;
+    if (sleep.asleep) {
+      const dueMs = this.#room.clock.nowMs - Math.min(0, sleep.elapsedMs);
+      this.#originMs = dueMs - (this.head + 1) * this.#frameMs;
+      sleep.isStirred = true;
+    }
     const behindMs = this.#room.clock.nowMs - this.#dueMs - this.#frameMs;
     if (behindMs > MAX_CATCH_UP_MS) this.#originMs += behindMs - MAX_CATCH_UP_MS;
   }
@@ -165,7 +187,8 @@ export class Match {
     this.durability.secureMatch();
     const owesLeave = (): boolean =>
       seats.owesLeaves(simulation.roster) || seats.all.some((seat) => seat.expelled);
-    while (simulation.frame < lastFrame && !this.ended && !owesLeave()) this.#commit(true);
+    const stops = (): boolean => this.ended || asksToSleep(simulation) || owesLeave();
+    while (simulation.frame < lastFrame && !stops()) this.#commit(true);
     if (journal.hasOpenBatch) this.durability.secureChanges();
     this.head = simulation.frame;
     this.#room.log("info", "restored", { epoch: journal.meta.epoch, frame: this.head });
@@ -196,6 +219,20 @@ export class Match {
     if (!hello.returning) this.#activity.acted();
     // A seat that changes hands forgets the inputs that it had waiting.
     if (plays) this.#mode.revise(this.simulation.frame + 1);
+  }
+
+  /**
+   * Takes back a socket that outlived the room in memory. A crash would have closed it, so no one has
+   * seen a frame that was not stored, and the epoch goes on.
+   *
+   * @throws `restarting`
+   */
+  readmit(peer: Peer, kept: KeptSocket): void {
+    this.connections.add(peer, this.sleep.seatFor(peer, kept, this.isRestored), kept.userId);
+    this.#stillFrames = undefined;
+    this.running = true;
+    this.sleep.passIdleTime();
+    this.connections.welcome(this.#originMs);
   }
 
   input(peer: Peer, input: InputMessage): void {
@@ -242,7 +279,7 @@ export class Match {
   }
 
   /**
-   * In a sleeping room, makes a frame for each seat that has expired. They go in the order that they
+   * In an empty room, makes a frame for each seat that has expired. They go in the order that they
    * expired, so a forfeit falls to whoever went first.
    *
    * @throws what the game throws.
@@ -251,7 +288,7 @@ export class Match {
     const { seats, simulation } = this;
     const isOwed = (): boolean =>
       !this.ended && (seats.owesLeaves(simulation.roster) || seats.all.some((seat) => seat.gone));
-    if (this.running || !isOwed()) return;
+    if (this.running || this.sleep.asleep || !isOwed()) return;
     this.#journal.unattended = seats.expiresInTurn = true;
     this.resume();
     while (isOwed()) {
@@ -260,7 +297,21 @@ export class Match {
     }
     this.head = simulation.frame;
     this.#journal.unattended = seats.expiresInTurn = false;
-    if (!this.ended) this.durability.saveMatch();
+    this.sleep.beginIfAsked(this.#room.clock.nowMs);
+    if (this.sleep.asleep) this.sleep.settle(true);
+    else if (!this.ended) this.durability.saveMatch();
+  }
+
+  /** Ends a sleep that nothing else would: every seat expires. @throws what the game throws. */
+  abandon(): void {
+    const why = `The match has slept for ${this.#room.settings.roomTtlMs} ms, and its seats have expired.`;
+    for (const peer of this.connections.peers.keys())
+      peer.close(new RollroomError("seat_expired", why));
+    this.connections.removeClosed();
+    this.running = false;
+    this.sleep.end();
+    this.seats.expireAbsent();
+    this.runLeaves();
   }
 
   /**
@@ -273,6 +324,7 @@ export class Match {
     const { seats, simulation } = this;
     const isPending = (): boolean =>
       simulation.frame < this.head || seats.all.some((seat) => seat.leaving);
+    if (this.sleep.asleep && isPending()) this.#wake();
     while (this.running && !this.ended && isPending()) this.#commit();
   }
 
@@ -283,8 +335,13 @@ export class Match {
    */
   advance(): void {
     const { clock, game, settings, port } = this.#room;
-    const { simulation, connections } = this;
-    if (!this.running && connections.peers.size) this.#wake();
+    const { simulation, connections, sleep } = this;
+    if (sleep.isUsed) this.#journal.unattended = !connections.peers.size;
+    if (!this.running && (connections.peers.size || sleep.runsUnattended)) this.#start();
+    sleep.passIdleTime();
+    const wakes = sleep.mustWake;
+    if (wakes) this.#wake();
+    sleep.isStirred = false;
     this.seats.grace.observe(
       this.seats.all.some((seat) => seat.peer),
       clock.nowMs,
@@ -296,12 +353,13 @@ export class Match {
       this.head++;
       if (this.ended) this.#mode.idle();
       else this.#commitDue(1);
+      if (this.head === simulation.frame) sleep.beginIfAsked(this.#dueMs);
     }
     // Between two ticks, a confirmation may have let frames through.
     if (this.head === headBefore) this.#commitDue(0);
     this.#journal.keepOpenBatch();
     if (this.#holdsBackEnd()) return;
-    if (this.head === headBefore) {
+    if (this.head === headBefore && !sleep.asleep) {
       if (simulation.frame > horizonBefore && settings.sendRateHz >= game.tickRate)
         this.#mode.send(this.head);
       return;
@@ -309,10 +367,16 @@ export class Match {
 
     this.#compressor.tick();
     connections.sendChunks();
-    if (startsBatch(this.#room, headBefore, this.head) || this.ended) this.#mode.send(this.head);
+    const cannotWait = this.ended || wakes || sleep.asleep;
+    if (cannotWait || startsBatch(this.#room, headBefore, this.head)) this.#mode.send(this.head);
     if (this.seats.rekeyed) this.durability.secureChanges();
     connections.welcome(this.#originMs);
     connections.sendHints();
+    if (sleep.asleep) {
+      sleep.settle(this.head > headBefore);
+      this.running = connections.peers.size > 0;
+      return;
+    }
     if (this.ended) connections.closeFinished();
     else
       this.durability.saveIfDue(
@@ -321,7 +385,7 @@ export class Match {
     const { idle } = this.#activity;
     if (idle && !this.ended) for (const peer of connections.peers.keys()) peer.close(idle);
 
-    if (connections.peers.size) return;
+    if (connections.peers.size || sleep.runsUnattended) return;
     const inputsLeft =
       !this.ended && this.seats.all.some((seat) => seat.queued || seat.leaving || seat.expelled);
     if (!inputsLeft && (this.ended || !this.seats.owesLeaves(simulation.roster))) {
@@ -351,6 +415,12 @@ export class Match {
   }
 
   #wake(): void {
+    this.keepTime();
+    this.sleep.end();
+    this.#activity.acted();
+  }
+
+  #start(): void {
     this.resume();
     this.running = true;
     this.#activity.acted();
@@ -364,11 +434,12 @@ export class Match {
       const offsetMs = this.#originMs - clock.fromWall(sharedMs);
       this.#originMs -= offsetMs - tickMs * Math.floor(offsetMs / tickMs);
     }
+    this.keepTime();
   }
 
   /**
-   * A frame closes once every player has confirmed it, or the window has passed. The host has
-   * agreed to the first `allowed` frames already.
+   * A frame closes once every player has confirmed it, or the window has passed, or the game asks to
+   * sleep: pages that stand still confirm nothing. The host has agreed to the first `allowed` already.
    */
   #commitDue(allowed: number): void {
     const {
@@ -378,7 +449,9 @@ export class Match {
     const closed = lateWindowFrames
       ? Math.max(this.head - lateWindowFrames, this.connections.confirmedFrame)
       : this.head;
-    for (let made = 0; this.simulation.frame < Math.min(closed, this.head); made++) {
+    const { simulation } = this;
+    for (let made = 0; simulation.frame < this.head; made++) {
+      if (simulation.frame >= closed && !asksToSleep(simulation)) return;
       if (this.ended || (made >= allowed && !port.mayStep())) return;
       this.#commit();
     }
@@ -393,7 +466,9 @@ export class Match {
     const { record, emitted, tookOut, hasRequest } = this.#maker.make(
       this.connections.peers.size > 0,
       isStill,
+      this.sleep.takeSleptMs(),
     );
+    if (this.running && this.sleep.isUsed) this.sleep.committed(record);
     this.#activity.committed(record, frame);
     const hash = frame % settings.hashEveryFrames === 0 || this.ended ? simulation.hash() : null;
     const committed = { record, hash };

@@ -7,7 +7,10 @@ import type { Match } from "./match.ts";
 /** The body of `GET /rooms/:id`. */
 export interface RoomStatus {
   readonly id: string;
+  /** `sleeping`: no frames are made, because no one is connected or because the game asked. */
   readonly status: "running" | "sleeping" | "ended";
+  /** Set if the game asked, by `ctx.sleep`. */
+  readonly asleepForMs?: number;
   readonly epoch: number;
   /** The newest committed frame. */
   readonly frame: number;
@@ -32,9 +35,11 @@ export interface RoomStatus {
 export function statusOf(id: string, room: RoomContext, match: Match, epoch: number): RoomStatus {
   const { frame, result, listing, roster } = match.simulation;
   const { rejected } = match.events;
+  const { asleep, elapsedMs } = match.sleep;
   return {
     id,
-    status: match.ended ? "ended" : match.running ? "running" : "sleeping",
+    status: match.ended ? "ended" : match.running && !asleep ? "running" : "sleeping",
+    ...(asleep && { asleepForMs: Math.max(0, Math.round(elapsedMs)) }),
     epoch,
     frame,
     head: match.ended ? frame : match.head,

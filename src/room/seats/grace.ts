@@ -9,6 +9,8 @@ export const longestAbsenceMs = ({ graceMs, emptyGraceMs }: RoomSettings): numbe
  * kept waiting, so it runs only while one is connected. `emptyGraceMs` bounds the whole absence.
  */
 export class Grace {
+  /** No seat expires while the match sleeps. */
+  isHeld = false;
   /** From then on no seat expires, so that its player can come and see the end. */
   matchHasEnded = false;
   /** Since when a player has been connected; Infinity while none is. */
@@ -23,7 +25,14 @@ export class Grace {
     this.#occupiedSinceMs = hasPlayer ? Math.min(this.#occupiedSinceMs, nowMs) : Infinity;
   }
 
+  /** The last `ms` were no one's wait. */
+  skip(ms: number, nowMs: number): void {
+    if (this.#occupiedSinceMs < nowMs)
+      this.#occupiedSinceMs = Math.min(this.#occupiedSinceMs + ms, nowMs);
+  }
+
   expiryOf(awaySinceMs: number): number {
+    if (this.isHeld) return Infinity;
     if (this.matchHasEnded) return Infinity;
     return Math.min(
       Math.max(awaySinceMs, this.#occupiedSinceMs) + this.#settings.graceMs,

@@ -17,7 +17,7 @@ import { MAX_COMMAND_BYTES } from "../../sim/limits.ts";
 import { type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member } from "../../sim/roster.ts";
 import { parseCommand } from "../../sim/simulation.ts";
-import type { StoredSeat } from "../../storage/documents.ts";
+import type { SeatProgress, StoredSeat } from "../../storage/documents.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { PLAYED_AFTER_MS } from "../limits.ts";
@@ -88,13 +88,13 @@ export class Seat {
   }
 
   get connected(): boolean {
-    return !!this.peer && this.#room.clock.nowMs - this.peer.heardAtMs < QUIET_MS;
+    return !!this.peer && this.#room.clock.nowMs - this.#heardAtMs(this.peer) < QUIET_MS;
   }
 
   /** False until the player gives an input, or is still heard from a while after coming in. */
   get played(): boolean {
     const { peer } = this;
-    this.#played ||= !!peer?.admitted && peer.heardAtMs - peer.helloAtMs >= PLAYED_AFTER_MS;
+    this.#played ||= !!peer?.admitted && this.#heardAtMs(peer) - peer.helloAtMs >= PLAYED_AFTER_MS;
     return this.#played;
   }
 
@@ -116,6 +116,24 @@ export class Seat {
   get gone(): boolean {
     if (this.leaving) return !this.#queue.length && !this.owesJoin;
     return this.#room.clock.nowMs >= this.expiryMs;
+  }
+
+  get progress(): SeatProgress {
+    const { id, settledSeq, answers } = this;
+    return { id, settledSeq, dropped: [...answers.dropped], rejected: [...answers.rejected] };
+  }
+
+  /** In a room that was loaded anew, and goes on with its epoch. */
+  carryOn({ settledSeq, dropped, rejected }: SeatProgress): void {
+    this.settledSeq = settledSeq;
+    this.answers.dropped.push(...dropped);
+    this.answers.rejected.push(...rejected);
+  }
+
+  /** The same, for the socket that the seat has had all along. */
+  reattach(peer: Peer, { values }: Member): void {
+    this.attach(peer, peer.hello as Hello);
+    this.#held = values;
   }
 
   isHeldBy({ instance }: Hello): boolean {
@@ -254,6 +272,11 @@ export class Seat {
       commands,
       seen,
     );
+  }
+
+  /** A page that rests is not expected to speak. */
+  #heardAtMs({ resting, heardAtMs }: Peer): number {
+    return resting ? this.#room.clock.nowMs : heardAtMs;
   }
 
   #dropOlderThan(frame: number): void {

@@ -4,13 +4,13 @@ import { RECONNECT_FOR_MS } from "../../protocol/limits.ts";
 import type { Hello } from "../../protocol/upstream.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
 import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
-import { parsePlayerData, type Roster } from "../../sim/roster.ts";
+import { type Member, memberOf, parsePlayerData, type Roster } from "../../sim/roster.ts";
 import type { StoredSeats } from "../../storage/documents.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { trimJson } from "../trim.ts";
 import { isAbandoned, ownSeat, sameSecret, seatsToFree } from "./claims.ts";
-import { Grace } from "./grace.ts";
+import { Grace, longestAbsenceMs } from "./grace.ts";
 import type { Grant, SeatGrant } from "./grant.ts";
 import { replaced, Seat } from "./seat.ts";
 
@@ -43,19 +43,22 @@ export class Seats {
   #firstNewId: number;
   /** The ids of the bots that the game kicked on the last frame. */
   #kickedBots: readonly number[];
+  /** How much of the match's sleep has been taken off the absences. */
+  #sleptMs: number;
   /** While set, seats expire only through `expireEarliest`. */
   expiresInTurn = false;
 
   constructor(
     room: RoomContext,
-    { nextId, seats, kickedBots = [] }: StoredSeats,
+    { nextId, seats, kickedBots = [], sleptMs = 0 }: StoredSeats,
     activeAtMs: number,
   ) {
     this.#room = room;
     this.grace = new Grace(room.settings);
     this.#nextId = this.#firstNewId = nextId;
     this.#kickedBots = kickedBots;
-    // A room that was stored with a player in it did not fall asleep: its server went down. That
+    this.#sleptMs = sleptMs;
+    // A room that was stored with a player in it did not empty: its server went down. That
     // is nobody's absence, for as long as their clients keep trying.
     const wentDown = seats.some((seat) => seat.awaySinceMs === null);
     const downMs = Math.max(0, room.clock.wallMs - activeAtMs);
@@ -99,7 +102,13 @@ export class Seats {
       }),
     );
     const kickedBots = this.#kickedBots;
-    return { nextId: this.#nextId, seats, ...(kickedBots.length > 0 && { kickedBots }) };
+    const sleptMs = this.#sleptMs;
+    return {
+      nextId: this.#nextId,
+      seats,
+      ...(kickedBots.length > 0 && { kickedBots }),
+      ...(sleptMs > 0 && { sleptMs }),
+    };
   }
 
   /** When the last seat is lost, unless someone comes back; Infinity if there is none to lose. */
@@ -112,6 +121,33 @@ export class Seats {
     return roster.some(({ player }) =>
       player.bot ? !this.#seats.size : !this.#seats.has(player.id),
     );
+  }
+
+  /** Whether the next record would have anything in it from the seats, or an input waits for a later one. */
+  haveNews(roster: Roster): boolean {
+    const hasLeft = ({ player }: Member): boolean => !(player.bot || this.#seats.has(player.id));
+    const isNews = (seat: Seat): boolean =>
+      seat.queued > 0 ||
+      seat.gone ||
+      seat.connected !== memberOf(roster, seat.id)?.player.connected;
+    return this.#kickedBots.length > 0 || roster.some(hasLeft) || this.all.some(isNews);
+  }
+
+  /** The match has slept this long in all, and that is nobody's absence. */
+  slept(totalMs: number): void {
+    const { nowMs } = this.#room.clock;
+    const ms = Math.max(0, totalMs - this.#sleptMs);
+    this.#sleptMs = totalMs;
+    this.grace.skip(ms, nowMs);
+    for (const seat of this.all) {
+      if (seat.awaySinceMs !== null) seat.awaySinceMs = Math.min(seat.awaySinceMs + ms, nowMs);
+    }
+  }
+
+  /** All who are away lose their seats, in the order that they went. */
+  expireAbsent(): void {
+    const ms = longestAbsenceMs(this.#room.settings);
+    for (const seat of this.all) if (seat.awaySinceMs !== null) seat.awaySinceMs -= ms;
   }
 
   /** Takes away the seat that expired first. Returns whether there was one. */

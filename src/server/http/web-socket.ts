@@ -1,4 +1,5 @@
 import { quietly, type RollroomError } from "../../base/error.ts";
+import { beatAsBytes } from "../../protocol/beat.ts";
 import { refuse } from "../../stream/peer.ts";
 import type { Accept, Socket } from "../../stream/transport.ts";
 
@@ -11,7 +12,7 @@ export const refusing =
   };
 
 export const fromEventData = (data: string | ArrayBuffer): Uint8Array | string =>
-  typeof data === "string" ? data : new Uint8Array(data);
+  typeof data === "string" ? beatAsBytes(data) : new Uint8Array(data);
 
 /** A socket that the other end has closed may throw on use, and its close event is on the way. */
 export function wrapWebSocket(

@@ -56,6 +56,7 @@ interface LogDetails<T extends GameTypes> {
   on_message_failed: LogDetails<T>["message_rejected"];
   authorize_failed: WithMessage & { readonly action?: string };
   overloaded: WithMessage & { readonly frameMs: number };
+  unattended: WithMessage & OnFrame;
   state_growing: WithMessage & OnFrame & { readonly bytes: number };
   storage_damaged: { readonly document: string };
   storage_gap: OnFrame & WithMessage;

@@ -1,5 +1,6 @@
 import { malformed } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
+import { BEAT, beatAsBytes, encodeBeat } from "../../protocol/beat.ts";
 import { encodePong } from "../../protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../protocol/limits.ts";
 import {
@@ -88,7 +89,7 @@ export class Relay {
     return {
       received: (data) => {
         try {
-          if (client.proxy) client.proxy.received(data);
+          if (client.proxy) client.proxy.received(beatAsBytes(data));
           else if (!client.peer.closed) this.#receive(client, data);
         } catch (thrown) {
           this.#dismiss(client, thrown);
@@ -121,11 +122,14 @@ export class Relay {
       peer.send(encodePong(0));
     } else if (message.type === REPAIR || message.type === SNAPSHOT_REQUEST) {
       shared?.stream.sendSnapshot(peer, now());
+    } else if (message.type === BEAT) {
+      peer.send(encodeBeat());
     } else if (message.type === LEAVE) {
       this.#dismiss(client);
     } else if (message.type !== DIAGNOSIS) {
       malformed("an input from a spectator");
     }
+    shared?.stream.restIfAsleep(peer, now());
   }
 
   async #watch(

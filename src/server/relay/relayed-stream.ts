@@ -1,5 +1,6 @@
 import { malformed } from "../../base/bytes.ts";
 import {
+  ASLEEP,
   type ChunkType,
   type Downstream,
   decodeDownstream,
@@ -47,6 +48,8 @@ export class RelayedStream {
   /** The last frame that upstream sent. A fresh snapshot may take it back, to send some again. */
   #position = 0;
   #renewAtMs = Infinity;
+  /** While the room says that the match sleeps: the match's time, less this machine's. */
+  #sleepOffsetMs: number | undefined;
 
   get frame(): number {
     return this.#fanOut?.frame ?? 0;
@@ -55,6 +58,10 @@ export class RelayedStream {
   /** Whether the relay has caught up with its own welcome, and so can welcome others. */
   get live(): boolean {
     return !!this.#fanOut && !!this.#welcome && this.frame >= this.#welcome.frame;
+  }
+
+  get asleep(): boolean {
+    return this.#sleepOffsetMs !== undefined;
   }
 
   /** True once, when it is time to ask upstream for a newer snapshot. */
@@ -97,13 +104,24 @@ export class RelayedStream {
     if (this.#fanOut) this.#hints.send(this.#fanOut.followers, this.frame, nowMs);
   }
 
+  /** Passes on that the match sleeps, to a spectator who has all of it. */
+  restIfAsleep(peer: Peer, nowMs: number): void {
+    if (this.#sleepOffsetMs === undefined || !peer.mayRest) return;
+    if (this.#fanOut?.isCaughtUp(peer)) peer.rest(nowMs + this.#sleepOffsetMs);
+  }
+
   #handle(message: Downstream, nowMs: number): void {
     if (message.type === ERROR) throw message.error;
     if (message.type === WELCOME) this.#welcome = message.welcome;
     if (message.type === HINT && message.hint) this.#hints.post(message.hint, this.frame);
     // The room has judged and delayed it, for all spectators alike.
     if (message.type === HINT && message.line) this.#hints.chat.post(message.line, nowMs);
+    if (message.type === ASLEEP) {
+      this.#sleepOffsetMs = message.timeMs - nowMs;
+      for (const peer of this.spectators) this.restIfAsleep(peer, nowMs);
+    }
     if (message.type === FRAMES) {
+      this.#sleepOffsetMs = undefined;
       for (const frame of message.frames) {
         if (++this.#position > this.frame) this.#fanOut?.append(encodeFrame(frame));
       }

@@ -1,4 +1,5 @@
 import { RollroomError } from "../../base/error.ts";
+import { Beats, encodeBeat } from "../../protocol/beat.ts";
 import { CLOSE_NORMAL } from "../../protocol/closing.ts";
 import { SILENCE_MS } from "../../protocol/limits.ts";
 import {
@@ -34,6 +35,8 @@ export class SharedStream {
   #socket: Socket | undefined;
   #isOpen = false;
   #heardAtMs = 0;
+  /** Set while the match sleeps. */
+  #beats: Beats | undefined;
 
   add(peer: Peer, dial: Dial): void {
     this.stream.add(peer, performance.now());
@@ -49,7 +52,10 @@ export class SharedStream {
 
   /** Once a heartbeat. */
   tick(nowMs: number): void {
-    if (nowMs - this.#heardAtMs > (this.stream.live ? SILENCE_MS : AUTHORIZE_TIMEOUT_MS)) {
+    if (this.#beats) {
+      if (nowMs >= this.#beats.silentAtMs) this.close(upstreamLost());
+      else if (this.#beats.isDue(nowMs)) this.#socket?.send(encodeBeat());
+    } else if (nowMs - this.#heardAtMs > (this.stream.live ? SILENCE_MS : AUTHORIZE_TIMEOUT_MS)) {
       this.close(upstreamLost());
     } else if (this.#isOpen) {
       this.#socket?.send(encodePing(this.stream.frame));
@@ -98,6 +104,8 @@ export class SharedStream {
       if (typeof data === "string") throw upstreamLost();
       this.stream.receive(data, this.#heardAtMs);
       if (this.stream.live) this.#sponsors.clear();
+      this.#beats = this.stream.asleep ? (this.#beats ?? new Beats(this.#heardAtMs)) : undefined;
+      this.#beats?.heard();
     } catch (thrown) {
       const error = thrown instanceof RollroomError ? thrown : upstreamLost();
       this.#sponsors.delete(sponsor);

@@ -1,4 +1,5 @@
-import { fail, RollroomError } from "../../base/error.ts";
+import { fail, quietly, RollroomError } from "../../base/error.ts";
+import { beatAsText } from "../../protocol/beat.ts";
 import { errorOf } from "../../protocol/http-error.ts";
 import { QUIET_MS } from "../../protocol/limits.ts";
 import { roomPath, serverUrl, socketUrl } from "../../protocol/url.ts";
@@ -100,6 +101,7 @@ export class Upstream {
     const wrapped = wrapWebSocket(socket);
     return {
       ...wrapped,
+      send: (bytes) => quietly(() => socket.send(beatAsText(bytes))),
       close(code, reason) {
         // A client that leaves at once says nothing of the upstream.
         if (performance.now() - dialledAtMs < QUIET_MS) isSettled = true;

@@ -69,6 +69,7 @@ export class OutputGate {
         else close(true);
       },
       unsentBytes: () => socket.unsentBytes(),
+      keep: socket.keep,
     };
   }
 

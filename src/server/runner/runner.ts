@@ -12,12 +12,14 @@ import { disconnect, receive } from "../../room/messages.ts";
 import type { CreateRoomMode } from "../../room/mode.ts";
 import { withDefaults } from "../../room/options.ts";
 import type { RoomPort } from "../../room/port.ts";
+import { rejoin } from "../../room/rejoin.ts";
 import { Room } from "../../room/room.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { Log } from "../../storage/context.ts";
 import { exportReplay, type ReplayPlan } from "../../storage/export-replay.ts";
 import type { Rows } from "../../storage/rows.ts";
-import type { Socket, SocketHandlers } from "../../stream/transport.ts";
+import type { Peer } from "../../stream/peer.ts";
+import type { KeptSocket, Socket, SocketHandlers } from "../../stream/transport.ts";
 import type { Deployment } from "../deployment.ts";
 import type { LogEntry } from "../log/entries.ts";
 import { writeLog } from "../log/log.ts";
@@ -137,7 +139,7 @@ export class RoomRunner<Env> {
     return this.#pace.overloaded;
   }
 
-  /** It has no sockets and no work, so the host may unload it. */
+  /** It has no work, and no sockets but those that the host keeps, so the host may unload it. */
   get idle(): boolean {
     return this.room.deadlineMs === Infinity && !this.#backend.busy;
   }
@@ -145,11 +147,12 @@ export class RoomRunner<Env> {
   /** @throws the refusal, having left the socket alone. */
   join(socket: Socket, request: JoinRequest): SocketHandlers {
     const room = this.#roomFor(request.create);
-    const peer = this.#refusable((nowMs) => join(room, this.#gate.wrap(socket), request, nowMs));
-    return {
-      received: (data) => this.#event((nowMs) => receive(room, peer, data, nowMs)),
-      closed: () => this.#event((nowMs) => disconnect(room, peer, nowMs)),
-    };
+    return this.#handlersOf((nowMs) => join(room, this.#gate.wrap(socket), request, nowMs));
+  }
+
+  /** Call it for every kept socket, before any other event. @throws as `join` does. */
+  rejoin(socket: Socket, kept: KeptSocket): SocketHandlers {
+    return this.#handlersOf((nowMs) => rejoin(this.room, this.#gate.wrap(socket), kept, nowMs));
   }
 
   /** As of now, which a join in the same turn goes by too. @throws as opening the room does. */
@@ -214,6 +217,15 @@ export class RoomRunner<Env> {
     return this.room;
   }
 
+  #handlersOf(enter: (nowMs: number) => Peer): SocketHandlers {
+    const { room } = this;
+    const peer = this.#refusable(enter);
+    return {
+      received: (data) => this.#event((nowMs) => receive(room, peer, data, nowMs)),
+      closed: () => this.#event((nowMs) => disconnect(room, peer, nowMs)),
+    };
+  }
+
   #download(plan: ReplayPlan): ReadableStream<Bytes> {
     return this.#downloads.start(exportReplay(plan, this.#host.storage.readRecording()));
   }
@@ -255,11 +267,17 @@ export class RoomRunner<Env> {
     this.#pace.end();
     // Loaded again, it moves on to the newest game.
     const migrates = room.context.settings.superseded && this.#deployment.game.migrate;
-    if (migrates && this.idle && match && !match.ended && !match.seats.all.length) {
+    if (
+      migrates &&
+      this.idle &&
+      match &&
+      !(match.running || match.ended || match.seats.all.length)
+    ) {
       room.unload();
     }
     this.#schedule();
-    if (journal?.meta.placement?.queue && (isTick || !room.running)) this.#notifier.observe(nowMs);
+    if (journal?.meta.placement?.queue && (isTick || !room.running || room.asleep))
+      this.#notifier.observe(nowMs);
     this.#backend.startCalls();
   }
 

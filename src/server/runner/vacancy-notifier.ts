@@ -27,7 +27,7 @@ export class VacancyNotifier {
     this.#notify = notify;
   }
 
-  /** Call it each frame, and after each event while the room sleeps. So retries need no timer. */
+  /** Call it each frame, and after each event while there are none. So retries need no timer. */
   observe(nowMs: number): void {
     const notice = this.#notice();
     const current = vacancyOf(notice);
@@ -39,7 +39,7 @@ export class VacancyNotifier {
       () => {
         this.#isNotifying = false;
         this.#failures = 0;
-        // The room may have changed again, and then have fallen asleep.
+        // The room may have changed again, and then have stopped making frames.
         this.observe(nowMs);
       },
       () => {

@@ -1,8 +1,10 @@
 import { backoffMs } from "../../base/backoff.ts";
+import { ASLEEP, FRAMES } from "../../protocol/downstream.ts";
+import { typeOf } from "../../protocol/header.ts";
 import { MAX_UNSENT_BYTES } from "../limits.ts";
 import type { Connect } from "../transport.ts";
 import { ChannelDriver } from "./driver.ts";
-import { INPUT_REPEAT_MS, REDIAL } from "./limits.ts";
+import { AWAKE_MESSAGES, INPUT_REPEAT_MS, REDIAL } from "./limits.ts";
 import type { Clock, OpenSession } from "./session.ts";
 import { decodeOffer, type Offer } from "./wire.ts";
 
@@ -14,15 +16,25 @@ export const withDatagrams =
     let offer: Offer | undefined;
     let failures = 0;
     let cancelRedial: (() => void) | undefined;
+    /** Above 0 while the match sleeps, when a session's probes would be most of the traffic. */
+    let framesToRedial = 0;
     const openSession = (): void => driver.attach(dial(offer as Offer));
 
     const driver = new ChannelDriver(clock, {
       repeatMs: INPUT_REPEAT_MS,
       maxHeldBytes: MAX_UNSENT_BYTES,
       sendOnSocket: (bytes) => socket.send(bytes),
-      deliver: events.received,
+      deliver(bytes) {
+        const type = typeOf(bytes[0] ?? 0);
+        if (type === ASLEEP) {
+          framesToRedial = AWAKE_MESSAGES;
+          cancelRedial?.();
+          driver.channel.detach();
+        } else if (type === FRAMES && framesToRedial && !--framesToRedial && offer) openSession();
+        events.received(bytes);
+      },
       detached(worked) {
-        if (driver.closed) return;
+        if (driver.closed || framesToRedial) return;
         if (worked) failures = 0;
         cancelRedial = clock.setTimer(openSession, backoffMs(REDIAL, 2 * failures++));
       },
@@ -38,7 +50,7 @@ export const withDatagrams =
         const offered = decodeOffer(bytes);
         offer = offered ?? offer;
         if (!offered) driver.fromSocket(bytes);
-        else if (!before && !driver.closed) openSession();
+        else if (!(before || driver.closed || framesToRedial)) openSession();
       },
       lost(error) {
         stop();

@@ -31,6 +31,9 @@ export const SESSION_SILENCE_MS = 5000;
 /** The page then opens another, after a time that quadruples while none works. */
 export const REDIAL = { firstMs: 2000, maxMs: 600_000 };
 
+/** A page closes its session when the match sleeps, and opens another after this many messages of frames. */
+export const AWAKE_MESSAGES = 10;
+
 /** What a server keeps of a page's messages that have overtaken an earlier one. */
 export const MAX_HELD_BYTES = 256 << 10;
 /** All that a page may send by the three ways together, repeats and junk included. */

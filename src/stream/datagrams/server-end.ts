@@ -1,5 +1,6 @@
 import { RollroomError } from "../../base/error.ts";
 import { TokenBucket } from "../../base/token-bucket.ts";
+import { beatAsBytes } from "../../protocol/beat.ts";
 import { WELCOME } from "../../protocol/downstream.ts";
 import { BURST_MS } from "../limits.ts";
 import { refuse } from "../peer.ts";
@@ -79,8 +80,11 @@ export class SessionBroker {
     };
     const handlers = accept(socket);
     return {
-      received: (data) =>
-        typeof data === "string" ? handlers.received(data) : driver.fromSocket(data),
+      received(message) {
+        const data = beatAsBytes(message);
+        if (typeof data === "string") handlers.received(data);
+        else driver.fromSocket(data);
+      },
       closed() {
         stop();
         handlers.closed();

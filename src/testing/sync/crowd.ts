@@ -7,6 +7,7 @@ import type { Random } from "../../sim/math/random.ts";
 import { type Command, emptyRecord, type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member, Roster } from "../../sim/roster.ts";
 import type { Simulation } from "../../sim/simulation.ts";
+import { timeOf } from "../../sim/sleep.ts";
 import type { OutsideData } from "./data.ts";
 
 // Chances per frame.
@@ -16,6 +17,10 @@ const DISCONNECT = 1 / 100;
 const RECONNECT = 1 / 15;
 const COMMAND = 1 / 20;
 const EVENT = 1 / 30;
+/** A sleep with no deadline lasts up to this long. */
+const LONG_SLEEP_MS = 7 * 86_400_000;
+/** Of sleeps with one. */
+const SLEEPS_THROUGH = 1 / 10;
 /** Players take these in turn, so that some mash and some hold a key long enough to get somewhere. */
 const CHANGE = [1 / 10, 1 / 40, 1 / 3];
 /** Everybody leaves on every frame that is a multiple of this, since empty rooms have own bugs. */
@@ -64,10 +69,19 @@ export function crowd(
     recordInput(record, layout, member, values, commands, isStamped ? anyStamp(roster) : undefined);
   }
 
+  /** Mostly something wakes the match early, so that a game outlasts its first deadline. */
+  function anySleep(simulation: Simulation, untilMs: number): number {
+    const leftMs = Math.min(Math.ceil(untilMs - timeOf(simulation, 1)), LONG_SLEEP_MS);
+    return happens(SLEEPS_THROUGH) ? leftMs : Math.floor(leftMs * random.next() ** 8);
+  }
+
   return (simulation) => {
     const frame = simulation.frame + 1;
     const roster = simulation.roster.filter(({ player }) => !player.bot);
     const record = emptyRecord();
+    const untilMs = simulation.sleep?.untilMs;
+    const sleptMs = untilMs === undefined ? 0 : anySleep(simulation, untilMs);
+    if (sleptMs) record.sleptMs = sleptMs;
     const isQuiet = simulation.game.bots?.fillTo && frame % BOT_CYCLE_FRAMES < BOT_CYCLE_FRAMES / 2;
     const places = isQuiet ? 1 : size;
     const leaver = somebody(roster, roster.length > places ? JOIN : LEAVE);

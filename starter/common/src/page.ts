@@ -30,7 +30,8 @@ function draw(state: StateOf<typeof game>, me: number | null): void {
 }
 
 function showError(error: Error & { code?: string }): void {
-  notice.value = error.code === "idle" ? "No one is playing, so the room sleeps." : error.message;
+  notice.value =
+    error.code === "idle" ? "No one is playing, so the room has stopped." : error.message;
   rejoin.hidden = false;
   rejoin.onclick = () => location.reload();
   // A bug also goes to the console, and in development to Vite's overlay.

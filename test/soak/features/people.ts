@@ -117,6 +117,9 @@ export const people = {
         world.crash(dice.int(0, 5000));
         // An alarm keeps to the wall clock, so one that was set back makes it as much later.
         world.run(15 * 60_000 + setBackMs);
+        // A sleeping match holds its seats for the whole of `roomTtlMs`.
+        if (!world.ends.length && world.server.lastCommit.simulation?.sleep)
+          world.run(7 * 86_400_000);
         const played = world.logs.some(({ event }) => event === "joined");
         if (played && !world.ends.length) report("The deserted match never ended.");
       },

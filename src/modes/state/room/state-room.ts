@@ -8,6 +8,7 @@ import type { Player } from "../../../sim/game-types.ts";
 import { emptyRecord, type FrameRecord } from "../../../sim/record.ts";
 import { memberOf } from "../../../sim/roster.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
+import { asksToSleep } from "../../../sim/sleep.ts";
 import { FanOut, type Greeting } from "../../../stream/fan-out.ts";
 import type { Follower } from "../../../stream/follower.ts";
 import type { Peer } from "../../../stream/peer.ts";
@@ -79,14 +80,21 @@ export class StateRoom implements RoomMode {
 
   publish(): void {
     const { room, simulation } = this.#match;
-    const { frame, result } = simulation;
+    const { frame, result, sleep } = simulation;
     const baselines = this.#spectatorBaselines;
-    if (!baselines || !(result !== null || startsBatch(room, frame - 1, frame))) {
+    const mayBeLast = result !== null || asksToSleep(simulation);
+    if (!baselines || !(mayBeLast || startsBatch(room, frame - 1, frame))) {
       this.#spectators.append(BLANK);
       return;
     }
     baselines.addDelta(simulation);
-    const update = { horizon: frame, result, own: undefined, deltas: baselines.takeUnsent(frame) };
+    const update = {
+      horizon: frame,
+      result,
+      sleep,
+      own: undefined,
+      deltas: baselines.takeUnsent(frame),
+    };
     this.#spectators.append(frameWith(encodeUpdate(frame, update)));
   }
 
@@ -131,7 +139,8 @@ export class StateRoom implements RoomMode {
   hasAll(peer: Peer): boolean {
     const player = this.#players.get(peer);
     if (!player) return this.#spectators.isCaughtUp(peer);
-    return player.toldEnd && player.stream.isCaughtUp(peer);
+    const isTold = player.toldEnd || this.#match.simulation.result === null;
+    return isTold && player.stream.isCaughtUp(peer);
   }
 
   remove(peer: Peer): void {
@@ -165,7 +174,13 @@ export class StateRoom implements RoomMode {
     const { frame: horizon, result } = this.#match.simulation;
     baselines.addDelta(atHead);
     const own = this.#ownInput(atHead, seat);
-    const update = { horizon, result, own, deltas: baselines.takeUnsent(horizon) };
+    const update = {
+      horizon,
+      result,
+      sleep: atHead.sleep,
+      own,
+      deltas: baselines.takeUnsent(horizon),
+    };
     while (stream.frame < head - 1) stream.append(BLANK);
     stream.append(frameWith(encodeUpdate(head, update)));
     player.toldEnd = result !== null;
@@ -179,9 +194,9 @@ export class StateRoom implements RoomMode {
 
   #snapshot(baselines: Baselines, seat?: Seat): Bytes {
     const { simulation } = this.#match;
-    const { frame, result } = simulation;
+    const { frame, result, sleep } = simulation;
     const own = seat && this.#ownInput(simulation, seat);
-    const update = { horizon: frame, result, own, deltas: [baselines.whole] };
+    const update = { horizon: frame, result, sleep, own, deltas: [baselines.whole] };
     return encodeStateSnapshot({ frame, player: seat, update });
   }
 }

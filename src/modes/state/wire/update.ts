@@ -2,7 +2,8 @@
 // has an `update` section, in which frames are given as how far they are before that one:
 //
 //   horizon  varint    the newest committed frame
-//   result   0, or 1 and JSON
+//   flags    a byte    RESULT: JSON follows. SLEPT: then the ms slept in all. ASLEEP: the game asks to
+//                      sleep, and its deadline may be a secret
 //   own      0, or 1 + connected, the last input that the newest delta includes, the held values
 //   deltas   list of   frame, effects (list of frame, index, data), byte count and delta
 //
@@ -15,7 +16,12 @@ import { type Bytes, Reader, Writer } from "../../../base/bytes.ts";
 import { readJoin, writeJoin } from "../../../protocol/snapshot.ts";
 import type { Values } from "../../../sim/input/layout.ts";
 import type { Join } from "../../../sim/roster.ts";
+import type { SleepState } from "../../../sim/sleep.ts";
 import type { DataCodec } from "../../../sim/state/store.ts";
+
+const RESULT = 1;
+const SLEPT = 2;
+const ASLEEP = 4;
 
 export interface VisibleEffect {
   readonly frame: number;
@@ -43,6 +49,8 @@ export interface OwnInput {
 export interface StateUpdate {
   readonly horizon: number;
   readonly result: string | null;
+  /** As of the newest delta. */
+  readonly sleep: SleepState | undefined;
   readonly own: OwnInput | undefined;
   readonly deltas: readonly StateDelta[];
 }
@@ -53,10 +61,12 @@ export interface StateSnapshot {
   readonly update: StateUpdate;
 }
 
-function write(writer: Writer, at: number, { horizon, result, own, deltas }: StateUpdate): Bytes {
+function write(writer: Writer, at: number, update: StateUpdate): Bytes {
+  const { horizon, result, sleep, own, deltas } = update;
   writer.uint(at - horizon);
-  if (result === null) writer.u8(0);
-  else writer.u8(1).text(result);
+  writer.u8((result === null ? 0 : RESULT) | (sleep ? SLEPT : 0) | (sleep?.untilMs ? ASLEEP : 0));
+  if (result !== null) writer.text(result);
+  if (sleep) writer.uint(sleep.sleptMs);
   writer.u8(own ? 1 + +own.connected : 0);
   if (own) writer.uint(own.seq).list(own.values, (value) => writer.int(value));
   writer.list(deltas, ({ frame, effects, delta }) => {
@@ -72,7 +82,10 @@ function write(writer: Writer, at: number, { horizon, result, own, deltas }: Sta
 function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
   const frame = (): number => at - reader.uint();
   const horizon = frame();
-  const result = reader.u8() ? reader.text() : null;
+  const flags = reader.u8();
+  const result = flags & RESULT ? reader.text() : null;
+  const untilMs = flags & ASLEEP ? Infinity : undefined;
+  const sleep = flags & SLEPT ? { sleptMs: reader.uint(), untilMs } : undefined;
   const link = reader.u8();
   const own = link
     ? { connected: link > 1, seq: reader.uint(), values: reader.list(() => reader.int()) }
@@ -88,7 +101,7 @@ function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
     delta: reader.blob(),
   }));
   reader.end();
-  return { horizon, result, own, deltas };
+  return { horizon, result, sleep, own, deltas };
 }
 
 export const encodeUpdate = (at: number, update: StateUpdate): Bytes =>
