@@ -7,8 +7,9 @@ import {
   parseMatch,
   parseName,
   parsePilot,
-  parseReady,
+  parseSwitch,
 } from "./rules/parsers.ts";
+import { setPause } from "./rules/pause.ts";
 import { stepPickups } from "./rules/pickups.ts";
 import { round, stepRound } from "./rules/round.ts";
 import { addShip, driveShip, stance } from "./rules/ships.ts";
@@ -40,7 +41,7 @@ export default defineGame({
   },
   payload: parseMatch,
   playerData: parsePilot,
-  commands: { rename: parseName, ready: parseReady },
+  commands: { rename: parseName, ready: parseSwitch, pause: parseSwitch },
   messages: { chat: parseChat },
   // With a key, a hit that a rollback moves by a few frames is still one bang.
   effects: {
@@ -74,6 +75,7 @@ export default defineGame({
     shots: [],
     pickups: [],
     ...startMatch(payload),
+    ...(payload.readyUp && { amongFriends: true }),
   }),
 
   onJoin(state, { id, data }, ctx) {
@@ -91,11 +93,20 @@ export default defineGame({
     const ship = state.ships.get(id);
     if (!ship) return;
     if (command.name === "rename") ship.name = command.data;
+    else if (command.name === "pause") setPause(state, ship, command.data, ctx);
     else if (state.round.state === "gathering") ship.ready = command.data;
     else ctx.refuse("The match has started.");
   },
 
   step(state, ctx) {
+    if (state.pausedBy !== undefined) {
+      // A frame still comes when someone joins, leaves or drops out.
+      for (const { id, connected } of ctx.players) {
+        const ship = state.ships.get(id);
+        if (ship) ship.away = !connected;
+      }
+      return ctx.sleep();
+    }
     state.frame = ctx.frame;
     for (const { id, input, connected } of ctx.players) {
       const ship = state.ships.get(id);

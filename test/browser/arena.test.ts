@@ -121,7 +121,7 @@ test("two tabs meet by Play now and by the list, and a third, in Firefox, joins 
   expect(await textOf(third, "#scores")).toMatch(/Pilot 1/);
 });
 
-test("friends on a phone and a laptop meet by a code, and the match waits until both are ready", async () => {
+test("friends on a phone and a laptop meet by a code, wait until both are ready, and can pause", async () => {
   const host = await open(server.url, { viewport: PHONE });
   await host.type("#pilot", "W".repeat(14));
   await follow(host, "#friends");
@@ -155,6 +155,13 @@ test("friends on a phone and a laptop meet by a code, and the match waits until 
   // As a tap that was still on its way at the start.
   await host.$eval("#ready", (button) => button.click());
   expect(await textOf(host, "#caption")).toBe("The match has started.");
+
+  await host.tap("#pause");
+  expect(await textOf(friend, "#pauser")).toBe("W".repeat(14));
+  const card = await (await shown(host, "#paused")).boundingBox();
+  expect([card.x >= 0, card.x + card.width <= PHONE.width]).toEqual([true, true]);
+  await friend.click("#resume");
+  await host.waitForSelector("#paused", { hidden: true, timeout: 0 });
 });
 
 test("Play again brings both into one new match, which a reload returns to", async () => {

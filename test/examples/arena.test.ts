@@ -307,3 +307,30 @@ test("a mouse and a stick that never rest send few inputs, and each shot has a f
       expect(Math.max(...errors)).toBeLessThanOrEqual(1 / 30 + Math.PI / 128);
     },
   }));
+
+test.each([true, false])(
+  "a match can be paused for an hour if it is among friends: %s",
+  (readyUp) =>
+    play({
+      payload: { rounds: 3, readyUp },
+      link: links.wifi,
+      script(world) {
+        const [ada, bob] = [join(world, { data: { name: "Ada" } }), join(world)];
+        for (const { room } of [ada, bob]) room.send("ready", true);
+        world.run(3000);
+        ada.room.send("pause", true);
+        world.run(1000);
+        expect(bob.room.view().pausedBy).toBe(readyUp ? "Ada" : undefined);
+        if (!readyUp) return;
+        const placesOf = () => shipsIn(bob).map(({ id, x, y }) => [id, x, y]);
+        const [places, { frame }] = [placesOf(), world.status()];
+        ada.closeTab();
+        world.run(3_600_000);
+        expect([placesOf(), shipsIn(bob).find(({ id }) => id === 1).away]).toEqual([places, true]);
+        expect(world.status().frame).toBe(frame + 1);
+        bob.room.send("pause", false);
+        world.run(1000);
+        expect(placesOf()).not.toEqual(places);
+      },
+    }),
+);

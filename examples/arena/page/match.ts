@@ -5,6 +5,7 @@ import { offerReady } from "./gathering.ts";
 import { linkTo } from "./links.ts";
 import type { Seats } from "./local.ts";
 import { showWaiting } from "./notices.ts";
+import { offerPause } from "./pause.ts";
 import { offerRename } from "./rename.ts";
 import { showCaption } from "./show/caption.ts";
 import { byId } from "./show/dom.ts";
@@ -29,6 +30,8 @@ export function showMatch({ room, guest }: Seats, overlay: Overlay, code?: strin
   const scene = new Scene(byId("field"), guest ? shared : room, { wholeField: !!guest });
   const hud = new Hud(guest ? shared : room);
   const drawGathering = offerReady(room, code);
+  // A match in this page has a pause of its own.
+  const drawPause = document.body.dataset.local ? undefined : offerPause(room);
   playEffects(room, synth);
 
   const ship = room.confirmed.state.ships.get(room.playerId ?? NaN);
@@ -63,6 +66,7 @@ export function showMatch({ room, guest }: Seats, overlay: Overlay, code?: strin
     const state = scene.draw(showsGhost() ? room.confirmed.state : undefined);
     hud.draw(state);
     drawGathering(state);
+    drawPause?.(state);
   };
   draw();
 }

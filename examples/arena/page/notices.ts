@@ -27,7 +27,7 @@ const NOTICES: { [Code in ErrorCode]?: Notice } = {
   bad_room_id: ["That link is broken", "A room cannot have that name.", "Menu"],
   seat_replaced: ["Playing elsewhere", "Another tab has taken your seat.", "Rejoin"],
   seat_expired: ["You were away too long", "Your seat was given up.", "Rejoin"],
-  idle: ["Still there?", "No one was playing, so the match is paused.", "Rejoin", "Menu"],
+  idle: ["Still there?", "No one was playing, so the match has stopped.", "Rejoin", "Menu"],
   unreachable: OFFLINE,
   connection_lost: OFFLINE,
   room_deleted: GONE,

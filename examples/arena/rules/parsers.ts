@@ -72,7 +72,7 @@ export function parseName(value: unknown): string {
   return name;
 }
 
-export function parseReady(value: unknown): boolean {
+export function parseSwitch(value: unknown): boolean {
   if (typeof value !== "boolean") throw new Error("It must be true or false.");
   return value;
 }

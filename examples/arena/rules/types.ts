@@ -81,6 +81,10 @@ export interface State {
   round: Machine<Phase>;
   /** If the match has an end. */
   match?: Progress;
+  /** The match began with a ready-up, and can be paused. */
+  amongFriends?: true;
+  /** While the match is paused: the name of whoever did it. */
+  pausedBy?: string;
   ships: Map<number, Ship>;
   shots: Shot[];
   pickups: Pickup[];

@@ -19,7 +19,9 @@ function script(world, game) {
   );
   const run = (frames) => world.run((1000 * frames) / game.tickRate);
   run(500);
-  for (const name in game.commands) players[0].room.send(name, name === "ready" || "Zoë 🚀");
+  for (const name in game.commands) {
+    players[0].room.send(name, ["ready", "pause"].includes(name) || "Zoë 🚀");
+  }
   players[1].cut(3000);
   run(300);
   world.crash(200);
