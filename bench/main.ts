@@ -12,6 +12,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   pairing: () => import("./pairing.ts"),
   physics: () => import("./physics/index.ts"),
   replay: () => import("./replay.ts"),
+  sleep: () => import("./sleep.ts"),
   "slow-device": () => import("./slow-device/index.ts"),
   "small-rooms": () => import("./peers/small-rooms.ts"),
   "state-mode": () => import("./peers/state-mode.ts"),
