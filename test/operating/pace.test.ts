@@ -71,7 +71,10 @@ function runTogether(stepMs, forMs, { apartMs = 0, ...options } = {}) {
     const payload = JSON.stringify({ id, stepMs: ms });
     rooms.call(`${id}`, { name: "create", argument: { payload } });
     const socket = { send() {}, close: (_, why) => expect.fail(why), unsentBytes: () => 0 };
-    const { received } = rooms.connect(`${id}`, { caller: {}, accept: (take) => take(socket) });
+    const { received } = rooms.connect(`${id}`, {
+      caller: { request: new Request("http://room/") },
+      accept: (take) => take(socket),
+    });
     received(hello());
     onTestFinished(() => Object.assign(socket, { close() {} }));
     return received;
@@ -160,11 +163,17 @@ test("on Cloudflare, where the clock stands still while code runs, catch-up is c
       1 = socket;
     },
   );
+  vi.stubGlobal("WebSocketRequestResponsePair", class {});
   // Node's own Response refuses the status of an upgrade.
   vi.stubGlobal("Response", Object.assign(class {}, { json() {} }));
   const done = async () => {};
   const storage = { list: async () => new Map(), put: done, setAlarm: done, sync: done };
-  const state = { storage, acceptWebSocket() {}, getWebSockets: () => [] };
+  const state = {
+    storage,
+    acceptWebSocket() {},
+    setWebSocketAutoResponse() {},
+    getWebSockets: () => [],
+  };
   const object = new (createWorker(game, { log() {} }).Room)(state, {});
   const send = (headers, init?) =>
     object.fetch(
