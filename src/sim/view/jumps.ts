@@ -52,7 +52,9 @@ export function isJump(
     if (length > pace / CREEP_RATIO) motion.pace = Math.max(length, pace * motion.slowing);
     return false;
   }
-  const before = distance(measured, track(frame - 2 * every), from);
+  // After a seek or a snapshot the first pose stands in for those before it, and tells of no rest.
+  const earlier = track(frame - 2 * every);
+  const before = earlier === from ? undefined : distance(measured, earlier, from);
   const after = distance(measured, to, track(frame + every));
   motion.pace = Math.max(pace, Math.min(length, Math.max(before ?? 0, after ?? 0)));
   // What has just appeared, such as a shot, may well be fast.
