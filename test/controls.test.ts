@@ -49,6 +49,7 @@ describe("on a page", () => {
     });
     vi.stubGlobal("window", new EventTarget());
     vi.stubGlobal("document", new EventTarget());
+    vi.stubGlobal("Element", class {});
     vi.stubGlobal("navigator", { getGamepads: () => pads });
     vi.stubGlobal("requestAnimationFrame", (run) => frames.add(run) && run);
     vi.stubGlobal("cancelAnimationFrame", (run) => frames.delete(run));
