@@ -324,6 +324,7 @@ export function playing(host) {
       expect(logsOf(server, "on_end")).toEqual([
         {
           event: "on_end",
+          key: expect.stringMatching(/^ends\/\d+$/),
           roomId: "ends",
           frame,
           result: { winner: 1 },
