@@ -367,7 +367,12 @@ export class Client implements ClientRoom {
     if (this.status === "connected" && !this.#spectates) {
       // What was set just before leaving still counts.
       this.#scheduler.sampler.hurry();
-      this.#sample(this.#clock.frame + 1, this.#port.now());
+      const [frame, nowMs] = [this.#clock.frame + 1, this.#port.now()];
+      if (this.#clock.stands && this.#scheduler.hasCommands) {
+        // By a clock that stands, the input would be as old as the sleep, and dropped.
+        this.#scheduler.sampleFor(frame, this.mode.simulation.frame, nowMs);
+        this.#scheduler.flush(nowMs, true);
+      } else this.#sample(frame, nowMs);
     }
     if (how === "leave") this.#connection.send(encodeLeave());
     this.#close(null, () => this.#scheduler.reset());

@@ -99,6 +99,17 @@ describe.each([
       expect(bob.self()).toMatchObject({ taps: 0, held: true, gear: 5 });
     }, options));
 
+  test.each(["disconnect", "leave"])("takes a move that is made just before a %s", (quit) =>
+    play((world) => {
+      const [ada, bob] = pair(world);
+      world.run(MINUTE);
+      ada.room.send("ring", 100);
+      ada.room[quit]();
+      world.run(2000);
+      expect([bob.room.confirmed.state.rings.length, ada.events.dropped]).toEqual([1, []]);
+    }, options),
+  );
+
   test("carries on with its sockets and its epoch after the host has dropped it from memory", () =>
     play((world) => {
       world.server.keepsSockets = true;
