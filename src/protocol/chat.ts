@@ -23,6 +23,8 @@ export interface ChatPost {
   readonly seq: number;
   readonly name: string;
   readonly json: string;
+  /** If it is sent again: how long ago it was first sent. */
+  readonly ageMs?: number;
 }
 
 /**

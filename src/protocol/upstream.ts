@@ -10,7 +10,7 @@
 //   SNAPSHOT_REQUEST  asks for a snapshot though no hash differed, as a relay does to keep a recent one
 //   DIAGNOSIS  JSON: what the repair showed
 //   LEAVE
-//   CHAT       one of the game's messages: its number, its name, JSON
+//   CHAT       one of the game's messages: its number, its name, JSON, its age in ms
 //   BEAT       see beat.ts
 //
 //   progress   its frame minus that of the socket's last progress, or minus 0
@@ -164,8 +164,8 @@ export const encodeSnapshotRequest = (): Bytes => start(SNAPSHOT_REQUEST).finish
 export const encodeDiagnosis = (diagnosis: Diagnosis): Bytes =>
   start(DIAGNOSIS).text(JSON.stringify(diagnosis)).finish();
 
-export const encodeChat = ({ seq, name, json }: ChatPost): Bytes =>
-  start(CHAT).uint(seq).text(name).text(json).finish();
+export const encodeChat = ({ seq, name, json, ageMs = 0 }: ChatPost): Bytes =>
+  start(CHAT).uint(seq).text(name).text(json).uint(ageMs).finish();
 
 export const encodeLeave = (): Bytes => start(LEAVE).finish();
 
@@ -263,7 +263,13 @@ function read(reader: Reader, lastFrame: number): Upstream {
     case DIAGNOSIS:
       return { type, ...readDiagnosis(reader) };
     case CHAT:
-      return { type, seq: reader.uint(), name: reader.text(), json: reader.text() };
+      return {
+        type,
+        seq: reader.uint(),
+        name: reader.text(),
+        json: reader.text(),
+        ageMs: reader.uint(),
+      };
     case SNAPSHOT_REQUEST:
     case LEAVE:
     case BEAT:

@@ -7,6 +7,7 @@ import { RelayedStream } from "../../src/server/relay/relayed-stream.ts";
 import { links, syncTest } from "../../src/testing/index.ts";
 import { openProbeWith, probeWith } from "../support/games.ts";
 import { logged, play, runUntil, seated } from "../support/play.ts";
+import { sleeper } from "../support/sleeper.ts";
 
 const rules = {
   messages: { all: z.string(), team: z.string(), ping: z.object({ x: z.number() }) },
@@ -140,6 +141,26 @@ test("a line that a crash or the close leaves unanswered is lost, and one typed 
   expect([await inFlight, await meanwhile, await last].flat()).toEqual(["lost", "sent", "lost"]);
   expect(ann.heard).toEqual(["before", "meanwhile"]);
   expect(() => ann.say("more")).toThrow(/is closed/);
+});
+
+test("a line whose answer was cut off is not repeated by a room that has hibernated since", async () => {
+  let said;
+  await play(
+    (world) => {
+      world.server.keepsSockets = true;
+      const [ann, bob] = [talker(world, { link: { rttMs: 100 } }), talker(world)];
+      world.run(5000);
+      said = ann.room.sendMessage("chat", 7);
+      runUntil(world, () => bob.heard.length);
+      ann.cut(15_000);
+      world.run(12_000);
+      expect(world.server.hibernate()).toBe(true);
+      world.run(30_000);
+      expect([ann.room.status, bob.heard]).toEqual(["connected", [7]]);
+    },
+    { game: sleeper },
+  );
+  expect(await said).toBe("lost");
 });
 
 test("onMessage refuses and rewrites; a throw, a hang or a muddled answer lets nothing through", async () => {

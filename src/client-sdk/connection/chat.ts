@@ -23,6 +23,7 @@ interface Unanswered extends ChatPost {
   readonly atMs: number;
   /** The life of the room that it was last sent to. */
   epoch?: number;
+  firstSentAtMs?: number;
   resolve(outcome: MessageOutcome): void;
 }
 
@@ -55,7 +56,7 @@ export class ChatClient {
       if (isFull || !this.#allowance.afford(chatCost(json), nowMs)) return resolve("rate_limited");
       const message = { seq: ++this.#seq, name, json, atMs: nowMs, resolve };
       this.#unanswered.set(message.seq, message);
-      if (this.#epoch) this.#post(message);
+      if (this.#epoch) this.#post(message, nowMs);
     });
   }
 
@@ -65,7 +66,7 @@ export class ChatClient {
       // A room that was restored cannot tell whether it has passed this one on before.
       const isLost = (message.epoch ?? epoch) !== epoch || nowMs - message.atMs > CHAT_KEPT_MS;
       if (isLost) this.answered({ seq: message.seq, outcome: "lost" });
-      else this.#post(message);
+      else this.#post(message, nowMs);
     }
   }
 
@@ -95,8 +96,10 @@ export class ChatClient {
     }
   }
 
-  #post(message: Unanswered): void {
+  #post(message: Unanswered, nowMs: number): void {
     message.epoch = this.#epoch;
-    this.#connection.send(encodeChat(message));
+    message.firstSentAtMs ??= nowMs;
+    const ageMs = Math.max(0, Math.floor(nowMs - message.firstSentAtMs));
+    this.#connection.send(encodeChat({ ...message, ageMs }));
   }
 }

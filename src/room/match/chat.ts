@@ -129,9 +129,13 @@ export class Chat {
   }
 
   /** The audience is fixed here, so that what the dead say stays theirs if they rise before it is out. */
-  #accept(sender: Sender, page: Page, { seq, name, json }: ChatPost): Accepted | MessageOutcome {
+  #accept(sender: Sender, page: Page, post: ChatPost): Accepted | MessageOutcome {
+    const { seq, name, json, ageMs = 0 } = post;
     const { game, clock, log } = this.#room;
     const { seat, allowance, waiting } = sender;
+    // The clock starts when the room is loaded. One that has hibernated since the message was first
+    // sent has kept its epoch, but cannot tell whether it passed the message on.
+    if (ageMs > clock.nowMs) return "lost";
     if (this.#isSilenced(seat)) return "refused";
     const isWithin = (bucket: TokenBucket): boolean => bucket.afford(chatCost(json), clock.nowMs);
     if (waiting.length >= MAX_UNANSWERED_CHAT || !isWithin(allowance)) return "rate_limited";
