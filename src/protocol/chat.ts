@@ -3,8 +3,9 @@ import { TokenBucket } from "../base/token-bucket.ts";
 
 /** Where a message stands among those of a room. */
 export interface ChatPosition {
-  /** Differs each time that the room is loaded, since the count is in memory only. */
+  /** Differs each time that the room is loaded, since messages are in memory only. */
   readonly series: number;
+  /** Rises within a series, with gaps. */
   readonly index: number;
 }
 

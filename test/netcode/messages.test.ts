@@ -68,6 +68,28 @@ test.each([
   },
 );
 
+test("what a socket gets does not tell how many lines were kept from it", async () => {
+  const overheard = [];
+  for (const count of [0, 3]) {
+    await play(
+      (world) => {
+        const [ann] = ["red", "blue"].map((team) => talker(world, { data: { team } }));
+        const [, blue] = world.server.runner.room.life.match.connections.peers.keys();
+        const send = vi.spyOn(blue, "send");
+        for (const line of numbered(count)) ann.room.sendMessage("team", line);
+        world.run(100);
+        ann.say("good luck");
+        world.run(100);
+        const texts = send.mock.calls.map(([bytes]) => Buffer.from(bytes).toString());
+        overheard.push(texts.filter((text) => text.includes("good luck")));
+      },
+      { game },
+    );
+  }
+  expect(overheard[0]).toHaveLength(1);
+  expect(overheard[1]).toEqual(overheard[0]);
+});
+
 test("every frame has the same hash with and without chat, though its filter draws numbers", async () => {
   const game = probeWith({ ...rules, messageVisibleTo: () => Math.random() < 2 });
   const hashesWith = async (lines) => {

@@ -67,7 +67,7 @@ export class Chat {
   readonly #serverRate = new TokenBucket(SERVER_CHAT_PER_SECOND / 1000, ROOM_CHAT_BURST_MS);
   readonly #callIds: string[] = [];
   readonly #series: number;
-  #count = 0;
+  #index = 0;
 
   constructor(
     roomId: string,
@@ -79,7 +79,8 @@ export class Chat {
     this.#simulation = match.simulation;
     this.#connections = match.connections;
     this.#kicks = match.kicks;
-    this.#series = room.clock.wallMs;
+    // When the room was loaded. The time of this call is that of a message, which may be secret.
+    this.#series = Math.round(room.clock.toWall(0));
   }
 
   /** @throws `bad_message` unless an honest client could have sent it. */
@@ -177,7 +178,9 @@ export class Chat {
   }
 
   #pass(line: Omit<ChatLine, "series" | "index">, isFor: (id: number | null) => boolean): void {
-    this.#connections.postChat({ ...line, series: this.#series, index: ++this.#count }, isFor);
+    // It goes by the clock, since a count would tell a page how many messages were kept from it.
+    this.#index = Math.max(this.#index + 1, Math.floor(this.#room.clock.nowMs));
+    this.#connections.postChat({ ...line, series: this.#series, index: this.#index }, isFor);
   }
 
   #answer({ seat }: Sender, page: Page, seq: number, outcome: MessageOutcome): void {
