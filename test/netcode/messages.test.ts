@@ -350,3 +350,21 @@ test.each([
   const { failure } = await syncTest(probeWith({ ...rules, messageVisibleTo }), { frames: 200 });
   expect(failure.message).toMatch(fault);
 });
+
+test("the server's message reaches a player who has a seat, but whose join waits for its frame", async () => {
+  await play(
+    (world) => {
+      talker(world);
+      const { room } = world.join({ play: false });
+      const heard = [];
+      room.on("message", ({ data }) => heard.push(data));
+      while (world.status().players.length < 2) world.run(1);
+      expect(world.server.runner.room.life.match.simulation.roster).toHaveLength(1);
+      world.sendMessage({ name: "all", data: "to everyone" });
+      world.sendMessage({ name: "all", data: "to you", to: 2 });
+      world.run(1000);
+      expect(heard).toEqual(["to everyone", "to you"]);
+    },
+    { game: probeWith({ ...rules, tickRate: 10 }) },
+  );
+});

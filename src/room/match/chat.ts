@@ -22,6 +22,7 @@ import type { RoomContext } from "../context.ts";
 import { ROOM_CHAT_BURST_MS, ROOM_CHAT_PER_SECOND, SERVER_CHAT_PER_SECOND } from "../limits.ts";
 import type { Kicks } from "../seats/kicks.ts";
 import type { Seat } from "../seats/seat.ts";
+import type { Seats } from "../seats/seats.ts";
 import type { Connections } from "./connections.ts";
 import { checkServerMessage, type ServerMessage } from "./server-message.ts";
 
@@ -61,6 +62,7 @@ export class Chat {
   readonly #roomId: string;
   readonly #simulation: Simulation;
   readonly #connections: Connections;
+  readonly #seats: Seats;
   readonly #kicks: Kicks;
   readonly #senders = new WeakMap<Seat, Sender>();
   readonly #playersRate = new TokenBucket(ROOM_CHAT_PER_SECOND / 1000, ROOM_CHAT_BURST_MS);
@@ -72,12 +74,13 @@ export class Chat {
   constructor(
     roomId: string,
     room: RoomContext,
-    match: { simulation: Simulation; connections: Connections; kicks: Kicks },
+    match: { simulation: Simulation; connections: Connections; seats: Seats; kicks: Kicks },
   ) {
     this.#roomId = roomId;
     this.#room = room;
     this.#simulation = match.simulation;
     this.#connections = match.connections;
+    this.#seats = match.seats;
     this.#kicks = match.kicks;
     // When the room was loaded. The time of this call is that of a message, which may be secret.
     this.#series = Math.round(room.clock.toWall(0));
@@ -116,7 +119,9 @@ export class Chat {
     if (this.#simulation.result !== null) {
       fail("room_ended", "This match has ended, and takes no more messages.");
     }
-    const everyone = viewersOf(this.#simulation).map((it) => it?.id ?? null);
+    // The status lists a player before the frame that puts them in the roster.
+    const seated = this.#seats.all.filter((seat) => !seat.gone);
+    const everyone = [...viewersOf(this.#simulation), ...seated].map((it) => it?.id ?? null);
     const to = message.to === undefined ? everyone : [message.to].flat();
     const unknown = to.find((id) => !everyone.includes(id));
     if (unknown) fail("player_not_found", `No player ${unknown} has a seat in this room.`);
