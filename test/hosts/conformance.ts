@@ -286,13 +286,14 @@ export function playing(host) {
       for (const junk of [text, binary, long])
         expect(junk).toEqual({ code: 4000, error: "bad_message" });
       expect(future).toEqual({ code: 4000, error: "protocol_mismatch" });
-      // Closing on a flood resets the connection on some hosts, which can lose the reason.
+      // Closing a socket that is still sending resets it on some hosts, which can lose the reason.
       expect([4000, 1006]).toContain(flood.code);
-      await until(() =>
-        logsOf(server, "socket_closed").some(({ code }) => code === "rate_limited"),
-      );
+      expect([4001, 1006]).toContain(deaf.code);
+      if (deaf.code === 4001) expect(deaf.error).toBe("too_slow");
+      for (const reason of ["rate_limited", "too_slow"]) {
+        await until(() => logsOf(server, "socket_closed").some(({ code }) => code === reason));
+      }
       expect(mute).toEqual({ code: 4001, error: "timeout" });
-      expect(deaf).toEqual({ code: 4001, error: "too_slow" });
       expect([1006, 1009, 4000]).toContain(huge.code);
       expect(room.error).toBeNull();
       expect((await status("junk")).players).toHaveLength(1);
