@@ -127,10 +127,13 @@ export class Room {
     const { life } = this;
     this.setTime(wallMs);
     life.alarmed();
-    if (life.match?.sleep.isUsed) this.advance();
+    const isAbandoned = (): boolean =>
+      life.holdsSeats && wallMs >= (life.match?.sleep.abandonedAtMs ?? Infinity);
+    // A frame for the sockets that a crash took would count as play, and hold the seats anew.
+    if (life.match?.sleep.isUsed && !isAbandoned()) this.advance();
     this.runGame((match) => {
       if (this.stopped) return;
-      if (life.holdsSeats && wallMs >= match.sleep.abandonedAtMs) match.abandon();
+      if (isAbandoned()) match.abandon();
       if (match.seats.all.every((seat) => seat.gone)) match.runLeaves();
     });
     this.#deliverAll();

@@ -353,6 +353,18 @@ describe("a match that no one comes back to", () => {
       { game: sleeper, room },
     ));
 
+  test("gives them up no later for pages that went while the server was down", () =>
+    play(
+      (world) => {
+        const players = pair(world);
+        world.crash(5000);
+        for (const player of players) player.closeTab();
+        world.run(HOUR + MINUTE);
+        expect(world.ends).toMatchObject([{ result: "deserted" }]);
+      },
+      { game: sleeper, room },
+    ));
+
   test.each([
     ["keeps a deadline past roomTtlMs, and no later one", 3 * HOUR, 1, 0],
     ["stops waking itself after a bounded number of frames", 100, MAX_UNATTENDED_FRAMES, 1],
