@@ -17,6 +17,8 @@ export function watchReopening(world, { same, report }, latestState) {
   return () => {
     const before = world.status();
     const beforeStop = live;
+    // The stop's frames change that state in place.
+    const inGame = new Set(live?.state.players.keys());
     world.restart();
     // An orderly stop commits the frames that were open.
     const stopped = live === beforeStop ? before : live;
@@ -32,7 +34,7 @@ export function watchReopening(world, { same, report }, latestState) {
       ({ client }) => client?.status === "closed" && !client.error,
     );
     const isLeaving = ({ id }) =>
-      beforeStop?.state.players.has(id) && leavers.some(({ client }) => client.playerId === id);
+      inGame.has(id) && leavers.some(({ client }) => client.playerId === id);
     const seats = ({ players }) =>
       players.filter((it) => !isLeaving(it)).map(({ id, slot, data }) => ({ id, slot, data }));
     same("The reopened room's seats", seats(after), seats(before));

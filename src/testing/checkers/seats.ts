@@ -55,6 +55,8 @@ export const seats: MakeChecker = (world, report) => {
         const isSameAs = (other: VirtualPlayer): boolean =>
           other === player || (!!player.userId && player.userId === other.userId);
         if (!isSameAs(before)) report(`${player.name} got the seat of another.`);
+        // On a slow link, a welcome can arrive after its seat has gone.
+        if (everJoined.has(id) && ![...slots.values()].includes(id)) return;
         for (const [other, holder] of holders) {
           const stillSeated = [...slots.values()].includes(other) && !givenUp.has(other);
           const mustResume = player.resumes || !!player.userId;
