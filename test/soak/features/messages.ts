@@ -60,12 +60,7 @@ export const messages = {
           const data = write(null);
           world.sendMessage({ name: "all", data });
           last = { n: data.n, ...status };
-          const { room } = world.server.runner;
           world.run(2500);
-          // Messages are never stored, so one that waits for an absent page goes with the room.
-          if (world.server.runner?.room !== room) {
-            last.players = last.players.filter(({ connected }) => connected);
-          }
         },
         // Whatever the faults have left of its link, a page that stays gets the last line.
         check({ status, players }) {
