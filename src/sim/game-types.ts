@@ -1,6 +1,8 @@
 import type { Effect } from "./effect.ts";
 import type { InputSchema } from "./input/fields.ts";
 import type { InputLayout } from "./input/layout.ts";
+import type { Interest } from "./interest/declaration.ts";
+import type { Place } from "./interest/near.ts";
 import type { Random } from "./math/random.ts";
 import type { Mode } from "./mode.ts";
 import type { Parsed, Parser } from "./parser.ts";
@@ -111,6 +113,11 @@ export interface Context<T extends GameTypes = GameTypes>
   readonly timeMs: number;
   /** In id order. */
   readonly players: readonly Player<T>[];
+  /**
+   * True only in a page's prediction, for what is too far from its player to be seen. `step` may then
+   * skip it. The room and the confirmed state skip nothing. It needs `interest` to be true at all.
+   */
+  isCulled(place: Place): boolean;
   /** Asks the page to show or play something. */
   emit<Name extends keyof T["effects"]>(
     name: Name,
@@ -182,6 +189,8 @@ export interface GameRules<T extends GameTypes> {
   readonly bots?: Bots<T>;
   /** What `room.view()` smooths: a call of `blend`. Without it, the view is the predicted state. */
   readonly view?: View<T["state"]>;
+  /** Where things are, and what each player is near: a call of `interest`. */
+  readonly interest?: Interest<T["state"]>;
   /**
    * The next frame on which the player's throttled fields must be fresh though nothing is pressed,
    * such as that of a held gun's next shot. It runs on that player's client, and must only read.

@@ -92,6 +92,7 @@ const DEFINITION: Record<string, Rule> = {
   bots: optional(anObject),
   load: optional(aFunction),
   view: optional(["a call of blend()", (value) => !!Object(value).smoother]),
+  interest: optional(["a call of interest()", (value) => !!Object(value).areaOf]),
   rewind: optional(["a call of lagCompensation()", (value) => !!Object(value).setUp]),
 };
 

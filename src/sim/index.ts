@@ -18,6 +18,9 @@ export type {
 } from "./game-types.ts";
 export { type InputField, type InputSchema, type InputValues, input } from "./input/fields.ts";
 export { type ThrottleOptions, throttle } from "./input/throttle.ts";
+export type { Interest } from "./interest/declaration.ts";
+export { type InterestOptions, interest, type Places } from "./interest/interest.ts";
+export type { Area, Place } from "./interest/near.ts";
 export type { Random } from "./math/random.ts";
 export { math } from "./math/scope.ts";
 export type { Parser } from "./parser.ts";

@@ -44,7 +44,7 @@ export interface Moment {
 type OpenContext = Context & Pick<Moment, "beganInFormat1"> & { players: Player[] };
 type ContextFunctions = Pick<
   Context,
-  "emit" | "seenBy" | "setListing" | "kick" | "refuse" | "sleep" | "end"
+  "isCulled" | "emit" | "seenBy" | "setListing" | "kick" | "refuse" | "sleep" | "end"
 >;
 
 /** A command drew a random number in a simulation that does not have the room's generator. */
@@ -299,7 +299,7 @@ export class Simulation implements Moment {
   /** A new one for each frame, since a game may write on it. Its functions serve every frame. */
   #context(): OpenContext {
     const { payload, level, partial } = this.constants;
-    const { emit, seenBy, setListing, kick, refuse, sleep, end } = this.#functions;
+    const { isCulled, emit, seenBy, setListing, kick, refuse, sleep, end } = this.#functions;
     return {
       frame: this.frame,
       timeMs: timeOf(this),
@@ -310,6 +310,7 @@ export class Simulation implements Moment {
       beganInFormat1: this.beganInFormat1,
       random: this.#random,
       players: [],
+      isCulled,
       emit,
       seenBy,
       setListing,
@@ -321,6 +322,7 @@ export class Simulation implements Moment {
   }
 
   readonly #functions: ContextFunctions = {
+    isCulled: () => false,
     emit: (name: string, data?: unknown) => {
       if (!Object.hasOwn(this.game.effects, name)) {
         fail("bad_game", `Declare "${name}" in game.effects to emit it.`);

@@ -2,9 +2,6 @@
 import { fail } from "../../base/error.ts";
 import type { Handle, Row, Table } from "../state/slab/table.ts";
 
-export const isTable = (collection: object): collection is Table =>
-  typeof (collection as Partial<Table>).handleAt === "function";
-
 /** Each row as a plain object, by handle. */
 export function rowsOf(table: Table): [Handle, Row][] {
   const columns = Object.entries(table.columns);

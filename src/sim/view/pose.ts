@@ -2,7 +2,8 @@
 // All else is left where it is, so the cost follows what blends and not the size of the state.
 import { fail } from "../../base/error.ts";
 import { type Fields, fieldOf } from "../state/plain/kinds.ts";
-import { DrawnTable, isTable, rowsOf } from "./drawn-table.ts";
+import { isTable } from "../state/slab/cursor.ts";
+import { DrawnTable, rowsOf } from "./drawn-table.ts";
 import { addType, TYPE, type TypeOf, withType } from "./pose-types.ts";
 import type { EachNode, Node, ObjectNode } from "./spec.ts";
 

@@ -1,0 +1,42 @@
+// The one definition of "near". The room's filter, the view and `ctx.isCulled` all go by it.
+import { fail } from "../../base/error.ts";
+
+/** Where an entity is. With NaN in it, it is nowhere, and so near no one. */
+export interface Place {
+  readonly x: number;
+  readonly y: number;
+  /** Counts only where the area has one too. */
+  readonly z?: number | undefined;
+  /** The entity is near as soon as its edge is. With `Infinity` it is near every area. Default: 0. */
+  readonly radius?: number | undefined;
+}
+
+/** What a viewer is near: a circle, or with `z` a sphere. */
+export interface Area extends Place {
+  readonly radius: number;
+}
+
+/** Whether the two touch. With NaN in either, they do not. */
+export function isNear(area: Area, place: Place): boolean {
+  const dx = place.x - area.x;
+  const dy = place.y - area.y;
+  const dz = area.z === undefined || place.z === undefined ? 0 : place.z - area.z;
+  const reach = area.radius + (place.radius ?? 0);
+  return dx * dx + dy * dy + dz * dz <= reach * reach && reach >= 0;
+}
+
+const isOptionalNumber = (value: unknown): boolean =>
+  value === undefined || typeof value === "number";
+
+/** @throws `bad_game`, which begins with `what`, unless `place` is one. */
+export function checkPlace(what: string, place: Place): void {
+  if (typeof place.x !== "number" || typeof place.y !== "number") {
+    fail(
+      "bad_game",
+      `${what} needs numbers for x and y; got ${typeof place.x} and ${typeof place.y}.`,
+    );
+  }
+  if (!(isOptionalNumber(place.z) && isOptionalNumber(place.radius))) {
+    fail("bad_game", `${what} has a z or a radius that is not a number.`);
+  }
+}
