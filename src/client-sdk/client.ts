@@ -1,41 +1,25 @@
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { fromJson, toJson } from "../base/json.ts";
-import { aSignal, checkFields, optional } from "../base/validate.ts";
-import { BEAT } from "../protocol/beat.ts";
 import type { MessageOutcome } from "../protocol/chat.ts";
 import { isPassing } from "../protocol/closing.ts";
-import {
-  ASLEEP,
-  type Downstream,
-  decodeDownstream,
-  EARLY,
-  ERROR,
-  FRAMES,
-  HINT,
-  PONG,
-  RECEIPTS,
-  WELCOME,
-  type Welcome,
-} from "../protocol/downstream.ts";
+import { decodeDownstream, type Welcome } from "../protocol/downstream.ts";
 import { identityOf } from "../protocol/identity.ts";
-import { framesIn } from "../protocol/limits.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { encodeHello, encodeLeave, type Hello } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
-import { MAX_COMMAND_BYTES, MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
-import type { Command } from "../sim/record.ts";
-import { memberOf } from "../sim/roster.ts";
-import { parseCommand, type Simulation } from "../sim/simulation.ts";
-import type { ViewTimes } from "../sim/view/view.ts";
+import { MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { ClientClock } from "./clock/clock.ts";
-import { ClientSleep } from "./clock/sleep.ts";
 import { ChatClient } from "./connection/chat.ts";
 import { type ClientPort, Connection } from "./connection/connection.ts";
+import { dispatch, type Recipients } from "./connection/dispatch.ts";
 import { hintFilter } from "./connection/hints.ts";
 import { Receiver } from "./connection/receiver.ts";
 import { Emitter } from "./emitter.ts";
+import { Actions } from "./input/actions.ts";
 import { InputScheduler } from "./input/scheduler.ts";
+import { ClientLoop, type LoopParts } from "./loop.ts";
 import type { ClientMode, CreateClientMode, WelcomeWithPayload } from "./mode.ts";
+import { statsOf } from "./stats.ts";
 import type {
   ClientOptions,
   ClientRoom,
@@ -49,11 +33,10 @@ import type {
   Status,
 } from "./types.ts";
 
-const DEFAULT_PREDICTION_MS = 2000;
-
 /**
  * One client, with no I/O: events come in with the time, and bytes leave through the port. After
- * any of them the driver reads `deadlineMs`, and calls `tick` when it has come.
+ * any of them the driver reads `deadlineMs`, and calls `tick` when it has come. This class keeps its
+ * status, from the first hello to the close; its parts do the rest.
  */
 export class Client implements ClientRoom {
   status: Status = "reconnecting";
@@ -73,14 +56,14 @@ export class Client implements ClientRoom {
   readonly #json: string;
   readonly #instance: string;
   readonly #flags: Pick<Hello, "newSeat" | "noCreate" | "leftRoomId">;
-  readonly #maxPredictionFrames: number;
   readonly #emitter = new Emitter();
-  readonly #hint = hintFilter(this.#emitter);
   readonly #connection: Connection;
   readonly #chat: ChatClient;
   readonly #clock: ClientClock;
   readonly #scheduler: InputScheduler;
-  readonly #sleep: ClientSleep;
+  readonly #loop: ClientLoop;
+  readonly #actions: Actions;
+  readonly #parts: Recipients;
   /** Reads the socket that is open. */
   #receiver: Receiver | undefined;
   #reconnects = -1;
@@ -97,7 +80,7 @@ export class Client implements ClientRoom {
     resumeKey: string,
     port: ClientPort,
   ) {
-    const { spectate = false, data = {}, maxPredictionFrames } = options;
+    const { spectate = false, data = {} } = options;
     this.#game = game;
     this.#port = port;
     this.id = options.roomId ?? "";
@@ -107,9 +90,6 @@ export class Client implements ClientRoom {
     this.#spectates = spectate;
     this.#json = toJson("bad_data", "data", data, MAX_PLAYER_DATA_BYTES);
     this.#instance = `${port.random()}`;
-    this.#maxPredictionFrames = spectate
-      ? 0
-      : (maxPredictionFrames ?? framesIn(DEFAULT_PREDICTION_MS, game.tickRate));
     this.#connection = new Connection(port, () => this.#receiver?.receivedFrame ?? 0);
     this.#chat = new ChatClient(game, this.#connection, this.#emitter);
     this.#clock = new ClientClock(game.tickRate, spectate, options.predictionBudgetMs);
@@ -121,14 +101,28 @@ export class Client implements ClientRoom {
       send: (bytes) => this.#connection.send(bytes),
     });
     this.mode.presenter.wanted = this.#scheduler.sampler.wanted;
-    this.#sleep = new ClientSleep({
-      mode: this.mode,
+    const parts: LoopParts = {
+      game,
+      port,
+      emitter: this.#emitter,
+      connection: this.#connection,
       clock: this.#clock,
       scheduler: this.#scheduler,
-      connection: this.#connection,
+      mode: this.mode,
       spectates: spectate,
-      newest: () => this.#newest(),
-    });
+      status: () => this.status,
+    };
+    this.#loop = new ClientLoop(parts, options);
+    this.#actions = new Actions(parts, this.#loop);
+    this.#parts = {
+      ...parts,
+      sleep: this.#loop.sleep,
+      chat: this.#chat,
+      hint: hintFilter(this.#emitter),
+      welcomed: (welcome) => this.#welcomed(welcome),
+      progressed: (receiver, nowMs) => this.#updateStatus(receiver, nowMs),
+      isReceiving: () => !!this.#receiver,
+    };
   }
 
   get playerId(): number | null {
@@ -144,38 +138,16 @@ export class Client implements ClientRoom {
   }
 
   get predicted(): Predicted {
-    const { frame, state } = this.#final?.confirmed ?? this.#newest();
+    const { frame, state } = this.#final?.confirmed ?? this.#loop.newest();
     return { frame, state };
   }
 
   get timeMs(): number {
-    return this.#sleep.timeMs(this.#newest(), this.#port.now());
+    return this.#loop.sleep.timeMs(this.#loop.newest(), this.#port.now());
   }
 
   get stats(): Stats {
-    const { simulation, prediction, desyncs } = this.mode;
-    const { rttMs, bytesSent, bytesReceived } = this.#connection;
-    const { inputs, lateInputs, droppedInputs, delayFrames } = this.#scheduler;
-    const { lead, frameMs, budget } = this.#clock;
-    return {
-      rttMs,
-      leadFrames: this.#spectates ? 0 : (lead.ms - lead.bestMs + rttMs / 2) / frameMs,
-      predictionFrames: this.#predictedFrame - simulation.frame,
-      inputDelayFrames: delayFrames,
-      budgetDelayFrames: budget.delayFrames,
-      rollbacks: prediction.timeline.rollbacks,
-      resimulatedFrames: prediction.timeline.resimulatedFrames,
-      inputs,
-      lateInputs,
-      droppedInputs,
-      desyncs,
-      reconnects: this.#reconnects,
-      bytesSent,
-      bytesReceived,
-      transport: "websocket",
-      loss: null,
-      ...this.#port.stats?.(),
-    };
+    return statsOf(this.#parts, this.#loop.predictedFrame, this.#reconnects);
   }
 
   /** For the checkers of `simulate`. */
@@ -185,7 +157,7 @@ export class Client implements ClientRoom {
 
   get deadlineMs(): number {
     if (this.status === "closed") return Infinity;
-    const nextFrameMs = this.#connection.joined ? this.#sleep.deadlineMs : Infinity;
+    const nextFrameMs = this.#connection.joined ? this.#loop.sleep.deadlineMs : Infinity;
     return Math.min(this.#connection.deadlineMs, Math.max(nextFrameMs, this.#restUntilMs));
   }
 
@@ -193,7 +165,7 @@ export class Client implements ClientRoom {
     const nowMs = this.#port.now();
     // A draw may come before a timer that is due, and must not show the wait.
     if (!this.#depth && nowMs >= this.deadlineMs) this.tick(nowMs);
-    const newest = this.#newest();
+    const newest = this.#loop.newest();
     if (this.#final) return this.#final.view;
     // Nothing moves, so nothing is left to smooth or to draw in the past.
     if (this.#clock.stands) return newest.state;
@@ -205,13 +177,7 @@ export class Client implements ClientRoom {
   }
 
   setInput(input: object): void {
-    if (this.#spectates) fail("bad_input", "A spectator has no input. Join without spectate.");
-    if (this.status === "closed") return;
-    const { sampler } = this.#scheduler;
-    if (this.#clock.stands) {
-      sampler.set(input);
-      sampler.dropTaps();
-    } else this.#scheduler.setInput(input, this.#drawn, this.#port.now());
+    this.#actions.setInput(input);
   }
 
   /** Lets go of every held field, for a page that can no longer see keys come up. */
@@ -220,33 +186,11 @@ export class Client implements ClientRoom {
   }
 
   send(name: string, data?: unknown): void {
-    this.#scheduler.command(this.#commandOf(name, data), this.#drawn);
+    this.#actions.send(name, data);
   }
 
   request(name: string, data?: unknown, options: RequestOptions = {}): Promise<RequestResult> {
-    const scheduler = this.#scheduler;
-    return new Promise((resolve, reject) => {
-      checkFields("bad_option", "options", options, { signal: optional(aSignal) });
-      const { signal } = options;
-      const aborted = (): RollroomError =>
-        new RollroomError("aborted", "The request was aborted.", { cause: signal?.reason });
-      if (signal?.aborted) throw aborted();
-      const abort = (): void => {
-        scheduler.withdraw((it) => it === command);
-        scheduler.requests.settle(command, aborted());
-        this.mode.prediction.timeline.restart();
-      };
-      const command = scheduler.requests.add(
-        this.#commandOf(name, data),
-        (outcome) => {
-          signal?.removeEventListener("abort", abort);
-          if (outcome instanceof RollroomError) reject(outcome);
-          else resolve(outcome);
-        },
-        (tagged) => scheduler.command(tagged, this.#drawn),
-      );
-      signal?.addEventListener("abort", abort);
-    });
+    return this.#actions.request(name, data, options);
   }
 
   sendMessage(name: string, data?: unknown): Promise<MessageOutcome> {
@@ -258,7 +202,7 @@ export class Client implements ClientRoom {
 
   on<N extends keyof RoomEvents>(name: N, listener: (event: RoomEvents[N]) => void): () => void {
     // Messages that waited for a listener go out on the next tick.
-    this.#sleep.stir();
+    this.#loop.sleep.stir();
     this.#connection.deadlineMoved();
     return this.#emitter.on(name, listener);
   }
@@ -277,16 +221,8 @@ export class Client implements ClientRoom {
 
   opened(token: string | undefined, nowMs: number): void {
     const { mode } = this;
-    this.#receiver = new Receiver(
-      {
-        mode,
-        scheduler: this.#scheduler,
-        clock: this.#clock,
-        connection: this.#connection,
-        committing: (frame) => this.onCommit?.(frame),
-      },
-      nowMs,
-    );
+    const committing = (frame: CommittedFrame): void => this.onCommit?.(frame);
+    this.#receiver = new Receiver({ ...this.#parts, committing }, nowMs);
     this.#connection.opened(nowMs);
     this.#connection.send(
       encodeHello({
@@ -311,12 +247,12 @@ export class Client implements ClientRoom {
     this.#connection.heard(bytes.length, nowMs);
     this.#orFail(nowMs, () => {
       if (!this.#receiver) return;
-      this.#handle(decodeDownstream(bytes), this.#receiver, nowMs);
+      dispatch(this.#parts, this.#receiver, decodeDownstream(bytes), nowMs);
       this.mode.presenter.effects.flush(this.mode.simulation.frame);
       const { requests } = this.#scheduler;
       if (requests.pending[0]?.receipt) requests.settleUpTo(this.confirmed.frame);
     });
-    this.#sleep.stir();
+    this.#loop.sleep.stir();
     // In a hidden tab timers all but stop, and messages are the clock.
     // A listener or the level may have taken long, and what is sent must carry the true time.
     if (nowMs >= this.deadlineMs) this.tick(this.#port.now());
@@ -351,75 +287,12 @@ export class Client implements ClientRoom {
     this.#restUntilMs = nowMs + 1.5 * (this.#port.now() - nowMs);
   }
 
-  #commandOf(name: string, data: unknown): Command {
-    if (this.#spectates) fail("bad_command", "A spectator has no commands. Join without spectate.");
-    if (this.status === "closed") fail("closed", "The room is closed. Join again.");
-    const index = Object.keys(this.#game.commands).indexOf(name);
-    if (index < 0)
-      fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
-    const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
-    parseCommand(this.#game, command);
-    return command;
-  }
-
   #quit(how: "leave" | "disconnect"): void {
     this.closedBy ??= how;
-    if (this.status === "connected" && !this.#spectates) {
-      // What was set just before leaving still counts.
-      this.#scheduler.sampler.hurry();
-      const [frame, nowMs] = [this.#clock.frame + 1, this.#port.now()];
-      if (this.#clock.stands && this.#scheduler.hasCommands) {
-        // By a clock that stands, the input would be as old as the sleep, and dropped.
-        this.#scheduler.sampleFor(frame, this.mode.simulation.frame, nowMs);
-        this.#scheduler.flush(nowMs, true);
-      } else this.#sample(frame, nowMs);
-    }
+    if (this.status === "connected" && !this.#spectates) this.#loop.sendLastInput();
     if (how === "leave") this.#connection.send(encodeLeave());
     this.#close(null, () => this.#scheduler.reset());
     this.#disposeIfLeft();
-  }
-
-  #handle(message: Downstream, receiver: Receiver, nowMs: number): void {
-    const clock = this.#clock;
-    switch (message.type) {
-      case ERROR:
-        throw message.error;
-      case WELCOME:
-        receiver.welcomed(this.#welcomed(message.welcome));
-        break;
-      case FRAMES:
-        this.#connection.endRest();
-        for (const answer of message.answers) this.#scheduler.answered(answer, clock.lead);
-        for (const frame of message.frames) {
-          // A listener may have left.
-          if (!this.#receiver) return;
-          receiver.frame(frame, nowMs);
-          this.#updateStatus(receiver, nowMs);
-        }
-        return;
-      case EARLY:
-        this.mode.early?.(message, clock.screenPosition(nowMs));
-        return;
-      case PONG:
-        receiver.pong(message.timeMs, nowMs);
-        return;
-      case ASLEEP:
-        if (receiver.live) this.#sleep.told(message.timeMs, nowMs);
-        return;
-      case BEAT:
-        return;
-      case RECEIPTS:
-        this.#scheduler.requests.received(message.receipts);
-        return;
-      case HINT:
-        if (message.hint) this.#hint(message.hint, clock.position(nowMs));
-        if (message.line) this.#chat.received(message.line);
-        if (message.answer) this.#chat.answered(message.answer);
-        return;
-      default:
-        receiver.chunk(message.type, message.chunk, !message.chunksLeft, nowMs);
-    }
-    this.#updateStatus(receiver, nowMs);
   }
 
   #updateStatus(receiver: Receiver, nowMs: number): void {
@@ -443,70 +316,9 @@ export class Client implements ClientRoom {
   }
 
   #advance(nowMs: number): void {
-    const { presenter, prediction } = this.mode;
-    const clock = this.#clock;
-    if (this.#sleep.tick(this.#receiver, nowMs)) {
-      this.#scheduler.flush(nowMs, this.status === "connected");
-    } else {
-      if (clock.advance(nowMs)) prediction.timeline.restart();
-      clock.budget.settle(clock.frame - this.mode.simulation.frame);
-      this.#receiver?.play(clock.frame, nowMs);
-      if (!this.#spectates) {
-        if (this.#game.exactInputFrame) this.#askExactFrame(clock.frame);
-        this.#sample(clock.frame, nowMs);
-      }
-    }
-    if (this.status === "connected") this.mode.tick?.(nowMs);
-    presenter.effects.flush(this.#newest().frame);
+    this.#loop.advance(this.#receiver, nowMs);
     this.#chat.emit();
     this.#closeIfEnded();
-  }
-
-  #sample(frame: number, nowMs: number): void {
-    const { simulation, prediction } = this.mode;
-    const addressed = this.#scheduler.sample(
-      frame,
-      this.#clock.timeOf(frame),
-      simulation.frame,
-      nowMs,
-      this.#drawn,
-    );
-    if (addressed) prediction.timeline.revise(addressed);
-    this.#scheduler.flush(nowMs, this.status === "connected");
-  }
-
-  /** The game is asked before `frame` is predicted, so that its answer costs no rollback. */
-  #askExactFrame(frame: number): void {
-    const { state, roster } = this.#newest(frame - 1);
-    const own = memberOf(roster, this.playerId);
-    this.#scheduler.sampler.exactFrame =
-      this.#emitter.guard(() => own && this.#game.exactInputFrame?.(state, own.player)) ?? Infinity;
-  }
-
-  get #drawn(): ViewTimes | undefined {
-    return this.mode.presenter.smoother?.drawn;
-  }
-
-  get #predictedFrame(): number {
-    const { frame } = this.mode.simulation;
-    if (this.status === "closed") return frame;
-    const wanted = this.#clock.frame - Math.floor(this.#clock.budget.delayFrames);
-    return Math.max(frame, Math.min(wanted, frame + this.#maxPredictionFrames));
-  }
-
-  #newest(upToFrame = Infinity): Simulation {
-    const predicts =
-      this.#maxPredictionFrames && this.#connection.joined && this.status !== "closed";
-    if (!predicts) return this.mode.simulation;
-    const { prediction } = this.mode;
-    const { rollbacks } = prediction.timeline;
-    const startMs = this.#port.now();
-    const predicted = prediction.at(Math.min(this.#predictedFrame, upToFrame));
-    // Only a rollback gets cheaper by predicting less.
-    if (prediction.timeline.rollbacks > rollbacks) {
-      this.#clock.budget.spentMs += this.#port.now() - startMs;
-    }
-    return predicted;
   }
 
   #closeIfEnded(): void {
