@@ -18,15 +18,15 @@ import type { Peer } from "../stream/peer.ts";
 import type { Match } from "./match/match.ts";
 import type { Room } from "./room.ts";
 
-function acknowledge(room: Room, match: Match | undefined, peer: Peer, ack: Acknowledgement): void {
+function acknowledge(match: Match | undefined, peer: Peer, ack: Acknowledgement): void {
   match?.connections.acknowledge(peer, ack);
-  if (ack.pings) peer.send(encodePong(match?.timeAt(room.context.clock.nowMs) ?? 0));
+  if (ack.pings) peer.send(encodePong(match?.clock.timeMs ?? 0));
 }
 
 function dispatch(room: Room, peer: Peer, message: Upstream): void {
   const match = peer.admitted ? room.life.match : undefined;
   if (message.type === PING) {
-    acknowledge(room, match, peer, message);
+    acknowledge(match, peer, message);
     // Chat may have waited for this page to catch up, and no frame may be coming.
     match?.connections.sendHints();
   } else if (message.type === LEAVE) {
@@ -36,10 +36,10 @@ function dispatch(room: Room, peer: Peer, message: Upstream): void {
   } else if (!match) {
     malformed("a message before the welcome");
   } else if (message.type === INPUT || message.type === CONFIRM) {
-    acknowledge(room, match, peer, message);
+    acknowledge(match, peer, message);
     if (message.type === INPUT) match.input(peer, message);
     else match.confirm(peer, message.frame);
-    if (match.head > match.simulation.frame) room.advance();
+    if (match.clock.head > match.simulation.frame) room.advance();
   } else if (message.type === CHAT) {
     room.life.chat.fromPlayer(peer, message);
     match.heardChat();

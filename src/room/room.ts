@@ -86,7 +86,7 @@ export class Room {
   get deadlineMs(): number {
     if (this.stopped) return Infinity;
     const { match, reservations } = this.life;
-    let next = match?.deadlineMs ?? Infinity;
+    let next = match?.loop.deadlineMs ?? Infinity;
     // A match that makes frames looks at its sockets, reservations and chat on each anyway.
     if (next === Infinity || this.asleep)
       next = Math.min(
@@ -109,7 +109,7 @@ export class Room {
       wallMs,
       match?.running && !this.asleep ? MAX_CATCH_UP_MS + 1000 / game.tickRate : Infinity,
     );
-    match?.keepTime();
+    match?.loop.keepTime();
   }
 
   tick(wallMs: number): void {
@@ -134,8 +134,8 @@ export class Room {
     if (life.match?.sleep.isUsed && !isAbandonedBy(wallMs + MIN_WATCH_MS)) this.advance();
     this.runGame((match) => {
       if (this.stopped) return;
-      if (isAbandonedBy(wallMs)) match.abandon();
-      if (match.seats.all.every((seat) => seat.gone)) match.runLeaves();
+      if (isAbandonedBy(wallMs)) match.loop.abandon();
+      if (match.seats.all.every((seat) => seat.gone)) match.loop.runLeaves();
     });
     this.#deliverAll();
     if (life.isOld && !life.owes) this.delete("expired");
@@ -160,7 +160,7 @@ export class Room {
   shutDown(wallMs: number): void {
     if (this.stopped) return;
     this.setTime(wallMs);
-    this.runGame((match) => match.commitPending());
+    this.runGame((match) => match.loop.commitPending());
     this.save();
     this.stop(new RollroomError("restarting", "The server is restarting."));
   }
@@ -168,20 +168,20 @@ export class Room {
   /** Makes and sends the frames that are due. */
   advance(): void {
     const { running, life } = this;
-    const [frame, wasSaved] = [life.match?.head, life.match?.sleep.isSaved];
-    this.runGame((match) => match.advance());
+    const [frame, wasSaved] = [life.match?.clock.head, life.match?.sleep.isSaved];
+    this.runGame((match) => match.loop.advance());
     if (this.stopped) return;
     life.deliver();
-    const { head, sleep } = life.match ?? {};
-    const hasMoved = sleep?.isUsed && (head !== frame || sleep.isSaved !== wasSaved);
+    const { clock, sleep } = life.match ?? {};
+    const hasMoved = sleep?.isUsed && (clock?.head !== frame || sleep.isSaved !== wasSaved);
     if (hasMoved || running !== this.running) life.setAlarm();
   }
 
   /** Opens the match, for a change to it. @throws as opening does, or `game_error` */
   resume(returner?: Returner): Match {
     const match = this.life.open();
-    if (!match.isRestored) return match;
-    this.runGame(() => match.resume(returner));
+    if (!match.loop.isRestored) return match;
+    this.runGame(() => match.loop.resume(returner));
     if (this.stopped) fail("game_error", "The game threw. The server's log has the cause.");
     return match;
   }
@@ -189,7 +189,7 @@ export class Room {
   /** In an empty room, makes the frames for the seats that are gone. */
   runLeaves(): void {
     if (this.running || this.asleep) return;
-    this.runGame((match) => match.runLeaves());
+    this.runGame((match) => match.loop.runLeaves());
     if (this.stopped) return;
     this.life.deliver();
     this.life.setAlarm();
@@ -204,7 +204,8 @@ export class Room {
   #deliverAll(): void {
     const { life } = this;
     // The state that effects wait for is stored as a restored match is taken up.
-    if (!this.stopped && life.deliveries?.effects.waitForState) this.runGame((it) => it.resume());
+    if (!this.stopped && life.deliveries?.effects.waitForState)
+      this.runGame((it) => it.loop.resume());
     if (!this.stopped) life.deliver();
   }
 

@@ -141,7 +141,7 @@ const requests = [
   },
   {
     name: "a receipt outlives the frame that a deploy took back",
-    file: "src/room/match/match.ts",
+    file: "src/room/match/loop.ts",
     find: "seat.receipts.dropAfter(simulation.frame)",
     replace: "seat.receipts.dropAfter(Infinity)",
     tests: ["netcode/requests"],

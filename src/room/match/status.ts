@@ -42,7 +42,7 @@ export function statusOf(id: string, room: RoomContext, match: Match, epoch: num
     ...(asleep && { asleepForMs: Math.max(0, Math.round(elapsedMs)) }),
     epoch,
     frame,
-    head: match.ended ? frame : match.head,
+    head: match.ended ? frame : match.clock.head,
     maxPlayers: room.game.maxPlayers,
     players: match.seats.all
       .filter((seat) => !seat.gone)
