@@ -2,6 +2,7 @@ import { same } from "../base/equal.ts";
 import type { Emission } from "../sim/effect.ts";
 import { type InputEntry, takeInput } from "../sim/input/queue.ts";
 import { type Command, emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
+import { memberOf } from "../sim/roster.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { asksToSleep, timeOf } from "../sim/sleep.ts";
 import { type Guesser, Timeline } from "../sim/timeline.ts";
@@ -12,8 +13,8 @@ import type { Presenter } from "./presentation/presenter.ts";
 
 /** What a mode knows that makes for better guesses. */
 export interface PredictionHooks {
-  /** Another player's inputs for a frame, if they have come. */
-  inputsOf?(playerId: number, frame: number): InputEntry[] | undefined;
+  /** The other players' inputs for a frame that have come, by player id. */
+  inputsAt?(frame: number): ReadonlyMap<number, readonly InputEntry[]> | undefined;
   /** The last of the player's unsettled inputs that the starting state holds already. */
   includedSeq?(): number;
   /** The prediction is starting over, and all effects have been put in doubt. */
@@ -92,11 +93,17 @@ export class Prediction implements Guesser {
     const sleptMs = asksToSleep(predicted) ? Math.round(this.wakeTimeMs - timeOf(predicted, 1)) : 0;
     if (sleptMs > 0) record.sleptMs = sleptMs;
     const unguessed = this.#outbox.entries.filter((entry) => !entry.guessed);
-    for (const member of roster) {
-      const mine = member.player.id === this.playerId;
-      const queue = mine ? unguessed : this.#hooks.inputsOf?.(member.player.id, frame);
-      // Most players, on most frames, do nothing new.
-      if (!(queue?.[0] && queue[0].frame <= frame)) continue;
+    const others = this.#hooks.inputsAt?.(frame);
+    // Only those who do something new are visited, in the roster's order.
+    const ids = others ? [...others.keys()].filter((id) => id !== this.playerId) : [];
+    if (this.playerId !== null && unguessed[0] && unguessed[0].frame <= frame) {
+      ids.push(this.playerId);
+    }
+    for (const id of ids.sort((a, b) => a - b)) {
+      const member = memberOf(roster, id);
+      if (!member) continue;
+      const mine = id === this.playerId;
+      const queue = mine ? unguessed : (others?.get(id) ?? []);
       const { values, commands, seen, count } = takeInput(layout, member.values, queue, frame);
       if (mine) {
         for (const entry of unguessed.slice(0, count)) entry.guessed = true;

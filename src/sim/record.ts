@@ -53,5 +53,7 @@ export function recordInput(
   const patch = patchBetween(layout.carry(previous), values);
   if (patch.length) record.inputs.push({ slot, patch });
   for (const { index, json } of commands) record.commands.push({ slot, index, json });
-  if (stamp) record.seen = [...(record.seen ?? []), { slot, stamp }];
+  if (!stamp) return;
+  record.seen ??= [];
+  record.seen.push({ slot, stamp });
 }

@@ -2,6 +2,7 @@
 import { malformed } from "../base/bytes.ts";
 import { fail } from "../base/error.ts";
 import { deepFreeze } from "../base/json.ts";
+import { firstWhere } from "../base/search.ts";
 import { isObject } from "../base/validate.ts";
 import type { Game, Player } from "./game-types.ts";
 import type { Values } from "./input/layout.ts";
@@ -66,11 +67,18 @@ export function updateMember(
   const { player, json } = member;
   if (values === member.values && connected === player.connected) return member;
   const input = game.layout.toInput(values);
-  return { player: Object.freeze({ ...player, input, connected }), json, values };
+  // Field by field, since spreading a frozen object takes several times as long.
+  const { id, slot, data, party, bot } = player;
+  const updated: Player = { id, slot, data, input, connected };
+  if (party) Object.assign(updated, { party });
+  if (bot !== undefined) Object.assign(updated, { bot });
+  return { player: Object.freeze(updated), json, values };
 }
 
-export const memberOf = (roster: Roster, id: number | null | undefined): Member | undefined =>
-  roster.find(({ player }) => player.id === id);
+export function memberOf(roster: Roster, id: number | null | undefined): Member | undefined {
+  const member = roster[firstWhere(roster, ({ player }) => player.id >= (id ?? 0))];
+  return member?.player.id === id ? member : undefined;
+}
 
 export const memberAt = (roster: Roster, slot: number): Member =>
   roster.find(({ player }) => player.slot === slot) ?? malformed(`slot ${slot} is empty`);

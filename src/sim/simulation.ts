@@ -1,23 +1,20 @@
 import { malformed } from "../base/bytes.ts";
-import { digest } from "../base/digest.ts";
-import { same } from "../base/equal.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
-import { toJson } from "../base/json.ts";
-import { anObject, aString, check } from "../base/validate.ts";
-import { isPlayedByBot, playBot } from "./bots.ts";
+import { botValues, isPlayedByBot } from "./bots.ts";
 import { adviceOn, type MatchConstants } from "./constants.ts";
+import { Contexts, type OpenContext } from "./context.ts";
 import type { Emission } from "./effect.ts";
-import type { Context, Game, Kick, Player } from "./game-types.ts";
+import { hashFrame } from "./frame-hash.ts";
+import type { Game, Kick } from "./game-types.ts";
 import { applyPatch } from "./input/layout.ts";
-import { MAX_LISTING_BYTES, MAX_RESULT_BYTES } from "./limits.ts";
 import { type Checkpoint, Generator } from "./math/random.ts";
 import { withGameMath } from "./math/scope.ts";
 import { parse } from "./parser.ts";
 import type { Command, FrameRecord, HookInput } from "./record.ts";
 import type { History } from "./rewind/rewind.ts";
-import { createMember, type Member, memberAt, type Roster, updateMember } from "./roster.ts";
-import { afterSleep, deadlineOf, type SleepState, timeOf } from "./sleep.ts";
-import { effectDataOf } from "./state/plain/plain.ts";
+import { createMember, type Member, memberAt, type Roster } from "./roster.ts";
+import { RosterEditor } from "./roster-editor.ts";
+import { afterSleep, type SleepState, timeOf } from "./sleep.ts";
 import type { PartTracker } from "./state/store.ts";
 
 /** Goes up when the same records would give another state or hash: Math, RNG, inputs, hashing. */
@@ -40,12 +37,6 @@ export interface Moment {
   /** Release 0.2.0 or earlier began the match, so its new physics worlds follow the rules of then. */
   beganInFormat1?: true | undefined;
 }
-
-type OpenContext = Context & Pick<Moment, "beganInFormat1"> & { players: Player[] };
-type ContextFunctions = Pick<
-  Context,
-  "isCulled" | "emit" | "seenBy" | "setListing" | "kick" | "refuse" | "sleep" | "end"
->;
 
 /** A command drew a random number in a simulation that does not have the room's generator. */
 export class InventedDraw extends Error {}
@@ -79,9 +70,8 @@ export class Simulation implements Moment {
   /** If that hook threw by `ctx.refuse`: the reason. */
   refusal: string | undefined;
   readonly #random: Generator;
-  #emitted: Emission[] = [];
-  /** The earliest deadline that this step has passed to `ctx.sleep`. */
-  #untilMs: number | undefined;
+  readonly #contexts: Contexts;
+  readonly #editor: RosterEditor;
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
 
@@ -90,6 +80,8 @@ export class Simulation implements Moment {
     this.game = game;
     this.constants = constants;
     this.#random = new (game.mode.Generator ?? Generator)();
+    this.#contexts = new Contexts(this, this.#random);
+    this.#editor = new RosterEditor(game);
   }
 
   setup(checkpoint: Checkpoint): this {
@@ -152,29 +144,26 @@ export class Simulation implements Moment {
    * @throws `game_error`, which leaves the state half made.
    */
   step(record: FrameRecord): Emission[] {
-    this.#emitted = [];
     this.frame++;
     this.kicks = [];
-    this.culprit = this.refusal = this.#untilMs = undefined;
+    this.culprit = this.refusal = undefined;
     this.sleep = afterSleep(this.sleep, record.sleptMs);
     this.#change(() => this.#apply(record));
-    const untilMs: number | undefined = this.#untilMs;
+    const { untilMs, emitted } = this.#contexts;
     if (untilMs !== undefined && untilMs > timeOf(this, 1) && this.result === null) {
       this.sleep = { sleptMs: 0, ...this.sleep, untilMs };
     }
     this.checkpoint = this.#random.checkpoint;
-    return this.#emitted;
+    return emitted;
   }
 
-  /** 32 bits over all that decides later frames. */
+  /** Of the frame that the last step made. */
+  memberAt(slot: number): Member | undefined {
+    return this.#editor.at(slot);
+  }
+
   hash(): number {
-    const lanes = [this.frame, this.game.store.hash(this.state), ...this.checkpoint];
-    for (const { player, values } of this.roster) {
-      lanes.push(player.id, player.slot, +player.connected, ...values);
-    }
-    if (this.history) lanes.push(this.history.hash());
-    if (this.sleep) lanes.push(this.sleep.sleptMs, this.sleep.untilMs ?? -1);
-    return digest(lanes) >>> 0;
+    return hashFrame(this);
   }
 
   /** Runs game code from this frame's checkpoint, so that what was drawn since does not count. */
@@ -203,30 +192,22 @@ export class Simulation implements Moment {
   #apply(record: FrameRecord): void {
     const { game, state } = this;
     const { leaves, joins, links, seen, events, commands, inputs } = record;
-    const ctx = this.#context();
-    // Last frame's presses end first, so that no hook sees one twice.
-    this.#update(ctx, (member) =>
-      updateMember(game, member, member.player.connected, game.layout.carry(member.values)),
-    );
+    const editor = this.#editor;
+    editor.begin(this.roster);
+    this.roster = editor.roster;
+    const ctx = this.#contexts.next(editor.listPlayers());
     // Most frames have none of these, and even an empty loop makes an iterator.
     if (seen || leaves.length + joins.length + links.length + events.length + commands.length) {
       this.#runHooks(record, ctx);
     }
     if (inputs.length) {
-      this.#update(ctx, (member) => {
-        const { slot, connected } = member.player;
-        const input = inputs.find((it) => it.slot === slot);
-        return input
-          ? updateMember(game, member, connected, applyPatch(member.values, input.patch))
-          : member;
-      });
+      for (const { slot, patch } of inputs) {
+        const member = editor.at(slot);
+        if (member) editor.update(member, applyPatch(member.values, patch));
+      }
+      this.#showRoster(ctx);
     }
-    if (game.bots) {
-      // What a person did just before losing the connection still counts.
-      const isBots = ({ player }: Member): unknown =>
-        isPlayedByBot(game, player) && !inputs.some(({ slot }) => slot === player.slot);
-      this.#update(ctx, (it) => (isBots(it) ? playBot(game, state, it, ctx) : it));
-    }
+    if (game.bots) this.#playBots(record, ctx);
     game.step(state, ctx);
     this.history = this.history?.withFrame(this.frame, state);
   }
@@ -234,13 +215,12 @@ export class Simulation implements Moment {
   /** All of a record that comes before its inputs. */
   #runHooks(record: FrameRecord, ctx: OpenContext): void {
     const { game, state } = this;
+    const editor = this.#editor;
     // Parts are checked after each hook, since the next hook may drop a part that this one added.
     for (const slot of record.leaves) {
       const leaver = memberAt(this.roster, slot);
-      this.#seat(
-        ctx,
-        this.roster.filter((member) => member !== leaver),
-      );
+      editor.replace(this.roster.filter((member) => member !== leaver));
+      this.#showRoster(ctx);
       game.onLeave?.(state, leaver.player, ctx);
       this.history = this.history?.withStamp(leaver.player.id);
       this.#parts?.disposeDropped();
@@ -248,19 +228,18 @@ export class Simulation implements Moment {
     for (const join of record.joins) {
       this.culprit = join;
       const joiner = createMember(game, join);
-      this.#seat(
-        ctx,
-        [...this.roster, joiner].sort((a, b) => a.player.id - b.player.id),
-      );
+      editor.replace([...this.roster, joiner].sort((a, b) => a.player.id - b.player.id));
+      this.#showRoster(ctx);
       game.onJoin?.(state, joiner.player, ctx);
       this.#parts?.disposeDropped();
     }
     this.culprit = undefined;
     if (record.links.length) {
-      this.#update(ctx, (member) => {
-        const { slot, connected } = member.player;
-        return updateMember(game, member, connected !== record.links.includes(slot), member.values);
-      });
+      for (const slot of record.links) {
+        const member = editor.at(slot);
+        if (member) editor.update(member, member.values, !member.player.connected);
+      }
+      this.#showRoster(ctx);
     }
     for (const { slot, stamp } of record.seen ?? []) {
       this.history = this.history?.withStamp(memberAt(this.roster, slot).player.id, stamp);
@@ -276,91 +255,26 @@ export class Simulation implements Moment {
       game.onCommand?.(state, player, parseCommand(game, command) as never, ctx);
       // The game may have caught what `refuse` threw.
       if (this.refusal !== undefined) fail("refused", this.refusal);
-      if (this.#hasInventedDraw()) throw new InventedDraw();
+      if (this.#contexts.hasInventedDraw) throw new InventedDraw();
       this.#parts?.disposeDropped();
     }
     this.culprit = undefined;
   }
 
-  /** Whether the frame that is being made has drawn a number that the room will not. */
-  #hasInventedDraw(): boolean {
-    return !!this.constants.partial && !same(this.#random.checkpoint, this.checkpoint);
+  #playBots({ inputs }: FrameRecord, ctx: OpenContext): void {
+    const { game, state } = this;
+    for (const member of this.roster) {
+      const { player } = member;
+      if (!isPlayedByBot(game, player)) continue;
+      // What a person did just before losing the connection still counts.
+      if (inputs.some(({ slot }) => slot === player.slot)) continue;
+      this.#editor.update(member, botValues(game, state, member, ctx));
+    }
+    this.#showRoster(ctx);
   }
 
-  #update(ctx: OpenContext, change: (member: Member) => Member): void {
-    this.#seat(ctx, this.roster.map(change));
+  #showRoster(ctx: OpenContext): void {
+    this.roster = this.#editor.roster;
+    ctx.players = this.#editor.listPlayers();
   }
-
-  #seat(ctx: OpenContext, roster: Roster): void {
-    this.roster = roster;
-    ctx.players = roster.map((member) => member.player);
-  }
-
-  /** A new one for each frame, since a game may write on it. Its functions serve every frame. */
-  #context(): OpenContext {
-    const { payload, level, partial } = this.constants;
-    const { isCulled, emit, seenBy, setListing, kick, refuse, sleep, end } = this.#functions;
-    return {
-      frame: this.frame,
-      timeMs: timeOf(this),
-      dt: 1 / this.game.tickRate,
-      payload,
-      level,
-      inRoom: !partial,
-      beganInFormat1: this.beganInFormat1,
-      random: this.#random,
-      players: [],
-      isCulled,
-      emit,
-      seenBy,
-      setListing,
-      kick,
-      refuse,
-      sleep,
-      end,
-    };
-  }
-
-  readonly #functions: ContextFunctions = {
-    isCulled: () => false,
-    emit: (name: string, data?: unknown) => {
-      if (!Object.hasOwn(this.game.effects, name)) {
-        fail("bad_game", `Declare "${name}" in game.effects to emit it.`);
-      }
-      // The effect gets a copy, since `data` may be a part of the state that goes on changing.
-      const emission = { name, data: effectDataOf(this.game.store).copy(data) };
-      this.#emitted.push(this.#hasInventedDraw() ? { ...emission, invented: true } : emission);
-    },
-    seenBy: ({ id }) => {
-      const history = this.history ?? fail("bad_game", "ctx.seenBy needs game.rewind.");
-      // A bot has no page, and sees the state itself.
-      const isBot = this.roster.some(
-        ({ player }) => player.id === id && isPlayedByBot(this.game, player),
-      );
-      return (isBot ? this.state : history.seenBy(id, this.frame, this.state)) as never;
-    },
-    setListing: (listing) => {
-      check("bad_game", "The listing", listing, anObject);
-      this.listing = toJson("bad_game", "The listing", listing, MAX_LISTING_BYTES);
-    },
-    kick: (playerId, options) => {
-      this.kicks.push({ ...options, playerId });
-    },
-    refuse: (reason) => {
-      const { culprit = {} } = this;
-      const inCommand = "slot" in culprit && "index" in culprit;
-      if (!inCommand) fail("bad_game", "ctx.refuse works only in onCommand.");
-      check("bad_game", "The reason for ctx.refuse", reason, aString);
-      this.refusal ??= reason;
-      return fail("refused", reason);
-    },
-    sleep: (options) => {
-      this.#untilMs = Math.min(this.#untilMs ?? Infinity, deadlineOf(this, options));
-    },
-    end: (result) => {
-      const asJson = (value: unknown): string =>
-        toJson("bad_game", "result", value, MAX_RESULT_BYTES);
-      this.result ??= asJson(parse("bad_game", "the result", this.game.result, asJson(result)));
-    },
-  };
 }

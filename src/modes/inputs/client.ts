@@ -45,7 +45,7 @@ export class InputsClient implements ClientMode {
     this.simulation = new Simulation(game);
     this.presenter = new Presenter(game, emitter);
     this.prediction = new Prediction(this.simulation, client, this.presenter, {
-      inputsOf: (playerId, frame) => this.#early.of(playerId, frame),
+      inputsAt: (frame) => this.#early.at(frame),
     });
   }
 
@@ -159,18 +159,21 @@ export class InputsClient implements ClientMode {
   }
 
   /** The view learns how late each player's input comes, to draw them that far in the past. */
-  #noteLateness(record: FrameRecord, position: number): void {
-    const { frame, roster } = this.simulation;
+  #noteLateness({ inputs }: FrameRecord, position: number): void {
+    const { game, frame, roster } = this.simulation;
+    const { smoother } = this.presenter;
+    const early = this.#early.at(frame);
+    this.#early.forgetUpTo(frame);
+    if (!smoother) return;
+    for (const { slot } of inputs) {
+      const id = this.simulation.memberAt(slot)?.player.id;
+      if (id !== undefined && !early?.has(id)) smoother.heard(id, position - frame + 1);
+    }
+    if (!game.bots) return;
     for (const { player } of roster) {
       // A bot's input is never late, so it is drawn at the present.
-      const { smoother } = this.presenter;
-      if (player.bot && smoother?.delayOf(player.id)) smoother.heard(player.id, -Infinity);
-      const acted = record.inputs.some(({ slot }) => slot === player.slot);
-      if (acted && !this.#early.of(player.id, frame)) {
-        smoother?.heard(player.id, position - frame + 1);
-      }
+      if (player.bot && smoother.delayOf(player.id)) smoother.heard(player.id, -Infinity);
     }
-    this.#early.forgetUpTo(frame);
   }
 
   #noteDesync(hash: number | null, cause: unknown, nowMs: number): void {

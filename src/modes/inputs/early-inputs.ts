@@ -5,7 +5,8 @@ import type { InputEntry } from "../../sim/input/queue.ts";
 /** Other players' inputs that the room passed on before their frames. They make guesses right. */
 export class EarlyInputs {
   readonly #layout: InputLayout;
-  #entries: (InputEntry & { readonly playerId: number })[] = [];
+  /** By frame, and then by player id. */
+  readonly #frames = new Map<number, Map<number, InputEntry[]>>();
 
   constructor(layout: InputLayout) {
     this.#layout = layout;
@@ -13,19 +14,17 @@ export class EarlyInputs {
 
   add({ playerId, frame, patch, seen }: Early): void {
     const values = applyPatch(this.#layout.neutral, patch);
-    this.#entries.push({ playerId, frame, values, commands: [], seen });
+    const players = this.#frames.get(frame) ?? new Map<number, InputEntry[]>();
+    const entry = { frame, values, commands: [], seen };
+    players.set(playerId, [...(players.get(playerId) ?? []), entry]);
+    this.#frames.set(frame, players);
   }
 
-  /** It is asked about every player on every predicted frame, so finding none allocates nothing. */
-  of(playerId: number, frame: number): InputEntry[] | undefined {
-    let found: InputEntry[] | undefined;
-    for (const entry of this.#entries) {
-      if (entry.playerId === playerId && entry.frame === frame) found = [...(found ?? []), entry];
-    }
-    return found;
+  at(frame: number): ReadonlyMap<number, readonly InputEntry[]> | undefined {
+    return this.#frames.get(frame);
   }
 
   forgetUpTo(frame: number): void {
-    this.#entries = this.#entries.filter((entry) => entry.frame > frame);
+    for (const held of this.#frames.keys()) if (held <= frame) this.#frames.delete(held);
   }
 }

@@ -35,12 +35,15 @@ export class InputLayout {
     this.#ends = this.fields.map((field) => (isMomentary(field) ? 0 : undefined));
   }
 
+  /** Whether a press or a delta is set. */
+  hasMomentary(values: Values): boolean {
+    for (let i = 0; i < values.length; i++) if (this.#ends[i] === 0 && values[i] !== 0) return true;
+    return false;
+  }
+
   /** The missing-input rule: the frame after `values`, if nothing new is heard. */
   carry(values: Values): Values {
-    for (let i = 0; i < values.length; i++) {
-      if (this.#ends[i] === 0 && values[i] !== 0) return applyPatch(values, this.#ends);
-    }
-    return values;
+    return this.hasMomentary(values) ? applyPatch(values, this.#ends) : values;
   }
 
   /** Hands off the controls. An angle has no neutral value, so it stays. */

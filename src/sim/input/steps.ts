@@ -27,7 +27,7 @@ export function stepsOf({ names, fields }: InputLayout, input: object): [number,
       : Number.isFinite(value);
     const fits = isNumber || (isBoolean(field) && typeof value === "boolean");
     const wanted = isBoolean(field) ? "true or false" : "a finite number";
-    check("bad_input", `input.${name}`, value, [wanted, () => fits]);
+    if (!fits) check("bad_input", `input.${name}`, value, [wanted, () => false]);
     return [i, isBoolean(field) ? +!!value : value / field.resolution];
   });
 }

@@ -1,0 +1,31 @@
+import { digest } from "../base/digest.ts";
+import type { Member } from "./roster.ts";
+import type { Simulation } from "./simulation.ts";
+
+/** One list serves every hash, and keeps its memory from one to the next. */
+const lanes: number[] = [];
+
+/** 32 bits over all that decides later frames. */
+export function hashFrame(simulation: Simulation): number {
+  const { game, frame, state, checkpoint, roster, history, sleep } = simulation;
+  // Before any lane is set, since a store may run a simulation of its own.
+  const [stateHash, historyHash] = [game.store.hash(state), history?.hash()];
+  let at = 0;
+  lanes[at++] = frame;
+  lanes[at++] = stateHash;
+  for (const word of checkpoint) lanes[at++] = word;
+  for (let place = 0; place < roster.length; place++) {
+    const { player, values } = roster[place] as Member;
+    lanes[at++] = player.id;
+    lanes[at++] = player.slot;
+    lanes[at++] = +player.connected;
+    for (let i = 0; i < values.length; i++) lanes[at++] = values[i] as number;
+  }
+  if (historyHash !== undefined) lanes[at++] = historyHash;
+  if (sleep) {
+    lanes[at++] = sleep.sleptMs;
+    lanes[at++] = sleep.untilMs ?? -1;
+  }
+  lanes.length = at;
+  return digest(lanes) >>> 0;
+}
