@@ -18,7 +18,7 @@ import { Reservations } from "./reservations/reservations.ts";
 import { longestAbsenceMs } from "./seats/grace.ts";
 
 /** Setting an alarm is a write, so a running room does it no more often than this. */
-export const MIN_WATCH_MS = 5000;
+const MIN_WATCH_MS = 5000;
 
 export interface NewRoom {
   /** The same seed, payload and inputs give the same match. Default: a random one. */

@@ -5,7 +5,7 @@ import type { Rows } from "../storage/rows.ts";
 import { RoomClock } from "./clock.ts";
 import type { RoomContext } from "./context.ts";
 import { noFigures } from "./figures.ts";
-import { Lifecycle, MIN_WATCH_MS } from "./lifecycle.ts";
+import { Lifecycle } from "./lifecycle.ts";
 import { MAX_CATCH_UP_MS, SLEEP_TIMER_MS } from "./limits.ts";
 import type { Match } from "./match/match.ts";
 import type { Returner } from "./match/still-frames.ts";
@@ -127,14 +127,10 @@ export class Room {
     const { life } = this;
     this.setTime(wallMs);
     life.alarmed();
-    const isAbandonedBy = (atMs: number): boolean =>
-      life.holdsSeats && atMs >= (life.match?.sleep.abandonedAtMs ?? Infinity);
-    // A frame for the sockets that a crash took would count as play, and hold the seats anew.
-    // The alarm may have been set a moment before the last write, and then comes again.
-    if (life.match?.sleep.isUsed && !isAbandonedBy(wallMs + MIN_WATCH_MS)) this.advance();
+    if (life.match?.sleep.isUsed) this.advance();
     this.runGame((match) => {
       if (this.stopped) return;
-      if (isAbandonedBy(wallMs)) match.loop.abandon();
+      if (life.holdsSeats && wallMs >= match.sleep.abandonedAtMs) match.loop.abandon();
       if (match.seats.all.every((seat) => seat.gone)) match.loop.runLeaves();
     });
     this.#deliverAll();

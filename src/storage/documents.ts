@@ -78,6 +78,8 @@ export interface StoredSleep {
   readonly sinceMs: number;
   /** Frames in a row that no one had a part in. */
   readonly unattendedFrames: number;
+  /** The sleep before it ended short of its deadline. */
+  readonly followsEarlyWake?: boolean;
   readonly seats: readonly SeatProgress[];
 }
 

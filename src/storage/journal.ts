@@ -42,14 +42,14 @@ const MAX_GENERATION_BYTES = 4 << 20;
 export class Journal {
   readonly creation: Creation;
   meta: Meta;
-  /** The wall time of the last frames or snapshot. */
+  /** The wall time of the last frames or snapshot that were not `unattended`. */
   activeAtMs: number;
   /** Of the older snapshot: no restore goes back further. */
   fallbackFrame: number;
   /** Of the newest state that is stored, in a snapshot or a batch: no deploy goes back further. */
   stateFrame: number;
   readonly stateSize: StateSize;
-  /** Set while an empty room makes frames, which must not put off its expiry for ever. */
+  /** Set while an empty room is loaded or makes frames, which must not put off its expiry. */
   unattended = false;
   /** Adds what must be stored together with the frames so far. It is called once, by the next write. */
   companion: (() => void) | undefined;

@@ -353,13 +353,70 @@ describe("a match that no one comes back to", () => {
       { game: sleeper, room },
     ));
 
-  test("gives them up no later for pages that went while the server was down", () =>
+  /** Everyone's page is closed while the server is down. Returns when they last took part. */
+  function desertInCrash(world, ringMs?) {
+    const players = pair(world);
+    players[0].room.send(ringMs ? "ring" : "say", ringMs ?? 1);
+    const sinceMs = world.timeMs;
+    world.run(1000);
+    world.crash(5000);
+    for (const player of players) player.closeTab();
+    return sinceMs;
+  }
+  const kickNoOne = (world) =>
+    expect(() => world.server.call({ name: "kick", argument: { playerId: 9 } })).toThrow(/No such/);
+  const loads = [
+    ["its alarm", () => {}],
+    ["an early alarm", (world) => world.server.load().alarm()],
+    ["a status call", (world) => world.status()],
+    ["a call that is refused", kickNoOne],
+  ];
+
+  test.each(loads)("gives them up no later after a crash, when %s loads it", (_, load) =>
     play(
       (world) => {
-        const players = pair(world);
-        world.crash(5000);
-        for (const player of players) player.closeTab();
-        world.run(HOUR + MINUTE);
+        const sinceMs = desertInCrash(world);
+        for (const atMs of [20 * MINUTE, 40 * MINUTE, HOUR - 2000]) {
+          world.run(sinceMs + atMs - world.timeMs);
+          load(world);
+          world.run(1000);
+          if (atMs === 20 * MINUTE) world.crash(100);
+        }
+        expect(world.ends).toEqual([]);
+        world.run(2000);
+        expect(world.ends).toMatchObject([{ result: "deserted" }]);
+      },
+      { game: sleeper, room },
+    ),
+  );
+
+  test.each(loads)("keeps just its one late deadline after a crash, when %s loads it", (_, load) =>
+    play(
+      (world) => {
+        const sinceMs = desertInCrash(world, 3 * HOUR);
+        world.run(2 * HOUR);
+        load(world);
+        world.run(1000);
+        world.crash(100);
+        world.run(sinceMs + 3 * HOUR - 1000 - world.timeMs);
+        expect(world.ends).toEqual([]);
+        world.run(2000);
+        expect(world.ends).toMatchObject([{ result: "deserted" }]);
+        expect(stateOf(world).rings).toHaveLength(1);
+      },
+      { game: sleeper, room, payload: { everyMs: 3 * HOUR } },
+    ),
+  );
+
+  test("counts roomTtlMs from the closing of the last page", () =>
+    play(
+      (world) => {
+        const ada = seated(world);
+        world.run(30 * MINUTE);
+        ada.closeTab();
+        world.run(HOUR - 1000);
+        expect(world.ends).toEqual([]);
+        world.run(2000);
         expect(world.ends).toMatchObject([{ result: "deserted" }]);
       },
       { game: sleeper, room },

@@ -21,6 +21,8 @@ export const ENDED = "This match has ended. Join another room.";
 export class Connections {
   /** Each admitted peer, with its seat if it plays. */
   readonly peers = new Map<Peer, Seat | undefined>();
+  /** Someone has been connected since the room was loaded. */
+  hadPeer = false;
   readonly #room: RoomContext;
   readonly #simulation: Simulation;
   readonly #journal: Journal;
@@ -74,6 +76,7 @@ export class Connections {
 
   add(peer: Peer, seat: Seat | undefined, userId: string | undefined): void {
     this.peers.set(peer, seat);
+    this.hadPeer = true;
     if (!seat) this.#watchingUsers.set(peer, userId);
   }
 

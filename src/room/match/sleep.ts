@@ -46,6 +46,8 @@ export class Sleep {
   /** For the next record. */
   #sleptMs = 0;
   #unattendedFrames: number;
+  /** The last sleep ended short of its deadline. */
+  #wokeEarly: boolean;
   #idleTicks = 0;
   #saveAtMs = 0;
 
@@ -59,6 +61,8 @@ export class Sleep {
       same(snapshot.identity, room.identity) &&
       snapshotFrame(snapshot.bytes) === journal.frame;
     this.#unattendedFrames = stored?.unattendedFrames ?? 0;
+    this.#wokeEarly = !!stored?.followsEarlyWake;
+    journal.unattended = this.isUsed;
     if (simulation.sleep) seats.slept(simulation.sleep.sleptMs);
     if (!asksToSleep(simulation) || simulation.result !== null) return;
     // A crash may have come between the write of the frame and that of the sleep.
@@ -94,8 +98,9 @@ export class Sleep {
   get wakeAtMs(): number {
     const { room, simulation } = this.#match;
     if (this.#sinceMs === undefined) return Infinity;
-    const isSpent = !this.#hasFramesLeft || room.clock.toWall(this.#sinceMs) >= this.#staleAtWallMs;
-    if (isSpent && !this.#isAttended) return Infinity;
+    // Merely loading a room may wake it, and must not cost it the deadline that it had.
+    const isStale = room.clock.toWall(this.#sinceMs) >= this.#staleAtWallMs && !this.#wokeEarly;
+    if ((isStale || !this.#hasFramesLeft) && !this.#isAttended) return Infinity;
     return this.#sinceMs + Math.ceil((simulation.sleep?.untilMs ?? 0) - timeOf(simulation, 1));
   }
 
@@ -158,13 +163,16 @@ export class Sleep {
       frame: simulation.frame,
       sinceMs: room.clock.toWall(dueMs),
       unattendedFrames: this.#unattendedFrames,
+      ...(this.#wokeEarly && { followsEarlyWake: true }),
       seats: seats.all.filter((seat) => seat.settledSeq).map((seat) => seat.progress),
     };
     this.#match.journal.update({ sleep });
   }
 
   end(): void {
-    const { simulation, seats } = this.#match;
+    const { room, simulation, seats } = this.#match;
+    const { wakeAtMs } = this;
+    this.#wokeEarly = room.clock.nowMs < wakeAtMs && wakeAtMs < Infinity;
     this.#sleptMs = Math.max(0, Math.round(this.elapsedMs));
     this.#sinceMs = undefined;
     this.isSaved = seats.grace.isHeld = false;
@@ -228,8 +236,10 @@ export class Sleep {
 
   /** Keeps count of the frames that no one has a part in, which do not put off the room's expiry. */
   committed({ links, leaves, events }: FrameRecord): void {
-    const { room, simulation } = this.#match;
-    const hasCause = links.length + leaves.length + events.length > 0;
+    const { room, simulation, connections } = this.#match;
+    // Sockets that went with an earlier life of the room are old news, whenever it is loaded.
+    const hasGoodbye = links.length > 0 && connections.hadPeer;
+    const hasCause = hasGoodbye || leaves.length + events.length > 0;
     if (this.#isAttended || hasCause || simulation.result !== null) {
       this.#unattendedFrames = 0;
       this.#match.journal.activeAtMs = room.clock.wallMs;
