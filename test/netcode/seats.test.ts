@@ -116,6 +116,22 @@ describe("a user", () => {
       { game, authorize },
     ));
 
+  test("has one seat, though a slow page is welcomed to another that has gone since", () =>
+    play(
+      (world) => {
+        const slow = world.join({ token: "ada", play: false, link: { rttMs: 2000 } });
+        const seatedAs = [];
+        slow.room.on("status", (it) => it === "connected" && seatedAs.push(ids(world)));
+        runUntil(world, () => logged(world, "joined").length);
+        world.kick({ playerId: 1 });
+        world.run(200);
+        seated(world, { token: "ada" });
+        expect(slow.room.playerId).toBe(1);
+        expect(seatedAs).toEqual([[2]]);
+      },
+      { game, authorize },
+    ));
+
   test("does not get the seat of whoever used the browser before", () => {
     let userId = "ada";
     return play(

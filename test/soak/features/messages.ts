@@ -3,6 +3,8 @@ import { MAX_CHAT_BYTES } from "../../../src/sim/limits.ts";
 
 /** What a line takes beside its text. */
 const WRAPPER_BYTES = 40;
+/** How long a minute's lines may take to reach a page that has just come back. */
+const BACKLOG_MS = 5000;
 
 export const messages = {
   /** Each page hears a line once, in its sender's order, as it was sent, and only if it may. */
@@ -22,6 +24,10 @@ export const messages = {
       function listen(room) {
         const page = { room, heard: new Set(), lastFrom: new Map() };
         pages.push(page);
+        // Lines are held in memory, so a page that is away until the room has left it misses them.
+        const cameIn = () => Object.assign(page, { cameTooLate: !!last?.heldBy.stopped });
+        cameIn();
+        room.on("status", (status) => status === "connected" && cameIn());
         room.on("message", ({ name, data, playerId }) => {
           const { n, text, rude, from } = lines[data.n];
           same("A message", [data.text, playerId], [text, from]);
@@ -35,6 +41,15 @@ export const messages = {
           page.lastFrom.set(sender, n);
         });
       }
+      /** Whatever the faults have left of its link, a page that stays gets the last line. */
+      const isOwed = (players) =>
+        pages.some(
+          ({ room, heard, cameTooLate }) =>
+            room.status === "connected" &&
+            players.some((it) => it.joined && it.room === room) &&
+            last.players.some(({ id }) => id === room.playerId) &&
+            !(heard.has(last.n) || cameTooLate),
+        );
       return {
         rules: {
           messages: { all: (line) => line, team: (line) => line },
@@ -59,19 +74,19 @@ export const messages = {
           if (status.status !== "running") return;
           const data = write(null);
           world.sendMessage({ name: "all", data });
-          last = { n: data.n, ...status };
+          last = { n: data.n, heldBy: world.server.runner.room, ...status };
           world.run(2500);
+          world.checkers.push({
+            // A page counts as settled once it has the frames, and the lines come after those.
+            finish() {
+              const untilMs = world.timeMs + BACKLOG_MS;
+              while (isOwed(world.players) && world.timeMs < untilMs) world.run(100);
+            },
+          });
         },
-        // Whatever the faults have left of its link, a page that stays gets the last line.
         check({ status, players }) {
           if (status.epoch !== last?.epoch || status.status === "ended") return;
-          for (const { room, heard } of pages) {
-            const stays = players.some((it) => it.joined && it.room === room);
-            const isOwed = stays && last.players.some(({ id }) => id === room.playerId);
-            if (isOwed && room.status === "connected" && !heard.has(last.n)) {
-              report("A message never came.");
-            }
-          }
+          if (isOwed(players)) report("A message never came.");
         },
       };
     },
