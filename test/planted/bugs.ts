@@ -199,6 +199,30 @@ const effects = [
 
 const sleep = [
   {
+    name: "the sockets that a crash took count as play",
+    file: "src/room/match/sleep.ts",
+    find: " && connections.hadPeer",
+    replace: "",
+    tests: ["netcode/sleep"],
+    title: "no later after a crash",
+  },
+  {
+    name: "a new epoch renews the life of a sleeping room",
+    file: "src/room/match/sleep.ts",
+    find: "journal.unattended = this.isUsed;",
+    replace: "",
+    tests: ["netcode/sleep"],
+    title: "no later after a crash",
+  },
+  {
+    name: "loading an old sleeping room costs it its deadline",
+    file: "src/room/match/sleep.ts",
+    find: "!!stored?.followsEarlyWake",
+    replace: "false",
+    tests: ["netcode/sleep"],
+    title: "one late deadline",
+  },
+  {
     name: "the time that a match sleeps counts as an absence",
     file: "src/room/seats/seats.ts",
     find: "Math.min(seat.awaySinceMs + ms, nowMs)",
