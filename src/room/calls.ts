@@ -2,11 +2,13 @@
 // `simulate` and `localRoom` make these calls. Arguments and answers are JSON, so that a call can
 // travel to wherever its room lives.
 import type { Hint } from "../protocol/hint.ts";
+import type { ReplayRange } from "../storage/export-replay.ts";
 import { callsOwedFor } from "./backend/owed-calls.ts";
 import { type NewRoom, roomNotFound } from "./lifecycle.ts";
 import type { EventReceipt, ServerEvent } from "./match/events.ts";
+import { stateOf } from "./match/room-state.ts";
 import type { ServerMessage } from "./match/server-message.ts";
-import { statusOf } from "./match/status.ts";
+import { type RoomStatus, statusOf } from "./match/status.ts";
 import { answerInquiry } from "./reservations/answers.ts";
 import type { Inquiry } from "./reservations/inquiry.ts";
 import {
@@ -19,7 +21,7 @@ import {
 } from "./reservations/rematch.ts";
 import type { Room } from "./room.ts";
 import { sameSecret } from "./seats/claims.ts";
-import { checkKick, type KickReceipt, type KickRequest } from "./seats/kicks.ts";
+import { type AdminKickReceipt, checkKick, type KickRequest } from "./seats/kicks.ts";
 
 /** Set by a host that repeats a call when it cannot tell whether the first try was carried out. */
 export interface Attempt {
@@ -94,8 +96,22 @@ const OPERATIONS = {
     },
   }),
 
+  /** A call of its own, so that no status has a `userId` unless an admin asked for it. */
+  adminStatus: operation({
+    run(room, _: null): RoomStatus {
+      const all = status(room);
+      return { ...all, players: all.players.map((it) => ({ ...it, ...room.life.userOf(it.id) })) };
+    },
+  }),
+
+  /** @throws `bad_request`, if it is too large to show. */
+  state: operation({ run: ({ life }, _: null) => stateOf(life) }),
+
   /** @throws `replay_unavailable` */
-  replay: operation({ light: true, run: ({ life }, _: null) => life.replay() }),
+  replay: operation({
+    light: true,
+    run: ({ life }, range: ReplayRange | null) => life.replay(range ?? {}),
+  }),
 
   /** @throws `bad_event`, `rate_limited` or `room_ended` */
   event: operation({
@@ -112,7 +128,7 @@ const OPERATIONS = {
   /** @throws `bad_request`, `player_not_found`, `rate_limited` or `room_ended` */
   kick: operation({
     writes: true,
-    run(room, request: KickRequest, attempt): KickReceipt {
+    run(room, request: KickRequest, attempt): AdminKickReceipt {
       checkKick(request);
       try {
         const receipt = room.resume().kick(request);
@@ -120,7 +136,7 @@ const OPERATIONS = {
         return receipt;
       } catch (thrown) {
         if (!(attempt?.isRetry && Object(thrown).code === "player_not_found")) throw thrown;
-        return { playerId: request.playerId ?? null };
+        return { playerId: request.playerId ?? null, userId: request.userId };
       }
     },
   }),

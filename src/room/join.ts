@@ -64,7 +64,7 @@ export function join(room: Room, socket: Socket, request: JoinRequest, wallMs: n
   const peer = new Peer(socket, game.tickRate, figures, clock.nowMs - openForMs);
   peer.hello = hello;
   peer.helloAtMs = peer.heardAtMs = clock.nowMs - waitedMs;
-  sockets.add(peer);
+  sockets.add(peer, grant.userId);
   sockets.guard(peer, () => {
     const seat = match.seats.find(hello, grant);
     // A newcomer must not inherit what follows from the leaves of seats that have expired.

@@ -3,7 +3,7 @@ import type { Rule } from "../base/validate.ts";
 import { parseConstants } from "../sim/constants.ts";
 import { checkpointOf } from "../sim/math/random.ts";
 import { Simulation } from "../sim/simulation.ts";
-import { planReplay, type ReplayPlan } from "../storage/export-replay.ts";
+import { planReplay, type ReplayPlan, type ReplayRange } from "../storage/export-replay.ts";
 import { Journal } from "../storage/journal.ts";
 import { restoreSimulation } from "../storage/restore.ts";
 import type { Rows } from "../storage/rows.ts";
@@ -160,10 +160,17 @@ export class Lifecycle {
   }
 
   /** Runs no game code, so a match that today's game cannot open still has its replay. */
-  replay(): ReplayPlan {
-    if (this.#journal) return planReplay(this.#id, this.#room, this.#journal);
+  replay(range: ReplayRange): ReplayPlan {
+    if (this.#journal) return planReplay(this.#id, this.#room, this.#journal, range);
     if (this.#refusal) throw this.#refusal;
     return this.#notFound();
+  }
+
+  /** The `userId` of someone who has or had a seat, as a field to add. */
+  userOf(playerId: number): { userId?: string } {
+    const { userId } =
+      this.match?.seats.get(playerId) ?? this.#deliveries?.players.find(playerId) ?? {};
+    return userId === undefined ? {} : { userId };
   }
 
   /** After the game threw: the frames before that one are sound, and the state is not. */

@@ -39,6 +39,9 @@ export const REFUSALS_PER_SECOND = 60;
 export const REQUEST_WRITE_MS = 250;
 export const REQUEST_WRITE_BYTES_PER_MS = 2000;
 
+/** Of a snapshot whose state an admin may have as JSON. Every room of the process waits for that. */
+export const MAX_SHOWN_STATE_BYTES = 2 << 20;
+
 export const MAX_EVENT_BYTES = 32 << 10;
 /** Server events that a room stores: those to come, and past ones for their keys. */
 export const MAX_EVENTS = 1024;

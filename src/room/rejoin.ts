@@ -24,7 +24,7 @@ export function rejoin(room: Room, socket: Socket, kept: KeptSocket, wallMs: num
   peer.helloAtMs = peer.heardAtMs = clock.nowMs;
   peer.admitted = true;
   peer.restAgain(kept);
-  room.sockets.add(peer);
+  room.sockets.add(peer, kept.userId);
   room.sockets.guard(peer, () => match.readmit(peer, kept));
   return peer;
 }

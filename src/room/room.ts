@@ -48,7 +48,7 @@ export class Room {
       port,
       clock: new RoomClock(wallMs),
       figures: noFigures(),
-      log: port.log,
+      log: (level, event, details) => port.log(level, event, this.#withUser(details)),
     };
     this.life = new Lifecycle(id, this.context, createMode, rows);
     this.sockets = new Sockets(this.context, this.life);
@@ -195,6 +195,11 @@ export class Room {
   settle(): void {
     this.runLeaves();
     this.#deliverAll();
+  }
+
+  /** Every entry of the log that names a player names their user too. */
+  #withUser(details: { playerId?: number | null } | undefined): object | undefined {
+    return details?.playerId ? { ...details, ...this.life.userOf(details.playerId) } : details;
   }
 
   #deliverAll(): void {

@@ -7,7 +7,8 @@ import type { Lifecycle } from "./lifecycle.ts";
 export class Sockets {
   readonly #room: RoomContext;
   readonly #life: Lifecycle;
-  readonly #peers = new Set<Peer>();
+  /** Each with its user, where `authorize` said. */
+  readonly #peers = new Map<Peer, string | undefined>();
 
   constructor(room: RoomContext, life: Lifecycle) {
     this.#room = room;
@@ -17,12 +18,12 @@ export class Sockets {
   /** When the next one is given up, in the room's time. */
   get deadlineMs(): number {
     let next = Infinity;
-    for (const peer of this.#peers) next = Math.min(next, peer.deadlineMs);
+    for (const peer of this.#peers.keys()) next = Math.min(next, peer.deadlineMs);
     return next;
   }
 
-  add(peer: Peer): void {
-    this.#peers.add(peer);
+  add(peer: Peer, userId: string | undefined): void {
+    this.#peers.set(peer, userId);
   }
 
   /** Whatever goes wrong with one socket closes that socket alone. */
@@ -39,21 +40,22 @@ export class Sockets {
 
   /** Closes those whose time is up, and forgets all that have closed. */
   sweep(): void {
-    for (const peer of this.#peers) {
+    for (const peer of this.#peers.keys()) {
       if (this.#room.clock.nowMs >= peer.deadlineMs) peer.close(peer.timeout);
       if (peer.closed) this.#forget(peer);
     }
   }
 
   closeAll(error: RollroomError): void {
-    for (const peer of this.#peers) peer.close(error);
+    for (const peer of this.#peers.keys()) peer.close(error);
   }
 
   #forget(peer: Peer): void {
     const { match } = this.#life;
+    const userId = this.#peers.get(peer);
     if (this.#peers.delete(peer) && peer.error) {
       const { code, message } = peer.error;
-      const details = { code, message, playerId: match?.connections.peers.get(peer)?.id };
+      const details = { code, message, playerId: match?.connections.peers.get(peer)?.id, userId };
       this.#room.log(code === "game_error" ? "error" : "info", "socket_closed", details);
     }
     match?.connections.remove(peer);

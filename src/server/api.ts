@@ -1,11 +1,14 @@
 // What the server's own code can do with a room. `serve`'s object and `createWorker`'s both have it.
+import type { Bytes } from "../base/bytes.ts";
 import { checkFields } from "../base/validate.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
 import type { EventReceipt, ServerEvent } from "../room/match/events.ts";
+import type { RoomState } from "../room/match/room-state.ts";
 import { checkServerMessage, type ServerMessage } from "../room/match/server-message.ts";
 import type { RoomStatus } from "../room/match/status.ts";
 import type { KickReceipt, KickRequest } from "../room/seats/kicks.ts";
 import type { GameTypes } from "../sim/game-types.ts";
+import { checkReplayRange, type ReplayRange } from "../storage/export-replay.ts";
 import type { Deployment } from "./deployment.ts";
 import type { RoomCalls } from "./host.ts";
 import { NEW_ROOM_FIELDS, type NewRoomOptions, newRoomOf } from "./new-room.ts";
@@ -38,6 +41,20 @@ export interface RoomApi<T extends GameTypes = GameTypes, Before extends unknown
    * @throws `bad_message`, `player_not_found`, `room_not_found`, `room_ended` or `rate_limited`
    */
   sendMessage(...args: [...Before, roomId: string, message: ServerMessage<T>]): Promise<void>;
+  /**
+   * A room's whole state on its newest frame, with each player's `userId`. It is for admins alone.
+   *
+   * @throws `room_not_found`, or `bad_request` for a state of over 2 MiB.
+   */
+  getState(...args: [...Before, roomId: string]): Promise<RoomState>;
+  /**
+   * A room's replay file, or a clip of it. Read it to its end, or cancel it.
+   *
+   * @throws `room_not_found`, `replay_unavailable`, `bad_request` or `rate_limited`
+   */
+  getReplay(
+    ...args: [...Before, roomId: string, clip?: ReplayRange]
+  ): Promise<ReadableStream<Bytes>>;
 }
 
 /** @internal */
@@ -53,9 +70,18 @@ export const roomApi = <Env>({ games, options }: Deployment<Env>, rooms: RoomCal
     checkEventOfAny(games, event);
     return rooms.call(normalizeRoomId(id), { name: "event", argument: event });
   },
-  kick: async (id, argument) => rooms.call(normalizeRoomId(id), { name: "kick", argument }),
+  async kick(id, argument) {
+    // Without the `userId`, since a program may pass this on to the player who asked for the kick.
+    const { playerId } = await rooms.call(normalizeRoomId(id), { name: "kick", argument });
+    return { playerId };
+  },
   async sendMessage(id, argument) {
     checkServerMessage(argument);
     await rooms.call(normalizeRoomId(id), { name: "message", argument });
+  },
+  getState: async (id) => rooms.call(normalizeRoomId(id), { name: "state", argument: null }),
+  async getReplay(id, argument = {}) {
+    checkReplayRange(argument);
+    return rooms.call(normalizeRoomId(id), { name: "replay", argument });
   },
 });

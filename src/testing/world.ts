@@ -93,7 +93,7 @@ export class VirtualWorld implements World {
   }
 
   kick(request: KickRequest): KickReceipt {
-    const receipt = this.server.call({ name: "kick", argument: request });
+    const receipt = { playerId: this.server.call({ name: "kick", argument: request }).playerId };
     for (const checker of this.checkers) checker.kicked?.(request, receipt);
     return receipt;
   }

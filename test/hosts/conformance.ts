@@ -16,6 +16,7 @@ import {
   startHost,
 } from "../support/hosts.ts";
 import { freePort, scratchFolder, until } from "../support/processes.ts";
+import { administering, find, seat } from "./admin.ts";
 import { gameWith, SECRET } from "./fixture/server.ts";
 
 const tokenFor = (name, ...may) => sign({ name, may }, SECRET, "HS256");
@@ -227,6 +228,8 @@ export function playing(host) {
       for (let i = 0; i < 20; i++) expect((await ask(url)).status).toBe(200);
     });
 
+    administering(host, () => server);
+
     test("an authorize that throws lets nobody in, and its log hides the token", async () => {
       expect(await refusal(join(url, "broken", { token: "hunter2" }))).toMatch(/^server_error/);
       expect(await refusal(join(url, "broken", { token: await tokenFor("Ada") }))).toMatch(
@@ -424,6 +427,24 @@ export function surviving(host) {
       expect(ended.me().said).toEqual([...moves, 30]);
       expect(await new Promise((hear) => ended.on("end", hear))).toEqual({ frame, result: "won" });
     });
+
+    test.skipIf(host === "workerd")(
+      "a user who was away at kill -9 is found in their stored room",
+      async () => {
+        const host1 = await restartable(host);
+        const { url } = host1.server;
+        (await seat(url, "private away", "ada")).disconnect();
+        await host1.server.kill();
+        await host1.start();
+        expect((await find(url, { userId: "ada" })).rooms).toMatchObject([
+          {
+            id: "private away",
+            status: "sleeping",
+            players: [{ userId: "ada", connected: false }],
+          },
+        ]);
+      },
+    );
 
     test("the oldest part of a recording is dropped at maxReplayBytes", async () => {
       const host1 = await restartable(host);

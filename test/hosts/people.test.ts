@@ -53,7 +53,7 @@ test.concurrent.for(HOSTS)(
     expect([laptop.playerId, mal.playerId]).toEqual([1, 2]);
     const ban = { userId: "eve", reason: "Spam.", ban: true };
     expect((await post("/rooms/club/kick", "mal", ban)).error.code).toBe("unauthorized");
-    expect(await post("/rooms/club/kick", "admin", ban)).toEqual({ playerId: 1 });
+    expect(await post("/rooms/club/kick", "admin", ban)).toEqual({ playerId: 1, userId: "eve" });
     expect(await post("/own-kick", "", { playerId: 2, ban: true })).toEqual({ playerId: 2 });
     await until(() => phone.error && laptop.error && mal.error);
     expect([phone, laptop, mal].map(({ error }) => error.code)).toEqual([

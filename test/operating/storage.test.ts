@@ -13,7 +13,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { verifyReplay } from "../../src/testing/index.ts";
 import { logsOf } from "../support/hosts.ts";
-import { RUNTIMES, until } from "../support/processes.ts";
+import { until } from "../support/processes.ts";
 import {
   ask,
   call,
@@ -22,6 +22,7 @@ import {
   folder,
   game,
   launch,
+  query,
   ROOT,
   remove,
   STORING_HOSTS,
@@ -37,17 +38,6 @@ const statuses = (server) => Promise.all(IDS.map((id) => status(server, id)));
 const failures = async (server) => (await statuses(server)).filter((it) => typeof it === "string");
 const bytesIn = (dataDir) =>
   readdirSync(dataDir).reduce((sum, name) => sum + statSync(join(dataDir, name)).size, 0);
-
-/** The first column of the first row. Bun runs it, since this Node may have no SQLite. */
-const query = (dataDir, sql) =>
-  `${execFileSync(
-    RUNTIMES.bun[0],
-    [
-      "--print",
-      `new (require("bun:sqlite").Database)(${JSON.stringify(fileIn(dataDir))}).query(${JSON.stringify(sql)}).values()[0]?.[0]`,
-    ],
-    { env: { NO_COLOR: "1" } },
-  )}`.trim();
 
 describe.each(STORING_HOSTS)("the data folder on %s", (host) => {
   test("kill -9 takes back at most 100 ms that anyone saw, and gives no room another's frames", async () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import WebSocket from "ws";
 import { decodeDownstream, ERROR, FRAMES, WELCOME } from "../../src/protocol/downstream.ts";
@@ -64,6 +65,17 @@ export function folder() {
   onTestFinished(remove);
   return path;
 }
+
+/** The first column of the first row. Bun runs it, since this Node may have no SQLite. */
+export const query = (dataDir, sql) =>
+  `${execFileSync(
+    RUNTIMES.bun[0],
+    [
+      "--print",
+      `new (require("bun:sqlite").Database)(${JSON.stringify(`${dataDir}/rooms.sqlite`)}).query(${JSON.stringify(sql)}).values()[0]?.[0]`,
+    ],
+    { env: { NO_COLOR: "1" } },
+  )}`.trim();
 
 /** The answer's JSON; or for a refusal, its status, code and message. */
 export async function ask({ url }, method, path, body?, headers = {}) {

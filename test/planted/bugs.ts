@@ -2,6 +2,23 @@
 // `find` occurs once in `file`, and `tests` are the files under test/ to try first. In a slow file,
 // `title` narrows that to the tests that have it in their names.
 
+const admin = [
+  {
+    name: "the index of users keeps a room that was deleted",
+    file: "src/hosts/process/sqlite/store.ts",
+    find: "setSeatedUsers(db, roomId, []);",
+    replace: "",
+    tests: ["operating/seated-users"],
+  },
+  {
+    name: "a clip starts at the replay's first snapshot",
+    file: "src/storage/export-replay.ts",
+    find: "await startRowOf(plan, read)",
+    replace: "plan.firstRow",
+    tests: ["replay/clips"],
+  },
+];
+
 const wire = [
   {
     name: "a full writer hands out its own buffer",
@@ -294,6 +311,7 @@ const messages = [
 ];
 
 export const BUGS = [
+  ...admin,
   ...wire,
   ...storage,
   ...seats,

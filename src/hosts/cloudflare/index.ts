@@ -69,5 +69,7 @@ export function createWorker<
     sendEvent: (env, id, event) => apiOf(env).sendEvent(id, event as never),
     kick: (env, id, request) => apiOf(env).kick(id, request),
     sendMessage: (env, id, message) => apiOf(env).sendMessage(id, message as never),
+    getState: (env, id) => apiOf(env).getState(id),
+    getReplay: (env, id, clip) => apiOf(env).getReplay(id, clip),
   };
 }

@@ -1,7 +1,7 @@
 import type { RoomCall } from "../../room/calls.ts";
 import { Limiter } from "../../server/admission/limiter.ts";
 import type { Deployment } from "../../server/deployment.ts";
-import type { Host } from "../../server/host.ts";
+import type { Host, RoomIndex } from "../../server/host.ts";
 import { ProcessDirectories } from "./directories.ts";
 import { type Process, ProcessRooms } from "./rooms.ts";
 
@@ -10,6 +10,7 @@ export class ProcessHost implements Host<undefined> {
   readonly rooms: ProcessRooms;
   readonly directories: ProcessDirectories;
   readonly spend: Limiter["spend"];
+  readonly index: RoomIndex;
 
   constructor(deployment: Deployment<undefined>, parts: Omit<Process, "spend" | "directories">) {
     const limiter = new Limiter(deployment.options);
@@ -19,6 +20,10 @@ export class ProcessHost implements Host<undefined> {
     this.directories = new ProcessDirectories(deployment, { call }, limiter);
     const { spend, directories } = this;
     this.rooms = new ProcessRooms(deployment, { ...parts, spend, directories });
+    this.index = {
+      stored: (range) => parts.store.list(range),
+      running: (range) => this.rooms.loaded.summaries(range),
+    };
   }
 
   close(): void {

@@ -1,6 +1,9 @@
 import { noFigures, type RoomFigures } from "../../room/figures.ts";
 import type { RoomStatus } from "../../room/match/status.ts";
 import type { Room } from "../../room/room.ts";
+import { type RoomSummary, summaryOf } from "../../room/summary.ts";
+import { inRange } from "../../server/find-rooms.ts";
+import type { RoomRange } from "../../server/host.ts";
 import type { RoomRunner } from "../../server/runner/runner.ts";
 
 /** A room stays loaded this long after it empties, so that a short break causes no reset. */
@@ -54,6 +57,17 @@ export class LoadedRooms {
   get figures(): RoomFigures {
     const sum = { ...this.#unloadedFigures };
     return this.all.reduce((total, runner) => addFigures(total, runner.room.context.figures), sum);
+  }
+
+  /** Of the rooms that are running. */
+  summaries(range: RoomRange): RoomSummary[] {
+    const { userId } = range;
+    const isWanted = ({ players }: RoomSummary): boolean =>
+      userId === undefined || players.some((it) => it.userId === userId);
+    const all = this.all.flatMap(({ room: { id, running, life } }) =>
+      running ? summaryOf(id, life.journal?.meta, life.match) : [],
+    );
+    return inRange(all.filter(isWanted), range);
   }
 
   /** Undefined too for a runner that has stopped, and must be replaced. */

@@ -13,6 +13,7 @@ import type { RoomStatus } from "../../room/match/status.ts";
 import type { TypedAuthorize } from "../../server/admission/typed-authorize.ts";
 import { type RoomApi, roomApi } from "../../server/api.ts";
 import { deploymentOf } from "../../server/deployment.ts";
+import { type FoundRooms, findRooms, type RoomQuery } from "../../server/find-rooms.ts";
 import { roomRoutes } from "../../server/http/routes.ts";
 import { countingRepeats } from "../../server/log/repeats.ts";
 import { checkServerOptions, type ServerOptions } from "../../server/options.ts";
@@ -58,6 +59,13 @@ export type TypedServeOptions<T extends GameTypes, Answer> = Omit<ServeOptions<T
 export interface RoomServer<T extends GameTypes = GameTypes> extends Server, RoomApi<T> {
   /** The status of each room that is running. */
   rooms(): RoomStatus[];
+  /**
+   * A page of all rooms, stored ones too, or of those in which a user holds a seat. It has each
+   * player's `userId`, so it is for admins alone.
+   *
+   * @throws `bad_request`
+   */
+  findRooms(query?: RoomQuery): Promise<FoundRooms>;
   /**
    * Makes no more rooms, and resolves when no match is running or after `timeoutMs` (default: ten
    * minutes), with the number that still are. The server runs on until `close`.
@@ -151,6 +159,7 @@ export async function serveOn<T extends GameTypes>(
   const calls: Omit<RoomServer, keyof Server> = {
     ...roomApi(deployment, rooms),
     rooms: () => rooms.loaded.statuses,
+    findRooms: (query) => findRooms(host.index, query),
     drain: (limits = {}) => drain(rooms, limits),
     async backup(folder) {
       check("bad_option", "The backup's folder", folder, aFolder);

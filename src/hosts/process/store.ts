@@ -1,7 +1,10 @@
 import { fail } from "../../base/error.ts";
+import { inRange } from "../../server/find-rooms.ts";
+import type { ListedRoom, RoomRange } from "../../server/host.ts";
 import { bytesIn, MemoryStorage } from "../../server/runner/storage.ts";
 import type { OpenBatch } from "../../storage/context.ts";
 import type { Rows } from "../../storage/rows.ts";
+import { seatedUserKeys, userKey } from "../../storage/stored-meta.ts";
 
 /** What is kept about a stranger's room until someone plays in it. */
 export interface UnplayedRoom {
@@ -30,6 +33,8 @@ export interface RoomStore {
   /** All but the recording. */
   read(roomId: string): Rows;
   readRow(roomId: string, key: string): Uint8Array | undefined;
+  /** As `RoomIndex.stored`. */
+  list(range: RoomRange): ListedRoom[];
   /** Survives the death of the process on return; if `gated`, that of the machine too. */
   write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void;
   /** Resolves once the writes so far would survive the death of the machine. */
@@ -61,6 +66,7 @@ export class MemoryStore implements RoomStore {
   bytes = 0;
   readonly unplayed = [];
   readonly #rooms = new Map<string, MemoryStorage>();
+  readonly #userKeys = new WeakMap<MemoryStorage, readonly string[]>();
 
   get size(): number {
     return this.#rooms.size;
@@ -78,12 +84,25 @@ export class MemoryStore implements RoomStore {
     return this.#rooms.get(roomId)?.rows.get(key);
   }
 
+  list(range: RoomRange): ListedRoom[] {
+    const key = range.userId && userKey(range.userId);
+    const rooms = [...this.#rooms].filter(
+      ([, it]) => !key || this.#userKeys.get(it)?.includes(key),
+    );
+    return inRange(
+      rooms.map(([id, { rows }]) => ({ id, metaRows: rows })),
+      range,
+    );
+  }
+
   write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void {
     const room = this.#rooms.get(roomId) ?? new MemoryStorage();
     this.#rooms.set(roomId, room);
     this.bytes -= room.bytes;
     room.write(rows, gated, deleted);
     this.bytes += room.bytes;
+    const userKeys = seatedUserKeys(rows);
+    if (userKeys) this.#userKeys.set(room, userKeys);
   }
 
   erase(roomId: string): void {

@@ -169,7 +169,7 @@ export class Connections {
     if (!this.#followers.has(peer)) return;
     this.#repairing.add(peer);
     this.#room.figures.desyncs++;
-    this.#room.log("warn", "desync", { frame, playerId: this.peers.get(peer)?.id ?? null });
+    this.#room.log("warn", "desync", { frame, ...this.#whoIs(peer) });
     this.sendSnapshot(peer);
   }
 
@@ -179,8 +179,8 @@ export class Connections {
 
   diagnosed(peer: Peer, { frame, comparedFrame, differences }: Diagnosis): void {
     if (!this.#repairing.delete(peer)) return;
-    const playerId = this.peers.get(peer)?.id ?? null;
-    this.#room.log("warn", "desync_explained", { frame, playerId, comparedFrame, differences });
+    const details = { frame, ...this.#whoIs(peer), comparedFrame, differences };
+    this.#room.log("warn", "desync_explained", details);
   }
 
   /** @throws `bad_hint` */
@@ -220,8 +220,7 @@ export class Connections {
         epoch: this.#journal.meta.epoch,
         frame: this.#simulation.frame,
         hello: { role, secret, instance, attempt, relays, payloadId },
-        playerId: this.peers.get(peer)?.id ?? null,
-        userId: this.#watchingUsers.get(peer),
+        ...this.#whoIs(peer),
       });
     }
   }
@@ -229,5 +228,10 @@ export class Connections {
   /** After the end of the match, closes the sockets that have been sent all of it. */
   closeFinished(): void {
     for (const peer of this.#followers.keys()) if (this.#mode.hasAll(peer)) peer.close();
+  }
+
+  /** A player by their seat, and a spectator by their user. */
+  #whoIs(peer: Peer): { playerId: number | null; userId: string | undefined } {
+    return { playerId: this.peers.get(peer)?.id ?? null, userId: this.#watchingUsers.get(peer) };
   }
 }

@@ -12,7 +12,7 @@ import type { RoomContext } from "../context.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { isAbandoned } from "../seats/claims.ts";
 import type { Grant } from "../seats/grant.ts";
-import { type KickReceipt, type KickRequest, Kicks } from "../seats/kicks.ts";
+import { type AdminKickReceipt, type KickRequest, Kicks } from "../seats/kicks.ts";
 import type { Seat } from "../seats/seat.ts";
 import { Seats } from "../seats/seats.ts";
 import { Activity } from "./activity.ts";
@@ -177,7 +177,7 @@ export class Match {
   }
 
   /** @throws `player_not_found`, `rate_limited` or `room_ended` */
-  kick(request: KickRequest): KickReceipt {
+  kick(request: KickRequest): AdminKickReceipt {
     if (this.ended) fail("room_ended", "This match has ended, and has no one left to kick.");
     const receipt = this.#removals.byServer(request);
     this.durability.secureChanges();

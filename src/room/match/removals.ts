@@ -5,8 +5,8 @@ import type { Players } from "../backend/players.ts";
 import type { RoomContext } from "../context.ts";
 import { MAX_BANS } from "../limits.ts";
 import {
+  type AdminKickReceipt,
   bannedError,
-  type KickReceipt,
   type KickRequest,
   type Kicks,
   kickedError,
@@ -40,7 +40,7 @@ export class Removals {
   }
 
   /** @throws `player_not_found` or `rate_limited`, having changed nothing. */
-  byServer(request: KickRequest): KickReceipt {
+  byServer(request: KickRequest): AdminKickReceipt {
     if (request.ban && !this.#kicks.canBan) fail("rate_limited", TOO_MANY_BANS);
     return (
       this.#remove(request, "server") ??
@@ -74,7 +74,10 @@ export class Removals {
     this.#untold.clear();
   }
 
-  #remove({ playerId, userId, reason, ban }: KickRequest, by: string): KickReceipt | undefined {
+  #remove(
+    { playerId, userId, reason, ban }: KickRequest,
+    by: string,
+  ): AdminKickReceipt | undefined {
     const held = this.#seats.all.filter((it) => !it.expelled);
     const named = held.find((it) => it.id === playerId);
     // Someone who has left can still be banned.
@@ -85,7 +88,8 @@ export class Removals {
     const seat = seats.at(-1);
     const who = seat ?? person;
     if (!who || !(seat || ban)) return undefined;
-    if (!seat && this.#kicks.isBanned(who)) return by === "server" ? { playerId: null } : undefined;
+    if (!seat && this.#kicks.isBanned(who))
+      return by === "server" ? { playerId: null, userId: who.userId } : undefined;
     const kicked = this.#kicks.add(who, reason, ban);
     for (const each of seats) {
       if (each.peer) this.#untold.set(each.peer, kickedError(kicked));
@@ -98,7 +102,7 @@ export class Removals {
         this.#untold.set(peer, peer.hello?.relays ? again : bannedError(kicked));
       }
     }
-    const receipt = { playerId: seat?.id ?? null };
+    const receipt = { playerId: seat?.id ?? null, userId: who.userId };
     this.#room.log("info", "kicked", { ...receipt, by, ban: !!ban });
     return receipt;
   }

@@ -17,8 +17,15 @@ export interface RoomStatus {
   /** The frame that the clock has reached, which with a late window may be past `frame`. */
   readonly head: number;
   readonly maxPlayers: number;
-  /** In state mode, without their data. */
-  readonly players: readonly { id: number; slot: number; connected: boolean; data?: unknown }[];
+  readonly players: readonly {
+    id: number;
+    slot: number;
+    connected: boolean;
+    /** Not in state mode. */
+    data?: unknown;
+    /** Only for an admin, over HTTP. */
+    userId?: string;
+  }[];
   /** In a game with `bots`: how many have a seat. They are not among `players`. */
   readonly bots?: number;
   readonly spectators: number;

@@ -10,7 +10,7 @@ export interface Grant<Data = unknown> {
   readonly data?: Data;
   /**
    * Who this is, in your own system. A user has one seat in a room, and gets it back from any
-   * device. The id is compared exactly, and never leaves the server.
+   * device. The id is compared exactly, and no page is told it.
    */
   readonly userId?: string | undefined;
   /** How well this user plays, for a rated queue. A room ignores it. */

@@ -21,6 +21,10 @@ export interface KickReceipt {
   readonly playerId: number | null;
 }
 
+export interface AdminKickReceipt extends KickReceipt {
+  readonly userId: string | undefined;
+}
+
 /** @throws `bad_request` */
 export function checkKick(request: KickRequest): void {
   checkFields("bad_request", "kick", request, {

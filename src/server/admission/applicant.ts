@@ -31,6 +31,8 @@ export interface Applicant<Env> {
   readonly roomId: string;
   readonly caller: Caller<Env>;
   readonly hello: Hello;
+  /** Tells whom `authorize` took the caller for, so that the log can say whom it refused. */
+  identified(userId: string | undefined): void;
   /** Has `release` called once the socket has closed, or been refused. */
   untilClosed(release: () => void): void;
   /** Goes on after a delay, unless the socket has closed. What that throws is the refusal. */

@@ -20,6 +20,7 @@ export const MAX_HANDSHAKES = 256;
 interface Handshake<Env> extends Pick<Applicant<Env>, "roomId" | "caller"> {
   readonly socket: Socket;
   readonly peer: Peer;
+  userId?: string | undefined;
   cancelTimer?: () => void;
   /** Gives back what admission counted for the socket. */
   release?: (() => void) | undefined;
@@ -93,7 +94,10 @@ export class Handshakes<Env> {
     const later: Applicant<Env>["later"] = (delayMs, goOn) => {
       this.#owner.setTimer(delayMs, () => this.#orRefuse(it, () => perform(goOn())));
     };
-    const applicant = { roomId, caller, hello, untilClosed, later, enter };
+    const identified = (userId: string | undefined): void => {
+      it.userId = userId;
+    };
+    const applicant = { roomId, caller, hello, identified, untilClosed, later, enter };
     return perform(admit(this.#deployment, this.#owner, applicant));
   }
 
@@ -113,7 +117,8 @@ export class Handshakes<Env> {
     if (!error) return;
     const { code, message } = error;
     const level = code === "game_error" ? "error" : "info";
-    const entry = { level, event: "socket_closed", roomId: it.roomId, code, message } as const;
+    const { roomId, userId } = it;
+    const entry = { level, event: "socket_closed", roomId, code, message, userId } as const;
     writeLog(this.#deployment.options, entry);
   }
 

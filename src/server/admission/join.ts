@@ -31,6 +31,7 @@ export function* admit<Env>(
   const plays = hello.role === "player";
   const askedAtMs = owner.now();
   const grant = yield* wait(ask(plays ? "join" : "watch"));
+  applicant.identified(grant.userId);
   const mayBeStale = plays && (options.onEffect || options.onEnd) && askedAtMs < waitsUntilMs;
   const savedUser = mayBeStale ? grant.userId : undefined;
   const askAgain = (userId: string) =>

@@ -11,16 +11,20 @@ import { type AdminAccess, requireAccess, requireAdmin } from "../admission/acce
 import { RequestAdmission, statusFor } from "../admission/request.ts";
 import { roomApi } from "../api.ts";
 import type { Deployment } from "../deployment.ts";
+import { findRooms } from "../find-rooms.ts";
 import { declaredBytes, parseBody, readText, SMALL_BODY_BYTES } from "./body.ts";
 import { createRoute } from "./create-route.ts";
 import { checkHint } from "./hint-request.ts";
 import { LIST_ROUTE, REMATCH_ROUTE, roomIdOf } from "./paths.ts";
 import type { RoomPlatform } from "./platform.ts";
+import { booleanIn, numberIn } from "./query.ts";
 import { rematchRoute } from "./rematch-route.ts";
 import { addRoute, socketRoutes } from "./socket-routes.ts";
 
 /** Of the bodies that an admin sends. */
 export const MAX_BODY_BYTES = 1 << 20;
+
+const NO_STORE = { "Cache-Control": "no-store" };
 
 function replayHeaders(roomId: string): Record<string, string> {
   // A header's parameter allows fewer bare characters than a URL does.
@@ -28,7 +32,7 @@ function replayHeaders(roomId: string): Record<string, string> {
   return {
     "Content-Type": "application/octet-stream",
     "Content-Disposition": `attachment; filename*=UTF-8''${name}.replay`,
-    "Cache-Control": "no-store",
+    ...NO_STORE,
   };
 }
 
@@ -53,6 +57,7 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
     new RequestAdmission(options, platform.host(c), platform.caller(c));
   const call = <Call extends RoomCall>(c: Context, it: Call, id = roomIdOf(c)) =>
     platform.host(c).rooms.call(id, it);
+  const apiOf = (c: Context) => roomApi(deployment, platform.host(c).rooms);
   const allowAdmin = (c: Context, action: AdminAccess["action"]) =>
     requireAdmin(options, platform.caller(c), roomIdOf(c), action);
   const adminBody = async (c: Context, action: AdminAccess["action"]) => {
@@ -65,12 +70,28 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
     ((declaredBytes(c) > SMALL_BODY_BYTES && platform.forwardUpload) || create)(c),
   );
 
+  route("GET", "/rooms", async (c) => {
+    await requireAdmin(options, platform.caller(c), "");
+    const { limit, running, ...rest } = c.req.query();
+    const query = { ...rest, limit: numberIn(limit), running: booleanIn(running) };
+    return Response.json(await findRooms(platform.host(c).index, query), { headers: NO_STORE });
+  });
+
   route("GET", "/rooms/:id", async (c) => {
     const admission = admissionOf(c);
     const standing = await admission.require("watch", roomIdOf(c));
+    if (standing === "admin") {
+      const status = await call(c, { name: "adminStatus", argument: null });
+      return Response.json(status, { headers: NO_STORE });
+    }
     await admission.limitGuess(roomIdOf(c), standing);
     const status = await call(c, { name: "status", argument: admission.userId ?? null });
     return Response.json(statusFor(standing, status));
+  });
+
+  route("GET", "/rooms/:id/state", async (c) => {
+    await allowAdmin(c, "admin");
+    return Response.json(await apiOf(c).getState(roomIdOf(c)), { headers: NO_STORE });
   });
 
   route("DELETE", "/rooms/:id", async (c) => {
@@ -82,7 +103,8 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
   route("GET", "/rooms/:id/replay", async (c) => {
     if (options.publicReplays) await admissionOf(c).limitGuess(roomIdOf(c), "stranger");
     else await allowAdmin(c, games.some(({ mode }) => mode.hidesState) ? "admin" : "replay");
-    const body = await call(c, { name: "replay", argument: null });
+    const { from, to } = c.req.query();
+    const body = await apiOf(c).getReplay(roomIdOf(c), { from: numberIn(from), to: numberIn(to) });
     const isHead = c.req.method === "HEAD";
     // Hono answers HEAD by dropping the body, which would hold its place among the downloads.
     if (isHead) await body.cancel();
@@ -91,9 +113,7 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
 
   route("POST", "/rooms/:id/events", async (c) => {
     const event = eventOf(c, await adminBody(c, "event"));
-    return Response.json(
-      await roomApi(deployment, platform.host(c).rooms).sendEvent(roomIdOf(c), event),
-    );
+    return Response.json(await apiOf(c).sendEvent(roomIdOf(c), event));
   });
 
   route("POST", "/rooms/:id/hints", async (c) => {
@@ -122,12 +142,12 @@ export function roomRoutes<Env>(deployment: Deployment<Env>, platform: RoomPlatf
     });
     const { cursor = "", version: named, limit = DEFAULT_PAGE_ROOMS } = c.req.query();
     check("bad_request", "limit", Number(limit), anInteger(1, MAX_PAGE_ROOMS));
-    const version = named?.trim() ? Number(named) : undefined;
+    const version = numberIn(named);
     check("bad_request", "version", version, optional(anInteger(0)));
     const argument = { cursor: cursor.trim(), limit: Number(limit), version };
     const directory = directoryFor(queue, regionOf(c.req.raw));
     const page = await platform.host(c).directories.call(directory, { name: "list", argument });
-    return Response.json(page, { headers: { "Cache-Control": "no-store" } });
+    return Response.json(page, { headers: NO_STORE });
   });
   return app;
 }

@@ -16,7 +16,12 @@ interface OnFrame {
   readonly frame: number;
 }
 
-interface OfPlayer extends OnFrame {
+interface OfUser {
+  /** From `authorize`, if it gave one. */
+  readonly userId?: string;
+}
+
+interface OfPlayer extends OnFrame, OfUser {
   readonly playerId: number;
 }
 
@@ -27,17 +32,17 @@ interface LogDetails<T extends GameTypes> {
   gave_way: unknown;
   joined: OfPlayer & { readonly bot?: true };
   left: OfPlayer & { readonly bot?: true };
-  kicked: {
+  kicked: OfUser & {
     readonly playerId: number | null;
     readonly by: "game" | "server";
     readonly ban: boolean;
   };
-  ban_dropped: WithMessage & { readonly playerId: number };
-  socket_closed: WithMessage & { readonly code: ErrorCode; readonly playerId?: number };
+  ban_dropped: WithMessage & OfUser & { readonly playerId: number };
+  socket_closed: WithMessage & OfUser & { readonly code: ErrorCode; readonly playerId?: number };
   restored: OnFrame & { readonly epoch: number };
   migrated: OnFrame & { readonly from: number; readonly to: number };
   rules_changed: OnFrame & WithMessage;
-  desync: OnFrame & { readonly playerId: number | null };
+  desync: OnFrame & OfUser & { readonly playerId: number | null };
   desync_explained: LogDetails<T>["desync"] & {
     readonly comparedFrame: number | null;
     readonly differences: readonly { path: string; room: string; client: string }[];
@@ -52,7 +57,8 @@ interface LogDetails<T extends GameTypes> {
   on_effect_failed: Thrown &
     OnFrame & { readonly name: NameIn<T["effects"]>; readonly key: string };
   on_end_failed: Thrown;
-  message_rejected: Thrown & { readonly playerId: number; readonly name: NameIn<MessagesIn<T>> };
+  message_rejected: Thrown &
+    OfUser & { readonly playerId: number; readonly name: NameIn<MessagesIn<T>> };
   on_message_failed: LogDetails<T>["message_rejected"];
   authorize_failed: WithMessage & { readonly action?: string };
   overloaded: WithMessage & { readonly frameMs: number };

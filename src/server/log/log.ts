@@ -18,12 +18,14 @@ export function clip(text: string, length = MAX_TEXT_LENGTH): string {
 
 const clipped = (entry: LogEntry): LogEntry =>
   Object.fromEntries(
-    Object.entries(entry).map(([name, value]) => [
-      name,
-      typeof value === "string"
-        ? clip(value, name === "stack" ? MAX_STACK_LENGTH : undefined)
-        : value,
-    ]),
+    Object.entries(entry)
+      .filter(([, value]) => value !== undefined)
+      .map(([name, value]) => [
+        name,
+        typeof value === "string"
+          ? clip(value, name === "stack" ? MAX_STACK_LENGTH : undefined)
+          : value,
+      ]),
   ) as LogEntry;
 
 /** A logger that throws or rejects must not take a room with it. */

@@ -66,7 +66,8 @@ export class BackendCalls<Env> implements BackendPort {
 
   review(message: PlayerMessage, json: string, decided: (json: string | null) => void): void {
     const { env, failed, reviewed } = this.#runner;
-    const about = { name: message.name, playerId: message.player.id };
+    const { id: playerId, userId } = message.player;
+    const about = { name: message.name, playerId, userId };
     const ask = (): Awaitable<unknown> =>
       !this.#options.onMessage ||
       withTimeout(this.#options.onMessage(message, env), REVIEW_TIMEOUT_MS);

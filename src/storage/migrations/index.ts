@@ -21,6 +21,9 @@ export const readReplayFrame = (format: number, reader: Reader): StoredFrame =>
 export const migrateTables = (version: number): string =>
   version === 2 ? "ALTER TABLE open_batches ADD COLUMN format INTEGER NOT NULL DEFAULT 1;" : "";
 
-/** The same for one row, of a file that is too damaged to be altered. */
+/** Whether the tables have rooms, and no index of their users yet. */
+export const lacksSeatedUsers = (version: number): boolean => version === 1 || version === 2;
+
+/** As `migrateTables`, for one row of a file that is too damaged to be altered. */
 export const migrateTableRow = <T extends object>(table: string, row: T): T =>
   table === "open_batches" && !("format" in row) ? { ...row, format: 1 } : row;

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { fail, messageOf, RollroomError } from "../../../base/error.ts";
 import { PAST_RECORDING, RECORDING_PREFIX } from "../../../storage/rows.ts";
+import { seatedUserKeys } from "../../../storage/stored-meta.ts";
 import {
   ADD_ROOM,
   Database,
@@ -14,6 +15,7 @@ import {
   PUT_ROW,
   scratchDatabase,
 } from "./database.ts";
+import { metaRowsOf, setSeatedUsers } from "./seated-users.ts";
 
 /** A backup works for this long, and then leaves the process to its rooms for as long again. */
 const SLICE_MS = 4;
@@ -45,6 +47,7 @@ function* copyRooms(source: () => Database, to: Database): Generator<void> {
       if (!keys.has(key)) to.sql("DELETE FROM rows WHERE room = ? AND key = ?").run(id, key);
     }
     if (keys.size) to.sql(ADD_ROOM).run(id);
+    setSeatedUsers(to, id, seatedUserKeys(metaRowsOf(to, id)));
     const mark = source().sql("SELECT * FROM unplayed WHERE id = ?").get(id);
     if (mark) to.sql("INSERT INTO unplayed VALUES (?, ?, ?, ?)").run(...Object.values(mark));
   }

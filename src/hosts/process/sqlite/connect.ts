@@ -1,5 +1,7 @@
 import { fail } from "../../../base/error.ts";
+import { lacksSeatedUsers } from "../../../storage/migrations/index.ts";
 import { Database, type Driver, SCHEMA_VERSION } from "./database.ts";
+import { readSeatedUsers } from "./seated-users.ts";
 
 /** A checkpoint holds up every room while it waits for the disk, so they are rare: 40 MB apart. */
 const CHECKPOINT_PAGES = 10_000;
@@ -18,7 +20,7 @@ export function connect(driver: Driver, path: string): Database {
     if (!version) db.allowShrinking();
     db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     db.exec(`PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
-    return db.addTables();
+    return db.addTables(lacksSeatedUsers(version) ? readSeatedUsers(db) : undefined);
   } catch (thrown) {
     db.close();
     throw thrown;

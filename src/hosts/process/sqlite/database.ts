@@ -12,6 +12,8 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS rows (room TEXT, key TEXT, value BLOB NOT NULL, PRIMARY KEY (room, key));
   CREATE TABLE IF NOT EXISTS unplayed (id TEXT PRIMARY KEY, made_ms REAL, bytes REAL, by_stranger INTEGER) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS open_batches (number INTEGER PRIMARY KEY, value BLOB NOT NULL, format INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS seated (user TEXT, room TEXT, PRIMARY KEY (user, room)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS seated_by_room ON seated (room);
   PRAGMA user_version = ${SCHEMA_VERSION};
 `;
 
@@ -54,8 +56,12 @@ export class Database {
     return this;
   }
 
-  addTables(): this {
-    this.transaction(() => this.exec(migrateTables(this.number("PRAGMA user_version")) + SCHEMA));
+  /** `fill` runs in the same transaction. */
+  addTables(fill?: () => void): this {
+    this.transaction(() => {
+      this.exec(migrateTables(this.number("PRAGMA user_version")) + SCHEMA);
+      fill?.();
+    });
     return this;
   }
 

@@ -3,6 +3,7 @@
 import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
 import { migrateTableRow } from "../../../storage/migrations/index.ts";
 import { type Database, isDamage, PUT_ROW, scratchDatabase } from "./database.ts";
+import { readSeatedUsers } from "./seated-users.ts";
 
 /** Steps past a damaged page are one row long at first, and reach 200,000 rows in all. */
 const MAX_STEPS = 10_000;
@@ -74,6 +75,7 @@ function copyAll(from: Database, to: Database): void {
     DELETE FROM rooms WHERE id NOT IN (SELECT room FROM rows);
     DELETE FROM unplayed WHERE id NOT IN (SELECT id FROM rooms);
   `);
+  readSeatedUsers(to)();
 }
 
 /**

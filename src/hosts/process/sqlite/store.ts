@@ -1,13 +1,16 @@
 import { open } from "node:fs/promises";
 import { messageOf, quietly } from "../../../base/error.ts";
+import type { ListedRoom, RoomRange } from "../../../server/host.ts";
 import type { OpenBatch } from "../../../storage/context.ts";
 import { PAST_RECORDING, RECORDING_PREFIX, type Rows } from "../../../storage/rows.ts";
+import { seatedUserKeys } from "../../../storage/stored-meta.ts";
 import { type RoomStore, StorageDamage, type UnplayedRoom } from "../store.ts";
 import { backUp } from "./backup.ts";
 import { connect } from "./connect.ts";
 import { ADD_ROOM, type Database, GET_ROW, isDamage, PUT_ROW } from "./database.ts";
 import { OpenBatches, readOpenBatches } from "./open-batches.ts";
 import { salvage } from "./rebuild.ts";
+import { metaRowsOf, roomIdsIn, setSeatedUsers } from "./seated-users.ts";
 
 const SYNC_EVERY_MS = 1000;
 /** After a write that failed, the store counts as failing for this long. Then a trial write decides. */
@@ -86,6 +89,12 @@ export class SqliteStore implements RoomStore {
     return this.#use((db) => db.sql(GET_ROW).get(roomId, key)?.value as Uint8Array | undefined);
   }
 
+  list(range: RoomRange): ListedRoom[] {
+    return this.#use((db) =>
+      roomIdsIn(db, range).map((id) => ({ id, metaRows: metaRowsOf(db, id) })),
+    );
+  }
+
   write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void {
     this.#openBatches.closed(roomId);
     if (gated) this.#db.exec("PRAGMA synchronous = FULL");
@@ -94,6 +103,8 @@ export class SqliteStore implements RoomStore {
         for (const [key, value] of rows) db.sql(PUT_ROW).run(roomId, key, value);
         const remove = db.sql("DELETE FROM rows WHERE room = ? AND key = ?");
         for (const key of deleted) remove.run(roomId, key);
+        const userKeys = seatedUserKeys(rows);
+        if (userKeys) setSeatedUsers(db, roomId, userKeys);
         return Number(db.sql(ADD_ROOM).run(roomId).changes);
       });
     } finally {
@@ -121,6 +132,7 @@ export class SqliteStore implements RoomStore {
     this.size -= this.#change((db) => {
       db.sql("DELETE FROM rows WHERE room = ?").run(roomId);
       db.sql("DELETE FROM unplayed WHERE id = ?").run(roomId);
+      setSeatedUsers(db, roomId, []);
       const { changes } = db.sql("DELETE FROM rooms WHERE id = ?").run(roomId);
       this.#openBatches.write(db, roomId);
       return Number(changes);
