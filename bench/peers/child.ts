@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { get } from "node:http";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { answer } from "../child-process.ts";
 import type { Address, Netcode, Trial } from "./contender.ts";
 import { TURNS_PER_SECOND, turner } from "./workload.ts";
 
@@ -83,7 +84,4 @@ const calls = {
 
 export type Calls = typeof calls;
 
-process.on("message", async ([name, ...args]: [keyof Calls]) => {
-  process.send?.([await (calls[name] as (...args: unknown[]) => unknown)(...args)]);
-});
-process.on("disconnect", () => process.exit());
+answer(calls);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { quantile } from "../benchmark.ts";
 import type { Address } from "./contender.ts";
-import { Child } from "./processes.ts";
+import { startChild } from "./processes.ts";
 import { PLAYERS } from "./workload.ts";
 
 export type Contenders = Readonly<Record<string, Address>>;
@@ -26,7 +26,7 @@ export async function runTrials(
 ): Promise<Record<string, number>> {
   const runs = [];
   for (const [label, address] of Object.entries(contenders)) {
-    const child = new Child();
+    const child = startChild();
     await child.call("prepare", address, entities);
     await child.call("batch", Math.min(WARM_UP_MS, forMs));
     runs.push({ label, child, batches: [] as number[], spentMs: 0 });
@@ -48,9 +48,9 @@ async function withRoom<T>(
   address: Address,
   entities: number,
   players: number,
-  use: (server: Child, url: string) => Promise<T>,
+  use: (server: ReturnType<typeof startChild>, url: string) => Promise<T>,
 ): Promise<T> {
-  const [server, bots] = [new Child(), new Child()];
+  const [server, bots] = [startChild(), startChild()];
   const url = await server.call("serve", address, entities);
   await bots.call("play", address, url, entities, players);
   const result = await use(server, url);
@@ -97,7 +97,7 @@ export function runJoins(address: Address, entities: number): Promise<number> {
   return withRoom(address, entities, PLAYERS - JOINS, async (_, url) => {
     const times = [];
     for (let i = 0; i < JOINS; i++) {
-      const joiner = new Child();
+      const joiner = startChild();
       times.push(await joiner.call("join", address, url, entities));
       await joiner.stop();
     }

@@ -1,7 +1,8 @@
-import { type ChildProcess, execSync, fork } from "node:child_process";
+import { execSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "esbuild";
+import { Child } from "../child-process.ts";
 import type { Calls } from "./child.ts";
 
 const ROOT = resolve("bench/peers");
@@ -34,32 +35,4 @@ export async function setUp(): Promise<void> {
   });
 }
 
-export class Child {
-  readonly #process: ChildProcess;
-  readonly #exit: Promise<unknown>;
-
-  constructor() {
-    this.#process = fork(`${BUILT}/child.js`, { execArgv: ["--expose-gc"] });
-    this.#exit = new Promise((resolve) => this.#process.once("exit", resolve));
-  }
-
-  call<Name extends keyof Calls>(
-    name: Name,
-    ...args: Parameters<Calls[Name]>
-  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
-    return new Promise((resolve, reject) => {
-      this.#exit.then(() =>
-        reject(new Error(`A contender stopped before its "${name}" was done.`)),
-      );
-      this.#process.once("message", ([result]: [never]) => resolve(result));
-      // If it cannot be sent, the exit says so.
-      this.#process.send([name, ...args], () => {});
-    });
-  }
-
-  /** @throws if it had stopped by itself, which spoils what was measured beside it. */
-  async stop(): Promise<void> {
-    this.#process.kill("SIGKILL");
-    if ((await this.#exit) !== null) throw new Error("A contender failed. Its error is above.");
-  }
-}
+export const startChild = (): Child<Calls> => new Child(`${BUILT}/child.js`);

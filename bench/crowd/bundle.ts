@@ -1,0 +1,27 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { build } from "esbuild";
+
+/** Bundles child.ts, with the `src` of `checkout` in place of this repository's. */
+export async function bundleChild(checkout: string, outfile: string): Promise<void> {
+  if (!existsSync(resolve(checkout, "src/testing/world.ts"))) {
+    throw new Error(`"${checkout}" is not a checkout of Rollroom's repository.`);
+  }
+  await build({
+    entryPoints: ["bench/crowd/child.ts"],
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    plugins: [
+      {
+        name: "checkout",
+        setup: ({ onResolve }) =>
+          onResolve({ filter: /^\.\.\/\.\.\/src\// }, ({ path }) => ({
+            path: resolve(checkout, path.replace("../../", "")),
+          })),
+      },
+    ],
+  });
+}

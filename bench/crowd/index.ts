@@ -1,0 +1,69 @@
+// One room of up to 200 players. docs/performance.md has the method.
+import { mkdirSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Benchmark, count, type Options, printTable, type Row } from "../benchmark.ts";
+import { bundleChild } from "./bundle.ts";
+import { CASES, type Case } from "./cases.ts";
+import { inChild, inVirtualTime, onSockets } from "./measure.ts";
+
+const NAMES = Object.keys(CASES);
+
+const listOf = (text: string): string[] => text.split(",").map((it) => it.trim().toLowerCase());
+
+function casesOf({ cases }: Options): string[] {
+  const names = cases === undefined ? NAMES : listOf(cases);
+  const unknown = names.find((name) => !NAMES.includes(name));
+  if (unknown === undefined) return names;
+  throw new Error(`--cases takes ${NAMES.join(", ")}, not "${unknown}".`);
+}
+
+export default {
+  summary: "A room of up to 200 players in a game like agar.io: CPU, bytes and a join's size.",
+  options: {
+    players: { value: "N,N", help: "the sizes of the room (16,50,100,200)" },
+    cases: { value: "A,B", help: `some of ${NAMES.join(", ")}` },
+    beside: { value: "FOLDER", help: "also measures another checkout of this repository" },
+    seconds: { value: "N", help: "to measure each row (5)" },
+    "warm-up": { value: "N", help: "seconds before that (5)" },
+    "room-only": { help: "leaves the measured client out" },
+    sockets: { help: "measures the room alone, in real time and on real sockets" },
+    profile: { value: "FOLDER", help: "writes a .cpuprofile of each room and client there" },
+  },
+  async run(options) {
+    const sizes = listOf(options.players ?? "16,50,100,200").map((players) =>
+      count({ players }, "players", 0, 256),
+    );
+    if (sizes.includes(1)) throw new Error("--players must be at least 2.");
+    const names = casesOf(options);
+    const forMs = 1000 * count(options, "seconds", 5, 600);
+    const warmUpMs = 1000 * count(options, "warm-up", 5, 600);
+    const { beside, profile } = options;
+    if (profile) mkdirSync(profile, { recursive: true });
+    const built = resolve(`.cache/crowd-${process.pid}`);
+    const checkouts = Object.entries({ this: ".", ...(beside && { other: beside.trim() }) });
+    const rows: Row[] = [];
+    try {
+      for (const [code, folder] of checkouts) await bundleChild(folder, `${built}/${code}.mjs`);
+      for (const name of names) {
+        const it = CASES[name] as Case;
+        for (const players of sizes) {
+          for (const [checkout] of checkouts) {
+            const script = `${built}/${checkout}.mjs`;
+            if (it.hasInterest && !(await inChild(script, (child) => child.call("hasInterest"))))
+              continue;
+            console.error(`Measuring ${name} with ${players} players, on ${checkout} checkout.`);
+            const prefix = profile && resolve(profile, `${name}-${players}-${checkout}`);
+            const run = { players, warmUpMs, forMs, profile: prefix };
+            const figures = await (options.sockets
+              ? onSockets(script, it, run)
+              : inVirtualTime(script, it, run, !options["room-only"]));
+            rows.push({ case: name, players, checkout, ...figures });
+          }
+        }
+      }
+    } finally {
+      rmSync(built, { recursive: true, force: true });
+    }
+    printTable("CPU in ms a second, and bytes for one player", rows);
+  },
+} satisfies Benchmark;
