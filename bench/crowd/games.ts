@@ -3,10 +3,10 @@
 import { stepWorld } from "../../examples/blobs/rules/step.ts";
 import {
   addPlayer,
-  type Cell,
   cellsOf,
   createWorld,
   distance,
+  type Point,
   removePlayer,
   type State,
   sightOf,
@@ -19,6 +19,8 @@ import type { Case } from "./cases.ts";
 
 // An older checkout has no `interest`, and a named import of it would not bundle.
 const { blend, defineGame, input, interest, lagCompensation, throttle } = { ...rollroom };
+
+type Circle = Point & { radius?: number };
 
 const PRECISION = { x: 0.1, y: 0.1, radius: 0.1, vx: 0.1, vy: 0.1 };
 
@@ -57,14 +59,17 @@ function define(it: Case) {
   });
 }
 
-function inSight(state: State, playerId: number | undefined): State {
-  const sight = sightOf(state, playerId);
-  const cells = new Map<number, Cell>();
-  for (const cell of state.cells.values()) {
-    if (distance(sight, cell) <= sight.radius + cell.radius) cells.set(cell.id, cell);
+function inSight<T extends Circle>(sight: Required<Circle>, all: Map<number, T>) {
+  const near = new Map<number, T>();
+  for (const [key, it] of all) {
+    if (distance(sight, it) <= sight.radius + (it.radius ?? 0)) near.set(key, it);
   }
-  const food = state.food.filter((pellet) => distance(sight, pellet) <= sight.radius);
-  return { names: state.names, cells, food, board: state.board };
+  return near;
+}
+
+function filter(state: State, playerId: number | undefined): State {
+  const sight = sightOf(state, playerId);
+  return { ...state, cells: inSight(sight, state.cells), food: inSight(sight, state.food) };
 }
 
 export const hasInterest = (): boolean => !!interest;
@@ -73,7 +78,7 @@ export function gameOf(it: Case): Game {
   const game = define(it);
   if (!it.sendsState) return game as unknown as Game;
   return stateMode(game, {
-    visibleTo: (state, player) => (it.hasInterest ? state : inSight(state, player?.id)),
+    visibleTo: (state, player) => (it.hasInterest ? state : filter(state, player?.id)),
     precision: PRECISION,
   }) as unknown as Game;
 }

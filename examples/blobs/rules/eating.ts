@@ -1,5 +1,5 @@
 import type { Random } from "rollroom";
-import { type Cell, cellsOf, distance, randomPlace, type State, spawn } from "./world.ts";
+import { anywhere, type Cell, cellsOf, distance, ROW_HEIGHT, type State, spawn } from "./world.ts";
 
 export const PELLET_RADIUS = 6;
 /** How much wider a cell must be than another player's, to eat it. */
@@ -35,16 +35,25 @@ const canEat = (cell: Cell, prey: Cell, frame: number): boolean =>
     ? cell !== prey && cell.radius >= prey.radius && frame >= Math.max(cell.mergeAt, prey.mergeAt)
     : cell.radius >= EDGE * prey.radius;
 
-/** `cells` eat the pellets that they cover, and each other. What is eaten comes back elsewhere. */
-export function eat(state: State, cells: readonly Cell[], frame: number, random: Random): void {
-  const grid = gridOf(cells);
-  for (const pellet of state.food) {
-    const square = grid.get(keyOf(squareOf(pellet.x), squareOf(pellet.y)));
-    const eater = square?.find((cell) => distance(cell, pellet) < cell.radius);
-    if (!eater) continue;
-    grow(eater, PELLET_RADIUS);
-    Object.assign(pellet, randomPlace(random));
+/** A pellet that is eaten comes back elsewhere in its row. */
+export function eatPellets(state: State, cell: Cell, random: Random): void {
+  const lastRow = (cell.y + cell.radius) / ROW_HEIGHT;
+  for (let row = Math.ceil((cell.y - cell.radius) / ROW_HEIGHT); row <= lastRow; row++) {
+    const pellet = state.food.get(row);
+    if (!pellet || distance(cell, pellet) >= cell.radius) continue;
+    grow(cell, PELLET_RADIUS);
+    pellet.x = anywhere(random);
   }
+}
+
+/** `cells` eat each other. A player who loses their last one starts again elsewhere. */
+export function eatCells(
+  state: State,
+  cells: readonly Cell[],
+  frame: number,
+  random: Random,
+): void {
+  const grid = gridOf(cells);
   for (const prey of cells) {
     const eater = grid
       .get(keyOf(squareOf(prey.x), squareOf(prey.y)))

@@ -1,5 +1,5 @@
 import type { Context } from "rollroom";
-import { eat } from "./eating.ts";
+import { eatCells, eatPellets } from "./eating.ts";
 import { move, split } from "./moving.ts";
 import {
   type Cell,
@@ -39,7 +39,8 @@ export function stepWorld(
     move(cells, input, frame);
     moved.push(...cells);
   }
-  eat(state, moved, frame, random);
+  for (const cell of moved) eatPellets(state, cell, random);
+  eatCells(state, moved, frame, random);
   if (frame % TICK_RATE) return;
   for (const cell of moved) if (cell.radius > START_RADIUS) cell.radius *= KEPT;
   // In state mode a page has only the cells that are near, and cannot rank the rest.

@@ -3,6 +3,7 @@ import type { Random } from "rollroom";
 export const TICK_RATE = 30;
 export const SIDE = 5000;
 export const PELLETS = 3000;
+export const ROW_HEIGHT = SIDE / PELLETS;
 /** How far a player sees, from the middle of their cells. */
 export const SIGHT = 700;
 export const MAX_CELLS = 4;
@@ -11,10 +12,6 @@ export const START_RADIUS = 32;
 export interface Point {
   x: number;
   y: number;
-}
-
-export interface Pellet extends Point {
-  readonly id: number;
 }
 
 export interface Cell extends Point {
@@ -36,7 +33,8 @@ export interface Leader extends Point {
 export interface State {
   names: Map<number, string>;
   cells: Map<number, Cell>;
-  food: Pellet[];
+  /** By row. Each pellet keeps to its row, so a cell looks only at the rows that it covers. */
+  food: Map<number, Point>;
   /** The largest players, once a second. */
   board: Leader[];
 }
@@ -46,17 +44,15 @@ export interface Input {
   readonly split: boolean;
 }
 
-export const randomPlace = (random: Random): Point => ({
-  x: Math.floor(random.next() * SIDE),
-  y: Math.floor(random.next() * SIDE),
-});
+export const anywhere = (random: Random): number => Math.floor(random.next() * SIDE);
 
-export const createWorld = (random: Random): State => ({
-  names: new Map(),
-  cells: new Map(),
-  food: Array.from({ length: PELLETS }, (_, id) => ({ id, ...randomPlace(random) })),
-  board: [],
-});
+export function createWorld(random: Random): State {
+  const food = new Map<number, Point>();
+  for (let row = 0; row < PELLETS; row++) {
+    food.set(row, { x: anywhere(random), y: Math.round(row * ROW_HEIGHT) });
+  }
+  return { names: new Map(), cells: new Map(), food, board: [] };
+}
 
 /** A cell's id comes from its owner's and not from a counter, so a rollback gives it the same one. */
 export const cellId = (owner: number, index: number): number => owner * MAX_CELLS + index;
@@ -96,7 +92,7 @@ export function sightOf(state: State, playerId: number | undefined): Point & { r
 
 export function spawn(state: State, owner: number, random: Random): void {
   const id = cellId(owner, 0);
-  const { x, y } = randomPlace(random);
+  const [x, y] = [anywhere(random), anywhere(random)];
   state.cells.set(id, { id, owner, x, y, radius: START_RADIUS, vx: 0, vy: 0, mergeAt: 0 });
 }
 
