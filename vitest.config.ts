@@ -52,10 +52,20 @@ export default defineConfig({
           ...onNode,
           name: "real",
           include: ["test/**/*.test.ts"],
-          exclude: [...filesOf("virtual"), ...filesOf("long"), "test/{browser,package}/**"],
+          exclude: [...filesOf("virtual"), ...filesOf("long"), "test/{browser,cluster,package}/**"],
         },
       },
       { test: { ...onNode, name: "long", include: filesOf("long") } },
+      {
+        test: {
+          ...onNode,
+          name: "cluster",
+          include: ["test/cluster/!(*.virtual).test.ts"],
+          globalSetup: "test/cluster/postgres.ts",
+          // A process that is starved for seconds loses its lease.
+          maxConcurrency: 3,
+        },
+      },
       {
         test: {
           name: "browser",

@@ -68,7 +68,7 @@ export function startClient(
     deadlineMoved: arm,
     send: (bytes) => socket?.send(bytes),
     stats: () => socket?.stats,
-    connect() {
+    connect(route) {
       // A socket that was given up may still speak, and is not heard.
       const heard =
         <T>(handle: (event: T, nowMs: number) => void) =>
@@ -77,11 +77,14 @@ export function startClient(
           handle.call(client, event, now());
           arm();
         };
-      const mine: ClientSocket = platform.connect({
-        opened: heard(client.opened),
-        received: heard(client.receive),
-        lost: heard(client.lost),
-      });
+      const mine: ClientSocket = platform.connect(
+        {
+          opened: heard(client.opened),
+          received: heard(client.receive),
+          lost: heard(client.lost),
+        },
+        route,
+      );
       socket = mine;
     },
     disconnect() {

@@ -4,6 +4,9 @@ import type { Inquiry } from "../room/reservations/inquiry.ts";
 import type { QueueMatch } from "./queues.ts";
 import type { Ticket } from "./ticket.ts";
 
+/** Of a stored `RoomRow`. A row of a later format is left out, as a hint may be. */
+export const ROW_VERSION = 2;
+
 /** What a directory stores of a room, to go on matching after it has slept. */
 export interface RoomRow {
   readonly region: string;

@@ -16,7 +16,7 @@ import { roomOf } from "../client-sdk/facade.ts";
 import type { ClientRoom, PlayOptions } from "../client-sdk/types.ts";
 import { createClientMode } from "../modes/client.ts";
 import { normalizeRoomId } from "../protocol/room-id.ts";
-import { socketUrl } from "../protocol/url.ts";
+import { forwarded, socketUrl } from "../protocol/url.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
 import { returnToMatch } from "./last-match.ts";
@@ -157,7 +157,8 @@ async function connect(game: Game, options: JoinOptions, reservedKey?: string): 
     const platform: Platform = {
       ...realClock,
       random: () => Math.random(),
-      connect: (events) => open(WebSocket, url, token, events),
+      connect: (events, route) =>
+        open(WebSocket, route?.url || (route?.forwards ? forwarded(url) : url), token, events),
     };
     const own = { roomId, newSeat, leftRoomId: justLeft(options.url) };
     client = startClient(game, createClientMode, { ...options, ...own }, key, platform);

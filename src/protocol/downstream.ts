@@ -1,7 +1,8 @@
 // Room to client: one message to a WebSocket message. A header (header.ts), then:
 //
 //   ERROR     code, message; the socket closes next. This layout never changes.
-//             With the flag AHEAD_OF_DEPLOY, the page is newer than the server and may wait for it
+//             With the flag AHEAD_OF_DEPLOY, the page is newer than the server and may wait for it.
+//             With MOVED, which only a page of this protocol gets, a URL follows: see closing.ts
 //   WELCOME   JSON
 //   PAYLOAD   as SNAPSHOT. Its chunks follow the welcome, unless the hello had the welcome's `payloadId`
 //   SNAPSHOT  how many chunks follow this one, the chunk as packing.ts compresses it
@@ -28,6 +29,7 @@ import type { Patch } from "../sim/input/layout.ts";
 import type { ViewStamp } from "../sim/input/stamp.ts";
 import { BEAT } from "./beat.ts";
 import type { ChatAnswer, ChatLine } from "./chat.ts";
+import { Moved } from "./closing.ts";
 import { readHeader, typeOf } from "./header.ts";
 import type { Hint } from "./hint.ts";
 import { AheadOfDeploy, isAheadOfDeploy } from "./identity.ts";
@@ -53,12 +55,13 @@ export const RECEIPTS = 8;
 export const ASLEEP = 11;
 
 const AHEAD_OF_DEPLOY = 0x10;
+const MOVED = 0x20;
 const ANSWERS = 0x10;
 const SEEN = 0x10;
 const LINE = 0x10;
 const LINE_ANSWER = 0x20;
 const FLAGS = {
-  [ERROR]: AHEAD_OF_DEPLOY,
+  [ERROR]: AHEAD_OF_DEPLOY | MOVED,
   [FRAMES]: ANSWERS,
   [EARLY]: SEEN,
   [HINT]: LINE | LINE_ANSWER,
@@ -165,11 +168,12 @@ function startShort(header: number): Writer {
   return scratch.u8(header);
 }
 
-export const encodeError = (error: RollroomError): Bytes =>
-  start(ERROR | (isAheadOfDeploy(error) ? AHEAD_OF_DEPLOY : 0))
-    .text(error.code)
-    .text(error.message)
-    .finish();
+export function encodeError(error: RollroomError): Bytes {
+  const isMoved = error instanceof Moved;
+  const writer = start(ERROR | (isMoved ? MOVED : isAheadOfDeploy(error) ? AHEAD_OF_DEPLOY : 0));
+  writer.text(error.code).text(error.message);
+  return (isMoved ? writer.text(error.url) : writer).finish();
+}
 
 export const encodeWelcome = (welcome: Welcome): Bytes =>
   start(WELCOME).text(JSON.stringify(welcome)).finish();
@@ -238,7 +242,8 @@ export const encodeChatAnswer = (answer: ChatAnswer): Bytes =>
 /** A queue's socket has this message too. */
 export function readError(reader: Reader, header: number): RollroomError {
   const Kind = header & AHEAD_OF_DEPLOY ? AheadOfDeploy : RollroomError;
-  return new Kind(reader.text() as ErrorCode, reader.text());
+  const error = new Kind(reader.text() as ErrorCode, reader.text());
+  return header & MOVED ? new Moved(reader.text()) : error;
 }
 
 function readAnswer(reader: Reader): Answer {

@@ -23,3 +23,9 @@ export const roomPath = (roomId: string): string => `/rooms/${encodeURIComponent
 
 export const socketUrl = (server: string | URL, roomId: string): string =>
   serverUrl(server, `${roomPath(roomId)}/socket`).replace("http", "ws");
+
+/** In a socket's query, it asks a cluster not to send the page to another process. */
+export const ROUTE = "route";
+
+export const forwarded = (url: string): string =>
+  `${url}${url.includes("?") ? "&" : "?"}${ROUTE}=forward`;

@@ -1,4 +1,5 @@
 import { fail, messageOf, RollroomError } from "../base/error.ts";
+import { Moved } from "../protocol/closing.ts";
 import { identityOf } from "../protocol/identity.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Rows } from "../storage/rows.ts";
@@ -159,6 +160,17 @@ export class Room {
     this.runGame((match) => match.loop.commitPending());
     this.save();
     this.stop(new RollroomError("restarting", "The server is restarting."));
+  }
+
+  /**
+   * The same, for a room that goes on elsewhere at once. Its pages get every frame, and each seat's
+   * progress is stored, so the epoch goes on and they send again what was not applied.
+   */
+  handOver(wallMs: number): void {
+    if (this.stopped) return;
+    this.setTime(wallMs);
+    this.runGame((match) => match.loop.handOver());
+    if (!this.stopped) this.stop(new Moved());
   }
 
   /** Makes and sends the frames that are due. */

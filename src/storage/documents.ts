@@ -83,6 +83,13 @@ export interface StoredSleep {
   readonly seats: readonly SeatProgress[];
 }
 
+/** A match that was stopped so that another process would go on with it. No page has seen a later frame. */
+export interface StoredHandover {
+  readonly epoch: number;
+  readonly frame: number;
+  readonly seats: readonly SeatProgress[];
+}
+
 export interface StoredEnd {
   readonly frame: number;
   /** JSON. */
@@ -127,6 +134,8 @@ export interface Meta extends StoredSeats {
   /** The ids of the only users who may sit, if the room was made for some. */
   readonly users?: readonly string[];
   readonly sleep?: StoredSleep;
+  /** Until the match has been taken up again. */
+  readonly handover?: StoredHandover | null;
   /** Only a room that the lobby has dealt with has these. */
   readonly placement?: Placement;
   readonly holds?: readonly StoredHold[];

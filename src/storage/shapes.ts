@@ -25,6 +25,9 @@ function having(fields: Record<string, Test>): Test {
 
 const identity = having({ name: text, version: count });
 const generation = { generation: count, atMs: number, bytes, stillFrames: maybe(count) };
+const progress = listOf(
+  having({ settledSeq: count, dropped: listOf(count), rejected: listOf(isObject) }),
+);
 const kick = having({ order: count, secret: text, reason: text });
 
 const indexFields = having({
@@ -72,11 +75,10 @@ const SHAPES = new Map<string, Test>(
           frame: count,
           sinceMs: number,
           unattendedFrames: count,
-          seats: listOf(
-            having({ settledSeq: count, dropped: listOf(count), rejected: listOf(isObject) }),
-          ),
+          seats: progress,
         }),
       ),
+      handover: maybe(having({ epoch: count, frame: count, seats: progress })),
       holds: maybe(listOf(having({ seats: listOf(isObject), untilMs: number }))),
       users: maybe(listOf(text)),
       noShows: maybe(listOf(text)),

@@ -59,5 +59,13 @@ export interface SocketEvents {
   lost(error: RollroomError): void;
 }
 
+/** The way to a room in a cluster, which may send a page to the process that has the room. */
+export interface Route {
+  /** Of that process's socket. Default: the address that the page was given. */
+  readonly url?: string;
+  /** The page could not get in there, and asks to be forwarded. */
+  readonly forwards?: boolean;
+}
+
 /** The client calls this to open a socket. No event may be reported before it returns. */
-export type Connect = (events: SocketEvents) => ClientSocket;
+export type Connect = (events: SocketEvents, route?: Route) => ClientSocket;

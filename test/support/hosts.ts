@@ -3,6 +3,7 @@ import WebSocket from "ws";
 import { joinRoom } from "../../src/page/index.ts";
 import { decodeDownstream } from "../../src/protocol/downstream.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
+import { startForwarding } from "../cluster/forwarding.ts";
 import { gameWith } from "../hosts/fixture/server.ts";
 import {
   bundleOf,
@@ -32,11 +33,21 @@ export async function startFixture(runtime, config, command = RUNTIMES[runtime])
   );
 }
 
-/** The conformance server on one of "workerd", "bun", "deno" and "node". */
+/** The conformance server on one of "workerd", "bun", "deno", "node" and "cluster". */
 export function startHost(host, { port = 0, dataDir, game = {}, options = {} } = {}) {
   if (host === "workerd") {
     const define = { CONFIG: JSON.stringify({ game, options }) };
     return startWorkerd("test/hosts/fixture/worker.ts", { port, dataDir, define });
+  }
+  if (host === "cluster") {
+    const start = (runtime, cluster, isFront) =>
+      startFixture(runtime, {
+        game,
+        cluster,
+        isFront,
+        options: { port: isFront ? port : 0, ...options },
+      });
+    return startForwarding(start, dataDir);
   }
   const command = host === "node" && dataDir ? [nodeWithSqlite] : undefined;
   return startFixture(host, { game, options: { port, dataDir, ...options } }, command);

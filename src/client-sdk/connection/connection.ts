@@ -2,7 +2,7 @@ import { type Backoff, backoffMs } from "../../base/backoff.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
 import { Beats, encodeBeat } from "../../protocol/beat.ts";
-import { isPassing } from "../../protocol/closing.ts";
+import { isPassing, Moved } from "../../protocol/closing.ts";
 import { DEPLOY_WAIT_MS, isAheadOfDeploy } from "../../protocol/identity.ts";
 import { RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
 import {
@@ -12,13 +12,13 @@ import {
   type InputMessage,
   type Progress,
 } from "../../protocol/upstream.ts";
-import type { ClientSocket } from "../../stream/transport.ts";
+import type { ClientSocket, Route } from "../../stream/transport.ts";
 import { Pings } from "./pings.ts";
 
 /** All that a client asks of its platform. No method may call back before it returns. */
 export interface ClientPort {
   /** Opens a socket, which reports to the client's `opened`, `receive` and `lost`. */
-  connect(): void;
+  connect(route: Route): void;
   send(bytes: Bytes): void;
   /** Closes the socket. Nothing more is reported of it. */
   disconnect(): void;
@@ -35,6 +35,9 @@ export interface ClientPort {
 const JOIN_TIMEOUT_MS = 10_000;
 /** Short, so that players are back within two seconds of their server. */
 const BACKOFF: Backoff = { firstMs: 50, maxMs: 1000 };
+/** In a row. A failover and the way to the new owner take two. */
+const MAX_MOVES = 5;
+const DEAD_ENDS = ["unreachable", "timeout", "origin_refused", "unauthorized"];
 const RTT_SAMPLES = 5;
 
 /** Keeps a socket to the room: heartbeats, noticing silence, and trying again with backoff. */
@@ -57,6 +60,8 @@ export class Connection {
   #lastFrame = 0;
   /** Null while there is a socket. */
   #retryAtMs: number | null = 0;
+  #route: Route = {};
+  #moves = 0;
   #failures = 0;
   #failedAtMs = 0;
   #triedForMs = 0;
@@ -93,7 +98,7 @@ export class Connection {
       this.#retryAtMs = null;
       this.#heardAtMs = nowMs;
       this.attempt++;
-      this.#port.connect();
+      this.#port.connect(this.#route);
     }
     if (this.#beats?.isDue(nowMs)) this.#write(encodeBeat());
     if (nowMs >= this.#heartbeatAtMs) {
@@ -136,7 +141,7 @@ export class Connection {
   /** The client is in the room. */
   established(nowMs: number): void {
     this.joined = true;
-    this.#failures = 0;
+    this.#failures = this.#moves = 0;
     this.#rtts = [];
     this.#pings.heartbeatAtMs = nowMs;
   }
@@ -176,6 +181,15 @@ export class Connection {
   /** Drops the socket and plans the next. Returns the final error if there is to be none. */
   fail(error: RollroomError, nowMs: number): RollroomError | undefined {
     this.close();
+    const { url, forwards } = this.#route;
+    const isMoved = error instanceof Moved;
+    // The process that the page was sent to may be out of its reach, or not know its origin or cookies.
+    const isDeadEnd = !!(url && this.#moves && DEAD_ENDS.includes(error.code));
+    this.#route = { url: isMoved ? error.url : "", forwards: forwards || isDeadEnd };
+    if ((isMoved || isDeadEnd) && this.#moves++ < MAX_MOVES) {
+      this.#retryAtMs = nowMs;
+      return undefined;
+    }
     const isEarly = isAheadOfDeploy(error);
     // A first join that has failed before is waiting for a deploy, which may restart the server.
     if (!(isEarly || ((this.joined || this.#failures) && isPassing(error.code)))) return error;

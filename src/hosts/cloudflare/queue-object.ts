@@ -1,4 +1,4 @@
-import type { RoomRow } from "../../matchmaking/port.ts";
+import { ROW_VERSION, type RoomRow } from "../../matchmaking/port.ts";
 import { regionOf } from "../../matchmaking/region.ts";
 import type { QueueRunner } from "../../matchmaking/runner.ts";
 import { Limiter } from "../../server/admission/limiter.ts";
@@ -9,9 +9,6 @@ import { prepare } from "../../sim/game.ts";
 import type { Cloudflare } from "./host.ts";
 import { type DurableState, upgrade } from "./platform.ts";
 import { deadlineTimer } from "./timer.ts";
-
-/** Of a directory's rows, one for each room. A row of a later format is left out, as a hint may be. */
-const ROW_VERSION = 2;
 
 /** A queue's directory as a Durable Object. It sets no alarm, and sleeps when idle. */
 export class QueueObject<Env> {

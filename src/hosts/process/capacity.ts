@@ -23,8 +23,8 @@ export interface RoomCaps {
   maxStoredBytes?: number;
 }
 
-/** What the rooms that strangers made, and no one has played in, may take together. */
-const MAX_STRANGERS_BYTES = 256 << 20;
+/** @internal What the rooms that strangers made, and no one has played in, may take together. */
+export const MAX_STRANGERS_BYTES = 256 << 20;
 /** For this long a new room gives way to no large one, so that its players have time to come. */
 const NEW_ROOM_MS = 60_000;
 

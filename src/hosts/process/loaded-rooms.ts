@@ -53,6 +53,12 @@ export class LoadedRooms {
     return running.map((runner) => runner.call({ name: "status", argument: null }) as RoomStatus);
   }
 
+  /** The rooms and their sockets, counted together. */
+  get load(): number {
+    const socketsIn = ({ room }: Runner): number => room.life.match?.connections.peers.size ?? 0;
+    return this.all.reduce((sum, runner) => sum + 1 + socketsIn(runner), 0);
+  }
+
   /** Of every room that this process has run. */
   get figures(): RoomFigures {
     const sum = { ...this.#unloadedFigures };

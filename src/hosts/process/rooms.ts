@@ -2,15 +2,17 @@ import { type Awaitable, attempt } from "../../base/awaitable.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { pause, setTimer } from "../../base/timers.ts";
 import { type Demand, demandOf, type RoomCall } from "../../room/calls.ts";
+import type { Caller } from "../../server/admission/access.ts";
 import { Handshakes } from "../../server/admission/handshakes.ts";
 import type { Spend } from "../../server/admission/limiter.ts";
 import { RoomsPerAddress } from "../../server/admission/rooms-per-address.ts";
 import type { Deployment } from "../../server/deployment.ts";
-import type { Rooms, Upgrade } from "../../server/host.ts";
+import type { RoomCalls, Rooms, Upgrade } from "../../server/host.ts";
 import { SMALL_BODY_BYTES } from "../../server/http/body.ts";
 import { logFailure, writeLog } from "../../server/log/log.ts";
 import { type Answer, type RoomHost, RoomRunner } from "../../server/runner/runner.ts";
 import type { RoomStorage } from "../../server/runner/storage.ts";
+import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import { Capacity, type RoomCaps } from "./capacity.ts";
 import { LoadedRooms, type Runner } from "./loaded-rooms.ts";
 import { now, Scheduler } from "./scheduler.ts";
@@ -29,11 +31,19 @@ const LARGE_ROOM_BYTES = 128 << 10;
 /** A few new rooms of this size would add up to one long checkpoint, so each gets a short one. */
 const CHECKPOINT_BYTES = 1 << 20;
 
-/** What the rooms need of the rest of their process. */
-export interface Process extends Pick<RoomHost<undefined>, "directories" | "framesTook"> {
+/** What every kind of host is given for its rooms. */
+export interface ProcessParts extends Pick<RoomHost<undefined>, "framesTook"> {
   readonly caps: Required<RoomCaps>;
+}
+
+/** What the rooms need of the rest of their process. */
+export interface Process extends ProcessParts, Pick<RoomHost<undefined>, "directories"> {
   readonly store: RoomStore;
   readonly spend: Spend;
+  /** The way to every room, where some live in other processes. */
+  readonly others?: RoomCalls;
+  /** It may stop the room. */
+  beforeTick?(): void;
 }
 
 /** The rooms of one process: loaded on demand, woken by alarms, and unloaded when idle. */
@@ -67,7 +77,7 @@ export class ProcessRooms implements Rooms<undefined> {
     });
     this.#handshakes = new Handshakes(deployment, {
       use: this.#use.bind(this),
-      rooms: this,
+      rooms: process.others ?? this,
       roomsPerAddress: new RoomsPerAddress(caps.maxRoomsPerAddress),
       spend,
       now,
@@ -75,7 +85,8 @@ export class ProcessRooms implements Rooms<undefined> {
     });
   }
 
-  call<Call extends RoomCall>(id: string, call: Call): Awaitable<Answer<Call>> {
+  call<Call extends RoomCall>(id: string, asked: Call): Awaitable<Answer<Call>> {
+    const call = this.#unlessDraining(asked) as Call;
     const run = () => this.#use(id, demandOf(call), (runner) => runner.call(call));
     if (call.name !== "delete") return run();
     return attempt(
@@ -89,7 +100,24 @@ export class ProcessRooms implements Rooms<undefined> {
   }
 
   connect(id: string, { caller, accept }: Upgrade<undefined>): Response {
-    return accept((socket) => this.#handshakes.accept(id, caller, socket));
+    return accept((socket) => this.accept(id, caller, socket));
+  }
+
+  /** `waitedMs`: how long ago the socket's hello came, if it has been held up. */
+  accept(id: string, caller: Caller<undefined>, socket: Socket, waitedMs = 0): SocketHandlers {
+    return this.#handshakes.accept(id, caller, socket, waitedMs);
+  }
+
+  /** Stores the room for another process to go on with, and forgets it. */
+  handOver(id: string): void {
+    this.loaded.find(id)?.handOver();
+    this.#forget(id);
+  }
+
+  /** Stops and forgets a room that can no longer be stored. */
+  drop(id: string, error: RollroomError): void {
+    this.loaded.find(id)?.stop(error);
+    this.#forget(id);
   }
 
   close(): void {
@@ -97,6 +125,18 @@ export class ProcessRooms implements Rooms<undefined> {
     clearInterval(this.#sweeper);
     for (const runner of this.loaded.all) runner.shutDown();
     this.#store.close();
+  }
+
+  #forget(id: string): void {
+    this.loaded.unload(id);
+    this.#unplayed.forget(id);
+  }
+
+  /** The queues of a server that drains seat no one new, or its matches would never end. */
+  #unlessDraining(call: RoomCall): RoomCall {
+    const seats = call.name === "reserve" && !call.argument.create;
+    if (!(seats && this.capacity.draining)) return call;
+    return { ...call, argument: { ...call.argument, reserve: [] } };
   }
 
   #use<T>(id: string, demand: Demand, work: (runner: Runner) => Awaitable<T>): Awaitable<T> {
@@ -160,8 +200,13 @@ export class ProcessRooms implements Rooms<undefined> {
   }
 
   #hostOf(id: string, runner: () => Runner): RoomHost<undefined> {
-    const { directories, framesTook } = this.#process;
-    const task = { tick: () => (runner().overloaded ? this.#slow.add(runner()) : runner().tick()) };
+    const { directories, framesTook, beforeTick } = this.#process;
+    const tick = (): void => {
+      beforeTick?.();
+      if (runner().overloaded) this.#slow.add(runner());
+      else runner().tick();
+    };
+    const task = { tick };
     return {
       env: undefined,
       storage: this.#storageOf(id, runner),
@@ -178,24 +223,18 @@ export class ProcessRooms implements Rooms<undefined> {
   }
 
   #storageOf(id: string, runner: () => Runner): RoomStorage {
-    const store = this.#store;
-    /** Of the room's last write. Undefined until someone needs that to be on the disk. */
-    let synced: Awaitable<void> | undefined;
-    let isSynced = true;
+    const storage = this.#store.storageOf(id);
     return {
+      ...storage,
       write: (rows, gated, deleted) => {
-        store.write(id, rows, gated, deleted);
-        [isSynced, synced] = [gated, undefined];
+        const written = storage.write(rows, gated, deleted);
         if (runner().room.played) this.#unplayed.played(id);
+        return written;
       },
-      erase: () => this.#erase(id),
-      setAlarm: (atMs) => store.setAlarm(id, atMs),
-      sync() {
-        if (!isSynced) synced ??= store.sync?.();
-        return synced;
+      erase: () => {
+        this.#unplayed.forget(id);
+        return storage.erase();
       },
-      readRecording: () => (key) => store.readRow(id, key),
-      keepOpenBatch: store.keepOpenBatch?.bind(store, id),
     };
   }
 
@@ -211,15 +250,11 @@ export class ProcessRooms implements Rooms<undefined> {
     });
   }
 
-  #erase(id: string): void {
-    this.#unplayed.forget(id);
-    this.#store.erase(id);
-  }
-
   #evict(roomId: string): void {
     if (this.loaded.find(roomId)?.idle === false) return;
     try {
-      this.#erase(roomId);
+      this.#unplayed.forget(roomId);
+      this.#store.storageOf(roomId).erase();
     } catch (thrown) {
       if (thrown instanceof StorageDamage) return;
       throw thrown;
@@ -243,7 +278,7 @@ export class ProcessRooms implements Rooms<undefined> {
     logged("", () => {
       for (const id of this.#store.dueAlarms(startMs, ALARMS_PER_SWEEP)) {
         logged(id, () => {
-          this.#store.setAlarm(id, startMs + ALARM_RETRY_MS);
+          this.#store.storageOf(id).setAlarm(startMs + ALARM_RETRY_MS);
           this.loaded.shrinkTo(maxMemoryBytes, id);
           return this.#load(id).alarm();
         });

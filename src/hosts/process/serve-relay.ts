@@ -36,5 +36,5 @@ export async function relayOn(listen: Listen, given: RelayOptions): Promise<Serv
   const platform = processPlatform(options, metrics);
   const routes = relayRoutes(options, platform, relay, upstream);
   addMetricsRoute(routes, options, platform, metrics);
-  return startServer(listen, options, routes, metrics, () => relay.close());
+  return startServer(listen, options, routes, metrics, relay);
 }

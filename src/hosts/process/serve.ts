@@ -1,7 +1,9 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Hono } from "hono";
+import { fail } from "../../base/error.ts";
 import {
   aBoolean,
+  aFunction,
   anInteger,
   check,
   checkFields,
@@ -22,11 +24,10 @@ import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { holdForwarders } from "../../sim/math/forwarders.ts";
 import type { RoomCaps } from "./capacity.ts";
 import { requirePrivate } from "./folders.ts";
-import { ProcessHost } from "./host.ts";
+import { type Cluster, ProcessHost, type ServedHost, type StartCluster } from "./host.ts";
 import { addMetricsRoute, Metrics } from "./metrics.ts";
 import { processPlatform } from "./platform.ts";
 import { roomReadings } from "./room-readings.ts";
-import type { ProcessRooms } from "./rooms.ts";
 import type { Listen } from "./runtime.ts";
 import {
   type App,
@@ -36,7 +37,7 @@ import {
   startServer,
 } from "./server.ts";
 import { openSqliteStore, type StorageOptions } from "./sqlite/open.ts";
-import { MemoryStore, type RoomStore } from "./store.ts";
+import { MemoryStore } from "./store.ts";
 
 // For good, since a server may import another game, with its packages, at any time.
 holdForwarders();
@@ -48,6 +49,8 @@ export interface ServeOptions<T extends GameTypes = GameTypes>
     Pick<StorageOptions, "salvage"> {
   /** Where rooms are stored, by one process at a time. With `false` they end with it. Default: "data". */
   dataDir?: string | false | undefined;
+  /** Shares the rooms with other processes, and stores them in their database in place of `dataDir`. */
+  cluster?: Cluster | undefined;
   /** Returns an app of your own with `routes` mounted in it, to be served instead. Its routes may use `server`. */
   mount?(routes: Hono, server: Omit<RoomServer<T>, keyof Server>): App;
 }
@@ -57,7 +60,7 @@ export type TypedServeOptions<T extends GameTypes, Answer> = Omit<ServeOptions<T
   TypedAuthorize<undefined, T["data"], Answer>;
 
 export interface RoomServer<T extends GameTypes = GameTypes> extends Server, RoomApi<T> {
-  /** The status of each room that is running. */
+  /** The status of each room that is running in this process. */
   rooms(): RoomStatus[];
   /**
    * A page of all rooms, stored ones too, or of those in which a user holds a seat. It has each
@@ -93,15 +96,16 @@ const aFolder: Rule = [
 ];
 
 async function drain(
-  rooms: ProcessRooms,
+  host: ServedHost,
   options: { timeoutMs?: number },
 ): Promise<{ running: number }> {
   checkFields("bad_option", "options", options, { timeoutMs: optional(anInteger(0)) });
+  const rooms = host.own;
   const deadlineMs = performance.now() + (options.timeoutMs ?? DRAIN_MS);
   // A match is not over until the server's own code has heard of its end.
   const isBusy = (): boolean =>
     rooms.loaded.all.some((it) => (it.room.running && !it.room.asleep) || it.delivering);
-  rooms.capacity.draining = true;
+  host.drain();
   while (isBusy() && performance.now() < deadlineMs) await pause(DRAIN_POLL_MS);
   return { running: rooms.loaded.statuses.length };
 }
@@ -117,6 +121,7 @@ export async function serveOn<T extends GameTypes>(
   checkServerOptions(game, given, {
     ...LISTEN_OPTIONS,
     dataDir: optional(either(aFolder, ["false", (value) => value === false])),
+    cluster: optional(["what postgres() from rollroom/postgres gives", aFunction[1]]),
     salvage: optional(aBoolean),
     maxRooms: optional(anInteger(1)),
     maxRoomsPerAddress: optional(anInteger(1)),
@@ -124,49 +129,63 @@ export async function serveOn<T extends GameTypes>(
     maxMemoryBytes: optional(anInteger(1)),
     maxStoredBytes: optional(anInteger(1)),
   });
-  const { dataDir = "data", publicDir, maxRooms = 1000 } = given;
+  const { cluster, dataDir = !cluster && "data", publicDir, maxRooms = 1000 } = given;
+  if (cluster && (dataDir || given.salvage)) {
+    fail(
+      "bad_option",
+      "A cluster stores its rooms in Postgres. Leave out dataDir and salvage, and bring a folder's rooms along with: npx rollroom move",
+    );
+  }
   if (dataDir) requirePrivate("options.dataDir", dataDir, publicDir);
+  const isStored = !!(cluster || dataDir);
   const caps = {
     maxRooms,
     maxRoomsPerAddress: given.maxRoomsPerAddress ?? Math.max(16, Math.ceil(maxRooms / 4)),
-    maxStoredRooms: given.maxStoredRooms ?? (dataDir ? 100_000 : 10_000),
+    maxStoredRooms: given.maxStoredRooms ?? (isStored ? 100_000 : 10_000),
     maxMemoryBytes: given.maxMemoryBytes ?? Math.min(2 * GIB, Math.floor(heapBytes / 2)),
-    maxStoredBytes: given.maxStoredBytes ?? (dataDir ? 16 : 2) * GIB,
+    maxStoredBytes: given.maxStoredBytes ?? (isStored ? 16 : 2) * GIB,
   };
   const options = {
     ...given,
-    maxReplayBytes: given.maxReplayBytes ?? (dataDir ? undefined : MEMORY_REPLAY_BYTES),
+    maxReplayBytes: given.maxReplayBytes ?? (isStored ? undefined : MEMORY_REPLAY_BYTES),
     log: countingRepeats(given),
     mount: (routes: Hono): App => given.mount?.(routes, calls) ?? routes,
   };
   const deployment = deploymentOf(game, options);
   for (const each of deployment.games) await prepare(each);
   deployment.queues.checkPayloads(game);
-  const store: RoomStore = dataDir ? await openSqliteStore(dataDir, options) : new MemoryStore();
   const metrics = new Metrics("rooms");
   const framesTook = (count: number, ms: number): void => metrics.framesTook(count, ms);
-  const host = new ProcessHost(deployment, { caps, store, framesTook });
-  const { rooms } = host;
-  metrics.read = () => roomReadings(rooms.loaded, store);
+  const parts = { caps, framesTook };
+  const host: ServedHost = cluster
+    ? await (cluster as unknown as StartCluster)(deployment, parts)
+    : new ProcessHost(
+        deployment,
+        parts,
+        dataDir ? await openSqliteStore(dataDir, options) : new MemoryStore(),
+      );
+  const { own, store } = host;
+  metrics.read = () => roomReadings(own.loaded, store);
   const platform = processPlatform(options, metrics);
   const routes = roomRoutes(deployment, {
     ...platform,
     host: () => host,
     uploadBytes: UPLOAD_BYTES,
-    trouble: () => store.trouble?.(),
+    trouble: () => host.trouble(),
   });
   addMetricsRoute(routes, options, platform, metrics);
+  host.addRoutes?.(routes);
   const calls: Omit<RoomServer, keyof Server> = {
-    ...roomApi(deployment, rooms),
-    rooms: () => rooms.loaded.statuses,
+    ...roomApi(deployment, host.rooms),
+    rooms: () => own.loaded.statuses,
     findRooms: (query) => findRooms(host.index, query),
-    drain: (limits = {}) => drain(rooms, limits),
+    drain: (limits = {}) => drain(host, limits),
     async backup(folder) {
       check("bad_option", "The backup's folder", folder, aFolder);
       requirePrivate("The backup's folder", folder, publicDir);
       await store.backup(folder);
     },
   };
-  const server = await startServer(listen, options, routes, metrics, () => host.close());
+  const server = await startServer(listen, options, routes, metrics, host);
   return { ...server, ...calls } as RoomServer<T>;
 }

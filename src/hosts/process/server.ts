@@ -3,12 +3,12 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
+import type { Awaitable } from "../../base/awaitable.ts";
 import { fail, messageOf, RollroomError } from "../../base/error.ts";
 import { aFunction, anInteger, aString, optional, type Rule } from "../../base/validate.ts";
 import { aTrustProxy, type TrustProxy } from "../../server/admission/address.ts";
-import type { Accept } from "../../stream/transport.ts";
 import type { Metrics } from "./metrics.ts";
-import type { Fetch, Listen } from "./runtime.ts";
+import type { Address, Fetch, Listen, Listener } from "./runtime.ts";
 
 export interface App {
   fetch(request: Request, env: never): Response | Promise<Response>;
@@ -49,6 +49,16 @@ export interface Server {
   metrics(): Promise<string>;
 }
 
+/** @internal What stands behind a server's routes. */
+export interface Service {
+  /** Sees each request before the program's own app does. */
+  intercept?(next: Fetch): Fetch;
+  /** The server has started once this resolves. */
+  listening?(address: Address): Promise<void>;
+  /** The routes are served until it is done. */
+  close(): Awaitable<void>;
+}
+
 /** Time for goodbyes to leave before their connections are cut. */
 const FAREWELL_MS = 50;
 type Signal = "SIGINT" | "SIGTERM" | "SIGBREAK";
@@ -86,36 +96,37 @@ function withFiles(fetch: Fetch, publicDir: string): Fetch {
   };
 }
 
-/** Serves `routes` until `close`, which first calls `stop`. So does a failure to start. */
+/** @internal Serves `routes` until `close`, which first closes `service`. So does a failure to start. */
 export async function startServer(
   listen: Listen,
   options: ListenOptions,
   routes: Hono,
   metrics: Metrics,
-  stop: () => void,
+  service: Service,
 ): Promise<Server> {
   const { port = 8787, publicDir } = options;
   const hostname = options.hostname?.trim() ?? "127.0.0.1";
+  let opened: Listener | undefined;
   try {
     const app = options.mount?.(routes) ?? routes;
     if (typeof app.fetch !== "function") {
       fail("bad_option", "options.mount must return an app that has fetch, such as a Hono.");
     }
-    const fetch: Fetch = (request, env) => {
-      const upgrade = (accept: Accept): Response => env.upgrade(metrics.watch(accept));
-      return app.fetch(request, { ...env, upgrade } as never);
-    };
-    const listener = await listen(
-      { port, hostname },
-      publicDir ? withFiles(fetch, publicDir) : fetch,
-    ).catch((thrown) => {
+    const ofApp: Fetch = (request, env) => app.fetch(request, env as never);
+    const withPage = publicDir ? withFiles(ofApp, publicDir) : ofApp;
+    const served = service.intercept?.(withPage) ?? withPage;
+    const fetch: Fetch = (request, env) =>
+      served(request, { ...env, upgrade: (accept) => env.upgrade(metrics.watch(accept)) });
+    const listener = await listen({ port, hostname }, fetch).catch((thrown) => {
       if (thrown instanceof RollroomError) throw thrown;
       return fail("bad_option", `Could not listen on ${hostname}:${port}: ${messageOf(thrown)}`);
     });
+    opened = listener;
+    await service.listening?.({ hostname, port: listener.port });
 
     let closing: Promise<void> | undefined;
     const close = async (): Promise<void> => {
-      stop();
+      await service.close();
       await new Promise((wake) => setTimeout(wake, FAREWELL_MS));
       await listener.close();
       open.delete(server);
@@ -132,7 +143,8 @@ export async function startServer(
     open.add(server);
     return server;
   } catch (thrown) {
-    stop();
+    await service.close();
+    await opened?.close();
     throw thrown;
   }
 }

@@ -1,7 +1,8 @@
+import type { Awaitable } from "../../base/awaitable.ts";
 import { fail } from "../../base/error.ts";
 import { inRange } from "../../server/find-rooms.ts";
 import type { ListedRoom, RoomRange } from "../../server/host.ts";
-import { bytesIn, MemoryStorage } from "../../server/runner/storage.ts";
+import { bytesIn, MemoryStorage, type RoomStorage } from "../../server/runner/storage.ts";
 import type { OpenBatch } from "../../storage/context.ts";
 import type { Rows } from "../../storage/rows.ts";
 import { seatedUserKeys, userKey } from "../../storage/stored-meta.ts";
@@ -32,18 +33,8 @@ export interface RoomStore {
   bytesOf(roomId: string): number;
   /** All but the recording. */
   read(roomId: string): Rows;
-  readRow(roomId: string, key: string): Uint8Array | undefined;
-  /** As `RoomIndex.stored`. */
-  list(range: RoomRange): ListedRoom[];
-  /** Survives the death of the process on return; if `gated`, that of the machine too. */
-  write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void;
-  /** Resolves once the writes so far would survive the death of the machine. */
-  sync?(): Promise<void>;
-  /** As `RoomPort.keepOpenBatch`. */
-  keepOpenBatch?(roomId: string, batch: OpenBatch): void;
-  erase(roomId: string): void;
-
-  setAlarm(roomId: string, atMs: number): void;
+  /** For one runner of the room. */
+  storageOf(roomId: string): RoomStorage;
   dueAlarms(nowMs: number, limit: number): string[];
 
   /** The rooms that `setUnplayed` marked before this process started, oldest first. */
@@ -62,7 +53,42 @@ export interface RoomStore {
   close(): void;
 }
 
-export class MemoryStore implements RoomStore {
+/** A store that has every room, and writes at once. */
+export interface LocalStore extends RoomStore {
+  readRow(roomId: string, key: string): Uint8Array | undefined;
+  /** As `RoomIndex.stored`. */
+  list(range: RoomRange): ListedRoom[];
+  /** Survives the death of the process on return; if `gated`, that of the machine too. */
+  write(roomId: string, rows: Rows, gated: boolean, deleted: readonly string[]): void;
+  /** Resolves once the writes so far would survive the death of the machine. */
+  sync?(): Promise<void>;
+  /** As `RoomPort.keepOpenBatch`. */
+  keepOpenBatch?(roomId: string, batch: OpenBatch): void;
+  erase(roomId: string): void;
+  setAlarm(roomId: string, atMs: number): void;
+}
+
+export function storageIn(store: LocalStore, id: string): RoomStorage {
+  /** Of the room's last write. Undefined until someone needs that to be on the disk. */
+  let synced: Awaitable<void> | undefined;
+  let isSynced = true;
+  return {
+    write(rows, gated, deleted) {
+      store.write(id, rows, gated, deleted);
+      [isSynced, synced] = [gated, undefined];
+    },
+    erase: () => store.erase(id),
+    setAlarm: (atMs) => store.setAlarm(id, atMs),
+    sync() {
+      if (!isSynced) synced ??= store.sync?.();
+      return synced;
+    },
+    readRecording: () => (key) => store.readRow(id, key),
+    keepOpenBatch: store.keepOpenBatch?.bind(store, id),
+  };
+}
+
+export class MemoryStore implements LocalStore {
   bytes = 0;
   readonly unplayed = [];
   readonly #rooms = new Map<string, MemoryStorage>();
@@ -78,6 +104,10 @@ export class MemoryStore implements RoomStore {
 
   read(roomId: string): Rows {
     return this.#rooms.get(roomId)?.readRoom() ?? new Map();
+  }
+
+  storageOf(roomId: string): RoomStorage {
+    return storageIn(this, roomId);
   }
 
   readRow(roomId: string, key: string): Uint8Array | undefined {

@@ -69,14 +69,20 @@ export class Loop {
 
   /** Takes up a restored match, before anything may change it. */
   resume(returner?: Returner): void {
-    const { room, seats, simulation, journal, deliveries, durability, clock } = this.#match;
+    const { room, seats, simulation, journal, deliveries, durability, sleep, clock } = this.#match;
     const lastFrame = this.#stillFrames?.lastFrame(room.clock.wallMs, returner);
     if (lastFrame === undefined) return;
     this.#stillFrames = undefined;
     deliveries.effects.dropAfter(simulation.frame);
     for (const seat of seats.all) seat.receipts.dropAfter(simulation.frame);
-    // Clients may have seen frames that were never stored. A new epoch tells them so.
-    journal.update({ epoch: journal.meta.epoch + 1 });
+    const { epoch, handover } = journal.meta;
+    if (sleep.isAsStored && handover?.epoch === epoch && handover.frame === simulation.frame) {
+      for (const it of handover.seats) seats.get(it.id)?.carryOn(it);
+      journal.update({ handover: null });
+    } else {
+      // Clients may have seen frames that were never stored. A new epoch tells them so.
+      journal.update({ epoch: epoch + 1, ...(handover && { handover: null }) });
+    }
     if (this.#mendsCreation) journal.saveCreation();
     durability.secureMatch();
     const owesLeave = (): boolean =>
@@ -182,6 +188,17 @@ export class Loop {
       simulation.frame < clock.head || seats.all.some((seat) => seat.leaving);
     if (sleep.asleep && isPending()) this.#wake();
     while (this.running && !this.#ended && isPending()) this.#commit();
+  }
+
+  /** Sends and stores all that a running match has, and what its next runner needs to keep the epoch. */
+  handOver(): void {
+    const { seats, simulation, journal, durability, mode, clock } = this.#match;
+    if (!this.running) return;
+    this.commitPending();
+    const handover = { epoch: journal.meta.epoch, frame: simulation.frame, seats: seats.progress };
+    journal.update({ handover });
+    durability.secureMatch();
+    if (!this.#holdsBackEnd()) mode.send(clock.head);
   }
 
   #start(): void {

@@ -38,9 +38,9 @@ export class Sleep {
   isStirred = false;
   /** Storage holds this sleep, and all before it. */
   isSaved = false;
-  readonly #match: SleepParts;
   /** It was restored from a snapshot alone, by the game that stored it. */
-  readonly #isAsStored: boolean;
+  readonly isAsStored: boolean;
+  readonly #match: SleepParts;
   /** While asleep: when the next frame would have been due. */
   #sinceMs: number | undefined;
   /** For the next record. */
@@ -56,7 +56,7 @@ export class Sleep {
     const snapshot = from?.snapshots[0];
     const stored = journal.meta.sleep;
     this.#match = match;
-    this.#isAsStored =
+    this.isAsStored =
       !!snapshot &&
       same(snapshot.identity, room.identity) &&
       snapshotFrame(snapshot.bytes) === journal.frame;
@@ -164,7 +164,7 @@ export class Sleep {
       sinceMs: room.clock.toWall(dueMs),
       unattendedFrames: this.#unattendedFrames,
       ...(this.#wokeEarly && { followsEarlyWake: true }),
-      seats: seats.all.filter((seat) => seat.settledSeq).map((seat) => seat.progress),
+      seats: seats.progress,
     };
     this.#match.journal.update({ sleep });
   }
@@ -222,7 +222,7 @@ export class Sleep {
     const seat = seats.all.find(({ id }) => id === playerId);
     const member = memberOf(simulation.roster, playerId);
     const isSame =
-      this.#isAsStored && this.asleep && epoch === meta.epoch && frame === simulation.frame;
+      this.isAsStored && this.asleep && epoch === meta.epoch && frame === simulation.frame;
     const hasPlace = playerId === null || (seat && member && !seat.peer);
     if (!(isSame && hasPlace)) fail("restarting", "The room was restarted.");
     if (isFirst) {

@@ -5,7 +5,7 @@ import type { Hello } from "../../protocol/upstream.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
 import { emptyRecord, type FrameRecord } from "../../sim/record.ts";
 import { type Member, memberOf, parsePlayerData, type Roster } from "../../sim/roster.ts";
-import type { StoredSeats } from "../../storage/documents.ts";
+import type { SeatProgress, StoredSeats } from "../../storage/documents.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { trimJson } from "../trim.ts";
@@ -69,6 +69,10 @@ export class Seats {
       const awaySinceMs = room.clock.fromWall(sinceMs);
       this.#put(new Seat(room, this.grace, { ...seat, awaySinceMs }));
     }
+  }
+
+  get progress(): SeatProgress[] {
+    return this.all.filter((seat) => seat.settledSeq).map((seat) => seat.progress);
   }
 
   /** Without new seats: a join that makes the game throw would do so again after every restore. */

@@ -20,6 +20,7 @@ export const MAX_HANDSHAKES = 256;
 interface Handshake<Env> extends Pick<Applicant<Env>, "roomId" | "caller"> {
   readonly socket: Socket;
   readonly peer: Peer;
+  readonly heldMs: number;
   userId?: string | undefined;
   cancelTimer?: () => void;
   /** Gives back what admission counted for the socket. */
@@ -39,9 +40,10 @@ export class Handshakes<Env> {
     this.#owner = owner;
   }
 
-  accept(roomId: string, caller: Caller<Env>, socket: Socket): SocketHandlers {
+  /** `heldMs`: how long the socket and its hello were held up on their way here. */
+  accept(roomId: string, caller: Caller<Env>, socket: Socket, heldMs = 0): SocketHandlers {
     const peer = new Peer(socket, 0, noFigures(), this.#owner.now());
-    const it: Handshake<Env> = { roomId, caller, socket, peer };
+    const it: Handshake<Env> = { roomId, caller, socket, peer, heldMs };
     const waiting = this.#waiting.get(roomId) ?? new Set();
     this.#waiting.set(roomId, waiting.add(it));
     if (waiting.size > MAX_HANDSHAKES) {
@@ -82,7 +84,7 @@ export class Handshakes<Env> {
     this.#setTimer(it);
     const enter: Applicant<Env>["enter"] = (runner, request) => {
       if (peer.closed) throw new RollroomError("closed", "The socket closed meanwhile.");
-      const since = (atMs: number): number => Math.max(0, this.#owner.now() - atMs);
+      const since = (atMs: number): number => Math.max(0, this.#owner.now() - atMs) + it.heldMs;
       const times = { waitedMs: since(peer.helloAtMs), openForMs: since(peer.openedAtMs) };
       it.handlers = runner.join(socket, { ...request, ...times });
       this.#forget(it);

@@ -80,6 +80,11 @@ interface LogDetails<T extends GameTypes> {
   proxy_undeclared: WithMessage;
   upstream_lost: WithMessage;
   upstream_returned: { readonly downMs: number };
+  database_lost: WithMessage;
+  database_returned: LogDetails<T>["upstream_returned"];
+  lease_lost: WithMessage;
+  process_unreachable: WithMessage;
+  handed_over: { readonly count: number };
   repeated: { readonly of: string; readonly count: number };
 }
 

@@ -15,6 +15,7 @@ export function proxyPlayer(
   client: Socket,
   first: Bytes[],
   connect: (events: UpstreamEvents) => Socket,
+  lost: () => RollroomError = upstreamLost,
 ): SocketHandlers {
   let waiting: Bytes[] | undefined = first;
   const end = (error?: RollroomError): void => {
@@ -27,14 +28,14 @@ export function proxyPlayer(
       waiting = undefined;
     },
     received(data) {
-      if (typeof data === "string") end(upstreamLost());
+      if (typeof data === "string") end(lost());
       else if (client.unsentBytes() < MAX_UNSENT_BYTES) client.send(data as Bytes);
       else end(new RollroomError("too_slow", "The client fell too far behind the room."));
     },
     closed(code) {
       // The room has said why, unless it never got to close the socket itself.
       if (code === CLOSE_NORMAL || (code >= 4000 && code <= CLOSE_PASSING)) client.close(code, "");
-      else refuse(client, upstreamLost());
+      else refuse(client, lost());
     },
   });
   return {
@@ -47,7 +48,7 @@ export function proxyPlayer(
           ),
         );
       } else if ((waiting?.length ?? 0) >= MAX_WAITING || upstream.unsentBytes() > MAX_LAG_BYTES) {
-        end(upstreamLost());
+        end(lost());
       } else if (waiting) {
         waiting.push(new Uint8Array(data));
       } else {

@@ -2,7 +2,7 @@ import { fail, quietly, RollroomError } from "../../base/error.ts";
 import { beatAsText } from "../../protocol/beat.ts";
 import { errorOf } from "../../protocol/http-error.ts";
 import { QUIET_MS } from "../../protocol/limits.ts";
-import { roomPath, serverUrl, socketUrl } from "../../protocol/url.ts";
+import { forwarded, roomPath, serverUrl, socketUrl } from "../../protocol/url.ts";
 import { AUTHORIZE_TIMEOUT_MS } from "../../stream/limits.ts";
 import type { Socket } from "../../stream/transport.ts";
 import type { Caller } from "../admission/access.ts";
@@ -60,7 +60,8 @@ export class Upstream {
   }
 
   connect(roomId: string, request: Request, events: UpstreamEvents): Socket {
-    return this.open(socketUrl(this.#url, roomId), request, events);
+    // A relay is never sent on to another of a cluster's processes, and nor are its pages.
+    return this.open(forwarded(socketUrl(this.#url, roomId)), request, events);
   }
 
   /** The address upstream of one of the lobby's paths, with the part of `request`'s query that it reads. */

@@ -1,13 +1,17 @@
 import { type Awaitable, isPending } from "../../base/awaitable.ts";
 import { RollroomError } from "../../base/error.ts";
+import { Moved } from "../../protocol/closing.ts";
 import { refuse } from "../../stream/peer.ts";
 import type { Socket } from "../../stream/transport.ts";
 
-const notStored = (): RollroomError =>
-  new RollroomError(
-    "server_error",
-    "The room could not be stored. The server's log has the cause.",
-  );
+/** A write fails with `Moved` where the room has gone to another process, to which its callers can turn. */
+const notStored = (cause: unknown): RollroomError =>
+  cause instanceof Moved
+    ? cause
+    : new RollroomError(
+        "server_error",
+        "The room could not be stored. The server's log has the cause.",
+      );
 
 /**
  * Holds a room's output until the writes that it tells of are done, and drops it if one fails. With
@@ -21,7 +25,7 @@ export class OutputGate {
   readonly #pending = new Set<Promise<unknown>>();
   /** For each gated write that is not done, oldest first, what was sent after it. */
   readonly #held: { isDone: boolean; readonly output: ((isStored: boolean) => void)[] }[] = [];
-  #hasFailed = false;
+  #failure: RollroomError | undefined;
 
   /** `failed` hears of the first write that fails. */
   constructor(failed: (thrown: unknown) => void) {
@@ -31,7 +35,7 @@ export class OutputGate {
   follow(write: Awaitable<unknown>, gated: boolean): void {
     if (!isPending(write)) return;
     const hold = { isDone: false, output: [] };
-    if (gated && !this.#hasFailed) this.#held.push(hold);
+    if (gated && !this.#failure) this.#held.push(hold);
     const settled: Promise<unknown> = Promise.resolve(write)
       .then(
         () => {
@@ -48,7 +52,7 @@ export class OutputGate {
   /** Waits for every write so far. @throws `server_error` if any has failed. */
   settled(): Awaitable<void> {
     const check = (): void => {
-      if (this.#hasFailed) throw notStored();
+      if (this.#failure) throw this.#failure;
     };
     return this.#pending.size ? Promise.all(this.#pending).then(check) : check();
   }
@@ -63,7 +67,7 @@ export class OutputGate {
       close: (code, reason) => {
         // A close may tell of the match's end, which a failed write has undone.
         const close = (isStored: boolean): void =>
-          isStored ? socket.close(code, reason) : refuse(socket, notStored());
+          isStored ? socket.close(code, reason) : refuse(socket, this.#failure as RollroomError);
         const hold = this.#held.at(-1);
         if (hold) hold.output.push(close);
         else close(true);
@@ -74,8 +78,8 @@ export class OutputGate {
   }
 
   #fail(thrown: unknown): void {
-    if (this.#hasFailed) return;
-    this.#hasFailed = true;
+    if (this.#failure) return;
+    this.#failure = notStored(thrown);
     for (const { output } of this.#held.splice(0)) for (const act of output) act(false);
     this.#failed(thrown);
   }

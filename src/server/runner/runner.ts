@@ -4,6 +4,7 @@ import { messageOf, RollroomError } from "../../base/error.ts";
 import { type DirectoryId, directoryFor } from "../../matchmaking/queues.ts";
 import type { QueueCall } from "../../matchmaking/runner.ts";
 import { createRoomMode } from "../../modes/room.ts";
+import { Moved } from "../../protocol/closing.ts";
 import { callsOwedFor, type OwedCalls } from "../../room/backend/owed-calls.ts";
 import { callRoom, demandOf, type RoomAnswer, type RoomCall, writes } from "../../room/calls.ts";
 import { type JoinRequest, join } from "../../room/join.ts";
@@ -67,7 +68,11 @@ export class RoomRunner<Env> {
   room: Room;
   readonly #deployment: Deployment<Env>;
   readonly #host: RoomHost<Env>;
-  readonly #gate = new OutputGate((thrown) => this.#fail(thrown, "storage_failed"));
+  readonly #gate = new OutputGate((thrown) => {
+    // The host has said why, once for all its rooms.
+    if (thrown instanceof Moved) this.room.stop(thrown);
+    else this.#fail(thrown, "storage_failed");
+  });
   #pace: Pace;
   readonly #backend: BackendCalls<Env>;
   readonly #downloads: Downloads;
@@ -206,6 +211,16 @@ export class RoomRunner<Env> {
       // The log has it, and the room has stopped either way.
       () => {},
     );
+  }
+
+  /** Stores the room for another runner to go on with in the same epoch, and sends its pages there. */
+  handOver(): void {
+    this.#event((nowMs) => this.room.handOver(nowMs));
+  }
+
+  /** Closes every socket, and stores nothing more. */
+  stop(error: RollroomError): void {
+    this.#event(() => this.room.stop(error));
   }
 
   /** A room that does not exist yet gets the version of the game that it is to be made under. */

@@ -1,10 +1,11 @@
 import { open } from "node:fs/promises";
 import { messageOf, quietly } from "../../../base/error.ts";
 import type { ListedRoom, RoomRange } from "../../../server/host.ts";
+import type { RoomStorage } from "../../../server/runner/storage.ts";
 import type { OpenBatch } from "../../../storage/context.ts";
 import { PAST_RECORDING, RECORDING_PREFIX, type Rows } from "../../../storage/rows.ts";
 import { seatedUserKeys } from "../../../storage/stored-meta.ts";
-import { type RoomStore, StorageDamage, type UnplayedRoom } from "../store.ts";
+import { type LocalStore, StorageDamage, storageIn, type UnplayedRoom } from "../store.ts";
 import { backUp } from "./backup.ts";
 import { connect } from "./connect.ts";
 import { ADD_ROOM, type Database, GET_ROW, isDamage, PUT_ROW } from "./database.ts";
@@ -36,7 +37,7 @@ async function syncLog(path: string): Promise<void> {
   await log.datasync().finally(() => log.close());
 }
 
-export class SqliteStore implements RoomStore {
+export class SqliteStore implements LocalStore {
   size: number;
   readonly unplayed: [string, UnplayedRoom][];
   #db: Database;
@@ -83,6 +84,10 @@ export class SqliteStore implements RoomStore {
       ),
     );
     return new Map(rows.map(({ key, value }) => [key as string, value as Uint8Array]));
+  }
+
+  storageOf(roomId: string): RoomStorage {
+    return storageIn(this, roomId);
   }
 
   readRow(roomId: string, key: string): Uint8Array | undefined {
