@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Benchmark, count, type Options, printTable, type Row } from "../benchmark.ts";
+import { BUILT, setUp } from "../peers/processes.ts";
 import { bundleChild } from "./bundle.ts";
 import { CASES, type Case } from "./cases.ts";
 import { inChild, inVirtualTime, onSockets } from "./measure.ts";
@@ -27,6 +28,7 @@ export default {
     "warm-up": { value: "N", help: "seconds before that (5)" },
     "room-only": { help: "leaves the measured client out" },
     sockets: { help: "measures the room alone, in real time and on real sockets" },
+    colyseus: { help: "the same, and also Colyseus with a StateView for each player" },
     profile: { value: "FOLDER", help: "writes a .cpuprofile of each room and client there" },
   },
   async run(options) {
@@ -42,24 +44,32 @@ export default {
     const built = resolve(`.cache/crowd-${process.pid}`);
     const checkouts = Object.entries({ this: ".", ...(beside && { other: beside.trim() }) });
     const rows: Row[] = [];
+
+    async function measure(name: string, players: number, code: string, script: string) {
+      const it = CASES[name] as Case;
+      console.error(`Measuring ${name} with ${players} players: ${code}.`);
+      const prefix = profile && resolve(profile, `${name}-${players}-${code}`);
+      const run = { players, warmUpMs, forMs, profile: prefix };
+      const figures = await (options.sockets || options.colyseus
+        ? onSockets(script, it, run)
+        : inVirtualTime(script, it, run, !options["room-only"]));
+      rows.push({ case: name, players, code, ...figures });
+    }
+
     try {
+      if (options.colyseus) await setUp();
       for (const [code, folder] of checkouts) await bundleChild(folder, `${built}/${code}.mjs`);
-      for (const name of names) {
-        const it = CASES[name] as Case;
-        for (const players of sizes) {
-          for (const [checkout] of checkouts) {
-            const script = `${built}/${checkout}.mjs`;
-            if (it.hasInterest && !(await inChild(script, (child) => child.call("hasInterest"))))
-              continue;
-            console.error(`Measuring ${name} with ${players} players, on ${checkout} checkout.`);
-            const prefix = profile && resolve(profile, `${name}-${players}-${checkout}`);
-            const run = { players, warmUpMs, forMs, profile: prefix };
-            const figures = await (options.sockets
-              ? onSockets(script, it, run)
-              : inVirtualTime(script, it, run, !options["room-only"]));
-            rows.push({ case: name, players, checkout, ...figures });
+      for (const players of sizes) {
+        for (const name of names) {
+          for (const [code] of checkouts) {
+            const script = `${built}/${code}.mjs`;
+            const canRun =
+              !CASES[name]?.hasInterest || (await inChild(script, (it) => it.call("hasInterest")));
+            if (canRun) await measure(name, players, code, script);
           }
         }
+        if (!options.colyseus) continue;
+        await measure("state-filter", players, "colyseus", `${BUILT}/contenders/colyseus-crowd.js`);
       }
     } finally {
       rmSync(built, { recursive: true, force: true });
