@@ -6,10 +6,11 @@ import { check } from "./check/check.ts";
 import { type Arguments, type Command, EXIT, type Option } from "./command.ts";
 import { init } from "./init/init.ts";
 import { ownManifest } from "./manifest.ts";
+import { move } from "./move.ts";
 import { playground } from "./playground/playground.ts";
 import { replay } from "./replay.ts";
 
-const COMMANDS: Record<string, Command> = { init, check, replay, bots, playground };
+const COMMANDS: Record<string, Command> = { init, check, replay, bots, playground, move };
 
 const COMMON: Record<string, Option> = {
   help: { help: "Show this help." },

@@ -205,6 +205,13 @@ export class VirtualServer {
     this.crash(downMs);
   }
 
+  /** As SIGTERM does in a cluster. */
+  handOver(): void {
+    this.runner?.handOver();
+    this.storage.sync();
+    this.crash(0);
+  }
+
   /** An event waits out a freeze, and is lost if the server has died by then. */
   #event(life: Handshakes<undefined>, handle: () => void): void {
     this.processor.run(() => life === this.#handshakes && handle());

@@ -83,6 +83,8 @@ export interface World<T extends GameTypes = GameTypes> {
   crash(downMs?: number): void;
   /** Stops the server in good order; it comes back with `game`, if that is given. */
   restart(downMs?: number, game?: Game<T>): void;
+  /** Moves the room to another process, as a cluster does in a deploy. */
+  handOver(): void;
   /** The server runs no code for this long. */
   freeze(forMs: number): void;
   jumpClock(byMs: number): void;

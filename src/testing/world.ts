@@ -136,6 +136,10 @@ export class VirtualWorld implements World {
     this.server.game = game;
   }
 
+  handOver(): void {
+    this.server.handOver();
+  }
+
   freeze(forMs: number): void {
     this.server.processor.freeze(forMs);
   }

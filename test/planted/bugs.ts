@@ -19,6 +19,53 @@ const admin = [
   },
 ];
 
+const ownership = { tests: ["cluster/ownership.virtual"] };
+const cluster = [
+  {
+    name: "a process holds on past the end of its lease",
+    file: "src/hosts/postgres/lease.ts",
+    find: "this.#holder.leaseMs - this.#stepMs",
+    replace: "this.#holder.leaseMs + this.#stepMs",
+    ...ownership,
+  },
+  {
+    name: "a change counts as stored when its commit is sent",
+    file: "src/hosts/postgres/lease.ts",
+    find: "    this.#sent = sent;",
+    replace:
+      "    this.#sent = sent;\n    for (const { resolve } of sent.pending.values()) resolve();",
+    ...ownership,
+  },
+  {
+    name: "a call that was cut off is repeated as a new one",
+    file: "src/hosts/postgres/calls.ts",
+    find: "attempt: { callId, isRetry }",
+    replace: "attempt: { callId: crypto.randomUUID(), isRetry }",
+    ...ownership,
+  },
+  {
+    name: "a process keeps its rooms when its lease ends",
+    file: "src/hosts/postgres/host.ts",
+    find: "lost: () => this.#owned.stopAll()",
+    replace: "lost() {}",
+    ...ownership,
+  },
+  {
+    name: "a room that is handed over forgets which inputs it has applied",
+    file: "src/room/match/loop.ts",
+    find: "for (const it of handover.seats) seats.get(it.id)?.carryOn(it);",
+    replace: "",
+    tests: ["netcode/hand-over"],
+  },
+  {
+    name: "a crash after a hand-over keeps the epoch",
+    file: "src/room/match/loop.ts",
+    find: "journal.update({ handover: null });",
+    replace: "",
+    tests: ["netcode/hand-over"],
+  },
+];
+
 const wire = [
   {
     name: "a full writer hands out its own buffer",
@@ -312,6 +359,7 @@ const messages = [
 
 export const BUGS = [
   ...admin,
+  ...cluster,
   ...wire,
   ...storage,
   ...seats,

@@ -29,13 +29,16 @@ ${step}
 });
 `;
 
-/** Runs the built command. */
-export const rollroom = (args, options = {}) =>
+export const run = (command, args, options = {}) =>
   new Promise((done) =>
-    execFile(process.execPath, [resolve("dist/cli/main.js"), ...args], options, (error, out, err) =>
+    execFile(command, args, options, (error, out, err) =>
       done({ code: error?.code ?? 0, output: out + err }),
     ),
   );
+
+/** Runs the built command. */
+export const rollroom = (args, options = {}) =>
+  run(process.execPath, [resolve("dist/cli/main.js"), ...args], options);
 
 export const QUICK = ["--engines", "none", "--frames", "60"];
 

@@ -130,6 +130,21 @@ export class PgDatabase implements Database {
     return [...rooms].map(([id, metaRows]) => ({ id, metaRows }));
   }
 
+  /** For a tool that copies rooms. A server has no transaction of several statements. */
+  async transaction<T>(work: (database: Database) => Promise<T>): Promise<T> {
+    const client = await this.#commits.connect();
+    // A connection that breaks fails its query too.
+    client.on("error", () => {});
+    try {
+      await client.query("BEGIN");
+      const result = await work(new PgDatabase(client as never, client as never));
+      await client.query("COMMIT");
+      return result;
+    } finally {
+      client.release(true);
+    }
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.#commits.end(), this.#reads.end()]);
   }

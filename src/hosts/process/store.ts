@@ -13,6 +13,14 @@ export interface UnplayedRoom {
   readonly bytes: number;
 }
 
+/** All that is stored of one room, its recording too. */
+export interface WholeRoom {
+  readonly id: string;
+  readonly rows: Rows;
+  readonly alarmMs: number;
+  readonly unplayedSinceMs: number | null;
+}
+
 /** No `RollroomError`: a running room takes those for the game's, and must stop as on a full disk. */
 export class StorageDamage extends Error {
   constructor(cause: unknown) {

@@ -3,6 +3,14 @@ import { stateMode } from "../../../src/modes/state/index.ts";
 import { rewinding } from "../../support/games.ts";
 
 export const netcode = {
+  handOvers: [
+    0.25,
+    ({ dice, sometime }) => ({
+      before(world) {
+        for (let left = dice.int(1, 4); left--; ) sometime(world, () => world.handOver());
+      },
+    }),
+  ],
   stateMode: [
     0.3,
     () => ({

@@ -3,7 +3,6 @@ import { closeSync, mkdirSync, openSync, readSync, statSync, truncateSync } from
 import { join, resolve } from "node:path";
 import { fail, messageOf, RollroomError } from "../../../base/error.ts";
 import { type LogOptions, writeLog } from "../../../server/log/log.ts";
-import type { LocalStore } from "../store.ts";
 import { connect } from "./connect.ts";
 import { Database, type Driver, FILE_NAME, isDamage, isLocked } from "./database.ts";
 import { finishRebuild, rebuild, salvage } from "./rebuild.ts";
@@ -38,7 +37,7 @@ function describeDamage(path: string): string {
 }
 
 /** Undefined if the file is damaged. */
-function openSound(driver: Driver, path: string, options: StorageOptions): LocalStore | undefined {
+function openSound(driver: Driver, path: string, options: StorageOptions): SqliteStore | undefined {
   if (statSync(path, { throwIfNoEntry: false })?.size === 0) return undefined;
   let db: Database | undefined;
   try {
@@ -73,7 +72,7 @@ function madeShrinkable(db: Database, options: LogOptions): Database {
   return connect(db.driver, db.path);
 }
 
-function openOrSalvage(driver: Driver, path: string, options: StorageOptions): LocalStore {
+function openOrSalvage(driver: Driver, path: string, options: StorageOptions): SqliteStore {
   finishRebuild(path);
   const store = openSound(driver, path, options);
   if (store) return store;
@@ -95,7 +94,7 @@ function openOrSalvage(driver: Driver, path: string, options: StorageOptions): L
 export async function openSqliteStore(
   dataDir: string,
   options: StorageOptions,
-): Promise<LocalStore> {
+): Promise<SqliteStore> {
   const { DatabaseSync } = await import("node:sqlite").catch(() =>
     fail(
       "bad_option",

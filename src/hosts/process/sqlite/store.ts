@@ -5,7 +5,13 @@ import type { RoomStorage } from "../../../server/runner/storage.ts";
 import type { OpenBatch } from "../../../storage/context.ts";
 import { PAST_RECORDING, RECORDING_PREFIX, type Rows } from "../../../storage/rows.ts";
 import { seatedUserKeys } from "../../../storage/stored-meta.ts";
-import { type LocalStore, StorageDamage, storageIn, type UnplayedRoom } from "../store.ts";
+import {
+  type LocalStore,
+  StorageDamage,
+  storageIn,
+  type UnplayedRoom,
+  type WholeRoom,
+} from "../store.ts";
 import { backUp } from "./backup.ts";
 import { connect } from "./connect.ts";
 import { ADD_ROOM, type Database, GET_ROW, isDamage, PUT_ROW } from "./database.ts";
@@ -204,6 +210,31 @@ export class SqliteStore implements LocalStore {
     this.#db = connect(driver, path);
     this.size = this.#db.number("SELECT count(*) FROM rooms");
     return done;
+  }
+
+  /** One room at a time. `damaged` hears of each that cannot be read. */
+  *wholeRooms(damaged: (id: string) => void): Generator<WholeRoom> {
+    const query = `SELECT id, alarm_ms, (SELECT made_ms FROM unplayed WHERE id = rooms.id AND by_stranger) AS made_ms FROM rooms`;
+    for (const room of this.#use((db) => db.sql(query).all())) {
+      const id = room.id as string;
+      let found: Record<string, unknown>[];
+      try {
+        found = this.#use((db) => db.sql("SELECT key, value FROM rows WHERE room = ?").all(id));
+      } catch (thrown) {
+        if (!(thrown instanceof StorageDamage)) throw thrown;
+        damaged(id);
+        continue;
+      }
+      const rows: Rows = new Map(
+        found.map(({ key, value }) => [key as string, value as Uint8Array]),
+      );
+      yield {
+        id,
+        rows,
+        alarmMs: Number(room.alarm_ms),
+        unplayedSinceMs: room.made_ms as number | null,
+      };
+    }
   }
 
   backup(folder: string): Promise<void> {
