@@ -2,11 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { type State, TICK_RATE } from "../../examples/blobs/rules/world.ts";
+import { RawSocket } from "../../src/cli/load/raw-socket.ts";
 import { serve as serveOnNode } from "../../src/hosts/node.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
 import type { Game } from "../../src/sim/game-types.ts";
-import { RawSocket } from "../load/raw-socket.ts";
 import { type Case, ROOM_ID as roomId, roomOptionsOf } from "./cases.ts";
 import { gameOf } from "./games.ts";
 import { play } from "./hand.ts";
@@ -47,22 +47,25 @@ export async function fill(it: Case, url: string, players: number): Promise<void
 
   async function join(player: number): Promise<void> {
     let sender: Sender;
+    let plays = false;
     const socket = new RawSocket(socketUrl(url, roomId), {
       opened() {
         sender = new Sender(game, player, (bytes) => socket.send(bytes));
       },
-      received() {},
-      closed(why) {
-        throw new Error(`A player fell out: ${why}`);
+      received() {
+        socket.paused = plays;
+      },
+      lost({ message }) {
+        throw new Error(`A player fell out: ${message}`);
       },
     });
     const batchEnd = Math.min(players, (Math.floor(player / JOINS_AT_ONCE) + 1) * JOINS_AT_ONCE);
     while ((room.confirmed.state as State).names.size < batchEnd) await sleep(10);
-    socket.lazy = true;
+    plays = true;
     play(player, (input) => {
       const ahead = Math.ceil((performance.now() - newest.atMs + SPARE_MS) / FRAME_MS);
       const frame = newest.frame + Math.min(ahead, it.sendsState ? 3 : 2);
-      if (sender.input(input, frame, newest.frame)) socket.drain();
+      if (sender.input(input, frame, newest.frame)) socket.paused = false;
     });
   }
 

@@ -1,8 +1,10 @@
 import { Writer } from "../../src/base/bytes.ts";
+import type { Crowd, Group, Member } from "../../src/cli/load/crowd.ts";
+import type { LightOptions } from "../../src/cli/load/light-client.ts";
+import { RawSocket } from "../../src/cli/load/raw-socket.ts";
+import { ReadPace } from "../../src/cli/load/read-pace.ts";
 import { writePatch } from "../../src/protocol/record-codec.ts";
-import type { Patch } from "../../src/sim/input/layout.ts";
-import { FRAME_MS, type Member, type Visit } from "./crowd.ts";
-import { RawSocket } from "./raw-socket.ts";
+import { FRAME_MS, type Visit } from "./arena-crowd.ts";
 
 const [JOIN_ROOM, ROOM_STATE, ROOM_STATE_PATCH, ROOM_DATA_BYTES] = [10, 14, 15, 17];
 const PATCH_MS = 50;
@@ -13,60 +15,76 @@ const PATCH_MS = 50;
  */
 class ColyseusVisitor implements Member {
   readonly joined: Promise<void>;
-  readonly socket: RawSocket;
-  frame = 0;
-  failure: string | undefined;
-  onFrame: Member["onFrame"];
-  #joinedAtMs = 0;
+  plays = false;
+  readonly #crowd: Crowd;
+  readonly #group: Group;
+  readonly #script: LightOptions["script"];
+  readonly #socket: RawSocket;
+  readonly #pace = new ReadPace();
+  #scriptFrame = 0;
+  /** The frames up to this time are counted. */
+  #countedMs = 0;
   #dueMs = 0;
 
-  constructor(address: string) {
-    let settle = { resolve() {}, reject(_: Error) {} };
-    this.joined = new Promise((resolve, reject) => {
-      settle = { resolve, reject };
-    });
-    this.socket = new RawSocket(address, {
+  constructor(crowd: Crowd, { url, roomId, script }: LightOptions) {
+    const settle = { resolve() {}, reject(_: Error) {} };
+    this.joined = new Promise((resolve, reject) => Object.assign(settle, { resolve, reject }));
+    this.#crowd = crowd;
+    this.#group = crowd.add(roomId, this);
+    this.#script = script;
+    this.#socket = new RawSocket(url, {
       opened() {},
       received: ([code]) => {
-        const nowMs = performance.now();
-        if (code === JOIN_ROOM) this.socket.send(Uint8Array.of(JOIN_ROOM));
+        if (code === JOIN_ROOM) this.#socket.send(Uint8Array.of(JOIN_ROOM));
         if (code !== ROOM_STATE && code !== ROOM_STATE_PATCH) return;
-        this.#joinedAtMs ||= nowMs;
-        while (this.frame < (nowMs - this.#joinedAtMs) / FRAME_MS) {
-          this.frame++;
-          this.onFrame?.(this.frame, nowMs);
-        }
-        this.#dueMs = nowMs + PATCH_MS;
+        this.#patched(performance.now());
         settle.resolve();
       },
-      closed: (why) => {
-        this.failure ??= why;
-        settle.reject(new Error(`Could not join Colyseus's arena: ${why}`));
+      lost: (error) => {
+        crowd.tally.drops.add(error);
+        crowd.remove(roomId, this);
+        settle.reject(error);
       },
     });
-  }
-
-  dueMs(): number {
-    return this.#dueMs;
-  }
-
-  input(_: number, patch: Patch): void {
-    const writer = new Writer().u8(ROOM_DATA_BYTES).u8(0);
-    writePatch(writer, patch);
-    if (!this.failure) this.socket.send(writer.finish());
   }
 
   /** Colyseus's clients send no heartbeat of their own. */
-  ping(): void {
-    this.socket.drain();
+  tick(nowMs: number): void {
+    this.#socket.paused = this.#pace.mayPause(nowMs) && this.#group.mayReadLater(this, nowMs);
+  }
+
+  play(): void {
+    const input = this.#script?.(this.#scriptFrame++);
+    if (!input) return;
+    const writer = new Writer().u8(ROOM_DATA_BYTES).u8(0);
+    writePatch(writer, input.patch);
+    this.#socket.send(writer.finish());
+  }
+
+  leave(): void {
+    this.#socket.close();
+  }
+
+  #patched(nowMs: number): void {
+    if (!this.plays) {
+      this.plays = true;
+      this.#countedMs = nowMs;
+      this.#group.timed = this;
+      this.#group.clock.start(0, -nowMs, nowMs);
+    }
+    for (; this.#group.timed === this && this.#countedMs < nowMs; this.#countedMs += FRAME_MS) {
+      this.#crowd.tally.frameCame(nowMs - this.#dueMs, FRAME_MS);
+    }
+    this.#dueMs = nowMs + PATCH_MS;
   }
 }
 
 /** Its matchmaker fills one room after another, as a crowd does. */
-export const visitColyseus: Visit = async (url) => {
+export const visitColyseus: Visit = async (crowd, options) => {
   const headers = { "Content-Type": "application/json" };
   const request = { method: "POST", headers, body: "{}" };
-  const response = await fetch(`${url}/matchmake/joinOrCreate/arena`, request);
+  const response = await fetch(`${options.url}/matchmake/joinOrCreate/arena`, request);
   const { processId, roomId, sessionId } = await response.json();
-  return new ColyseusVisitor(`${url}/${processId}/${roomId}?sessionId=${sessionId}`);
+  const url = `${options.url}/${processId}/${roomId}?sessionId=${sessionId}`;
+  await new ColyseusVisitor(crowd, { ...options, url, roomId }).joined;
 };

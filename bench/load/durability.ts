@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { percent, type Row } from "../benchmark.ts";
 import { cpuMs } from "../proc.ts";
-import { Crowd } from "./crowd.ts";
+import { ArenaCrowd } from "./arena-crowd.ts";
 import { type HostName, startHost } from "./hosts.ts";
 import type { Script } from "./script.ts";
-import { visitRollroom } from "./visitor.ts";
 
 const WARM_UP_MS = 5000;
 
@@ -19,7 +18,7 @@ export async function durability(
   seconds: number,
 ): Promise<Row> {
   const hosts = [await startHost(name), await startHost(name, { closedBatchesOnly: true })];
-  const crowds = hosts.map(() => new Crowd(script, visitRollroom(script)));
+  const crowds = hosts.map(() => new ArenaCrowd(script));
   try {
     for (let room = 0; room < rooms; room++) {
       await Promise.all(hosts.map(({ url }, i) => crowds[i]?.fill(url, `room ${room}`)));

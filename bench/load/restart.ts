@@ -4,7 +4,7 @@ import WebSocket from "ws";
 import game from "../../examples/arena/game.ts";
 import { freePort, scratchFolder, until } from "../../test/support/processes.ts";
 import type { Row } from "../benchmark.ts";
-import { FRAME_MS } from "./crowd.ts";
+import { FRAME_MS } from "./arena-crowd.ts";
 import { type HostName, startHost } from "./hosts.ts";
 
 /** Spread over the time between two writes. */

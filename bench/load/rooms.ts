@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import game from "../../examples/arena/game.ts";
 import type { Row } from "../benchmark.ts";
+import { ArenaCrowd, type Visit, visitRollroom } from "./arena-crowd.ts";
 import { visitColyseus } from "./colyseus-visitor.ts";
-import { Crowd } from "./crowd.ts";
 import {
   canStore,
   type Host,
@@ -12,7 +12,6 @@ import {
   startHost,
 } from "./hosts.ts";
 import type { Script } from "./script.ts";
-import { visitRollroom } from "./visitor.ts";
 import { observe } from "./window.ts";
 
 /** Rollroom at each of two send rates, and Colyseus. workerd runs only the first. */
@@ -23,14 +22,16 @@ export type ServerName = (typeof SERVERS)[number];
 const STEP = 5;
 const MAX_ROOMS = 1000;
 
-async function start(name: HostName, server: ServerName, script: Script) {
+async function start(name: HostName, server: ServerName) {
   if (server === "colyseus" && name !== "workerd") {
     return { host: await startColyseus(name), visit: visitColyseus, label: `${name}, Colyseus` };
   }
   const sendRateHz = Number(server);
+  const framesPerSend = game.tickRate / sendRateHz;
+  const visit: Visit = (crowd, options) => visitRollroom(crowd, { ...options, framesPerSend });
   return {
     host: await startHost(name, { sendRateHz }),
-    visit: visitRollroom(script, game.tickRate / sendRateHz),
+    visit,
     label: `${name}, ${sendRateHz} sends${(await canStore(name)) ? "" : ", in memory"}`,
   };
 }
@@ -39,10 +40,10 @@ async function withHost(
   name: HostName,
   server: ServerName,
   script: Script,
-  measure: (host: Host, crowd: Crowd) => Promise<Row[]>,
+  measure: (host: Host, crowd: ArenaCrowd) => Promise<Row[]>,
 ): Promise<Row[]> {
-  const { host, visit, label } = await start(name, server, script);
-  const crowd = new Crowd(script, visit);
+  const { host, visit, label } = await start(name, server);
+  const crowd = new ArenaCrowd(script, visit);
   try {
     return (await measure(host, crowd)).map((row) => ({ host: label, ...row }));
   } finally {
@@ -51,8 +52,9 @@ async function withHost(
   }
 }
 
-async function fillTo(rooms: number, host: Host, crowd: Crowd): Promise<void> {
-  while (crowd.rooms < rooms) crowd.time(await crowd.fill(host.url, `room ${crowd.rooms}`));
+async function fillTo(rooms: number, host: Host, crowd: ArenaCrowd): Promise<void> {
+  for (let room = crowd.groups.size; room < rooms; room++)
+    await crowd.fill(host.url, `room ${room}`);
 }
 
 export interface Search {
@@ -93,9 +95,8 @@ export const memory = (name: HostName, script: Script, rooms: number, minutes: n
       for (let second = 0; second < 60; second++) {
         await sleep(1000);
         meanMb += residentMb(host.pid) / 60;
-        crowd.latenessMs = [];
       }
       row[`${minute} min`] = ((meanMb - idleMb) / rooms).toFixed(2);
     }
-    return [{ ...row, dropped: crowd.failures.length }];
+    return [{ ...row, dropped: crowd.lost }];
   });

@@ -2,7 +2,6 @@ import { simulate } from "rollroom/testing";
 import game from "../../examples/arena/game.ts";
 import { same } from "../../src/base/equal.ts";
 import { clientOf } from "../../src/client-sdk/facade.ts";
-import { type Identity, identityOf } from "../../src/protocol/identity.ts";
 import { prepare } from "../../src/sim/game.ts";
 import type { Game } from "../../src/sim/game-types.ts";
 import { type Patch, patchBetween } from "../../src/sim/input/layout.ts";
@@ -13,7 +12,6 @@ const FRAMES = 60 * game.tickRate;
 
 /** All that visitors need of the game, worked out beforehand so that they need not run it. */
 export interface Script {
-  readonly identity: Identity;
   /** For each seat and frame, the input that a real client sends, if it sends one. */
   readonly inputs: (Patch | undefined)[][];
 }
@@ -47,5 +45,5 @@ export async function rehearse(recording: Recording): Promise<Script> {
       }
     },
   });
-  return { identity: identityOf(rules), inputs: inputs.map((frames) => frames.slice(0, FRAMES)) };
+  return { inputs: inputs.map((frames) => frames.slice(0, FRAMES)) };
 }

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { percent, quantile, type Row } from "../benchmark.ts";
+import { Tally } from "../../src/cli/load/tally.ts";
+import { percent, type Row } from "../benchmark.ts";
 import { cpuMs } from "../proc.ts";
-import { type Crowd, FRAME_MS } from "./crowd.ts";
+import { type ArenaCrowd, FRAME_MS } from "./arena-crowd.ts";
 
 /** For the joins to pass, and for a few pongs to place each room's clock. */
 const SETTLE_MS = 2000;
@@ -16,34 +17,34 @@ export interface Window {
   readonly row: Row;
 }
 
-/** Watches the crowd's timed visitors, and the share of a core that each process takes. */
+/** Watches the crowd's `timed` clients, and the share of a core that each process takes. */
 export async function observe(
-  crowd: Crowd,
+  crowd: ArenaCrowd,
   seconds: number,
   processes: Record<string, { pid: number }>,
+  timed = crowd.groups.size,
 ): Promise<Window> {
   await sleep(SETTLE_MS);
   const watched = Object.entries({ ...processes, generator: process });
   const before = watched.map(([, { pid }]) => cpuMs(pid));
   const startMs = performance.now();
-  crowd.latenessMs = [];
+  const lostBefore = crowd.lost;
+  crowd.tally = new Tally();
   await sleep(1000 * seconds);
-  const { latenessMs, failures } = crowd;
+  const { frameDelays, framesOnTime } = crowd.tally;
+  const dropped = lostBefore + crowd.lost;
   const tookMs = performance.now() - startMs;
   const used = watched.map(([, { pid }], i) => (cpuMs(pid) - (before[i] as number)) / tookMs);
   const shares = watched.map(([name], i) => [`${name} CPU`, percent(used[i] as number, 0)]);
   // Frames that never came are not on time either.
-  const timed = crowd.visitors.filter(({ onFrame }) => onFrame).length;
   const due = timed * (tookMs / FRAME_MS - MAX_BATCH_FRAMES);
-  const onTime =
-    latenessMs.filter((ms) => ms <= FRAME_MS).length / Math.max(due, latenessMs.length);
+  const onTime = framesOnTime / Math.max(due, frameDelays.count);
   const row = {
     "on time": percent(onTime, 2),
-    median: `${quantile(latenessMs, 0.5).toFixed(1)} ms`,
-    "99th": `${quantile(latenessMs, 0.99).toFixed(1)} ms`,
-    dropped: failures.length,
+    median: `${frameDelays.quantile(0.5).toFixed(1)} ms`,
+    "99th": `${frameDelays.quantile(0.99).toFixed(1)} ms`,
+    dropped,
     ...Object.fromEntries(shares),
   };
-  if (failures.length) console.error(`A socket was dropped: ${failures[0]}`);
-  return { holds: onTime >= 0.99 && !failures.length, cpu: used[0] as number, row };
+  return { holds: onTime >= 0.99 && !dropped, cpu: used[0] as number, row };
 }

@@ -1,16 +1,17 @@
 #!/usr/bin/env node
 import { parseArgs } from "node:util";
 import { fail, RollroomError } from "../base/error.ts";
-import { bots } from "./bots/bots.ts";
+import { bots } from "./bots.ts";
 import { check } from "./check/check.ts";
 import { type Arguments, type Command, EXIT, type Option } from "./command.ts";
 import { init } from "./init/init.ts";
+import { load } from "./load/load.ts";
 import { ownManifest } from "./manifest.ts";
 import { move } from "./move.ts";
 import { playground } from "./playground/playground.ts";
 import { replay } from "./replay.ts";
 
-const COMMANDS: Record<string, Command> = { init, check, replay, bots, playground, move };
+const COMMANDS: Record<string, Command> = { init, check, replay, bots, load, playground, move };
 
 const COMMON: Record<string, Option> = {
   help: { help: "Show this help." },

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
-import { readAddress } from "../../src/cli/bots/address.ts";
+import { readAddress } from "../../src/cli/address.ts";
 import { serve } from "../../src/hosts/node.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { defineGame, input } from "../../src/sim/index.ts";
@@ -65,8 +65,16 @@ test("a refusal is passed on, and a token gets them in", async () => {
   expect((await bots([...args, "--token", "open"])).code).toBe(0);
 });
 
+test("bots that are too heavy for their process say so, and do not blame the server", async () => {
+  const { url } = await started();
+  const step = `${SAME_STEP} Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 9);`;
+  const { output } = await bots([url, "--count", "1", "--seconds", "1"], step);
+  expect(output).toMatch(/cannot keep up with 1 bot.*rollroom load/);
+  expect(output).not.toMatch(/could not join|was closed/);
+});
+
 test.each([
-  [" localhost:8787 ", "http://localhost:8787", "lobby"],
+  [" localhost:8787 ", "http://localhost:8787", undefined],
   ["example.com/game/index.html?room=A", "https://example.com/game", "a"],
   ["WSS://Example.com/api/rooms/caf%C3%A9/socket", "https://example.com/api", "café"],
   ["http://127.0.0.1:1/rooms/x/", "http://127.0.0.1:1", "x"],

@@ -1,17 +1,18 @@
 // A player in a healthy room. It has a process of its own, so that the attack's work is not counted.
 // On SIGTERM it prints the frames a second that it got, and the longest gap between two.
 import process from "node:process";
-import { identityOf } from "../../../src/protocol/identity.ts";
-import { HEARTBEAT_MS } from "../../../src/protocol/limits.ts";
+import { Crowd } from "../../../src/cli/load/crowd.ts";
+import { LightClient } from "../../../src/cli/load/light-client.ts";
 import { prepare } from "../../../src/sim/game.ts";
 import { gameOf } from "../../../test/operating/fixture/game.ts";
-import { Visitor } from "../visitor.ts";
 
 const game = gameOf();
 await prepare(game);
-const player = new Visitor(`${process.env.URL}`, "healthy", "player", identityOf(game));
+const player = new LightClient(new Crowd(game), {
+  url: `${process.env.URL}`,
+  roomId: "healthy",
+});
 await player.joined;
-setInterval(() => player.ping(), HEARTBEAT_MS);
 
 const [startMs, firstFrame] = [performance.now(), player.frame];
 let [lastMs, gapMs] = [startMs, 0];

@@ -56,7 +56,7 @@ function json(option: string, text: string): unknown {
   }
 }
 
-function jsonIn(path: string): unknown {
+export function jsonIn(path: string): unknown {
   const text = new TextDecoder().decode(readNamedFile(path));
   try {
     return JSON.parse(text);
@@ -66,7 +66,7 @@ function jsonIn(path: string): unknown {
 }
 
 /** An option that is given several times has each of its values used. */
-function oneOf(
+export function oneOf(
   option: string,
   texts: readonly string[] = [],
   more: unknown[] = [],

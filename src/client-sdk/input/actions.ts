@@ -1,11 +1,22 @@
 import { fail, RollroomError } from "../../base/error.ts";
 import { toJson } from "../../base/json.ts";
 import { aSignal, checkFields, optional } from "../../base/validate.ts";
+import type { Game } from "../../sim/game-types.ts";
 import { MAX_COMMAND_BYTES } from "../../sim/limits.ts";
 import type { Command } from "../../sim/record.ts";
 import { parseCommand } from "../../sim/simulation.ts";
 import type { ClientLoop, LoopParts } from "../loop.ts";
 import type { RequestOptions, RequestResult } from "../types.ts";
+
+/** @throws `bad_command` */
+export function commandOf(game: Game, name: string, data: unknown): Command {
+  const index = Object.keys(game.commands).indexOf(name);
+  if (index < 0)
+    fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
+  const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
+  parseCommand(game, command);
+  return command;
+}
 
 /** Checks the input, commands and requests that a page gives, and hands them to the scheduler. */
 export class Actions {
@@ -62,11 +73,6 @@ export class Actions {
     const { game, spectates, status } = this.#parts;
     if (spectates) fail("bad_command", "A spectator has no commands. Join without spectate.");
     if (status() === "closed") fail("closed", "The room is closed. Join again.");
-    const index = Object.keys(game.commands).indexOf(name);
-    if (index < 0)
-      fail("bad_command", `The game has no command "${name}". Declare it in game.commands.`);
-    const command = { index, json: toJson("bad_command", name, data, MAX_COMMAND_BYTES) };
-    parseCommand(game, command);
-    return command;
+    return commandOf(game, name, data);
   }
 }

@@ -14,6 +14,7 @@ import type { PrecisionOf } from "./field-names.ts";
 import type { StateMode } from "./mode.ts";
 import { checkPrecisionNames } from "./precision-names.ts";
 import { SecureGenerator } from "./secure-random.ts";
+import { sleptMsIn } from "./wire/update.ts";
 
 /** One of a game's effects, to be told apart by `name`. */
 type EffectOf<Effects> = {
@@ -106,6 +107,7 @@ export function stateMode<T extends GameTypes>(
     effectVisibleTo,
     payloadVisibleTo,
     createClient: (parts) => new StateClient(parts, precision),
+    sleptMsIn,
   });
   return Object.freeze({ ...typedGame, mode: modeWith(secureRandom) });
 }

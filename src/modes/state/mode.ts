@@ -13,4 +13,5 @@ export interface StateMode extends Mode {
   effectVisibleTo(state: unknown, player: Player | null, effect: Emission, level: unknown): boolean;
   payloadVisibleTo(payload: unknown, player: Player | null): unknown;
   readonly createClient: CreateClientMode;
+  sleptMsIn(update: Uint8Array): number;
 }

@@ -1,4 +1,4 @@
-import { hasCode, RollroomError } from "../../base/error.ts";
+import { RollroomError } from "../../base/error.ts";
 import { toJson } from "../../base/json.ts";
 import {
   aBoolean,
@@ -24,12 +24,12 @@ import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
 import { JOIN_RULES, type JoinOptions, joinRoom, socketClass } from "../join.ts";
-import { NO_SEAT, rememberMatch, returnToMatch } from "../last-match.ts";
+import { rememberMatch, returnToMatch } from "../last-match.ts";
 import { inPage, randomKey } from "../tab.ts";
 import { openSocket } from "../web-socket.ts";
 import { QueueSocket } from "./queue-socket.ts";
 import { routeUrl } from "./request.ts";
-import { takeReservedSeat } from "./reserved-seat.ts";
+import { seatFromQueue, takeReservedSeat } from "./reserved-seat.ts";
 import { type Searcher, searchOnce } from "./shared-search.ts";
 
 export interface QuickMatchOptions<T extends GameTypes = GameTypes>
@@ -49,9 +49,6 @@ export interface QuickMatchOptions<T extends GameTypes = GameTypes>
   /** Called when the wait begins, and then once a second. */
   onWaiting?: ((waiting: Waiting) => void) | undefined;
 }
-
-/** Rooms that may refuse a player whom the queue sent. A match that is cancelled does not count. */
-const MAX_REFUSALS = 8;
 
 async function findSeat(
   game: Game,
@@ -79,17 +76,9 @@ async function findSeat(
   if (signal?.aborted) leave();
   signal?.addEventListener("abort", leave);
   try {
-    for (let refusals = 0; ; ) {
-      const roomId = await place.next();
-      try {
-        const room = await takeReservedSeat(game, { ...options, roomId }, key);
-        place.seated();
-        return room;
-      } catch (thrown) {
-        if (!hasCode(thrown, ["match_cancelled"])) refusals++;
-        if (!hasCode(thrown, NO_SEAT) || refusals > MAX_REFUSALS) throw thrown;
-      }
-    }
+    return await seatFromQueue(place, (roomId) =>
+      takeReservedSeat(game, { ...options, roomId }, key),
+    );
   } finally {
     signal?.removeEventListener("abort", leave);
     place.close();

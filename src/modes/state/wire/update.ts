@@ -79,13 +79,22 @@ function write(writer: Writer, at: number, update: StateUpdate): Bytes {
   return writer.finish();
 }
 
-function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
-  const frame = (): number => at - reader.uint();
-  const horizon = frame();
+function readHead(reader: Reader, at: number): Pick<StateUpdate, "horizon" | "result" | "sleep"> {
+  const horizon = at - reader.uint();
   const flags = reader.u8();
   const result = flags & RESULT ? reader.text() : null;
   const untilMs = flags & ASLEEP ? Infinity : undefined;
   const sleep = flags & SLEPT ? { sleptMs: reader.uint(), untilMs } : undefined;
+  return { horizon, result, sleep };
+}
+
+/** How long the match has slept in all, for a client that reads no more of an update. */
+export const sleptMsIn = (update: Uint8Array): number =>
+  readHead(new Reader(update), 0).sleep?.sleptMs ?? 0;
+
+function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
+  const frame = (): number => at - reader.uint();
+  const { horizon, result, sleep } = readHead(reader, at);
   const link = reader.u8();
   const own = link
     ? { connected: link > 1, seq: reader.uint(), values: reader.list(() => reader.int()) }

@@ -1,0 +1,51 @@
+import game from "../../examples/arena/game.ts";
+import { Crowd } from "../../src/cli/load/crowd.ts";
+import { LightClient, type LightOptions } from "../../src/cli/load/light-client.ts";
+import type { Game } from "../../src/sim/game-types.ts";
+import type { Script } from "./script.ts";
+
+export const FRAME_MS = 1000 / game.tickRate;
+
+/** Brings one player in, and resolves when the state has come. */
+export type Visit = (crowd: Crowd, options: LightOptions) => Promise<unknown>;
+
+export async function visitRollroom(crowd: Crowd, options: LightOptions): Promise<LightClient> {
+  const client = new LightClient(crowd, options);
+  await client.joined;
+  return client;
+}
+
+/** The clients of `rollroom load`, in full arena rooms, with the inputs of real clients. */
+export class ArenaCrowd extends Crowd {
+  readonly #script: Script;
+  readonly #visit: Visit;
+
+  constructor(script: Script, visit: Visit = visitRollroom) {
+    super(game as unknown as Game);
+    this.#script = script;
+    this.#visit = visit;
+  }
+
+  /** Every socket that was lost, whether or not its player came back. */
+  get lost(): number {
+    return this.tally.interruptions.count + this.tally.drops.count;
+  }
+
+  /** Fills a room. Its players take turns at `urls`. */
+  async fill(urls: string | string[], roomId: string, more: Partial<LightOptions> = {}) {
+    const { inputs } = this.#script;
+    const start = 97 * this.groups.size;
+    const choices = [urls].flat();
+    const visits = inputs.map((patches, seat) => {
+      const script = (frame: number) => {
+        const patch = patches[(start + frame) % patches.length];
+        return patch && { patch, commands: [] };
+      };
+      const url = choices[seat % choices.length] as string;
+      return () => this.#visit(this, { url, roomId, script, ...more });
+    });
+    // The first makes the room, so that the others find it.
+    await visits.shift()?.();
+    await Promise.all(visits.map((visit) => visit()));
+  }
+}
