@@ -1,9 +1,10 @@
 // Whether an entity that a player drew is still the one that the state has. A shot at a life that is
 // over must not strike the next one, which has the same key and is somewhere else.
 import type { Fields } from "../state/plain/kinds.ts";
+import type { Candidate } from "../view/candidates.ts";
 import { distance, JUMP_RATIO } from "../view/jumps.ts";
 import { type Collection, isObject, type Track } from "../view/pose.ts";
-import { type Candidate, trackOfField } from "../view/sampling.ts";
+import { trackOfField } from "../view/sampling.ts";
 import type { EachNode, Node, ObjectNode } from "../view/spec.ts";
 
 /**

@@ -1,14 +1,9 @@
 // Puts together the state that a player saw, from a history of detached poses and the live state.
 import type { Fields } from "../state/plain/kinds.ts";
+import { candidatesOf, type Timing } from "../view/candidates.ts";
 import { type Collection, capture, fieldsOf, isObject, rebuild, type Track } from "../view/pose.ts";
 import { samePrototype, TYPE, withType } from "../view/pose-types.ts";
-import {
-  candidatesOf,
-  numbersAt,
-  setNumbers,
-  type Timing,
-  trackOfField,
-} from "../view/sampling.ts";
+import { numbersAt, setNumbers, trackOfField } from "../view/sampling.ts";
 import type { EachNode, Node, ObjectNode } from "../view/spec.ts";
 import { Lives, type Paces } from "./lives.ts";
 import type { StoredTypes } from "./stored-types.ts";

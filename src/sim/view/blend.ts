@@ -2,7 +2,8 @@ import { RollroomError } from "../../base/error.ts";
 import { anAmount, checkFields, optional } from "../../base/validate.ts";
 import type { Values } from "../input/layout.ts";
 import { Delays } from "./delays.ts";
-import { type Draw, drawNode, Memory } from "./drawing.ts";
+import { type Draw, drawNode } from "./drawing.ts";
+import { Memory } from "./fading.ts";
 import { checkFollowed, ownInputOf } from "./follow.ts";
 import { type Capturing, capture, fieldsOf } from "./pose.ts";
 import { samePrototype } from "./pose-types.ts";
@@ -128,15 +129,19 @@ class Blender implements Smoother {
       this.#trails || localId === null ? trail : this.#delays.of(owner);
     const owners = new Map<number, number>();
     this.drawn = { world: time - trail, owners };
+    const revisedFrame = this.#revisedFrame;
     const draw: Draw = {
       time,
       timeMs: time / this.#framesPerMs,
       ownInput: (owner) => (owner === localId ? ownInputOf(newest, owner, wanted) : undefined),
-      revisedFrame: this.#revisedFrame,
+      revisedFrame,
+      // The first pose stands in for all before it.
+      changedFrame:
+        revisedFrame < Infinity && !this.#find(revisedFrame - 1) ? -Infinity : revisedFrame,
       paces: this.#paces,
       slowing: Math.exp((-Math.LN2 * elapsedMs) / PACE_HALF_LIFE_MS),
       decay: this.#decayMs && Math.exp((-DECAY_RATE * elapsedMs) / this.#decayMs),
-      delays: this.#trails ? [0, trail] : this.#delays.all,
+      delays: this.#trails ? [0, trail] : this.#delays.distinctAt(time),
       delayOf(owner) {
         const delay = owner === localId ? 0 : remoteDelay(owner);
         owners.set(owner, time - delay);

@@ -10,7 +10,9 @@ const SLEW = 0.06;
 const MAX_TRACKED = 512;
 
 interface Track {
-  lateness: number[];
+  /** Oldest first, and the same by size. */
+  readonly lateness: number[];
+  readonly sorted: number[];
   target: number;
   frames: number;
 }
@@ -29,8 +31,14 @@ export class Delays {
     this.#maxFrames = maxFrames;
   }
 
-  get all(): number[] {
-    return [...this.#tracks.values()].map((track) => track.frames);
+  /** One delay for each frame on which some player is drawn at this time. */
+  distinctAt(time: number): number[] {
+    const byFrame = new Map<number, number>();
+    for (const { frames } of this.#tracks.values()) {
+      const frame = Math.ceil(time - frames);
+      if (!byFrame.has(frame)) byFrame.set(frame, frames);
+    }
+    return [...byFrame.values()];
   }
 
   of(playerId: number): number {
@@ -39,8 +47,14 @@ export class Delays {
 
   heard(playerId: number, lateFrames: number): void {
     const track = this.#track(playerId);
-    track.lateness = [lateFrames, ...track.lateness].slice(0, SAMPLES);
-    const sorted = Float64Array.from(track.lateness).sort();
+    const { lateness, sorted } = track;
+    if (lateness.push(lateFrames) > SAMPLES) {
+      sorted.splice(sorted.indexOf(lateness.shift() as number), 1);
+    }
+    let at = sorted.length;
+    for (; at > 0 && (sorted[at - 1] as number) > lateFrames; at--)
+      sorted[at] = sorted[at - 1] as number;
+    sorted[at] = lateFrames;
     const late = sorted[Math.floor(QUANTILE * (sorted.length - 1))] as number;
     track.target = Math.max(0, Math.min(late + MARGIN_FRAMES, this.#maxFrames));
     // A bot says nothing of how late people are.
@@ -60,7 +74,7 @@ export class Delays {
   #track(playerId: number): Track {
     let track = this.#tracks.get(playerId);
     if (!track) {
-      track = { lateness: [], target: this.#usualTarget, frames: this.#usualTarget };
+      track = { lateness: [], sorted: [], target: this.#usualTarget, frames: this.#usualTarget };
       this.#tracks.set(playerId, track);
       if (this.#tracks.size > MAX_TRACKED)
         this.#tracks.delete(this.#tracks.keys().next().value as number);

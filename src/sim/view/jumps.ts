@@ -1,6 +1,6 @@
 // Tells a jump, such as a respawn, from a move. A game may give the length that divides them.
 // Otherwise lengths have no scale but the way that the entity has been moving.
-import type { Fields } from "../state/plain/kinds.ts";
+import { numberOf } from "./numbers.ts";
 import { isObject, type Track } from "./pose.ts";
 import type { ObjectNode } from "./spec.ts";
 
@@ -24,7 +24,7 @@ export function squaredDistance(names: readonly string[], a: object, b: object):
   let squared = 0;
   for (let i = 0; i < names.length; i++) {
     const name = names[i] as string;
-    const gap = ((a as Fields)[name] as number) - ((b as Fields)[name] as number);
+    const gap = numberOf(a, name) - numberOf(b, name);
     if (Number.isFinite(gap)) squared += gap * gap;
   }
   return squared;

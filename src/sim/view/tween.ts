@@ -16,7 +16,7 @@ export interface Gap {
 /** The paces of an object and of those in it, by field name or by id. */
 interface Paces {
   readonly pace: number;
-  readonly children: ReadonlyMap<unknown, Paces>;
+  readonly children: ReadonlyMap<unknown, Paces> | undefined;
 }
 
 /** What the gap hides is taken for a jump if the way that the object was moving cannot explain it. */
@@ -44,7 +44,7 @@ export function tween(node: Node, poses: Poses, gap: Gap, paces?: Paces): unknow
         entity.pose,
         (to as Collection).entities.get(id)?.pose,
       ];
-      const pose = tween(node.item, own, gap, paces?.children.get(id)) as Fields;
+      const pose = tween(node.item, own, gap, paces?.children?.get(id)) as Fields;
       entities.set(id, { ...entity, pose });
     }
     return { ...from, entities };
@@ -59,7 +59,7 @@ export function tween(node: Node, poses: Poses, gap: Gap, paces?: Paces): unknow
   }
   for (const [name, child] of node.children) {
     const own = poses.map((it) => (it as Fields | undefined)?.[name]) as unknown as Poses;
-    if (name in pose) pose[name] = tween(child, own, gap, paces?.children.get(name));
+    if (name in pose) pose[name] = tween(child, own, gap, paces?.children?.get(name));
   }
   return pose;
 }
