@@ -168,7 +168,7 @@ export class Client implements ClientRoom {
     const newest = this.#loop.newest();
     if (this.#final) return this.#final.view;
     // Nothing moves, so nothing is left to smooth or to draw in the past.
-    if (this.#clock.stands) return newest.state;
+    if (this.#clock.stands) return this.mode.presenter.show(newest);
     return this.mode.draw(newest, this.#clock.screenPosition(nowMs), nowMs);
   }
 
@@ -347,7 +347,8 @@ export class Client implements ClientRoom {
   #disposeIfLeft(): void {
     if (!this.closedBy || this.status !== "closed" || this.#depth || this.#final) return;
     const { confirmed, presenter, simulation } = this.mode;
-    const view = presenter.smoother && this.#emitter.guard(() => this.view());
+    const view =
+      (presenter.smoother || this.#game.interest) && this.#emitter.guard(() => this.view());
     this.#final = { confirmed, view: view ?? simulation.state };
     this.mode.dispose();
   }

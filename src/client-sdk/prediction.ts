@@ -1,6 +1,7 @@
 import { same } from "../base/equal.ts";
 import type { Emission } from "../sim/effect.ts";
 import { type InputEntry, takeInput } from "../sim/input/queue.ts";
+import type { Culling } from "../sim/interest/declaration.ts";
 import { type Command, emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
 import { memberOf } from "../sim/roster.ts";
 import type { Simulation } from "../sim/simulation.ts";
@@ -28,6 +29,7 @@ export interface PredictionHooks {
 export class Prediction implements Guesser {
   readonly timeline: Timeline;
   readonly frozenStates: FrozenStates;
+  readonly culling: Culling | undefined;
   playerId: number | null = null;
   /** The match's time when this player last woke it. */
   wakeTimeMs = 0;
@@ -56,6 +58,7 @@ export class Prediction implements Guesser {
     this.#emitter = emitter;
     this.#presenter = presenter;
     this.#hooks = hooks;
+    this.culling = presenter.watchAs(this)?.culling;
   }
 
   /** The prediction at `frame`, or the confirmed simulation while the game throws on a guess. */

@@ -62,7 +62,7 @@ export class Contexts {
     };
   }
 
-  readonly #isCulled: Context["isCulled"] = () => false;
+  readonly #isCulled: Context["isCulled"] = (place) => !!this.#simulation.culling?.isCulled(place);
 
   readonly #emit = (name: string, data?: unknown): void => {
     const { effects, store } = this.#simulation.game;

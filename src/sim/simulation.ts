@@ -7,6 +7,7 @@ import type { Emission } from "./effect.ts";
 import { hashFrame } from "./frame-hash.ts";
 import type { Game, Kick } from "./game-types.ts";
 import { applyPatch } from "./input/layout.ts";
+import type { Culling } from "./interest/declaration.ts";
 import { type Checkpoint, Generator } from "./math/random.ts";
 import { withGameMath } from "./math/scope.ts";
 import { parse } from "./parser.ts";
@@ -69,6 +70,8 @@ export class Simulation implements Moment {
   culprit: HookInput | undefined;
   /** If that hook threw by `ctx.refuse`: the reason. */
   refusal: string | undefined;
+  /** Only a prediction has it, and no copy takes it over. */
+  culling: Culling | undefined;
   readonly #random: Generator;
   readonly #contexts: Contexts;
   readonly #editor: RosterEditor;

@@ -1,11 +1,14 @@
 import { same } from "../base/equal.ts";
 import type { Emission } from "./effect.ts";
+import type { Culling } from "./interest/declaration.ts";
 import { withExactMath } from "./math/scope.ts";
 import type { FrameRecord, HookInput } from "./record.ts";
 import { InventedDraw, Simulation } from "./simulation.ts";
 
 /** Supplies the records that prediction runs on, and sees what comes of them. */
 export interface Guesser {
+  /** What the prediction may skip. */
+  readonly culling?: Culling | undefined;
   /** The prediction starts again from the confirmed frame. */
   rewind(): void;
   /** The best guess for the frame after `predicted`'s. */
@@ -60,7 +63,8 @@ export class Timeline {
   /** Steps the confirmed simulation by the true record of its next frame. */
   commit(record: FrameRecord): Emission[] {
     const guess = this.#guesses.shift();
-    if (!same(guess, record)) {
+    // A prediction that was kept would fall ever further behind with what it skips.
+    if (this.#guesser.culling?.hasCulled || !same(guess, record)) {
       this.#stale = true;
       if (guess) this.#wrong = true;
     }
@@ -92,7 +96,13 @@ export class Timeline {
   predict(frame: number): Simulation {
     this.#predicted ??= new Simulation(this.confirmed.game);
     const predicted = this.#predicted;
+    const { culling } = this.#guesser;
+    predicted.culling = culling;
     if (this.#stale || predicted.frame < frame) withExactMath(() => this.#run(predicted, frame));
+    if (culling?.isOutrun()) {
+      this.revise(0);
+      withExactMath(() => this.#run(predicted, frame));
+    }
     return predicted;
   }
 
@@ -109,6 +119,7 @@ export class Timeline {
       this.#wrong = false;
       this.#guesses = [];
       this.#guesser.rewind();
+      predicted.culling?.rewind(this.confirmed);
       predicted.copyFrom(this.confirmed);
     }
     while (predicted.frame < frame && predicted.result === null) {
@@ -125,7 +136,8 @@ export class Timeline {
       }
       this.#guesses.push(guess);
       try {
-        this.#guesser.stepped(predicted, predicted.step(guess));
+        const emitted = predicted.step(guess);
+        this.#guesser.stepped(predicted, predicted.culling?.stepped(predicted, emitted) ?? emitted);
       } catch (thrown) {
         const culprit = predicted.culprit as Sent | undefined;
         if (!culprit) throw thrown;

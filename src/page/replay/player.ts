@@ -121,9 +121,10 @@ export class Player implements ReplayPlayer {
       this.#advance(Math.min(this.#position + frames, this.lastFrame), nowMs + SLICE_MS);
     }
     const position = Math.min(this.#position, this.frame);
-    const view =
-      this.#perspective?.picture(this.#cursor.simulation, position) ??
-      this.#presenter.draw(this.#shown(), position, nowMs, null);
+    const picture = this.#perspective?.picture(this.#cursor.simulation, position);
+    const view = picture
+      ? this.#presenter.show(this.#shown(), () => picture)
+      : this.#presenter.draw(this.#shown(), position, nowMs, null);
     this.#presenter.effects.flush(this.frame);
     return view;
   }
@@ -209,6 +210,8 @@ export class Player implements ReplayPlayer {
     this.#cursor.simulation.dispose();
     this.#perspective?.dispose();
     this.#perspective = perspective;
+    this.#presenter.watchAs(perspective);
+    this.#presenter.startDrawing();
     this.#cursor = cursor;
     this.error = null;
     this.#jump();

@@ -4,6 +4,7 @@ import type { GameTypes, Player } from "../game-types.ts";
 import type { Interest } from "./declaration.ts";
 import type { Located } from "./entities.ts";
 import { type Area, checkPlace, type Place } from "./near.ts";
+import { PageViewpoint } from "./viewpoint.ts";
 
 /** Where an entity is. With null it is nowhere, and so near no one. */
 type Locate<Item, Key> = (item: Item, key: Key) => Place | null | undefined;
@@ -62,7 +63,7 @@ export function interest<State, Data = unknown>(
     around: aFunction,
     of: either(anObject, aFunction),
   });
-  return {
+  const declared: Interest<State> = {
     collections: collectionsOf(options.of, []),
     areaOf(state, player) {
       const area = options.around(state as State, player as never);
@@ -73,5 +74,7 @@ export function interest<State, Data = unknown>(
       if (radius === undefined) fail("bad_game", `${what} needs a radius.`);
       return { x, y, z, radius };
     },
+    viewpoint: (viewer, effects) => new PageViewpoint(declared, viewer, effects),
   };
+  return declared;
 }

@@ -25,6 +25,17 @@ export function isNear(area: Area, place: Place): boolean {
   return dx * dx + dy * dy + dz * dz <= reach * reach && reach >= 0;
 }
 
+/** Of an area's radius. */
+const MARGIN = 0.1;
+
+/** An entity that was near stays until it has left this area, so that none flickers at the edge. */
+export const widened = ({ x, y, z, radius }: Area): Area => ({
+  x,
+  y,
+  z,
+  radius: Math.max(radius, radius * (1 + MARGIN)),
+});
+
 const isOptionalNumber = (value: unknown): boolean =>
   value === undefined || typeof value === "number";
 

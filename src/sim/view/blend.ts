@@ -4,6 +4,7 @@ import type { Values } from "../input/layout.ts";
 import { Delays } from "./delays.ts";
 import { type Draw, drawNode } from "./drawing.ts";
 import { Memory } from "./fading.ts";
+import type { Focus } from "./focus.ts";
 import { checkFollowed, ownInputOf } from "./follow.ts";
 import { type Capturing, capture, fieldsOf } from "./pose.ts";
 import { samePrototype } from "./pose-types.ts";
@@ -49,10 +50,12 @@ class Blender implements Smoother {
     tickRate: number,
     trails: boolean,
     warn: (error: RollroomError) => void,
+    focus: Focus | undefined,
   ) {
     const warned = new Set<EachNode>();
     this.#capturing = {
       typeOf: samePrototype,
+      focus,
       duplicate(node, id) {
         if (warned.has(node)) return;
         warned.add(node);
@@ -139,6 +142,7 @@ class Blender implements Smoother {
       changedFrame:
         revisedFrame < Infinity && !this.#find(revisedFrame - 1) ? -Infinity : revisedFrame,
       paces: this.#paces,
+      focus: this.#capturing.focus,
       slowing: Math.exp((-Math.LN2 * elapsedMs) / PACE_HALF_LIFE_MS),
       decay: this.#decayMs && Math.exp((-DECAY_RATE * elapsedMs) / this.#decayMs),
       delays: this.#trails ? [0, trail] : this.#delays.distinctAt(time),
@@ -199,7 +203,7 @@ export function blend<State>(spec: Blend<State>, options: BlendOptions = {}): Vi
   return {
     root,
     checkInputs: (layout) => checkFollowed(root, layout),
-    smoother: (tickRate, trails = false, warn = () => {}) =>
-      new Blender(root, options, tickRate, trails, warn) as Smoother<State>,
+    smoother: (tickRate, trails = false, warn = () => {}, focus = undefined) =>
+      new Blender(root, options, tickRate, trails, warn, focus) as Smoother<State>,
   };
 }

@@ -1,6 +1,8 @@
+import type { Place } from "../interest/near.ts";
 import type { Fields } from "../state/plain/kinds.ts";
 import { entitiesOn, forEachCandidate, type Timing } from "./candidates.ts";
 import { type Fading, fadedNumbers, type Memory } from "./fading.ts";
+import type { Focus } from "./focus.ts";
 import { type Following, follow } from "./follow.ts";
 import { type Collection, type Entity, isObject, rebuild, type Track } from "./pose.ts";
 import { withType } from "./pose-types.ts";
@@ -8,7 +10,9 @@ import { setNumbers, trackOfField } from "./sampling.ts";
 import type { EachNode, Node, ObjectNode } from "./spec.ts";
 
 /** One call of `view`. */
-export interface Draw extends Timing, Following, Fading {}
+export interface Draw extends Timing, Following, Fading {
+  readonly focus: Focus | undefined;
+}
 
 function drawObject(
   node: ObjectNode,
@@ -40,6 +44,7 @@ function drawEach(
   draw: Draw,
 ): unknown {
   const entitiesAt = entitiesOn(track, draw);
+  const edge = draw.focus?.edgeOf(node.path);
   const entries: [unknown, unknown][] = [];
   // The most common kind is filled as it is drawn, which spares a pair for each entity.
   const map = present.kind === "map" ? new Map() : undefined;
@@ -57,6 +62,7 @@ function drawEach(
     if (!entity) {
       ownMemory.time = NaN;
       ownMemory.glides = undefined;
+      ownMemory.isShown = false;
       return;
     }
     const { key, pose } = entity;
@@ -69,10 +75,13 @@ function drawEach(
       follow(node, entity, own, drawn, ownMemory.glides, draw);
     }
     const item = drawn ? withType(drawn) : pose;
+    ownMemory.isShown = !edge || edge.shows(item, key, ownMemory.isShown);
+    if (!ownMemory.isShown) return;
     if (map) map.set(key, item);
     else entries.push([key, item]);
   };
-  forEachCandidate(node, entitiesAt, delay, draw, visit);
+  const isWanted = edge && (({ place }: Entity) => edge.mayShow(place as Place));
+  forEachCandidate(node, entitiesAt, delay, draw, visit, isWanted);
   const { children } = memory;
   if (children && children.size > count) {
     for (const [id, child] of children) if (child.draws !== draws) children.delete(id);

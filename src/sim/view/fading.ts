@@ -24,6 +24,8 @@ export class Memory implements Motion {
   children: Map<unknown, Memory> | undefined = undefined;
   /** How many times its collection had been drawn when it was last a part of that. */
   draws = 0;
+  /** Whether the last draw found it near enough to show. */
+  isShown = false;
 
   childAt(key: unknown): Memory {
     this.children ??= new Map();

@@ -22,7 +22,7 @@ export type TypeOf = (prototype: object | null) => unknown;
 export function addType(
   pose: Fields,
   value: object,
-  { numbers }: ObjectNode,
+  { numbers }: Pick<ObjectNode, "numbers">,
   typeOf: TypeOf,
 ): void {
   const prototype = Object.getPrototypeOf(value);

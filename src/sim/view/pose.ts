@@ -1,9 +1,11 @@
 // A pose is what is kept of a frame for drawing it later: shallow copies of the objects that blend.
 // All else is left where it is, so the cost follows what blends and not the size of the state.
 import { fail } from "../../base/error.ts";
+import type { Place } from "../interest/near.ts";
 import { type Fields, fieldOf } from "../state/plain/kinds.ts";
 import { isTable } from "../state/slab/cursor.ts";
 import { DrawnTable, rowsOf } from "./drawn-table.ts";
+import type { Focus } from "./focus.ts";
 import { addType, TYPE, type TypeOf, withType } from "./pose-types.ts";
 import type { EachNode, Node, ObjectNode } from "./spec.ts";
 
@@ -14,6 +16,8 @@ export interface Entity {
   readonly key: unknown;
   readonly owner: number | undefined;
   readonly pose: Fields;
+  /** Only in a view that `interest` limits. */
+  readonly place?: Place | undefined;
 }
 
 /** The pose of a collection. */
@@ -39,6 +43,7 @@ export type Extent = "all" | "owned" | "detached";
 export interface Capturing {
   /** Without it, a pose keeps only the fields of what is no plain object, and no holes. */
   readonly typeOf: TypeOf | undefined;
+  readonly focus?: Focus | undefined;
   duplicate?(node: EachNode, id: unknown): void;
 }
 
@@ -61,20 +66,36 @@ export function rebuild(collection: Collection, entries: [unknown, unknown][]): 
   return prototype === undefined ? fields : withType({ ...fields, [TYPE]: prototype });
 }
 
-function open(collection: object): [Collection["kind"], Iterable<[unknown, unknown]>] {
-  if (Array.isArray(collection)) return ["array", collection.entries()];
-  if (collection instanceof Map) return ["map", collection];
-  if (isTable(collection)) return [Object.keys(collection.columns), rowsOf(collection)];
-  return ["object", Object.entries(collection)];
+function kindOfCollection(collection: object): Collection["kind"] {
+  if (Array.isArray(collection)) return "array";
+  if (collection instanceof Map) return "map";
+  return isTable(collection) ? Object.keys(collection.columns) : "object";
+}
+
+/** The pose of a collection, as yet without its entities. */
+export function emptyLike(value: object, typeOf: TypeOf | undefined): Collection {
+  const collection: Collection = { kind: kindOfCollection(value), entities: new Map() };
+  const prototype = Object.getPrototypeOf(value);
+  if (collection.kind === "object" && typeOf && prototype !== Object.prototype) {
+    collection[TYPE] = typeOf(prototype);
+  }
+  return collection;
+}
+
+function entriesOf(collection: object): Iterable<readonly [key: unknown, item: unknown, Place?]> {
+  if (Array.isArray(collection)) return collection.entries();
+  if (collection instanceof Map) return collection;
+  return isTable(collection) ? rowsOf(collection) : Object.entries(collection);
 }
 
 function captureEach(node: EachNode, value: object, extent: Extent, how: Capturing): Collection {
-  const [kind, entries] = open(value);
-  const entities = new Map<unknown, Entity>();
-  const collection: Collection = { kind, entities };
+  const collection = emptyLike(value, how.typeOf);
+  const { kind, entities } = collection;
+  const selected = how.focus?.select(node.path, value, node.owned);
   const itemExtent = extent === "owned" && node.owner ? "all" : extent;
   let repeats: Map<unknown, number> | undefined;
-  for (const [key, item] of entries) {
+  for (const entry of selected ?? entriesOf(value)) {
+    const [key, item] = entry;
     // An empty place in a list of seats stays one.
     let id = item && node.id ? node.id(item, key) : item ? key : `empty ${key}`;
     if (!item && kind === "array" && how.typeOf && !((key as number) in value)) {
@@ -90,22 +111,20 @@ function captureEach(node: EachNode, value: object, extent: Extent, how: Capturi
       repeats.set(id, count);
       id = `repeat ${count} of ${String(id)}`;
     }
-    const owner = item ? node.owner?.(item, key) : undefined;
-    entities.set(id, {
-      key,
-      owner: typeof owner === "number" ? owner : undefined,
-      pose: capture(node.item, item, itemExtent, how) as Fields,
-    });
-  }
-  const prototype = Object.getPrototypeOf(value);
-  if (kind === "object" && how.typeOf && prototype !== Object.prototype) {
-    collection[TYPE] = how.typeOf(prototype);
+    const claimed = item ? node.owner?.(item, key) : undefined;
+    const owner = typeof claimed === "number" ? claimed : undefined;
+    const pose = capture(node.item, item, itemExtent, how) as Fields;
+    entities.set(id, selected ? { key, owner, pose, place: entry[2] } : { key, owner, pose });
   }
   return collection;
 }
 
 /** A pose of the object alone, whose children are still the state's. */
-export function fieldsOf(node: ObjectNode, value: object, typeOf: TypeOf | undefined): Fields {
+export function fieldsOf(
+  node: Pick<ObjectNode, "numbers">,
+  value: object,
+  typeOf: TypeOf | undefined,
+): Fields {
   const pose: Fields = { ...value };
   if (typeOf && Object.getPrototypeOf(value) !== Object.prototype) {
     addType(pose, value, node, typeOf);

@@ -1,5 +1,6 @@
 import type { RollroomError } from "../../base/error.ts";
 import type { InputLayout, Values } from "../input/layout.ts";
+import type { Focus } from "./focus.ts";
 import type { Node } from "./spec.ts";
 
 /** In place of a player's id: all that is not the local player's. */
@@ -62,5 +63,6 @@ export interface View<State = unknown> {
     tickRate: number,
     trails?: boolean,
     warn?: (error: RollroomError) => void,
+    focus?: Focus,
   ): Smoother<State>;
 }
