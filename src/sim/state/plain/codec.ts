@@ -135,7 +135,11 @@ function put(into: Unfinished, at: number, value: unknown): void {
 export function readPlain(reader: Reader, hook?: ReadHook): unknown {
   const containers: object[] = [];
   /** Each shape has an object to clone, on which even "__proto__" is an ordinary field. */
-  const shapes: { readonly blank: Fields; readonly keys: string[] }[] = [];
+  const shapes: {
+    readonly blank: Fields;
+    readonly keys: string[];
+    readonly json: string | false;
+  }[] = [];
   const unfinished: Unfinished[] = [];
 
   const readUnit = (): number => reader.uint();
@@ -152,10 +156,18 @@ export function readPlain(reader: Reader, hook?: ReadHook): unknown {
     if (index === shapes.length) {
       // Zeros, since V8 boxes every number in a field that once held something else.
       const blank = Object.fromEntries(reader.list(() => [readString(), 0]));
-      shapes.push({ blank, keys: Object.keys(blank) });
+      const keys = Object.keys(blank);
+      // Parsing costs by the keys' length, which the bytes of one more object do not pay for.
+      shapes.push({
+        blank,
+        keys,
+        json: keys.every((key) => key.length < 64) && JSON.stringify(blank),
+      });
     }
-    const { blank, keys } = shapes[index] ?? malformed("an unknown shape");
-    const fields = { ...blank };
+    const { blank, keys, json } = shapes[index] ?? malformed("an unknown shape");
+    // V8 gives a parsed object the hidden class of a literal. With a second class for the same shape,
+    // a game's `step` takes up to twice as long.
+    const fields = json ? JSON.parse(json) : { ...blank };
     if (tag === BARE_OBJECT) Object.setPrototypeOf(fields, null);
     return keep(tag, fields, keys.length, keys);
   }

@@ -36,7 +36,10 @@ const MIN_KEPT = 32;
  * A number for each object of a state, under which a copy finds what it has made already. A state is
  * copied many times, and looking a number up costs a quarter of entering one.
  */
-const numberings = /* @__PURE__ */ new WeakMap<object, Map<object, number>>();
+const numberings = /* @__PURE__ */ new WeakMap<
+  object,
+  [numbers: Map<object, number>, objects: object[]]
+>();
 
 function shallowCopy(value: object): object {
   const kind = kindOf(value) ?? notPlain();
@@ -50,7 +53,7 @@ function shallowCopy(value: object): object {
  * may have put a module's constant there.
  */
 export function copyPlain(state: unknown, hook?: CopyHook): unknown {
-  const numbers = numberings.get(state as object) ?? new Map<object, number>();
+  const [numbers, objects] = numberings.get(state as object) ?? [new Map<object, number>(), []];
   const copies: unknown[] = Array(numbers.size);
   let count = 0;
   /** Of the object that was met last. */
@@ -62,7 +65,11 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
   };
 
   const known = (value: object): unknown => {
-    number = numbers.get(value) ?? numbers.set(value, numbers.size).size - 1;
+    // Objects mostly come in the order in which they were numbered.
+    if (objects[++number] !== value) {
+      number = numbers.get(value) ?? objects.push(value) - 1;
+      if (number === numbers.size) numbers.set(value, number);
+    }
     return copies[number];
   };
 
@@ -127,7 +134,8 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
   const made = copy(state, 0);
   for (const container of unfinished) replaceChildren(container, (child) => copy(child, 1));
   // The numbering holds on to objects that have left the state, so it starts over when half have.
-  if (count > MIN_KEPT && 2 * count > numbers.size) numberings.set(state as object, numbers);
+  if (count > MIN_KEPT && 2 * count > numbers.size)
+    numberings.set(state as object, [numbers, objects]);
   else numberings.delete(state as object);
   return made;
 }
