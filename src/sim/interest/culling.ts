@@ -1,6 +1,6 @@
 import type { Effect, Emission } from "../effect.ts";
 import type { Culling, Scene } from "./declaration.ts";
-import { type Area, checkPlace, isNear, type Place } from "./near.ts";
+import { type Area, copyPlace, isNear, type Place } from "./near.ts";
 import { BLENDED, contains, PREDICTED, scaled } from "./reach.ts";
 
 /**
@@ -32,8 +32,8 @@ export class PredictionCulling implements Culling {
     return !!this.#goal && isNear(this.#goal, place);
   }
 
-  isCulled(place: Place): boolean {
-    checkPlace("The place given to ctx.isCulled", place);
+  isCulled(given: Place): boolean {
+    const place = copyPlace("The place given to ctx.isCulled", given);
     if ((this.#here && isNear(this.#here, place)) || this.isNearGoal(place)) return false;
     this.hasCulled = true;
     return true;

@@ -2,7 +2,7 @@
 import { fail } from "../../base/error.ts";
 import type { Fields } from "../state/plain/kinds.ts";
 import { isTable, rowCursorOf } from "../state/slab/cursor.ts";
-import { checkPlace, type Place } from "./near.ts";
+import { copyPlace, type Place } from "./near.ts";
 
 /** One entry of `interest`'s `of`. */
 export interface Located {
@@ -15,7 +15,7 @@ export interface Located {
 
 /**
  * `key` is a Map's or an object's key, an array's index or a row's handle, and `index` the entity's
- * position in its collection. `place` and a table's `item` hold only during the call.
+ * position in its collection. A table's `item` holds only during the call.
  */
 export type Visit = (place: Place, item: unknown, key: unknown, index: number) => void;
 
@@ -44,10 +44,7 @@ export function forEachEntity({ locate, name }: Located, collection: object, vis
   let index = 0;
   const each = (item: unknown, key: unknown): void => {
     const place = item === undefined || item === null ? item : locate(item, key);
-    if (place !== undefined && place !== null) {
-      checkPlace(what, place);
-      visit(place, item, key, index);
-    }
+    if (place !== undefined && place !== null) visit(copyPlace(what, place), item, key, index);
     index++;
   };
   if (collection instanceof Map) collection.forEach(each);

@@ -51,3 +51,14 @@ export function checkPlace(what: string, place: Place): void {
     fail("bad_game", `${what} has a z or a radius that is not a number.`);
   }
 }
+
+/**
+ * A checked copy. A game's entities come in many shapes, and code that sees only this one runs faster.
+ *
+ * @throws `bad_game`, which begins with `what`.
+ */
+export function copyPlace(what: string, { x, y, z, radius }: Place): Place {
+  const place = { x, y, z, radius };
+  checkPlace(what, place);
+  return place;
+}

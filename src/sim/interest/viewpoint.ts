@@ -58,8 +58,7 @@ export class PageViewpoint implements Viewpoint {
     const entries: PlacedEntry[] = [];
     forEachEntity(located, collection, (place, item, key) => {
       if (!(keepsAll || (reach && isNear(reach, place)) || culling.isNearGoal(place))) return;
-      const { x, y, z, radius } = place;
-      entries.push([key, isRows ? { ...(item as object) } : item, { x, y, z, radius }]);
+      entries.push([key, isRows ? { ...(item as object) } : item, place]);
     });
     return entries;
   }
