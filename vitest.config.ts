@@ -4,7 +4,17 @@ import manifest from "./package.json" with { type: "json" };
 
 /** A test file is in its folder's group, or in the one that it names, as `hosts.long.test.ts` does. */
 const FOLDERS = {
-  virtual: ["fuzz", "lobby", "netcode", "rapier", "replay", "sim", "state", "state-mode"],
+  virtual: [
+    "fuzz",
+    "interest",
+    "lobby",
+    "netcode",
+    "rapier",
+    "replay",
+    "sim",
+    "state",
+    "state-mode",
+  ],
   long: ["check", "cli", "examples", "hosts", "operating"],
 };
 const inFolders = (folders: string[]) => `test/{${folders}}/**/!(*.virtual|*.real|*.long).test.ts`;

@@ -1,4 +1,5 @@
 import { content } from "./features/content.ts";
+import { interest } from "./features/interest.ts";
 import { messages } from "./features/messages.ts";
 import { netcode } from "./features/netcode.ts";
 import { people } from "./features/people.ts";
@@ -18,7 +19,7 @@ import { Dice } from "./values.ts";
  * - `holdsStill()`: whether all players do nothing for now.
  * - `before(world)`, `after(world)`: around the time of the faults. `check(result)`: at the end.
  */
-export const FEATURES = { ...netcode, ...people, ...content, ...messages, ...sleep };
+export const FEATURES = { ...netcode, ...people, ...content, ...messages, ...sleep, ...interest };
 
 /** These shape the whole run, and so have a share and nothing to make. */
 const SHAPES = { crowd: 0.06, megabytes: 0.03, freshModules: 0.05 };

@@ -11,6 +11,7 @@ import { comparedWith } from "./compare.ts";
 import { crowd } from "./crowd.ts";
 import { type OutsideData, outsideData, type Spelling } from "./data.ts";
 import { differed, faulted, givenIn, threw, type Where } from "./failure.ts";
+import { watchInterest } from "./interest.ts";
 import { watchMessages } from "./messages.ts";
 import { NEXT_ROOM, NextRoom } from "./next-room.ts";
 import { withoutRefused } from "./refusals.ts";
@@ -99,6 +100,7 @@ export class Trial {
       watchAccessors(),
       watchMessages(game),
       watchRematch,
+      watchInterest(game),
       ...(this.#extras.watchers?.() ?? []),
       auditFor(game) ?? {},
     ];
