@@ -115,7 +115,7 @@ export interface Context<T extends GameTypes = GameTypes>
   readonly players: readonly Player<T>[];
   /**
    * True only in a page's prediction, for what is too far from its player to be seen. `step` may then
-   * skip it. The room and the confirmed state skip nothing. It needs `interest` to be true at all.
+   * skip it. It is false in the room, for the confirmed state, in state mode and without `interest`.
    */
   isCulled(place: Place): boolean;
   /** Asks the page to show or play something. */

@@ -357,6 +357,44 @@ const messages = [
   },
 ];
 
+const interest = [
+  {
+    name: "a prediction that has culled is kept when its guess was right",
+    file: "src/sim/timeline.ts",
+    find: "this.#guesser.culling?.hasCulled || ",
+    replace: "",
+    tests: ["interest/culling"],
+  },
+  {
+    name: "a player who leaps is shown what the prediction had left out",
+    file: "src/sim/timeline.ts",
+    find: "if (culling?.isOutrun()) {",
+    replace: "if (false) {",
+    tests: ["interest/culling"],
+  },
+  {
+    name: "an effect with no key is played from a prediction that has culled",
+    file: "src/sim/interest/culling.ts",
+    find: "if (!this.hasCulled) return emitted;",
+    replace: "if (emitted) return emitted;",
+    tests: ["interest/culling"],
+  },
+  {
+    name: "a confirmed frame is captured without the far entities that are drawn in the past",
+    file: "src/sim/interest/viewpoint.ts",
+    find: "const keepsAll = isDelayed && !this.#isPredicted;",
+    replace: "const keepsAll = false;",
+    tests: ["interest/view"],
+  },
+  {
+    name: "an entity that blends leaves the view at the very edge",
+    file: "src/sim/interest/viewpoint.ts",
+    find: "wasShown ? outer : area",
+    replace: "area",
+    tests: ["interest/view"],
+  },
+];
+
 export const BUGS = [
   ...admin,
   ...cluster,
@@ -367,6 +405,7 @@ export const BUGS = [
   ...requests,
   ...rollback,
   ...effects,
+  ...interest,
   ...matchmaking,
   ...messages,
 ];
