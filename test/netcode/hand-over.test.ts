@@ -24,6 +24,9 @@ test.each(Object.keys(SETUPS))(
         for (let i = 0; i < 100; i++) {
           pages[0].room.send("say", i);
           world.run(40);
+          // The second time, the page has missed the answers to its last inputs.
+          if (i === 35) pages[0].connection.down.broken = true;
+          if (i === 40) pages[0].cut();
           if (i % 30 === 10) world.handOver();
         }
       },
