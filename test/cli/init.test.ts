@@ -34,7 +34,8 @@ test("another host gets a server in place of a worker", async () => {
   expect(readdirSync(cwd)).not.toContain("wrangler.toml");
   expect(read(cwd, "Dockerfile")).toMatch(/FROM denoland\/deno:[\d.]+\n.*\nUSER deno\n/s);
   expect(read(cwd, ".dockerignore")).toContain("data");
-  expect(read(cwd, "package.json")).toContain('"rollroom": "github:a/b"');
+  const { dependencies } = JSON.parse(read(cwd, "package.json"));
+  expect(dependencies).toMatchObject({ rollroom: "github:a/b", pg: expect.stringMatching(/^8/) });
 });
 
 test.each([

@@ -3,21 +3,24 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ownManifest, PACKAGE_ROOT } from "../manifest.ts";
 
-const DENO = "deno run --allow-net --allow-read --allow-write=data --allow-env";
+const DENO =
+  "deno run --allow-net --allow-read --allow-write=data --allow-env --allow-sys=hostname";
 
 const processHost = (run: string, image: string, ...folders: string[]) => ({
   folders: ["process", ...folders],
   run,
   image,
   scripts: { start: `npm run build && ${run} src/server.ts` },
+  packages: ["pg"],
   tools: [],
-  ship: "`npm start` | Builds and serves the game for real, as the Dockerfile does. It reads `PORT` and `HOST`",
+  ship: "`npm start` | Builds and serves the game for real, as the Dockerfile does. It reads `PORT`, `HOST`, `PROXIES` and `DATABASE_URL`",
 });
 
 export const HOSTS = {
   cloudflare: {
     folders: ["cloudflare"],
     scripts: { deploy: "npm run build && wrangler deploy" },
+    packages: [],
     tools: ["@cloudflare/vite-plugin", "wrangler"],
     ship: "`npm run deploy` | Puts the game on Cloudflare, after asking you to log in",
   },
@@ -43,7 +46,7 @@ function manifestOf(name: string, host: Host, rollroom: string): string {
       test: "vitest run",
       check: "tsc && rollroom check src/game.ts",
     },
-    dependencies: { ...versions("hono"), rollroom },
+    dependencies: { ...versions("hono", ...HOSTS[host].packages), rollroom },
     devDependencies: versions("@types/node", "typescript", "vite", "vitest", ...HOSTS[host].tools),
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;
