@@ -4,7 +4,9 @@ import { Writer } from "../../src/base/bytes.ts";
 import { decodeSnapshot, encodeSnapshot } from "../../src/protocol/snapshot.ts";
 import { defineGame, input } from "../../src/sim/index.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
+import { historySettings, PoseHistory } from "../../src/sim/rewind/history.ts";
 import { createMember } from "../../src/sim/roster.ts";
+import { compile } from "../../src/sim/view/spec.ts";
 import { readBatch, writeStoredFrame } from "../../src/storage/frames.ts";
 
 const hexOf = (bytes) => Buffer.from(bytes).toString("hex");
@@ -70,4 +72,27 @@ test("so is a snapshot", () => {
     ),
   );
   expect(decodeSnapshot(game, bytes)).toStrictEqual(moment);
+});
+
+test("and the history of lag compensation", () => {
+  const dots = (...entries) => new Map(entries.map(([id, x]) => [id, { x }]));
+  const writer = new Writer();
+  new PoseHistory(historySettings(compile({ each: { x: "linear" } }, "view", 9), 2))
+    .withFrame(1, dots([1, 0.5], [2, 7]))
+    .withFrame(2, dots([1, 1.5], [2, 7]))
+    .withFrame(3, dots([2, 8], [1, 2.5]))
+    .withStamp(1, [70, 2, 60])
+    .write(writer);
+  expect(hexOf(writer.finish())).toBe(
+    joined(
+      "0d04 0406 0d00 0e00 0e00",
+      "01 02 06 8c01 13 04",
+      "0d04 0d02 07046b696e64 0708656e746974696573 07036d6170",
+      "0d03 07036b6579 07056f776e6572 0704706f7365 0d01 070178",
+      "2d 08000000000000f03f 08000000000000f03f 08000000000000e03f 08000000000000fc7f",
+      "070000000000001800 03",
+      "0403000502000002040502040102000001020305010203010203020502000103040301020103020502",
+      "000303040301010200040304030102",
+    ),
+  );
 });

@@ -307,7 +307,7 @@ test("a snapshot grows with maxMs, and the rest of the state is in it once", asy
     await sizeOf(500, ""),
     await sizeOf(1000, ""),
   ];
-  expect((long - none) / (short - none)).toSatisfy((ratio) => ratio > 1.6 && ratio < 2);
+  expect((long - none) / (short - none)).toSatisfy((ratio) => ratio > 1.3 && ratio < 2);
   expect((await sizeOf(500, "x".repeat(10_000))) - short).toBeCloseTo(10_000, -1);
 });
 

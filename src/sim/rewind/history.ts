@@ -1,9 +1,10 @@
-// In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id, paces]. Rooms
-// and replays store it, so the fields of a pose, in view/pose.ts, are a part of those formats.
+// In a snapshot, a history is one plain value: [newest frame, poses, stamps by player id, paces]. Release
+// 0.2.0 ends there. Now those two lists are empty, and follow as stamps.ts and changes.ts write them.
+// Rooms and replays store all this, so the fields of a pose, in view/pose.ts, are a part of those formats.
 //
 // A match that began under release 0.2.0 has no paces. It goes on as it began, or it would not replay:
 // `seenBy` gives it plain objects, leaves no entity out, and knows of no jump but by `teleport`.
-import { malformed, type Reader, type Writer } from "../../base/bytes.ts";
+import type { Reader, Writer } from "../../base/bytes.ts";
 import { digest } from "../../base/digest.ts";
 import { PRESENT, STAMP_STEPS, type ViewStamp } from "../input/stamp.ts";
 import { readPlain, writePlain } from "../state/plain/codec.ts";
@@ -13,9 +14,11 @@ import { plainStore } from "../state/plain/plain.ts";
 import { type Collection, capture, isObject, type Track } from "../view/pose.ts";
 import type { Node, ObjectNode } from "../view/spec.ts";
 import { tween } from "../view/tween.ts";
+import { damaged, isSamePose, readChanges, writeChanges } from "./changes.ts";
 import { type Paces, raisePaces } from "./lives.ts";
 import type { History } from "./rewind.ts";
 import { seenState } from "./seen.ts";
+import { lanesOf, readStamps, type Stamps, writeStamps } from "./stamps.ts";
 import { type StoredTypes, storedTypes } from "./stored-types.ts";
 
 /** Motion that lasts is caught soon enough at this rate, which costs a step next to nothing. */
@@ -53,8 +56,19 @@ export function historySettings(
 }
 
 /** The root's other fields are never drawn in the past, so they are not kept. */
-function poseOf(root: Node, state: unknown, types: StoredTypes | undefined): unknown {
-  const pose = capture(root, state, "detached", { typeOf: types?.typeOf });
+function poseOf(
+  root: Node,
+  state: unknown,
+  types: StoredTypes | undefined,
+  before?: unknown,
+): unknown {
+  const pose = capture(
+    root,
+    state,
+    "detached",
+    { typeOf: types?.typeOf, isSame: isSamePose },
+    before,
+  );
   if ("item" in root || !isObject(pose)) return pose;
   const names = [...root.numbers.map(({ name }) => name), ...root.children.map(([name]) => name)];
   return Object.fromEntries(names.map((name) => [name, (pose as Fields)[name]]));
@@ -114,13 +128,13 @@ const trackOf =
   (at) =>
     entries[Math.max(0, entries.length - 1 - Math.max(0, newestFrame - at))]?.pose;
 
-/** Keeps the poses of the last frames, as the view would have captured them. */
+/** Keeps the poses of the last frames, as the view would have captured them. They share what stood still. */
 export class PoseHistory implements History {
   readonly #settings: HistorySettings;
   /** Oldest first, up to `#newestFrame`. */
   #entries: readonly Entry[] = [];
   #newestFrame = 0;
-  #stamps: ReadonlyMap<number, ViewStamp> = new Map();
+  #stamps: Stamps = new Map();
   #paces: Paces | undefined = new Map();
 
   constructor(settings: HistorySettings) {
@@ -130,7 +144,11 @@ export class PoseHistory implements History {
   /** @throws `bad_message` */
   static read(settings: HistorySettings, reader: Reader): History {
     const stored = readPlain(reader);
-    if (!isStoredHistory(settings.root, stored)) return malformed("the pose history is damaged");
+    if (reader.left && Array.isArray(stored)) {
+      stored[2] = readStamps(reader);
+      stored[1] = readChanges(reader);
+    }
+    if (!isStoredHistory(settings.root, stored)) return damaged();
     const [frame, poses, stamps, paces] = stored;
     const history = new PoseHistory(settings);
     history.#newestFrame = frame;
@@ -142,12 +160,12 @@ export class PoseHistory implements History {
 
   withFrame(frame: number, state: unknown, afterFrame = frame - 1): History {
     const { root, length } = this.#settings;
-    const pose = poseOf(root, state, this.#types);
     // A frame that does not follow from one that is kept starts the history afresh.
     const continues = afterFrame < frame && afterFrame <= this.#newestFrame;
     const kept = continues ? this.#entries.length - (this.#newestFrame - afterFrame) : 0;
     const entries = this.#entries.slice(0, Math.max(0, kept));
     const from = entries.at(-1);
+    const pose = poseOf(root, state, this.#types, from?.pose);
     const frames = frame - afterFrame;
     if (from && frames > 1) {
       const poses = [entries.at(-1 - frames)?.pose, from.pose, pose] as const;
@@ -213,14 +231,17 @@ export class PoseHistory implements History {
       entry.hash ??= plainStore.hash(addBlended([], this.#settings.root, entry.pose));
       return entry.hash;
     });
-    for (const [playerId, stamp] of this.#stamps) lanes.push(playerId, ...stamp);
-    lanes.push(...(this.#paces?.values() ?? []));
-    return digest(lanes);
+    return digest(lanesOf(lanes, this.#stamps, [...(this.#paces?.values() ?? [])]));
   }
 
   write(writer: Writer): void {
-    const stored = [this.#newestFrame, this.#entries.map(({ pose }) => pose), this.#stamps];
-    writePlain(writer, this.#paces ? [...stored, this.#paces] : stored);
+    const head = [this.#newestFrame, [], new Map()];
+    writePlain(writer, this.#paces ? [...head, this.#paces] : head);
+    writeStamps(writer, this.#stamps);
+    writeChanges(
+      writer,
+      this.#entries.map(({ pose }) => pose),
+    );
   }
 
   get #types(): StoredTypes | undefined {

@@ -120,7 +120,7 @@ export class Lives {
   }
 
   #isJump(id: unknown, track: Track, frame: number, from: unknown, to: unknown): boolean {
-    if (!this.#place) return false;
+    if (!this.#place || from === to) return false;
     const { node, names, of } = this.#place;
     const step = distance(names, of(from), of(to)) ?? 0;
     if (node.teleport !== undefined) return step > node.teleport;

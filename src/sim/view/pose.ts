@@ -2,7 +2,7 @@
 // All else is left where it is, so the cost follows what blends and not the size of the state.
 import { fail } from "../../base/error.ts";
 import type { Place } from "../interest/near.ts";
-import { type Fields, fieldOf } from "../state/plain/kinds.ts";
+import { type Fields, fieldOf, kindOf, OBJECT } from "../state/plain/kinds.ts";
 import { isTable } from "../state/slab/cursor.ts";
 import { DrawnTable, rowsOf } from "./drawn-table.ts";
 import type { Focus } from "./focus.ts";
@@ -45,6 +45,8 @@ export interface Capturing {
   readonly typeOf: TypeOf | undefined;
   readonly focus?: Focus | undefined;
   duplicate?(node: EachNode, id: unknown): void;
+  /** With it, what is the same as in the pose `before` is shared with that one. */
+  isSame?(pose: object, before: unknown): boolean;
 }
 
 export const isObject = (value: unknown): value is object =>
@@ -88,7 +90,13 @@ function entriesOf(collection: object): Iterable<readonly [key: unknown, item: u
   return isTable(collection) ? rowsOf(collection) : Object.entries(collection);
 }
 
-function captureEach(node: EachNode, value: object, extent: Extent, how: Capturing): Collection {
+function captureEach(
+  node: EachNode,
+  value: object,
+  extent: Extent,
+  how: Capturing,
+  before?: Collection,
+): Collection {
   const collection = emptyLike(value, how.typeOf);
   const { kind, entities } = collection;
   const selected = how.focus?.select(node.path, value, node.owned);
@@ -113,10 +121,14 @@ function captureEach(node: EachNode, value: object, extent: Extent, how: Capturi
     }
     const claimed = item ? node.owner?.(item, key) : undefined;
     const owner = typeof claimed === "number" ? claimed : undefined;
-    const pose = capture(node.item, item, itemExtent, how) as Fields;
-    entities.set(id, selected ? { key, owner, pose, place: entry[2] } : { key, owner, pose });
+    const old = before?.entities?.get(id);
+    const pose = capture(node.item, item, itemExtent, how, old?.pose) as Fields;
+    if (old && Object.is(old.pose, pose) && old.key === key && Object.is(old.owner, owner)) {
+      entities.set(id, old);
+    } else
+      entities.set(id, selected ? { key, owner, pose, place: entry[2] } : { key, owner, pose });
   }
-  return collection;
+  return before && how.isSame?.(collection, before) ? before : collection;
 }
 
 /** A pose of the object alone, whose children are still the state's. */
@@ -132,17 +144,28 @@ export function fieldsOf(
   return pose;
 }
 
-export function capture(node: Node, value: unknown, extent: Extent, how: Capturing): unknown {
+export function capture(
+  node: Node,
+  value: unknown,
+  extent: Extent,
+  how: Capturing,
+  before?: unknown,
+): unknown {
   if (!isObject(value)) return value;
   if (extent === "owned" && !node.owned) return undefined;
-  if ("item" in node) return captureEach(node, value, extent, how);
+  if ("item" in node) return captureEach(node, value, extent, how, before as Collection);
+  // A plain object of primitives is its own pose, so one that stood still needs no copy.
+  const isLeaf = before && !node.children.length && kindOf(value) === OBJECT;
+  if (isLeaf && how.isSame?.(value, before)) return before;
   const pose = fieldsOf(node, value, how.typeOf);
   if (extent === "detached") {
     for (const name in pose) if (isObject(fieldOf(pose, name))) pose[name] = undefined;
   }
   for (const [name, child] of node.children) {
     // From the value, where it may be a getter.
-    if (name in value) pose[name] = capture(child, (value as Fields)[name], extent, how);
+    if (!(name in value)) continue;
+    const old = (before as Fields | undefined)?.[name];
+    pose[name] = capture(child, (value as Fields)[name], extent, how, old);
   }
-  return pose;
+  return before && how.isSame?.(pose, before) ? before : pose;
 }
