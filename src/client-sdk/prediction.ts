@@ -1,4 +1,3 @@
-import { same } from "../base/equal.ts";
 import type { Emission } from "../sim/effect.ts";
 import { type InputEntry, takeInput } from "../sim/input/queue.ts";
 import type { Culling } from "../sim/interest/declaration.ts";
@@ -12,15 +11,8 @@ import { FrozenStates } from "./frozen-states.ts";
 import type { Outbox } from "./input/outbox.ts";
 import type { Presenter } from "./presentation/presenter.ts";
 
-/** What a mode knows that makes for better guesses. */
-export interface PredictionHooks {
-  /** The other players' inputs for a frame that have come, by player id. */
-  inputsAt?(frame: number): ReadonlyMap<number, readonly InputEntry[]> | undefined;
-  /** The last of the player's unsettled inputs that the starting state holds already. */
-  includedSeq?(): number;
-  /** The prediction is starting over, and all effects have been put in doubt. */
-  rewound?(): void;
-}
+/** The other players' inputs for a frame that have come, by player id. */
+type InputsAt = (frame: number) => ReadonlyMap<number, readonly InputEntry[]> | undefined;
 
 /**
  * Runs the game ahead of the room. It guesses records by the room's own rules: this player's
@@ -36,28 +28,22 @@ export class Prediction implements Guesser {
   readonly #outbox: Outbox;
   readonly #emitter: Emitter;
   readonly #presenter: Presenter;
-  readonly #hooks: PredictionHooks;
+  readonly #inputsAt: InputsAt | undefined;
   /** The confirmed frame on which predicting threw. It is tried again after the next. */
   #threwAfterFrame = -1;
-  /** The player's commands that draw a random number which only the room knows. */
-  readonly #unpredictable = new WeakSet<Command>();
-  /** The player's commands in the last guess. */
-  #guessedCommands: readonly Command[] = [];
-  /** An earlier frame of the prediction drew such a number, and all since may hang on it. */
-  #invented = false;
 
   constructor(
     confirmed: Simulation,
     { outbox, emitter }: { outbox: Outbox; emitter: Emitter },
     presenter: Presenter,
-    hooks: PredictionHooks,
+    inputsAt?: InputsAt,
   ) {
     this.timeline = new Timeline(confirmed, this);
     this.frozenStates = new FrozenStates(emitter);
     this.#outbox = outbox;
     this.#emitter = emitter;
     this.#presenter = presenter;
-    this.#hooks = hooks;
+    this.#inputsAt = inputsAt;
     this.culling = presenter.watchAs(this)?.culling;
   }
 
@@ -78,13 +64,8 @@ export class Prediction implements Guesser {
   }
 
   rewind(): void {
-    const includedSeq = this.#hooks.includedSeq?.() ?? 0;
-    for (const entry of this.#outbox.entries) {
-      entry.guessed = entry.seq > 0 && entry.seq <= includedSeq;
-    }
-    this.#invented = false;
+    for (const entry of this.#outbox.entries) entry.guessed = false;
     this.#presenter.effects.rewind();
-    this.#hooks.rewound?.();
   }
 
   guess(predicted: Simulation): FrameRecord {
@@ -96,7 +77,7 @@ export class Prediction implements Guesser {
     const sleptMs = asksToSleep(predicted) ? Math.round(this.wakeTimeMs - timeOf(predicted, 1)) : 0;
     if (sleptMs > 0) record.sleptMs = sleptMs;
     const unguessed = this.#outbox.entries.filter((entry) => !entry.guessed);
-    const others = this.#hooks.inputsAt?.(frame);
+    const others = this.#inputsAt?.(frame);
     // Only those who do something new are visited, in the roster's order.
     const ids = others ? [...others.keys()].filter((id) => id !== this.playerId) : [];
     if (this.playerId !== null && unguessed[0] && unguessed[0].frame <= frame) {
@@ -108,26 +89,18 @@ export class Prediction implements Guesser {
       const mine = id === this.playerId;
       const queue = mine ? unguessed : (others?.get(id) ?? []);
       const { values, commands, seen, count } = takeInput(layout, member.values, queue, frame);
-      if (mine) {
-        for (const entry of unguessed.slice(0, count)) entry.guessed = true;
-        this.#guessedCommands = commands.filter((command) => !this.#unpredictable.has(command));
-      }
-      recordInput(record, layout, member, values, mine ? this.#guessedCommands : commands, seen);
+      if (mine) for (const entry of unguessed.slice(0, count)) entry.guessed = true;
+      recordInput(record, layout, member, values, this.predictable(commands), seen);
     }
     return record;
   }
 
   stepped(predicted: Simulation, emitted: Emission[]): void {
-    const { constants, checkpoint } = predicted;
-    this.#presenter.predicted(
-      predicted,
-      this.#invented ? emitted.map((emission) => ({ ...emission, invented: true })) : emitted,
-    );
-    this.#invented ||= !!constants.partial && !same(checkpoint, this.timeline.confirmed.checkpoint);
+    this.#presenter.predicted(predicted, emitted);
   }
 
-  /** Only where the mode hides the generator, and there a guess has no commands but the player's. */
-  leaveOut(place: number): void {
-    this.#unpredictable.add(this.#guessedCommands[place] as Command);
+  /** Those of a player's commands that go into the guess. */
+  protected predictable(commands: readonly Command[]): readonly Command[] {
+    return commands;
   }
 }

@@ -3,7 +3,7 @@ import type { Emission } from "./effect.ts";
 import type { Culling } from "./interest/declaration.ts";
 import { withExactMath } from "./math/scope.ts";
 import type { FrameRecord, HookInput } from "./record.ts";
-import { InventedDraw, Simulation } from "./simulation.ts";
+import { Simulation } from "./simulation.ts";
 
 /** Supplies the records that prediction runs on, and sees what comes of them. */
 export interface Guesser {
@@ -14,8 +14,8 @@ export interface Guesser {
   /** The best guess for the frame after `predicted`'s. */
   guess(predicted: Simulation): FrameRecord;
   stepped(predicted: Simulation, emitted: Emission[]): void;
-  /** The last guess's command at this place cannot be predicted. Later guesses must leave it out. */
-  leaveOut?(place: number): void;
+  /** The last guess's command at this place threw. Whether later guesses will leave it out. */
+  leavesOut?(place: number, thrown: unknown): boolean;
 }
 
 /** The server's events have no slot. */
@@ -144,11 +144,11 @@ export class Timeline {
         const place = (commands as Sent[]).indexOf(culprit);
         const refused = [...(leftOut?.refused ?? [])];
         const muted = new Map(leftOut?.muted);
-        if (this.#guesser.leaveOut && (thrown as Error).cause instanceof InventedDraw) {
-          this.#guesser.leaveOut(place);
-        } else if (predicted.refusal !== undefined && refused.length < MAX_PREDICTED_REFUSALS) {
-          refused.push(`${next} ${place}`);
-        } else muted.set(culprit.slot, next);
+        if (!this.#guesser.leavesOut?.(place, thrown)) {
+          if (predicted.refusal !== undefined && refused.length < MAX_PREDICTED_REFUSALS) {
+            refused.push(`${next} ${place}`);
+          } else muted.set(culprit.slot, next);
+        }
         this.#run(predicted, frame, { refused, muted });
         return;
       }

@@ -44,9 +44,9 @@ export class InputsClient implements ClientMode {
     this.#confirmations = new Confirmations(emitter);
     this.simulation = new Simulation(game);
     this.presenter = new Presenter(game, emitter);
-    this.prediction = new Prediction(this.simulation, client, this.presenter, {
-      inputsAt: (frame) => this.#early.at(frame),
-    });
+    this.prediction = new Prediction(this.simulation, client, this.presenter, (frame) =>
+      this.#early.at(frame),
+    );
   }
 
   get frame(): number {

@@ -47,7 +47,7 @@ export class LocalClientMode implements ClientMode {
     this.#confirmations = new Confirmations(emitter);
     this.simulation = new Simulation(game);
     this.presenter = new Presenter(game, emitter);
-    this.prediction = new Prediction(this.simulation, client, this.presenter, {});
+    this.prediction = new Prediction(this.simulation, client, this.presenter);
   }
 
   get confirmed(): Confirmed {

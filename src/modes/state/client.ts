@@ -1,7 +1,6 @@
 import { malformed, Reader } from "../../base/bytes.ts";
 import type { Outbox } from "../../client-sdk/input/outbox.ts";
 import type { ClientMode, ClientParts, WelcomeWithPayload } from "../../client-sdk/mode.ts";
-import { Prediction } from "../../client-sdk/prediction.ts";
 import { Confirmations } from "../../client-sdk/presentation/confirmations.ts";
 import { Presenter } from "../../client-sdk/presentation/presenter.ts";
 import type { Confirmed } from "../../client-sdk/types.ts";
@@ -14,6 +13,7 @@ import { effectCodecOf, wholeStore } from "../../sim/state/plain/plain.ts";
 import type { DataCodec } from "../../sim/state/store.ts";
 import { WORLD } from "../../sim/view/view.ts";
 import { viewerConstants } from "./constants.ts";
+import { StatePrediction } from "./prediction.ts";
 import { readDelta } from "./wire/delta.ts";
 import { type Precision, Rounding } from "./wire/precision.ts";
 import { adapterFor } from "./wire/store-adapter.ts";
@@ -43,7 +43,7 @@ interface Baseline {
  */
 export class StateClient implements ClientMode {
   readonly simulation: Simulation;
-  readonly prediction: Prediction;
+  readonly prediction: StatePrediction;
   readonly presenter: Presenter;
   frame = 0;
   epoch = 0;
@@ -60,8 +60,6 @@ export class StateClient implements ClientMode {
   readonly #past: Simulation;
   /** Oldest first: the confirmed frame, then those up to the head. */
   #baselines: Baseline[] = [];
-  /** The last of this player's inputs that the head holds, though the room may not have settled it. */
-  #includedSeq = 0;
   /** The JSON that the level was built from. */
   #payload: string | undefined;
 
@@ -74,10 +72,9 @@ export class StateClient implements ClientMode {
     this.#past = new Simulation(game);
     this.simulation = new Simulation(game);
     this.presenter = new Presenter(game, emitter, { delaysWorld: true });
-    this.prediction = new Prediction(this.simulation, client, this.presenter, {
-      includedSeq: () => this.#includedSeq,
-      rewound: () => this.#predictSentEffects(),
-    });
+    this.prediction = new StatePrediction(this.simulation, client, this.presenter, () =>
+      this.#predictSentEffects(),
+    );
   }
 
   get confirmed(): Confirmed {
@@ -145,7 +142,7 @@ export class StateClient implements ClientMode {
       simulation.roster = roster.map((member) =>
         updateMember(game, member, own.connected, own.values),
       );
-      this.#includedSeq = own.seq;
+      this.prediction.includedSeq = own.seq;
       // The room sends no history: this client makes its own, of what it was sent and what it said.
       const { entries, settledStamp } = this.#outbox;
       const stamp =
