@@ -18,9 +18,11 @@ export async function bundleChild(checkout: string, outfile: string): Promise<vo
       {
         name: "checkout",
         setup: ({ onResolve }) =>
-          onResolve({ filter: /^\.\.\/\.\.\/src\// }, ({ path }) => ({
-            path: resolve(checkout, path.replace("../../", "")),
-          })),
+          onResolve({ filter: /^\.\.\/\.\.\/src\// }, ({ path }) => {
+            const theirs = resolve(checkout, path.replace("../../", ""));
+            // A tool that the benchmark uses may be newer than the checkout.
+            return existsSync(theirs) ? { path: theirs } : undefined;
+          }),
       },
     ],
   });
