@@ -28,9 +28,14 @@ export function split(state: State, cells: Cell[], aim: number, frame: number): 
   let id = cellId(largest.owner, 0);
   while (state.cells.has(id)) id++;
   largest.radius *= Math.SQRT1_2;
+  const { owner, x, y, radius } = largest;
+  // Not a spread, with which Node 20 gives cells so many hidden classes that a step takes twice as long.
   const half = {
-    ...largest,
     id,
+    owner,
+    x,
+    y,
+    radius,
     vx: Math.cos(aim) * SPLIT_SPEED,
     vy: Math.sin(aim) * SPLIT_SPEED,
     mergeAt: frame + MERGE_FRAMES,
