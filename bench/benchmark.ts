@@ -22,6 +22,15 @@ export function count(options: Options, name: string, fallback: number, most: nu
   throw new Error(`--${name} must be a whole number from 1 to ${most}, not "${options[name]}".`);
 }
 
+/** The words of an option that is a list. */
+export function chosen<T extends string>(name: string, typed: string, choices: readonly T[]): T[] {
+  return typed.split(",").map((word) => {
+    const choice = choices.find((it) => it === word.trim().toLowerCase());
+    if (!choice) throw new Error(`--${name} takes ${choices.join(", ")}, not "${word}".`);
+    return choice;
+  });
+}
+
 /** The value that `share` of `values` do not exceed. */
 export function quantile(values: ArrayLike<number>, share: number): number {
   const sorted = Float64Array.from(values).sort();

@@ -4,6 +4,7 @@ import { type Benchmark, machine } from "./benchmark.ts";
 
 // Each is loaded only when it is asked for, so that none pays for another's dependencies.
 const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
+  cluster: () => import("./cluster/index.ts"),
   crowd: () => import("./crowd/index.ts"),
   datagrams: () => import("./datagrams/index.ts"),
   hits: () => import("./hits.ts"),

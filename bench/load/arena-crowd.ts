@@ -19,6 +19,7 @@ export async function visitRollroom(crowd: Crowd, options: LightOptions): Promis
 export class ArenaCrowd extends Crowd {
   readonly #script: Script;
   readonly #visit: Visit;
+  #rooms = 0;
 
   constructor(script: Script, visit: Visit = visitRollroom) {
     super(game as unknown as Game);
@@ -34,7 +35,7 @@ export class ArenaCrowd extends Crowd {
   /** Fills a room. Its players take turns at `urls`. */
   async fill(urls: string | string[], roomId: string, more: Partial<LightOptions> = {}) {
     const { inputs } = this.#script;
-    const start = 97 * this.groups.size;
+    const start = 97 * this.#rooms++;
     const choices = [urls].flat();
     const visits = inputs.map((patches, seat) => {
       const script = (frame: number) => {

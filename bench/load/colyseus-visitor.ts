@@ -79,12 +79,19 @@ class ColyseusVisitor implements Member {
   }
 }
 
-/** Its matchmaker fills one room after another, as a crowd does. */
+/** Colyseus's own id for each room of a crowd. */
+const roomIds = new WeakMap<Group, string>();
+
+/** A room's first player makes it, and each goes to the process that the matchmaker names. */
 export const visitColyseus: Visit = async (crowd, options) => {
-  const headers = { "Content-Type": "application/json" };
-  const request = { method: "POST", headers, body: "{}" };
-  const response = await fetch(`${options.url}/matchmake/joinOrCreate/arena`, request);
-  const { processId, roomId, sessionId } = await response.json();
-  const url = `${options.url}/${processId}/${roomId}?sessionId=${sessionId}`;
-  await new ColyseusVisitor(crowd, { ...options, url, roomId }).joined;
+  const known = roomIds.get(crowd.groups.get(options.roomId) as Group);
+  const route = known ? `joinById/${known}` : "create/arena";
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: "{}" };
+  const response = await fetch(`${options.url}/matchmake/${route}`, request);
+  if (!response.ok) throw new Error(`Colyseus refused a player: ${await response.text()}`);
+  const { processId, roomId, sessionId, publicAddress } = await response.json();
+  const owner = publicAddress ? `http://${publicAddress}` : options.url;
+  const url = `${owner}/${processId}/${roomId}?sessionId=${sessionId}`;
+  await new ColyseusVisitor(crowd, { ...options, url }).joined;
+  roomIds.set(crowd.groups.get(options.roomId) as Group, roomId);
 };

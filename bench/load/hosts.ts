@@ -1,5 +1,7 @@
+import type { PostgresOptions } from "../../src/hosts/postgres/index.ts";
 import {
   bundleScript,
+  freePort,
   RUNTIMES,
   scratchFolder,
   startProcess,
@@ -34,6 +36,8 @@ export interface Place {
   /** Default: a new folder, on the runtimes that can store rooms. */
   readonly dataDir?: string;
   readonly sendRateHz?: number;
+  /** Makes it a process of a cluster. */
+  readonly cluster?: PostgresOptions;
   /** Makes it a relay. */
   readonly upstream?: string;
   /** Takes the writing of open batches out, to measure it. */
@@ -56,9 +60,13 @@ export async function startHost(name: HostName, place: Place = {}): Promise<Host
 }
 
 /** Serves the arena's rules from Colyseus. */
-export async function startColyseus(name: Exclude<HostName, "workerd">): Promise<Host> {
+export async function startColyseus(
+  name: Exclude<HostName, "workerd">,
+  redisUrl?: string,
+): Promise<Host> {
   await setUp();
   const command = [...RUNTIMES[name], `${BUILT}/contenders/colyseus-arena.js`];
-  const { url, pid, lines, kill } = await startProcess(command, {}, false);
+  const env = redisUrl ? { REDIS_URL: redisUrl, PORT: `${await freePort()}` } : {};
+  const { url, pid, lines, kill } = await startProcess(command, env, false);
   return { url, pid, lines, stop: kill };
 }

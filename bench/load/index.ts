@@ -1,4 +1,4 @@
-import { type Benchmark, count, printTable, type Row } from "../benchmark.ts";
+import { type Benchmark, chosen, count, printTable, type Row } from "../benchmark.ts";
 import { INPUTS_OPTION, recordingOf } from "../recording.ts";
 import { durability } from "./durability.ts";
 import { hostile, TRY_NAMES } from "./hostile/index.ts";
@@ -9,14 +9,6 @@ import { capacity, memory, SERVERS } from "./rooms.ts";
 import { rehearse } from "./script.ts";
 
 const PARTS = ["rooms", "relay", "restart", "memory", "durability", "hostile"] as const;
-
-function chosen<T extends string>(name: string, typed: string, choices: readonly T[]): T[] {
-  return typed.split(",").map((word) => {
-    const choice = choices.find((it) => it === word.trim().toLowerCase());
-    if (!choice) throw new Error(`--${name} takes ${choices.join(", ")}, not "${word}".`);
-    return choice;
-  });
-}
 
 async function inTurn<T>(items: readonly T[], run: (item: T) => Promise<Row | Row[]>) {
   const rows: (Row | Row[])[] = [];

@@ -8,6 +8,7 @@ const {
   dataDir = false,
   sendRateHz,
   upstream,
+  cluster,
   closedBatchesOnly,
 } = JSON.parse(`${env.PLACE}`);
 if (closedBatchesOnly) {
@@ -20,9 +21,12 @@ const server = await (upstream
   ? host.serveRelay({ port, upstream })
   : host.serve(game, {
       port,
-      dataDir,
+      ...(cluster
+        ? { cluster: (await import("rollroom/postgres")).postgres(cluster) }
+        : { dataDir }),
       sendRateHz,
       maxRoomsPerAddress: 1000,
+      maxRoomsPerMinute: 10_000,
       authorizeAdmin: () => true,
     }));
 console.log(`listening ${server.url}`);

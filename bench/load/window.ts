@@ -17,6 +17,14 @@ export interface Window {
   readonly row: Row;
 }
 
+/** Of what `timed` clients should have had in `tookMs`. Frames that never came are not on time either. */
+export const shareOnTime = (
+  { framesOnTime, frameDelays }: Tally,
+  timed: number,
+  tookMs: number,
+): number =>
+  framesOnTime / Math.max(timed * (tookMs / FRAME_MS - MAX_BATCH_FRAMES), frameDelays.count);
+
 /** Watches the crowd's `timed` clients, and the share of a core that each process takes. */
 export async function observe(
   crowd: ArenaCrowd,
@@ -31,14 +39,12 @@ export async function observe(
   const lostBefore = crowd.lost;
   crowd.tally = new Tally();
   await sleep(1000 * seconds);
-  const { frameDelays, framesOnTime } = crowd.tally;
+  const { frameDelays } = crowd.tally;
   const dropped = lostBefore + crowd.lost;
   const tookMs = performance.now() - startMs;
   const used = watched.map(([, { pid }], i) => (cpuMs(pid) - (before[i] as number)) / tookMs);
   const shares = watched.map(([name], i) => [`${name} CPU`, percent(used[i] as number, 0)]);
-  // Frames that never came are not on time either.
-  const due = timed * (tookMs / FRAME_MS - MAX_BATCH_FRAMES);
-  const onTime = framesOnTime / Math.max(due, frameDelays.count);
+  const onTime = shareOnTime(crowd.tally, timed, tookMs);
   const row = {
     "on time": percent(onTime, 2),
     median: `${frameDelays.quantile(0.5).toFixed(1)} ms`,

@@ -91,7 +91,13 @@ class Arena extends Room {
 await prepare(game);
 const http = createServer();
 const transport = new WebSocketTransport({ server: http });
-const server = new Server({ transport, greet: false, gracefullyShutdown: false });
+const { PORT = 0, REDIS_URL } = process.env;
+const cluster = REDIS_URL && {
+  presence: new (await import("@colyseus/redis-presence")).RedisPresence(REDIS_URL),
+  driver: new (await import("@colyseus/redis-driver")).RedisDriver(REDIS_URL),
+  publicAddress: `127.0.0.1:${PORT}`,
+};
+const server = new Server({ transport, greet: false, gracefullyShutdown: false, ...cluster });
 server.define("arena", Arena);
-await Promise.all([once(http, "listening"), server.listen(0, "127.0.0.1")]);
+await Promise.all([once(http, "listening"), server.listen(Number(PORT), "127.0.0.1")]);
 console.log(`listening http://127.0.0.1:${(http.address() as AddressInfo).port}`);

@@ -60,6 +60,8 @@ export class LightClient implements Member {
   readonly closed: Promise<boolean>;
   /** The newest frame received. */
   frame = 0;
+  /** The same, as it was when a socket was last lost in mid-match. */
+  interruptedFrame = 0;
   onFrame: ((frame: number, atMs: number) => void) | undefined;
   readonly #crowd: Crowd;
   readonly #group: Group;
@@ -281,6 +283,7 @@ export class LightClient implements Member {
     if (final) this.#close(final, false);
     else if (wasLive) {
       tally.interruptions.add(error);
+      this.interruptedFrame = this.frame;
       this.#crowd.away.add(this);
     }
   }
