@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LightClient } from "../../src/cli/load/light-client.ts";
+import { LoopMonitor } from "../../src/cli/loop-monitor.ts";
 import { startPostgres } from "../../test/cluster/postgres.ts";
 import { until } from "../../test/support/processes.ts";
-import type { Row } from "../benchmark.ts";
+import { percent, type Row } from "../benchmark.ts";
 import { FRAME_MS } from "../load/arena-crowd.ts";
 import type { Host } from "../load/hosts.ts";
 import { Load, OWNER_REGION, type Settings, startMember } from "./setups.ts";
@@ -18,8 +19,11 @@ async function trial(settings: Settings, owner: Host, other: Host, signal: strin
     await load.fillTo(rooms);
     await sleep(PLAY_MS * (1 + Math.random()));
     const { tally, members } = load;
+    const own = new LoopMonitor();
     process.kill(owner.pid, signal);
     await until(() => tally.gaps.count + tally.drops.count >= members.length && !load.away.size);
+    own.stop();
+    const { stalled } = own.read();
     const logOf = (roomId: string) => {
       const line = other.lines.find(
         (it) => it.includes('"restored"') && it.includes(`"${roomId}"`),
@@ -37,6 +41,7 @@ async function trial(settings: Settings, owner: Host, other: Host, signal: strin
       "most play lost": `${(Math.max(...losses) * FRAME_MS).toFixed(0)} ms`,
       "rooms reset": [...load.groups.keys()].filter((id) => logOf(id).epoch > 1).length,
       "seats lost": tally.drops.count,
+      "generator stalled": percent(stalled),
     };
   } finally {
     load.leave();

@@ -35,14 +35,14 @@ export class ArenaCrowd extends Crowd {
   /** Fills a room. Its players take turns at `urls`. */
   async fill(urls: string | string[], roomId: string, more: Partial<LightOptions> = {}) {
     const { inputs } = this.#script;
-    const start = 97 * this.#rooms++;
+    const room = this.#rooms++;
     const choices = [urls].flat();
     const visits = inputs.map((patches, seat) => {
       const script = (frame: number) => {
-        const patch = patches[(start + frame) % patches.length];
+        const patch = patches[(97 * room + frame) % patches.length];
         return patch && { patch, commands: [] };
       };
-      const url = choices[seat % choices.length] as string;
+      const url = choices[(room + seat) % choices.length] as string;
       return () => this.#visit(this, { url, roomId, script, ...more });
     });
     // The first makes the room, so that the others find it.

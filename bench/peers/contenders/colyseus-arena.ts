@@ -4,7 +4,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { type Client, Room, Server } from "@colyseus/core";
+import { type Client, matchMaker, Room, Server } from "@colyseus/core";
 import { type MapSchema, schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
 import arena from "../../../examples/arena/game.ts";
@@ -96,6 +96,8 @@ const cluster = REDIS_URL && {
   presence: new (await import("@colyseus/redis-presence")).RedisPresence(REDIS_URL),
   driver: new (await import("@colyseus/redis-driver")).RedisDriver(REDIS_URL),
   publicAddress: `127.0.0.1:${PORT}`,
+  // Its own choice goes by counts that are a second old, and would give a burst of rooms to one process.
+  selectProcessIdToCreateRoom: async () => matchMaker.processId,
 };
 const server = new Server({ transport, greet: false, gracefullyShutdown: false, ...cluster });
 server.define("arena", Arena);
