@@ -20,6 +20,7 @@ import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import type { Member } from "./database.ts";
 import type { Membership } from "./membership.ts";
 import { type AnyCall, type Arrival, CutOff, type Entrance } from "./owned.ts";
+import { OutOfReach } from "./probes.ts";
 import type { Target } from "./targets.ts";
 
 export const CALL_PATH = "/.rollroom/call";
@@ -136,7 +137,10 @@ export class Peers {
       // Later, since Bun may report a close from inside `close`.
       link.on("close", (code) => queueMicrotask(() => end(code)));
       link.on("error", (thrown) => {
-        if (!(isProved || isOver)) this.#unreachable(member, messageOf(thrown));
+        if (!(isProved || isOver)) {
+          this.#unreachable(member, messageOf(thrown));
+          reject(new OutOfReach());
+        }
         end();
       });
     });

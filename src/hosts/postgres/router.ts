@@ -7,6 +7,7 @@ import type { Database, Member, Whereabouts } from "./database.ts";
 import type { Holdings } from "./holdings.ts";
 import type { Membership } from "./membership.ts";
 import { Placement, type Wish } from "./placement.ts";
+import { OutOfReach, Probes } from "./probes.ts";
 import { nameOf, type Target } from "./targets.ts";
 
 /** After a lease's length, a dead owner has been replaced. This is the time to reach the new one. */
@@ -34,6 +35,7 @@ export class Router {
   readonly #membership: Membership;
   readonly #holdings: Holdings;
   readonly #placement = new Placement();
+  readonly #probes = new Probes();
   readonly #patienceMs: number;
 
   constructor(database: Database, membership: Membership, holdings: Holdings, leaseMs: number) {
@@ -44,11 +46,15 @@ export class Router {
   }
 
   /** @throws `restarting`, or what the errand throws. */
-  async deliver<T>(errand: Errand<T>): Promise<T> {
+  deliver<T>(errand: Errand<T>): Promise<T> {
+    return this.#keepTrying(errand).finally(() => this.#probes.movedOn(errand));
+  }
+
+  async #keepTrying<T>(errand: Errand<T>): Promise<T> {
     const untilMs = performance.now() + this.#patienceMs;
     for (let tries = 0; ; tries++) {
       try {
-        return await this.#try(errand);
+        return await this.#try(errand, untilMs);
       } catch (thrown) {
         if (!(thrown instanceof Moved)) throw thrown;
       }
@@ -59,13 +65,27 @@ export class Router {
     }
   }
 
-  async #try<T>(errand: Errand<T>): Promise<T> {
+  async #try<T>(errand: Errand<T>, untilMs: number): Promise<T> {
     const name = nameOf(errand.target);
     if (this.#holdings.find(name)) return errand.here();
     const found = await this.#find(name);
+    this.#probes.movedOn(errand, found.owner?.id);
+    const probed =
+      found.owner && this.#probes.wait(found.owner.id, errand, untilMs - performance.now());
+    if (probed) {
+      await probed;
+      throw new Moved();
+    }
     if (!(found.owner || found.room) && errand.nowhere) return errand.nowhere();
     const owner = found.owner ?? this.#choose(errand, found);
-    return owner.id === this.#membership.profile?.id ? errand.here() : errand.there(owner);
+    if (owner.id === this.#membership.profile?.id) return errand.here();
+    try {
+      return await errand.there(owner);
+    } catch (thrown) {
+      if (found.owner && thrown instanceof OutOfReach) this.#probes.failed(owner.id, errand);
+      else this.#probes.movedOn(errand);
+      throw thrown;
+    }
   }
 
   #find(name: string): Promise<Whereabouts> {
