@@ -2,7 +2,6 @@ import { percent, quantile, type Row } from "../benchmark.ts";
 import { Load, SETUPS, type Settings, type Setup, type SetupName, stop } from "./setups.ts";
 
 const WARM_UP_SECONDS = 2;
-const FIRST_ROOMS = 60;
 const MAX_ROOMS = 1000;
 
 type Reading = Awaited<ReturnType<Load["measure"]>>;
@@ -70,12 +69,17 @@ export async function cost(
 }
 
 /** Adds rooms until under 99% of frames are on time twice in a row. */
-export async function held(name: SetupName, settings: Settings, seconds: number): Promise<Row[]> {
+export async function held(
+  name: SetupName,
+  settings: Settings,
+  from: number,
+  seconds: number,
+): Promise<Row[]> {
   const setup: Setup = await SETUPS[name](settings);
   const load = new Load(setup, settings);
   const rows: Row[] = [];
   try {
-    for (let rooms = FIRST_ROOMS, failures = 0; rooms <= MAX_ROOMS && failures < 2; ) {
+    for (let rooms = from, failures = 0; rooms <= MAX_ROOMS && failures < 2; ) {
       await load.fillTo(rooms);
       const { hosts, database, generator, onTime, lost } = await load.measure(seconds);
       const holds = onTime >= 0.99 && !lost;

@@ -18,7 +18,10 @@ export default {
     setup: { value: "LIST", help: `Any of ${NAMES.join(",")}. Default: all; for held, ${HELD}.` },
     host: { value: "NAME", help: "bun, deno or node. Default: bun." },
     sends: { value: "RATE", help: "Rollroom's sendRateHz. Default: 20, as Colyseus's." },
-    rooms: { value: "COUNT", help: "Default: 40, and 100 for commits." },
+    rooms: {
+      value: "COUNT",
+      help: "Default: 40; 100 for commits. Held starts at 80, or 190 for Colyseus.",
+    },
     seconds: {
       value: "COUNT",
       help: "Of each measurement. Default: 5; 2 for held; 20 for commits.",
@@ -52,7 +55,10 @@ export default {
       printTable(`When a process with ${rooms(40)} rooms of eight stops`, rows);
     }
     for (const name of parts.includes("held") ? setups(HELD) : []) {
-      printTable("Rooms of eight that are held", await held(name, settings, seconds(2)));
+      printTable(
+        "Rooms of eight that are held",
+        await held(name, settings, rooms(name.startsWith("colyseus") ? 190 : 80), seconds(2)),
+      );
     }
     if (parts.includes("commits")) {
       printTable("One process's work for Postgres", [
