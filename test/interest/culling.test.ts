@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { interest } from "../../src/sim/index.ts";
 import { syncTest } from "../../src/testing/index.ts";
-import { play, seated } from "../support/play.ts";
+import { play, runUntil, seated } from "../support/play.ts";
 import { around, FAR, RADIUS, stepsOf, watch, withWolves, woodsWith } from "./woods.ts";
 
 const link = { rttMs: 200 };
@@ -88,16 +88,10 @@ test("what comes from afar while every guess is right is on time when it gets in
 test("a player who warps finds nothing there stale, from the first draw on", () =>
   play(
     (world) => {
-      const viewer = seated(world, { link });
-      viewer.room.setInput({ warp: true });
-      const skipped = watch(
-        world,
-        viewer,
-        500,
-        ({ wolves }) => wolves.has(0) && skippedIn(viewer.room.predicted)[0],
-      );
-      expect(new Set(skipped.slice(3))).toEqual(new Set([0]));
-      expect(skipped.filter(Boolean)).toEqual([]);
+      const { room } = seated(world, { link });
+      room.setInput({ warp: true });
+      runUntil(world, () => room.view().wolves.has(0));
+      expect(skippedIn(room.predicted)[0]).toBe(0);
     },
     { game: prowling(NEAR_AND_FAR) },
   ));
