@@ -36,7 +36,8 @@ import {
   type Server,
   startServer,
 } from "./server.ts";
-import { openSqliteStore, type StorageOptions } from "./sqlite/open.ts";
+import { openSqliteStore } from "./sqlite/open.ts";
+import type { StorageOptions } from "./sqlite/options.ts";
 import { MemoryStore } from "./store.ts";
 
 // For good, since a server may import another game, with its packages, at any time.

@@ -5,19 +5,12 @@ import { fail, messageOf, RollroomError } from "../../../base/error.ts";
 import { type LogOptions, writeLog } from "../../../server/log/log.ts";
 import { connect } from "./connect.ts";
 import { Database, type Driver, FILE_NAME, isDamage, isLocked } from "./database.ts";
+import type { StorageOptions } from "./options.ts";
 import { finishRebuild, rebuild, salvage } from "./rebuild.ts";
 import { SqliteStore } from "./store.ts";
 
 /** A file that cannot shrink is rebuilt at the start if that takes only seconds, or halves it. */
 const QUICK_REBUILD_BYTES = 256 << 20;
-
-export interface StorageOptions extends LogOptions {
-  /**
-   * At the start, checks all of the file in `dataDir`, and rebuilds a damaged one from what can be
-   * read. The damaged file is kept beside it. Default: false.
-   */
-  salvage?: boolean;
-}
 
 /** The size that an SQLite file claims to have, or undefined if it starts as none does. */
 function claimedSize(path: string): number | undefined {
