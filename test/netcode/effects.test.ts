@@ -87,6 +87,16 @@ test("an effect that moves by two frames bangs twice without a key, and once wit
     expect(keyed.slice(1)).toEqual([["confirm", keyed[0][1] + 2, 1]]);
   }));
 
+test("an effect with a key outlasts a few frames in which the prediction has lost it", () =>
+  playing((world) => {
+    const { keyed } = race(world, [
+      [1, 18],
+      [0, 4],
+      [1, 20],
+    ]);
+    expect(keyed.slice(1)).toEqual([["confirm", keyed[0][1] + 4, 1]]);
+  }));
+
 test("joining and catching up replay no old effects, but for the last confirmed-only one", () =>
   playing((world) => {
     const runner = seated(world);

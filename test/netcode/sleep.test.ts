@@ -395,9 +395,12 @@ describe("a match that no one comes back to", () => {
       (world) => {
         const sinceMs = desertInCrash(world, 3 * HOUR);
         world.run(2 * HOUR);
-        load(world);
-        world.run(1000);
-        world.crash(100);
+        for (let round = 0; round < 2; round++) {
+          load(world);
+          world.run(1000);
+          world.crash(100);
+          world.run(1000);
+        }
         world.run(sinceMs + 3 * HOUR - 1000 - world.timeMs);
         expect(world.ends).toEqual([]);
         world.run(2000);
