@@ -17,6 +17,9 @@ const body = await import("./main.mjs").then(
 fetch("answer", { method: "POST", body });
 </script>`;
 
+/** Even a headless window renders its address bar's menus, which costs more than most pages do. */
+export const NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup";
+
 const chromium = (url: string, profile: string): Launch => ({
   args: [
     "--headless",
@@ -27,6 +30,7 @@ const chromium = (url: string, profile: string): Launch => ({
     "--disable-quic",
     "--disable-gpu",
     "--disable-dev-shm-usage",
+    NO_ADDRESS_BAR,
     "--no-first-run",
     "--no-proxy-server",
     "--password-store=basic",
