@@ -4,7 +4,7 @@ import { serve } from "rollroom/node";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import game from "../../examples/arena/game.ts";
-import { launch } from "../support/browsers.ts";
+import { launch, newPage } from "../support/browsers.ts";
 import { startCommentator } from "../support/commentator.ts";
 import { freePort, until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
@@ -44,7 +44,7 @@ const textOf = async (page, selector) =>
 async function open(url, { browser = chromium, viewport = WINDOW } = {}) {
   const context = await browser.createBrowserContext();
   cleanups.push(() => context.close());
-  const page = await context.newPage();
+  const page = await newPage(context);
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (line) => /Security.Policy/.test(line.text()) && errors.push(line.text()));
   await page.setViewport(viewport);

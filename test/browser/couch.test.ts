@@ -7,7 +7,7 @@ import { serve } from "rollroom/node";
 import { verifyReplay } from "rollroom/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import game from "../../examples/arena/game.ts";
-import { launch } from "../support/browsers.ts";
+import { launch, newPage } from "../support/browsers.ts";
 import { scratchFolder, until } from "../support/processes.ts";
 
 let browser;
@@ -21,7 +21,7 @@ async function open(options) {
   const folder = scratchFolder();
   const downloadBehavior = { policy: "allow", downloadPath: folder.path };
   const context = await browser.createBrowserContext({ downloadBehavior });
-  const page = await context.newPage();
+  const page = await newPage(context);
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
   onTestFinished(async () => {

@@ -2,7 +2,7 @@ import { joinRoom } from "rollroom/client";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import game from "../../examples/fog/game.ts";
-import { launch } from "../support/browsers.ts";
+import { launch, newPage } from "../support/browsers.ts";
 import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
@@ -12,7 +12,7 @@ test("keys take a walker out of a spectator's sight, and the moon button brings 
   const chromium = await launch("chromium");
   onTestFinished(() => chromium.close());
   const errors = [];
-  const page = await chromium.newPage();
+  const page = await newPage(chromium);
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
   const shows = (id, text) =>

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { testPhysicsReplays } from "../rapier/golden/suite.ts";
-import { launch } from "../support/browsers.ts";
+import { launch, newPage } from "../support/browsers.ts";
 import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
@@ -15,7 +15,7 @@ test("Crateball on workerd: a late joiner in Firefox finds the crates scattered,
   async function enter(name) {
     const browser = await launch(name);
     onTestFinished(() => browser.close());
-    const page = await browser.newPage();
+    const page = await newPage(browser);
     page.on("pageerror", (error) => errors.push(error.message));
     await page.setViewport({ width: 400, height: 260 });
     await page.goto(`${server.url}/?room=derby`, { timeout: 0 });

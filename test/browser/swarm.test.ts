@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { launch } from "../support/browsers.ts";
+import { launch, newPage } from "../support/browsers.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
 let server;
@@ -17,7 +17,7 @@ const waitFor = (page, condition, ...args) =>
 
 /** Each with storage of its own, or a new tab would resume the seat of a closed one. */
 async function enter(url) {
-  const page = await (await browser.createBrowserContext()).newPage();
+  const page = await newPage(await browser.createBrowserContext());
   page.on("pageerror", (error) => errors.push(error.message));
   await page.setViewport({ width: 480, height: 360 });
   await page.goto(url, { timeout: 0 });

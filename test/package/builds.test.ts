@@ -52,7 +52,7 @@ beforeAll(async () => {
     "out/index.html": "",
   });
   const tools = [...TOOLS, ...(ALL_BUILDS ? SLOW_TOOLS : [])];
-  await install(project, "--prefer-offline", "--install-links", tarball, "./drag", ...tools);
+  await install(project, "--install-links", tarball, "./drag", ...tools);
   browser = await launch("chromium");
   server = await startServer([node, join(project, "server.js")]);
 }, 600_000);

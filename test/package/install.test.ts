@@ -76,11 +76,18 @@ describe.for([
   });
 });
 
+/** npm installs all of a git dependency's tools to build it. These are most of their size. */
+const NOT_FOR_BUILDING =
+  /^(bun|deno|wrangler|miniflare|vitest|puppeteer-core|publint|@(cloudflare|biomejs|microsoft|arethetypeswrong)\/.*)$/;
+
 test("from a git URL, it builds itself and plays a match", { timeout: 600_000 }, async () => {
   // Of the files as they are now, committed or not.
   const repository = join(root, "repository");
   const listed = await run(".", "git", "ls-files", "-coz", "--exclude-standard");
   for (const path of listed.split("\0").filter(existsSync)) cpSync(path, join(repository, path));
+  const tools = Object.entries(manifest.devDependencies);
+  const devDependencies = Object.fromEntries(tools.filter(([it]) => !NOT_FOR_BUILDING.test(it)));
+  writeFileSync(join(repository, "package.json"), JSON.stringify({ ...manifest, devDependencies }));
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
   for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "Test"]]) {
     await run(repository, "git", ...args);

@@ -11,4 +11,4 @@ export async function run(cwd, command, ...args) {
 }
 
 export const install = (cwd, ...what) =>
-  run(cwd, "npm", "install", "--no-audit", "--no-fund", ...what);
+  run(cwd, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", ...what);

@@ -11,7 +11,7 @@ import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } f
 import WebSocket from "ws";
 import game from "../../starter/common/src/game.ts";
 import { blocksOf, compile, writeFiles } from "../docs/blocks.ts";
-import { launch } from "../support/browsers.ts";
+import { launch, newPage } from "../support/browsers.ts";
 import { bundleScript, freePort, startProcess, until } from "../support/processes.ts";
 import { install, run } from "./npm.ts";
 import { startWrangler } from "./wrangler.ts";
@@ -75,7 +75,7 @@ beforeAll(async () => {
     ["plain/plain.html", recipes.get("plain.html")],
     ["plain/game.js", (await transform(source, { loader: "ts" })).code],
   ]);
-  await install(project, "--prefer-offline", tarball, ...TOOLS);
+  await install(project, tarball, ...TOOLS);
   cpSync(
     join(project, "node_modules/rollroom/dist/rollroom.js"),
     join(project, "plain/rollroom.js"),
@@ -106,7 +106,7 @@ async function host(folder, policy = POLICY) {
 }
 
 async function visit(url) {
-  const page = await browser.newPage();
+  const page = await newPage(browser);
   onTestFinished(() => page.close());
   const errors = [];
   page.on("pageerror", ({ message }) => errors.push(message));

@@ -1,4 +1,5 @@
 import puppeteer, { type Browser } from "puppeteer-core";
+import { NO_ADDRESS_BAR } from "../../src/cli/engines/browser.ts";
 import { findEngine } from "../../src/cli/engines/find.ts";
 
 export type BrowserName = "chromium" | "firefox";
@@ -8,6 +9,7 @@ const CHROMIUM_FLAGS = [
   "--disable-component-update",
   "--disable-sync",
   "--no-first-run",
+  NO_ADDRESS_BAR,
   // Chromium's sandbox refuses to start as root.
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
@@ -58,4 +60,30 @@ export function launch(name: BrowserName, { quic = false } = {}): Promise<Browse
     // Release builds ignore services.settings.server without this.
     env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
   });
+}
+
+/** Runs in the page. */
+function drawSeldom() {
+  const request = window.requestAnimationFrame;
+  const waiting = new Set();
+  let lastId = 0;
+  window.requestAnimationFrame = (callback) => {
+    const id = ++lastId;
+    waiting.add(id);
+    const draw = (nowMs) => waiting.delete(id) && callback(nowMs);
+    // On a shared beat, so that all of a page's loops take the same frame.
+    setTimeout(() => request(draw), 100 - (performance.now() % 100));
+    return id;
+  };
+  window.cancelAnimationFrame = (id) => void waiting.delete(id);
+}
+
+/**
+ * A page of a browser or a context that draws about ten times a second, since with no GPU drawing
+ * is most of what a page costs. The match runs on timers, at its own rate.
+ */
+export async function newPage(owner) {
+  const page = await owner.newPage();
+  await page.evaluateOnNewDocument(drawSeldom);
+  return page;
 }

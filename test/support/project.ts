@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { newPage } from "./browsers.ts";
 import { freePort, until } from "./processes.ts";
 
 // Vitest's value would make Vite's builds into development ones.
@@ -63,7 +64,7 @@ export function edit(folder, path, from, to) {
 
 /** Opens a page that may reload at any moment. */
 export async function openTab(browser, url) {
-  const page = await browser.newPage();
+  const page = await newPage(browser);
   const read = (reader) => page.evaluate(reader).catch(() => undefined);
   const notice = () => read(() => document.querySelector("output").value);
   const overlay = () =>

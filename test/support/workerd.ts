@@ -34,7 +34,9 @@ export async function startWorkerd(
     durableObjectsPersist: dataDir ?? join(folder.path, "data"),
     assets: assets && { directory: resolve(assets), routerConfig: { has_user_worker: true } },
   };
-  const command = [process.execPath, "test/support/miniflare.js", JSON.stringify(options)];
+  // Miniflare only starts workerd, and does that in half the time on a recent Node.
+  const node = process.env.NEW_NODE ?? process.execPath;
+  const command = [node, "test/support/miniflare.js", JSON.stringify(options)];
   const server = await startProcess(command, { TMPDIR: folder.path }, detached);
   const kill = (signal?) => server.kill(signal).finally(folder.remove);
   return { ...server, kill, close: () => kill() };
