@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import WebSocket from "ws";
 import { serve } from "../../src/hosts/node.ts";
 import { postgres } from "../../src/hosts/postgres/index.ts";
 import { openDatabase } from "../../src/hosts/postgres/open.ts";
+import { joinRoom } from "../../src/page/index.ts";
 import { gameWith } from "../hosts/fixture/server.ts";
 import { game } from "../support/hosts.ts";
 import { until } from "../support/processes.ts";
@@ -141,6 +143,47 @@ test("processes that start at once set up one schema, and each name that they ra
   expect(await query(url, "SELECT version FROM rollroom.schema")).toEqual([{ version: 1 }]);
 });
 
+test("a role that owns only the schema sets it up", async () => {
+  const url = await newDatabase();
+  const role = `game_${url.slice(-32)}`;
+  await query(url, `CREATE ROLE ${role} LOGIN; CREATE SCHEMA rollroom AUTHORIZATION ${role}`);
+  const server = await start(url.replace("test@", `${role}@`));
+  expect((await server.createRoom({ id: "made" })).id).toBe("made");
+});
+
+test("claims are made in the order of their bytes whatever the database's language, and an alarm may be never", async () => {
+  const english = "LOCALE_PROVIDER icu ICU_LOCALE 'en' TEMPLATE template0";
+  const database = await open(await newDatabase(undefined, english));
+  const id = crypto.randomUUID();
+  const commit = (number, claims, changes) =>
+    database.commit(id, { number, leaseMs: LEASE_MS, status: STATUS, claims, changes });
+  await database.register({ id }, STATUS, LEASE_MS);
+  const epochs = await commit(1, ["é", "z"], []);
+  expect(Object.fromEntries(epochs)).toEqual({ z: 1, é: 2 });
+
+  const record = { ...RECORD, alarmMs: Infinity };
+  await commit(2, [], [{ ...NOTHING, name: "z", epoch: 1, record, releases: true }]);
+  expect((await database.read("z")).record.alarmMs).toBe(Number.MAX_SAFE_INTEGER);
+});
+
+test("a first join that waits for authorize while its process stops gets in at another", async () => {
+  const url = await newDatabase();
+  let isAsked = false;
+  const authorize = () => new Promise(() => (isAsked = true));
+  const servers = [await start(url, { authorize })];
+  const Balanced = class extends WebSocket {
+    constructor(address) {
+      super(address.replace("ws://balancer.test", servers.at(-1).url.replace("http", "ws")));
+    }
+  };
+  const joining = joinRoom(game, { url: "http://balancer.test", roomId: "a", WebSocket: Balanced });
+  await until(() => isAsked);
+  servers.push(await start(url));
+  const [room] = await Promise.all([joining, servers[0].close()]);
+  expect(room.playerId).toBe(1);
+  room.leave();
+});
+
 test("when space runs short the oldest unplayed rooms give way, but none that is new, played or owned", async () => {
   const url = await newDatabase();
   const database = await open(url);
@@ -205,7 +248,7 @@ test("a process whose address leads elsewhere is named in the log of the others"
   await start(url, { cluster: postgres({ url, address, leaseMs: 30_000 }) });
   await expect(first.findRooms()).rejects.toThrow(/does not answer/);
   const { message } = await until(() => logs.find(({ event }) => event === "process_unreachable"));
-  expect(message).toMatch(/at 127.0.0.1:\d+ cannot be reached: something else answers there/);
+  expect(message).toMatch(/at 127.0.0.1:\d+ cannot be reached \(something else answers there/);
 });
 
 test("a database or an option that cannot work is refused with the cause, and never with the password", async () => {

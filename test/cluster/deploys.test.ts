@@ -5,11 +5,11 @@ import { gameWith } from "../hosts/fixture/server.ts";
 import { game, logsOf } from "../support/hosts.ts";
 import { freePort, until } from "../support/processes.ts";
 import { query } from "./postgres.ts";
-import { clusterFor, codeOf, LONG_LEASE, playsOn } from "./support.ts";
+import { clusterFor, codeOf, playsOn } from "./support.ts";
 
 test.concurrent("a match goes through a rolling deploy with no reset, and each command applied once", async (context) => {
   const { expect } = context;
-  const cluster = await clusterFor(context, LONG_LEASE);
+  const cluster = await clusterFor(context);
   const old = await Promise.all(["bun", "deno", "node"].map((it) => cluster.start(it)));
   const rooms = await Promise.all([cluster.join("world"), cluster.join("world")]);
   const watcher = await cluster.join("world", { spectate: true });
@@ -45,7 +45,7 @@ test.concurrent("a match goes through a rolling deploy with no reset, and each c
 
 test.concurrent("a process that a load balancer asks fails /ready first, and meanwhile takes no room", async (context) => {
   const { expect } = context;
-  const cluster = await clusterFor(context, LONG_LEASE);
+  const cluster = await clusterFor(context);
   const leaving = await cluster.start();
   const room = await cluster.join("old");
   const staying = await cluster.start();
@@ -62,7 +62,7 @@ test.concurrent("a process that a load balancer asks fails /ready first, and mea
 
 test.concurrent("two versions of the game run side by side, each with its own pages, rooms and queue", async (context) => {
   const { expect } = context;
-  const cluster = await clusterFor(context, LONG_LEASE);
+  const cluster = await clusterFor(context);
   const second = { version: 2, migrates: true };
   const [one, other, two] = await Promise.all([
     cluster.start(),
@@ -95,7 +95,7 @@ test.concurrent("two versions of the game run side by side, each with its own pa
 
 test.concurrent("a page is sent to an owner that has a publicUrl, and forwarded if it cannot get in there", async (context) => {
   const { expect } = context;
-  const cluster = await clusterFor(context, LONG_LEASE);
+  const cluster = await clusterFor(context);
   const [port, nowhere] = [await freePort(), await freePort()];
   const start = (port, publicPort) =>
     cluster.start("bun", {

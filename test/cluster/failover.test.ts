@@ -4,7 +4,7 @@ import { verifyReplay } from "../../src/testing/index.ts";
 import { game, logsOf } from "../support/hosts.ts";
 import { until } from "../support/processes.ts";
 import { newDatabase, query, startPostgres, startProxy } from "./postgres.ts";
-import { clusterFor, LONG_LEASE, playsOn } from "./support.ts";
+import { clusterFor, playsOn, SHORT_LEASE } from "./support.ts";
 
 const giftsIn = (room) => room.confirmed.state.gifts.map(([data]) => data);
 const gift = (cluster, roomId, data, via?) =>
@@ -28,7 +28,7 @@ test.concurrent.for(["bun", "deno", "node"])(
     process.kill(cluster.remove(owner).pid, "SIGSTOP");
     const [newcomer, posted] = [cluster.join("match"), gift(cluster, "match", 2)];
     await until(() => cluster.dialled.length > 2);
-    await owner.kill();
+    await cluster.crash(owner);
     rooms.push(await newcomer);
     expect((await posted).status).toBe(200);
     await playsOn(rooms);
@@ -47,7 +47,7 @@ test.concurrent.for(["bun", "deno", "node"])(
 test.concurrent("a process that wakes from a freeze stores and answers nothing of the room that it had", async (context) => {
   const { expect } = context;
   const cluster = await clusterFor(context);
-  const frozen = await cluster.start();
+  const frozen = await cluster.start("bun", { cluster: SHORT_LEASE });
   const room = await cluster.join("match");
   const heir = await cluster.start();
   process.kill(cluster.remove(frozen).pid, "SIGSTOP");
@@ -70,7 +70,7 @@ test.concurrent("a process that is cut off from Postgres stops its room, and its
   const cluster = await clusterFor(context);
   const proxy = await startProxy(cluster.url);
   context.onTestFinished(() => proxy.close());
-  const cutOff = await cluster.start("bun", { cluster: { url: proxy.url } });
+  const cutOff = await cluster.start("bun", { cluster: { ...SHORT_LEASE, url: proxy.url } });
   const room = await cluster.join("match");
   await cluster.start();
   proxy.cut();
@@ -79,14 +79,14 @@ test.concurrent("a process that is cut off from Postgres stops its room, and its
   await room.request("say", 7);
   expect([room.events.reset.length > 0, room.me().said]).toEqual([true, [7]]);
   expect(await cluster.ownersOf("match", [cutOff])).toEqual([]);
-  expect((await fetch(`${cutOff.url}/health`)).status).toBe(503);
+  await until(async () => (await fetch(`${cutOff.url}/health`)).status === 503);
   await room.request("say", 8);
 
   proxy.cut(false);
   await until(async () => (await fetch(`${cutOff.url}/health`)).ok);
   const [heir] = cluster.live;
   cluster.live = [cutOff];
-  await heir.kill();
+  await cluster.crash(heir);
   await room.request("say", 9);
   expect(room.me().said).toEqual([7, 8, 9]);
 });
@@ -94,7 +94,7 @@ test.concurrent("a process that is cut off from Postgres stops its room, and its
 test.concurrent("a broken connection to Postgres costs a match nothing", async (context) => {
   const proxy = await startProxy(await newDatabase());
   context.onTestFinished(() => proxy.close());
-  const cluster = await clusterFor(context, { ...LONG_LEASE, url: proxy.url });
+  const cluster = await clusterFor(context, { url: proxy.url });
   await cluster.start();
   const room = await cluster.join("match");
   for (let i = 0; i < 10; i++) {
@@ -106,11 +106,22 @@ test.concurrent("a broken connection to Postgres costs a match nothing", async (
   context.expect([room.confirmed.epoch, room.stats.reconnects]).toEqual([1, 0]);
 });
 
+test.concurrent("a long lease rides out a connection to Postgres that goes silent", async (context) => {
+  const proxy = await startProxy(await newDatabase());
+  context.onTestFinished(() => proxy.close());
+  const cluster = await clusterFor(context, { leaseMs: 24_000, url: proxy.url });
+  await cluster.start();
+  const room = await cluster.join("match");
+  proxy.silence();
+  await room.request("say", 7);
+  context.expect([cluster.logs("lease_lost"), room.confirmed.epoch]).toEqual([[], 1]);
+});
+
 test.concurrent("while Postgres is away the servers say so, and then come back by themselves", async (context) => {
   const { expect } = context;
   const postgres = await startPostgres();
   context.onTestFinished(() => postgres.stop());
-  const cluster = await clusterFor(context, { url: postgres.url });
+  const cluster = await clusterFor(context, { ...SHORT_LEASE, url: postgres.url });
   const servers = await Promise.all([cluster.start(), cluster.start("node")]);
   const room = await cluster.join("match");
   await room.request("say", 7);
@@ -118,7 +129,11 @@ test.concurrent("while Postgres is away the servers say so, and then come back b
   const asked = room.request("say", 8);
   for (const { url } of servers) {
     await until(async () => /Postgres is away/.test(await (await fetch(`${url}/health`)).text()));
-    expect((await fetch(`${url}/ready`)).status).toBe(503);
+    const ready = await fetch(`${url}/ready`);
+    expect([ready.status, (await ready.json()).error.message]).toEqual([
+      503,
+      "Postgres is away. The log has the cause.",
+    ]);
   }
   await until(() => servers.every((it) => logsOf(it, "lease_lost").length));
   const refused = await gift(cluster, "match", 1);
@@ -145,7 +160,7 @@ test.concurrent("what a dead process was telling the backend is told again by an
   const [{ key }] = await until(() => logsOf(dying, "on_effect")[0] && logsOf(dying, "on_effect"));
   room.send("end", "won");
   await until(() => room.status === "closed");
-  await cluster.remove(dying).kill();
+  await cluster.crash(dying);
 
   await until(() => logsOf(heir, "on_end").length);
   context.expect(logsOf(heir, "on_effect").map((it) => it.key)).toEqual([key]);

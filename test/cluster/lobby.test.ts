@@ -10,10 +10,10 @@ import {
 import { game, logsOf, socketWith } from "../support/hosts.ts";
 import { until } from "../support/processes.ts";
 import { query } from "./postgres.ts";
-import { clusterFor, codeOf, LONG_LEASE, playsOn } from "./support.ts";
+import { clusterFor, codeOf, playsOn } from "./support.ts";
 
-async function threeProcesses(context, settings = LONG_LEASE, config = {}) {
-  const cluster = await clusterFor(context, settings);
+async function threeProcesses(context, config = {}) {
+  const cluster = await clusterFor(context);
   await Promise.all(["bun", "deno", "node"].map((it) => cluster.start(it, config)));
   const match = (queue, options?) =>
     cluster.keep(quickMatch(game, { ...cluster.page, queue, ...options }));
@@ -52,7 +52,7 @@ test.concurrent("a crowd fills rooms on every process, and is listed, found and 
 
 test.concurrent("ratings, parties, codes, rematches and limits hold across processes", async (context) => {
   const { expect } = context;
-  const cluster = await threeProcesses(context, LONG_LEASE, { options: { trustProxy: 1 } });
+  const cluster = await threeProcesses(context, { options: { trustProxy: 1 } });
   const ratings = [1000, 90_000, 1020, 90_020];
   const rated = await times(4, (i) => cluster.match("ranked", { token: `rating=${ratings[i]}` }));
   expect(rated.map(({ id }) => id)).toEqual([0, 1, 0, 1].map((i) => rated[i].id));
@@ -91,7 +91,7 @@ test.concurrent("ratings, parties, codes, rematches and limits hold across proce
 
 test.concurrent("when a queue's process dies, those who wait are matched, and its open rooms still fill", async (context) => {
   const { expect } = context;
-  const cluster = await threeProcesses(context, {});
+  const cluster = await threeProcesses(context);
   const seated = await cluster.match("casual");
   const waiting = [];
   const first = cluster.match("pairs", { onWaiting: (it) => waiting.push(it) });
@@ -103,17 +103,18 @@ test.concurrent("when a queue's process dies, those who wait are matched, and it
   const dying = cluster.live.filter(({ url }) =>
     owners.some(({ address }) => url.endsWith(address)),
   );
-  await Promise.all(dying.map((it) => cluster.remove(it).kill()));
+  await Promise.all(dying.map((it) => cluster.crash(it)));
 
   const [a, b] = await Promise.all([first, cluster.match("pairs")]);
   await playsOn([seated]);
+  await until(async () => (await cluster.list("casual")).length);
   const newcomer = await cluster.match("casual");
   expect([a.id, seatsOf([a, b]), newcomer.id, newcomer.playerId]).toEqual([b.id, 2, seated.id, 2]);
 });
 
 test.concurrent("a new room goes to its player's region, and stays there when its process stops", async (context) => {
   const { expect } = context;
-  const cluster = await clusterFor(context, LONG_LEASE);
+  const cluster = await clusterFor(context);
   const regions = ["weur", "weur", " WNAM "];
   const servers = await times(3, (i) => cluster.start("bun", { cluster: { region: regions[i] } }));
   const regionOf = async ({ id }) => regions[servers.indexOf(await cluster.ownerOf(id))];

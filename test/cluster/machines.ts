@@ -6,6 +6,7 @@ import { vi } from "vitest";
 import { Processor, VirtualTime } from "../../src/base/virtual-time.ts";
 import { ClusterHost } from "../../src/hosts/postgres/host.ts";
 import { deploymentOf } from "../../src/server/deployment.ts";
+import { bytesIn } from "../../src/server/runner/storage.ts";
 import { ModelDatabase } from "./model.ts";
 
 const METHODS = ["register", "commit", "unregister", "find", "survey", "read", "readRow"];
@@ -24,6 +25,8 @@ export class Machines {
   all = [];
   /** Until then every query fails. */
   databaseDownUntilMs = 0;
+  /** How fast the database takes a commit's rows. */
+  bytesPerMs = Infinity;
   #current = new AsyncLocalStorage();
 
   constructor(dice, game, options) {
@@ -73,7 +76,8 @@ export class Machines {
     machine.processor.run(() => machine.isDead || this.#current.run(machine, work));
   }
 
-  start() {
+  /** `own` is the game and the options in which it differs from the others. */
+  start({ game = this.game, ...own } = {}) {
     const machine = {
       port: this.all.length + 1,
       processor: new Processor(this.time),
@@ -87,9 +91,9 @@ export class Machines {
     this.all.push(machine);
     const entries = METHODS.map((name) => [name, (...args) => this.#query(machine, name, args)]);
     const database = { ...Object.fromEntries(entries), close() {} };
-    const options = { ...this.options, log: (entry) => machine.logs.push(entry) };
+    const options = { ...this.options, ...own, log: (entry) => machine.logs.push(entry) };
     this.on(machine, () => {
-      const deployment = deploymentOf(this.game, options);
+      const deployment = deploymentOf(game, options);
       machine.host = new ClusterHost(deployment, { caps: CAPS }, database, { leaseMs: 3000 });
       machine.host.listening({ hostname: "machine", port: machine.port }).then(
         () => Object.assign(machine, { isUp: true }),
@@ -97,6 +101,16 @@ export class Machines {
       );
     });
     return machine;
+  }
+
+  /** What `work` gives on that machine within `forMs`: its value, its error's code, or "no answer". */
+  async outcome(machine, forMs, work) {
+    let outcome = "no answer";
+    this.on(machine, async () => {
+      outcome = await work(machine.host).catch(({ code }) => code);
+    });
+    await this.run(forMs);
+    return outcome;
   }
 
   /** `each` is called whenever all that can happen in one instant has. */
@@ -111,17 +125,19 @@ export class Machines {
   }
 
   /** A message waits out a cut, and so may arrive long after its sender has given up. */
-  #cross(machine, arrive) {
+  #cross(machine, arrive, bytes = 0) {
     const { time, dice } = this;
-    time.at(Math.max(time.nowMs, machine.cutUntilMs) + 0.2 + 5 * dice.next() ** 3, arrive);
+    const takesMs = 0.2 + 5 * dice.next() ** 3 + bytes / this.bytesPerMs;
+    time.at(Math.max(time.nowMs, machine.cutUntilMs) + takesMs, arrive);
   }
 
   #query(machine, name, args) {
     const sent = structuredClone(args);
+    const bytes = (sent[1]?.changes ?? []).reduce((sum, { rows }) => sum + bytesIn(rows), 0);
     return new Promise((resolve, reject) => {
       const fail = (why) => this.on(machine, () => reject(new Error(why)));
       const cancel = this.time.after(QUERY_TIMEOUT_MS, () => fail("timeout"));
-      this.#cross(machine, () => {
+      const run = () => {
         const isLossy = this.time.nowMs < machine.losesUntilMs;
         if (this.time.nowMs < this.databaseDownUntilMs) return fail("refused");
         if (isLossy && this.dice.chance(0.3)) {
@@ -134,7 +150,8 @@ export class Machines {
           cancel();
           this.on(machine, () => resolve(answer));
         });
-      });
+      };
+      this.#cross(machine, run, bytes);
     });
   }
 

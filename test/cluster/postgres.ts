@@ -99,6 +99,10 @@ export async function startProxy(url) {
       isCut = is;
       for (const socket of sockets) is ? socket.pause() : socket.resume();
     },
+    /** The connections that are open go silent for good, and new ones work. */
+    silence() {
+      for (const socket of sockets) socket.pause();
+    },
     /** Breaks the connections that are open, and takes new ones. */
     reset() {
       for (const socket of sockets) socket.destroy();

@@ -9,10 +9,12 @@ import {
   until,
   writeScript,
 } from "../support/processes.ts";
-import { newDatabase } from "./postgres.ts";
+import { newDatabase, query } from "./postgres.ts";
 
-/** For tests in which no lease may end, however busy the machine is. */
+/** No busy machine ends this one by accident. */
 export const LONG_LEASE = { leaseMs: 30_000 };
+/** For a process that a test is to see give up its lease, and that may as well do so too soon. */
+export const SHORT_LEASE = { leaseMs: 3000 };
 
 let bundle;
 
@@ -34,7 +36,10 @@ export async function clusterFor({ onTestFinished }, settings = {}) {
     /** Those that the load balancer sends to. */
     live: [],
     async start(runtime = "bun", { cluster: own, ...config } = {}) {
-      const CONFIG = JSON.stringify({ ...config, cluster: { url, ...settings, ...own } });
+      const CONFIG = JSON.stringify({
+        ...config,
+        cluster: { url, ...LONG_LEASE, ...settings, ...own },
+      });
       const started = await startProcess([...RUNTIMES[runtime], script], { CONFIG });
       all.push(started);
       cluster.live.push(started);
@@ -43,6 +48,16 @@ export async function clusterFor({ onTestFinished }, settings = {}) {
     remove(one) {
       cluster.live = cluster.live.filter((it) => it !== one);
       return one;
+    },
+    /** Kills it, and skips the wait for its lease to run out. */
+    async crash(one) {
+      await cluster.remove(one).kill();
+      const text =
+        "UPDATE rollroom.processes SET expires_at = now() WHERE profile->>'address' = $1";
+      // A last commit that was on its way may renew it once more.
+      await until(async () => {
+        return !(await query(url, `${text} RETURNING id`, [new URL(one.url).host])).length;
+      });
     },
     next: () => cluster.live[turn++ % cluster.live.length].url,
     logs: (event) => all.flatMap((it) => logsOf(it, event)),

@@ -1,6 +1,7 @@
 import { fromUtf8, utf8 } from "../../base/bytes.ts";
 import { ROW_VERSION, type RoomRow } from "../../matchmaking/port.ts";
-import type { QueueRunner } from "../../matchmaking/runner.ts";
+import type { QueueCall, QueueRunner } from "../../matchmaking/runner.ts";
+import { Moved } from "../../protocol/closing.ts";
 import type { Limiter } from "../../server/admission/limiter.ts";
 import type { Deployment } from "../../server/deployment.ts";
 import type { RoomCalls } from "../../server/host.ts";
@@ -15,6 +16,8 @@ export class OwnedDirectories {
   readonly #rooms: RoomCalls;
   readonly #limiter: Limiter;
   readonly #runners = new WeakMap<Holding, QueueRunner>();
+  /** What rejects each call that has yet to be answered. A runner that has stopped answers none. */
+  readonly #calls = new Map<(thrown: Moved) => void, Holding>();
   readonly #scheduler = new Scheduler();
 
   constructor(deployment: Deployment<undefined>, rooms: RoomCalls, limiter: Limiter) {
@@ -23,7 +26,6 @@ export class OwnedDirectories {
     this.#limiter = limiter;
   }
 
-  /** @throws `restarting` if this process has no such queue. */
   runnerOf(holding: Holding, { queue }: QueueTarget): QueueRunner {
     const known = this.#runners.get(holding);
     if (known) return known;
@@ -47,9 +49,24 @@ export class OwnedDirectories {
     return runner;
   }
 
+  /** @throws `Moved` if the directory stops first, or its refusal. */
+  async call(holding: Holding, target: QueueTarget, call: QueueCall): Promise<unknown> {
+    const answer = await new Promise((resolve, reject) => {
+      const answering = this.runnerOf(holding, target).call(call);
+      this.#calls.set(reject, holding);
+      answering.then(resolve, reject).finally(() => this.#calls.delete(reject));
+    });
+    // A room stops repeating its notice once it is answered.
+    if (call.name === "notice") await holding.change(true);
+    return answer;
+  }
+
   /** Those who wait are sent away, and queue again with the next owner. */
   stop(holding: Holding): void {
     this.#runners.get(holding)?.shutDown();
+    for (const [reject, its] of this.#calls) {
+      if (its === holding && this.#calls.delete(reject)) reject(new Moved());
+    }
   }
 }
 

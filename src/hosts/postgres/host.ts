@@ -31,8 +31,9 @@ const NOTICE_MS = 3000;
 /** Rooms move a few at a time, so that their players do not all come back at once. In all, seconds. */
 const HAND_OVER_STEPS = 100;
 const HAND_OVER_STEP_MS = 25;
-/** Time for the calls that this process has passed on to be answered. */
-const LAST_CALLS_MS = 100;
+/** The most time for the calls that this process has passed on to be answered. */
+const LAST_CALLS_MS = 2000;
+const LAST_CALLS_POLL_MS = 100;
 
 export interface ClusterSettings {
   readonly address: string | undefined;
@@ -60,6 +61,7 @@ export class ClusterHost implements ServedHost {
   readonly #membership: Membership;
   readonly #holdings: Holdings;
   readonly #owned: Owned;
+  readonly #router: Router;
   readonly #sockets: SocketRouter;
   #probedAtMs = -Infinity;
   #drainingSinceMs = Infinity;
@@ -94,6 +96,7 @@ export class ClusterHost implements ServedHost {
     const calls = new CallRouter({ deployment, region, database, router, peers, owned });
     this.#membership = membership;
     this.#holdings = holdings;
+    this.#router = router;
     this.rooms = {
       call: (id, call) => calls.toRoom(id, call),
       connect: (id, { caller, accept }) => accept(this.#sockets.toRoom(id, caller)),
@@ -156,8 +159,10 @@ export class ClusterHost implements ServedHost {
     const isProbed = this.#drainingSinceMs - this.#probedAtMs < PROBED_WITHIN_MS;
     if (isProbed) await pause(this.#drainingSinceMs + NOTICE_MS - performance.now());
     await this.#handOverAll();
-    await pause(LAST_CALLS_MS);
-    for (const socket of this.#sockets.passing) socket.refuse(new Moved());
+    this.#sockets.close();
+    const untilMs = performance.now() + LAST_CALLS_MS;
+    do await pause(LAST_CALLS_POLL_MS);
+    while (this.#router.underWay && performance.now() < untilMs);
     await this.#membership.leave();
     this.#owned.close();
     await this.#database.close();
@@ -179,7 +184,9 @@ export class ClusterHost implements ServedHost {
     while (held.length || passing.length) {
       for (const holding of held.splice(0, roomsPerStep)) void this.#owned.handOver(holding);
       for (const socket of passing.splice(0, socketsPerStep)) socket.refuse(new Moved());
-      await pause(HAND_OVER_STEP_MS);
+      // Each room writes its whole state, and writes that pile up would end the lease.
+      do await pause(HAND_OVER_STEP_MS);
+      while (this.#membership.lease?.isBehind);
     }
     const entry = { level: "info", event: "handed_over", roomId: "", count } as const;
     if (this.#membership.lease) writeLog(this.#deployment.options, entry);

@@ -24,8 +24,9 @@ export interface PostgresOptions {
 }
 
 const LEASE_MS = 3000;
-/** For a query, unless the lease is longer. */
-const QUERY_TIMEOUT_MS = 5000;
+const MIN_QUERY_TIMEOUT_MS = 5000;
+/** A long lease must outlast a connection that has gone silent, as in a database's own failover. */
+const TIMEOUTS_PER_LEASE = 4;
 
 const aTextThat = (wanted: string, test: (text: string) => boolean): Rule =>
   optional([wanted, (value) => typeof value === "string" && test(value.trim())]);
@@ -66,7 +67,8 @@ export function postgres(options: PostgresOptions): Cluster {
     leaseMs,
   };
   const start: StartCluster = async (deployment, parts) => {
-    const database = await openDatabase(url, Math.max(QUERY_TIMEOUT_MS, leaseMs));
+    const timeoutMs = Math.max(MIN_QUERY_TIMEOUT_MS, leaseMs / TIMEOUTS_PER_LEASE);
+    const database = await openDatabase(url, timeoutMs);
     return new ClusterHost(deployment, parts, database, settings);
   };
   return start as unknown as Cluster;

@@ -84,6 +84,13 @@ export class Lease {
     this.#renewed(askedAtMs);
   }
 
+  /** More waits than the next commit can take. */
+  get isBehind(): boolean {
+    let bytes = 0;
+    for (const { change } of this.#pending.values()) bytes += bytesIn(change.rows);
+    return bytes >= MAX_COMMIT_BYTES;
+  }
+
   /** Ends the lease if its time is up, which after a freeze no timer may have noticed yet. */
   check(): boolean {
     if (performance.now() >= this.#heldUntilMs) this.end("It was not renewed in time.");

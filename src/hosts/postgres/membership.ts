@@ -34,7 +34,7 @@ export class Membership {
   /** By member. `since` counts the surveys that had begun by then. */
   readonly #watched = new Map<string, { since: number; listeners: Set<() => void> }>();
   #surveys = 0;
-  #outage: { readonly sinceMs: number; readonly message: string } | undefined;
+  #awaySinceMs: number | undefined;
   #hasLeft = false;
 
   constructor(database: Database, process: Participant) {
@@ -47,9 +47,9 @@ export class Membership {
     return this.#lease?.check() ? this.#lease : undefined;
   }
 
-  /** Why rooms cannot be stored, if they cannot. */
+  /** Why rooms cannot be stored, if they cannot. Anyone may ask, so it names no host or user. */
   get trouble(): string | undefined {
-    if (this.#outage) return `Postgres is away: ${this.#outage.message}`;
+    if (this.#awaySinceMs !== undefined) return "Postgres is away. The log has the cause.";
     return this.lease ? undefined : "This process has no lease from Postgres.";
   }
 
@@ -117,15 +117,15 @@ export class Membership {
   }
 
   #tried(thrown?: unknown): void {
-    const outage = this.#outage;
-    if (this.#hasLeft || !outage === !thrown) return;
-    if (outage) {
-      const downMs = Math.round(performance.now() - outage.sinceMs);
-      this.#outage = undefined;
+    const sinceMs = this.#awaySinceMs;
+    if (this.#hasLeft) return;
+    if (!thrown && sinceMs !== undefined) {
+      const downMs = Math.round(performance.now() - sinceMs);
+      this.#awaySinceMs = undefined;
       writeLog(this.#process, { level: "info", event: "database_returned", roomId: "", downMs });
-    } else {
+    } else if (thrown && sinceMs === undefined) {
       const message = troubleOf(thrown);
-      this.#outage = { sinceMs: performance.now(), message };
+      this.#awaySinceMs = performance.now();
       writeLog(this.#process, { level: "error", event: "database_lost", roomId: "", message });
     }
   }

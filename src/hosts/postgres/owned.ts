@@ -43,6 +43,7 @@ export class CutOff extends Moved {}
 /** Runs the rooms, queues and limits that this process owns, and lets go of them. */
 export class Owned {
   readonly rooms: ProcessRooms;
+  readonly #deployment: Deployment<undefined>;
   readonly #holdings: Holdings;
   readonly #directories: OwnedDirectories;
   readonly #limiter: Limiter;
@@ -58,6 +59,7 @@ export class Owned {
     store: ClusterStore,
   ) {
     const { rooms: others, directories, spend } = cluster;
+    this.#deployment = deployment;
     this.#holdings = holdings;
     this.#maxRooms = parts.caps.maxRooms;
     this.#limiter = new Limiter(deployment.options);
@@ -76,7 +78,7 @@ export class Owned {
 
   /** Claims the target if it has no owner. @throws `Moved`, `CutOff`, or the call's refusal. */
   async call(target: Target, call: AnyCall): Promise<unknown> {
-    const holding = await this.#holdings.use(nameOf(target));
+    const holding = await this.#use(target);
     try {
       return await this.#run(holding, target, call);
     } catch (thrown) {
@@ -88,7 +90,7 @@ export class Owned {
 
   /** Claims the target if it has no owner. @throws `Moved` */
   async enter(target: Target): Promise<Entrance> {
-    const holding = await this.#holdings.use(nameOf(target));
+    const holding = await this.#use(target);
     let isCounted = true;
     const cancel = (): void => {
       if (isCounted) holding.uses--;
@@ -146,21 +148,20 @@ export class Owned {
     this.rooms.close();
   }
 
+  #use(target: Target): Awaitable<Holding> {
+    // A deploy may add a queue, which must go to a process that has it.
+    if (target.kind === "queue" && !this.#deployment.queues.find(target.queue)) throw new Moved();
+    return this.#holdings.use(nameOf(target));
+  }
+
   #run(holding: Holding, target: Target, call: AnyCall): Awaitable<unknown> {
     if (!holding.isHeld) throw new Moved();
     if (target.kind === "limits") return this.#limiter.spend(call as Charge);
-    if (target.kind === "queue") return this.#callQueue(holding, target, call as QueueCall);
+    if (target.kind === "queue") return this.#directories.call(holding, target, call as QueueCall);
     // The caller may run a later release.
     if (!isRoomCall(call as RoomCall))
       fail("restarting", "The server is being deployed. Try again.");
     return this.rooms.call(target.id, call as RoomCall);
-  }
-
-  async #callQueue(holding: Holding, target: Target & { kind: "queue" }, call: QueueCall) {
-    const answer = await this.#directories.runnerOf(holding, target).call(call);
-    // A room stops repeating its notice once it is answered.
-    if (call.name === "notice") await holding.change(true);
-    return answer;
   }
 
   /** A room is owned for as long as it is in memory. A process that drains keeps only those that run. */
@@ -171,7 +172,11 @@ export class Owned {
       const { name, uses, record } = holding;
       const runner = this.rooms.loaded.find(name);
       const isDue = !!record && record.alarmMs <= nowMs;
-      const isNeeded = draining ? runner && !runner.idle : runner || isDue || !isRoomName(name);
+      const isBusy = !!runner && !runner.idle;
+      // It came here while no process had its version, and must be free for one that has.
+      const isTooNew = (record?.version ?? 0) > this.#deployment.game.version;
+      const isWorthKeeping = isDue || !isRoomName(name) || (runner && !isTooNew);
+      const isNeeded = isBusy || (isWorthKeeping && !draining);
       if (!isNeeded && (!uses || (draining && !runner?.room.exists))) void this.handOver(holding);
     }
   }

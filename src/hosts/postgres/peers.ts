@@ -82,7 +82,7 @@ export class Peers {
       }).catch(failed);
       const { ok, status, headers, body } = response;
       const isProved = headers.get(PROOF_HEADER) === member.proof;
-      if (!isProved) this.#unreachable(member, "something else answers there.");
+      if (!isProved) this.#unreachable(member, "something else answers there");
       if (!isProved || status === MOVED_STATUS || status === CUT_OFF_STATUS) {
         await body?.cancel().catch(() => {});
         throw isProved && status === CUT_OFF_STATUS ? new CutOff() : new Moved();
@@ -156,7 +156,7 @@ export class Peers {
       if (nowMs - atMs > 10_000) this.#loggedAtMs.delete(it);
     if (this.#loggedAtMs.has(id)) return;
     this.#loggedAtMs.set(id, nowMs);
-    const message = `The process at ${address} cannot be reached: ${why} If it is running, give it an address that the others can reach.`;
+    const message = `The process at ${address} cannot be reached (${why}). If it is running, give it an address that the others can reach.`;
     writeLog(this.#options, { level: "warn", event: "process_unreachable", roomId: "", message });
   }
 }

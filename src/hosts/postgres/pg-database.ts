@@ -35,7 +35,9 @@ function encodeCommit({ changes, claims, ...rest }: Commit): [json: string, data
       values.push(value);
       at += value.length;
     }
-    if (record) add("records", { id: name, ...record });
+    // JSON has no Infinity, and a value that Postgres refuses would fail every room's commit.
+    const alarmMs = Math.min(record?.alarmMs ?? 0, Number.MAX_SAFE_INTEGER);
+    if (record) add("records", { id: name, ...record, alarmMs });
     if (releases) add("released", name);
   }
   const epochs = Object.fromEntries(changes.map(({ name, epoch }) => [name, epoch]));

@@ -14,8 +14,15 @@ const NEW_ROOM_LOAD = 4;
 
 const newestOf = ({ versions }: Member): number => versions[0] as number;
 
-/** The members that suit a wish equally well. Each test narrows them, unless it would leave none. */
-export function suitable(members: readonly Member[], { version, region }: Wish): Member[] {
+/**
+ * The members that suit a wish equally well. Each test narrows them, unless it would leave none.
+ * `tried` has the ids of those that did not take it: one that has just died still has its lease.
+ */
+export function suitable(
+  members: readonly Member[],
+  { version, region }: Wish,
+  tried?: ReadonlySet<string>,
+): Member[] {
   const staying = members.filter(({ draining }) => !draining);
   const newest = Math.max(...staying.map(newestOf));
   const tests: ((member: Member) => boolean)[] = [
@@ -24,6 +31,7 @@ export function suitable(members: readonly Member[], { version, region }: Wish):
     (it) => newestOf(it) === newest,
     (it) => !it.full,
     (it) => it.region === region,
+    (it) => !tried?.has(it.id),
   ];
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), staying);
 }
@@ -34,8 +42,8 @@ export class Placement {
   readonly #recent: { readonly id: string; readonly atMs: number }[] = [];
   readonly #counts = new Map<string, number>();
 
-  /** `preferredId` gets the room whatever its load, if it is suitable. */
-  choose(members: readonly Member[], wish: Wish, preferredId?: string): Member | undefined {
+  /** `preferredId` gets the room whatever its load, if it is among the `candidates`. */
+  choose(candidates: readonly Member[], preferredId?: string): Member | undefined {
     const nowMs = performance.now();
     while (this.#recent[0] && this.#recent[0].atMs < nowMs - LOAD_AGE_MS) {
       this.#count((this.#recent.shift() as { id: string }).id, -1);
@@ -43,7 +51,7 @@ export class Placement {
     const shareOf = ({ id, load, maxRooms }: Member): number =>
       (load + NEW_ROOM_LOAD * (this.#counts.get(id) ?? 0)) / maxRooms;
     // Equals are taken at random, or all processes would choose the same one.
-    const ranked = suitable(members, wish)
+    const ranked = candidates
       .map((member) => ({ member, share: shareOf(member), tie: Math.random() }))
       .sort((a, b) => a.share - b.share || a.tie - b.tie);
     const chosen = (ranked.find(({ member }) => member.id === preferredId) ?? ranked[0])?.member;

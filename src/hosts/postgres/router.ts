@@ -6,7 +6,7 @@ import { versionMismatch } from "../../protocol/identity.ts";
 import type { Database, Member, Whereabouts } from "./database.ts";
 import type { Holdings } from "./holdings.ts";
 import type { Membership } from "./membership.ts";
-import { Placement, type Wish } from "./placement.ts";
+import { Placement, suitable, type Wish } from "./placement.ts";
 import { OutOfReach, Probes } from "./probes.ts";
 import { nameOf, type Target } from "./targets.ts";
 
@@ -31,6 +31,8 @@ export interface Errand<T> {
 
 /** Finds the process that owns a target, or is to own it, and waits out a failover. */
 export class Router {
+  /** How many errands are on their way. */
+  underWay = 0;
   readonly #database: Database;
   readonly #membership: Membership;
   readonly #holdings: Holdings;
@@ -47,14 +49,19 @@ export class Router {
 
   /** @throws `restarting`, or what the errand throws. */
   deliver<T>(errand: Errand<T>): Promise<T> {
-    return this.#keepTrying(errand).finally(() => this.#probes.movedOn(errand));
+    this.underWay++;
+    return this.#keepTrying(errand).finally(() => {
+      this.underWay--;
+      this.#probes.movedOn(errand);
+    });
   }
 
   async #keepTrying<T>(errand: Errand<T>): Promise<T> {
     const untilMs = performance.now() + this.#patienceMs;
+    const tried = new Set<string>();
     for (let tries = 0; ; tries++) {
       try {
-        return await this.#try(errand, untilMs);
+        return await this.#try(errand, untilMs, tried);
       } catch (thrown) {
         if (!(thrown instanceof Moved)) throw thrown;
       }
@@ -65,7 +72,7 @@ export class Router {
     }
   }
 
-  async #try<T>(errand: Errand<T>, untilMs: number): Promise<T> {
+  async #try<T>(errand: Errand<T>, untilMs: number, tried: Set<string>): Promise<T> {
     const name = nameOf(errand.target);
     if (this.#holdings.find(name)) return errand.here();
     const found = await this.#find(name);
@@ -77,7 +84,7 @@ export class Router {
       throw new Moved();
     }
     if (!(found.owner || found.room) && errand.nowhere) return errand.nowhere();
-    const owner = found.owner ?? this.#choose(errand, found);
+    const owner = found.owner ?? this.#choose(errand, found, tried);
     if (owner.id === this.#membership.profile?.id) return errand.here();
     try {
       return await errand.there(owner);
@@ -92,18 +99,26 @@ export class Router {
     return this.#database.find(name).catch((thrown) => {
       if (thrown instanceof RollroomError) throw thrown;
       if (this.#membership.lease) throw new Moved();
+      if (this.#holdings.draining) fail("restarting", "The server is restarting.");
       return fail("restarting", "The server cannot reach its database. Try again soon.");
     });
   }
 
-  #choose({ target, wish, prefersHere }: Errand<unknown>, { room, members }: Whereabouts): Member {
+  #choose(
+    { target, wish, prefersHere }: Errand<unknown>,
+    { room, members }: Whereabouts,
+    tried: Set<string>,
+  ): Member {
     const preferredId = prefersHere ? this.#membership.profile?.id : undefined;
-    const chosen = this.#placement.choose(members, room ?? wish, preferredId);
-    if (!chosen) fail("restarting", "The server is restarting.");
+    const chosen = this.#placement.choose(suitable(members, room ?? wish, tried), preferredId);
+    if (!chosen && this.#holdings.draining) fail("restarting", "The server is restarting.");
+    // Not even this process has a lease, but the database answers, so it is about to get one.
+    if (!chosen) throw new Moved();
     // A stranger may name any version, and must not get a directory for each.
     if (target.kind === "queue" && !chosen.versions.includes(target.version)) {
       throw versionMismatch(target.version, chosen.versions[0] as number);
     }
+    tried.add(chosen.id);
     return chosen;
   }
 }

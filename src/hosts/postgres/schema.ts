@@ -6,7 +6,8 @@
 export const SCHEMA_VERSION = 1;
 
 const TABLES = `
-  CREATE SCHEMA IF NOT EXISTS rollroom;
+  -- IF NOT EXISTS would need the right to make one, which a role that was given the schema may lack.
+  DO $$ BEGIN IF to_regnamespace('rollroom') IS NULL THEN CREATE SCHEMA rollroom; END IF; END $$;
   CREATE TABLE rollroom.schema (version integer NOT NULL);
   INSERT INTO rollroom.schema VALUES (${SCHEMA_VERSION});
 
@@ -74,10 +75,11 @@ const COMMIT = `
           (SELECT epoch FROM rollroom.owners WHERE name = mine.key AND process = me)
       ) THEN RETURN NULL; END IF;
 
-      -- In order, and before any release, so that no two commits wait for each other.
+      -- In the order that make_space has too, and before any release, so that no two wait for each other.
       IF c ? 'claims' THEN
         INSERT INTO rollroom.owners (name, process)
-          SELECT jsonb_array_elements_text(c->'claims'), me ORDER BY 1 ON CONFLICT DO NOTHING;
+          SELECT it, me FROM jsonb_array_elements_text(c->'claims') it
+          ORDER BY it COLLATE "C" ON CONFLICT DO NOTHING;
       END IF;
       IF c ? 'erased' THEN
         DELETE FROM rollroom.rows WHERE name = ANY (ARRAY(SELECT jsonb_array_elements_text(c->'erased')));

@@ -37,13 +37,14 @@ export class SocketRouter {
   /** The sockets that this process passes on, or has yet to. */
   readonly passing = new Set<WaitingSocket>();
   readonly #parts: Parts;
+  #isClosed = false;
 
   constructor(parts: Parts) {
     this.#parts = parts;
   }
 
   toRoom(id: string, caller: Caller<undefined>): Accept {
-    const { search, searchParams } = new URL(caller.request.url);
+    const { searchParams } = new URL(caller.request.url);
     return this.#accept(id, caller, (first) => {
       const message = decodeUpstream(first, 0);
       const hello = message.type === HELLO ? message.hello : undefined;
@@ -53,8 +54,7 @@ export class SocketRouter {
       const urlAt = ({ publicUrl }: Member): string | undefined => {
         if (!publicUrl || searchParams.has(ROUTE) || needsCookies) return undefined;
         const url = new URL(socketUrl(publicUrl, id));
-        for (const [name, value] of new URLSearchParams(search))
-          url.searchParams.append(name, value);
+        for (const [name, value] of searchParams) url.searchParams.append(name, value);
         url.searchParams.set(ROUTE, "here");
         return url.href;
       };
@@ -69,6 +69,12 @@ export class SocketRouter {
       const { version } = message.ticket;
       return { target: { ...directory, version }, version };
     });
+  }
+
+  /** Sends every page that it passes on, and each that still comes, to find another process. */
+  close(): void {
+    this.#isClosed = true;
+    for (const socket of this.passing) socket.refuse(new Moved());
   }
 
   /** @throws `bad_option` for a region that does not exist. */
@@ -109,6 +115,7 @@ export class SocketRouter {
     { target, version, urlAt }: Destination,
   ): Promise<void> {
     const { router, owned, peers } = this.#parts;
+    if (this.#isClosed) throw new Moved();
     const enter = (entrance: Entrance): void => {
       try {
         const { socket, waitedMs, isClosed } = waiting;

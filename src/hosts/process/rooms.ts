@@ -1,6 +1,7 @@
 import { type Awaitable, attempt } from "../../base/awaitable.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { pause, setTimer } from "../../base/timers.ts";
+import { Moved } from "../../protocol/closing.ts";
 import { type Demand, demandOf, type RoomCall } from "../../room/calls.ts";
 import type { Caller } from "../../server/admission/access.ts";
 import { Handshakes } from "../../server/admission/handshakes.ts";
@@ -128,6 +129,8 @@ export class ProcessRooms implements Rooms<undefined> {
   }
 
   #forget(id: string): void {
+    // The process may be gone before `authorize` has answered for them.
+    this.#handshakes.refuseAll(id, new Moved());
     this.loaded.unload(id);
     this.#unplayed.forget(id);
   }

@@ -61,6 +61,11 @@ export class Handshakes<Env> {
     };
   }
 
+  /** Closes the sockets that have yet to get into a room. */
+  refuseAll(roomId: string, error: RollroomError): void {
+    for (const it of this.#waiting.get(roomId) ?? []) this.#close(it, error);
+  }
+
   #receive(it: Handshake<Env>, data: Uint8Array | string): void {
     this.#orRefuse(it, () => {
       const message = it.peer.read(data, this.#owner.now());
