@@ -51,6 +51,13 @@ const cluster = [
     ...ownership,
   },
   {
+    name: "a queue that moves leaves its calls unanswered",
+    file: "src/hosts/postgres/directories.ts",
+    find: "this.#calls.set(reject, holding);",
+    replace: "",
+    tests: ["cluster/placement.virtual"],
+  },
+  {
     name: "a room that is handed over forgets which inputs it has applied",
     file: "src/room/match/loop.ts",
     find: "for (const it of handover.seats) seats.get(it.id)?.carryOn(it);",
