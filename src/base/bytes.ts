@@ -72,6 +72,15 @@ export class Writer {
     return this;
   }
 
+  /** Appends a short part of what `source` has written, for less than a view of it would cost. */
+  copy(source: Writer, start: number, end: number): this {
+    this.#reserve(end - start);
+    const [from, to] = [source.#bytes, this.#bytes];
+    for (let i = start, at = this.length; i < end; i++) to[at++] = from[i] as number;
+    this.length += end - start;
+    return this;
+  }
+
   blob(bytes: Uint8Array): this {
     return this.uint(bytes.length).raw(bytes);
   }
@@ -89,6 +98,11 @@ export class Writer {
   /** Always a copy, since the writer may be rewound and used again while the result is held. */
   finish(): Bytes {
     return this.#bytes.slice(0, this.length);
+  }
+
+  /** A view of what was written from `start` on. It holds as long as the writer is not rewound. */
+  since(start: number): Bytes {
+    return this.#bytes.subarray(start, this.length);
   }
 
   /** A copy of a part of what is written. */

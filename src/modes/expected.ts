@@ -1,7 +1,6 @@
 import { hex } from "../base/digest.ts";
 import type { Expectations } from "../client-sdk/mode.ts";
 import type { Game } from "../sim/game-types.ts";
-import { wholeStore } from "../sim/state/plain/plain.ts";
 import { FilterAudit } from "./state/audit.ts";
 import { stateExpectations } from "./state/expected.ts";
 import type { StateMode } from "./state/mode.ts";
@@ -11,15 +10,12 @@ const SAME_HASH: Expectations = {
 };
 
 /** Chooses the mode's side of `simulate`'s agreement checker. */
-export function expectationsFor(
-  { mode, store }: Game,
-  report: (problem: string) => void,
-): Expectations {
-  switch (mode.name) {
+export function expectationsFor(game: Game, report: (problem: string) => void): Expectations {
+  switch (game.mode.name) {
     case "inputs":
       return SAME_HASH;
     case "state":
-      return stateExpectations(mode as StateMode, wholeStore(store), report);
+      return stateExpectations(game, report);
   }
 }
 

@@ -2,11 +2,12 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Reader, Writer } from "../../src/base/bytes.ts";
 import { capture } from "../../src/modes/state/wire/capture.ts";
-import { readDelta, writeDelta } from "../../src/modes/state/wire/delta.ts";
+import { readDelta } from "../../src/modes/state/wire/delta.ts";
 import { Rounding } from "../../src/modes/state/wire/precision.ts";
 import { adapterFor } from "../../src/modes/state/wire/store-adapter.ts";
 import { build } from "../../src/modes/state/wire/tree.ts";
 import * as updates from "../../src/modes/state/wire/update.ts";
+import { writeDelta } from "../../src/modes/state/wire/write-delta.ts";
 import { decodeSnapshot, encodeSnapshot } from "../../src/protocol/snapshot.ts";
 import { ARRAY, MAP, OBJECT, TYPED_ARRAY } from "../../src/sim/state/plain/kinds.ts";
 import { plainStore, wholeStore } from "../../src/sim/state/plain/plain.ts";
@@ -55,7 +56,9 @@ test("a damaged value with cycles, holes and shared parts is refused, or read", 
 });
 
 describe("state mode's", () => {
-  const effects = [{ frame: 4, index: 0, data: { at: [1, 2], by: "é" }, codec: plainStore }];
+  const data = new Writer();
+  plainStore.write(data, { at: [1, 2], by: "é" });
+  const effects = [{ frame: 4, index: 0, data: data.finish() }];
   const update = {
     horizon: 3,
     result: '"won"',
@@ -64,7 +67,7 @@ describe("state mode's", () => {
   };
 
   test("damaged update is refused, or read", () =>
-    fuzz(damaged(fc.constant(updates.encodeUpdate(5, update))), (bytes) =>
+    fuzz(damaged(fc.constant(updates.writeUpdate(new Writer(), 5, update).finish())), (bytes) =>
       updates.decodeUpdate(5, bytes, plainStore),
     ));
 

@@ -157,7 +157,7 @@ test("a part that visibleTo takes out of its copy is disposed", () => {
   const visibility = new Visibility(game, game.mode);
   for (let frame = 0; frame < 5; frame++) {
     simulation.step(emptyRecord());
-    visibility.state(simulation, null);
+    visibility.view(simulation, null);
   }
   expectEachDisposedOnce(simulation, visibility);
 });

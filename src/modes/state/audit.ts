@@ -40,7 +40,7 @@ export class FilterAudit {
     const hash = (): string => `${simulation.hash()} ${emitted.map(({ data }) => hashData(data))}`;
     const filters: Record<string, (player: Player | null) => unknown> = {
       payloadVisibleTo: (player) => this.#admit(simulation, player),
-      visibleTo: (player) => visibility.state(simulation, player),
+      visibleTo: (player) => visibility.view(simulation, player),
       effectVisibleTo: (player) => visibility.effects(simulation, player, [...emitted]),
     };
     const before = hash();
@@ -86,7 +86,7 @@ export class FilterAudit {
       this.#client = { id: player.id, simulation };
     }
     try {
-      const tree = this.#visibility.state(room, player);
+      const { tree } = this.#visibility.view(room, player);
       const state = build(tree, adapterFor(wholeStore(game.store)));
       const moment = { frame, state, checkpoint: checkpointOf(frame), result: null };
       this.#client.simulation.restore({ ...moment, roster: [member] }).step(emptyRecord());

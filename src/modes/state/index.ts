@@ -8,6 +8,7 @@ import {
 } from "../../base/validate.ts";
 import { anyGame } from "../../sim/game.ts";
 import type { Game, GameTypes, Player } from "../../sim/game-types.ts";
+import type { Place } from "../../sim/interest/near.ts";
 import { wholeStore } from "../../sim/state/plain/plain.ts";
 import { StateClient } from "./client.ts";
 import type { PrecisionOf } from "./field-names.ts";
@@ -25,7 +26,8 @@ type EffectOf<Effects> = {
 export interface StateModeRules<T extends GameTypes> {
   /**
    * The state as this viewer sees it. Build a new one, which may share parts with `state`, or take
-   * things out of `copy()`, as suits a slab. Never change `state`.
+   * things out of `copy()`, as suits a slab. Never change `state`. With `interest`, both hold
+   * only what is near.
    */
   visibleTo(
     state: T["state"],
@@ -33,12 +35,16 @@ export interface StateModeRules<T extends GameTypes> {
     copy: () => T["state"],
     level: T["level"],
   ): T["state"];
-  /** Whether this viewer gets an effect. A game that declares effects must say. */
+  /**
+   * Whether this viewer gets an effect. A game that declares effects must say. With `interest`,
+   * `isNear` tells whether a place is near this viewer.
+   */
   effectVisibleTo?(
     state: T["state"],
     player: Player<T> | null,
     effect: EffectOf<T["effects"]>,
     level: T["level"],
+    isNear: (place: Place) => boolean,
   ): boolean;
   /**
    * This viewer's `ctx.payload`, from which its page builds `ctx.level`. JSON. Default: undefined.

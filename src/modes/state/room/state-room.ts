@@ -1,10 +1,12 @@
 import type { Bytes } from "../../../base/bytes.ts";
-import { encodeFrame } from "../../../protocol/downstream.ts";
+import { encodeFrame, FRAMES } from "../../../protocol/downstream.ts";
+import { writeFrame } from "../../../protocol/record-codec.ts";
 import type { Arrival, MatchParts, RoomMode } from "../../../room/mode.ts";
 import { startsBatch } from "../../../room/options.ts";
 import type { Seat } from "../../../room/seats/seat.ts";
 import type { Emission } from "../../../sim/effect.ts";
 import type { Player } from "../../../sim/game-types.ts";
+import { withExactMath } from "../../../sim/math/scope.ts";
 import { emptyRecord, type FrameRecord } from "../../../sim/record.ts";
 import { memberOf } from "../../../sim/roster.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
@@ -14,7 +16,13 @@ import type { Follower } from "../../../stream/follower.ts";
 import type { Peer } from "../../../stream/peer.ts";
 import { SharedKeyframes } from "../../../stream/shared-keyframes.ts";
 import type { StateMode } from "../mode.ts";
-import { encodeStateSnapshot, encodeUpdate, type OwnInput } from "../wire/update.ts";
+import { Chunks } from "../wire/chunks.ts";
+import {
+  encodeStateSnapshot,
+  type OwnInput,
+  type StateUpdate,
+  writeUpdate,
+} from "../wire/update.ts";
 import { Baselines } from "./baselines.ts";
 import { OpenFrames } from "./open-frames.ts";
 import { Visibility } from "./visibility.ts";
@@ -29,10 +37,9 @@ interface PlayerStream {
   toldEnd: boolean;
 }
 
-const frameWith = (update?: Bytes): Bytes =>
-  encodeFrame({ record: emptyRecord(), hash: null, update });
+const NO_RECORD = /* @__PURE__ */ emptyRecord();
 /** Fills the frames between two updates, since a stream's frames carry no numbers. */
-const BLANK = /* @__PURE__ */ frameWith();
+const BLANK = /* @__PURE__ */ encodeFrame({ record: NO_RECORD, hash: null });
 
 /**
  * The room's half of state mode. Each player has a stream of their own, of what they may see at the
@@ -41,8 +48,11 @@ const BLANK = /* @__PURE__ */ frameWith();
 export class StateRoom implements RoomMode {
   readonly #match: MatchParts;
   readonly #visibility: Visibility;
+  /** With a late window spectators are shown other frames, which would break the players' series. */
+  readonly #spectatorVisibility: Visibility;
   readonly #payloads: VisiblePayloads;
   readonly #openFrames: OpenFrames;
+  readonly #chunks = new Chunks();
   readonly #players = new Map<Peer, PlayerStream>();
   readonly #spectators: FanOut;
   /** Kept only while there are spectators. */
@@ -52,13 +62,16 @@ export class StateRoom implements RoomMode {
     const { room, simulation, seats, events, compressor } = match;
     this.#match = match;
     this.#visibility = new Visibility(room.game, mode);
+    this.#spectatorVisibility = room.settings.lateWindowFrames
+      ? new Visibility(room.game, mode)
+      : this.#visibility;
     this.#payloads = new VisiblePayloads(this.#visibility, compressor);
     this.#openFrames = new OpenFrames(simulation, seats, events, this.#frameMade);
     this.#spectators = new FanOut({
       tickRate: room.game.tickRate,
       frame: simulation.frame,
       keyframes: new SharedKeyframes(compressor, simulation, () => {
-        this.#spectatorBaselines ??= new Baselines(this.#visibility, simulation, null);
+        this.#spectatorBaselines ??= new Baselines(this.#spectatorVisibility, simulation, null);
         return this.#snapshot(this.#spectatorBaselines);
       }),
       spectatorDelayMs: room.settings.spectatorDelayMs,
@@ -68,7 +81,12 @@ export class StateRoom implements RoomMode {
   readonly #frameMade = (simulation: Simulation, emitted: Emission[], again: boolean): void => {
     if (again) this.#match.room.figures.rollbacks++;
     this.#visibility.forget();
-    for (const { baselines } of this.#players.values()) baselines.frameMade(simulation, emitted);
+    const tell = (): void => {
+      for (const { baselines } of this.#players.values()) baselines.frameMade(simulation, emitted);
+    };
+    // One swap of `Math` for all the filters that may run.
+    if (emitted.length || again) withExactMath(tell);
+    else tell();
   };
 
   step(record: FrameRecord): Emission[] {
@@ -95,7 +113,7 @@ export class StateRoom implements RoomMode {
       own: undefined,
       deltas: baselines.takeUnsent(frame),
     };
-    this.#spectators.append(frameWith(encodeUpdate(frame, update)));
+    this.#spectators.append(this.#frameWith(frame, update));
   }
 
   idle(): void {
@@ -107,10 +125,13 @@ export class StateRoom implements RoomMode {
     const isDue = ({ stream, toldEnd }: PlayerStream): boolean => stream.frame < head && !toldEnd;
     const atHead = [...this.#players.values()].some(isDue) && this.#openFrames.at(head);
     this.#spectators.send(nowMs);
-    for (const player of this.#players.values()) {
-      if (atHead && isDue(player)) this.#appendUpdate(player, atHead, head);
-      player.stream.send(nowMs);
+    if (atHead) {
+      const due = [...this.#players.values()].filter(isDue);
+      withExactMath(() => {
+        for (const player of due) this.#appendUpdate(player, atHead, head);
+      });
     }
+    for (const { stream } of this.#players.values()) stream.send(nowMs);
   }
 
   inputQueued({ input, isNews }: Arrival): void {
@@ -152,6 +173,7 @@ export class StateRoom implements RoomMode {
   dispose(): void {
     this.#openFrames.dispose();
     this.#visibility.dispose();
+    this.#spectatorVisibility.dispose();
   }
 
   #openStream(peer: Peer, player: Player): FanOut {
@@ -182,8 +204,15 @@ export class StateRoom implements RoomMode {
       deltas: baselines.takeUnsent(horizon),
     };
     while (stream.frame < head - 1) stream.append(BLANK);
-    stream.append(frameWith(encodeUpdate(head, update)));
+    stream.append(this.#frameWith(head, update));
     player.toldEnd = result !== null;
+  }
+
+  /** As `encodeFrame`, with no buffer to grow for each player. */
+  #frameWith(at: number, update: StateUpdate<Uint8Array>): Bytes {
+    const section = this.#chunks.write((writer) => writeUpdate(writer, at, update));
+    const frame = { record: NO_RECORD, hash: null, update: section };
+    return this.#chunks.write((writer) => writeFrame(writer.u8(FRAMES), frame)).slice();
   }
 
   #ownInput(simulation: Simulation, seat: Seat): OwnInput | undefined {

@@ -1,75 +1,119 @@
-import { Writer } from "../../../base/bytes.ts";
 import type { Emission } from "../../../sim/effect.ts";
 import type { Game, Player } from "../../../sim/game-types.ts";
 import { MAX_STATE_BYTES } from "../../../sim/limits.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import { tooLarge } from "../../../sim/state/plain/check.ts";
 import { effectCodecOf, wholeStore } from "../../../sim/state/plain/plain.ts";
-import { Filter } from "../filter.ts";
+import type { Store } from "../../../sim/state/store.ts";
+import { Filter, runFilter } from "../filter.ts";
+import { CutState } from "../interest/cut-state.ts";
+import { type Sight, Sights, type WasHeld } from "../interest/sights.ts";
 import type { StateMode } from "../mode.ts";
 import { capture } from "../wire/capture.ts";
-import { writeDelta } from "../wire/delta.ts";
+import { Chunks } from "../wire/chunks.ts";
 import { Rounding } from "../wire/precision.ts";
 import { adapterFor } from "../wire/store-adapter.ts";
 import type { Tree } from "../wire/tree.ts";
 import type { VisibleEffect } from "../wire/update.ts";
+import { writeDelta } from "../wire/write-delta.ts";
+import { SharedTrees } from "./shared-trees.ts";
 
-/** What a viewer sees now, and how that differs from what they saw before. */
-interface Change {
+/** What one viewer sees of one frame. */
+export interface View {
   readonly tree: Tree;
-  readonly delta: Uint8Array;
+  /** With `interest`. */
+  readonly sight?: Sight;
+}
+
+/** The frame that viewers are being shown, and the work on it that they share. */
+interface Shown {
+  readonly simulation: Simulation;
+  readonly frame: number;
+  readonly state: unknown;
+  /** How many viewers have been shown less than all of it. */
+  filtered: number;
+  source?: SharedTrees;
+  /** The state's tree, once a viewer sees all of it, and the last delta that led there. */
+  whole?: { readonly tree: Tree; base?: Tree; delta?: Uint8Array };
 }
 
 /** What each viewer may see, as trees and as deltas between them. Nothing else leaves the room. */
 export class Visibility {
   readonly #rounding: Rounding;
   readonly #game: Game;
+  readonly #store: Store;
   readonly #filter: Filter;
-  /** The newest change to a state of which nothing was hidden. All who see as much share it. */
-  #unfiltered: (Change & { readonly frame: number; readonly previous: Tree }) | undefined;
+  readonly #trees: SharedTrees;
+  readonly #sights: Sights | undefined;
+  readonly #chunks = new Chunks();
+  readonly #effectBytes = new WeakMap<Emission, Uint8Array>();
+  #shown: Shown | undefined;
+  /** Whether the last frame had several filtered viewers. One alone has no one to share with. */
+  #hasCrowd = false;
 
   constructor(game: Game, mode: StateMode) {
     this.#game = game;
-    this.#filter = new Filter(wholeStore(game.store), mode);
+    this.#store = wholeStore(game.store);
+    this.#filter = new Filter(this.#store, mode);
     this.#rounding = Rounding.of(mode.precision);
+    this.#trees = new SharedTrees(this.#store);
+    this.#sights = game.interest && new Sights(game.interest, this.#trees, this.#rounding);
   }
 
-  state(simulation: Simulation, player: Player | null): Tree {
-    return this.#capture(this.#filter.state(simulation, player), undefined);
-  }
-
-  change(simulation: Simulation, player: Player | null, previous: Tree): Change {
-    const { frame, state } = simulation;
+  /** `wasHeld` stands in for what `before` says of the entities at the edge of the viewer's interest. */
+  view(simulation: Simulation, player: Player | null, before?: View, wasHeld?: WasHeld): View {
+    const shown = this.#show(simulation);
+    const { state } = simulation;
+    const { interest } = this.#game;
+    const previous = before?.tree;
+    if (interest && this.#sights) {
+      const area = runFilter(simulation, player, () => interest.areaOf(state, player));
+      const sight = this.#sights.of(area, wasHeld ?? before?.sight);
+      const cut = new CutState(this.#store, this.#trees, state, interest.collections, sight);
+      const seen = this.#filter.state(simulation, player, cut);
+      return { tree: cut.capture(seen, previous, this.#rounding), sight };
+    }
     const seen = this.#filter.state(simulation, player);
-    const shared =
-      seen === state && this.#unfiltered?.frame === frame ? this.#unfiltered : undefined;
-    if (shared && shared.previous === previous) return shared;
-    const tree = this.#capture(seen, previous);
-    const delta = this.delta(previous, tree);
-    // The trees are equal. Taking the shared one lets this viewer share the next delta too.
-    if (shared) return { tree: shared.tree, delta };
-    if (seen === state) this.#unfiltered = { frame, previous, tree, delta };
-    return { tree, delta };
+    const adapter = adapterFor(this.#store, seen);
+    if (seen === state) {
+      shown.whole ??= { tree: capture(seen, previous, adapter, this.#rounding) };
+      return { tree: shown.whole.tree };
+    }
+    shown.filtered++;
+    if (!shown.source && (shown.filtered > 1 || this.#hasCrowd)) {
+      this.#trees.open(state);
+      shown.source = this.#trees;
+    }
+    return { tree: capture(seen, previous, adapter, this.#rounding, shown.source) };
   }
 
-  /** Drops the shared change: its frame may have been made again, with another result. */
+  /** Drops what viewers share: its frame may have been made again, with another result. */
   forget(): void {
-    this.#unfiltered = undefined;
+    if (this.#shown?.filtered) this.#hasCrowd = this.#shown.filtered > 1;
+    this.#shown = undefined;
   }
 
   delta(base: Tree, tree: Tree): Uint8Array {
-    const writer = new Writer();
-    writeDelta(writer, base, tree, this.#rounding);
-    return writer.length > MAX_STATE_BYTES ? tooLarge() : writer.finish();
+    const whole = this.#shown?.whole?.tree === tree ? this.#shown?.whole : undefined;
+    if (whole?.delta && whole.base === base) return whole.delta;
+    const { known } = this.#trees;
+    const delta = this.#chunks.write((it) => writeDelta(it, base, tree, this.#rounding, known));
+    if (delta.length > MAX_STATE_BYTES) tooLarge();
+    if (whole) Object.assign(whole, { base, delta });
+    return delta;
   }
 
-  effects(simulation: Simulation, player: Player | null, emitted: Emission[]): VisibleEffect[] {
+  effects(
+    simulation: Simulation,
+    player: Player | null,
+    emitted: Emission[],
+  ): VisibleEffect<Uint8Array>[] {
     const { frame } = simulation;
-    const names = Object.keys(this.#game.effects);
-    const codec = effectCodecOf(this.#game.store);
-    return this.#filter
-      .effects(simulation, player, emitted)
-      .map(({ name, data }) => ({ frame, index: names.indexOf(name), data, codec }));
+    return this.#filter.effects(simulation, player, emitted).map((emission) => ({
+      frame,
+      index: Object.keys(this.#game.effects).indexOf(emission.name),
+      data: this.#bytesOf(emission),
+    }));
   }
 
   payload(simulation: Simulation, player: Player | null): unknown {
@@ -80,7 +124,29 @@ export class Visibility {
     this.#filter.dispose();
   }
 
-  #capture(seen: unknown, previous: Tree): Tree {
-    return capture(seen, previous, adapterFor(wholeStore(this.#game.store), seen), this.#rounding);
+  #show(simulation: Simulation): Shown {
+    const { frame, state } = simulation;
+    const shown = this.#shown;
+    if (shown?.simulation === simulation && shown.frame === frame && shown.state === state) {
+      return shown;
+    }
+    this.forget();
+    this.#trees.known.clear();
+    const sights = this.#sights;
+    if (sights) {
+      this.#trees.open(state);
+      runFilter(simulation, null, () => sights.open(state));
+    }
+    this.#shown = { simulation, frame, state, filtered: 0 };
+    return this.#shown;
+  }
+
+  #bytesOf(emission: Emission): Uint8Array {
+    let bytes = this.#effectBytes.get(emission);
+    if (!bytes) {
+      bytes = this.#chunks.write((it) => effectCodecOf(this.#game.store).write(it, emission.data));
+      this.#effectBytes.set(emission, bytes);
+    }
+    return bytes;
   }
 }

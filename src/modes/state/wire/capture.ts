@@ -1,76 +1,37 @@
-// Makes the tree of a state.
-import { fail } from "../../../base/error.ts";
+// Makes the tree of a state, which may hold an object twice, or be very deep.
 import { MAX_RECURSION, mayBeEndless } from "../../../sim/state/plain/check.ts";
-import {
-  ARRAY,
-  type Fields,
-  fieldOf,
-  kindOf,
-  MAP,
-  OBJECT,
-  REFERENCE,
-  SET,
-} from "../../../sim/state/plain/kinds.ts";
-import { matchKeys } from "./match-keys.ts";
+import { REFERENCE } from "../../../sim/state/plain/kinds.ts";
 import { packRows, Rows } from "./packed-table.ts";
 import type { Rounding } from "./precision.ts";
 import {
   asGraph,
   type Branch,
   GRAPH,
-  hasKeys,
   isBranch,
-  isSame,
-  NO_ITEM,
   ROOT_LABEL,
   rootOf,
-  roundingOf,
   type StoreAdapter,
   sameItems,
   type Tree,
-  type Wrapped,
 } from "./tree.ts";
+import { branch, type Contents, idOf, MAX_PATH_STEPS, TreeMaker } from "./tree-maker.ts";
 
-const MAX_PATH_STEPS = 12;
-
-const idOf = (item: unknown): unknown =>
-  typeof item === "object" ? (item as Fields | null)?.id : item;
-
-function idsOf(items: readonly unknown[]): unknown[] {
-  const ids = [];
-  for (const item of items) ids.push(idOf(item));
-  return ids;
+/** What a capture can learn from others of the same frame, and what it must leave out. */
+export interface Source {
+  /** A pass begins. It knows that these objects have more than one place. */
+  begin(shared: ReadonlySet<object>): void;
+  /** What goes into the tree for an object: mostly the object itself. */
+  replace(value: object): object | undefined;
+  /** Whether this pass has given the object a place before; undefined if the source cannot tell. */
+  meetsAgain(value: object): boolean | undefined;
+  /** The object's tree, if there is a shorter way to it than a walk. */
+  treeOf(value: object, old: Tree, rounding: Rounding): Branch | undefined;
+  /** What to walk, if not the object's own contents. */
+  contentsOf(value: object): Contents | Rows | undefined;
 }
 
-function hasFields(value: object, keys: Branch["keys"] = []): boolean {
-  let count = 0;
-  for (const key in value) if (key !== keys[count++]) return false;
-  return count === keys.length;
-}
-
-function open(
-  value: object,
-  kind: number | undefined,
-): { kind: Branch["kind"]; keys?: unknown[]; items: ArrayLike<unknown> } | undefined {
-  if (kind === undefined) return undefined;
-  if (kind < ARRAY) return { kind, keys: Object.keys(value), items: Object.values(value) };
-  if (value instanceof Map) return { kind, keys: [...value.keys()], items: [...value.values()] };
-  const items = value instanceof Set ? [...value] : (value as unknown[]);
-  // Entities in a list move up when one before them goes, and must not all be sent again for it.
-  const named =
-    kind === SET ||
-    (kind === ARRAY && typeof items[0] === "object" && idOf(items[0]) !== undefined);
-  return { kind, keys: named ? idsOf(items as unknown[]) : undefined, items };
-}
-
-/** Makes a branch, or returns `base` itself if nothing has changed. */
-const branch = (
-  base: Branch | undefined,
-  kind: Branch["kind"],
-  keys: Branch["keys"],
-  items: Tree[],
-): Branch =>
-  base && base.keys === keys && sameItems(base.items, items) ? base : { kind, keys, items };
+/** A source's trees are at most this deep, and are taken only where they end above `MAX_RECURSION`. */
+export const MAX_SOURCE_DEPTH = 32;
 
 /**
  * `state` as a tree that shares what it can with `previous`.
@@ -82,11 +43,13 @@ export function capture(
   previous: Tree,
   adapter: StoreAdapter,
   rounding: Rounding,
+  source?: Source,
 ): Tree {
   const shared = new Set<object>();
-  const tree = captureKnowing(shared, state, previous, adapter, rounding);
+  const pass = (): Tree => new Pass(adapter, shared, source).run(state, previous, rounding);
+  const tree = pass();
   // An object turns out to be shared only after it has been put in its first place.
-  return shared.size ? captureKnowing(shared, state, previous, adapter, rounding) : tree;
+  return shared.size ? pass() : tree;
 }
 
 /** An object that has a place of its own in a graph. */
@@ -99,157 +62,97 @@ interface Entry {
 }
 
 /** Adds to `shared` each object that it meets twice. The tree is right only if they were all there. */
-function captureKnowing(
-  shared: Set<object>,
-  state: unknown,
-  previous: Tree,
-  adapter: StoreAdapter,
-  rootRounding: Rounding,
-): Tree {
-  const met = new Set<object>();
-  const knowsShared = shared.size > 0;
-  const entries = new Map<unknown, Entry>();
-  const labels = new Set<unknown>();
-  let spareLabel = 0;
-  let inPart = false;
-  let current: Entry = { label: ROOT_LABEL, rounding: rootRounding, path: [] };
-  /** From the current entry. */
-  const path: unknown[] = [];
-  const shownPath = (): unknown[] => [...current.path, ...path].slice(0, MAX_PATH_STEPS);
-  const refuse = (what: string): never => {
-    const steps = shownPath().map((key) =>
-      typeof key === "string" ? `.${key}` : `[${isBranch(key as Tree) ? "entry" : key}]`,
-    );
-    return fail("bad_state", `In what visibleTo returned, state${steps.join("")} is ${what}.`);
-  };
+class Pass extends TreeMaker {
+  readonly #shared: Set<object>;
+  readonly #knowsShared: boolean;
+  readonly #source: Source | undefined;
+  readonly #met = new Set<object>();
+  readonly #entries = new Map<object, Entry>();
+  #labels: Set<unknown> | undefined;
+  #spareLabel = 0;
+  /** `path` goes on from here. */
+  #entryPath: readonly unknown[] = [];
 
-  function refer(value: object, old: Tree, rounding: Rounding): Branch {
-    let entry = entries.get(value);
+  constructor(adapter: StoreAdapter, shared: Set<object>, source: Source | undefined) {
+    super(adapter);
+    this.#shared = shared;
+    this.#knowsShared = shared.size > 0;
+    this.#source = source;
+  }
+
+  run(state: unknown, previous: Tree, rounding: Rounding): Tree {
+    if (typeof state !== "object" || !state) return this.visit(state, previous, rounding);
+    const entries = this.#entries;
+    this.#source?.begin(this.#shared);
+    this.#meetsAgain(state);
+    entries.set(state, { label: ROOT_LABEL, rounding, path: [] });
+    const root = this.visitObject(state, rootOf(previous), rounding);
+    if (entries.size === 1 && !this.#knowsShared) return root;
+
+    const base = asGraph(previous);
+    const olds = new Map(base.keys?.map((label, i) => [label, base.items[i]]));
+    const items = [root];
+    for (const [value, entry] of entries) {
+      if (value === state) continue;
+      this.#entryPath = entry.path;
+      items.push(this.visitObject(value, olds.get(entry.label), entry.rounding));
+    }
+    const keys = [...entries.values()].map(({ label }) => label);
+    return branch(base, GRAPH, sameItems(keys, base.keys) ? base.keys : keys, items);
+  }
+
+  protected override visitChild(found: object, old: Tree, rounding: Rounding): Tree {
+    const value = this.#source ? this.#source.replace(found) : found;
+    if (!value) return undefined;
+    if (!this.#isApart(value)) return this.visitObject(value, old, rounding);
+    return this.#knowsShared || !this.#shared.has(value) ? this.#refer(value, old, rounding) : null;
+  }
+
+  protected override visitObject(value: object, old: Tree, rounding: Rounding): Tree {
+    const source = this.#source;
+    if (!source) return super.visitObject(value, old, rounding);
+    const fits = this.path.length < MAX_RECURSION - 2 * MAX_SOURCE_DEPTH;
+    const tree = fits && source.treeOf(value, old, rounding);
+    if (tree) return tree;
+    const contents = source.contentsOf(value);
+    if (!contents) return super.visitObject(value, old, rounding);
+    return contents instanceof Rows
+      ? packRows(contents, old, rounding)
+      : this.visitContents(contents, old, rounding);
+  }
+
+  protected override shownPath(): unknown[] {
+    return [...this.#entryPath, ...this.path].slice(0, MAX_PATH_STEPS);
+  }
+
+  #meetsAgain(value: object): boolean {
+    return this.#source?.meetsAgain(value) ?? this.#met.size === this.#met.add(value).size;
+  }
+
+  /** Whether an object goes into the graph, and not where it was found. */
+  #isApart(value: object): boolean {
+    if (this.#knowsShared ? this.#shared.has(value) : this.#meetsAgain(value)) {
+      this.#shared.add(value);
+      return true;
+    }
+    const depth = this.path.length;
+    if (mayBeEndless(value, depth)) this.refuse("an object whose getters may never end");
+    return depth >= MAX_RECURSION && !this.inPart;
+  }
+
+  #refer(value: object, old: Tree, rounding: Rounding): Branch {
+    let entry = this.#entries.get(value);
     if (!entry) {
+      this.#labels ??= new Set();
       // An entity's id stays its label while others come and go.
       let label = idOf(value);
-      if (typeof label !== "string" && !Number.isInteger(label)) label = --spareLabel;
-      while (labels.has(label)) label = --spareLabel;
-      labels.add(label);
-      entry = { label: label as Tree, rounding, path: shownPath() };
-      entries.set(value, entry);
+      if (typeof label !== "string" && !Number.isInteger(label)) label = --this.#spareLabel;
+      while (this.#labels.has(label)) label = --this.#spareLabel;
+      this.#labels.add(label);
+      entry = { label: label as Tree, rounding, path: this.shownPath() };
+      this.#entries.set(value, entry);
     }
     const base = isBranch(old) && old.kind === REFERENCE ? old : undefined;
     return branch(base, REFERENCE, undefined, [entry.label]);
   }
-
-  /** Whether an object goes into the graph, and not where it was found. */
-  function isApart(value: object): boolean {
-    if (knowsShared ? shared.has(value) : met.size === met.add(value).size) {
-      shared.add(value);
-      return true;
-    }
-    if (mayBeEndless(value, path.length)) refuse("an object whose getters may never end");
-    return path.length >= MAX_RECURSION && !inPart;
-  }
-
-  function visit(value: unknown, old: Tree, rounding: Rounding): Tree {
-    if (typeof value === "number") return rounding.round(value);
-    if (typeof value === "function" || typeof value === "symbol") refuse(`a ${typeof value}`);
-    if (typeof value !== "object" || !value) return value as Tree;
-    if (value instanceof Rows) return packRows(value, old, rounding);
-    if (isApart(value))
-      return knowsShared || !shared.has(value) ? refer(value, old, rounding) : null;
-    return visitObject(value, old, rounding);
-  }
-
-  function visitObject(value: object, old: Tree, rounding: Rounding): Tree {
-    const wrapped = adapter.wrap(value);
-    if (wrapped) return visitWrapped(wrapped, old, rounding);
-    const plainKind = kindOf(value);
-    if (
-      plainKind === OBJECT &&
-      isBranch(old) &&
-      old.kind === OBJECT &&
-      hasFields(value, old.keys)
-    ) {
-      return visitFields(value, old, rounding);
-    }
-    const opened =
-      open(value, plainKind) ??
-      refuse(`an instance of ${value.constructor?.name}, which game.store does not declare`);
-    const { kind } = opened;
-    const base = isBranch(old) && old.kind === kind ? old : undefined;
-    let keys = opened.keys as Tree[] | undefined;
-    if (kind === MAP)
-      keys = keys?.map((key, i) =>
-        isBranch(key) ? child(key, base?.keys?.[i], rounding, i) : key,
-      );
-    const shape = { kind, keys: sameItems(keys, base?.keys) ? base?.keys : keys };
-    const olds = base ? matchKeys(base, shape.keys, opened.items.length) : [];
-    const items: Tree[] = [];
-    for (let i = 0; i < opened.items.length; i++) {
-      const item = opened.items[i];
-      const inner = roundingOf(shape, i, rounding);
-      if (typeof item === "number") {
-        items.push(inner.round(item));
-        continue;
-      }
-      if (item === undefined && !(i in opened.items)) {
-        items.push(NO_ITEM);
-        continue;
-      }
-      const place = olds[i] ?? -1;
-      const before = (place < 0 ? undefined : base?.items[place]) ?? items.at(-1);
-      items.push(child(item, before, inner, hasKeys(kind) ? keys?.[i] : i));
-    }
-    return branch(base, kind, shape.keys, items);
-  }
-
-  /** The data is made for this capture, and stays with its name. So does all that a part has. */
-  function visitWrapped([name, data]: Wrapped, old: Tree, rounding: Rounding): Branch {
-    const base = isBranch(old) && old.kind === name ? old : undefined;
-    inPart = kindOf(data) !== OBJECT;
-    const item = visitObject(data, base?.items[0], rounding);
-    inPart = false;
-    return branch(base, name, undefined, [item]);
-  }
-
-  /** Most objects have the fields that they had, and need no lists of keys and values made. */
-  function visitFields(value: object, base: Branch, outer: Rounding): Branch {
-    let items: Tree[] | undefined;
-    let i = 0;
-    for (const key in value) {
-      const item = fieldOf(value, key);
-      const old = base.items[i];
-      const rounding = outer.under(key);
-      const tree =
-        typeof item === "number" ? rounding.round(item) : child(item, old, rounding, key);
-      if (!isSame(tree, old)) {
-        items ??= base.items.slice();
-        items[i] = tree;
-      }
-      i++;
-    }
-    return items ? { kind: OBJECT, keys: base.keys, items } : base;
-  }
-
-  function child(value: unknown, old: Tree, rounding: Rounding, key: unknown): Tree {
-    path.push(key);
-    const tree = visit(value, old, rounding);
-    path.pop();
-    return tree;
-  }
-
-  if (typeof state !== "object" || !state) return visit(state, previous, rootRounding);
-  met.add(state);
-  entries.set(state, current);
-  const root = visitObject(state, rootOf(previous), rootRounding);
-  if (entries.size === 1 && !knowsShared) return root;
-
-  const base = asGraph(previous);
-  const olds = new Map(base.keys?.map((label, i) => [label, base.items[i]]));
-  const items = [root];
-  for (const [value, entry] of entries) {
-    if (value === state) continue;
-    current = entry;
-    items.push(visitObject(value as object, olds.get(entry.label), entry.rounding));
-  }
-  const keys = [...entries.values()].map(({ label }) => label);
-  return branch(base, GRAPH, sameItems(keys, base.keys) ? base.keys : keys, items);
 }

@@ -13,28 +13,17 @@
 //
 // So an entity has no id on the wire that could be reused too soon: it is addressed by its place in
 // a frame that both ends hold, and a rollback goes back to such a frame.
+//
+// This file has the numbers and the reader; write-delta.ts has the writer.
 import { malformed, type Reader, unzigzag, type Writer, zigzag } from "../../../base/bytes.ts";
 import { MAX_RECURSION } from "../../../sim/state/plain/check.ts";
 import { readPlain, writePlain } from "../../../sim/state/plain/codec.ts";
-import { matchKeys } from "./match-keys.ts";
-import { PackedTable } from "./packed-table.ts";
 import type { Rounding } from "./precision.ts";
-import {
-  asGraph,
-  type Branch,
-  GRAPH,
-  hasKeys,
-  isBranch,
-  isSame,
-  rootOf,
-  roundingOf,
-  sameItems,
-  type Tree,
-} from "./tree.ts";
+import { asGraph, type Branch, hasKeys, isBranch, rootOf, roundingOf, type Tree } from "./tree.ts";
 
-const [STEPS, FLOAT, LEAF, MASK, RUNS, NEW, LINKED] = [0, 1, 2, 3, 4, 5, 6];
-const [KEEP, CHANGE, SEEK, ADD] = [0, 1, 2, 3];
-const MAX_MASK_ITEMS = 30;
+export const [STEPS, FLOAT, LEAF, MASK, RUNS, NEW, LINKED] = [0, 1, 2, 3, 4, 5, 6];
+export const [KEEP, CHANGE, SEEK, ADD] = [0, 1, 2, 3];
+export const MAX_MASK_ITEMS = 30;
 /** Above what `capture` makes, where an instance takes two levels. */
 const MAX_TREE_DEPTH = 3 * MAX_RECURSION;
 const MAX_STEPS = 2 ** 44;
@@ -42,7 +31,7 @@ const MAX_STEPS = 2 ** 44;
 const float = /* @__PURE__ */ new Float32Array(1);
 const floatBits = /* @__PURE__ */ new Int32Array(float.buffer);
 
-const numberOf = (tree: Tree): number => (Number.isFinite(tree) ? (tree as number) : 0);
+export const numberOf = (tree: Tree): number => (Number.isFinite(tree) ? (tree as number) : 0);
 
 function bitsOf(value: number): number {
   float[0] = value;
@@ -52,7 +41,7 @@ function bitsOf(value: number): number {
 const stepped = (from: number, steps: number, scale: number): number =>
   (Math.round(from * scale) + steps) / scale + 0;
 
-function writeNumber(writer: Writer, from: number, next: number, scale: number): void {
+export function writeNumber(writer: Writer, from: number, next: number, scale: number): void {
   if (scale !== 1 || Number.isInteger(next)) {
     const steps = Math.round(next * scale) - Math.round(from * scale);
     if (Math.abs(steps) < MAX_STEPS && Object.is(stepped(from, steps, scale), next)) {
@@ -62,141 +51,6 @@ function writeNumber(writer: Writer, from: number, next: number, scale: number):
   }
   if (Math.fround(next) === next) writer.uint(8 * zigzag(bitsOf(next) - bitsOf(from)) + FLOAT);
   else writePlain(writer.uint(LEAF), next);
-}
-
-/** A function of its own, so that engines see only short branches here, which are mostly numbers. */
-function writeMasked(writer: Writer, olds: Branch["items"], next: Branch, outer: Rounding): void {
-  const { items } = next;
-  let mask = 0;
-  for (let i = 0; i < items.length; i++) if (!isSame(items[i], olds[i])) mask |= 1 << i;
-  writer.uint(8 * mask + MASK);
-  for (let i = 0; mask; i++, mask >>= 1) {
-    if (!(mask & 1)) continue;
-    const item = items[i];
-    const rounding = roundingOf(next, i, outer);
-    if (typeof item === "number") writeNumber(writer, numberOf(olds[i]), item, rounding.scale);
-    else writeDelta(writer, olds[i], item, rounding);
-  }
-}
-
-/** `places` has each item's old place, or -1. `write` is called for those added or changed. */
-function writeRuns(
-  writer: Writer,
-  places: readonly number[],
-  isKept: (i: number, place: number) => boolean,
-  write: (i: number, place: number) => void,
-): void {
-  const kindAt = (i: number): number => {
-    const place = places[i] as number;
-    return place < 0 ? ADD : isKept(i, place) ? KEEP : CHANGE;
-  };
-  for (let start = 0, cursor = 0, end = 1; start < places.length; start = end++) {
-    const kind = kindAt(start);
-    const first = places[start] as number;
-    while (
-      end < places.length &&
-      kindAt(end) === kind &&
-      (kind === ADD || places[end] === first + end - start)
-    )
-      end++;
-    if (kind !== ADD) {
-      if (first !== cursor) writer.uint(4 * zigzag(first - cursor) + SEEK);
-      cursor = first + end - start;
-    }
-    writer.uint(4 * (end - start) + kind);
-    for (let i = start; i < end && kind !== KEEP; i++) write(i, places[i] as number);
-  }
-}
-
-function writeItems(writer: Writer, base: Branch, next: Branch, rounding: Rounding): void {
-  const { kind, keys, items } = next;
-  const olds = base.items;
-  writeRuns(
-    writer,
-    matchKeys(base, keys, items.length),
-    (i, place) => isSame(olds[place], items[i]),
-    (i, place) => {
-      if (place < 0 && hasKeys(kind)) writeDelta(writer, keys?.[i - 1], keys?.[i], rounding);
-      const before = place < 0 ? items[i - 1] : olds[place];
-      writeDelta(writer, before, items[i], roundingOf(next, i, rounding));
-    },
-  );
-}
-
-/** A row as changes to the row of `base` at `place`, or to nothing at -1. */
-function writeRow(
-  writer: Writer,
-  base: PackedTable,
-  place: number,
-  next: PackedTable,
-  row: number,
-  outer: Rounding,
-): void {
-  const { names, cells } = next;
-  const width = names.length;
-  if (place < 0 || width > MAX_MASK_ITEMS) {
-    writeDelta(writer, place < 0 ? undefined : base.row(place), next.row(row), outer);
-    return;
-  }
-  const olds = base.cells;
-  let mask = 0;
-  for (let i = 0; i < width; i++) {
-    if (!Object.is(cells[row * width + i], olds[place * width + i])) mask |= 1 << i;
-  }
-  writer.uint(8 * mask + MASK);
-  for (let i = 0; mask; i++, mask >>= 1) {
-    if (!(mask & 1)) continue;
-    const before = numberOf(olds[place * width + i]);
-    writeNumber(writer, before, cells[row * width + i] as number, outer.under(names[i]).scale);
-  }
-}
-
-/** The bytes that the two tables would give as Maps of objects. */
-function writeTable(writer: Writer, base: PackedTable, next: PackedTable, outer: Rounding): void {
-  const { keys } = next;
-  const isKept = (row: number, place: number): boolean => next.equals(row, base, place);
-  if (keys.length <= MAX_MASK_ITEMS && sameItems(keys, base.keys)) {
-    const changed = [...keys.keys()].filter((row) => !isKept(row, row));
-    writer.uint(8 * changed.reduce((mask, row) => mask | (1 << row), 0) + MASK);
-    for (const row of changed) writeRow(writer, base, row, next, row, outer);
-    return;
-  }
-  writer.uint(8 * keys.length + RUNS);
-  writeRuns(writer, matchKeys(base, keys, keys.length), isKept, (row, place) => {
-    if (place >= 0) return writeRow(writer, base, place, next, row, outer);
-    writeDelta(writer, keys[row - 1], keys[row], outer);
-    writeRow(writer, next, row - 1, next, row, outer);
-  });
-}
-
-export function writeDelta(writer: Writer, old: Tree, next: Tree, rounding: Rounding): void {
-  if (!isBranch(next)) {
-    if (typeof next === "number") writeNumber(writer, numberOf(old), next, rounding.scale);
-    else writePlain(writer.uint(LEAF), next);
-    return;
-  }
-  if (next.kind === GRAPH) {
-    writeItems(writer.uint(8 * next.items.length + LINKED), asGraph(old), next, rounding);
-    return;
-  }
-  const base = rootOf(old);
-  if (next instanceof PackedTable && next.hasColumnsOf(base)) {
-    writeTable(writer, base, next, rounding);
-    return;
-  }
-  const { kind, keys, items } = next;
-  if (!isBranch(base) || base.kind !== kind) {
-    writePlain(writer.uint(8 * items.length + NEW), kind);
-    writeItems(writer, { kind, keys: undefined, items: [] }, next, rounding);
-  } else if (
-    items.length <= MAX_MASK_ITEMS &&
-    items.length === base.items.length &&
-    sameItems(keys, base.keys)
-  ) {
-    writeMasked(writer, base.items, next, rounding);
-  } else {
-    writeItems(writer.uint(8 * items.length + RUNS), base, next, rounding);
-  }
 }
 
 function readRuns(

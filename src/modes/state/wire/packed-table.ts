@@ -11,6 +11,8 @@ export class Rows {
   readonly places: number[] = [];
   readonly names: readonly string[];
   readonly columns: readonly ArrayLike<number>[];
+  /** Rows that several viewers see are packed once. */
+  packed: { readonly rounding: Rounding; readonly table: PackedTable } | undefined;
 
   constructor(names: readonly string[], columns: readonly ArrayLike<number>[]) {
     this.names = names;
@@ -59,8 +61,14 @@ export class PackedTable implements Branch {
   }
 }
 
+export function packRows(rows: Rows, old: Tree, rounding: Rounding): PackedTable {
+  if (rows.packed?.rounding !== rounding)
+    rows.packed = { rounding, table: pack(rows, old, rounding) };
+  return rows.packed.table;
+}
+
 /** Returns `old` itself if nothing has changed. */
-export function packRows(rows: Rows, old: Tree, outer: Rounding): PackedTable {
+function pack(rows: Rows, old: Tree, outer: Rounding): PackedTable {
   const { handles, places, names, columns } = rows;
   const width = names.length;
   const cells = new Float64Array(places.length * width);

@@ -24,7 +24,7 @@ const WHOLE = "";
 type Slab = SlabStore<SlabSchema>;
 export const isSlab = (store: object): store is Slab => "sectionsOf" in store;
 
-function wrapSection({ layout, columns, handles, rows, count, slots }: Section): unknown {
+export function wrapSection({ layout, columns, handles, rows, count, slots }: Section): object {
   const names = layout.columns.map(({ name }) => name);
   if (!layout.isTable) return Object.fromEntries(names.map((name, i) => [name, columns[i]?.[0]]));
   const table = new Rows(names, columns);
@@ -75,6 +75,23 @@ function unwrapPart(store: Store, data: unknown): unknown {
   const part = store.create();
   store.sectionsOf(part).forEach((section, i) => void unwrapSection(section, data[i]));
   return part;
+}
+
+/** The name and the sections of a slab that is the state, or one of its parts. */
+export function slabIn(store: Store, value: object): [string, readonly Section[]] | undefined {
+  const { registry } = store as { registry?: TypeRegistry };
+  const part = registry ? registry.find(value, undefined) : { name: WHOLE, store };
+  return part?.store && isSlab(part.store) ? [part.name, part.store.sectionsOf(value)] : undefined;
+}
+
+/** What a capture of `root` finds in an object that may be a part, an instance or `root` itself. */
+export function fieldValuesOf(store: Store, root: unknown, value: object): unknown[] {
+  const { registry } = store as { registry?: TypeRegistry };
+  const registered = registry?.find(value, root);
+  if (registry ? registered?.store : store !== plainStore) return [];
+  return Object.keys(value)
+    .filter((key) => !registered?.caches.includes(key))
+    .map((key) => (value as Fields)[key]);
 }
 
 /** An adapter for one capture of `root`. Building a state from a tree needs no root. */

@@ -23,19 +23,18 @@ const RESULT = 1;
 const SLEPT = 2;
 const ASLEEP = 4;
 
-export interface VisibleEffect {
+export interface VisibleEffect<Data = unknown> {
   readonly frame: number;
   /** Its place among the effects that the game declares. */
   readonly index: number;
-  readonly data: unknown;
-  /** Writes and reads `data`, which may hold instances of the game's classes. */
-  readonly codec: DataCodec;
+  /** In the room it is bytes already, which all who get the effect share. */
+  readonly data: Data;
 }
 
 /** What one viewer sees of one frame, with the effects since the delta before it. */
-export interface StateDelta {
+export interface StateDelta<Data = unknown> {
   readonly frame: number;
-  readonly effects: readonly VisibleEffect[];
+  readonly effects: readonly VisibleEffect<Data>[];
   readonly delta: Uint8Array;
 }
 
@@ -46,22 +45,22 @@ export interface OwnInput {
   readonly values: Values;
 }
 
-export interface StateUpdate {
+export interface StateUpdate<Data = unknown> {
   readonly horizon: number;
   readonly result: string | null;
   /** As of the newest delta. */
   readonly sleep: SleepState | undefined;
   readonly own: OwnInput | undefined;
-  readonly deltas: readonly StateDelta[];
+  readonly deltas: readonly StateDelta<Data>[];
 }
 
-export interface StateSnapshot {
+export interface StateSnapshot<Data = unknown> {
   readonly frame: number;
   readonly player: Join | undefined;
-  readonly update: StateUpdate;
+  readonly update: StateUpdate<Data>;
 }
 
-function write(writer: Writer, at: number, update: StateUpdate): Bytes {
+export function writeUpdate(writer: Writer, at: number, update: StateUpdate<Uint8Array>): Writer {
   const { horizon, result, sleep, own, deltas } = update;
   writer.uint(at - horizon);
   writer.u8((result === null ? 0 : RESULT) | (sleep ? SLEPT : 0) | (sleep?.untilMs ? ASLEEP : 0));
@@ -72,11 +71,14 @@ function write(writer: Writer, at: number, update: StateUpdate): Bytes {
   writer.list(deltas, ({ frame, effects, delta }) => {
     writer.uint(at - frame);
     writer.list(effects, (effect) =>
-      effect.codec.write(writer.uint(at - effect.frame).uint(effect.index), effect.data),
+      writer
+        .uint(at - effect.frame)
+        .uint(effect.index)
+        .raw(effect.data),
     );
     writer.blob(delta);
   });
-  return writer.finish();
+  return writer;
 }
 
 function readHead(reader: Reader, at: number): Pick<StateUpdate, "horizon" | "result" | "sleep"> {
@@ -105,7 +107,6 @@ function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
       frame: frame(),
       index: reader.uint(),
       data: codec.read(reader),
-      codec,
     })),
     delta: reader.blob(),
   }));
@@ -113,16 +114,13 @@ function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
   return { horizon, result, sleep, own, deltas };
 }
 
-export const encodeUpdate = (at: number, update: StateUpdate): Bytes =>
-  write(new Writer(), at, update);
-
 export const decodeUpdate = (at: number, bytes: Uint8Array, codec: DataCodec): StateUpdate =>
   read(new Reader(bytes), at, codec);
 
-export function encodeStateSnapshot({ frame, player, update }: StateSnapshot): Bytes {
+export function encodeStateSnapshot({ frame, player, update }: StateSnapshot<Uint8Array>): Bytes {
   const writer = new Writer().uint(frame).u8(+!!player);
   if (player) writeJoin(writer, player);
-  return write(writer, frame, update);
+  return writeUpdate(writer, frame, update).finish();
 }
 
 export function decodeStateSnapshot(bytes: Uint8Array, codec: DataCodec): StateSnapshot {
