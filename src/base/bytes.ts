@@ -72,7 +72,7 @@ export class Writer {
     return this;
   }
 
-  /** Appends a short part of what `source` has written, for less than a view of it would cost. */
+  /** @internal Appends a short part of what `source` has written, for less than a view would cost. */
   copy(source: Writer, start: number, end: number): this {
     this.#reserve(end - start);
     const [from, to] = [source.#bytes, this.#bytes];
@@ -100,7 +100,7 @@ export class Writer {
     return this.#bytes.slice(0, this.length);
   }
 
-  /** A view of what was written from `start` on. It holds as long as the writer is not rewound. */
+  /** @internal A view of what was written from `start` on. It holds until the writer is rewound. */
   since(start: number): Bytes {
     return this.#bytes.subarray(start, this.length);
   }

@@ -400,6 +400,27 @@ const interest = [
     replace: "area",
     tests: ["interest/view"],
   },
+  {
+    name: "a rollback corrects players whose view it did not change",
+    file: "src/modes/state/room/baselines.ts",
+    find: "stands && isEqual(",
+    replace: "!stands && isEqual(",
+    tests: ["state-mode/interest"],
+  },
+  {
+    name: "a far entity is sent because a near one points at it",
+    file: "src/modes/state/interest/cut-state.ts",
+    find: "mayBeEntity && this.#isFar(value)",
+    replace: "mayBeEntity && !value",
+    tests: ["state-mode/sharing"],
+  },
+  {
+    name: "an entity that stands still stays in sight after the player has moved away",
+    file: "src/modes/state/interest/selection.ts",
+    find: "outerTo.radius - moved",
+    replace: "outerFrom.radius",
+    tests: ["state-mode/sharing"],
+  },
 ];
 
 export const BUGS = [

@@ -1,6 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { Client } from "../../src/client-sdk/client.ts";
 import { stateMode } from "../../src/modes/state/index.ts";
+import { decodeUpdate } from "../../src/modes/state/wire/update.ts";
+import { decodeDownstream } from "../../src/protocol/downstream.ts";
 import {
   blend,
   defineGame,
@@ -10,6 +12,7 @@ import {
   lagCompensation,
 } from "../../src/sim/index.ts";
 import { checkpointOf, Generator } from "../../src/sim/math/random.ts";
+import { plainStore } from "../../src/sim/state/plain/plain.ts";
 import { play, seated } from "../support/play.ts";
 
 const FAR = 5000;
@@ -61,8 +64,8 @@ const shore = (radius = 100) =>
     },
   );
 
-/** All that player 1 and a spectator receive. */
-async function received(game, room, seed) {
+/** All that player 1 and a spectator receive. `isPunctual`: the seed has no say in when player 2 acts. */
+async function received(game, room, seed, isPunctual = false) {
   const receive = vi.spyOn(Client.prototype, "receive");
   let spies;
   await play(
@@ -73,10 +76,7 @@ async function received(game, room, seed) {
       for (let turn = 0; turn < 6; turn++) {
         spy.room.setInput({ x: turn % 4 < 2 ? 1 : -1, fire: true });
         other.stall(300);
-        // Between batches an input also confirms frames, and all are told how far the room has got.
-        const [waitMs, acts] = room.sendRateHz
-          ? [100, true]
-          : [50 * random.int(1, 4), random.int(0, 2)];
+        const [waitMs, acts] = isPunctual ? [100, true] : [50 * random.int(1, 4), random.int(0, 2)];
         world.run(waitMs);
         if (acts) other.room.setInput({ x: (turn % 2 ? 1 : -1) / random.int(1, 4) });
         world.run(2600 + 500 * turn - world.timeMs);
@@ -96,17 +96,27 @@ async function received(game, room, seed) {
   return all;
 }
 
-test.each([
-  {},
-  { lateWindowFrames: 10 },
-  { lateWindowFrames: 10, sendRateHz: 10, spectatorDelayMs: 500 },
-])(
+test.each([{}, { lateWindowFrames: 10, sendRateHz: 10, spectatorDelayMs: 500 }])(
   "worlds that differ only in what is far give a player and a spectator the same bytes: %o",
   async (room) => {
-    const first = await received(shore(), room, 0);
-    for (const seed of [1, 2]) expect(await received(shore(), room, seed)).toEqual(first);
+    const inWorld = (seed) => received(shore(), room, seed, !!room.lateWindowFrames);
+    const first = await inWorld(0);
+    for (const seed of [1, 2]) expect(await inWorld(seed)).toEqual(first);
   },
 );
+
+// Everyone is told which frames are final, and that follows the slowest link.
+test("a late input from afar gives a player no correction, and the same deltas", async () => {
+  const deltasIn = async (seed) => {
+    const [messages] = await received(shore(), { lateWindowFrames: 10 }, seed);
+    return messages
+      .flatMap((hex) => decodeDownstream(Buffer.from(hex, "hex")).frames ?? [])
+      .map(({ update }) => update && decodeUpdate(0, update, plainStore).deltas);
+  };
+  const first = await deltasIn(0);
+  expect(first.flat().length).toBeGreaterThan(100);
+  for (const seed of [1, 2]) expect(await deltasIn(seed)).toEqual(first);
+});
 
 test("those worlds give other bytes to one who is near it all", async () => {
   const game = shore(2 * FAR);

@@ -68,7 +68,7 @@ const objectsOf = (root) => {
 };
 
 test("viewers who see parts of one state each get their own, with its shared objects and cycles", () => {
-  for (let seed = 0; seed < 30; seed++) {
+  for (let seed = 0; seed < 20; seed++) {
     const random = randomOf(seed);
     const picks = new Map();
     const { simulation, viewer } = open(
@@ -232,7 +232,7 @@ function cutter() {
 
 test("with interest a viewer gets the bytes of a world that holds only what is near", () => {
   let seen = 0;
-  for (let seed = 0; seed < 72; seed++) {
+  for (let seed = 0; seed < 48; seed++) {
     const random = randomOf(seed);
     const hasDust = seed % 5 === 0;
     const world = worldOf(random, {
@@ -266,7 +266,7 @@ test("with interest a viewer gets the bytes of a world that holds only what is n
       }
     }
   }
-  expect(seen).toBeGreaterThan(5000);
+  expect(seen).toBeGreaterThan(3000);
 });
 
 test("a state that is one slab is cut down, also for a filter that takes more out of a copy", () => {

@@ -4,6 +4,41 @@ import { blend, interest as declareInterest, effect } from "../../../src/sim/ind
 const SIDE = 1000;
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
+/** In state mode: a page has what is near, and of the margin what it had. It looks at every entity. */
+function sightChecker(around, { report, same }) {
+  const worlds = new Map();
+  const entitiesOf = ({ wolves, bushes }) =>
+    new Map([...wolves, ...bushes.map((bush) => [`${bush.x} ${bush.y}`, bush])]);
+  return {
+    committed({ epoch, frame, simulation: { state } }) {
+      const { scouts, wolves, bushes } = state;
+      worlds.set(`${epoch} ${frame}`, structuredClone({ scouts, wolves, bushes }));
+    },
+    started({ name }, client) {
+      let had;
+      client.on("status", () => {
+        had = undefined;
+      });
+      client.on("confirmed", ({ epoch, frame, state }) => {
+        const world = worlds.get(`${epoch} ${frame}`);
+        const [before, has] = [had, entitiesOf(state)];
+        const [member] = client.mode.simulation.roster;
+        // Spectators may start over from a keyframe, and skip what came between.
+        had = member && client.status === "connected" ? has : undefined;
+        if (!world) return;
+        const [area, all] = [around(world, member?.player), entitiesOf(world)];
+        for (const [key, it] of has) same(`${name}'s entity ${key}`, it, all.get(key));
+        for (const [key, it] of all) {
+          const share = area ? distance(area, it) / area.radius : Infinity;
+          const isDue = share <= 1 || (share <= 1.1 && (before ?? has).has(key));
+          if (has.has(key) === isDue) continue;
+          report(`${name} ${isDue ? "lacks" : "has"} an entity at ${share} of its radius.`);
+        }
+      });
+    },
+  };
+}
+
 export const interest = {
   /** Each player has a scout, which sees some of the wolves and bushes. A tap may take it anywhere. */
   interest: [
@@ -53,6 +88,9 @@ export const interest = {
             wolf.x = (wolf.x + ctx.random.int(0, 8)) % SIDE;
             if (ctx.random.next() < 0.01) ctx.emit(wolf.id % 2 ? "howled" : "bit", { ...wolf });
           }
+        },
+        before(world) {
+          if (has.stateMode) world.checkers.push(sightChecker(around, { report, same }));
         },
         play(room) {
           const { wolves, prowledFrames } = room.confirmed.state;
