@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { localRoom } from "../../src/local/index.ts";
+import { stateMode } from "../../src/modes/state/index.ts";
 import { playReplay } from "../../src/page/replay/index.ts";
 import { blend, interest, lagCompensation, slab, table } from "../../src/sim/index.ts";
 import { play, seated } from "../support/play.ts";
@@ -80,50 +81,6 @@ test.each([
   );
 });
 
-test("what trembles on the edge enters once, and leaves only when it is well out", () =>
-  play(
-    (world) => {
-      const viewer = seated(world);
-      const counts = (ms) =>
-        changesOf(
-          watch(world, viewer, ms, (view) =>
-            keysOf(view)
-              .map((it) => it.length)
-              .join(),
-          ),
-        );
-      const walk = (x, ms) => {
-        viewer.room.setInput({ x });
-        return counts(ms);
-      };
-      const trembling = Array.from({ length: 20 }, (_, i) => walk(i % 2 ? -1 : 1, 100));
-      expect(trembling.slice(1).flat()).toEqual([]);
-      expect(keysOf(viewer.room.view())).toEqual([[0], [RADIUS + 3]]);
-      expect(walk(-1, 500).at(-1)).toBe("0,0");
-    },
-    { game: woodsWith({ setup: withWolves(at(RADIUS + 3), at(RADIUS + 3)) }) },
-  ));
-
-test("what runs through the area moves evenly from edge to edge, each time that it comes round", () =>
-  play(
-    (world) => {
-      const xs = watch(world, seated(world), 7000, ({ wolves }) => wolves.get(0)?.x ?? NaN).slice(
-        3,
-      );
-      const steps = stepsOf(xs).filter((step) => !Number.isNaN(step));
-      expect(changesOf(xs.map(Number.isNaN)).length).toBeGreaterThanOrEqual(4);
-      for (const step of steps) expect(step / 4).toBeCloseTo(1, 0.9);
-      expect(Math.min(...xs.filter(Number.isFinite))).toBeCloseTo(-RADIUS + 2, -0.7);
-      expect(Math.max(...xs.filter(Number.isFinite))).toBeCloseTo(1.1 * RADIUS - 2, -0.7);
-    },
-    {
-      game: woodsWith({
-        setup: withWolves(at(0)),
-        step: ({ wolves }, { frame }) => (wolves.get(0).x = ((8 * frame) % 640) - 320),
-      }),
-    },
-  ));
-
 test("a player who warps sees at once who is there, at the time that they are drawn at", () =>
   play(
     (world) => {
@@ -162,13 +119,84 @@ test("a correction that takes an entity out of the area is drawn until it has fa
     },
   ));
 
-describe.each([["the default mode", (game) => game]])("in %s", (_, inMode) => {
+describe.each([
+  ["the default mode", (game) => game],
+  [
+    "state mode",
+    (game) => stateMode(game, { visibleTo: (state) => state, effectVisibleTo: () => true }),
+  ],
+])("in %s", (_, inMode) => {
+  test("what trembles on the edge enters once, and leaves only when it is well out", () =>
+    play(
+      (world) => {
+        const viewer = seated(world);
+        const counts = (ms) =>
+          changesOf(
+            watch(world, viewer, ms, (view) =>
+              keysOf(view)
+                .map((it) => it.length)
+                .join(),
+            ),
+          );
+        const walk = (x, ms) => {
+          viewer.room.setInput({ x });
+          return counts(ms);
+        };
+        const trembling = Array.from({ length: 20 }, (_, i) => walk(i % 2 ? -1 : 1, 100));
+        expect(trembling.slice(1).flat()).toEqual([]);
+        expect(keysOf(viewer.room.view())).toEqual([[0], [RADIUS + 3]]);
+        expect(walk(-1, 500).at(-1)).toBe("0,0");
+      },
+      { game: inMode(woodsWith({ setup: withWolves(at(RADIUS + 3), at(RADIUS + 3)) })) },
+    ));
+
+  test("what runs through the area moves evenly from edge to edge, each time that it comes round", () =>
+    play(
+      (world) => {
+        const xs = watch(world, seated(world), 7000, ({ wolves }) => wolves.get(0)?.x ?? NaN).slice(
+          3,
+        );
+        expect(changesOf(xs.map(Number.isNaN)).length).toBeGreaterThanOrEqual(4);
+        stepsOf(xs).forEach((step, i) => {
+          if (Number.isNaN(step)) return;
+          // In state mode it waits where it was first and last sent.
+          if (Math.abs(xs[i]) < 0.75 * RADIUS) expect(step / 4).toBeCloseTo(1, 0.9);
+          else expect(step >= 0 && step < 4.3).toBe(true);
+        });
+        const shown = xs.filter(Number.isFinite);
+        expect(Math.min(...shown)).toBeGreaterThanOrEqual(-RADIUS);
+        expect(Math.min(...shown)).toBeLessThan(-0.8 * RADIUS);
+        expect(Math.max(...shown)).toBeLessThanOrEqual(1.1 * RADIUS);
+        expect(Math.max(...shown)).toBeGreaterThan(0.9 * RADIUS);
+      },
+      {
+        game: inMode(
+          woodsWith({
+            setup: withWolves(at(0)),
+            step: ({ wolves }, { frame }) =>
+              wolves.forEach((wolf) => {
+                wolf.x = ((8 * frame) % 640) - 320;
+              }),
+          }),
+        ),
+      },
+    ));
+
   test("localRoom shows only what is near", async () => {
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
     onTestFinished(() => void vi.useRealTimers());
     const room = await localRoom(inMode(woodsWith({ setup })));
     vi.advanceTimersByTime(100);
     expect(keysOf(room.view())).toEqual(NEAR);
+    for (const x of [1, -1, -1]) {
+      room.setInput({ x });
+      vi.advanceTimersByTime(x > 0 ? 100 : 50);
+      // What has come into sight stays, within the margin.
+      expect(keysOf(room.view())).toEqual([
+        [0, 1, 3],
+        [99, 101],
+      ]);
+    }
     room.leave();
   });
 

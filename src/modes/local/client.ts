@@ -92,7 +92,7 @@ export class LocalClientMode implements ClientMode {
     const { simulation } = this.#source.mode;
     const { frame, roster, result, sleep, constants } = simulation;
     const player = memberOf(roster, this.#playerId)?.player ?? null;
-    const state = this.#filter ? this.#filter.state(simulation, player) : simulation.state;
+    const state = this.#filter ? this.#filter.ofSoleViewer(simulation, player) : simulation.state;
     Object.assign(this.simulation, { frame, state, roster, result, sleep, constants });
     return player;
   }

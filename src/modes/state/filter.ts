@@ -5,7 +5,7 @@ import { type Area, checkPlace, isNear, type Place } from "../../sim/interest/ne
 import { runApart } from "../../sim/run-apart.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import type { PartTracker, Store } from "../../sim/state/store.ts";
-import { dropFar } from "./interest/drop-far.ts";
+import { dropFar, type Kept } from "./interest/drop-far.ts";
 import type { StateMode } from "./mode.ts";
 
 export const runFilter = <T>(simulation: Simulation, player: Player | null, filter: () => T): T =>
@@ -25,6 +25,7 @@ export class Filter {
   #scratch: unknown;
   #scratchParts: PartTracker | undefined;
   #near: Simulation | undefined;
+  #kept: Kept = [];
 
   constructor(store: Store, mode: StateMode) {
     this.#store = store;
@@ -47,14 +48,16 @@ export class Filter {
     return seen;
   }
 
-  /** What a replay shows of a player's page. Valid until the next call. */
-  replayed(simulation: Simulation, player: Player | null): unknown {
+  /** What the room would send, for a replay or a local room, whose filter has one viewer. Valid until the next call. */
+  ofSoleViewer(simulation: Simulation, player: Player | null): unknown {
     const { game } = simulation;
     const { interest } = game;
     if (!interest) return this.state(simulation, player);
     this.#near ??= new Simulation(game);
     const { state } = this.#near.copyFrom(simulation);
-    runFilter(simulation, player, () => dropFar(interest, state, interest.areaOf(state, player)));
+    this.#kept = runFilter(simulation, player, () =>
+      dropFar(interest, state, interest.areaOf(state, player), this.#kept),
+    );
     return this.state(this.#near, player);
   }
 

@@ -32,7 +32,7 @@ export class Perspective {
     }
     // Before their join and after they have left, the player is shown what a spectator is.
     const player = memberOf(simulation.roster, this.playerId)?.player ?? null;
-    this.state = filter.replayed(simulation, player);
+    this.state = filter.ofSoleViewer(simulation, player);
     // The match's own history has what was hidden too.
     this.#history = simulation.run(() =>
       (this.#history ?? game.rewind?.emptyHistory)
