@@ -40,3 +40,16 @@ export class Child<Calls extends Functions> {
     if ((await this.#exit) !== null) throw new Error("A contender failed. Its error is above.");
   }
 }
+
+/** Runs `use` with a new process of `script`, which meets no other's garbage or compiled code. */
+export async function withChild<Calls extends Functions, T>(
+  script: string,
+  use: (child: Child<Calls>) => Promise<T>,
+): Promise<T> {
+  const child = new Child<Calls>(script);
+  try {
+    return await use(child);
+  } finally {
+    await child.stop();
+  }
+}

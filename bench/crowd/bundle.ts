@@ -2,18 +2,19 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "esbuild";
 
-/** Bundles child.ts, with the `src` of `checkout` in place of this repository's. */
-export async function bundleChild(checkout: string, outfile: string): Promise<void> {
+/** Bundles a file of this folder, with the `src` of `checkout` in place of this repository's. */
+export async function bundleChild(file: string, checkout: string, outfile: string): Promise<void> {
   if (!existsSync(resolve(checkout, "src/testing/world.ts"))) {
     throw new Error(`"${checkout}" is not a checkout of Rollroom's repository.`);
   }
   await build({
-    entryPoints: ["bench/crowd/child.ts"],
+    entryPoints: [`bench/crowd/${file}`],
     outfile,
     bundle: true,
     format: "esm",
     platform: "node",
     packages: "external",
+    alias: { rollroom: resolve(checkout, "src/sim/index.ts") },
     plugins: [
       {
         name: "checkout",

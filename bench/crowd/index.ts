@@ -3,6 +3,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Benchmark, count, type Options, printTable, type Row } from "../benchmark.ts";
 import { BUILT, setUp } from "../peers/processes.ts";
+import { inBrowser, SLOWDOWN } from "./browser.ts";
 import { bundleChild } from "./bundle.ts";
 import { CASES, type Case } from "./cases.ts";
 import { inChild, inVirtualTime, onSockets } from "./measure.ts";
@@ -29,6 +30,7 @@ export default {
     "room-only": { help: "leaves the measured client out" },
     sockets: { help: "measures the room alone, in real time and on real sockets" },
     colyseus: { help: "the same, and also Colyseus with a StateView for each player" },
+    browser: { help: `counts the example's draws in a Chromium that is slowed ${SLOWDOWN} times` },
     profile: { value: "FOLDER", help: "writes a .cpuprofile of each room and client there" },
   },
   async run(options) {
@@ -58,8 +60,15 @@ export default {
 
     try {
       if (options.colyseus) await setUp();
-      for (const [code, folder] of checkouts) await bundleChild(folder, `${built}/${code}.mjs`);
+      const file = options.browser ? "example-child.ts" : "child.ts";
+      for (const [code, folder] of checkouts)
+        await bundleChild(file, folder, `${built}/${code}.mjs`);
       for (const players of sizes) {
+        if (options.browser) {
+          const run = { players, warmUpMs, forMs, profile: undefined };
+          rows.push({ players, ...(await inBrowser(`${built}/this.mjs`, run)) });
+          continue;
+        }
         for (const name of names) {
           for (const [code] of checkouts) {
             const script = `${built}/${code}.mjs`;
@@ -74,6 +83,6 @@ export default {
     } finally {
       rmSync(built, { recursive: true, force: true });
     }
-    printTable("CPU in ms a second, and bytes for one player", rows);
+    printTable(options.browser ? "Draws" : "CPU in ms a second, and bytes for one player", rows);
   },
 } satisfies Benchmark;

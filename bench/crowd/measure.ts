@@ -1,20 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { TICK_RATE } from "../../examples/blobs/rules/world.ts";
 import type { Row } from "../benchmark.ts";
-import { Child } from "../child-process.ts";
+import { type Child, withChild } from "../child-process.ts";
 import type { Case, Run } from "./cases.ts";
 import type { Calls } from "./child.ts";
 import type { RoomTotals } from "./meter.ts";
 
-/** Runs `use` with a new process of `script`, so that nothing meets another's garbage or compiled code. */
-export async function inChild<T>(script: string, use: (child: Child<Calls>) => Promise<T>) {
-  const child = new Child<Calls>(script);
-  try {
-    return await use(child);
-  } finally {
-    await child.stop();
-  }
-}
+export const inChild = <T>(script: string, use: (child: Child<Calls>) => Promise<T>): Promise<T> =>
+  withChild(script, use);
 
 function roomFigures(room: RoomTotals, { players }: Run): Row {
   if (room.players !== players) throw new Error(`Only ${room.players} players stayed.`);

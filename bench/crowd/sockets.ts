@@ -7,8 +7,7 @@ import { serve as serveOnNode } from "../../src/hosts/node.ts";
 import { joinRoom } from "../../src/page/index.ts";
 import { socketUrl } from "../../src/protocol/url.ts";
 import type { Game } from "../../src/sim/game-types.ts";
-import { type Case, ROOM_ID as roomId, roomOptionsOf } from "./cases.ts";
-import { gameOf } from "./games.ts";
+import { ROOM_ID as roomId } from "./cases.ts";
 import { play } from "./hand.ts";
 import { meterServer } from "./meter.ts";
 import { Sender } from "./sender.ts";
@@ -21,8 +20,7 @@ const SPARE_MS = 10;
 const held = { frames: 0, players: 0, cells: 0 };
 export const measureServer = meterServer(() => held);
 
-export async function serve(it: Case): Promise<string> {
-  const game = gameOf(it);
+export function serve(game: Game, roomOptions: object = {}) {
   const counted: Game = {
     ...game,
     step(state, ctx) {
@@ -31,13 +29,12 @@ export async function serve(it: Case): Promise<string> {
       Object.assign(held, { frames: ctx.frame, players: names.size, cells: cells.size });
     },
   };
-  const options = { ...roomOptionsOf(it), port: 0, hostname: "127.0.0.1", log() {} };
-  return (await serveOnNode(counted, { ...options, dataDir: false })).url;
+  const options = { ...roomOptions, port: 0, hostname: "127.0.0.1", log() {} };
+  return serveOnNode(counted, { ...options, dataDir: false });
 }
 
 /** One real client that does not predict tells the room's frame. The rest decode nothing. */
-export async function fill(it: Case, url: string, players: number): Promise<void> {
-  const game = gameOf(it);
+export async function fill(game: Game, url: string, players: number): Promise<void> {
   const room = await joinRoom(game, { url, roomId, WebSocket, maxPredictionFrames: 0 });
   let newest = { frame: room.confirmed.frame, atMs: performance.now() };
   room.on("confirmed", ({ frame }) => {
@@ -46,7 +43,7 @@ export async function fill(it: Case, url: string, players: number): Promise<void
   play(0, (input) => room.setInput(input));
 
   async function join(player: number): Promise<void> {
-    let sender: Sender;
+    let sender: Sender | undefined;
     let plays = false;
     const socket = new RawSocket(socketUrl(url, roomId), {
       opened() {
@@ -60,12 +57,12 @@ export async function fill(it: Case, url: string, players: number): Promise<void
       },
     });
     const batchEnd = Math.min(players, (Math.floor(player / JOINS_AT_ONCE) + 1) * JOINS_AT_ONCE);
-    while ((room.confirmed.state as State).names.size < batchEnd) await sleep(10);
+    while (!sender || (room.confirmed.state as State).names.size < batchEnd) await sleep(10);
     plays = true;
     play(player, (input) => {
       const ahead = Math.ceil((performance.now() - newest.atMs + SPARE_MS) / FRAME_MS);
-      const frame = newest.frame + Math.min(ahead, it.sendsState ? 3 : 2);
-      if (sender.input(input, frame, newest.frame)) socket.paused = false;
+      const frame = newest.frame + Math.min(ahead, game.mode.name === "state" ? 3 : 2);
+      if (sender?.input(input, frame, newest.frame)) socket.paused = false;
     });
   }
 

@@ -3,15 +3,16 @@ import { resolve } from "node:path";
 import { build } from "esbuild";
 import type { Browser, Page } from "puppeteer-core";
 import type { Game } from "rollroom";
-import { type ClientRoom, joinRoom } from "rollroom/client";
+import { joinRoom } from "rollroom/client";
 import { serve } from "rollroom/node";
 import { WebSocket } from "ws";
 import arena from "../../examples/arena/game.ts";
 import crateball from "../../examples/physics/game.ts";
 import { randomInput } from "../../src/testing/bot.ts";
 import { launch } from "../../test/support/browsers.ts";
-import { type Benchmark, count, mean, percent, printTable, quantile } from "../benchmark.ts";
+import { type Benchmark, count, printTable } from "../benchmark.ts";
 import { seeded } from "../peers/workload.ts";
+import { measureDraws, PHONE } from "./draws.ts";
 import { farServer } from "./far-server.ts";
 
 const EXAMPLES = {
@@ -27,12 +28,8 @@ const SETTINGS = {
 const RTT_MS = 150;
 const OTHERS = 3;
 const CHANGES_PER_SECOND = 6;
-const ON_TIME_MS = 20;
 const WARM_UP_MS = 5000;
-const PHONE = { width: 844, height: 390, isMobile: true, hasTouch: true };
 const roomId = "slow";
-
-declare const room: ClientRoom;
 
 /** The example's page, whose `joinRoom` also gets `options`. */
 async function scriptOf(folder: string, options: object): Promise<string> {
@@ -86,20 +83,6 @@ async function steer(page: Page, forMs: number): Promise<void> {
   }
 }
 
-async function watchDraws(forMs: number) {
-  const before = room.stats;
-  const [gaps, delays]: [number[], number[]] = [[], []];
-  const draw = (): Promise<number> => new Promise(requestAnimationFrame);
-  const startMs = await draw();
-  for (let lastMs = startMs; lastMs - startMs < forMs; ) {
-    const nowMs = await draw();
-    gaps.push(nowMs - lastMs);
-    if (gaps.length % 10 === 1) delays.push(room.stats.budgetDelayFrames);
-    lastMs = nowMs;
-  }
-  return { gaps, delays, before, after: room.stats, status: room.status };
-}
-
 async function measure(
   browser: Browser,
   { game, folder }: (typeof EXAMPLES)["arena"],
@@ -118,25 +101,8 @@ async function measure(
     await page.waitForFunction("window.room", { polling: 100, timeout: 90_000 });
     await page.emulateCPUThrottling(slowdown);
     await steer(page, WARM_UP_MS);
-    const session = await page.createCDPSession();
-    await session.send("Performance.enable", { timeDomain: "threadTicks" });
-    const [seen] = await Promise.all([page.evaluate(watchDraws, forMs), steer(page, forMs)]);
-    const { gaps, delays, before, after, status } = seen;
-    const { metrics } = await session.send("Performance.getMetrics");
-    const msPerDraw = (metric: string): string =>
-      `${((1000 * (metrics.find(({ name }) => name === metric)?.value ?? NaN)) / gaps.length).toFixed(1)} ms`;
-    if (status !== "connected" || after.desyncs) throw new Error("The page fell out of the match.");
-    const rollbacks = after.rollbacks - before.rollbacks;
-    return {
-      [`within ${ON_TIME_MS} ms`]: percent(mean(gaps.map((ms) => +(ms <= ON_TIME_MS)))),
-      "draws a second": (1000 / mean(gaps)).toFixed(1),
-      "95th percentile": `${quantile(gaps, 0.95).toFixed(0)} ms`,
-      "CPU a draw": msPerDraw("TaskDuration"),
-      "of it script": msPerDraw("ScriptDuration"),
-      "rollbacks a second": ((1000 * rollbacks) / forMs).toFixed(1),
-      depth: ((after.resimulatedFrames - before.resimulatedFrames) / rollbacks || 0).toFixed(1),
-      "delay, frames": mean(delays).toFixed(1),
-    };
+    const [figures] = await Promise.all([measureDraws(page, forMs), steer(page, forMs)]);
+    return figures;
   } finally {
     await page.close();
     dismiss();
