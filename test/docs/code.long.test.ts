@@ -18,7 +18,7 @@ const OUT_OF_REACH =
 // Servers and clients are real. Only where they listen, store and connect is the test's choice.
 const { host, opened } = vi.hoisted(() => {
   const opened = [];
-  async function serve(game, { publicDir, dataDir, ...options } = {}) {
+  async function serve(game, { publicDir, dataDir, cluster, ...options } = {}) {
     const { serve } = await vi.importActual("rollroom/node");
     const server = await serve(game, {
       dataDir: false,
