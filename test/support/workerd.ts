@@ -34,7 +34,7 @@ export async function startWorkerd(
     durableObjectsPersist: dataDir ?? join(folder.path, "data"),
     assets: assets && { directory: resolve(assets), routerConfig: { has_user_worker: true } },
   };
-  // Miniflare only starts workerd, and does that in half the time on a recent Node.
+  // Miniflare only starts workerd, and loads faster on a recent Node.
   const node = process.env.NEW_NODE ?? process.execPath;
   const command = [node, "test/support/miniflare.js", JSON.stringify(options)];
   const server = await startProcess(command, { TMPDIR: folder.path }, detached);
