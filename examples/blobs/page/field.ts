@@ -10,7 +10,7 @@ const PELLET_COLORS = [1, 2, 3, 4, 5, 6].map((it) => colorOf(it, 68));
 
 const canvas = byId<HTMLCanvasElement>("field");
 const pen = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
-const camera = { x: 0, y: 0, atMs: -Infinity };
+const camera = { x: 0, y: 0, halfWidth: 0, halfHeight: 0, atMs: -Infinity };
 
 function follow(goal: Point, nowMs: number): void {
   const kept = Math.min(
@@ -22,6 +22,10 @@ function follow(goal: Point, nowMs: number): void {
   camera.atMs = nowMs;
 }
 
+const isOnScreen = ({ x, y }: Point, radius: number): boolean =>
+  Math.abs(x - camera.x) < camera.halfWidth + radius &&
+  Math.abs(y - camera.y) < camera.halfHeight + radius;
+
 function circle({ x, y }: Point, radius: number): void {
   pen.moveTo(x + radius, y);
   pen.arc(x, y, radius, 0, 2 * Math.PI);
@@ -32,6 +36,7 @@ function drawGround(): void {
   const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const scale = Math.hypot(width, height) / 2 / (SIGHT - SLACK);
+  Object.assign(camera, { halfWidth: width / 2 / scale, halfHeight: height / 2 / scale });
   pen.resetTransform();
   pen.fillStyle = "#10152b";
   pen.fillRect(0, 0, width, height);
@@ -44,11 +49,12 @@ function drawGround(): void {
   }
 }
 
-/** It draws all that the view holds, since `interest` has left only what is near. */
+/** Thanks to `interest`, the view holds about 200 of the 3,000 pellets. */
 export function drawField(view: State, playerId: number, nowMs: number): void {
   follow(sightOf(view, playerId), nowMs);
   drawGround();
   for (const [row, pellet] of view.food) {
+    if (!isOnScreen(pellet, PELLET_RADIUS)) continue;
     pen.beginPath();
     circle(pellet, PELLET_RADIUS);
     pen.fillStyle = PELLET_COLORS[row % PELLET_COLORS.length] as string;
@@ -56,6 +62,7 @@ export function drawField(view: State, playerId: number, nowMs: number): void {
   }
   Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineWidth: 4 });
   for (const cell of [...view.cells.values()].sort((a, b) => a.radius - b.radius)) {
+    if (!isOnScreen(cell, cell.radius)) continue;
     pen.beginPath();
     circle(cell, cell.radius - 2);
     pen.fillStyle = colorOf(cell.owner);
