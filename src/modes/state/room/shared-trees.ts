@@ -17,6 +17,7 @@ import type { Section } from "../../../sim/state/slab/section.ts";
 import type { Store } from "../../../sim/state/store.ts";
 import { MAX_SOURCE_DEPTH, type Source } from "../wire/capture.ts";
 import { Chunks } from "../wire/chunks.ts";
+import { PackedTable } from "../wire/packed-table.ts";
 import type { Rounding } from "../wire/precision.ts";
 import { adapterFor, fieldValuesOf, wrapSection } from "../wire/store-adapter.ts";
 import { type Branch, isBranch, isSame, type Tree } from "../wire/tree.ts";
@@ -53,6 +54,15 @@ export class Node {
   }
 }
 
+/** Finding an object costs about as much as capturing this many leaves. A few are not worth counting. */
+const LEAVES_PER_FIND = 2;
+const FREE_FINDS = 64;
+
+function leavesOf(tree: Tree): number {
+  if (tree instanceof PackedTable) return tree.cells.length;
+  return isBranch(tree) ? tree.items.reduce<number>((sum, item) => sum + leavesOf(item), 0) : 1;
+}
+
 function markOpen(from: Node | undefined): void {
   for (let node = from; node?.isClosed; node = node.parent) node.isClosed = false;
 }
@@ -61,6 +71,8 @@ function markOpen(from: Node | undefined): void {
 export class SharedTrees implements Source {
   /** Of this frame alone. */
   readonly known: KnownChanges = new Map();
+  /** What finding this frame's objects cost, less what sharing has saved, in leaves of a tree. */
+  unpaid = 0;
   /** For closed objects. */
   maker: TreeMaker;
   readonly #store: Store;
@@ -95,6 +107,7 @@ export class SharedTrees implements Source {
     // Some stores capture the root in a way of its own.
     markOpen(found[0]);
     for (let i = 0; i < found.length; i++) this.#findBelow(found[i] as Node, state);
+    this.unpaid = LEAVES_PER_FIND * (found.length - FREE_FINDS);
     if (this.#nodes.size === found.length) return;
     for (const node of this.#lastFound)
       if (node.walk !== this.#walk) this.#nodes.delete(node.object);
@@ -149,7 +162,10 @@ export class SharedTrees implements Source {
     if (!node.rounding) {
       node.tree = this.maker.visit(value, node.tree ?? old, rounding) as Branch;
       node.rounding = rounding;
-    } else if (node.tree !== old && isBranch(old)) this.#share(old, node.tree as Branch, rounding);
+    } else {
+      if (this.unpaid > 0) this.unpaid -= leavesOf(node.tree);
+      if (node.tree !== old && isBranch(old)) this.#share(old, node.tree as Branch, rounding);
+    }
     return node.tree;
   }
 

@@ -18,6 +18,9 @@ import type { VisibleEffect } from "../wire/update.ts";
 import { writeDelta } from "../wire/write-delta.ts";
 import { SharedTrees } from "./shared-trees.ts";
 
+/** Where viewers have too little in common for sharing to pay, it is tried again after this many frames. */
+const FRAMES_APART = 20;
+
 /** What one viewer sees of one frame. */
 export interface View {
   readonly tree: Tree;
@@ -50,6 +53,8 @@ export class Visibility {
   #shown: Shown | undefined;
   /** Whether the last frame had several filtered viewers. One alone has no one to share with. */
   #hasCrowd = false;
+  /** For how many more frames viewers share nothing. */
+  #framesApart = 0;
 
   constructor(game: Game, mode: StateMode) {
     this.#game = game;
@@ -80,7 +85,7 @@ export class Visibility {
       return { tree: shown.whole.tree };
     }
     shown.filtered++;
-    if (!shown.source && (shown.filtered > 1 || this.#hasCrowd)) {
+    if (!shown.source && !this.#framesApart && (shown.filtered > 1 || this.#hasCrowd)) {
       this.#trees.open(state);
       shown.source = this.#trees;
     }
@@ -89,14 +94,19 @@ export class Visibility {
 
   /** Drops what viewers share: its frame may have been made again, with another result. */
   forget(): void {
-    if (this.#shown?.filtered) this.#hasCrowd = this.#shown.filtered > 1;
+    const { filtered, source } = this.#shown ?? {};
+    if (filtered) {
+      this.#hasCrowd = filtered > 1;
+      if (!source) this.#framesApart = Math.max(0, this.#framesApart - 1);
+      else if (filtered > 1 && source.unpaid > 0) this.#framesApart = FRAMES_APART;
+    }
     this.#shown = undefined;
   }
 
   delta(base: Tree, tree: Tree): Uint8Array {
     const whole = this.#shown?.whole?.tree === tree ? this.#shown?.whole : undefined;
     if (whole?.delta && whole.base === base) return whole.delta;
-    const { known } = this.#trees;
+    const known = this.#trees.known.size ? this.#trees.known : undefined;
     const delta = this.#chunks.write((it) => writeDelta(it, base, tree, this.#rounding, known));
     if (delta.length > MAX_STATE_BYTES) tooLarge();
     if (whole) Object.assign(whole, { base, delta });

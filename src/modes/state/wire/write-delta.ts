@@ -54,7 +54,8 @@ export function isEqual(old: Tree, next: Tree, known?: KnownChanges): boolean {
   if (isSame(old, next)) return true;
   if (!isBranch(old) || !isBranch(next) || old.kind !== next.kind) return false;
   if (known?.get(next)?.base === old) return false;
-  if (hasKeys(next.kind) && !allEqual(old.keys ?? [], next.keys ?? [])) return false;
+  const needsKeys = hasKeys(next.kind) && old.keys !== next.keys;
+  if (needsKeys && !allEqual(old.keys ?? [], next.keys ?? [])) return false;
   return next instanceof PackedTable && next.hasColumnsOf(old)
     ? next.equals(0, old, 0, next.keys.length)
     : allEqual(old.items, next.items, known);
