@@ -81,7 +81,7 @@ export async function held(
   try {
     for (let rooms = from, failures = 0; rooms <= MAX_ROOMS && failures < 2; ) {
       await load.fillTo(rooms);
-      const { hosts, database, generator, onTime, lost } = await load.measure(seconds);
+      const { hosts, database, generator, idle, onTime, lost } = await load.measure(seconds);
       const holds = onTime >= 0.99 && !lost;
       rows.push({
         setup: name,
@@ -91,6 +91,7 @@ export async function held(
         servers: hosts.map((share) => percent(share, 0)).join(" + "),
         database: percent(database),
         generator: percent(generator, 0),
+        "cores left idle": idle.toFixed(2),
       });
       failures = holds ? 0 : failures + 1;
       if (holds) rooms = 5 * Math.ceil((rooms * (Math.max(...hosts) < 0.4 ? 1.5 : 1.2)) / 5);
