@@ -6,8 +6,10 @@
 //   WELCOME   JSON
 //   PAYLOAD   as SNAPSHOT. Its chunks follow the welcome, unless the hello had the welcome's `payloadId`
 //   SNAPSHOT  how many chunks follow this one, the chunk as packing.ts compresses it
-//   FRAMES    [ANSWERS: a list of answers], then frames to the end: see record-codec.ts
-//   EARLY     player id, frame, patch over the neutral input, [SEEN: a stamp for lag compensation]
+//   FRAMES    [ANSWERS: a list of answers], [EARLY_INPUTS: as EARLY], then frames to the end: see
+//             record-codec.ts
+//   EARLY     a list of: player id, doubled and plus 1 if a stamp for lag compensation follows; frame;
+//             patch over the neutral input; [the stamp]
 //   PONG      the room's time when the oldest unanswered ping arrived
 //   ASLEEP    `ctx.timeMs` as it would be now. No frame is coming, so the client may beat and not ping
 //   BEAT      answers one: see beat.ts
@@ -57,13 +59,12 @@ export const ASLEEP = 11;
 const AHEAD_OF_DEPLOY = 0x10;
 const MOVED = 0x20;
 const ANSWERS = 0x10;
-const SEEN = 0x10;
+const EARLY_INPUTS = 0x20;
 const LINE = 0x10;
 const LINE_ANSWER = 0x20;
 const FLAGS = {
   [ERROR]: AHEAD_OF_DEPLOY | MOVED,
-  [FRAMES]: ANSWERS,
-  [EARLY]: SEEN,
+  [FRAMES]: ANSWERS | EARLY_INPUTS,
   [HINT]: LINE | LINE_ANSWER,
 };
 
@@ -135,6 +136,7 @@ export interface Early {
 
 export interface Batch {
   readonly answers: readonly Answer[];
+  readonly early: readonly Early[];
   readonly frames: readonly CommittedFrame[];
 }
 
@@ -152,7 +154,7 @@ export type Downstream =
   | { readonly type: typeof WELCOME; readonly welcome: Welcome }
   | { readonly type: ChunkType; readonly chunksLeft: number; readonly chunk: Uint8Array }
   | ({ readonly type: typeof FRAMES } & Batch)
-  | ({ readonly type: typeof EARLY } & Early)
+  | { readonly type: typeof EARLY; readonly early: readonly Early[] }
   | { readonly type: typeof PONG | typeof ASLEEP; readonly timeMs: number }
   | { readonly type: typeof BEAT }
   | { readonly type: typeof RECEIPTS; readonly receipts: readonly Receipt[] }
@@ -196,10 +198,18 @@ function writeAnswer(writer: Writer, answer: Answer): void {
   if (rejectedMask) writer.uint(rejectedMask);
 }
 
-/** Makes one FRAMES message of several that have no answers. No frame is encoded again. */
-export function joinFrames(messages: readonly Bytes[], answers: readonly Answer[] = []): Bytes {
-  const head = startShort(FRAMES | (answers.length && ANSWERS));
+/**
+ * Makes one FRAMES message of several that hold only frames, and of an EARLY message. Nothing in them
+ * is encoded again.
+ */
+export function joinFrames(
+  messages: readonly Bytes[],
+  answers: readonly Answer[] = [],
+  early?: Bytes,
+): Bytes {
+  const head = startShort(FRAMES | (answers.length && ANSWERS) | (early ? EARLY_INPUTS : 0));
   if (answers.length) head.list(answers, (answer) => writeAnswer(head, answer));
+  if (early) head.raw(early.subarray(1));
   let end = messages.reduce((sum, { length }) => sum + length - 1, head.length);
   const whole = new Uint8Array(end);
   // From the last, so that each one's header is overwritten by what comes before it.
@@ -212,10 +222,13 @@ export function joinFrames(messages: readonly Bytes[], answers: readonly Answer[
   return whole;
 }
 
-export function encodeEarly({ playerId, frame, patch, seen }: Early): Bytes {
-  const writer = start(EARLY | (seen ? SEEN : 0));
-  writePatch(writer.uint(playerId).uint(frame), patch);
-  return (seen ? writeStamp(writer, seen) : writer).finish();
+export function encodeEarly(inputs: readonly Early[]): Bytes {
+  const writer = start(EARLY);
+  writer.list(inputs, ({ playerId, frame, patch, seen }) => {
+    writePatch(writer.uint(2 * playerId + +!!seen).uint(frame), patch);
+    if (seen) writeStamp(writer, seen);
+  });
+  return writer.finish();
 }
 
 export const encodePong = (timeMs: number): Bytes =>
@@ -257,6 +270,17 @@ function readAnswer(reader: Reader): Answer {
   };
 }
 
+const readEarly = (reader: Reader): Early[] =>
+  reader.list(() => {
+    const [id, frame, patch] = [reader.uint(), reader.uint(), readPatch(reader)];
+    return {
+      playerId: Math.floor(id / 2),
+      frame,
+      patch,
+      seen: id % 2 ? readStamp(reader) : undefined,
+    };
+  });
+
 function read(reader: Reader): Downstream {
   const header = readHeader(reader, FLAGS);
   const type = typeOf(header);
@@ -270,14 +294,13 @@ function read(reader: Reader): Downstream {
       return { type, chunksLeft: reader.uint(), chunk: reader.blob() };
     case FRAMES: {
       const answers = header & ANSWERS ? reader.list(() => readAnswer(reader)) : [];
+      const early = header & EARLY_INPUTS ? readEarly(reader) : [];
       const frames: CommittedFrame[] = [];
       while (reader.left) frames.push(readFrame(reader));
-      return { type, answers, frames };
+      return { type, answers, early, frames };
     }
-    case EARLY: {
-      const early = { playerId: reader.uint(), frame: reader.uint(), patch: readPatch(reader) };
-      return { type, ...early, seen: header & SEEN ? readStamp(reader) : undefined };
-    }
+    case EARLY:
+      return { type, early: readEarly(reader) };
     case PONG:
     case ASLEEP:
       return { type, timeMs: reader.int() };

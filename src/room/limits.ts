@@ -6,6 +6,12 @@ export const MAX_CATCH_UP_MS = 250;
 /** A room that sends its frames in batches makes each batch in one tick, if they are this close. */
 export const MAX_TICK_GAP_MS = 50;
 
+/** The pace of welcomes, by what each is sent. A tick has at least the allowance of `MIN_WELCOME_MS`. */
+export const WELCOME_BYTES_PER_MS = 8000;
+export const MIN_WELCOME_MS = 32;
+/** A small one counts as this much, since state mode makes a snapshot for each player. */
+export const MIN_WELCOME_BYTES = 32_000;
+
 /** A player who gives no input has played once they have stayed this long. */
 export const PLAYED_AFTER_MS = 2000;
 

@@ -49,6 +49,9 @@ export function withBots(
   const bots = staying.filter((it) => it.bot).map((it) => it.slot);
   return runApart(simulation, "bots", () => {
     const size = people.length || (watched && roster.length) ? fillToOf(simulation) : 0;
+    // Most frames: no one comes or goes, and the room has as many bots as it should.
+    const isSettled = !record.joins.length && bots.length === Math.max(0, size - people.length);
+    if (isSettled) return record;
     const kept = bots
       .filter((slot) => !people.includes(slot))
       .slice(0, Math.max(0, size - people.length));

@@ -32,6 +32,8 @@ const MAX_GENERATION_MS = 30_000;
 const SNAPSHOT_BYTES_PER_MS = 200;
 /** A state of up to this size can go into a batch's own row. */
 const SMALL_STATE_BYTES = 64 << 10;
+/** A state that is stored and older than this is never `stateIsFresh`. With a batch, that makes a second. */
+const FRESH_STATE_MS = 250;
 /** Most batches fit, and to grow a buffer costs more than to fill it. */
 const OPEN_BATCH_BYTES = 1024;
 const MAX_BATCHES = 64;
@@ -132,6 +134,11 @@ export class Journal {
     return (
       (this.#room.clock.nowMs - this.#stateAtMs) * SNAPSHOT_BYTES_PER_MS >= this.stateSize.bytes
     );
+  }
+
+  /** Whether the state was stored so lately that a write for something else can do without it. */
+  get stateIsFresh(): boolean {
+    return !this.canAffordState && this.#room.clock.nowMs - this.#stateAtMs < FRESH_STATE_MS;
   }
 
   /** At creation, and to mend a copy that was damaged. */

@@ -94,7 +94,7 @@ export class FanOut {
     const lacking = payloadId === peer.hello?.payloadId ? undefined : payload;
     const snapshot = held === undefined || !!lacking || !this.#logIsCheaper(held, frame);
     // Before the welcome, since taking a snapshot runs game code, which may throw.
-    const start = snapshot ? this.#keyframeFor(peer) : held;
+    const start = snapshot ? this.#keyframeToJoin(peer) : held;
     const follower = new Follower(peer, { ...greeting, payloadId, frame, snapshot });
     this.followers.set(peer, follower);
     if (typeof start === "number") follower.startAfter(start);
@@ -139,6 +139,12 @@ export class FanOut {
 
   #keyframeFor(peer: Peer): Keyframe {
     return (peer.spectates && this.#delayed[0]) || this.#keyframes.current();
+  }
+
+  /** A repair takes the present frame instead, to compare its own with. */
+  #keyframeToJoin(peer: Peer): Keyframe {
+    const isDelayed = peer.spectates && this.#delayFrames;
+    return (!isDelayed && this.#keyframes.recent?.()) || this.#keyframeFor(peer);
   }
 
   #logIsCheaper(after: number, upTo: number): boolean {

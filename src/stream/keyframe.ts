@@ -16,6 +16,8 @@ export interface Keyframe extends Chunks {
 export interface KeyframeSource {
   /** The keyframe that a follower would start from now. */
   current(): Keyframe;
+  /** One that will do for a joiner, who catches up from the log. It may be a little older. */
+  recent?(): Keyframe;
   /** About how large that keyframe is, in bytes. */
   size(): number;
   /** The oldest frame that `current` may yet give. The stream keeps the frames after it. */

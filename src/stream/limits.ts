@@ -20,6 +20,9 @@ export const MAX_UNSENT_BYTES = 48 << 20;
 export const SNAPSHOT_BYTES_PER_MS = 50;
 /** The pace at which snapshots are compressed, which takes about a tenth of the room's time. */
 export const PACKED_BYTES_PER_MS = 12 << 10;
+/** Joiners share a snapshot for as long as it takes to earn its bytes at this pace, up to a limit. */
+export const SHARED_SNAPSHOT_BYTES_PER_MS = 100;
+export const MAX_SHARED_SNAPSHOT_MS = 1000;
 
 /** How much of the stream is kept for clients that reconnect. */
 export const HISTORY_MS = 10_000;

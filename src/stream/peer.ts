@@ -51,6 +51,8 @@ export class Peer {
   resting = false;
   /** Why this end closed the socket. */
   error: RollroomError | undefined;
+  /** An EARLY message that goes within the next frames. */
+  early: Bytes | undefined;
   readonly openedAtMs: number;
   readonly traffic: Traffic;
   readonly #socket: Socket;
@@ -160,12 +162,13 @@ export class Peer {
       this.#isInDoubt = true;
       this.heardAtMs = nowMs;
     }
-    if (!this.#answers.length) {
+    if (!(this.#answers.length || this.early)) {
       this.send(frames);
       return;
     }
-    this.send(joinFrames([frames], this.#answers));
+    this.send(joinFrames([frames], this.#answers, this.early));
     this.#answers = [];
+    this.early = undefined;
   }
 
   close(error?: RollroomError): void {

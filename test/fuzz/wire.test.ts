@@ -54,7 +54,7 @@ describe("damaged bytes are read or refused, at a cost in step with their size",
     const batches = fc
       .tuple(list(frame.map(down.encodeFrame)), list(answer))
       .map(([frames, answers]) => down.joinFrames(frames, answers));
-    const sound = fc.oneof(batches, early.map(down.encodeEarly), others);
+    const sound = fc.oneof(batches, list(early).map(down.encodeEarly), others);
     return fuzz(damaged(sound), down.decodeDownstream, { runs: 2000 });
   });
 

@@ -221,6 +221,20 @@ const requests = [
 
 const rollback = [
   {
+    name: "each of a crowd gets a snapshot of its own",
+    file: "src/stream/shared-keyframes.ts",
+    find: "this.#match.frame <= this.#sharedUntilFrame",
+    replace: "this.#match.frame < 0",
+    tests: ["netcode/crowd"],
+  },
+  {
+    name: "a whole crowd is welcomed on one frame",
+    file: "src/room/match/connections.ts",
+    find: "if (bytesLeft <= 0) return;",
+    replace: "",
+    tests: ["netcode/crowd"],
+  },
+  {
     name: "news of the newest predicted frame causes no rollback",
     file: "src/sim/timeline.ts",
     find: "frame <= this.confirmed.frame + this.#guesses.length",

@@ -15,11 +15,13 @@ await prepare(probe);
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1 });
 
 test("frames and their answers come back as they were sent", () =>
-  holds(list(frame), list(answer), (frames, answers) => {
+  holds(list(frame), list(answer), list(early), (frames, answers, inputs) => {
     const shared = down.joinFrames(frames.map(down.encodeFrame));
     expect(down.decodeDownstream(shared)).toMatchObject({ frames, answers: [] });
     const answered = down.joinFrames([shared], answers);
     expect(down.decodeDownstream(answered)).toMatchObject({ frames, answers });
+    const whole = down.joinFrames([shared], answers, down.encodeEarly(inputs));
+    expect(down.decodeDownstream(whole)).toMatchObject({ frames, answers, early: inputs });
   }));
 
 test("inputs and confirmations come back as they were sent, after any frame", () =>
@@ -27,7 +29,7 @@ test("inputs and confirmations come back as they were sent, after any frame", ()
     const read = (bytes) => up.decodeUpstream(bytes, last);
     expect(read(up.encodeInput(input, last))).toEqual({ type: up.INPUT, ...input });
     expect(read(up.encodeConfirm(progress, last))).toEqual({ type: up.CONFIRM, ...progress });
-    expect(down.decodeDownstream(down.encodeEarly(passedOn))).toMatchObject(passedOn);
+    expect(down.decodeDownstream(down.encodeEarly([passedOn])).early).toMatchObject([passedOn]);
   }));
 
 test("a flag that a message does not have is refused", () => {

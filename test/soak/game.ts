@@ -22,7 +22,7 @@ export function gameOf({ tickRate, playerCount }, parts, watch) {
     ...rules,
     tickRate,
     // A page that is loaded again may take a new seat while its old one is held.
-    maxPlayers: 2 * playerCount + 8,
+    maxPlayers: parts.reduce((sum, { extraSeats = 0 }) => sum + extraSeats, 2 * playerCount + 8),
     commands: { ...rules.commands, ...parsers(commands) },
     events: parsers(events),
     effects: { ...rules.effects, ...merged("effects") },

@@ -1,5 +1,6 @@
 import { content } from "./features/content.ts";
 import { interest } from "./features/interest.ts";
+import { largeRoom } from "./features/large-room.ts";
 import { messages } from "./features/messages.ts";
 import { netcode } from "./features/netcode.ts";
 import { people } from "./features/people.ts";
@@ -14,12 +15,21 @@ import { Dice } from "./values.ts";
  * - `rules`, `room`, `options`: fields of the game, of its room options, and of `simulate`'s.
  * - `commands`, `events`: `{ name(state, data, ctx) }`. `effects`: as a game declares them.
  * - `setup(state, ctx)`, `onJoin`, `onLeave`, `step`: run after the game's own.
- * - `wrap(game)`: another game in its place.
+ * - `wrap(game)`: another game in its place. `extraSeats`: added to its `maxPlayers`.
  * - `player(index)`: a player's options. `opened(room)`, `play(room, dice)`: what their page does.
  * - `holdsStill()`: whether all players do nothing for now.
  * - `before(world)`, `after(world)`: around the time of the faults. `check(result)`: at the end.
  */
-export const FEATURES = { ...netcode, ...people, ...content, ...messages, ...sleep, ...interest };
+export const FEATURES = {
+  // First, so that its players have left when the others' `after` lets hours pass.
+  ...largeRoom,
+  ...netcode,
+  ...people,
+  ...content,
+  ...messages,
+  ...sleep,
+  ...interest,
+};
 
 /** These shape the whole run, and so have a share and nothing to make. */
 const SHAPES = { crowd: 0.06, megabytes: 0.03, freshModules: 0.05 };

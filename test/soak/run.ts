@@ -103,7 +103,10 @@ export async function runSeed(seed, trace?) {
       tools.report(error.stack);
     }
   }
-  // Whoever comes after the end is rightly turned away.
-  const isFault = (problem) => !(result.ends.length && problem.includes("closed with room_ended"));
+  // Whoever comes after the end is rightly turned away, and those who fill a large room stay seated.
+  const afterEnd = plan.has.largeRoom
+    ? /closed with room_ended|seats are taken by/
+    : /closed with room_ended/;
+  const isFault = (problem) => !(result.ends.length && afterEnd.test(problem));
   return [...result.problems.filter(isFault), ...problems];
 }

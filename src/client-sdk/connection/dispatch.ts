@@ -54,9 +54,10 @@ export function dispatch(
         receiver.frame(frame, nowMs);
         client.progressed(receiver, nowMs);
       }
+      for (const input of message.early) mode.early?.(input, clock.screenPosition(nowMs));
       return;
     case EARLY:
-      mode.early?.(message, clock.screenPosition(nowMs));
+      for (const input of message.early) mode.early?.(input, clock.screenPosition(nowMs));
       return;
     case PONG:
       receiver.pong(message.timeMs, nowMs);

@@ -128,6 +128,8 @@ export class InputsClient implements ClientMode {
   }
 
   early(input: Early, position: number): void {
+    // A large room sends all its players the same list.
+    if (input.playerId === this.prediction.playerId) return;
     this.#early.add(input);
     this.prediction.timeline.revise(input.frame);
     this.presenter.smoother?.heard(input.playerId, position - input.frame + 1);

@@ -1,4 +1,4 @@
-import { encodeEarly, encodeFrame } from "../../protocol/downstream.ts";
+import { type Early, encodeEarly, encodeFrame } from "../../protocol/downstream.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { RoomContext } from "../../room/context.ts";
@@ -15,6 +15,11 @@ import { SharedKeyframes } from "../../stream/shared-keyframes.ts";
 
 /** An input with less time to spare would reach the others no sooner than its frame does. */
 const EARLY_FRAMES = 2;
+/**
+ * To pass each input on at once takes a message for each pair of players. A room with more seats
+ * than this gathers them, and they go with its next frames.
+ */
+const MAX_SEATS_TO_PASS_AT_ONCE = 16;
 
 /**
  * The room's half of the default mode. Everyone follows one stream: a snapshot, then each frame's
@@ -26,18 +31,24 @@ export class InputsRoom implements RoomMode {
   readonly #simulation: Simulation;
   readonly #stream: FanOut;
   readonly #compressor: Compressor;
+  readonly #seats: MatchParts["seats"];
   #payload: RoomPayload | undefined;
+  #gathered: Early[] = [];
 
-  constructor({ room, simulation, compressor }: MatchParts) {
+  constructor({ room, simulation, seats, compressor }: MatchParts) {
     const { game, settings } = room;
     this.#room = room;
     this.#simulation = simulation;
     this.#compressor = compressor;
+    this.#seats = seats;
     this.#stream = new FanOut({
       tickRate: game.tickRate,
       frame: simulation.frame,
-      keyframes: new SharedKeyframes(compressor, simulation, () =>
-        encodeSnapshot(game, simulation),
+      keyframes: new SharedKeyframes(
+        compressor,
+        simulation,
+        () => encodeSnapshot(game, simulation),
+        game.tickRate,
       ),
       spectatorDelayMs: settings.spectatorDelayMs,
     });
@@ -56,7 +67,22 @@ export class InputsRoom implements RoomMode {
   }
 
   send(): void {
-    this.#stream.send(this.#room.clock.nowMs);
+    const { nowMs } = this.#room.clock;
+    const inputs = this.#gathered.filter(({ frame }) => frame > this.#simulation.frame);
+    this.#gathered = [];
+    if (!inputs.length) {
+      this.#stream.send(nowMs);
+      return;
+    }
+    const early = encodeEarly(inputs);
+    const players = [...this.#stream.followers.keys()].filter((peer) => !peer.spectates);
+    for (const peer of players) peer.early = early;
+    this.#stream.send(nowMs);
+    // While the horizon is held back, there are no frames to go with.
+    for (const peer of players) {
+      if (peer.early) peer.send(early);
+      peer.early = undefined;
+    }
   }
 
   /** Tells the other players of an input, if they can then hear of it before its frame. */
@@ -66,7 +92,13 @@ export class InputsRoom implements RoomMode {
     // While someone else holds the horizon back, the input's frame may be long in coming.
     const isHeldUp = Math.min(head, frame) > Math.max(horizon, confirmedFrame + EARLY_FRAMES);
     if (!(isEarly || isHeldUp)) return;
-    const early = encodeEarly({ playerId: seat.id, frame, patch, seen: seat.newestStamp });
+    const input = { playerId: seat.id, frame, patch, seen: seat.newestStamp };
+    // One must not overtake those that wait.
+    if (this.#seats.all.length > MAX_SEATS_TO_PASS_AT_ONCE || this.#gathered.length) {
+      this.#gathered.push(input);
+      return;
+    }
+    const early = encodeEarly([input]);
     for (const peer of this.#stream.followers.keys()) {
       if (!peer.spectates && peer !== seat.peer) peer.send(early);
     }

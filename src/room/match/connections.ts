@@ -5,13 +5,20 @@ import { PROTOCOL_VERSION } from "../../protocol/header.ts";
 import type { Hint } from "../../protocol/hint.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import type { Acknowledgement, Diagnosis, Hello } from "../../protocol/upstream.ts";
+import { memberOf } from "../../sim/roster.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { Follower } from "../../stream/follower.ts";
 import { HintQueue, type HintStatus } from "../../stream/hints.ts";
+import { sizeOf } from "../../stream/keyframe.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
-import { HINTS_PER_SECOND } from "../limits.ts";
+import {
+  HINTS_PER_SECOND,
+  MIN_WELCOME_BYTES,
+  MIN_WELCOME_MS,
+  WELCOME_BYTES_PER_MS,
+} from "../limits.ts";
 import type { RoomMode } from "../mode.ts";
 import type { Seat } from "../seats/seat.ts";
 
@@ -115,18 +122,24 @@ export class Connections {
     return this.#followers.has(peer) ? this.peers.get(peer) : undefined;
   }
 
-  /** Welcomes those who were waiting and now can be. `originMs` is the room's time at frame 0. */
+  /**
+   * Welcomes those who were waiting and now can be, players first. A crowd takes several calls, so
+   * that it holds up no frame. `originMs` is the room's time at frame 0.
+   */
   welcome(originMs: number): void {
     this.#originMs = originMs;
     if (!this.owesWelcome) return;
-    const { game, settings } = this.#room;
+    const { game, settings, figures } = this.#room;
     const { roster, result, constants } = this.#simulation;
-    for (const [peer, seat] of this.peers) {
-      if (peer.closed || this.#followers.has(peer)) continue;
-      if (seat && !roster.some(({ player }) => player.id === seat.id)) {
+    const waiting = [...this.peers].filter(([peer]) => !(peer.closed || this.#followers.has(peer)));
+    let bytesLeft = WELCOME_BYTES_PER_MS * Math.max(MIN_WELCOME_MS, 1000 / game.tickRate);
+    for (const [peer, seat] of waiting.sort(([, a], [, b]) => +!a - +!b)) {
+      if (seat && !memberOf(roster, seat.id)) {
         if (result !== null) peer.close(new RollroomError("room_ended", ENDED));
         continue;
       }
+      if (bytesLeft <= 0) return;
+      const sentBefore = figures.bytesSent;
       // First, since a page that learns of the end from the snapshot reads no further.
       seat?.receipts.send();
       const follower = this.#mode.add(peer, {
@@ -146,7 +159,10 @@ export class Connections {
             ? Math.ceil(game.tickRate / settings.sendRateHz)
             : undefined,
       });
-      if (follower) this.#followers.set(peer, follower);
+      if (!follower) continue;
+      this.#followers.set(peer, follower);
+      const unsentBytes = follower.keyframe ? sizeOf(follower.keyframe) : 0;
+      bytesLeft -= Math.max(MIN_WELCOME_BYTES, figures.bytesSent - sentBefore, unsentBytes);
     }
   }
 

@@ -11,8 +11,9 @@
 // No one may hear of a thing in the first four rows, and then find that a crash undid it.
 //
 // New rules cannot replay frames, so a deploy goes on from the newest stored state. A small state
-// goes into every batch on a host that cannot store it as it stops. On any host, an effect waits for
-// a state that is no older than its frame, so the backend hears of nothing that a deploy undoes.
+// goes into every batch on a host that cannot store it as it stops, unless one has just gone. On any
+// host, an effect waits for a state that is no older than its frame, so the backend hears of nothing
+// that a deploy undoes.
 import { TokenBucket } from "../../base/token-bucket.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { StoredSeats, StoredState } from "../../storage/documents.ts";
@@ -134,7 +135,9 @@ export class Durability {
     const inBatch = journal.stateIsSmall && journal.hasOpenBatch;
     if (snapshot || (needsState && !inBatch)) journal.saveSnapshot(this.#state, isStill);
     else {
-      const hasState = inBatch && (needsState || room.port.stopsWithoutNotice);
+      // A crowd's joins come one to a frame, and must not each pay for a state.
+      const guardsDeploy = room.port.stopsWithoutNotice && !(gated && journal.stateIsFresh);
+      const hasState = inBatch && (needsState || guardsDeploy);
       journal.saveBatch(hasState ? this.#state : undefined, isStill);
     }
     journal.flush({ gated });

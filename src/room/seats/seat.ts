@@ -233,6 +233,7 @@ export class Seat {
    * Returns the sequence number of the last input that it used.
    */
   guess(record: FrameRecord, member: Member, frame: number, seq: number): number {
+    if (!this.#queue.length) return seq;
     const { layout } = this.#room.game;
     const queue = this.#queue.filter((input) => input.seq > seq);
     const { values, commands, seen, count } = takeInput(layout, member.values, queue, frame);

@@ -221,8 +221,7 @@ export class Seats {
       for (const seat of this.all) {
         const { id, slot, json, party } = seat;
         seat.owesJoin = false;
-        if (!roster.some(({ player }) => player.id === id))
-          record.joins.push({ slot, id, json, ...(party && { party }) });
+        if (!memberOf(roster, id)) record.joins.push({ slot, id, json, ...(party && { party }) });
       }
     }
     return record;

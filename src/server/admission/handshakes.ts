@@ -14,8 +14,11 @@ import type { Caller } from "./access.ts";
 import type { Applicant, RoomOwner } from "./applicant.ts";
 import { admit } from "./join.ts";
 
-/** For one room. One more pushes out the oldest, which a player never is. */
-export const MAX_HANDSHAKES = 256;
+/**
+ * For one room: above the largest with its spectators, who all return at once after a restart. One
+ * more pushes out the oldest, which a player never is.
+ */
+export const MAX_HANDSHAKES = 512;
 
 interface Handshake<Env> extends Pick<Applicant<Env>, "roomId" | "caller"> {
   readonly socket: Socket;
