@@ -6,6 +6,7 @@ import { type Benchmark, machine } from "./benchmark.ts";
 const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   cluster: () => import("./cluster/index.ts"),
   crowd: () => import("./crowd/index.ts"),
+  "crowd-joins": () => import("./crowd/joins.ts"),
   datagrams: () => import("./datagrams/index.ts"),
   hits: () => import("./hits.ts"),
   lag: () => import("./lag/index.ts"),

@@ -13,6 +13,17 @@ export const CASES: Readonly<Record<string, Case>> = {
   "state-interest": { sendsState: true, hasInterest: true },
 };
 
+export const listOf = (text: string): string[] =>
+  text.split(",").map((it) => it.trim().toLowerCase());
+
+/** The names in the value of `--cases`. */
+export function casesOf(text: string): string[] {
+  const names = listOf(text);
+  const unknown = names.find((name) => !Object.hasOwn(CASES, name));
+  if (unknown === undefined) return names;
+  throw new Error(`--cases takes ${Object.keys(CASES).join(", ")}, not "${unknown}".`);
+}
+
 export const STATE_SEND_HZ = 15;
 export const RTT_MS = 100;
 export const ROOM_ID = "crowd";

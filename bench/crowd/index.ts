@@ -1,23 +1,14 @@
 // One room of up to 200 players. docs/performance.md has the method.
 import { mkdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Benchmark, count, type Options, printTable, type Row } from "../benchmark.ts";
+import { type Benchmark, count, printTable, type Row } from "../benchmark.ts";
 import { BUILT, setUp } from "../peers/processes.ts";
 import { inBrowser, SLOWDOWN } from "./browser.ts";
 import { bundleChild } from "./bundle.ts";
-import { CASES, type Case } from "./cases.ts";
+import { CASES, type Case, casesOf, listOf } from "./cases.ts";
 import { inChild, inVirtualTime, onSockets } from "./measure.ts";
 
 const NAMES = Object.keys(CASES);
-
-const listOf = (text: string): string[] => text.split(",").map((it) => it.trim().toLowerCase());
-
-function casesOf({ cases }: Options): string[] {
-  const names = cases === undefined ? NAMES : listOf(cases);
-  const unknown = names.find((name) => !NAMES.includes(name));
-  if (unknown === undefined) return names;
-  throw new Error(`--cases takes ${NAMES.join(", ")}, not "${unknown}".`);
-}
 
 export default {
   summary: "A room of up to 200 players in a game like agar.io: CPU, bytes and a join's size.",
@@ -38,7 +29,7 @@ export default {
       count({ players }, "players", 0, 256),
     );
     if (sizes.includes(1)) throw new Error("--players must be at least 2.");
-    const names = casesOf(options);
+    const names = casesOf(options.cases ?? NAMES.join());
     const forMs = 1000 * count(options, "seconds", 5, 600);
     const warmUpMs = 1000 * count(options, "warm-up", 5, 600);
     const { beside, profile } = options;
