@@ -1,4 +1,4 @@
-import { isPassing } from "../../src/protocol/closing.ts";
+import { CLOSE_NORMAL, isPassing } from "../../src/protocol/closing.ts";
 import { decodeDownstream, ERROR, WELCOME } from "../../src/protocol/downstream.ts";
 import { typeOf } from "../../src/protocol/header.ts";
 import { identityOf } from "../../src/protocol/identity.ts";
@@ -70,7 +70,9 @@ export class LightPlayer {
         this.welcome = decodeDownstream(bytes).welcome;
         this.#hasSeat = true;
       },
-      close: () => {
+      close: (code) => {
+        // The match has ended.
+        this.#hasLeft ||= code === CLOSE_NORMAL;
         this.#socket = this.welcome = undefined;
       },
       unsentBytes: () => 0,
