@@ -117,15 +117,17 @@ class ChangeWriter {
     this.changes.u8(keepsShape ? FIELDS : SHAPE);
     if (!keepsShape) this.literals.push(this.#shape(keys));
     for (let first = 0; first < keys.length; first += 8) {
-      const group = keys.slice(first, first + 8);
+      const count = Math.min(8, keys.length - first);
       let mask = 0;
-      group.forEach((key, i) => {
+      for (let i = 0; i < count; i++) {
+        const key = keys[first + i] as string;
         if (!isSamePose(value[key], before[key])) mask |= 1 << i;
-      });
+      }
       this.changes.u8(mask);
-      group.forEach((key, i) => {
+      for (let i = 0; i < count; i++) {
+        const key = keys[first + i] as string;
         if (mask & (1 << i)) this.write(value[key], before[key], earlier[key]);
-      });
+      }
     }
   }
 

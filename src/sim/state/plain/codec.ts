@@ -48,6 +48,7 @@ export type ReadHook = () => [made: object, fields: number];
 export function writePlain(writer: Writer, state: unknown, hook?: WriteHook): void {
   const containers = new Map<object, number>();
   const shapes = new Map<string, number>();
+  let last: { readonly keys: string[]; readonly shape: string } | undefined;
   const unfinished: { readonly items: readonly unknown[]; next: number }[] = [];
 
   function writeString(text: string): void {
@@ -56,7 +57,10 @@ export function writePlain(writer: Writer, state: unknown, hook?: WriteHook): vo
   }
 
   function writeShape(keys: string[]): void {
-    const shape = JSON.stringify(keys);
+    // Siblings mostly share a shape, and to name one costs more than to write its values.
+    const isLast = keys.length === last?.keys.length && keys.every((it, i) => it === last?.keys[i]);
+    const shape = last && isLast ? last.shape : JSON.stringify(keys);
+    if (!isLast) last = { keys, shape };
     writer.uint(shapes.get(shape) ?? shapes.size);
     if (shapes.has(shape)) return;
     shapes.set(shape, shapes.size);
