@@ -12,8 +12,8 @@
 //   join        slot, id, data as JSON, party or 0, 1 for a bot or 0
 import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
+import type { Moment } from "../sim/moment.ts";
 import { createMember, type Join } from "../sim/roster.ts";
-import type { Moment } from "../sim/simulation.ts";
 import { wholeStore } from "../sim/state/plain/plain.ts";
 
 /** The extension for lag compensation: see sim/rewind/history.ts. */

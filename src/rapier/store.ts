@@ -2,7 +2,7 @@ import { malformed } from "../base/bytes.ts";
 import { fail, messageOf, RollroomError } from "../base/error.ts";
 import { anInteger, check, checkFields, optional, type Rule } from "../base/validate.ts";
 import { MAX_TICK_RATE } from "../sim/limits.ts";
-import type { Moment } from "../sim/simulation.ts";
+import type { Moment } from "../sim/moment.ts";
 import { noteCreated, trackDisposal } from "../sim/state/plain/part-tracker.ts";
 import type { Store } from "../sim/state/store.ts";
 import type { Blend } from "../sim/view/spec.ts";

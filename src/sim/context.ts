@@ -3,17 +3,30 @@ import { fail } from "../base/error.ts";
 import { toJson } from "../base/json.ts";
 import { anObject, aString, check } from "../base/validate.ts";
 import { isPlayedByBot } from "./bots.ts";
+import type { MatchConstants } from "./constants.ts";
 import type { Emission } from "./effect.ts";
-import type { Context, Player } from "./game-types.ts";
+import type { Context, Game, Kick, Player } from "./game-types.ts";
+import type { Culling } from "./interest/declaration.ts";
 import { MAX_LISTING_BYTES, MAX_RESULT_BYTES } from "./limits.ts";
 import type { Generator } from "./math/random.ts";
+import type { Moment } from "./moment.ts";
 import { parse } from "./parser.ts";
+import type { HookInput } from "./record.ts";
 import { memberOf } from "./roster.ts";
-import type { Moment, Simulation } from "./simulation.ts";
 import { deadlineOf, timeOf } from "./sleep.ts";
 import { effectDataOf } from "./state/plain/plain.ts";
 
 export type OpenContext = Context & Pick<Moment, "beganInFormat1"> & { players: Player[] };
+
+/** What a context reads of its simulation, and writes to it. */
+interface Stepping extends Moment {
+  readonly game: Game;
+  readonly constants: MatchConstants;
+  readonly culling: Culling | undefined;
+  readonly culprit: HookInput | undefined;
+  readonly kicks: Kick[];
+  refusal: string | undefined;
+}
 
 /** Makes each frame's `ctx` for a simulation, and takes what the game does through it. */
 export class Contexts {
@@ -21,10 +34,10 @@ export class Contexts {
   emitted: Emission[] = [];
   /** The earliest deadline that was passed to its `sleep`. */
   untilMs: number | undefined;
-  readonly #simulation: Simulation;
+  readonly #simulation: Stepping;
   readonly #random: Generator;
 
-  constructor(simulation: Simulation, random: Generator) {
+  constructor(simulation: Stepping, random: Generator) {
     this.#simulation = simulation;
     this.#random = random;
   }

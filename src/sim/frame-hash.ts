@@ -1,13 +1,14 @@
 import { digest } from "../base/digest.ts";
+import type { Game } from "./game-types.ts";
+import type { Moment } from "./moment.ts";
 import type { Member } from "./roster.ts";
-import type { Simulation } from "./simulation.ts";
 
 /** One list serves every hash, and keeps its memory from one to the next. */
 const lanes: number[] = [];
 
 /** 32 bits over all that decides later frames. */
-export function hashFrame(simulation: Simulation): number {
-  const { game, frame, state, checkpoint, roster, history, sleep } = simulation;
+export function hashFrame(game: Game, moment: Moment): number {
+  const { frame, state, checkpoint, roster, history, sleep } = moment;
   // Before any lane is set, since a store may run a simulation of its own.
   const [stateHash, historyHash] = [game.store.hash(state), history?.hash()];
   let at = 0;

@@ -1,4 +1,5 @@
-import type { Moment, Simulation } from "./simulation.ts";
+import type { Moment } from "./moment.ts";
+import type { Simulation } from "./simulation.ts";
 
 /** Like `simulation.restore`, for a moment that an earlier version of the game stored. */
 export function migrate(simulation: Simulation, moment: Moment, fromVersion: number): Simulation {

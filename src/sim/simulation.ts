@@ -10,6 +10,7 @@ import { applyPatch } from "./input/layout.ts";
 import type { Culling } from "./interest/declaration.ts";
 import { type Checkpoint, Generator } from "./math/random.ts";
 import { withGameMath } from "./math/scope.ts";
+import type { Moment } from "./moment.ts";
 import { parse } from "./parser.ts";
 import type { Command, FrameRecord, HookInput } from "./record.ts";
 import type { History } from "./rewind/rewind.ts";
@@ -20,24 +21,6 @@ import type { PartTracker } from "./state/store.ts";
 
 /** Goes up when the same records would give another state or hash: Math, RNG, inputs, hashing. */
 export const SIMULATION_VERSION = 1;
-
-/** All that a match is on one frame. Only `state` is mutable. */
-export interface Moment {
-  frame: number;
-  state: unknown;
-  checkpoint: Checkpoint;
-  roster: Roster;
-  /** What the game passed to `ctx.end`, as JSON; null while the match goes on. */
-  result: string | null;
-  /** With lag compensation. Left out, the match starts a new one. */
-  history?: History | undefined;
-  /** Only once the game has called `ctx.sleep`. */
-  sleep?: SleepState | undefined;
-  /** The last `ctx.setListing`, as JSON. Game code cannot read it, so no hash or snapshot has it. */
-  listing?: string | undefined;
-  /** Release 0.2.0 or earlier began the match, so its new physics worlds follow the rules of then. */
-  beganInFormat1?: true | undefined;
-}
 
 /** A command drew a random number in a simulation that does not have the room's generator. */
 export class InventedDraw extends Error {}
@@ -166,7 +149,7 @@ export class Simulation implements Moment {
   }
 
   hash(): number {
-    return hashFrame(this);
+    return hashFrame(this.game, this);
   }
 
   /** Runs game code from this frame's checkpoint, so that what was drawn since does not count. */

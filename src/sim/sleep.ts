@@ -14,7 +14,7 @@ export interface SleepState {
 interface Timed {
   readonly game: Game;
   readonly frame: number;
-  readonly sleep: SleepState | undefined;
+  readonly sleep?: SleepState | undefined;
 }
 
 /** `ctx.timeMs` on a simulation's frame, or on a later one that comes with no sleep before it. */

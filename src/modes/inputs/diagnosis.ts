@@ -1,7 +1,7 @@
 import type { Desync } from "../../client-sdk/types.ts";
 import { MAX_DIFFERENCES } from "../../protocol/limits.ts";
 import type { Game } from "../../sim/game-types.ts";
-import type { Moment } from "../../sim/simulation.ts";
+import type { Moment } from "../../sim/moment.ts";
 
 const MAX_TEXT_LENGTH = 120;
 
