@@ -8,6 +8,7 @@ const BENCHMARKS: Record<string, () => Promise<{ default: Benchmark }>> = {
   crowd: () => import("./crowd/index.ts"),
   "crowd-joins": () => import("./crowd/joins.ts"),
   datagrams: () => import("./datagrams/index.ts"),
+  duels: () => import("./duels.ts"),
   hits: () => import("./hits.ts"),
   lag: () => import("./lag/index.ts"),
   load: () => import("./load/index.ts"),
