@@ -27,6 +27,7 @@ async function measure(rules: object, options: DuelOptions): Promise<Row> {
   return {
     "input delay": both(({ player }) => player.stats.inputDelayFrames),
     "unseen frames": both(({ unseen }) => mean(unseen).toFixed(1)),
+    median: both(({ unseen }) => quantile(unseen, 0.5)),
     "on a direct link": both(({ direct }) => mean(direct).toFixed(1)),
     '"Go" apart, median': `${quantile(goApartMs, 0.5)} ms`,
     "95%": `${quantile(goApartMs, 0.95)} ms`,

@@ -75,9 +75,11 @@ test("the graphs show rates and the mean depth of recent rollbacks", () => {
   const before = { rollbacks: 3, resimulatedFrames: 50, bytesReceived: 1000, bytesSent: 10 };
   const now = { rollbacks: 5, resimulatedFrames: 62, bytesReceived: 1200, bytesSent: 20 };
   const read = (a, b) =>
-    SERIES.map((it) => it.read({ rttMs: 80, leadFrames: 4, budgetDelayFrames: 2, ...a }, b, 0.5));
-  expect(read(now, before)).toEqual([80, 4, 6, 2, 400, 20]);
-  expect(read(now, now)).toEqual([80, 4, 0, 2, 0, 0]);
+    SERIES.map((it) =>
+      it.read({ rttMs: 80, leadFrames: 4, rollbackFrames: 3, budgetDelayFrames: 2, ...a }, b, 0.5),
+    );
+  expect(read(now, before)).toEqual([80, 4, 3, 6, 2, 400, 20]);
+  expect(read(now, now)).toEqual([80, 4, 3, 0, 2, 0, 0]);
 });
 
 test("bad conditions are refused by name, and change nothing", () => {

@@ -5,7 +5,7 @@ import { isPassing } from "../protocol/closing.ts";
 import { decodeDownstream, type Welcome } from "../protocol/downstream.ts";
 import { identityOf } from "../protocol/identity.ts";
 import type { CommittedFrame } from "../protocol/record-codec.ts";
-import { encodeHello, encodeLeave, type Hello } from "../protocol/upstream.ts";
+import { encodeHello, encodeLeave, encodeVisibility, type Hello } from "../protocol/upstream.ts";
 import type { Game } from "../sim/game-types.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../sim/limits.ts";
 import { ClientClock } from "./clock/clock.ts";
@@ -68,6 +68,9 @@ export class Client implements ClientRoom {
   #receiver: Receiver | undefined;
   #reconnects = -1;
   #restUntilMs = 0;
+  #hidden = false;
+  /** What the room knows of that. */
+  #toldHidden = false;
   /** Above 0 while a message or a tick is handled, so that a listener's `view` starts no tick. */
   #depth = 0;
   /** What the client goes on showing once `leave` or `disconnect` has freed its state. */
@@ -90,7 +93,11 @@ export class Client implements ClientRoom {
     this.#spectates = spectate;
     this.#json = toJson("bad_data", "data", data, MAX_PLAYER_DATA_BYTES);
     this.#instance = `${port.random()}`;
-    this.#connection = new Connection(port, () => this.#receiver?.receivedFrame ?? 0);
+    this.#connection = new Connection(
+      port,
+      () => this.#receiver?.receivedFrame ?? 0,
+      game.maxSilenceMs,
+    );
     this.#chat = new ChatClient(game, this.#connection, this.#emitter);
     this.#clock = new ClientClock(game.tickRate, spectate, options.predictionBudgetMs);
     this.#scheduler = new InputScheduler(game, options, this.#connection, this.#emitter);
@@ -180,9 +187,11 @@ export class Client implements ClientRoom {
     this.#actions.setInput(input);
   }
 
-  /** Lets go of every held field, for a page that can no longer see keys come up. */
-  releaseInput(): void {
-    this.#scheduler.sampler.release();
+  /** A hidden page can no longer see keys come up, so it lets go of every held field. */
+  setHidden(hidden: boolean): void {
+    if (hidden) this.#scheduler.sampler.release();
+    this.#hidden = hidden && !this.#spectates;
+    this.#tellHidden();
   }
 
   send(name: string, data?: unknown): void {
@@ -224,6 +233,7 @@ export class Client implements ClientRoom {
     const committing = (frame: CommittedFrame): void => this.onCommit?.(frame);
     this.#receiver = new Receiver({ ...this.#parts, committing }, nowMs);
     this.#connection.opened(nowMs);
+    this.#toldHidden = this.#hidden;
     this.#connection.send(
       encodeHello({
         ...identityOf(this.#game),
@@ -232,6 +242,7 @@ export class Client implements ClientRoom {
         instance: this.#instance,
         ...this.#flags,
         payloadId: this.welcome?.payload ? this.welcome.payloadId : undefined,
+        hidden: this.#hidden || undefined,
         heard: this.#chat.heard,
         attempt: this.#connection.attempt,
         returning: this.#connection.joined,
@@ -317,8 +328,18 @@ export class Client implements ClientRoom {
 
   #advance(nowMs: number): void {
     this.#loop.advance(this.#receiver, nowMs);
+    this.#tellHidden();
     this.#chat.emit();
     this.#closeIfEnded();
+  }
+
+  /** Hiding a page wakes no match: most that sleep have no use for it. Showing one does. */
+  #tellHidden(): void {
+    const hidden = this.#hidden;
+    if (hidden === this.#toldHidden || (hidden && this.#clock.stands)) return;
+    if (this.status !== "connected") return;
+    this.#toldHidden = hidden;
+    this.#connection.send(encodeVisibility(hidden));
   }
 
   #closeIfEnded(): void {

@@ -1,4 +1,5 @@
-import { aBoolean, anInteger, anObject, either, optional, type Rule } from "../base/validate.ts";
+import { aBoolean, anInteger, anObject, optional, type Rule } from "../base/validate.ts";
+import { aDelay } from "../sim/game.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { ClientSocket, Connect } from "../stream/transport.ts";
 import { Client } from "./client.ts";
@@ -14,11 +15,14 @@ export interface Platform {
   readonly connect: Connect;
 }
 
-export const playOptionRules = ({ tickRate }: Game): Record<keyof PlayOptions, Rule> => ({
+export const playOptionRules = ({
+  tickRate,
+  sharedClock,
+}: Game): Record<keyof PlayOptions, Rule> => ({
   data: optional(anObject),
   spectate: optional(aBoolean),
   inputDelayFrames: optional(
-    either(anInteger(0, tickRate), ['"auto"', (value) => value === "auto"]),
+    sharedClock ? ["left out, since game.sharedClock sets it", () => false] : aDelay(tickRate),
   ),
   maxPredictionFrames: optional(anInteger(0, 4 * tickRate)),
   predictionBudgetMs: optional(anInteger(1)),

@@ -69,11 +69,15 @@ export class ClientLoop {
   }
 
   advance(receiver: Receiver | undefined, nowMs: number): void {
-    const { game, mode, clock, scheduler, spectates, status } = this.#parts;
+    const { game, mode, clock, scheduler, connection, spectates, status } = this.#parts;
     const { presenter, prediction } = mode;
     if (this.sleep.tick(receiver, nowMs)) {
       scheduler.flush(nowMs, status() === "connected");
     } else {
+      // An input that is addressed further ahead needs less lead, and so its player predicts less.
+      if (scheduler.autoDelay && !spectates) {
+        clock.lead.shiftMs = -Math.min(scheduler.delayFrames * clock.frameMs, connection.rttMs);
+      }
       if (clock.advance(nowMs)) prediction.timeline.restart();
       clock.budget.settle(clock.frame - mode.simulation.frame);
       receiver?.play(clock.frame, nowMs);

@@ -35,6 +35,8 @@ export interface ClientMode {
   /** The confirmed state is known to be wrong, until the next snapshot. */
   readonly desynced: boolean;
   readonly desyncs: number;
+  /** See `Stats`. Default: the whole prediction, for a mode that is sent no inputs. */
+  readonly rollbackFrames?: number;
 
   /** Starts over from a snapshot. */
   load(snapshot: Uint8Array, welcome: WelcomeWithPayload, nowMs: number): void;

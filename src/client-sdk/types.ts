@@ -34,6 +34,8 @@ export interface Stats {
   readonly leadFrames: number;
   /** Predicted frame minus confirmed frame: the depth of a rollback. */
   readonly predictionFrames: number;
+  /** How many frames had been predicted without the latest input of another player, when it came. */
+  readonly rollbackFrames: number;
   readonly inputDelayFrames: number;
   /** Further delay, which the client has taken on to keep to `predictionBudgetMs`. */
   readonly budgetDelayFrames: number;
@@ -197,7 +199,7 @@ export interface PlayOptions<T extends GameTypes = GameTypes> {
   data?: Partial<T["data"]> | undefined;
   /** Watch without a seat. */
   spectate?: boolean | undefined;
-  /** Delays the player's own input, for fewer rollbacks all round. Default: 0. */
+  /** Delays the player's own input, for fewer rollbacks. Not with `sharedClock`. Default: 0. */
   inputDelayFrames?: number | "auto" | undefined;
   /** How far prediction may run ahead of the confirmed frame. Default: two seconds' worth. */
   maxPredictionFrames?: number | undefined;

@@ -26,7 +26,7 @@ export async function takeKey(name: string, resume: boolean | string): Promise<S
   return { key, unlock: name && inPage() ? await lockKey(name, key) : undefined };
 }
 
-/** Releases held input when the tab is hidden, and keeps a player's key for the next page. */
+/** Tells the client when the tab is hidden, and keeps a player's key for the next page. */
 export function watchPage(
   client: Client,
   name: string,
@@ -48,7 +48,7 @@ export function watchPage(
       });
     }
     going ||= event?.type === "pagehide";
-    if (going || document.hidden) client.releaseInput();
+    client.setHidden(going || document.hidden);
     // A phone discards a hidden tab without a word, so without locks its key is stored on hiding.
     const safe = going || !!navigator.locks;
     store(safe || (resume && document.hidden), safe);

@@ -11,6 +11,7 @@
 //   EARLY     a list of: player id, doubled and plus 1 if a stamp for lag compensation follows; frame;
 //             patch over the neutral input; [the stamp]
 //   PONG      the room's time when the oldest unanswered ping arrived
+//   CLOCK     with a shared clock: how far ahead of the room to run in ms, the input delay in frames
 //   ASLEEP    `ctx.timeMs` as it would be now. No frame is coming, so the client may beat and not ping
 //   BEAT      answers one: see beat.ts
 //   HINT      JSON: all that is outside the simulation. A hint; with the flag LINE, one of the game's
@@ -54,6 +55,7 @@ export const EARLY = 5;
 export const PONG = 6;
 export const HINT = 7;
 export const RECEIPTS = 8;
+export const CLOCK = 9;
 export const ASLEEP = 11;
 
 const AHEAD_OF_DEPLOY = 0x10;
@@ -134,6 +136,12 @@ export interface Early {
   readonly seen?: ViewStamp | undefined;
 }
 
+/** What a room with a shared clock sets for a page. */
+export interface Timing {
+  readonly leadMs: number;
+  readonly delayFrames: number;
+}
+
 export interface Batch {
   readonly answers: readonly Answer[];
   readonly early: readonly Early[];
@@ -156,6 +164,7 @@ export type Downstream =
   | ({ readonly type: typeof FRAMES } & Batch)
   | { readonly type: typeof EARLY; readonly early: readonly Early[] }
   | { readonly type: typeof PONG | typeof ASLEEP; readonly timeMs: number }
+  | ({ readonly type: typeof CLOCK } & Timing)
   | { readonly type: typeof BEAT }
   | { readonly type: typeof RECEIPTS; readonly receipts: readonly Receipt[] }
   | ({ readonly type: typeof HINT } & Aside);
@@ -234,6 +243,9 @@ export function encodeEarly(inputs: readonly Early[]): Bytes {
 export const encodePong = (timeMs: number): Bytes =>
   startShort(PONG).int(Math.round(timeMs)).finish();
 
+export const encodeClock = ({ leadMs, delayFrames }: Timing): Bytes =>
+  startShort(CLOCK).uint(leadMs).uint(delayFrames).finish();
+
 export const encodeAsleep = (timeMs: number): Bytes =>
   startShort(ASLEEP).int(Math.round(timeMs)).finish();
 
@@ -304,6 +316,8 @@ function read(reader: Reader): Downstream {
     case PONG:
     case ASLEEP:
       return { type, timeMs: reader.int() };
+    case CLOCK:
+      return { type, leadMs: reader.uint(), delayFrames: reader.uint() };
     case BEAT:
       return { type };
     case RECEIPTS:

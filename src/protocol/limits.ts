@@ -19,9 +19,12 @@ export const MAX_INPUT_AGE_MS = 2000;
 /** How much play may be sent and not yet applied. */
 export const MAX_UNSETTLED_MS = 8000;
 
+/** Input delay beyond this costs more in feel than it saves in rollbacks. */
+export const MAX_AUTO_DELAY_MS = 100;
+
 /** A client pings this often, on its other messages if it can, and is never silent for longer. */
 export const HEARTBEAT_MS = 500;
-/** After this silence a player's held fields go neutral and `connected` turns false. */
+/** After this silence a player's held fields go neutral and `connected` turns false. A game may choose another. */
 export const QUIET_MS = 2000;
 /** After this silence either end gives up the socket. */
 export const SILENCE_MS = 4000;

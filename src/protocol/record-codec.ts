@@ -11,6 +11,7 @@
 //   update    bytes     a mode's own data, in place of all others: see modes/state/wire/update.ts
 //   seen      list of   slot, stamp
 //   slept     varint    ms
+//   hides     list of   slot
 //
 //   stamp     list of   zigzag varints: see sim/input/stamp.ts
 //   patch     varint    a bit for each field that follows, then a zigzag varint for each
@@ -40,6 +41,7 @@ const EVENTS = 64;
 const UPDATE = 128;
 const SEEN = 256;
 const SLEPT = 512;
+const HIDES = 1024;
 
 export function writePatch(writer: Writer, patch: Patch): void {
   writer.uint(patch.reduceRight<number>((mask, value) => 2 * mask + +(value !== undefined), 0));
@@ -68,7 +70,7 @@ export const readCommand = (reader: Reader): Command => ({
 });
 
 export function writeFrame(writer: Writer, { record, hash, update }: CommittedFrame): Writer {
-  const { inputs, commands, links, joins, leaves, events, seen, sleptMs } = record;
+  const { inputs, commands, links, joins, leaves, events, seen, sleptMs, hides } = record;
   writer.uint(
     (hash === null ? 0 : HASH) |
       (inputs.length && INPUTS) |
@@ -79,7 +81,8 @@ export function writeFrame(writer: Writer, { record, hash, update }: CommittedFr
       (events.length && EVENTS) |
       (update ? UPDATE : 0) |
       (seen?.length ? SEEN : 0) |
-      (sleptMs ? SLEPT : 0),
+      (sleptMs ? SLEPT : 0) |
+      (hides ? HIDES : 0),
   );
   if (hash !== null) writer.u32(hash);
   if (inputs.length) writer.list(inputs, ({ slot, patch }) => writePatch(writer.u8(slot), patch));
@@ -92,12 +95,13 @@ export function writeFrame(writer: Writer, { record, hash, update }: CommittedFr
   if (update) writer.blob(update);
   if (seen?.length) writer.list(seen, ({ slot, stamp }) => writeStamp(writer.u8(slot), stamp));
   if (sleptMs) writer.uint(sleptMs);
+  if (hides) writer.list(hides, (slot) => writer.u8(slot));
   return writer;
 }
 
 export function readFrame(reader: Reader): CommittedFrame {
   const sections = reader.uint();
-  if (sections >= 2 * SLEPT) malformed("an unknown section");
+  if (sections >= 2 * HIDES) malformed("an unknown section");
   const section = <T>(bit: number, read: () => T): T[] => (sections & bit ? reader.list(read) : []);
   const frame: CommittedFrame = {
     hash: sections & HASH ? reader.u32() : null,
@@ -115,5 +119,6 @@ export function readFrame(reader: Reader): CommittedFrame {
     frame.record.seen = reader.list(() => ({ slot: reader.u8(), stamp: readStamp(reader) }));
   }
   if (sections & SLEPT) frame.record.sleptMs = reader.uint();
+  if (sections & HIDES) frame.record.hides = reader.list(() => reader.u8());
   return frame;
 }

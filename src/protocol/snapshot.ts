@@ -4,7 +4,7 @@
 //   frame       varint
 //   checkpoint  4 x 4 bytes
 //   result      0, or 1 and JSON
-//   roster      list of: join, connected, list of input values
+//   roster      list of: join, a byte (1: connected, 2: hidden), list of input values
 //   state       as the game's store writes it
 //   extensions  to the end, each a tag and its bytes. A game gets only those that it has use for,
 //               and skips the rest: its rules may have changed since the snapshot was stored
@@ -13,7 +13,7 @@
 import { type Bytes, Reader, Writer } from "../base/bytes.ts";
 import type { Game } from "../sim/game-types.ts";
 import type { Moment } from "../sim/moment.ts";
-import { createMember, type Join } from "../sim/roster.ts";
+import { createMember, type Join, presenceOf, withPresence } from "../sim/roster.ts";
 import { wholeStore } from "../sim/state/plain/plain.ts";
 
 /** The extension for lag compensation: see sim/rewind/history.ts. */
@@ -40,7 +40,7 @@ export function encodeSnapshot(game: Game, moment: Moment): Bytes {
   if (moment.result === null) writer.u8(0);
   else writer.u8(1).text(moment.result);
   writer.list(moment.roster, ({ player, json, values }) => {
-    writeJoin(writer, { ...player, json }).u8(+player.connected);
+    writeJoin(writer, { ...player, json }).u8(presenceOf(player));
     writer.list(values, (value) => writer.int(value));
   });
   wholeStore(game.store).write(writer, moment.state);
@@ -67,10 +67,10 @@ export function decodeSnapshot(game: Game, bytes: Uint8Array): Moment {
     checkpoint: [reader.u32(), reader.u32(), reader.u32(), reader.u32()],
     result: reader.u8() ? reader.text() : null,
     roster: reader.list(() =>
-      createMember(
+      withPresence(
         game,
-        readJoin(reader),
-        reader.u8() > 0,
+        createMember(game, readJoin(reader)),
+        reader.u8(),
         reader.list(() => reader.int()),
       ),
     ),

@@ -9,6 +9,8 @@
 //   REPAIR     the frame whose hash differed; asks for a snapshot
 //   SNAPSHOT_REQUEST  asks for a snapshot though no hash differed, as a relay does to keep a recent one
 //   DIAGNOSIS  JSON: what the repair showed
+//   LINK       with a shared clock: the ms that an input needs to reach the room, the round trip in ms
+//   VISIBILITY the page is being shown or, with the flag HIDDEN, is not
 //   LEAVE
 //   CHAT       one of the game's messages: its number, its name, JSON, its age in ms
 //   BEAT       see beat.ts
@@ -54,12 +56,15 @@ export const LEAVE = 4;
 export const CONFIRM = 5;
 export const DIAGNOSIS = 6;
 export const SNAPSHOT_REQUEST = 7;
+export const VISIBILITY = 8;
 export const CHAT = 9;
+export const LINK = 11;
 
 const PINGS = 0x10;
 const SEEN = 0x20;
 const REQUESTS = 0x40;
-const FLAGS = { [INPUT]: PINGS | SEEN | REQUESTS, [CONFIRM]: PINGS };
+const HIDDEN = 0x10;
+const FLAGS = { [INPUT]: PINGS | SEEN | REQUESTS, [CONFIRM]: PINGS, [VISIBILITY]: HIDDEN };
 
 export interface Hello extends Identity {
   readonly role: "player" | "spectator";
@@ -75,6 +80,8 @@ export interface Hello extends Identity {
   readonly leftRoomId?: string | undefined;
   /** This spectator is a relay, and passes the stream on to spectators of its own. */
   readonly relays?: boolean | undefined;
+  /** The page is not being shown. */
+  readonly hidden?: boolean | undefined;
   /** Of the payload that the client holds. */
   readonly payloadId?: string | undefined;
   /** Of the last of the game's messages that the client was sent. */
@@ -109,6 +116,13 @@ export interface Progress extends Acknowledgement {
   readonly frame: number;
 }
 
+/** What a page has measured of its link, by the room's own times of arrival. */
+export interface LinkReport {
+  /** How long before its frame an input must leave, to be on time. */
+  readonly needMs: number;
+  readonly rttMs: number;
+}
+
 export interface Diagnosis {
   readonly frame: number;
   readonly comparedFrame: number | null;
@@ -122,6 +136,8 @@ export type Upstream =
   | ({ readonly type: typeof PING } & Acknowledgement)
   | { readonly type: typeof REPAIR; readonly frame: number }
   | ({ readonly type: typeof DIAGNOSIS } & Diagnosis)
+  | ({ readonly type: typeof LINK } & LinkReport)
+  | { readonly type: typeof VISIBILITY; readonly hidden: boolean }
   | ({ readonly type: typeof CHAT } & ChatPost)
   | { readonly type: typeof LEAVE | typeof SNAPSHOT_REQUEST | typeof BEAT };
 
@@ -167,6 +183,12 @@ export const encodeDiagnosis = (diagnosis: Diagnosis): Bytes =>
 export const encodeChat = ({ seq, name, json, ageMs = 0 }: ChatPost): Bytes =>
   start(CHAT).uint(seq).text(name).text(json).uint(ageMs).finish();
 
+export const encodeLink = ({ needMs, rttMs }: LinkReport): Bytes =>
+  start(LINK).uint(needMs).uint(rttMs).finish();
+
+export const encodeVisibility = (hidden: boolean): Bytes =>
+  start(VISIBILITY | (hidden ? HIDDEN : 0)).finish();
+
 export const encodeLeave = (): Bytes => start(LEAVE).finish();
 
 const isFrame = (value: number): boolean => Number.isSafeInteger(value) && value >= 0;
@@ -190,6 +212,7 @@ function readHello(reader: Reader): Hello {
     noCreate: optional(aBoolean),
     leftRoomId: optional(aText(1, 256)),
     relays: optional(aBoolean),
+    hidden: optional(aBoolean),
     payloadId: optional(aText(1, 64)),
     heard: optional([
       "a position",
@@ -270,6 +293,10 @@ function read(reader: Reader, lastFrame: number): Upstream {
         json: reader.text(),
         ageMs: reader.uint(),
       };
+    case LINK:
+      return { type, needMs: reader.uint(), rttMs: reader.uint() };
+    case VISIBILITY:
+      return { type, hidden: !!(header & HIDDEN) };
     case SNAPSHOT_REQUEST:
     case LEAVE:
     case BEAT:

@@ -12,6 +12,11 @@ export const MIN_WELCOME_MS = 32;
 /** A small one counts as this much, since state mode makes a snapshot for each player. */
 export const MIN_WELCOME_BYTES = 32_000;
 
+/** With a shared clock: the longest way to the room that the other players wait for. */
+export const DEFAULT_MAX_LEAD_MS = 150;
+/** The longest that a slower link is told to allow for itself. */
+export const MAX_OWN_LEAD_MS = 2000;
+
 /** A player who gives no input has played once they have stayed this long. */
 export const PLAYED_AFTER_MS = 2000;
 

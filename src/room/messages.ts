@@ -9,10 +9,12 @@ import {
   DIAGNOSIS,
   INPUT,
   LEAVE,
+  LINK,
   PING,
   REPAIR,
   SNAPSHOT_REQUEST,
   type Upstream,
+  VISIBILITY,
 } from "../protocol/upstream.ts";
 import type { Peer } from "../stream/peer.ts";
 import type { Match } from "./match/match.ts";
@@ -40,6 +42,10 @@ function dispatch(room: Room, peer: Peer, message: Upstream): void {
     if (message.type === INPUT) match.input(peer, message);
     else match.confirm(peer, message.frame);
     if (match.clock.head > match.simulation.frame) room.advance();
+  } else if (message.type === LINK) {
+    match.linkReported(peer, message);
+  } else if (message.type === VISIBILITY) {
+    match.setHidden(peer, message.hidden);
   } else if (message.type === CHAT) {
     room.life.chat.fromPlayer(peer, message);
     match.heardChat();

@@ -1,7 +1,7 @@
 import { digest } from "../base/digest.ts";
 import type { Game } from "./game-types.ts";
 import type { Moment } from "./moment.ts";
-import type { Member } from "./roster.ts";
+import { type Member, presenceOf } from "./roster.ts";
 
 /** One list serves every hash, and keeps its memory from one to the next. */
 const lanes: number[] = [];
@@ -19,7 +19,7 @@ export function hashFrame(game: Game, moment: Moment): number {
     const { player, values } = roster[place] as Member;
     lanes[at++] = player.id;
     lanes[at++] = player.slot;
-    lanes[at++] = +player.connected;
+    lanes[at++] = presenceOf(player);
     for (let i = 0; i < values.length; i++) lanes[at++] = values[i] as number;
   }
   if (historyHash !== undefined) lanes[at++] = historyHash;

@@ -47,6 +47,8 @@ export interface Player<T extends GameTypes = GameTypes> {
   readonly input: T["input"];
   /** False while the room hears nothing from the player, who keeps the seat for a while. */
   readonly connected: boolean;
+  /** True while the player's page is not being shown, as in a background tab. Otherwise unset. */
+  readonly hidden?: boolean | undefined;
   /** The same number, from 1, for those who queued as one party. Reused after they have left. */
   readonly party?: number | undefined;
   /** Set in a game with `bots`. It stays false for a person whom a bot plays for. */
@@ -85,6 +87,13 @@ export interface Bots<T extends GameTypes = GameTypes> {
    * With nothing returned, the bot holds what it held.
    */
   play(state: T["state"], player: Player<T>, ctx: Context<T>): Partial<T["input"]> | undefined;
+}
+
+export interface SharedClockOptions {
+  /** For all players. `"auto"` follows their links, by a frame a second, up to 100 ms. */
+  readonly inputDelayFrames: number | "auto";
+  /** The longest way to the room that the others wait for. A slower link runs ahead alone. Default: 150. */
+  readonly maxLeadMs?: number | undefined;
 }
 
 export interface SetupContext<Payload = unknown, Level = unknown> {
@@ -142,7 +151,7 @@ export interface Context<T extends GameTypes = GameTypes>
   refuse(reason: string): never;
   /**
    * Asks for no more frames until a command, a server event, a join, a leave, a change of
-   * `connected` or the deadline. Call it in `step`, on every frame that has nothing to do.
+   * `connected` or `hidden`, or the deadline. Call it in `step`, on every frame that has nothing to do.
    *
    * @example
    * if (state.paused) return ctx.sleep();
@@ -187,6 +196,10 @@ export interface GameRules<T extends GameTypes> {
     level: T["level"],
   ): boolean;
   readonly bots?: Bots<T>;
+  /** Keeps all players' screens on the same frame, so that they share the delay and the rollbacks. */
+  readonly sharedClock?: SharedClockOptions | undefined;
+  /** How long a player may be silent before `connected` turns false: 300 to 4000. Default: 2000. */
+  readonly maxSilenceMs?: number | undefined;
   /** What `room.view()` smooths: a call of `blend`. Without it, the view is the predicted state. */
   readonly view?: View<T["state"]>;
   /** Where things are, and what each player is near: a call of `interest`. */

@@ -63,6 +63,10 @@ const aHook: Rule = [
 ];
 const anEffect: Rule = ["a call of effect()", (value) => Object(value).kind === "effect"];
 
+/** @internal What `inputDelayFrames` may be. */
+export const aDelay = (tickRate: number): Rule =>
+  either(anInteger(0, tickRate), ['"auto"', (value) => value === "auto"]);
+
 const DEFINITION: Record<string, Rule> = {
   name: aName,
   version: anInteger(0),
@@ -90,6 +94,8 @@ const DEFINITION: Record<string, Rule> = {
   rematchPayload: optional(aHook),
   migrate: optional(aHook),
   bots: optional(anObject),
+  sharedClock: optional(anObject),
+  maxSilenceMs: optional(anInteger(300, 4000)),
   load: optional(aFunction),
   view: optional(["a call of blend()", (value) => !!Object(value).smoother]),
   interest: optional(["a call of interest()", (value) => !!Object(value).areaOf]),
@@ -192,6 +198,12 @@ export function defineGame<
       takeOver: optional(aBoolean),
       data: anything,
       play: aHook,
+    });
+  }
+  if (definition.sharedClock) {
+    checkFields("bad_game", "game.sharedClock", definition.sharedClock, {
+      inputDelayFrames: aDelay(definition.tickRate),
+      maxLeadMs: optional(anInteger(0, 1000)),
     });
   }
   checkEach("effects", effects, anEffect);

@@ -12,6 +12,7 @@ export type {
   KickOptions,
   Player,
   SetupContext,
+  SharedClockOptions,
   SleepOptions,
   StateOf,
   TypesOf,

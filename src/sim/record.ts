@@ -20,6 +20,8 @@ export interface FrameRecord {
   readonly joins: Join[];
   /** The players whose `connected` flips. */
   readonly links: number[];
+  /** The players whose `hidden` flips. Never an empty list. */
+  hides?: number[];
   /** In the order that the room accepted them. */
   readonly events: Command[];
   readonly commands: ({ readonly slot: number } & Command)[];

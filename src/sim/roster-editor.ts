@@ -57,8 +57,13 @@ export class RosterEditor {
     return member?.player.slot === slot ? member : undefined;
   }
 
-  update(member: Member, values: Values, connected = member.player.connected): void {
-    const updated = updateMember(this.#game, member, connected, values);
+  update(
+    member: Member,
+    values: Values,
+    connected = member.player.connected,
+    hidden?: boolean,
+  ): void {
+    const updated = updateMember(this.#game, member, connected, values, hidden);
     if (updated === member) return;
     const roster = this.#isOwn ? (this.#roster as Member[]) : this.#roster.slice();
     const place = this.#places[member.player.slot] as number;

@@ -63,17 +63,30 @@ export function updateMember(
   member: Member,
   connected: boolean,
   values: Values,
+  hidden = member.player.hidden,
 ): Member {
   const { player, json } = member;
-  if (values === member.values && connected === player.connected) return member;
+  if (values === member.values && connected === player.connected && !hidden === !player.hidden)
+    return member;
   const input = game.layout.toInput(values);
   // Field by field, since spreading a frozen object takes several times as long.
   const { id, slot, data, party, bot } = player;
   const updated: Player = { id, slot, data, input, connected };
   if (party) Object.assign(updated, { party });
   if (bot !== undefined) Object.assign(updated, { bot });
+  if (hidden) Object.assign(updated, { hidden });
   return { player: Object.freeze(updated), json, values };
 }
+
+/** `connected` and `hidden` as one number, for hashes and snapshots. */
+export const presenceOf = ({ connected, hidden }: Player): number => +connected + (hidden ? 2 : 0);
+
+export const withPresence = (
+  game: Game,
+  member: Member,
+  presence: number,
+  values: Values,
+): Member => updateMember(game, member, !!(presence & 1), values, presence > 1);
 
 export function memberOf(roster: Roster, id: number | null | undefined): Member | undefined {
   const member = roster[firstWhere(roster, ({ player }) => player.id >= (id ?? 0))];

@@ -177,13 +177,17 @@ export class Simulation implements Moment {
 
   #apply(record: FrameRecord): void {
     const { game, state } = this;
-    const { leaves, joins, links, seen, events, commands, inputs } = record;
+    const { leaves, joins, links, hides, seen, events, commands, inputs } = record;
     const editor = this.#editor;
     editor.begin(this.roster);
     this.roster = editor.roster;
     const ctx = this.#contexts.next(editor.listPlayers());
     // Most frames have none of these, and even an empty loop makes an iterator.
-    if (seen || leaves.length + joins.length + links.length + events.length + commands.length) {
+    if (
+      seen ||
+      hides ||
+      leaves.length + joins.length + links.length + events.length + commands.length
+    ) {
       this.#runHooks(record, ctx);
     }
     if (inputs.length) {
@@ -220,10 +224,14 @@ export class Simulation implements Moment {
       this.#parts?.disposeDropped();
     }
     this.culprit = undefined;
-    if (record.links.length) {
+    if (record.links.length || record.hides) {
       for (const slot of record.links) {
         const member = editor.at(slot);
         if (member) editor.update(member, member.values, !member.player.connected);
+      }
+      for (const slot of record.hides ?? []) {
+        const member = editor.at(slot);
+        if (member) editor.update(member, member.values, undefined, !member.player.hidden);
       }
       this.#showRoster(ctx);
     }

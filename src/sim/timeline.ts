@@ -60,6 +60,11 @@ export class Timeline {
     return this.#stale;
   }
 
+  /** The newest frame that has been guessed, or else the confirmed one. */
+  get frame(): number {
+    return this.confirmed.frame + this.#guesses.length;
+  }
+
   /** Steps the confirmed simulation by the true record of its next frame. */
   commit(record: FrameRecord): Emission[] {
     const guess = this.#guesses.shift();
@@ -73,7 +78,7 @@ export class Timeline {
 
   /** Something was learnt about `frame` that its guess, if it has one yet, did not know. */
   revise(frame: number): void {
-    if (frame <= this.confirmed.frame + this.#guesses.length) this.#stale = this.#wrong = true;
+    if (frame <= this.frame) this.#stale = this.#wrong = true;
   }
 
   /** The confirmed simulation was replaced, so nothing guessed from it holds. */

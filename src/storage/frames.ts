@@ -11,6 +11,7 @@
 //   events    list of   index, JSON
 //   seen      list of   slot, a list of zigzag varints: see sim/input/stamp.ts
 //   slept     varint    ms
+//   hides     list of   slot
 import { malformed, Reader, type Writer } from "../base/bytes.ts";
 import { readJoin, writeJoin } from "../protocol/snapshot.ts";
 import type { Patch } from "../sim/input/layout.ts";
@@ -32,9 +33,10 @@ const EVENTS = 64;
 const UNUSED = 128;
 const SEEN = 256;
 const SLEPT = 512;
+const HIDES = 1024;
 
 export function writeStoredFrame(out: Writer, { record, hash }: StoredFrame): Writer {
-  const { inputs, commands, links, joins, leaves, events, seen, sleptMs } = record;
+  const { inputs, commands, links, joins, leaves, events, seen, sleptMs, hides } = record;
   out.uint(
     (hash === null ? 0 : HASH) +
       (inputs.length && INPUTS) +
@@ -44,7 +46,8 @@ export function writeStoredFrame(out: Writer, { record, hash }: StoredFrame): Wr
       (leaves.length && LEAVES) +
       (events.length && EVENTS) +
       (seen?.length ? SEEN : 0) +
-      (sleptMs ? SLEPT : 0),
+      (sleptMs ? SLEPT : 0) +
+      (hides ? HIDES : 0),
   );
   if (hash !== null) out.u32(hash);
   if (inputs.length) out.uint(inputs.length);
@@ -61,6 +64,7 @@ export function writeStoredFrame(out: Writer, { record, hash }: StoredFrame): Wr
   if (events.length) out.list(events, (it) => out.uint(it.index).text(it.json));
   if (seen?.length) out.list(seen, (it) => out.u8(it.slot).list(it.stamp, (n) => out.int(n)));
   if (sleptMs) out.uint(sleptMs);
+  if (hides) out.list(hides, (slot) => out.u8(slot));
   return out;
 }
 
@@ -75,7 +79,7 @@ function readFields(reader: Reader): Patch {
 /** @throws `bad_message` */
 export function readStoredFrame(reader: Reader, join = readJoin): StoredFrame {
   const sections = reader.uint();
-  if (sections >= 2 * SLEPT || sections & UNUSED) malformed("an unknown section");
+  if (sections >= 2 * HIDES || sections & UNUSED) malformed("an unknown section");
   const list = <T>(bit: number, read: () => T): T[] => (sections & bit ? reader.list(read) : []);
   const slot = (): number => reader.u8();
   const hash = sections & HASH ? reader.u32() : null;
@@ -90,6 +94,7 @@ export function readStoredFrame(reader: Reader, join = readJoin): StoredFrame {
   const seen = list(SEEN, () => ({ slot: slot(), stamp: reader.list(() => reader.int()) }));
   if (seen.length) record.seen = seen;
   if (sections & SLEPT) record.sleptMs = reader.uint();
+  if (sections & HIDES) record.hides = reader.list(slot);
   return { record, hash };
 }
 

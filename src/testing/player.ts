@@ -180,7 +180,13 @@ export class VirtualPlayer implements SimulatedPlayer {
 
   hide(forMs: number): void {
     this.#hiddenUntilMs = this.#until(this.#hiddenUntilMs, forMs);
-    this.client?.releaseInput();
+    this.client?.setHidden(true);
+    const { time } = this.#world;
+    time.after(forMs, () =>
+      this.#processor.run(() => {
+        if (!this.tabClosed && time.nowMs >= this.#hiddenUntilMs) this.client?.setHidden(false);
+      }),
+    );
   }
 
   jumpClock(byMs: number): void {
@@ -258,6 +264,7 @@ export class VirtualPlayer implements SimulatedPlayer {
           : open(server, events),
     });
     this.client = client;
+    if (time.nowMs < this.#hiddenUntilMs) client.setHidden(true);
     this.#room = roomOf(client, {});
     client.on("status", (status) => {
       this.joined ||= status === "connected";

@@ -50,7 +50,7 @@ export interface SimulatedPlayer<T extends GameTypes = GameTypes> {
   blockUdp(forMs: number): void;
   /** The client runs no code for this long. */
   freeze(forMs: number): void;
-  /** As a hidden tab: held input is released, and timers come once a minute. */
+  /** As a hidden tab: `player.hidden` is set, held input is released, and timers come once a minute. */
   hide(forMs: number): void;
   jumpClock(byMs: number): void;
   /** Closes the tab, which says no goodbye. `refresh` opens it again. */

@@ -18,6 +18,18 @@ async function seated(joining) {
   return room;
 }
 
+test("a shared clock keeps its input delay, so that practice feels as a match does", async () => {
+  const framesToPress = async (inputDelayFrames) => {
+    const room = await seated(localRoom(probeWith({ sharedClock: { inputDelayFrames } })));
+    run(2000);
+    const { frame } = room.confirmed;
+    room.setInput({ tap: true });
+    while (!self(room).taps) run(1);
+    return room.confirmed.frame - frame;
+  };
+  expect([await framesToPress(2), await framesToPress(6)]).toEqual([3, 7]);
+});
+
 describe.each([
   ["the default mode", probeWith],
   ["state mode", openProbeWith],

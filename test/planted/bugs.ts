@@ -19,6 +19,50 @@ const admin = [
   },
 ];
 
+const sharedClock = { file: "src/room/match/shared-clock.ts", tests: ["netcode/shared-clock"] };
+const presence = { tests: ["netcode/presence"] };
+const duels = [
+  {
+    name: "one link drags a shared clock without bound",
+    find: "Math.min(slowestMs, this.#maxLeadMs)",
+    replace: "slowestMs",
+    ...sharedClock,
+  },
+  {
+    name: "a page may skip the shared delay",
+    find: "(timeMs + this.#linkOf(peer).spareMs)",
+    replace: "timeMs",
+    ...sharedClock,
+  },
+  {
+    name: "a shared delay falls before the lead has grown",
+    find: "Math.min(0, this.#trend) * this.#frameMs",
+    replace: "0",
+    ...sharedClock,
+  },
+  {
+    ...sharedClock,
+    name: "with a shared clock, an input that is just in time waits for its frame",
+    file: "src/modes/inputs/room.ts",
+    find: " || this.#room.game.sharedClock",
+    replace: "",
+  },
+  {
+    name: "a snapshot forgets who is hidden",
+    file: "src/protocol/snapshot.ts",
+    find: "presenceOf(player)",
+    replace: "+player.connected",
+    ...presence,
+  },
+  {
+    name: "a page that is shown again does not wake its match",
+    file: "src/room/seats/seats.ts",
+    find: "return seat.flipsHidden(member);",
+    replace: "return false;",
+    ...presence,
+  },
+];
+
 const ownership = { tests: ["cluster/ownership.virtual"] };
 const cluster = [
   {
@@ -237,8 +281,8 @@ const rollback = [
   {
     name: "news of the newest predicted frame causes no rollback",
     file: "src/sim/timeline.ts",
-    find: "frame <= this.confirmed.frame + this.#guesses.length",
-    replace: "frame < this.confirmed.frame + this.#guesses.length",
+    find: "frame <= this.frame",
+    replace: "frame < this.frame",
     tests: ["sim/timeline"],
   },
   {
@@ -440,6 +484,7 @@ const interest = [
 export const BUGS = [
   ...admin,
   ...cluster,
+  ...duels,
   ...wire,
   ...storage,
   ...seats,

@@ -1,4 +1,5 @@
 import { content } from "./features/content.ts";
+import { duels } from "./features/duels.ts";
 import { interest } from "./features/interest.ts";
 import { largeRoom } from "./features/large-room.ts";
 import { messages } from "./features/messages.ts";
@@ -29,6 +30,7 @@ export const FEATURES = {
   ...messages,
   ...sleep,
   ...interest,
+  ...duels,
 };
 
 /** These shape the whole run, and so have a share and nothing to make. */

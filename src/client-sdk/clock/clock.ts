@@ -20,6 +20,8 @@ export class ClientClock {
   stands = false;
   /** How long the match had slept when the clock was set. After any more, the lead is wrong. */
   sleptMs = 0;
+  /** With a shared clock: how far ahead of the room it runs, once the room has said. */
+  sharedLeadMs: number | undefined;
   readonly #direction: number;
 
   constructor(tickRate: number, spectates: boolean, budgetMs?: number) {
@@ -30,20 +32,21 @@ export class ClientClock {
 
   /** From the first measurement on a new socket: the room's clock may have been rebased. */
   start(firstMs: number, nowMs: number): void {
-    this.lead = new Lead(firstMs, nowMs);
+    this.lead = new Lead(firstMs, nowMs, this.lead.shiftMs);
     this.stands = false;
     this.frame = Math.floor(this.position(nowMs));
   }
 
   /** After a sleep, the clock goes on from a position. */
   setTo(position: number, nowMs: number): void {
-    this.lead = new Lead(this.#direction * (position * this.frameMs - nowMs), nowMs);
+    const ms = this.#direction * (position * this.frameMs - nowMs);
+    this.lead = new Lead(ms, nowMs, this.lead.shiftMs);
     this.stands = false;
   }
 
   /** Returns true if the clock was so far ahead that its frame went back. */
   advance(nowMs: number): boolean {
-    this.lead.steer(nowMs);
+    this.lead.steer(nowMs, this.sharedLeadMs);
     const frame = Math.floor(this.position(nowMs) + EPSILON_FRAMES);
     const goesBack = (this.frame - frame - 1) * this.frameMs > MAX_WAIT_MS;
     if (goesBack || frame > this.frame) this.frame = frame;

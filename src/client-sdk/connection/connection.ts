@@ -4,7 +4,7 @@ import { RollroomError } from "../../base/error.ts";
 import { Beats, encodeBeat } from "../../protocol/beat.ts";
 import { isPassing, Moved } from "../../protocol/closing.ts";
 import { DEPLOY_WAIT_MS, isAheadOfDeploy } from "../../protocol/identity.ts";
-import { RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
+import { HEARTBEAT_MS, QUIET_MS, RECONNECT_FOR_MS, SILENCE_MS } from "../../protocol/limits.ts";
 import {
   encodeConfirm,
   encodeInput,
@@ -51,9 +51,10 @@ export class Connection {
   bytesReceived = 0;
   readonly #port: ClientPort;
   readonly #receivedFrame: () => number;
+  readonly #heartbeatMs: number;
   #isOpen = false;
   #heardAtMs = 0;
-  #pings = new Pings(0);
+  #pings = new Pings(0, 0);
   /** Set while the match sleeps, in place of pings. */
   #beats: Beats | undefined;
   /** Of this socket's last input or confirmation, from which the next counts its own. */
@@ -68,7 +69,9 @@ export class Connection {
   #rtts: number[] = [];
 
   /** `receivedFrame` gives the newest frame that has come, for acknowledgements. */
-  constructor(port: ClientPort, receivedFrame: () => number) {
+  constructor(port: ClientPort, receivedFrame: () => number, maxSilenceMs = QUIET_MS) {
+    // So that a heartbeat may come two periods late before the player counts as gone.
+    this.#heartbeatMs = Math.min(HEARTBEAT_MS, maxSilenceMs / 3);
     this.#port = port;
     this.#receivedFrame = receivedFrame;
   }
@@ -111,7 +114,7 @@ export class Connection {
   opened(nowMs: number): void {
     this.#isOpen = true;
     this.#heardAtMs = nowMs;
-    this.#pings = new Pings(nowMs);
+    this.#pings = new Pings(nowMs, this.#heartbeatMs);
     this.#lastFrame = 0;
   }
 

@@ -1,6 +1,7 @@
 import { BEAT } from "../../protocol/beat.ts";
 import {
   ASLEEP,
+  CLOCK,
   type Downstream,
   EARLY,
   ERROR,
@@ -61,6 +62,10 @@ export function dispatch(
       return;
     case PONG:
       receiver.pong(message.timeMs, nowMs);
+      return;
+    case CLOCK:
+      clock.sharedLeadMs = message.leadMs;
+      scheduler.delayFrames = message.delayFrames;
       return;
     case ASLEEP:
       if (receiver.live) sleep.told(message.timeMs, nowMs);

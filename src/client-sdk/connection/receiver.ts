@@ -3,6 +3,7 @@ import { type ChunkType, PAYLOAD, type Welcome } from "../../protocol/downstream
 import { framesIn } from "../../protocol/limits.ts";
 import { unpack } from "../../protocol/packing.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
+import { encodeLink } from "../../protocol/upstream.ts";
 import { asksToSleep } from "../../sim/sleep.ts";
 import type { ClientClock } from "../clock/clock.ts";
 import type { InputScheduler } from "../input/scheduler.ts";
@@ -13,6 +14,12 @@ import type { Connection } from "./connection.ts";
 const MAX_BUFFER_MS = 2000;
 /** An effect that arrives this much later than a round trip explains is not played. */
 const STALE_EFFECT_MS = 500;
+
+/** A link is reported in steps of this, so that a steady one is reported once. */
+const REPORT_STEP_MS = 4;
+
+const inSteps = (ms: number): number =>
+  REPORT_STEP_MS * Math.max(0, Math.round(ms / REPORT_STEP_MS));
 
 /** The parts of a client that the room's messages go to. */
 export interface ReceiverParts {
@@ -36,6 +43,7 @@ export class Receiver {
   #welcome: WelcomeWithPayload | undefined;
   #hasState = false;
   #observedAtMs = 0;
+  #reported = "";
 
   constructor(parts: ReceiverParts, helloAtMs: number) {
     this.#parts = parts;
@@ -85,13 +93,22 @@ export class Receiver {
   }
 
   pong(timeMs: number, nowMs: number): void {
-    const sentMs = this.#parts.connection.ponged();
+    const { mode, clock, connection } = this.#parts;
+    const sentMs = connection.ponged();
     // Earlier pings were answered by a clock that the room may since have rebased.
     if (sentMs < this.liveAtMs) return;
-    this.#parts.connection.measured(Math.max(0, nowMs - sentMs));
+    const rttMs = Math.max(0, nowMs - sentMs);
+    connection.measured(rttMs);
     // Room time stands still while the match sleeps.
-    const isTimed = this.#welcome?.playerId && !asksToSleep(this.#parts.mode.simulation);
-    if (isTimed) this.#parts.clock.lead.observe(sentMs, timeMs - sentMs);
+    if (!this.#welcome?.playerId || asksToSleep(mode.simulation)) return;
+    clock.lead.observe(sentMs, timeMs - sentMs);
+    if (!mode.simulation.game.sharedClock) return;
+    const needMs = clock.lead.readRoomClock(timeMs - sentMs, rttMs);
+    const report = encodeLink({ needMs: inSteps(needMs), rttMs: inSteps(connection.rttMs) });
+    // A room that has slept may have been loaded anew, and forgotten the last report.
+    const key = `${report} ${clock.sleptMs}`;
+    if (key !== this.#reported) connection.send(report);
+    this.#reported = key;
   }
 
   /** Commits buffered frames. */

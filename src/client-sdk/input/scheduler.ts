@@ -1,7 +1,12 @@
 import { same } from "../../base/equal.ts";
 import { fromJson } from "../../base/json.ts";
 import type { Answer, Welcome } from "../../protocol/downstream.ts";
-import { framesIn, MAX_AHEAD_MS, MAX_UNSETTLED_MS } from "../../protocol/limits.ts";
+import {
+  framesIn,
+  MAX_AHEAD_MS,
+  MAX_AUTO_DELAY_MS,
+  MAX_UNSETTLED_MS,
+} from "../../protocol/limits.ts";
 import type { Game } from "../../sim/game-types.ts";
 import type { SentCommand } from "../../sim/input/queue.ts";
 import type { StampAt, Stamper } from "../../sim/rewind/rewind.ts";
@@ -14,8 +19,6 @@ import { Outbox } from "./outbox.ts";
 import { Requests } from "./requests.ts";
 import { type Sample, Sampler } from "./sampler.ts";
 
-/** Input delay beyond this costs more in feel than it saves in rollbacks. */
-const MAX_AUTO_DELAY_MS = 100;
 const AUTO_DELAY_STEP_MS = 1000;
 /** Each shot takes a frame, and holds up all input after it. Further ones wait in the sampler. */
 const MAX_WAITING_SHOTS = 3;
@@ -30,6 +33,7 @@ export class InputScheduler {
   readonly sampler: Sampler;
   readonly outbox: Outbox;
   readonly requests = new Requests();
+  readonly autoDelay: boolean;
   /** Listed inputs that were sampled ahead of their frames. */
   readonly shots: Stamped[] = [];
   delayFrames: number;
@@ -41,10 +45,10 @@ export class InputScheduler {
   readonly #emitter: Emitter;
   /** With lag compensation. */
   readonly #stamper: Stamper | undefined;
-  readonly #autoDelay: boolean;
   /** The frame of the client's clock that was sampled last. */
   #frame = 0;
   #delayAtMs = 0;
+  #lastDelayFrames = 0;
   /** A new socket starts with the held fields, whatever was lost before it. */
   #restate = false;
   /** The player will add no input to frames up to this one. */
@@ -63,7 +67,7 @@ export class InputScheduler {
     this.#game = game;
     this.#connection = connection;
     this.#emitter = emitter;
-    this.#autoDelay = inputDelayFrames === "auto";
+    this.autoDelay = inputDelayFrames === "auto";
     this.delayFrames = inputDelayFrames === "auto" ? 0 : inputDelayFrames;
     this.#stamper = game.rewind?.createStamper();
     this.sampler = new Sampler(game, this.#drop);
@@ -149,7 +153,10 @@ export class InputScheduler {
     if (frame === this.#frame) return undefined;
     this.#frame = frame;
     this.#adjustDelay(nowMs);
-    if (entries.length >= this.#frames(MAX_UNSETTLED_MS)) return undefined;
+    // A delay that has just fallen would address the last input's frame again.
+    const hasFallen = this.delayFrames < this.#lastDelayFrames;
+    this.#lastDelayFrames = this.delayFrames;
+    if (hasFallen || entries.length >= this.#frames(MAX_UNSETTLED_MS)) return undefined;
     const wanted = Math.min(frame + this.delayFrames, confirmedFrame + this.#frames(MAX_AHEAD_MS));
     const addressed = Math.max(wanted, entries.at(-1)?.frame ?? 0);
     this.#doneFrame = wanted;
@@ -221,9 +228,9 @@ export class InputScheduler {
     return { sample, stampAt: this.#stamper?.sampled(sample, drawn) };
   }
 
-  /** A round trip of delay lets an input reach players like this one before they predict it. */
+  /** A round trip of delay leaves nothing to predict: the clock falls back by as much. */
   #adjustDelay(nowMs: number): void {
-    if (!this.#autoDelay || nowMs < this.#delayAtMs) return;
+    if (!this.autoDelay || nowMs < this.#delayAtMs) return;
     this.#delayAtMs = nowMs + AUTO_DELAY_STEP_MS;
     const wanted = Math.min(
       this.#frames(this.#connection.rttMs) + 1,

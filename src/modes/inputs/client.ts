@@ -27,6 +27,7 @@ export class InputsClient implements ClientMode {
   readonly presenter: Presenter;
   epoch = 0;
   desyncs = 0;
+  rollbackFrames = 0;
   readonly #client: ClientParts;
   readonly #early: EarlyInputs;
   readonly #confirmations: Confirmations;
@@ -110,8 +111,9 @@ export class InputsClient implements ClientMode {
     let cause: unknown;
     try {
       frozenStates.thaw(simulation);
+      const guessedFrames = timeline.frame - simulation.frame;
       const emitted = timeline.commit(record);
-      this.#noteLateness(record, position);
+      this.#noteLateness(record, position, guessedFrames);
       // The room hashes the last frame, so an end that comes with no hash is this client's alone.
       if (hash !== null || simulation.result !== null) this.#hash = simulation.hash();
       // While the state is known to be wrong, so may its effects be.
@@ -130,8 +132,10 @@ export class InputsClient implements ClientMode {
   early(input: Early, position: number): void {
     // A large room sends all its players the same list.
     if (input.playerId === this.prediction.playerId) return;
+    const { timeline } = this.prediction;
     this.#early.add(input);
-    this.prediction.timeline.revise(input.frame);
+    this.rollbackFrames = Math.max(0, timeline.frame - input.frame + 1);
+    timeline.revise(input.frame);
     this.presenter.smoother?.heard(input.playerId, position - input.frame + 1);
   }
 
@@ -161,17 +165,18 @@ export class InputsClient implements ClientMode {
   }
 
   /** The view learns how late each player's input comes, to draw them that far in the past. */
-  #noteLateness({ inputs }: FrameRecord, position: number): void {
+  #noteLateness({ inputs }: FrameRecord, position: number, guessedFrames: number): void {
     const { game, frame, roster } = this.simulation;
     const { smoother } = this.presenter;
     const early = this.#early.at(frame);
     this.#early.forgetUpTo(frame);
-    if (!smoother) return;
     for (const { slot } of inputs) {
       const id = this.simulation.memberAt(slot)?.player.id;
-      if (id !== undefined && !early?.has(id)) smoother.heard(id, position - frame + 1);
+      if (id === undefined || early?.has(id)) continue;
+      smoother?.heard(id, position - frame + 1);
+      if (id !== this.prediction.playerId) this.rollbackFrames = guessedFrames;
     }
-    if (!game.bots) return;
+    if (!(smoother && game.bots)) return;
     for (const { player } of roster) {
       // A bot's input is never late, so it is drawn at the present.
       if (player.bot && smoother.delayOf(player.id)) smoother.heard(player.id, -Infinity);

@@ -91,8 +91,10 @@ export class InputsRoom implements RoomMode {
     const isEarly = spareMs >= (EARLY_FRAMES * 1000) / this.#room.game.tickRate;
     // While someone else holds the horizon back, the input's frame may be long in coming.
     const isHeldUp = Math.min(head, frame) > Math.max(horizon, confirmedFrame + EARLY_FRAMES);
-    if (!(isEarly || isHeldUp)) return;
-    const input = { playerId: seat.id, frame, patch, seen: seat.newestStamp };
+    // With a shared clock, the wait for a frame would fall on one player and not on the other.
+    if (!(isEarly || isHeldUp || this.#room.game.sharedClock)) return;
+    const { heldUntilFrame = frame, seen } = seat.newestInput ?? {};
+    const input = { playerId: seat.id, frame: Math.max(heldUntilFrame, horizon + 1), patch, seen };
     // One must not overtake those that wait.
     if (this.#seats.all.length > MAX_SEATS_TO_PASS_AT_ONCE || this.#gathered.length) {
       this.#gathered.push(input);

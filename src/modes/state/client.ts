@@ -7,7 +7,7 @@ import type { Confirmed } from "../../client-sdk/types.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import type { Emission } from "../../sim/effect.ts";
 import { checkpointOf } from "../../sim/math/random.ts";
-import { createMember, updateMember } from "../../sim/roster.ts";
+import { createMember, withPresence } from "../../sim/roster.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { effectCodecOf, wholeStore } from "../../sim/state/plain/plain.ts";
 import type { DataCodec } from "../../sim/state/store.ts";
@@ -140,7 +140,7 @@ export class StateClient implements ClientMode {
     if (own) {
       const { game, roster } = simulation;
       simulation.roster = roster.map((member) =>
-        updateMember(game, member, own.connected, own.values),
+        withPresence(game, member, own.presence, own.values),
       );
       this.prediction.includedSeq = own.seq;
       // The room sends no history: this client makes its own, of what it was sent and what it said.

@@ -1,3 +1,4 @@
+import { fail } from "../../base/error.ts";
 import {
   aBoolean,
   aFunction,
@@ -84,6 +85,12 @@ export function stateMode<T extends GameTypes>(
   rules: StateModeRules<NoInfer<T>>,
 ): Game<T> {
   const game = anyGame(typedGame);
+  if (game.sharedClock) {
+    fail(
+      "bad_game",
+      "game.sharedClock needs the default mode. It evens a match by passing each player's inputs straight to the others, and state mode keeps them secret. Leave out one of the two.",
+    );
+  }
   const anEffectFilter: Rule = ["a function, since the game has effects", aFunction[1]];
   const aPayloadFilter: Rule = ["a function, since pages build the level from it", aFunction[1]];
   checkFields("bad_game", "stateMode's rules", rules, {

@@ -41,9 +41,11 @@ export class Panel {
     const totals = element("div", { color: "#8791b0" });
     const transport = element("span", { color: "#fff" });
     const loss = element("span", { color: "#fff" });
+    const delay = element("span", { color: "#fff" });
     this.element.className = "rollroom-overlay";
     this.element.ariaLabel = "Network";
     this.element.append(heading("Transport", transport), heading("Packet loss", loss));
+    this.element.append(heading("Input delay", delay));
     this.element.append(...graphs.map((graph) => graph.element), totals);
     for (const name of Object.keys(LABELS) as (keyof Conditions)[]) this.#addSlider(name, change);
 
@@ -56,6 +58,7 @@ export class Panel {
       transport.textContent = now.transport === "webtransport" ? "WebTransport" : "WebSocket";
       loss.textContent =
         typeof now.loss === "number" ? `${(100 * now.loss).toFixed(1)}%` : "hidden by TCP";
+      delay.textContent = `${now.inputDelayFrames} frames`;
       totals.textContent = `${now.lateInputs} late inputs, ${now.desyncs} desyncs`;
       [before, beforeMs] = [now, nowMs];
     };

@@ -13,6 +13,13 @@ export const SERIES: readonly Series[] = [
   { label: "Round trip", unit: "ms", color: "#5ce1ff", minTop: 100, read: (now) => now.rttMs },
   { label: "Lead", unit: "frames", color: "#8dff7a", minTop: 8, read: (now) => now.leadFrames },
   {
+    label: "Rollback frames",
+    unit: "frames",
+    color: "#ff6b6b",
+    minTop: 8,
+    read: (now) => now.rollbackFrames,
+  },
+  {
     label: "Rollback depth",
     unit: "frames",
     color: "#ff7ab8",

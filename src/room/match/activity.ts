@@ -27,8 +27,8 @@ export class Activity {
     this.#actedAtMs = this.#room.clock.nowMs;
   }
 
-  committed({ links, leaves, events }: FrameRecord, frame: number): void {
-    if (links.length || leaves.length) this.#changedAtMs = this.#room.clock.nowMs;
+  committed({ links, hides, leaves, events }: FrameRecord, frame: number): void {
+    if (links.length || hides || leaves.length) this.#changedAtMs = this.#room.clock.nowMs;
     if (events.length) this.#eventFrame = frame;
   }
 

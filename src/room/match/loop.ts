@@ -139,6 +139,7 @@ export class Loop {
       sleep.settle(clock.head > headBefore);
       this.running = connections.peers.size > 0;
     } else {
+      this.#match.sharedClock?.update();
       this.#settle();
       if (!(connections.peers.size || sleep.runsUnattended)) this.#stopIfDone();
     }
@@ -213,6 +214,7 @@ export class Loop {
   #wake(): void {
     this.keepTime();
     this.#match.sleep.end();
+    this.#match.sharedClock?.woke();
     this.#match.activity.acted();
   }
 

@@ -1,6 +1,6 @@
 import { malformed } from "../../base/bytes.ts";
 import { fail } from "../../base/error.ts";
-import type { Hello, InputMessage } from "../../protocol/upstream.ts";
+import type { Hello, InputMessage, LinkReport } from "../../protocol/upstream.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Journal } from "../../storage/journal.ts";
 import type { StoredRoom } from "../../storage/stored-room.ts";
@@ -23,6 +23,7 @@ import { FrameClock } from "./frame-clock.ts";
 import { FrameMaker } from "./frame-maker.ts";
 import { Loop } from "./loop.ts";
 import { Removals } from "./removals.ts";
+import { SharedClock } from "./shared-clock.ts";
 import { Sleep } from "./sleep.ts";
 import { Undo } from "./undo.ts";
 
@@ -46,6 +47,7 @@ export class Match {
   readonly #undo: Undo;
   readonly #mode: RoomMode;
   readonly #activity: Activity;
+  readonly #sharedClock: SharedClock | undefined;
   #hadEvent = false;
 
   constructor(
@@ -67,6 +69,8 @@ export class Match {
     this.events = events;
     seats.grace.matchHasEnded = this.ended;
     this.clock = new FrameClock(room, simulation.frame);
+    const { sharedClock } = room.game;
+    this.#sharedClock = sharedClock && new SharedClock(room, seats, sharedClock);
     this.#activity = new Activity(room);
     this.#mode = createMode(parts);
     this.#undo = new Undo(simulation);
@@ -85,6 +89,7 @@ export class Match {
         removals: this.#removals,
         maker: new FrameMaker(parts, this.#mode, this.#undo),
         clock: this.clock,
+        sharedClock: this.#sharedClock,
       },
       from,
     );
@@ -147,11 +152,22 @@ export class Match {
     if (this.ended) return;
     const { head, frameMs, timeMs } = this.clock;
     const spareMs = input.frame * frameMs - timeMs;
-    const isNews = seat.enqueue(input, head, spareMs);
+    // A sleeping match has no clock to keep.
+    const earliestFrame = this.sleep.asleep ? 0 : this.#sharedClock?.earliestFrame(peer, timeMs);
+    const isNews = seat.enqueue(input, head, spareMs, earliestFrame);
     if (isNews) this.#activity.acted();
     // Only someone who has yet to confirm an open frame can hold the horizon back.
     const confirmedFrame = head > this.simulation.frame ? this.connections.confirmedFrame : head;
     this.#mode.inputQueued({ seat, input, isNews, spareMs, head, confirmedFrame });
+  }
+
+  linkReported(peer: Peer, report: LinkReport): void {
+    this.#seatOf(peer);
+    this.#sharedClock?.reported(peer, report);
+  }
+
+  setHidden(peer: Peer, hidden: boolean): void {
+    this.#seatOf(peer).hidden = hidden;
   }
 
   /** People who talk are not idle. */

@@ -7,6 +7,7 @@ import type { Durability } from "./durability.ts";
 import type { FrameClock } from "./frame-clock.ts";
 import type { FrameMaker } from "./frame-maker.ts";
 import type { Removals } from "./removals.ts";
+import type { SharedClock } from "./shared-clock.ts";
 import type { Sleep } from "./sleep.ts";
 
 /** The parts of a match that making and committing its frames takes. */
@@ -21,4 +22,5 @@ export interface LoopParts extends MatchParts {
   readonly removals: Removals;
   readonly maker: FrameMaker;
   readonly clock: FrameClock;
+  readonly sharedClock: SharedClock | undefined;
 }

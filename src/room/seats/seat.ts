@@ -12,7 +12,6 @@ import {
 import type { Hello, InputMessage } from "../../protocol/upstream.ts";
 import { applyPatch, type Values } from "../../sim/input/layout.ts";
 import { takeInput } from "../../sim/input/queue.ts";
-import type { ViewStamp } from "../../sim/input/stamp.ts";
 import { MAX_COMMAND_BYTES } from "../../sim/limits.ts";
 import { type FrameRecord, recordInput } from "../../sim/record.ts";
 import type { Member } from "../../sim/roster.ts";
@@ -48,6 +47,8 @@ export class Seat {
   settledSeq = 0;
   /** The player has no more input for frames up to this one. */
   confirmedFrame = 0;
+  /** Whether the page is hidden. Undefined in a restored room, until the page is back. */
+  hidden: boolean | undefined;
   /** The player was kicked. The seat goes on the next frame. */
   expelled: boolean;
   readonly answers: Answers;
@@ -88,7 +89,15 @@ export class Seat {
   }
 
   get connected(): boolean {
-    return !!this.peer && this.#room.clock.nowMs - this.#heardAtMs(this.peer) < QUIET_MS;
+    const { game, clock } = this.#room;
+    // A hidden page's timers are too slow for a short limit, and the game knows that it is away.
+    const limitMs = Math.max(game.maxSilenceMs ?? QUIET_MS, this.hidden ? QUIET_MS : 0);
+    return !!this.peer && clock.nowMs - this.#heardAtMs(this.peer) < limitMs;
+  }
+
+  /** Whether the next record must flip the player's `hidden`. */
+  flipsHidden({ player }: Member): boolean {
+    return this.hidden === !player.hidden;
   }
 
   /** False until the player gives an input, or is still heard from a while after coming in. */
@@ -108,9 +117,9 @@ export class Seat {
     return this.awaySinceMs === null ? Infinity : this.#grace.expiryOf(this.awaySinceMs);
   }
 
-  /** The stamp of the newest input in the queue, as far back as the room allows it. */
-  get newestStamp(): ViewStamp | undefined {
-    return this.#queue.at(-1)?.seen;
+  /** The newest input in the queue, with its frame and its stamp as the room allows them. */
+  get newestInput(): QueuedInput | undefined {
+    return this.#queue.at(-1);
   }
 
   get gone(): boolean {
@@ -131,9 +140,10 @@ export class Seat {
   }
 
   /** The same, for the socket that the seat has had all along. */
-  reattach(peer: Peer, { values }: Member): void {
+  reattach(peer: Peer, { values, player }: Member): void {
     this.attach(peer, peer.hello as Hello);
     this.#held = values;
+    this.hidden = !!player.hidden;
   }
 
   isHeldBy({ instance }: Hello): boolean {
@@ -141,7 +151,7 @@ export class Seat {
   }
 
   /** Takes the seat for a new socket, though the old one may still look open. */
-  attach(peer: Peer, { instance, attempt, returning }: Hello): void {
+  attach(peer: Peer, { instance, attempt, returning, hidden = false }: Hello): void {
     const { limitError } = this.answers;
     if (limitError) throw limitError;
     const holder = this.#holder;
@@ -159,6 +169,7 @@ export class Seat {
     this.#holder = { instance, attempt };
     this.receipts.attached(instance);
     this.awaySinceMs = null;
+    this.hidden = hidden;
     this.confirmedFrame = 0;
     this.#inRecord = false;
     // The client resends whatever the welcome does not call settled.
@@ -195,7 +206,7 @@ export class Seat {
    *
    * @throws unless an honest client could have sent it.
    */
-  enqueue(input: InputMessage, head: number, spareMs: number): boolean {
+  enqueue(input: InputMessage, head: number, spareMs: number, earliestFrame = 0): boolean {
     const { frame, patch, commands } = input;
     const { game, figures } = this.#room;
     const { layout, tickRate } = game;
@@ -221,7 +232,8 @@ export class Seat {
     const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);
     const seen = this.rewindLimit?.apply({ values, commands, seen: input.seen }, guessed, spareMs);
     const seq = (this.#queue.at(-1)?.seq ?? this.settledSeq) + 1;
-    this.#queue.push({ seq, frame, values, commands: checked, seen, spareMs });
+    const heldUntilFrame = earliestFrame > frame ? earliestFrame : undefined;
+    this.#queue.push({ seq, frame, heldUntilFrame, values, commands: checked, seen, spareMs });
     this.confirmedFrame = frame;
     const isNews = commands.length > 0 || !!seen || !same(values, guessed);
     this.#played ||= isNews;
@@ -245,6 +257,7 @@ export class Seat {
   record(record: FrameRecord, member: Member, frame: number): void {
     const { game, figures } = this.#room;
     const { connected } = this;
+    if (this.flipsHidden(member)) record.hides = [...(record.hides ?? []), this.slot];
     // Most frames: the missing-input rule says it all.
     if (this.#inRecord && connected && !this.#queue.length) return;
     this.#inRecord = connected;

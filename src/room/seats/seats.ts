@@ -130,10 +130,11 @@ export class Seats {
   /** Whether the next record would have anything in it from the seats, or an input waits for a later one. */
   haveNews(roster: Roster): boolean {
     const hasLeft = ({ player }: Member): boolean => !(player.bot || this.#seats.has(player.id));
-    const isNews = (seat: Seat): boolean =>
-      seat.queued > 0 ||
-      seat.gone ||
-      seat.connected !== memberOf(roster, seat.id)?.player.connected;
+    const isNews = (seat: Seat): boolean => {
+      const member = memberOf(roster, seat.id);
+      if (seat.queued > 0 || seat.gone || seat.connected !== member?.player.connected) return true;
+      return seat.flipsHidden(member);
+    };
     return this.#kickedBots.length > 0 || roster.some(hasLeft) || this.all.some(isNews);
   }
 

@@ -19,6 +19,8 @@ export interface SentCommand extends Command {
 export interface InputEntry {
   /** The frame that it is addressed to. */
   frame: number;
+  /** A later frame, for which a room with a shared clock makes it wait. */
+  readonly heldUntilFrame?: number | undefined;
   readonly values: Values;
   readonly commands: readonly SentCommand[];
   /** With lag compensation, on the inputs that it lists. */
@@ -48,7 +50,7 @@ export function takeInput(
   let count = 0;
   let seen: ViewStamp | undefined;
   for (const entry of queue) {
-    if (entry.frame > frame) break;
+    if ((entry.heldUntilFrame ?? entry.frame) > frame) break;
     const merged = entry.values.map((value, i) =>
       layout.fields[i]?.kind === "delta" ? value + (values[i] as number) : value,
     );

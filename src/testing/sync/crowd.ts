@@ -15,6 +15,8 @@ const JOIN = 1 / 4;
 const LEAVE = 1 / 200;
 const DISCONNECT = 1 / 100;
 const RECONNECT = 1 / 15;
+const HIDE = 1 / 150;
+const SHOW = 1 / 15;
 const COMMAND = 1 / 20;
 const EVENT = 1 / 30;
 /** A sleep with no deadline lasts up to this long. */
@@ -88,7 +90,7 @@ export function crowd(
     const dropped = somebody(roster, DISCONNECT);
     const taken = new Set<number>();
     for (const member of roster) {
-      const { slot, connected } = member.player;
+      const { slot, connected, hidden } = member.player;
       if (member === leaver || frame % EXODUS_FRAMES === 0) {
         record.leaves.push(slot);
         continue;
@@ -96,6 +98,7 @@ export function crowd(
       taken.add(slot);
       const flips = connected ? member === dropped : happens(RECONNECT);
       if (flips) record.links.push(slot);
+      if (happens(hidden ? SHOW : HIDE)) record.hides = [...(record.hides ?? []), slot];
       if (connected !== flips) play(record, member, roster);
       else if (!simulation.game.bots?.takeOver)
         recordInput(record, layout, member, layout.release(member.values));

@@ -8,7 +8,7 @@ import type { Emission } from "../../../sim/effect.ts";
 import type { Player } from "../../../sim/game-types.ts";
 import { withExactMath } from "../../../sim/math/scope.ts";
 import { emptyRecord, type FrameRecord } from "../../../sim/record.ts";
-import { memberOf } from "../../../sim/roster.ts";
+import { memberOf, presenceOf } from "../../../sim/roster.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import { asksToSleep } from "../../../sim/sleep.ts";
 import { FanOut, type Greeting } from "../../../stream/fan-out.ts";
@@ -218,7 +218,7 @@ export class StateRoom implements RoomMode {
   #ownInput(simulation: Simulation, seat: Seat): OwnInput | undefined {
     const member = memberOf(simulation.roster, seat.id);
     const seq = this.#openFrames.seqOf(seat, simulation);
-    return member && { connected: member.player.connected, values: member.values, seq };
+    return member && { presence: presenceOf(member.player), values: member.values, seq };
   }
 
   #snapshot(baselines: Baselines, seat?: Seat): Bytes {

@@ -4,7 +4,7 @@
 //   horizon  varint    the newest committed frame
 //   flags    a byte    RESULT: JSON follows. SLEPT: then the ms slept in all. ASLEEP: the game asks to
 //                      sleep, and its deadline may be a secret
-//   own      0, or 1 + connected, the last input that the newest delta includes, the held values
+//   own      0, or 1 + presence, the last input that the newest delta includes, the held values
 //   deltas   list of   frame, effects (list of frame, index, data), byte count and delta
 //
 // A delta replaces every one of its frame or later, which makes it a correction, and its changes are
@@ -40,7 +40,8 @@ export interface StateDelta<Data = unknown> {
 
 /** The player's own input as the newest delta has it, for the prediction to go on from. */
 export interface OwnInput {
-  readonly connected: boolean;
+  /** See `presenceOf`. */
+  readonly presence: number;
   readonly seq: number;
   readonly values: Values;
 }
@@ -66,7 +67,7 @@ export function writeUpdate(writer: Writer, at: number, update: StateUpdate<Uint
   writer.u8((result === null ? 0 : RESULT) | (sleep ? SLEPT : 0) | (sleep?.untilMs ? ASLEEP : 0));
   if (result !== null) writer.text(result);
   if (sleep) writer.uint(sleep.sleptMs);
-  writer.u8(own ? 1 + +own.connected : 0);
+  writer.u8(own ? 1 + own.presence : 0);
   if (own) writer.uint(own.seq).list(own.values, (value) => writer.int(value));
   writer.list(deltas, ({ frame, effects, delta }) => {
     writer.uint(at - frame);
@@ -99,7 +100,7 @@ function read(reader: Reader, at: number, codec: DataCodec): StateUpdate {
   const { horizon, result, sleep } = readHead(reader, at);
   const link = reader.u8();
   const own = link
-    ? { connected: link > 1, seq: reader.uint(), values: reader.list(() => reader.int()) }
+    ? { presence: link - 1, seq: reader.uint(), values: reader.list(() => reader.int()) }
     : undefined;
   const deltas = reader.list(() => ({
     frame: frame(),
