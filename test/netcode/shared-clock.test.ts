@@ -10,6 +10,7 @@ const THREE = { sharedClock: { inputDelayFrames: 3 } };
 const AUTO = { sharedClock: { inputDelayFrames: "auto" } };
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const zeros = (length) => Array(length).fill(0);
 const at = (...rttsMs) => rttsMs.map((rttMs) => ({ link: { rttMs } }));
 
 async function measure(rules, options) {
@@ -80,6 +81,16 @@ describe("two players on unequal links see as much of each other as on a direct 
       "on machines whose clocks drift",
       THREE,
       { players: at(20, 150).map((own, i) => ({ ...own, clockSkew: i ? 0.001 : -0.001 })) },
+    ],
+    [
+      "in a room so large that inputs go with the next frames",
+      { ...THREE, maxPlayers: 17, setup: () => ({ moves: zeros(17), frames: zeros(17) }) },
+      {
+        before(world) {
+          for (let left = 15; left--; ) world.join({ ...at(60)[0], play: false });
+          world.run(1000);
+        },
+      },
     ],
     [
       "watched by a far spectator",
