@@ -37,6 +37,7 @@ export const BARRED_ENTRY_POINTS: readonly string[] = [
   "bun",
   "deno",
   "node",
+  "postgres",
   "testing",
   "vite",
   "bundlers",
