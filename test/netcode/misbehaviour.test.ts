@@ -112,7 +112,7 @@ test("a seat is not had by its id, a guess at its secret, or a hello that was ov
 test("sockets that never say hello take no seat, keep nobody out, and go after five seconds", () =>
   withRogue((world) => {
     const errors = [];
-    for (let i = 0; i < 300; i++) {
+    for (let i = 0; i < 556; i++) {
       world.server.accept({
         send() {},
         close: (_, reason) => errors.push(reason),
@@ -124,7 +124,7 @@ test("sockets that never say hello take no seat, keep nobody out, and go after f
     expect(errors).toEqual(Array(45).fill("server_full"));
     world.run(200);
     expect([errors.length, errors.at(-1), world.status().players.length]).toEqual([
-      300,
+      556,
       "timeout",
       2,
     ]);
