@@ -13,11 +13,29 @@ import {
 } from "./benchmark.ts";
 
 const ROUND_TRIPS_MS = [10, 50, 100, 150, 200];
+/** With the default cap, the longest round trip that a shared clock waits for. */
+const OUTAGE_RTT_MS = 300;
+const RECOVERY_MS = 1000;
+const PROBE_MS = 10;
 
 type NamedLink = readonly [name: string, link: LinkOptions];
 type Pair = readonly [NamedLink, NamedLink];
 
 const steady = (rttMs: number): NamedLink => [`${rttMs} ms`, { rttMs }];
+
+/** Whether a recording is past the cap at this time, or was a moment ago. */
+function isOut(trace: Trace, atMs: number): boolean {
+  for (let agoMs = 0; agoMs <= RECOVERY_MS; agoMs += PROBE_MS) {
+    if (trace.rttAt(Math.max(0, atMs - agoMs)) > OUTAGE_RTT_MS) return true;
+  }
+  return false;
+}
+
+/** The share of a recording's time for which `isOut` holds. */
+function outShare(trace: Trace): number {
+  const times = Array.from({ length: 1000 }, (_, i) => (i * trace.durationMs) / 1000);
+  return mean(times.map((atMs) => +isOut(trace, atMs)));
+}
 
 async function measure(rules: object, options: DuelOptions): Promise<Row> {
   const { sides, goApartMs, problems } = await duel(duelGame(rules), options);
@@ -69,14 +87,18 @@ export default {
       const rows: Row[] = [];
       for (const pair of pairs) {
         const players = pair.map(([, link]) => ({ link }));
-        const tracesMs = players.map(({ link }) =>
-          link.trace ? new Trace(link.trace).durationMs : 0,
-        );
-        const figures = await measure(
-          { sharedClock: { inputDelayFrames } },
-          { players, forMs: Math.max(forMs, ...tracesMs) },
-        );
-        rows.push({ links: pair.map(([name]) => name).join(" and "), ...figures });
+        const recorded = players.flatMap(({ link }) => (link.trace ? new Trace(link.trace) : []));
+        const rules = { sharedClock: { inputDelayFrames } };
+        const whole = { players, forMs: Math.max(forMs, ...recorded.map((it) => it.durationMs)) };
+        const names = pair.map(([name]) => name).join(" and ");
+        rows.push({ links: names, ...(await measure(rules, whole)) });
+        const percent = Math.round(100 * Math.max(0, ...recorded.map(outShare)));
+        if (!percent) continue;
+        const skips = (atMs: number): boolean => recorded.some((it) => isOut(it, atMs));
+        rows.push({
+          links: `the same, less ${percent}% in outages`,
+          ...(await measure(rules, { ...whole, skips })),
+        });
       }
       printTable(`sharedClock, with inputDelayFrames: ${inputDelayFrames}`, rows);
     }

@@ -50,6 +50,8 @@ export interface DuelOptions extends Pick<SimulateOptions, "room" | "seed"> {
   readonly forMs: number;
   /** Runs once the clocks have settled, just before the measuring. */
   before?(world: World<Types>): void;
+  /** Whether what shows at this time is left out. */
+  skips?(atMs: number): boolean;
 }
 
 function oneWay({ trace, rttMs = 0, jitterMs = 0 }: LinkOptions = {}): (atMs: number) => number {
@@ -58,7 +60,7 @@ function oneWay({ trace, rttMs = 0, jitterMs = 0 }: LinkOptions = {}): (atMs: nu
 }
 
 /** Two players each make three moves a second. `goApartMs` has how far apart their screens reach a frame. */
-export async function duel(game: Game, { players, forMs, before, ...options }: DuelOptions) {
+export async function duel(game: Game, { players, forMs, before, skips, ...options }: DuelOptions) {
   const sides: Side[] = [];
   const goApartMs: number[] = [];
   const links = players.map(({ link }) => oneWay(link));
@@ -97,15 +99,17 @@ export async function duel(game: Game, { players, forMs, before, ...options }: D
         const move = state.moves[other.slot] as number;
         if (move > own.seen) {
           own.seen = move;
-          own.unseen.push(frame - (state.frames[other.slot] as number));
-          own.direct.push(other.made[move] as number);
+          if (!skips?.(nowMs)) {
+            own.unseen.push(frame - (state.frames[other.slot] as number));
+            own.direct.push(other.made[move] as number);
+          }
         }
         const go = Math.floor(frame / GO_EVERY_FRAMES);
         if (go <= own.go) continue;
         own.go = go;
         const firstMs = firstGoMs.get(go);
         if (firstMs === undefined) firstGoMs.set(go, nowMs);
-        else goApartMs.push(nowMs - firstMs);
+        else if (!skips?.(nowMs)) goApartMs.push(nowMs - firstMs);
       }
     }
   }
