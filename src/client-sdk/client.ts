@@ -96,7 +96,7 @@ export class Client implements ClientRoom {
     this.#connection = new Connection(
       port,
       () => this.#receiver?.receivedFrame ?? 0,
-      game.maxSilenceMs,
+      spectate ? undefined : game.maxSilenceMs,
     );
     this.#chat = new ChatClient(game, this.#connection, this.#emitter);
     this.#clock = new ClientClock(game.tickRate, spectate, options.predictionBudgetMs);

@@ -19,6 +19,9 @@ export const MAX_INPUT_AGE_MS = 2000;
 /** How much play may be sent and not yet applied. */
 export const MAX_UNSETTLED_MS = 8000;
 
+/** How much faster or slower than real time a client's clock may run, to reach its lead. */
+export const CLOCK_BEND = 0.05;
+
 /** Input delay beyond this costs more in feel than it saves in rollbacks. */
 export const MAX_AUTO_DELAY_MS = 100;
 

@@ -9,7 +9,8 @@
 //   REPAIR     the frame whose hash differed; asks for a snapshot
 //   SNAPSHOT_REQUEST  asks for a snapshot though no hash differed, as a relay does to keep a recent one
 //   DIAGNOSIS  JSON: what the repair showed
-//   LINK       with a shared clock: the ms that an input needs to reach the room, the round trip in ms
+//   LINK       with a shared clock: the ms that an input needs to reach the room, the round trip in ms,
+//              the input delay in frames
 //   VISIBILITY the page is being shown or, with the flag HIDDEN, is not
 //   LEAVE
 //   CHAT       one of the game's messages: its number, its name, JSON, its age in ms
@@ -121,6 +122,8 @@ export interface LinkReport {
   /** How long before its frame an input must leave, to be on time. */
   readonly needMs: number;
   readonly rttMs: number;
+  /** What the page was last told, for a room that has restarted since. */
+  readonly delayFrames: number;
 }
 
 export interface Diagnosis {
@@ -183,8 +186,8 @@ export const encodeDiagnosis = (diagnosis: Diagnosis): Bytes =>
 export const encodeChat = ({ seq, name, json, ageMs = 0 }: ChatPost): Bytes =>
   start(CHAT).uint(seq).text(name).text(json).uint(ageMs).finish();
 
-export const encodeLink = ({ needMs, rttMs }: LinkReport): Bytes =>
-  start(LINK).uint(needMs).uint(rttMs).finish();
+export const encodeLink = ({ needMs, rttMs, delayFrames }: LinkReport): Bytes =>
+  start(LINK).uint(needMs).uint(rttMs).uint(delayFrames).finish();
 
 export const encodeVisibility = (hidden: boolean): Bytes =>
   start(VISIBILITY | (hidden ? HIDDEN : 0)).finish();
@@ -294,7 +297,7 @@ function read(reader: Reader, lastFrame: number): Upstream {
         ageMs: reader.uint(),
       };
     case LINK:
-      return { type, needMs: reader.uint(), rttMs: reader.uint() };
+      return { type, needMs: reader.uint(), rttMs: reader.uint(), delayFrames: reader.uint() };
     case VISIBILITY:
       return { type, hidden: !!(header & HIDDEN) };
     case SNAPSHOT_REQUEST:

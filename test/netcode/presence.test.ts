@@ -144,6 +144,25 @@ test.each([
     ),
 );
 
+test("a short maxSilenceMs costs a spectator no more heartbeats", async () => {
+  const sentBy = async (maxSilenceMs) => {
+    let bytes;
+    await play(
+      (world) => {
+        seated(world);
+        const spectator = world.join({ spectate: true });
+        world.run(1000);
+        const before = spectator.stats.bytesSent;
+        world.run(3000);
+        bytes = spectator.stats.bytesSent - before;
+      },
+      { game: probeWith({ maxSilenceMs }) },
+    );
+    return bytes;
+  };
+  expect(await sentBy(300)).toBe(await sentBy(undefined));
+});
+
 test("a maxSilenceMs that heartbeats could not keep is refused", () => {
   expect(() => probeWith({ maxSilenceMs: 100 })).toThrow(/maxSilenceMs must be .* 300 to 4000/);
 });

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { stateMode } from "../../src/modes/state/index.ts";
 import { typeOf } from "../../src/protocol/header.ts";
 import { encodeLink, LINK } from "../../src/protocol/upstream.ts";
@@ -55,9 +55,9 @@ function leadMs(world, { room }) {
 
 /** From now on the page says this of its link, or nothing. */
 function claim({ connection }, report?) {
-  const send = connection.send.bind(connection);
+  const send = Object.getPrototypeOf(connection).send.bind(connection);
   connection.send = (bytes) => typeOf(bytes[0]) === LINK || send(bytes);
-  if (report) send(encodeLink(report));
+  if (report) send(encodeLink({ delayFrames: 0, ...report }));
 }
 
 describe("two players on unequal links see as much of each other as on a direct one", () => {
@@ -173,6 +173,64 @@ test("as a link changes, no screen jumps, they stay together, and the delay move
     }
     expect(delays).toEqual([3, 4, 5, 4, 3, 2]);
   }));
+
+/** Runs the world, and returns the input delays that `player` had in turn. */
+function delaysOver(world, player, forMs) {
+  const delays = [player.stats.inputDelayFrames];
+  for (let left = forMs; left > 0; left -= 50) {
+    world.run(50);
+    if (player.stats.inputDelayFrames !== delays.at(-1)) delays.push(player.stats.inputDelayFrames);
+  }
+  return delays;
+}
+
+test("a player who drops for a few seconds comes back to the same delay, and the same frame", () =>
+  playPair(AUTO, (world, near, far) => {
+    const before = leadMs(world, near);
+    far.cut(5000);
+    expect(delaysOver(world, near, 4900)).toEqual([3]);
+    expect(leadMs(world, near)).toBeCloseTo(before, -1);
+    runUntil(world, () => far.room.status === "connected");
+    world.run(400);
+    expect(Math.abs(leadMs(world, near) - leadMs(world, far))).toBeLessThan(10);
+    // One who stays away holds no one back for long.
+    far.closeTab();
+    expect(delaysOver(world, near, 18_000)).toEqual([3, 2, 1]);
+  }));
+
+test("after a restart the delay goes on by a frame a second, though one player is slow to return", () =>
+  playPair(AUTO, (world, near, far) => {
+    far.cut(6000);
+    world.crash(100);
+    expect(delaysOver(world, near, 12_000)).toEqual([3, 2, 1, 2, 3]);
+  }));
+
+test("with a high cap, no other link makes a screen jump", () =>
+  playPair({ sharedClock: { inputDelayFrames: 3, maxLeadMs: 1000 } }, (world, near, far) => {
+    for (const needMs of [1000, 0]) {
+      claim(far, { needMs, rttMs: 2 * needMs });
+      for (let left = 80; left--; ) {
+        const { frame } = near.room.predicted;
+        world.run(100);
+        expect(Math.abs(near.room.predicted.frame - frame - 6)).toBeLessThanOrEqual(1);
+      }
+      if (needMs) expect(leadMs(world, near)).toBeGreaterThan(300);
+    }
+    far.closeTab();
+  }));
+
+test("a page that pings ten times a second reports its link at most four times", () =>
+  play(
+    (world) => {
+      const { connection } = seated(world, { link: { rttMs: 60, jitterMs: 80 } });
+      const send = vi.spyOn(connection, "send");
+      world.run(5000);
+      const reports = send.mock.calls.filter(([bytes]) => typeOf(bytes[0]) === LINK);
+      expect(reports.length).toBeGreaterThan(5);
+      expect(reports.length).toBeLessThanOrEqual(20);
+    },
+    { game: probeWith({ ...THREE, maxSilenceMs: 300 }) },
+  ));
 
 test("a delay that falls makes no input late", () =>
   play(

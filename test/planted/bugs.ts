@@ -29,6 +29,25 @@ const duels = [
     ...sharedClock,
   },
   {
+    name: "another player's link makes a shared clock jump",
+    find: "towards(this.#reachedMs, wantedMs, MAX_LEAD_STEP_MS)",
+    replace: "wantedMs",
+    ...sharedClock,
+  },
+  {
+    name: "a shared clock forgets the link of a player who reconnects",
+    find: "ABSENT_LINK_MS = 10_000",
+    replace: "ABSENT_LINK_MS = 1",
+    ...sharedClock,
+  },
+  {
+    ...sharedClock,
+    name: "a restart makes a shared delay jump",
+    file: "src/client-sdk/connection/receiver.ts",
+    find: "delayFrames: scheduler.delayFrames",
+    replace: "delayFrames: 0",
+  },
+  {
     name: "a page may skip the shared delay",
     find: "(timeMs + this.#linkOf(peer).spareMs)",
     replace: "timeMs",
@@ -36,7 +55,7 @@ const duels = [
   },
   {
     name: "a shared delay falls before the lead has grown",
-    find: "Math.min(0, this.#trend) * this.#frameMs",
+    find: "Math.min(0, this.#autoDelay?.trend ?? 0) * this.#frameMs",
     replace: "0",
     ...sharedClock,
   },

@@ -94,7 +94,7 @@ export class LightClient implements Member {
         now: () => performance.now(),
       },
       () => this.frame,
-      crowd.game.maxSilenceMs,
+      options.role === "spectator" ? undefined : crowd.game.maxSilenceMs,
     );
     this.tick(performance.now());
   }

@@ -1,3 +1,5 @@
+import { CLOCK_BEND } from "../../protocol/limits.ts";
+
 /** Arrivals older than this are forgotten. */
 const WINDOW_MS = 5000;
 /** The share of recent arrivals that the lead would have covered. */
@@ -9,9 +11,7 @@ const QUANTILE = 0.97;
 const CAP_MS = 100;
 const FLOOR_MS = 2000;
 const MARGIN_MS = 10;
-/** How much faster or slower than real time the clock may run to reach its target. */
-const BEND = 0.05;
-/** It jumps instead when it has been this far off for this long. */
+/** The clock jumps to its target when it has been this far off for this long. */
 const JUMP_MS = 150;
 const JUMP_AFTER_MS = 1000;
 const RETARGET_MS = 100;
@@ -90,7 +90,7 @@ export class Lead {
 
   /** Between two calls of `steer` too, so that a view which is drawn more often moves evenly. */
   at(nowMs: number): number {
-    const reach = BEND * (nowMs - this.#steeredAtMs);
+    const reach = CLOCK_BEND * (nowMs - this.#steeredAtMs);
     return this.ms + Math.max(-reach, Math.min(reach, this.#targetMs - this.ms));
   }
 

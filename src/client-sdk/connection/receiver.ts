@@ -17,6 +17,8 @@ const STALE_EFFECT_MS = 500;
 
 /** A link is reported in steps of this, so that a steady one is reported once. */
 const REPORT_STEP_MS = 4;
+/** A page that pings often must not spend its socket's rate limit on reports. */
+const MIN_REPORT_GAP_MS = 250;
 
 const inSteps = (ms: number): number =>
   REPORT_STEP_MS * Math.max(0, Math.round(ms / REPORT_STEP_MS));
@@ -44,6 +46,7 @@ export class Receiver {
   #hasState = false;
   #observedAtMs = 0;
   #reported = "";
+  #reportAtMs = -Infinity;
 
   constructor(parts: ReceiverParts, helloAtMs: number) {
     this.#parts = parts;
@@ -93,7 +96,7 @@ export class Receiver {
   }
 
   pong(timeMs: number, nowMs: number): void {
-    const { mode, clock, connection } = this.#parts;
+    const { mode, clock, connection, scheduler } = this.#parts;
     const sentMs = connection.ponged();
     // Earlier pings were answered by a clock that the room may since have rebased.
     if (sentMs < this.liveAtMs) return;
@@ -104,10 +107,16 @@ export class Receiver {
     clock.lead.observe(sentMs, timeMs - sentMs);
     if (!mode.simulation.game.sharedClock) return;
     const needMs = clock.lead.readRoomClock(timeMs - sentMs, rttMs);
-    const report = encodeLink({ needMs: inSteps(needMs), rttMs: inSteps(connection.rttMs) });
+    const report = encodeLink({
+      needMs: inSteps(needMs),
+      rttMs: inSteps(connection.rttMs),
+      delayFrames: scheduler.delayFrames,
+    });
     // A room that has slept may have been loaded anew, and forgotten the last report.
     const key = `${report} ${clock.sleptMs}`;
-    if (key !== this.#reported) connection.send(report);
+    if (key === this.#reported || nowMs < this.#reportAtMs) return;
+    connection.send(report);
+    this.#reportAtMs = nowMs + MIN_REPORT_GAP_MS;
     this.#reported = key;
   }
 

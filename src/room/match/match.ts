@@ -162,8 +162,8 @@ export class Match {
   }
 
   linkReported(peer: Peer, report: LinkReport): void {
-    this.#seatOf(peer);
-    this.#sharedClock?.reported(peer, report);
+    const seat = this.#seatOf(peer);
+    this.#sharedClock?.reported(seat, peer, report);
   }
 
   setHidden(peer: Peer, hidden: boolean): void {

@@ -6,34 +6,40 @@
 // all others are early. An input is passed on as it arrives, so it reaches another player after both
 // their ways, less the delay: the same for the two, and the same as on a direct link.
 import { encodeClock, type Timing } from "../../protocol/downstream.ts";
-import { framesIn, MAX_AUTO_DELAY_MS } from "../../protocol/limits.ts";
+import { CLOCK_BEND } from "../../protocol/limits.ts";
 import type { LinkReport } from "../../protocol/upstream.ts";
 import type { SharedClockOptions } from "../../sim/game-types.ts";
 import type { Peer } from "../../stream/peer.ts";
 import type { RoomContext } from "../context.ts";
 import { DEFAULT_MAX_LEAD_MS, MAX_OWN_LEAD_MS } from "../limits.ts";
+import type { Seat } from "../seats/seat.ts";
 import type { Seats } from "../seats/seats.ts";
+import { AutoDelay } from "./auto-delay.ts";
 
 const UPDATE_MS = 100;
 /** A room that has just opened waits this long to hear of every seat's link. */
 const FIRST_REPORTS_MS = 2000;
-/** "auto" takes a step once it has been wanted for this long. */
-const DELAY_STEP_MS = 1000;
-/** It steps down only if a path this much longer would too, so that it does not flap. */
-const DELAY_HYSTERESIS_MS = 8;
-/** How fast a page is taken to follow a lead that grows: half as fast as its clock can. */
-const FOLLOW_RATE = 0.025;
-
+/** The link of a player who has dropped counts for this long, so that a reconnect changes no timing. */
+const ABSENT_LINK_MS = 10_000;
+/** How fast the hold on a page's inputs tightens: half as fast as its clock can follow. */
+const HOLD_RATE = CLOCK_BEND / 2;
+/** Pages are taken to have followed for at most this long between two updates. */
+const MAX_FOLLOW_MS = 1000;
+/** The lead is set at most this far from where pages have got to. At 150 ms their clocks would jump. */
+const MAX_LEAD_STEP_MS = 100;
 /** What a link past the cap may allow for, on top of its usual way to the room. */
 const JITTER_MS = 40;
 
 /** What is kept for a player's socket. */
 interface Link {
-  report?: LinkReport;
+  hasReported: boolean;
   told?: Timing;
   /** How long before its frame an input arrives, if the page keeps the shared clock. */
   spareMs: number;
 }
+
+const towards = (from: number, to: number, maxStep: number): number =>
+  Math.max(from - maxStep, Math.min(to, from + maxStep));
 
 export class SharedClock {
   readonly #room: RoomContext;
@@ -41,13 +47,12 @@ export class SharedClock {
   readonly #options: SharedClockOptions;
   readonly #frameMs: number;
   readonly #links = new WeakMap<Peer, Link>();
-  #firstReportAtMs = Infinity;
+  readonly #reports = new WeakMap<Seat, LinkReport>();
+  #settledAtMs = Infinity;
   #updatedAtMs = -Infinity;
-  /** Undefined until the pages are first told. */
-  #delayFrames: number | undefined;
-  /** The way that "auto" wants to step, as -1, 0 or 1, and since when. */
-  #trend = 0;
-  #trendSinceMs = 0;
+  #autoDelay: AutoDelay | undefined;
+  /** The lead that the pages' clocks have got to. Undefined while none has been told one. */
+  #reachedMs: number | undefined;
 
   constructor(room: RoomContext, seats: Seats, options: SharedClockOptions) {
     this.#room = room;
@@ -56,9 +61,10 @@ export class SharedClock {
     this.#frameMs = 1000 / room.game.tickRate;
   }
 
-  reported(peer: Peer, report: LinkReport): void {
-    this.#linkOf(peer).report = report;
-    this.#firstReportAtMs = Math.min(this.#firstReportAtMs, this.#room.clock.nowMs);
+  reported(seat: Seat, peer: Peer, report: LinkReport): void {
+    this.#reports.set(seat, report);
+    this.#linkOf(peer).hasReported = true;
+    this.#settledAtMs = Math.min(this.#settledAtMs, this.#room.clock.nowMs + FIRST_REPORTS_MS);
   }
 
   /** The room's clock stood still, so every page has yet to find it again. */
@@ -83,29 +89,39 @@ export class SharedClock {
     if (elapsedMs < UPDATE_MS) return;
     this.#updatedAtMs = nowMs;
     const seats = this.#seats.all;
-    const peers = seats.flatMap(({ peer }) => peer ?? []);
-    const reports = peers.flatMap((peer) => this.#linkOf(peer).report ?? []);
-    const waits = reports.length < seats.length && nowMs < this.#firstReportAtMs + FIRST_REPORTS_MS;
-    if (!reports.length || (waits && this.#delayFrames === undefined)) return;
+    const reports = seats.flatMap((seat) =>
+      nowMs - (seat.awaySinceMs ?? nowMs) < ABSENT_LINK_MS ? (this.#reports.get(seat) ?? []) : [],
+    );
+    if (!reports.length) {
+      this.#reachedMs = undefined;
+      return;
+    }
+    const isStarting = nowMs < this.#settledAtMs;
+    if (isStarting && reports.length < seats.length && this.#reachedMs === undefined) return;
 
     const delayFrames = this.#chooseDelay(reports);
     const delayMs = delayFrames * this.#frameMs;
     // Before the delay falls, the lead grows to stand in for it.
-    const coveredMs = delayMs + Math.min(0, this.#trend) * this.#frameMs;
+    const coveredMs = delayMs + Math.min(0, this.#autoDelay?.trend ?? 0) * this.#frameMs;
     const slowestMs = Math.max(...reports.map(({ needMs }) => needMs));
-    const sharedMs = Math.max(0, Math.min(slowestMs, this.#maxLeadMs) - coveredMs);
-    const followedMs = FOLLOW_RATE * Math.min(elapsedMs, DELAY_STEP_MS);
-    for (const peer of peers) {
-      const link = this.#linkOf(peer);
-      const needMs = link.report ? this.#allowanceOf(link.report) : 0;
-      link.spareMs = Math.min(link.spareMs + followedMs, Math.max(0, sharedMs + delayMs - needMs));
+    const wantedMs = Math.max(0, Math.min(slowestMs, this.#maxLeadMs) - coveredMs);
+    const followedMs = Math.min(elapsedMs, MAX_FOLLOW_MS);
+    const formerMs = isStarting ? undefined : this.#reachedMs;
+    this.#reachedMs = towards(formerMs ?? wantedMs, wantedMs, CLOCK_BEND * followedMs);
+    const sharedMs = towards(this.#reachedMs, wantedMs, MAX_LEAD_STEP_MS);
+    for (const seat of seats) {
+      if (!seat.peer) continue;
+      const link = this.#linkOf(seat.peer);
+      const report = link.hasReported && this.#reports.get(seat);
+      const needMs = report ? this.#allowanceOf(report) : 0;
+      const spareMs = Math.max(0, sharedMs + delayMs - needMs);
+      link.spareMs = Math.min(link.spareMs + HOLD_RATE * followedMs, spareMs);
       // A link past the cap runs ahead alone, and bears those rollbacks itself.
       const leadMs = Math.round(Math.max(sharedMs, needMs - coveredMs));
-      if (!link.report || (link.told?.leadMs === leadMs && link.told.delayFrames === delayFrames)) {
-        continue;
-      }
+      const isTold = link.told?.leadMs === leadMs && link.told.delayFrames === delayFrames;
+      if (!report || isTold) continue;
       link.told = { leadMs, delayFrames };
-      peer.send(encodeClock(link.told));
+      seat.peer.send(encodeClock(link.told));
     }
   }
 
@@ -118,40 +134,26 @@ export class SharedClock {
     return Math.min(needMs, Math.max(this.#maxLeadMs, rttMs / 2 + JITTER_MS), MAX_OWN_LEAD_MS);
   }
 
-  /** "auto" covers half of the longest way from one player to another, and leaves half to rollback. */
   #chooseDelay(reports: readonly LinkReport[]): number {
     const { inputDelayFrames } = this.#options;
-    if (inputDelayFrames !== "auto") {
-      this.#delayFrames = inputDelayFrames;
-      return inputDelayFrames;
-    }
+    if (inputDelayFrames !== "auto") return inputDelayFrames;
     const { clock, game } = this.#room;
     const [slowestMs = 0, nextMs = 0] = reports
       .map(({ rttMs }) => Math.min(rttMs / 2, this.#maxLeadMs))
       .sort((a, b) => b - a);
-    const delayFor = (pathMs: number): number =>
-      Math.max(1, framesIn(Math.min(pathMs / 2, MAX_AUTO_DELAY_MS), game.tickRate));
-    const wanted = delayFor(slowestMs + nextMs);
-    this.#delayFrames ??= wanted;
-    // The first pings may have waited for a page or the room to load.
-    if (clock.nowMs < this.#firstReportAtMs + FIRST_REPORTS_MS) {
-      this.#delayFrames = Math.min(this.#delayFrames, wanted);
-    }
-    const falls = delayFor(slowestMs + nextMs + DELAY_HYSTERESIS_MS) < this.#delayFrames;
-    const trend = wanted > this.#delayFrames ? 1 : falls ? -1 : 0;
-    if (trend !== this.#trend) {
-      this.#trend = trend;
-      this.#trendSinceMs = clock.nowMs;
-    } else if (clock.nowMs - this.#trendSinceMs >= DELAY_STEP_MS) {
-      this.#delayFrames += trend;
-      this.#trend = 0;
-    }
-    return this.#delayFrames;
+    const pathMs = slowestMs + nextMs;
+    const formerFrames = Math.max(...reports.map(({ delayFrames }) => delayFrames));
+    this.#autoDelay ??= new AutoDelay(game.tickRate, pathMs, formerFrames, this.#settledAtMs);
+    this.#autoDelay.follow(pathMs, clock.nowMs);
+    return this.#autoDelay.frames;
   }
 
   #linkOf(peer: Peer): Link {
     // Below zero, so that a page has the time to report before anything is expected of it.
-    const link = this.#links.get(peer) ?? { spareMs: -FOLLOW_RATE * FIRST_REPORTS_MS };
+    const link = this.#links.get(peer) ?? {
+      hasReported: false,
+      spareMs: -HOLD_RATE * FIRST_REPORTS_MS,
+    };
     this.#links.set(peer, link);
     return link;
   }
