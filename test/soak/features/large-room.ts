@@ -4,7 +4,7 @@ import { addLightPlayers, removeLightPlayers } from "../../support/light-players
 export const largeRoom = {
   /** Up to 256 seats in all. Those who fill them simulate nothing, and leave after the faults. */
   largeRoom: [
-    0.04,
+    0.05,
     ({ dice, playerCount, durationMs, tickRate }) => {
       const most = 256 - (2 * playerCount + 8);
       const extraSeats = dice.pick([17, 17, 40, 40, dice.int(40, most), most]);
