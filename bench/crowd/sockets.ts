@@ -44,12 +44,13 @@ export async function fill(game: Game, url: string, players: number): Promise<vo
 
   async function join(player: number): Promise<void> {
     let sender: Sender | undefined;
-    let plays = false;
+    let [isWelcome, plays] = [false, false];
     const socket = new RawSocket(socketUrl(url, roomId), {
       opened() {
         sender = new Sender(game, player, (bytes) => socket.send(bytes));
       },
       received() {
+        isWelcome = true;
         socket.paused = plays;
       },
       lost({ message }) {
@@ -57,7 +58,7 @@ export async function fill(game: Game, url: string, players: number): Promise<vo
       },
     });
     const batchEnd = Math.min(players, (Math.floor(player / JOINS_AT_ONCE) + 1) * JOINS_AT_ONCE);
-    while (!sender || (room.confirmed.state as State).names.size < batchEnd) await sleep(10);
+    while (!isWelcome || (room.confirmed.state as State).names.size < batchEnd) await sleep(10);
     plays = true;
     play(player, (input) => {
       const ahead = Math.ceil((performance.now() - newest.atMs + SPARE_MS) / FRAME_MS);

@@ -91,10 +91,15 @@ export async function runRoom(it: Case, run: Run, hasClient: boolean) {
   }
 
   for (let player = hasClient ? 1 : 0; player < run.players; player++) {
-    const [sender, hand] = [new Sender(game, player, connect()), handOf(player)];
+    let isWelcome = false;
+    const send = connect(() => {
+      isWelcome = true;
+    });
+    const [sender, hand] = [new Sender(game, player, send), handOf(player)];
     const startMs = time.nowMs;
     time.after((player * 37) % INPUT_MS, () =>
       repeat(time.after.bind(time), INPUT_MS, () => {
+        if (!isWelcome) return;
         const { frame } = server.lastCommit;
         sender.input(hand(time.nowMs - startMs), frame + 1, Math.max(0, frame - RTT_FRAMES));
       }),
