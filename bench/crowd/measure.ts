@@ -31,7 +31,10 @@ export async function inVirtualTime(script: string, it: Case, run: Run, hasClien
   return {
     ...roomFigures(room, run),
     client: (client.cpuMs / seconds).toFixed(0),
+    step: (client.stepMs / seconds).toFixed(0),
     "view()": (client.viewMs / seconds).toFixed(1),
+    "µs a cell": ((1000 * client.viewMs) / client.drawnCells).toFixed(2),
+    "by hand": (1000 * client.byHandMs).toFixed(3),
     "rollbacks/s": (client.rollbacks / seconds).toFixed(0),
     depth: (client.depth / client.draws).toFixed(1),
     "join, kB": (client.joinBytes / 1000).toFixed(1),

@@ -9,6 +9,7 @@ import { createClientMode } from "../../src/modes/client.ts";
 import { prepare } from "../../src/sim/game.ts";
 import type { Game } from "../../src/sim/game-types.ts";
 import { VirtualWorld } from "../../src/testing/world.ts";
+import { BlendByHand } from "./blend-by-hand.ts";
 import { type Case, RTT_MS, type Run, roomOptionsOf } from "./cases.ts";
 import { gameOf } from "./games.ts";
 import { handOf, INPUT_MS } from "./hand.ts";
@@ -145,7 +146,16 @@ export async function runRoom(it: Case, run: Run, hasClient: boolean) {
 }
 
 export async function runClient(it: Case, run: Run, recording: Recording) {
-  const game = gameOf(it);
+  const totals = { draws: 0, viewMs: 0, stepMs: 0, depth: 0, drawnCells: 0 };
+  const rules = gameOf(it);
+  const game: Game = {
+    ...rules,
+    step(state, ctx) {
+      const startMs = performance.now();
+      rules.step(state, ctx);
+      totals.stepMs += performance.now() - startMs;
+    },
+  };
   await prepare(game);
   const time = new VirtualTime();
   time.runUntil(CLIENT_JOINS_AT_MS);
@@ -155,25 +165,32 @@ export async function runClient(it: Case, run: Run, recording: Recording) {
     }
     return { send() {}, close() {} };
   };
-  const totals = { draws: 0, viewMs: 0, depth: 0 };
+  // Only during the warm-up, so that its garbage is no part of the client's figure.
+  let byHand: BlendByHand | undefined = new BlendByHand();
   const client = startPage(game, time, { after: time.after.bind(time), connect }, {}, (page) => {
     // A rollback that is due runs here, and is not counted as the view's.
     totals.depth += page.predicted.frame - page.confirmed.frame;
-    const startMs = cpuMs();
-    page.view();
-    totals.viewMs += cpuMs() - startMs;
+    // By the clock, since asking for the CPU time takes as long as drawing dozens of cells.
+    const startMs = performance.now();
+    totals.drawnCells += (page.view() as State).cells.size;
+    totals.viewMs += performance.now() - startMs;
     totals.draws++;
+    byHand?.draw(page.confirmed.state as State, page.predicted.state as State);
   });
   let joinBytes = 0;
   client.on("status", () => {
     joinBytes ||= client.stats.bytesReceived;
   });
-  time.runUntil(time.nowMs + run.warmUpMs);
+  time.runUntil(time.nowMs + run.warmUpMs / 2);
+  byHand = new BlendByHand();
+  time.runUntil(time.nowMs + run.warmUpMs / 2);
+  const byHandMs = byHand.msPerCell;
+  byHand = undefined;
   const grown = await growth(
     () => ({ ...totals, cpuMs: cpuMs(), rollbacks: client.stats.rollbacks }),
     () => time.runUntil(time.nowMs + run.forMs),
     run.profile && `${run.profile}-client.cpuprofile`,
   );
   checkHealth(client);
-  return { ...grown, joinBytes };
+  return { ...grown, joinBytes, byHandMs };
 }

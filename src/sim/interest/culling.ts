@@ -1,7 +1,7 @@
 import type { Effect, Emission } from "../effect.ts";
 import type { Culling, Scene } from "./declaration.ts";
-import { type Area, copyPlace, isNear, type Place } from "./near.ts";
-import { BLENDED, contains, PREDICTED, scaled } from "./reach.ts";
+import { type Area, copyPlace, type Place } from "./near.ts";
+import { BLENDED, contains, isNearEither, PREDICTED, scaled } from "./reach.ts";
 
 /**
  * A prediction needs what is around its viewer on the frame that it is making, and what is around
@@ -27,14 +27,14 @@ export class PredictionCulling implements Culling {
     this.#effects = effects;
   }
 
-  /** Whether a place is in reach of where the prediction is expected to end. */
-  isNearGoal(place: Place): boolean {
-    return !!this.#goal && isNear(this.#goal, place);
+  /** What is in reach of where the prediction is expected to end. */
+  get goal(): Area | null {
+    return this.#goal;
   }
 
   isCulled(given: Place): boolean {
     const place = copyPlace("The place given to ctx.isCulled", given);
-    if ((this.#here && isNear(this.#here, place)) || this.isNearGoal(place)) return false;
+    if (isNearEither(this.#here, this.#goal, place)) return false;
     this.hasCulled = true;
     return true;
   }

@@ -2,7 +2,7 @@
 import { fail } from "../../base/error.ts";
 import type { Fields } from "../state/plain/kinds.ts";
 import { isTable, rowCursorOf } from "../state/slab/cursor.ts";
-import { copyPlace, type Place } from "./near.ts";
+import { type Area, copyPlace, isApart, type Place } from "./near.ts";
 
 /** One entry of `interest`'s `of`. */
 export interface Located {
@@ -35,16 +35,24 @@ export function collectionIn({ path, name }: Located, state: unknown): object | 
 }
 
 /**
- * Visits, in order, each entity that has a place. An empty item has none.
+ * Visits, in order, each entity that has a place. An empty item has none. With `within`, it passes
+ * over those that are {@link isApart} from that area, at a fraction of the cost.
  *
  * @throws `bad_game` if the game gives something else for a place.
  */
-export function forEachEntity({ locate, name }: Located, collection: object, visit: Visit): void {
+export function forEachEntity(
+  { locate, name }: Located,
+  collection: object,
+  visit: Visit,
+  within?: Area,
+): void {
   const what = `The place from ${name}`;
   let index = 0;
   const each = (item: unknown, key: unknown): void => {
     const place = item === undefined || item === null ? item : locate(item, key);
-    if (place !== undefined && place !== null) visit(copyPlace(what, place), item, key, index);
+    if (place !== undefined && place !== null && !(within && isApart(within, place))) {
+      visit(copyPlace(what, place), item, key, index);
+    }
     index++;
   };
   if (collection instanceof Map) collection.forEach(each);

@@ -25,6 +25,13 @@ export function isNear(area: Area, place: Place): boolean {
   return dx * dx + dy * dy + dz * dz <= reach * reach && reach >= 0;
 }
 
+/** Whether a place, checked or not, is surely not near: it is outside the square around the area. */
+export function isApart(area: Area, { x, y, radius = 0 }: Place): boolean {
+  if (typeof x !== "number" || typeof y !== "number" || typeof radius !== "number") return false;
+  const reach = area.radius + radius;
+  return Math.abs(x - area.x) > reach || Math.abs(y - area.y) > reach;
+}
+
 /** Of an area's radius. */
 const MARGIN = 0.1;
 

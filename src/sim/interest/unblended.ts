@@ -47,13 +47,18 @@ export class Unblended {
     if (area) {
       const outer = widened(area);
       const [isArray, isRows] = [Array.isArray(whole), isTable(whole)];
-      forEachEntity(this.#located, whole, (place, item, key) => {
-        if (!isNear(outer, place)) return;
-        const id = isArray ? identityOf(item, place) : key;
-        if (!(isNear(area, place) || before.has(id))) return;
-        shown.add(id);
-        entries.push([key, isRows ? { ...(item as object) } : item]);
-      });
+      forEachEntity(
+        this.#located,
+        whole,
+        (place, item, key) => {
+          if (!isNear(outer, place)) return;
+          const id = isArray ? identityOf(item, place) : key;
+          if (!(isNear(area, place) || before.has(id))) return;
+          shown.add(id);
+          entries.push([key, isRows ? { ...(item as object) } : item]);
+        },
+        outer,
+      );
     }
     this.#shown = shown;
     return rebuild(emptyLike(whole, samePrototype), entries);

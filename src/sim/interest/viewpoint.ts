@@ -4,9 +4,9 @@ import { isTable } from "../state/slab/cursor.ts";
 import type { Edge, PlacedEntry } from "../view/focus.ts";
 import { PredictionCulling } from "./culling.ts";
 import type { Interest, Scene, Viewer, Viewpoint } from "./declaration.ts";
-import { forEachEntity, type Located } from "./entities.ts";
+import { forEachEntity, type Located, type Visit } from "./entities.ts";
 import { type Area, isNear, widened } from "./near.ts";
-import { BLENDED, PREDICTED, scaled } from "./reach.ts";
+import { BLENDED, isNearEither, PREDICTED, scaled, spanning } from "./reach.ts";
 import { Unblended } from "./unblended.ts";
 
 interface Limited {
@@ -50,16 +50,18 @@ export class PageViewpoint implements Viewpoint {
     const located = this.#collections.get(path)?.located;
     if (!located) return undefined;
     const { culling } = this;
+    const { goal } = culling;
     const reach = scaled(this.#area, PREDICTED);
     // A predicted frame can be made again if the viewer leaps, and a confirmed one cannot.
     const keepsAll = isDelayed && !this.#isPredicted;
     culling.hasOmitted ||= isDelayed && this.#isPredicted;
     const isRows = isTable(collection);
     const entries: PlacedEntry[] = [];
-    forEachEntity(located, collection, (place, item, key) => {
-      if (!(keepsAll || (reach && isNear(reach, place)) || culling.isNearGoal(place))) return;
+    const keep: Visit = (place, item, key) => {
+      if (!(keepsAll || isNearEither(reach, goal, place))) return;
       entries.push([key, isRows ? { ...(item as object) } : item, place]);
-    });
+    };
+    forEachEntity(located, collection, keep, keepsAll ? undefined : spanning(reach, goal));
     return entries;
   }
 
