@@ -47,7 +47,7 @@ export async function fill(game: Game, url: string, players: number): Promise<vo
     let [isWelcome, plays] = [false, false];
     const socket = new RawSocket(socketUrl(url, roomId), {
       opened() {
-        sender = new Sender(game, player, (bytes) => socket.send(bytes));
+        sender = new Sender(game, player, players, (bytes) => socket.send(bytes));
       },
       received() {
         isWelcome = true;

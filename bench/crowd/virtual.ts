@@ -96,7 +96,7 @@ export async function runRoom(it: Case, run: Run, hasClient: boolean) {
     const send = connect(() => {
       isWelcome = true;
     });
-    const [sender, hand] = [new Sender(game, player, send), handOf(player)];
+    const [sender, hand] = [new Sender(game, player, run.players, send), handOf(player)];
     const startMs = time.nowMs;
     time.after((player * 37) % INPUT_MS, () =>
       repeat(time.after.bind(time), INPUT_MS, () => {

@@ -156,6 +156,30 @@ test("the sync test advises a game whose culling changes what is near", async ()
   );
 });
 
+const hidden = (game) =>
+  stateMode(game, { visibleTo: (state) => state, effectVisibleTo: () => true });
+
+test.each([
+  ["shown", (game) => game],
+  ["sent", hidden],
+])(
+  "the sync test says that a collection whose name is misspelt is %s whole",
+  async (verb, inMode) => {
+    const of = { wolfs: (it) => it, cubs: (it) => it };
+    const step = (state, { frame }) => (state.cubs = frame === 50 ? [] : undefined);
+    const { notes } = await checked(
+      inMode(woodsWith({ interest: interest({ around, of }), step })),
+    );
+    expect(notes).toEqual([expect.stringMatching(`^game.interest.of.wolfs .*\n.* is ${verb} all`)]);
+  },
+);
+
+test("in state mode the sync test blames interest, and not visibleTo, for what interest throws", async () => {
+  const mistaken = interest({ around: (state, { id }) => around(state, { id }), of });
+  const { failure } = await checked(hidden(woodsWith({ interest: mistaken })));
+  expect(failure?.message).toMatch(/game.interest threw for a spectator/);
+});
+
 let wasCulled = false;
 const of = { wolves: (it) => it };
 test.each([

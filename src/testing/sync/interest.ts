@@ -24,6 +24,10 @@ Skip nothing that acts from afar, and nothing whose draws from ctx.random come b
 const CHANGES_EFFECTS = `ctx.isCulled changes which effects are predicted, so many will be played and cancelled.
 Make a key from what caused the effect, and not from a shared counter or a random number.`;
 
+const namesNothing = (name: string, { mode }: Game): string =>
+  `${name} names a field that the state never had.
+If it is misspelt, every player is ${mode.hidesState ? "sent" : "shown"} all of the collection that it should name.`;
+
 /** What a page would have made of a prediction. */
 interface Seen {
   readonly hash: number;
@@ -85,12 +89,13 @@ function predict(from: Simulation, interest: Interest, player: Player, culling?:
 }
 
 /**
- * Runs `interest` as pages do, in a mode that leaves it to them. It must only read, and a prediction
- * that culls must neither throw nor leave a trace.
+ * Runs `interest`. It must only read, and should name what the state has. A prediction that culls
+ * must neither throw nor leave a trace.
  */
 export function watchInterest(game: Game): Watcher {
   const { interest } = game;
-  if (!interest || game.mode.hidesState) return {};
+  if (!interest) return {};
+  const unseen = new Set(interest.collections);
   const [places, effects] = [new Tally(), new Tally()];
 
   const tryReading = (simulation: Simulation, player: Player | null): string | undefined => {
@@ -107,6 +112,7 @@ export function watchInterest(game: Game): Watcher {
   };
 
   const tryCulling = (simulation: Simulation, player: Player): string | undefined => {
+    if (game.mode.hidesState) return undefined;
     const { culling } = interest.viewpoint({ playerId: player.id }, game.effects);
     const exact = predict(simulation, interest, player);
     let culled: Seen;
@@ -125,12 +131,15 @@ export function watchInterest(game: Game): Watcher {
   return {
     get notes() {
       return [
+        ...[...unseen].map(({ name }) => namesNothing(name, game)),
         ...(places.isHigh ? [CHANGES_PLACES] : []),
         ...(effects.isHigh ? [CHANGES_EFFECTS] : []),
       ];
     },
     frame({ simulation }) {
       const { frame, roster } = simulation;
+      for (const located of unseen)
+        if (collectionIn(located, simulation.state)) unseen.delete(located);
       if (frame % EVERY_FRAMES) return undefined;
       const people = roster.filter(({ player }) => !player.bot);
       const player = people[(frame / EVERY_FRAMES) % people.length]?.player;
