@@ -1,4 +1,4 @@
-// Runs one benchmark, by name. docs/performance.md has their methods and results.
+// Runs one benchmark, by name. bench/README.md has their methods.
 import { parseArgs } from "node:util";
 import { type Benchmark, machine } from "./benchmark.ts";
 

@@ -1,4 +1,4 @@
-// One round of pairing in a full queue. docs/performance.md has the method.
+// One round of pairing in a full queue. bench/README.md has the method.
 import { MAX_TICKETS } from "../src/matchmaking/limits.ts";
 import { REGIONS } from "../src/matchmaking/region.ts";
 import type { Group } from "../src/matchmaking/ticket.ts";

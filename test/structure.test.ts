@@ -8,7 +8,7 @@ const SDK_BUDGET_BYTES = 35_500;
 const CORES = ["base", "sim", "protocol", "stream", "storage", "room", "client-sdk", "modes"];
 /** The table of folders in the docs: each with the layers that its last column names. */
 const LAYERS = Object.fromEntries(
-  [...readFileSync("docs/concepts.md", "utf8").matchAll(/^\| `src\/(.+?)` .*\|(.+)\|/gm)].map(
+  [...readFileSync("docs/internals.md", "utf8").matchAll(/^\| `src\/(.+?)` .*\|(.+)\|/gm)].map(
     ([, folder, cell]) => [folder, cell.match(/[\w-]+/g)],
   ),
 );
@@ -62,7 +62,7 @@ beforeAll(async () => {
   );
 });
 
-test("imports point one way, as docs/concepts.md says, those of types too", () => {
+test("imports point one way, as docs/internals.md says, those of types too", () => {
   expect(Object.keys(LAYERS).sort()).toEqual([...new Set(sources.map(layerOf))].sort());
   expect([mayImport("hosts", "sim"), mayImport("room", "client-sdk")]).toEqual([true, false]);
   const crossings = sources

@@ -1,4 +1,4 @@
-// One room of up to 200 players. docs/performance.md has the method.
+// One room of up to 200 players. bench/crowd/README.md has the method.
 import { mkdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Benchmark, count, printTable, type Row } from "../benchmark.ts";

@@ -1,4 +1,4 @@
-// A crowd that joins one room, and returns after a crash. docs/performance.md has the method.
+// A crowd that joins one room, and returns after a crash. bench/crowd/README.md has the method.
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TICK_RATE } from "../../examples/blobs/rules/world.ts";

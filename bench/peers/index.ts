@@ -1,4 +1,4 @@
-// Rollroom beside its peers, and beside the least that each job can cost. docs/performance.md has
+// Rollroom beside its peers, and beside the least that each job can cost. bench/peers/README.md has
 // the method.
 import { writeFileSync } from "node:fs";
 import { type Benchmark, count, machine, printTable } from "../benchmark.ts";

@@ -1,4 +1,4 @@
-// What a room costs when its game costs nothing. docs/performance.md has the method.
+// What a room costs when its game costs nothing. bench/peers/README.md has the method.
 import { type Benchmark, count, printTable } from "../benchmark.ts";
 import { type Contenders, runRooms } from "./measure.ts";
 import { setUp } from "./processes.ts";

@@ -1,4 +1,4 @@
-// State mode beside Colyseus, on the game of the peer benchmark. docs/performance.md has the method.
+// State mode beside Colyseus, on the game of the peer benchmark. bench/peers/README.md has the method.
 import { type Benchmark, count, printTable } from "../benchmark.ts";
 import { type Contenders, runRooms } from "./measure.ts";
 import { setUp } from "./processes.ts";

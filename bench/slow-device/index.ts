@@ -1,4 +1,4 @@
-// The examples' own pages in a throttled Chromium. docs/performance.md has the method.
+// The examples' own pages in a throttled Chromium. bench/README.md has the method.
 import { resolve } from "node:path";
 import { build } from "esbuild";
 import type { Browser, Page } from "puppeteer-core";

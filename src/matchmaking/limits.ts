@@ -1,4 +1,4 @@
-// Bounds on a queue's directory. docs/limits.md lists these for users.
+// Bounds on a queue's directory. docs/errors.md has those that users meet.
 
 /** Sockets of one directory, whether they wait or are on their way to a room. */
 export const MAX_TICKETS = 4000;

@@ -1,4 +1,4 @@
-// What both ends of a connection must agree on. docs/limits.md lists these for users.
+// What both ends of a connection must agree on. docs/errors.md has those that users meet.
 
 /** The largest message that a client may send. */
 export const MAX_MESSAGE_BYTES = 64 << 10;

@@ -1,4 +1,4 @@
-// Bounds that only the room enforces. docs/limits.md lists these for users.
+// Bounds that only the room enforces. docs/errors.md has those that users meet.
 
 /** A longer gap between two looks at the clock is a stall or a clock jump, and is skipped. */
 export const MAX_CATCH_UP_MS = 250;

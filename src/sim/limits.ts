@@ -1,4 +1,4 @@
-// Bounds on what a game may declare and hold. docs/limits.md lists them for users.
+// Bounds on what a game may declare and hold. docs/errors.md has those that users meet.
 
 export const MAX_TICK_RATE = 1000;
 export const MAX_PLAYERS = 256;

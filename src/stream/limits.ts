@@ -1,5 +1,5 @@
-// Bounds on one socket and on what is sent to it, in a room or a relay. docs/limits.md lists these
-// for users.
+// Bounds on one socket and on what is sent to it, in a room or a relay. docs/errors.md has those
+// that users meet.
 
 export const HELLO_TIMEOUT_MS = 5000;
 export const AUTHORIZE_TIMEOUT_MS = 10_000;

@@ -104,7 +104,7 @@ export class Peer {
     this.traffic.bytesReceived += data.length;
     const message = decodeUpstream(beatAsBytes(data), this.#lastFrame);
     if (!(this.#messages.spend(1, nowMs) && this.#bytes.spend(data.length, nowMs))) {
-      fail("rate_limited", "The client sent more than a player can. See docs/limits.md.");
+      fail("rate_limited", "The client sent more than a player can. See docs/errors.md#limits.");
     }
     const wantsSnapshot = message.type === REPAIR || message.type === SNAPSHOT_REQUEST;
     if (wantsSnapshot && !this.#snapshots.spend(1, nowMs)) {

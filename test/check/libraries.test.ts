@@ -13,8 +13,10 @@ const sound = expect.stringMatching(/No fault found/);
 const failing = (pattern) => expect.stringMatching(new RegExp(`FAIL +${pattern.source}`, "s"));
 
 test("each library in the manual's table has a game, which plays alike on Node and Bun", async () => {
-  const table = readFileSync("docs/libraries.md", "utf8");
-  const named = [...table.matchAll(/^\| \[.+?\]\(\.\.\/(.+?)\)/gm)].map(([, path]) => path);
+  const [table] = /^\| library .*?\n\n/ms.exec(readFileSync("docs/determinism.md", "utf8"));
+  const named = [...table.matchAll(/^\| `(.+?)`/gm)].map(
+    ([, name]) => `${LIBRARIES}/${name.replace(/\.js$/, "")}.js`,
+  );
   const games = readdirSync(LIBRARIES).filter((name) => !/^(common|package)\./.test(name));
   expect(named.toSorted()).toEqual(games.map((name) => `${LIBRARIES}/${name}`));
   for (const report of await reportsOn(named, ["--engines", "bun", "--frames", "100"])) {

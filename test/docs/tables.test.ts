@@ -6,12 +6,14 @@ import { probe } from "../support/games.ts";
 
 const found = (path, pattern) =>
   [...readFileSync(path, "utf8").matchAll(pattern)].map(([, name]) => name).sort();
-const FIRST_CELL = /^\| `(\w+)/gm;
+/** Each name in backticks in the first cell of a row. */
+const FIRST_CELL = /(?<=^\| [^|\n]*)`([a-z]\w*)(?:\([^`]*\))?`/gm;
 
 test("the errors page has a row for every code, and for no other", () => {
   const codes = found("src/base/error.ts", /^\s+\| "(\w+)"/gm);
   expect(codes).toContain("room_full");
-  expect(found("docs/errors.md", FIRST_CELL)).toEqual(codes);
+  const [tables] = readFileSync("docs/errors.md", "utf8").split("## Limits");
+  expect([...tables.matchAll(FIRST_CELL)].map(([, name]) => name).sort()).toEqual(codes);
 });
 
 test("the hosting page has a row for every server option", () => {

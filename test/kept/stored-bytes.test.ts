@@ -18,7 +18,7 @@ const joins = [
 ];
 const JOINS = ["01 ac02 027b7d 02 00", "02 ad02 027b7d 00 01"];
 
-test("a frame is stored as docs/formats.md says, and comes back the same", () => {
+test("a frame is stored as src/storage/README.md says, and comes back the same", () => {
   const record = {
     inputs: [{ slot: 1, patch: [-1, ...Array(39).fill(undefined), 64] }],
     commands: [{ slot: 1, index: 2, json: '"é"' }],

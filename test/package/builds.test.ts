@@ -1,5 +1,5 @@
 // Real production builds of one game, played in Chromium against a server that runs its source.
-// They hold the table in docs/bundlers.md. Next.js, Parcel and Rollup need ALL_BUILDS=1.
+// They hold the table in docs/determinism.md. Next.js, Parcel and Rollup need ALL_BUILDS=1.
 import { cpSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
@@ -196,7 +196,7 @@ describe.runIf(ALL_BUILDS)("Parcel", { timeout: 600_000 }, () => {
     ["index.html", "the manual's .parcelrc", "exact"],
     ["ordered.html", "its defaults", "desync"],
   ])("builds %s with %s: %s", async (page, _, verdict) => {
-    const { code } = blocksOf("docs/bundlers.md").find((it) => it.language === "json");
+    const { code } = blocksOf("docs/determinism.md").find((it) => it.language === "json");
     write({ ".parcelrc": verdict === "exact" ? code : '{ "extends": "@parcel/config-default" }' });
     const flags = ["--dist-dir", `out/parcel-${verdict}`, "--public-url", "./", "--no-autoinstall"];
     await tool("parcel", "build", page, ...flags);

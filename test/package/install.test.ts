@@ -3,6 +3,7 @@ import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { brokenLinks, targetsOf } from "../docs/links.ts";
 import { install, run } from "./npm.ts";
 import { startWrangler } from "./wrangler.ts";
 
@@ -57,6 +58,14 @@ describe.for([
     const command = inProject(".bin", "rollroom");
     expect(await run(project, node, command, "--version")).toBe(manifest.version);
   });
+
+  if (isLocked)
+    test("it has the manual, with llms.txt, and their links work there", () => {
+      const index = inProject("rollroom", "llms.txt");
+      const pages = [index, inProject("rollroom", "README.md"), ...targetsOf(index)];
+      expect(pages.length).toBeGreaterThan(20);
+      expect(brokenLinks(pages)).toEqual([]);
+    });
 
   if (isLocked)
     test("it brings none of its tools", () => {

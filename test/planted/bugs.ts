@@ -1,4 +1,4 @@
-// Bugs that the tests must catch: see `npm run planted` in docs/testing.md.
+// Bugs that the tests must catch: see `npm run planted` in test/README.md.
 // `find` occurs once in `file`, and `tests` are the files under test/ to try first. In a slow file,
 // `title` narrows that to the tests that have it in their names.
 

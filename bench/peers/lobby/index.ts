@@ -1,4 +1,4 @@
-// Quick match beside Colyseus's joinOrCreate. docs/performance.md has the method.
+// Quick match beside Colyseus's joinOrCreate. bench/peers/README.md has the method.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { RUNTIMES, startProcess } from "../../../test/support/processes.ts";

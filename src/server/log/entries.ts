@@ -1,4 +1,4 @@
-// Types alone: what the server's `log` option is given. docs/hosting.md says what each event means.
+// Types alone: what the server's `log` option is given. docs/operating.md explains warnings and errors.
 import type { ErrorCode } from "../../base/error.ts";
 import type { GameTypes, MessagesIn } from "../../sim/game-types.ts";
 

@@ -1,4 +1,4 @@
-// A replay file. docs/formats.md describes it for those who write a reader of their own.
+// A replay file. docs/internals.md describes it for those who write a reader of their own.
 //
 //   magic    8 bytes
 //   format   1 byte

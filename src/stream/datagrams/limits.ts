@@ -1,4 +1,4 @@
-// The timings and bounds of the datagram layer. docs/datagrams.md and docs/limits.md give them to users.
+// The timings and bounds of the datagram layer. docs/internals.md says how it works.
 
 /** Below what every browser and every path that QUIC accepts can carry. */
 export const MAX_DATAGRAM_BYTES = 1000;

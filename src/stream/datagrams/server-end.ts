@@ -55,7 +55,7 @@ export class SessionBroker {
       deliver: (bytes) => handlers.received(bytes),
       admits(bytes, nowMs) {
         if (arrivals.spend(1, nowMs) && volume.spend(bytes, nowMs)) return true;
-        const why = "The client sent more packets than a player can. See docs/limits.md.";
+        const why = "The client sent more packets than a player can. See docs/errors.md#limits.";
         refuse(socket, new RollroomError("rate_limited", why));
         handlers.closed();
         return false;

@@ -1,4 +1,1 @@
-import game from "./game.ts";
-
-export const gameV1 = { ...game, version: 0 };
-export function offerReload() {}
+export const secret = "a secret for the manual";

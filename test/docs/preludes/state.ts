@@ -13,3 +13,5 @@ export class World {
 }
 export type Grid = Map<number, Ship>;
 export const buildGrid = (ships: Ship[]): Grid => new Map(ships.map((ship) => [ship.x, ship]));
+export type Vector3 = { x: number; y: number; z: number };
+export declare const floorGeometry: never;

@@ -1,4 +1,4 @@
-// The game by correspondence that docs/sleep.md gives: over days of virtual time, and on a real server.
+// The game by correspondence that docs/turns.md gives: over days of virtual time, and on a real server.
 import { join, resolve } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import WebSocket from "ws";
@@ -20,7 +20,7 @@ const runnable = (code) =>
   code
     .replace(/"rollroom(.*)"/g, (_, entry) => JSON.stringify(resolve(`src/${SOURCES[entry]}.ts`)))
     .replace("serve(game, {", "$& port: 0, dataDir: false, log() {},");
-const files = blocksOf("docs/sleep.md").filter(({ name }) => name);
+const files = blocksOf("docs/turns.md").filter(({ name }) => name);
 writeFiles(folder.path, [
   ...files.map((it) => [it.name, runnable(it.code)]),
   ["backend.ts", BACKEND],

@@ -1,2 +1,0 @@
-export function offerReload() {}
-export function showLobby() {}

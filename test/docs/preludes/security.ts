@@ -1,2 +1,0 @@
-export const secret = "a secret for the manual";
-export const authorize = () => true;
