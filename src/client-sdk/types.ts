@@ -18,7 +18,7 @@ export interface Confirmed<State = unknown> {
   readonly epoch: number;
   readonly frame: number;
   readonly state: State;
-  /** Null on the frames that the room's `hashEveryFrames` skips. */
+  /** Null on the frames that the room does not hash: see `hashEveryFrames`. */
   readonly hash: string | null;
 }
 

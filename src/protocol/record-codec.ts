@@ -26,7 +26,7 @@ import { readJoin, writeJoin } from "./snapshot.ts";
 
 export interface CommittedFrame {
   readonly record: FrameRecord;
-  /** Null on the frames that `hashEveryFrames` skips. */
+  /** Null on the frames that the room does not hash. */
   readonly hash: number | null;
   readonly update?: Uint8Array | undefined;
 }

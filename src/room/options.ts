@@ -12,7 +12,10 @@ export interface RoomOptions {
    * frame is committed the moment that it is due.
    */
   lateWindowFrames?: number;
-  /** How often a frame carries a hash. Raise it if hashing the state is dear. Default: 1. */
+  /**
+   * How often a frame carries a hash. Default: once for each send while the state is small, and less
+   * often as it grows, but at least four times a second.
+   */
   hashEveryFrames?: number;
   /** How long a disconnected player keeps the seat. Default: one minute. */
   graceMs?: number;
@@ -39,8 +42,13 @@ export interface RoomOptions {
   maxReplayBytes?: number;
 }
 
+/** Without `hashEveryFrames`, a match picks its own frames. */
+type WithDefaults = Required<Omit<RoomOptions, "hashEveryFrames">> & {
+  hashEveryFrames: number | undefined;
+};
+
 export type RoomSettings = Readonly<
-  Required<RoomOptions> & {
+  WithDefaults & {
     /** The server has a later version of the game, and runs this one to finish the match. */
     superseded: boolean;
     /** The payload of a queue's rooms, as JSON. */
@@ -62,11 +70,11 @@ export const roomOptionRules = (game: Game): Record<keyof RoomOptions, Rule> => 
   maxReplayBytes: optional(anInteger(0, 1 << 30)),
 });
 
-export const withDefaults = (game: Game, options: RoomOptions): Required<RoomOptions> => ({
+export const withDefaults = (game: Game, options: RoomOptions): WithDefaults => ({
   autoCreate: options.autoCreate ?? true,
   sendRateHz: options.sendRateHz ?? game.tickRate,
   lateWindowFrames: options.lateWindowFrames ?? 0,
-  hashEveryFrames: options.hashEveryFrames ?? 1,
+  hashEveryFrames: options.hashEveryFrames,
   graceMs: options.graceMs ?? 60_000,
   emptyGraceMs: options.emptyGraceMs ?? options.graceMs ?? 600_000,
   idleMs: options.idleMs ?? Infinity,

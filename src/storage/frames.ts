@@ -19,7 +19,7 @@ import type { FrameRecord } from "../sim/record.ts";
 
 export interface StoredFrame {
   readonly record: FrameRecord;
-  /** Null on the frames that `hashEveryFrames` skips. */
+  /** Null on the frames that the room does not hash. */
   readonly hash: number | null;
 }
 

@@ -36,6 +36,16 @@ function play(
   }
 }
 
+/** Bad state is found by a hash, and the frames since the last one were stored without. */
+function isSound(simulation: Simulation): boolean {
+  try {
+    simulation.hash();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function logGap({ log }: StorageContext, frame: number, logs: readonly StoredLog[]): void {
   const lastFrame = Math.max(
     frame + 1,
@@ -58,6 +68,8 @@ function replay(
 ): boolean {
   simulation.restore(momentOf(room.game, from));
   let damagedAfter: number | undefined;
+  /** Where the last batch began, if it ended with no hash. */
+  let uncheckedAfter: number | undefined;
   for (const { after, bytes, cutShort } of logs) {
     if (after !== simulation.frame || after >= stopFrame) continue;
     const frames = readBatch(bytes);
@@ -67,6 +79,10 @@ function replay(
     // The state is spoilt, so it is made again without this batch.
     if (outcome !== "agrees") return replay(room, simulation, from, logs, after);
     if (isCut) damagedAfter = simulation.frame;
+    if (frames.length) uncheckedAfter = frames.at(-1)?.hash === null ? after : undefined;
+  }
+  if (uncheckedAfter !== undefined && !isSound(simulation)) {
+    return replay(room, simulation, from, logs, uncheckedAfter);
   }
   const { frame } = simulation;
   if (frame === stopFrame || frame === damagedAfter || logs.some(({ after }) => after > frame)) {

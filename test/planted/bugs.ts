@@ -321,6 +321,23 @@ const rollback = [
   },
 ];
 
+const hashes = [
+  {
+    name: "a match falls asleep on a frame with no hash",
+    file: "src/room/match/hash-cadence.ts",
+    find: "if (asksToSleep(simulation)) return true;",
+    replace: "",
+    tests: ["netcode/hash-cadence"],
+  },
+  {
+    name: "a room is restored to bad state that no hash had met",
+    file: "src/storage/restore.ts",
+    find: "!isSound(simulation)",
+    replace: "false",
+    tests: ["netcode/hash-cadence"],
+  },
+];
+
 const effects = [
   {
     name: "a keyed effect is cancelled before it has had time to move",
@@ -510,6 +527,7 @@ export const BUGS = [
   ...sleep,
   ...requests,
   ...rollback,
+  ...hashes,
   ...effects,
   ...interest,
   ...matchmaking,

@@ -1,4 +1,5 @@
 import { logArrivals } from "./frame-maker.ts";
+import type { HashCadence } from "./hash-cadence.ts";
 import type { LoopParts } from "./parts.ts";
 
 /**
@@ -7,10 +8,15 @@ import type { LoopParts } from "./parts.ts";
  *
  * @throws what the game throws.
  */
-export function commitFrame(match: LoopParts, isRunning: boolean, isStill: boolean): void {
+export function commitFrame(
+  match: LoopParts,
+  hashes: HashCadence,
+  isRunning: boolean,
+  isStill: boolean,
+): void {
   const { simulation, seats, connections, mode, sleep, activity, removals, maker } = match;
   const { journal, deliveries, durability } = match;
-  const { settings, port, clock, log } = match.room;
+  const { port, clock, log } = match.room;
   const before = simulation.roster;
   const frame = simulation.frame + 1;
   connections.removeClosed();
@@ -22,8 +28,7 @@ export function commitFrame(match: LoopParts, isRunning: boolean, isStill: boole
   if (isRunning && sleep.isUsed) sleep.committed(record);
   activity.committed(record, frame);
   const { result } = simulation;
-  const hash = frame % settings.hashEveryFrames === 0 || result !== null ? simulation.hash() : null;
-  const committed = { record, hash };
+  const committed = { record, hash: hashes.hashAfter(record, hasRequest) };
   journal.append(committed);
   if (hasRequest) durability.requestApplied();
   if (emitted.length && port.backend.effects.length) deliveries.effects.add(frame, emitted);

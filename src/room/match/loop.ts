@@ -4,6 +4,7 @@ import type { StoredRoom } from "../../storage/stored-room.ts";
 import { OWED_CALLS_WAIT_MS } from "../limits.ts";
 import { startsBatch } from "../options.ts";
 import { commitFrame } from "./commit.ts";
+import { HashCadence } from "./hash-cadence.ts";
 import type { LoopParts } from "./parts.ts";
 import { type Returner, StillFrames } from "./still-frames.ts";
 
@@ -25,6 +26,7 @@ export class Loop {
   /** Since the room was loaded, it has had a player who stayed or said goodbye. */
   hadPlayer = false;
   readonly #match: LoopParts;
+  readonly #hashes: HashCadence;
   readonly #mendsCreation: boolean;
   #endHeldSinceMs: number | undefined;
   /** Set in a restored match, until its new epoch begins. */
@@ -32,6 +34,7 @@ export class Loop {
 
   constructor(match: LoopParts, from: StoredRoom | undefined) {
     this.#match = match;
+    this.#hashes = new HashCadence(match);
     this.#stillFrames = from && new StillFrames(match.simulation, from, match.journal.frame);
     this.#mendsCreation = !!from?.creationIsDamaged;
   }
@@ -237,7 +240,7 @@ export class Loop {
   }
 
   #commit(isStill = false): void {
-    commitFrame(this.#match, this.running, isStill);
+    commitFrame(this.#match, this.#hashes, this.running, isStill);
   }
 
   /** A page that hears of the end goes on to its next room, which may load what this one saves. */

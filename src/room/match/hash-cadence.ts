@@ -1,0 +1,47 @@
+import type { FrameRecord } from "../../sim/record.ts";
+import { asksToSleep } from "../../sim/sleep.ts";
+import { startsBatch } from "../options.ts";
+import type { LoopParts } from "./parts.ts";
+
+/** How much state is hashed in a second, by its size in a snapshot: 4 KiB on each of 60 frames. */
+const HASHED_BYTES_PER_SECOND = 60 * 4096;
+const MIN_HASHES_PER_SECOND = 4;
+
+/**
+ * Picks the frames that carry a hash. A client hears of a batch all at once, so one hash for each is
+ * enough, and a large state waits for several. Only the room decides: all else checks the hashes that
+ * it finds.
+ */
+export class HashCadence {
+  readonly #match: LoopParts;
+  #hashedFrame: number;
+
+  constructor(match: LoopParts) {
+    this.#match = match;
+    this.#hashedFrame = match.simulation.frame;
+  }
+
+  /** Of the frame that was just made from `record`, if it is to have one. @throws `bad_state` */
+  hashAfter(record: FrameRecord, hasRequest: boolean): number | null {
+    const { simulation } = this.#match;
+    if (simulation.result === null && !this.#isDue(record, hasRequest)) return null;
+    this.#hashedFrame = simulation.frame;
+    return simulation.hash();
+  }
+
+  #isDue({ joins, leaves, events }: FrameRecord, hasRequest: boolean): boolean {
+    const { room, simulation, journal } = this.#match;
+    const { frame } = simulation;
+    const { tickRate } = room.game;
+    const { hashEveryFrames } = room.settings;
+    if (hashEveryFrames) return frame % hashEveryFrames === 0;
+    // The next frame may be days away.
+    if (asksToSleep(simulation)) return true;
+    // A restore vouches for frames by their hashes, and these were promised to someone.
+    if (hasRequest || joins.length + leaves.length + events.length) return true;
+    const waited = frame - this.#hashedFrame;
+    if ((waited + 1) * MIN_HASHES_PER_SECOND > tickRate) return true;
+    const isPaidFor = waited * HASHED_BYTES_PER_SECOND >= journal.stateSize.bytes * tickRate;
+    return isPaidFor && startsBatch(room, frame - 1, frame);
+  }
+}
