@@ -1,4 +1,5 @@
 import { Hono } from "hono";
+import { basicAuth } from "hono/basic-auth";
 import { expect, onTestFinished, test } from "vitest";
 import { serve } from "../../src/hosts/node.ts";
 import { createRoom, rematch } from "../../src/page/lobby/index.ts";
@@ -13,4 +14,18 @@ test("middleware that keeps strangers from making rooms also stops codes and rem
   const room = await join(server.url, "friday");
   await expect(createRoom({ url: server.url })).rejects.toThrow("Backend only.");
   await expect(rematch(room)).rejects.toThrow("Backend only.");
+});
+
+test("middleware that refuses by throwing, as Hono's own does, keeps its answer and is no failure", async () => {
+  const logged = [];
+  const server = await serve(game, {
+    dataDir: false,
+    port: 0,
+    log: ({ level, event }) => void (level === "error" && logged.push(event)),
+    mount: (routes) => routes.use("/health", basicAuth({ username: "ada", password: "secret" })),
+  });
+  onTestFinished(() => server.close());
+  const { status, headers } = await fetch(`${server.url}/health`);
+  expect([status, logged]).toEqual([401, []]);
+  expect(headers.get("www-authenticate")).toMatch(/^Basic/);
 });

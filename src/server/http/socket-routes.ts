@@ -40,6 +40,11 @@ export function addRoute(
 /** An app that answers whatever its routes throw with a refusal in JSON. */
 export const refusingApp = (options: RouteOptions, platform: Platform<unknown>): Hono =>
   new Hono().onError((thrown, c) => {
+    // An HTTPException, by which middleware and routes that a program has added give their own answer.
+    if ("getResponse" in thrown) {
+      const response = thrown.getResponse();
+      return c.newResponse(response.body, response);
+    }
     const refusal = refusalOf(options, c.req.param("id") ?? "", thrown);
     platform.refused?.(refusal.code);
     return errorResponse(refusal, thrown instanceof BodyTooLarge ? 413 : undefined);
