@@ -8,8 +8,8 @@ import { scratchFolder } from "../support/processes.ts";
 import { blocksOf, compile, isScript, PAGES, writeFiles } from "./blocks.ts";
 import { layOut } from "./layout.ts";
 
-/** Their code is all whole files, which tutorial.long.test.ts and package/recipes.test.ts run. */
-const ELSEWHERE = ["docs/tutorial.md", "docs/recipes.md"];
+/** Their code is all whole files, which the tests that are named after them run. */
+const ELSEWHERE = ["tutorial", "recipes", "portals", "from-colyseus"].map((it) => `docs/${it}.md`);
 const OTHER_LANGUAGES = ["", "text", "sh", "toml", "json", "css", "sql", "mermaid"];
 /** A browser, a file of the reader's, or somebody's server. */
 const OUT_OF_REACH =
