@@ -48,10 +48,10 @@ export function findBrowser(name: BrowserName): string {
   throw new Error(`Install ${name}, or set ${name.toUpperCase()}_PATH.`);
 }
 
-/** Starts a headless browser, which the caller closes. */
-export function launch(name: BrowserName, { quic = false } = {}): Promise<Browser> {
+/** Starts a headless browser, which the caller closes. `flags` are Chromium's. */
+export function launch(name: BrowserName, { quic = false, flags = [] } = {}): Promise<Browser> {
   const common = { executablePath: findBrowser(name), headless: true, timeout: 90_000 };
-  const args = quic ? CHROMIUM_FLAGS : [...CHROMIUM_FLAGS, "--disable-quic"];
+  const args = [...CHROMIUM_FLAGS, ...flags, ...(quic ? [] : ["--disable-quic"])];
   if (name === "chromium") return puppeteer.launch({ ...common, args });
   return puppeteer.launch({
     ...common,
