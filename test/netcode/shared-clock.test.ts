@@ -128,6 +128,17 @@ test("stats give both players the same delay and rollback frames, and no input i
   }
 });
 
+test("a player who joins and does nothing shows the other no rollback frames", () =>
+  play(
+    (world) => {
+      const far = seated(world, at(150)[0]);
+      seated(world, at(20)[0]);
+      world.run(1000);
+      expect(far.stats.rollbackFrames).toBe(0);
+    },
+    { game: probeWith(THREE) },
+  ));
+
 test("players who join together are on the same frame within a second", () =>
   play(
     (world) => {

@@ -63,7 +63,7 @@ const duels = [
     ...sharedClock,
     name: "with a shared clock, an input that is just in time waits for its frame",
     file: "src/modes/inputs/room.ts",
-    find: " || this.#room.game.sharedClock",
+    find: " || isUrgent",
     replace: "",
   },
   {

@@ -86,13 +86,16 @@ export class InputsRoom implements RoomMode {
   }
 
   /** Tells the other players of an input, if they can then hear of it before its frame. */
-  inputQueued({ seat, input: { frame, patch }, spareMs, head, confirmedFrame }: Arrival): void {
+  inputQueued(arrival: Arrival): void {
+    const { seat, isNews, spareMs, head, confirmedFrame } = arrival;
+    const { frame, patch } = arrival.input;
     const horizon = this.#simulation.frame;
     const isEarly = spareMs >= (EARLY_FRAMES * 1000) / this.#room.game.tickRate;
     // While someone else holds the horizon back, the input's frame may be long in coming.
     const isHeldUp = Math.min(head, frame) > Math.max(horizon, confirmedFrame + EARLY_FRAMES);
     // With a shared clock, the wait for a frame would fall on one player and not on the other.
-    if (!(isEarly || isHeldUp || this.#room.game.sharedClock)) return;
+    const isUrgent = isNews && this.#room.game.sharedClock;
+    if (!(isEarly || isHeldUp || isUrgent)) return;
     const { heldUntilFrame = frame, seen } = seat.newestInput ?? {};
     const input = { playerId: seat.id, frame: Math.max(heldUntilFrame, horizon + 1), patch, seen };
     // One must not overtake those that wait.
