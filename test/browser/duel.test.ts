@@ -6,7 +6,7 @@ import { launch } from "../support/browsers.ts";
 import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
-test("on a phone, a rated match pauses for a hidden tab, moves the ratings, and has a rematch", async () => {
+test("on a phone, a rated match pauses for a hidden tab, moves the ratings, outlives a reload, and has a rematch", async () => {
   const options = { assets: "examples/duel/public", d1: ["RATINGS"] };
   const server = await startWorkerd("examples/duel/worker.ts", options);
   onTestFinished(server.close);
@@ -47,16 +47,13 @@ test("on a phone, a rated match pauses for a hidden tab, moves the ratings, and 
   await until(() => rival.confirmed.state.awaitedId === null);
 
   // Leaving forfeits. A rematch is with the ratings that this has moved.
-  await page.evaluate(() => {
-    window.ended = room;
-  });
+  expect(await page.evaluate(() => room.stats.desyncs)).toBe(0);
   rival.leave();
+  await shows("message", "You win");
+  await page.reload({ timeout: 0 });
   await shows("message", "You win");
   await page.tap("#rematch");
   await shows("about-0", "you · 1016");
-  expect(await page.evaluate(() => [room.id === ended.id, ended.stats.desyncs])).toEqual([
-    false,
-    0,
-  ]);
+  expect(await page.evaluate(() => room.id)).not.toBe(rival.id);
   expect(errors).toEqual([]);
 });

@@ -14,7 +14,7 @@ function announcement(state: State, { status }: Viewer): [call: string, line: st
   if (status === "closed") return ["", ""];
   if (status === "reconnecting") return ["Paused", "Reconnecting…"];
   if (phase === "waiting") {
-    const isInvitation = location.search && fighters.length < 2;
+    const isInvitation = location.search.startsWith("?invite") && fighters.length < 2;
     return ["", isInvitation ? "Send this page's address to a friend." : "Waiting for your rival…"];
   }
   if (awaited)

@@ -15,6 +15,7 @@ const randomId = (): string => crypto.getRandomValues(new BigUint64Array(2)).joi
 
 let room: Room | undefined;
 let search = new AbortController();
+let outcome = "";
 
 function connection(): Pick<JoinOptions, "url" | "token" | "WebSocket" | "signal"> & {
   resume: true;
@@ -28,27 +29,28 @@ function connection(): Pick<JoinOptions, "url" | "token" | "WebSocket" | "signal
 }
 
 /** Shows those of the card's controls that belong to `screen`. */
-function showCard(screen: "menu" | "search" | "fight" | "end", text = ""): void {
+function showCard(screen: "menu" | "search" | "fight" | "end", text = "", problem = ""): void {
   document.body.dataset.screen = screen;
   write("message", text);
+  write("problem", problem);
 }
 
-function setInvitation(roomId: string | null): void {
-  address.search = roomId ? `?room=${encodeURIComponent(roomId)}` : "";
+/** The address names the room, so that a reload goes back to it. */
+function setAddress(query: { invite?: string; match?: string }): void {
+  address.search = `${new URLSearchParams(query)}`;
   history.replaceState(null, "", address);
 }
 
-function showMenu(text = "Two rounds to win. Both of you feel the same lag."): void {
+function showMenu(problem = ""): void {
   search.abort();
   room?.leave();
   room = undefined;
-  sessionStorage.removeItem("rated");
-  setInvitation(null);
+  setAddress({});
   show(undefined);
-  showCard("menu", text);
+  showCard("menu", "Two rounds to win. Both of you feel the same lag.", problem);
 }
 
-async function play(waiting: string, find: () => Promise<Room>): Promise<void> {
+async function play(waiting: string, find: () => Promise<Room>, failed = showMenu): Promise<void> {
   search = new AbortController();
   const { signal } = search;
   showCard("search", waiting);
@@ -59,49 +61,60 @@ async function play(waiting: string, find: () => Promise<Room>): Promise<void> {
     show(joined);
     showCard("fight");
     joined.on("end", ({ result }) => {
-      sessionStorage.removeItem("rated");
-      showCard("end", result.winnerId === joined.playerId ? "You win" : "You lose");
+      outcome = result.winnerId === joined.playerId ? "You win" : "You lose";
+      showCard("end", outcome);
     });
     joined.on("status", () => joined.error && showMenu(joined.error.message));
   } catch (error) {
-    if (!signal.aborted) showMenu((error as Error).message);
+    if (!signal.aborted) failed((error as Error).message);
   }
 }
 
-function playRated(): Promise<void> {
-  // So that a reload goes straight back to the match, which waits.
-  sessionStorage.rated = "yes";
-  return play("Looking for a rival…", () =>
+function remember(joined: Room): Room {
+  setAddress({ match: joined.id });
+  return joined;
+}
+
+const playRated = (): Promise<void> =>
+  play("Looking for a rival…", () =>
     quickMatch(game, {
       ...connection(),
       queue: "rated",
       onWaiting: ({ waitedMs }) =>
         write("message", `Looking for a rival… ${Math.round(waitedMs / 1000)} s`),
-    }),
+    }).then(remember),
   );
-}
 
-function playFriend(roomId: string): Promise<void> {
-  setInvitation(roomId);
-  return play("Joining…", () => joinRoom(game, { ...connection(), roomId }));
-}
+/** Only the host of an invitation creates its room, so a mistyped address is an error. */
+const playIn = (roomId: string, create = false): Promise<void> =>
+  play("Joining…", () => joinRoom(game, { ...connection(), roomId, create }));
 
 const practise = (): Promise<void> =>
   play("", () => localRoom(game, { payload: { practice: true }, data: { name: nameField.value } }));
 
+function playAgain(ended: Room): Promise<void> {
+  // Only a room in this page can be paused.
+  if ("paused" in ended) {
+    ended.leave();
+    return practise();
+  }
+  return play(
+    "Joining…",
+    () => rematch(ended, { signal: search.signal }).then(remember),
+    (problem) => showCard("end", outcome, problem),
+  );
+}
+
 byId("rated").onclick = playRated;
-byId("invite").onclick = () => playFriend(randomId().slice(0, 16));
-byId("practice").onclick = practise;
-byId("rematch").onclick = () => {
-  const ended = room as Room;
-  if (!("paused" in ended))
-    return play("Joining…", () => rematch(ended, { signal: search.signal }));
-  ended.leave();
-  return practise();
+byId("invite").onclick = () => {
+  const invite = randomId().slice(0, 16);
+  setAddress({ invite });
+  return playIn(invite, true);
 };
+byId("practice").onclick = practise;
+byId("rematch").onclick = () => playAgain(room as Room);
 for (const id of ["back", "leave"]) byId(id).onclick = () => showMenu();
 
-const invitation = address.searchParams.get("room")?.trim();
-if (invitation) void playFriend(invitation);
-else if (sessionStorage.rated) void playRated();
+const named = (address.searchParams.get("invite") ?? address.searchParams.get("match"))?.trim();
+if (named) void playIn(named);
 else showMenu();

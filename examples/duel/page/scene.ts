@@ -9,6 +9,7 @@ export interface Spark extends Hit {
 }
 
 const SPARK_MS = 280;
+const GLIDE_MS = 160;
 const FAR = 3000;
 const RIDGES = [
   { color: "#a4477d", height: 150, drift: 0.8 },
@@ -19,14 +20,16 @@ const RIDGES = [
 const canvas = byId<HTMLCanvasElement>("scene");
 const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
-const camera = { x: 0, width: 600 };
+const camera = { x: 0, width: 600, atMs: 0 };
 
 /** It glides, so a rollback that moves a fighter does not jolt the whole picture. */
-function aimCamera(fighters: readonly Fighter[], shake: number): void {
+function aimCamera(fighters: readonly Fighter[], shake: number, nowMs: number): void {
   const xs = fighters.length > 1 ? fighters.map(({ x }) => x) : [-130, 130];
   const [left, right] = [Math.min(...xs), Math.max(...xs)];
-  camera.x += ((left + right) / 2 - camera.x) / 10;
-  camera.width += (Math.max(440, right - left + 220) - camera.width) / 10;
+  const share = 1 - Math.exp((camera.atMs - nowMs) / GLIDE_MS);
+  camera.atMs = nowMs;
+  camera.x += ((left + right) / 2 - camera.x) * share;
+  camera.width += (Math.max(440, right - left + 220) - camera.width) * share;
   const ratio = Math.min(2, devicePixelRatio);
   const [width, height] = [canvas.clientWidth * ratio, canvas.clientHeight * ratio].map(
     Math.round,
@@ -108,7 +111,7 @@ export function paintScene(
   shakes: boolean,
 ): void {
   const nowMs = performance.now();
-  aimCamera(fighters, shakes && !calm.matches ? 3 * Math.sin(nowMs / 9) : 0);
+  aimCamera(fighters, shakes && !calm.matches ? 3 * Math.sin(nowMs / 9) : 0, nowMs);
   paintStage();
   for (const fighter of fighters) paintFighter(pen, fighter, nowMs);
   for (const fighter of fighters) paintFireball(pen, fighter);
