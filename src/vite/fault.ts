@@ -44,10 +44,10 @@ function linesAround({ file, line }: Place): string {
 
 /** Points at the place that a compiler named, or else at the first of the user's in the stack. */
 export function faultOf(thrown: unknown): Fault {
-  const { stack = "", loc: named, id } = Object(thrown) as Partial<Fault>;
+  const { stack = "", loc: named, id, frame } = Object(thrown) as Partial<Fault>;
   const message = plain(messageOf(thrown)).replace(RENAMED_IMPORT, "");
-  // A compiler's stack is its own, and its message has the lines already.
-  if (id) return { message, stack: "", id, ...(named && { loc: named }) };
+  // A compiler's stack is its own, and its message or its frame has the lines already.
+  if (id) return { message, stack: "", id, loc: named, frame: frame && plain(frame) };
   const frames = plain(stack).split("\n");
   const own = frames.filter(firstPlaceIn).join("\n");
   const loc = firstPlaceIn(own || message);

@@ -2,9 +2,8 @@
 // one edition of the rules on both ends, none that is broken, and arithmetic that a build leaves alone.
 import type { ConfigEnv, Plugin } from "vite";
 import { fail } from "../base/error.ts";
-import { aString, checkFields, optional, type Rule } from "../base/validate.ts";
+import { anInteger, aString, checkFields, optional, type Rule } from "../base/validate.ts";
 import { exactMath } from "./exact-math.ts";
-import { pageErrors } from "./page-errors.ts";
 import { saves } from "./saves.ts";
 import { ServerProcess } from "./server-process.ts";
 import { cloudflareWorker } from "./worker.ts";
@@ -18,7 +17,11 @@ export interface DevOptions {
   run?: readonly string[] | undefined;
   /** With `run`: paths of your own, such as "/api", that go to the server as Rollroom's do. */
   paths?: readonly string[] | undefined;
+  /** In development, a loop of the game or the server that runs for longer is taken as endless. Default: 2,000. */
+  maxLoopMs?: number | undefined;
 }
+
+const DEFAULT_MAX_LOOP_MS = 2000;
 
 const listOf = (what: string, pattern: RegExp): Rule => [
   what,
@@ -46,13 +49,20 @@ function developmentLoop(options: DevOptions): Plugin[] {
     game: optional(aString),
     run: optional(listOf('a command and its arguments, like ["bun"]', /\S/)),
     paths: optional(listOf('a list of paths, like ["/api"]', /^\/[^/]/)),
+    maxLoopMs: optional(anInteger(100)),
   });
   if (options.paths && !options.run) {
     fail("bad_option", "options.paths needs run. Cloudflare's plugin gives the worker every path.");
   }
-  const { server, game = "src/game.ts", run, paths = [] } = options;
-  const devHost = run ? new ServerProcess([...run, server], paths) : cloudflareWorker();
-  const plugins: Plugin[] = [devHost.plugin, saves({ game, server }, devHost), pageErrors()];
+  const {
+    server,
+    game = "src/game.ts",
+    run,
+    paths = [],
+    maxLoopMs = DEFAULT_MAX_LOOP_MS,
+  } = options;
+  const devHost = run ? new ServerProcess([...run, server], paths, maxLoopMs) : cloudflareWorker();
+  const plugins: Plugin[] = [devHost.plugin, ...saves({ game, server }, devHost, maxLoopMs)];
   return plugins.map((plugin) => ({
     ...plugin,
     // Vitest and `vite preview` read the same configuration, and need no game server.

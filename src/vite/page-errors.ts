@@ -1,28 +1,14 @@
-// Shows what a page throws in Vite's overlay, which by itself shows only what does not compile.
+// Shows a page's mistakes in Vite's overlay. By itself, Vite shows only what does not compile, and
+// only to the pages whose sockets happen to be open at that moment.
+import { readFile } from "node:fs/promises";
 import { SourceMap, type SourceMapPayload } from "node:module";
-import type { DevEnvironment, Plugin } from "vite";
-import { faultOf } from "./fault.ts";
+import type { Connect, DevEnvironment, Plugin } from "vite";
+import { type Fault, faultOf } from "./fault.ts";
+import { PAGE_ERROR } from "./page/report-errors.ts";
 
-const SCRIPT_PATH = "/@rollroom/page-errors";
-const EVENT = "rollroom:page-error";
-
-/** A loop may throw on every frame, so each place is reported once, and none covers another. */
-const SCRIPT = `
-const reported = new Set();
-let isOnItsWay = false;
-import.meta.hot.on("vite:error", () => (isOnItsWay = false));
-function report(thrown) {
-  const message = String(thrown?.message ?? thrown);
-  const stack = String(thrown?.cause?.stack ?? thrown?.stack ?? "");
-  const key = stack || message;
-  if (reported.has(key) || isOnItsWay || document.querySelector("vite-error-overlay")) return;
-  reported.add(key);
-  isOnItsWay = true;
-  import.meta.hot.send("${EVENT}", { message, stack });
-}
-addEventListener("error", ({ error }) => error && report(error));
-addEventListener("unhandledrejection", ({ reason }) => report(reason));
-`;
+const SCRIPT_PATH = "/@rollroom/page";
+/** The build bundles page/main.ts into this. */
+const SCRIPT_FILE = new URL("page.js", import.meta.url);
 
 const SERVED_PLACE = /https?:\/\/[^/\s]+(\/[^\s?:]*)[^\s:]*:(\d+):(\d+)/g;
 
@@ -41,23 +27,47 @@ function inSources(stack: string, { moduleGraph, config }: DevEnvironment): stri
   });
 }
 
-export function pageErrors(): Plugin {
+/** `onThrow` hears what any page has thrown. */
+export function pageErrors(onThrow: (fault: Fault) => void): Plugin {
+  /** Since the last load of a page, which asks for every module again. */
+  let compileFault: Fault | undefined;
+
+  const remember: Connect.ErrorHandleFunction = (thrown, _request, _response, next) => {
+    if (Object(thrown).plugin) compileFault = faultOf(thrown);
+    next(thrown);
+  };
+
   return {
     name: "rollroom:page-errors",
     resolveId: (id) => (id === SCRIPT_PATH ? id : undefined),
-    load: (id) => (id === SCRIPT_PATH ? SCRIPT : undefined),
+    load: (id) => (id === SCRIPT_PATH ? readFile(SCRIPT_FILE, "utf8") : undefined),
     transformIndexHtml: {
       order: "pre",
-      handler: () => [{ tag: "script", attrs: { type: "module", src: SCRIPT_PATH } }],
+      handler() {
+        compileFault = undefined;
+        return [{ tag: "script", attrs: { type: "module", src: SCRIPT_PATH } }];
+      },
     },
-    configureServer({ environments: { client: environment } }) {
-      environment.hot.on(EVENT, (report, page) => {
+    configureServer({ environments: { client: environment }, middlewares, ws }) {
+      ws.on("vite:client:connect", (_, page) => {
+        if (compileFault) page.send({ type: "error", err: compileFault });
+      });
+      environment.hot.on(PAGE_ERROR, (report, page) => {
         const { message, stack } = Object(report);
         const error = Object.assign(new Error(message), {
           stack: inSources(`${stack}`, environment),
         });
-        page.send({ type: "error", err: faultOf(error) });
+        const fault = faultOf(error);
+        onThrow(fault);
+        page.send({ type: "error", err: fault });
       });
+      return () => void middlewares.use(remember);
+    },
+    // Vite updates no module that has never compiled, so a page would go on showing a mended mistake.
+    hotUpdate({ modules, server }) {
+      if (compileFault && modules.length && this.environment.name === "client") {
+        server.ws.send({ type: "full-reload" });
+      }
     },
   };
 }

@@ -3,13 +3,18 @@
 import type { Plugin, RunnableDevEnvironment, ViteDevServer } from "vite";
 import type { DevHost } from "./dev-host.ts";
 import { type Fault, faultOf } from "./fault.ts";
+import { loopLimit } from "./loop-limit.ts";
+import { pageErrors } from "./page-errors.ts";
 import { CHECK_ENVIRONMENT, type Entries, SaveCheck } from "./save-check.ts";
 
-export function saves(entries: Entries, devHost: DevHost): Plugin {
+export function saves(entries: Entries, devHost: DevHost, maxLoopMs: number): Plugin[] {
   const check = new SaveCheck();
   /** The last sources that passed. Pages and the worker get these, and not what is on disk. */
   let served = new Map<string, string>();
   let fault: Fault | undefined;
+  /** The last that a page threw in the game's own files, since they were saved. */
+  let thrownInGame: Fault | undefined;
+  let stuck: Fault | undefined;
   let turn = Promise.resolve();
   let vite: ViteDevServer;
 
@@ -21,6 +26,18 @@ export function saves(entries: Entries, devHost: DevHost): Plugin {
     });
     // With no page open, Vite would keep this for the next one, though it may be mended by then.
     if (vite.ws.clients.size) vite.ws.send({ type: "error", err: found });
+  }
+
+  /** A page that predicted the same loop has stopped it, and knows its line. */
+  function showStuck(found: Fault | undefined): void {
+    if (found) {
+      stuck = { ...thrownInGame, ...found };
+      show(stuck);
+    }
+    if (found || fault !== stuck) return;
+    fault = undefined;
+    // An update of nothing closes the overlay.
+    vite.ws.send({ type: "update", updates: [] });
   }
 
   function serve(sources: Map<string, string>): void {
@@ -39,6 +56,7 @@ export function saves(entries: Entries, devHost: DevHost): Plugin {
       return show(faultOf(thrown));
     }
     const before = served;
+    thrownInGame = undefined;
     serve(check.sources);
     fault = await devHost.restart();
     if (!fault) return;
@@ -51,7 +69,7 @@ export function saves(entries: Entries, devHost: DevHost): Plugin {
     return turn;
   }
 
-  return {
+  const plugin: Plugin = {
     name: "rollroom:saves",
     config: () => ({
       environments: { [CHECK_ENVIRONMENT]: { resolve: { external: ["rollroom"] } } },
@@ -59,6 +77,7 @@ export function saves(entries: Entries, devHost: DevHost): Plugin {
     configureServer(server) {
       vite = server;
       devHost.onFault = show;
+      devHost.onStuck = showStuck;
       server.httpServer?.once("listening", () => void update());
       server.ws.on("vite:client:connect", (_, client) => {
         if (fault) client.send({ type: "error", err: fault });
@@ -88,4 +107,11 @@ export function saves(entries: Entries, devHost: DevHost): Plugin {
       return undefined;
     },
   };
+  return [
+    plugin,
+    loopLimit(maxLoopMs, (id) => served.has(id) || check.sources.has(id)),
+    pageErrors((found) => {
+      if (served.has(found.loc?.file ?? "")) thrownInGame = found;
+    }),
+  ];
 }

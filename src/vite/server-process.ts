@@ -7,6 +7,8 @@ import { setTimeout as pause } from "node:timers/promises";
 import type { Plugin, UserConfig } from "vite";
 import type { DevHost } from "./dev-host.ts";
 import { type Fault, faultOf } from "./fault.ts";
+import { loopAdvice } from "./loop-limit.ts";
+import { watchServer } from "./watchdog.ts";
 
 const HOST = "127.0.0.1";
 const ROUTES = ["/rooms", "/lobby", "/health", "/metrics"];
@@ -41,15 +43,20 @@ function isListening(port: number): Promise<boolean> {
 export class ServerProcess implements DevHost {
   readonly plugin: Plugin;
   onFault?: (fault: Fault) => void;
+  onStuck?: (fault: Fault | undefined) => void;
   readonly #command: readonly string[];
+  readonly #maxLoopMs: number;
   #root = "";
   #port = 0;
   #running: { child: ChildProcess; ended: Promise<Fault> } | undefined;
+  /** It handles no signal then, so it must be killed. */
+  #isStuck = false;
   /** Requests wait for this, so that a restart refuses none. */
   #started: Promise<unknown>;
   #firstStarted!: () => void;
 
-  constructor(command: readonly string[], paths: readonly string[]) {
+  constructor(command: readonly string[], paths: readonly string[], maxLoopMs: number) {
+    this.#maxLoopMs = maxLoopMs;
     this.#command = command;
     this.#started = new Promise<void>((done) => {
       this.#firstStarted = done;
@@ -97,7 +104,7 @@ export class ServerProcess implements DevHost {
       env,
       stdio: ["ignore", "inherit", "pipe"],
     });
-    const orphaned = (): void => void child.kill();
+    const orphaned = (): void => this.#end(child);
     process.on("exit", orphaned);
     let printed = "";
     child.stderr.on("data", (text) => {
@@ -122,14 +129,41 @@ export class ServerProcess implements DevHost {
       }
     }
     void ended.then((fault) => this.#running?.child === child && this.onFault?.(fault));
+    this.#watch(child);
     return undefined;
+  }
+
+  /** A server that is stuck is left until the next save, since a debugger may be what holds it. */
+  #watch(child: ChildProcess): void {
+    // Ctrl-C ends Vite at once, and would leave the loop running.
+    const interrupted = (): void => {
+      this.#end(child);
+      process.kill(process.pid, "SIGINT");
+    };
+    const message = `The server has stopped answering, as it does in an endless loop. The next save restarts it. ${loopAdvice(this.#maxLoopMs)}`;
+    const stop = watchServer({ host: HOST, port: this.#port }, this.#maxLoopMs, (isStuck) => {
+      this.#isStuck = isStuck;
+      process[isStuck ? "once" : "off"]("SIGINT", interrupted);
+      if (this.#running?.child === child)
+        this.onStuck?.(isStuck ? { message, stack: "" } : undefined);
+      else this.#end(child);
+    });
+    child.once("exit", () => {
+      stop();
+      this.#isStuck = false;
+      process.off("SIGINT", interrupted);
+    });
+  }
+
+  #end(child: ChildProcess): void {
+    child.kill(this.#isStuck ? "SIGKILL" : "SIGTERM");
   }
 
   /** On SIGTERM the server stores its rooms, and the next one goes on with them. */
   async #stop(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
-    running?.child.kill();
+    if (running) this.#end(running.child);
     const timer = setTimeout(() => running?.child.kill("SIGKILL"), PATIENCE_MS);
     await running?.ended;
     clearTimeout(timer);

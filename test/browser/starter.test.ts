@@ -48,6 +48,28 @@ async function visit(server) {
   return tab;
 }
 
+/** Runs in the page. It loses the race between Vite's socket and its modules, as a second window does. */
+function connectToViteLate() {
+  const Native = WebSocket;
+  window.WebSocket = new Proxy(Native, {
+    construct(_, args) {
+      if (args[1] !== "vite-hmr") return new Native(...args);
+      const late = Object.assign(new EventTarget(), { OPEN: 1, readyState: 0 });
+      addEventListener("load", () => {
+        const socket = new Native(...args);
+        late.send = (text) => socket.send(text);
+        for (const type of ["open", "message"]) {
+          socket.addEventListener(type, ({ data }) => {
+            late.readyState = socket.readyState;
+            late.dispatchEvent(new MessageEvent(type, { data }));
+          });
+        }
+      });
+      return late;
+    },
+  });
+}
+
 test("the starter's test, check and deploy pass", { timeout: 300_000 }, async () => {
   expect(await shell(installed, "npm test")).toContain("2 passed");
   expect(await shell(installed, "npm run check -- --engines workerd")).toContain("No fault");
@@ -97,7 +119,8 @@ describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => 
     onTestFailed(() => console.log(dev.log()));
     return edit(folder, path, from, to);
   }
-  const status = async () => (await fetch(`${dev.url}/rooms/lobby`)).json();
+  const roomId = () => new URL(tab.page.url()).searchParams.get("room") ?? "lobby";
+  const status = async () => (await fetch(`${dev.url}/rooms/${roomId()}`)).json();
   async function mend({ undo }) {
     await tab.reloadsAfter(undo);
     expect([await tab.notice(), await tab.overlay()]).toEqual([
@@ -145,6 +168,43 @@ describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => 
     await mend(mistake);
   });
 
+  test("a page that does not compile is shown in every window, also after a reload", async () => {
+    const context = await browser.createBrowserContext();
+    onTestFinished(() => context.close());
+    const other = await openTab(context, `${dev.url}/?room=other`);
+    const shows = (window, words) => until(async () => (await window.overlay())?.includes(words));
+    // Vite by itself tells only the pages whose sockets are open as the module fails.
+    await other.page.evaluateOnNewDocument(connectToViteLate);
+    const mistake = save("src/page.ts", "const canvas =", "const canvas = =");
+    for (const window of [tab, other]) await shows(window, `src/page.ts:${mistake.line}:`);
+    mistake.undo();
+    const missing = save("src/page.ts", "./game.ts", "./gaem.ts");
+    for (const window of [tab, other]) await shows(window, 'Failed to resolve import "./gaem.ts"');
+    await other.page.reload();
+    await shows(other, 'Failed to resolve import "./gaem.ts"');
+    missing.undo();
+    for (const window of [tab, other]) {
+      await window.seated();
+      expect(await window.overlay()).toBeUndefined();
+    }
+  });
+
+  test("an endless loop in step is shown, and the next save takes the match on", async () => {
+    const mistake = await tab.reloadsAfter(() =>
+      save("src/game.ts", "if (!player) continue;", "while (input.x) player.score += 0;"),
+    );
+    const { frame } = await status();
+    await tab.page.keyboard.down("d");
+    const words = host === "cloudflare" ? /game_error.*seems endless/s : /has stopped answering/;
+    await until(() => words.test(dev.log()));
+    const shown = await until(tab.overlay);
+    await tab.page.keyboard.up("d");
+    expect(shown).toContain("endless");
+    await until(async () => (await tab.overlay())?.includes(`src/game.ts:${mistake.line}:`));
+    await mend(mistake);
+    await until(async () => (await status()).frame > frame);
+  });
+
   test("a point is kept through a new SPEED, at which the match goes on", async () => {
     const rival = await joinRoom(game, { url: dev.url, roomId: "lobby", WebSocket });
     const me = (room) => room.confirmed.state.players.get(rival.playerId);
@@ -181,6 +241,17 @@ describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => 
   test("a change of the configuration restarts Vite, and the page has its seat again", async () => {
     await tab.reloadsAfter(() => save("vite.config.ts", "port: 8787", "port: 8788"));
     expect(await tab.notice()).toBe('Player 1 in room "lobby"');
+  });
+
+  test("a NaN is named, also once the game is mended, and a fresh room is offered", async () => {
+    const notice = () =>
+      tab.read(() => document.querySelector("rollroom-notice")?.shadowRoot.lastChild.textContent);
+    const mistake = await tab.reloadsAfter(() => save("src/game.ts", "ctx.dt", "ctx.deltaTime"));
+    expect(await until(notice)).toContain("state.players.get(1).x is NaN");
+    await mend(mistake);
+    expect(await until(notice)).toContain("state.players.get(1).x is NaN");
+    await tab.reloadsAfter(() => tab.page.click("rollroom-notice >>> a"));
+    expect([await tab.notice(), await notice()]).toEqual(['Player 1 in room "lobby-2"', undefined]);
   });
 
   test("a page that was sent away as idle offers to rejoin, and has its seat again", async () => {

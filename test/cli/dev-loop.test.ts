@@ -1,6 +1,6 @@
 // What the development loop refuses. test/browser/starter.test.ts has the loop itself.
 import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
@@ -8,7 +8,10 @@ import { rollroom } from "rollroom/vite";
 import { createServer } from "vite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { faultOf } from "../../src/vite/fault.ts";
+import { limitLoops } from "../../src/vite/loop-limit.ts";
+import { pathsOfNaN } from "../../src/vite/page/find-nan.ts";
 import { project } from "../support/cli.ts";
+import { probe } from "../support/games.ts";
 import { until } from "../support/processes.ts";
 
 const folderWith = (files) => dirname(project({ "notes.txt": "", ...files }));
@@ -18,6 +21,7 @@ test.each([
   [{ server: "a.ts", run: "bun" }, 'like ["bun"]'],
   [{ server: "a.ts", run: ["bun"], paths: ["api"] }, 'like ["/api"]'],
   [{ server: "a.ts", paths: ["/api"] }, "needs run"],
+  [{ server: "a.ts", maxLoopMs: "2s" }, "maxLoopMs"],
   [{ server: "a.ts", gaem: "b.ts" }, "gaem"],
 ])("the plugin refuses %j", (options, words) => {
   expect(() => rollroom(options)).toThrow(words);
@@ -64,6 +68,69 @@ test("paths of one's own reach the server, and those that only begin alike do no
     "/lobby/queues/casual",
     "a file",
   ]);
+});
+
+test("an endless loop as the game loads is named by its line, and Vite runs on", async () => {
+  const files = { "src/game.ts": "interface A {}\n\nlet n: number = 0;\nwhile (n < 1) n *= 2;" };
+  const { errors } = await startVite({ maxLoopMs: 100 }, files);
+  expect(await until(() => errors[0])).toMatch(/The loop at .*game\.ts:4:1 seems endless/);
+});
+
+const limited = (code) => `${limitLoops(code, 20, (line) => `line ${line}`)}`;
+const AsyncFunction = (async () => {}).constructor;
+
+test.each([
+  "for (;;);",
+  "do {} while (true)",
+  "const list = [0]; for (const it of list) if (list.length < 1e8) list.push(it);",
+  "outer: for (;;) for (let i = 0; i < 3; i++) continue outer;",
+  "while (true) { async function later() { await 0; } }",
+  "for (const it of (function* () { for (;;) yield; })());",
+])("%s is stopped", (code) => {
+  expect(new Function(limited(`\n${code}`))).toThrow("The loop at line 2 seems endless");
+});
+
+test.each([
+  ["let n = 0; if (n) for (;;) n++; else while (n < 5) n++\nreturn n", 5],
+  ["let n = 0; for(;n<2;)n++;for(;n<4;){n++}do n++; while (n < 6) return n", 6],
+  ["let n = 0; a: b: for (const i in [1, 2]) for (;;) { n++; continue a; } return n", 2],
+  ["const end = Date.now() + 60; while (Date.now() < end) await 0; return 1", 1],
+])("%j gives what it gave without a limit", async (code, value) => {
+  expect(await new AsyncFunction(limited(code))()).toBe(value);
+});
+
+test("a server that was only held up is reported, and then that it answers again", async () => {
+  const server = `import { existsSync } from "node:fs";
+    import { createServer } from "node:http";
+    createServer((_, response) => {
+      while (!existsSync("node_modules/go"));
+      response.end();
+    }).listen(process.env.PORT, process.env.HOST);`;
+  const { url, errors, root, vite } = await startVite({ maxLoopMs: 250 }, { "server.mjs": server });
+  const send = vi.spyOn(vite.ws, "send");
+  const answer = fetch(`${url}health`);
+  expect(await until(() => errors[0])).toContain("has stopped answering");
+  // Where Vite does not watch, since a new file would count as a save.
+  mkdirSync(join(root, "node_modules/go"), { recursive: true });
+  expect((await answer).status).toBe(200);
+  await until(() => send.mock.calls.some(([{ type }]) => type === "update"));
+});
+
+test("NaN is found wherever a state holds it", () => {
+  const ring = { at: [1, NaN] };
+  ring.self = ring;
+  const state = {
+    ring,
+    byId: new Map([[3, { x: NaN }]]),
+    heat: Float32Array.of(0, NaN),
+    far: Infinity,
+  };
+  expect(pathsOfNaN(probe, state)).toEqual([
+    "state.ring.at[1]",
+    "state.byId.get(3).x",
+    "state.heat[1]",
+  ]);
+  expect(pathsOfNaN(probe, { far: Infinity, name: "NaN" })).toEqual([]);
 });
 
 test("a save of a file in public/ reloads the pages", async () => {
