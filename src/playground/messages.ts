@@ -3,6 +3,7 @@
 import type { Desync, Status } from "../client-sdk/types.ts";
 import type { Identity } from "../protocol/identity.ts";
 import type { LinkOptions } from "../testing/links/links.ts";
+import type { Segment } from "./segments.ts";
 
 /** From the command to the panel. */
 export interface Setup {
@@ -17,13 +18,17 @@ export interface Setup {
 export interface Settings {
   readonly spectates: boolean;
   readonly link: LinkOptions;
-  readonly records: boolean;
   /** The open paths of the state tree, if the panel is showing this pane's. */
   readonly openPaths: readonly string[] | undefined;
 }
 
 export interface RoomInfo {
+  /** Where its routes are, with no slash at the end. */
+  readonly server: string;
   readonly roomId: string;
+  readonly createdAtMs: number;
+  /** As the page joined. */
+  readonly epoch: number;
   readonly playerId: number | null;
   readonly identity: Identity;
   readonly tickRate: number;
@@ -62,16 +67,10 @@ export interface StateTree {
   readonly rows: readonly TreeRow[];
 }
 
-/** A snapshot, and the frames after it as FRAMES messages. */
-export interface Segment {
-  readonly epoch: number;
-  readonly frame: number;
-  readonly snapshot: Uint8Array;
-  readonly frames: Uint8Array[];
-}
-
 export type ToPanel =
   | { readonly type: "loaded" | "focused" }
+  /** The page's rules do not give the frame that it was to show. */
+  | { readonly type: "cannot show"; readonly frame: number }
   /** The page names its first room, and waits for a `route`. */
   | { readonly type: "joining"; readonly roomId: string }
   | { readonly type: "joined"; readonly room: RoomInfo }
@@ -86,11 +85,16 @@ export type ToPanel =
   | { readonly type: "desync"; readonly desync: Desync }
   | { readonly type: "tree"; readonly tree: StateTree }
   | { readonly type: "segment"; readonly segment: Segment }
-  | { readonly type: "frames"; readonly frames: readonly Uint8Array[] }
+  | {
+      readonly type: "frames";
+      readonly epoch: number;
+      readonly after: number;
+      readonly frames: readonly Uint8Array[];
+    }
   | {
       readonly type: "done";
       readonly id: number;
-      readonly bytes?: Uint8Array;
+      readonly result?: TaskResult;
       readonly error?: string;
     };
 
@@ -98,8 +102,12 @@ export type ToPanel =
 export type Task =
   | { readonly name: "stall" | "cut"; readonly forMs: number }
   | { readonly name: "leave" }
+  | { readonly name: "check"; readonly segment: Segment }
   | { readonly name: "create room"; readonly roomId: string; readonly token: string | undefined }
   | { readonly name: "download replay"; readonly token: string | undefined };
+
+/** The replay's bytes, or whether the segment passed its check. */
+export type TaskResult = Uint8Array | boolean | undefined;
 
 export type ToProbe =
   | { readonly type: "settings"; readonly settings: Settings }

@@ -1,5 +1,5 @@
 // The playground in Chromium, in front of a page that knows nothing of it.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { build } from "esbuild";
@@ -9,6 +9,7 @@ import { verifyReplay } from "rollroom/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launch } from "../support/browsers.ts";
 import { rollroom } from "../support/cli.ts";
+import { savedReplay } from "../support/playground.ts";
 import { scratchFolder, startProcess, until } from "../support/processes.ts";
 import { gameFor } from "./pages/playground-game.ts";
 
@@ -81,10 +82,12 @@ async function open(hidden) {
       await page.waitForSelector(".past");
       return Number(await text("output"));
     },
-    async savedReplay() {
-      await page.locator("button::-p-text(Save replay)").click();
-      const name = await until(() => readdirSync(folder.path).find((it) => /\.replay$/.test(it)));
-      return verifyReplay(gameFor(hidden), readFileSync(join(folder.path, name)));
+    savedReplay: async () => verifyReplay(gameFor(hidden), await savedReplay(page, folder.path)),
+    async removeAll() {
+      for (let left = (await page.$$(".pane")).length; left--; ) {
+        await page.locator("button::-p-text(Remove)").click();
+        await until(async () => (await page.$$(".pane")).length === left);
+      }
     },
   };
 }
@@ -148,10 +151,14 @@ test("players share a room, each on its own link, and the match can be gone back
   await connected(3);
   expect(await inPane(3, () => [room.playerId, room.view().players.size])).toEqual([0, 2]);
   expect(await status()).toMatchObject({ spectators: 1 });
-  await inPane(2, () => Object.assign(window, { room: undefined }) && 0);
-  await press("Reload", pane(2));
-  await until(() => inPane(2, () => !!window.room).catch(() => false));
-  expect(await inPane(2, () => room.playerId)).toBe(ids[1]);
+  for (const n of [1, 2]) {
+    await inPane(n, () => Object.assign(window, { room: undefined }) && 0);
+    await press("Reload", pane(n));
+    await until(() => inPane(n, () => !!window.room).catch(() => false));
+    expect(await inPane(n, () => room.playerId)).toBe(ids[n - 1]);
+  }
+  const { firstFrame } = verified;
+  expect(await rest.savedReplay()).toMatchObject({ ok: true, firstFrame, skippedFrames: 0 });
   await press("Remove", pane(1));
   await until(async () => (await status()).players.length === 1);
   const first = await text("#room");
@@ -163,6 +170,17 @@ test("players share a room, each on its own link, and the match can be gone back
   });
   await connected(2);
   expect(await inPane(1, () => room.confirmed.state.players.get(room.playerId).steps)).toBe(0);
+  expect(await inPane(1, () => room.id)).toBe(await text("#room"));
+
+  // The replay is there after the game has thrown, and after the last pane has gone.
+  await page.click(`${pane(1)} iframe`);
+  await page.keyboard.press("x");
+  await shows(`${pane(1)} .error`, /game_error/);
+  const lastFrame = await inPane(1, () => room.confirmed.frame);
+  const whole = { ok: true, lastFrame, skippedFrames: 0, truncated: false };
+  expect(await rest.savedReplay()).toMatchObject(whole);
+  await rest.removeAll();
+  expect(await rest.savedReplay()).toMatchObject(whole);
   expect(rest.faults).toEqual([]);
 });
 
@@ -177,6 +195,8 @@ test("in state mode it shows what each player is sent, and gets the replay from 
   }
   const frame = await rest.stepBack();
   await until(async () => (await inPane(2, () => document.body.textContent)) === `frame ${frame}`);
+  expect((await rest.savedReplay()).ok).toBe(true);
+  await rest.removeAll();
   expect((await rest.savedReplay()).ok).toBe(true);
   expect(rest.faults).toEqual([]);
 

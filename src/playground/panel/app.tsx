@@ -5,7 +5,8 @@ import { PaneCard } from "./pane-card.tsx";
 import type { Session } from "./session.ts";
 
 export function App({ session }: { session: Session }): JSX.Element {
-  const { setup, panes, roomId, notice, isFull } = session;
+  const { setup, panes, notice, isFull } = session;
+  const roomId = session.selected?.room?.roomId ?? session.roomId;
   return (
     <>
       <header class="top">

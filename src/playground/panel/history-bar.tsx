@@ -8,7 +8,7 @@ async function saveReplay(session: Session): Promise<void> {
   const href = URL.createObjectURL(new Blob([bytes as Bytes]));
   Object.assign(document.createElement("a"), {
     href,
-    download: `${session.roomId}.replay`,
+    download: `${session.history?.room.roomId}.replay`,
   }).click();
   URL.revokeObjectURL(href);
 }

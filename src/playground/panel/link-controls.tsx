@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import { links } from "../../testing/links/links.ts";
 import type { LinkName, Pane } from "./pane.ts";
 import type { Session } from "./session.ts";
@@ -14,10 +14,9 @@ const STALL_EVERY_MS = 5000;
 interface Props {
   readonly pane: Pane;
   readonly session: Session;
-  readonly children: ComponentChildren;
 }
 
-export function LinkControls({ pane, session, children }: Props): JSX.Element {
+export function LinkChoice({ pane, session }: Props): JSX.Element {
   const { linkName, link } = pane;
   // Sliders start from the link that was in use, and a trace leaves it until a file is chosen.
   const choose = (name: LinkName): void => {
@@ -29,17 +28,23 @@ export function LinkControls({ pane, session, children }: Props): JSX.Element {
     );
   };
   return (
-    <footer>
-      <select
-        aria-label="Link"
-        value={linkName}
-        onChange={({ currentTarget }) => choose(currentTarget.value as LinkName)}
-      >
-        {NAMES.map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </select>
-      {children}
+    <select
+      aria-label="Link"
+      value={linkName}
+      onChange={({ currentTarget }) => choose(currentTarget.value as LinkName)}
+    >
+      {NAMES.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+}
+
+/** The controls of a link that is not one of the named ones. */
+export function LinkDetails({ pane, session }: Props): JSX.Element {
+  const { linkName, link } = pane;
+  return (
+    <div class="link-details">
       {linkName === "trace" && (
         <input
           type="file"
@@ -69,6 +74,6 @@ export function LinkControls({ pane, session, children }: Props): JSX.Element {
           ))}
         </div>
       )}
-    </footer>
+    </div>
   );
 }

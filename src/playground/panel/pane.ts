@@ -1,7 +1,16 @@
 import type { Desync, Status } from "../../client-sdk/types.ts";
 import { type LinkOptions, links } from "../../testing/links/links.ts";
-import type { Mark, RoomInfo, Sample, StateTree, Task, ToPanel, ToProbe } from "../messages.ts";
-import { Recording } from "./recording.ts";
+import type {
+  Mark,
+  RoomInfo,
+  Sample,
+  StateTree,
+  Task,
+  TaskResult,
+  ToPanel,
+  ToProbe,
+} from "../messages.ts";
+import type { RoomHistory } from "./room-history.ts";
 
 /** How much of the past a timeline shows. */
 export const TIMELINE_MS = 8000;
@@ -28,9 +37,9 @@ export class Pane {
   marks: Mark[] = [];
   desyncs: Desync[] = [];
   tree: StateTree | undefined;
-  /** What this pane was sent, where the room hides some of the state. */
-  recording = new Recording();
-  readonly #tasks = new Map<number, (answer: { bytes?: Uint8Array; error?: string }) => void>();
+  /** Of the room that it joined last. Where that hides some of the state, it is this pane's alone. */
+  history: RoomHistory | undefined;
+  readonly #tasks = new Map<number, (answer: { result?: TaskResult; error?: string }) => void>();
   #frame: HTMLIFrameElement | undefined;
   #nextTask = 0;
 
@@ -58,12 +67,12 @@ export class Pane {
     this.window?.postMessage(message, new URL(this.url).origin);
   }
 
-  run(task: Task): Promise<Uint8Array | undefined> {
+  run(task: Task): Promise<TaskResult> {
     const id = this.#nextTask++;
     this.post({ type: "task", id, task });
-    return new Promise<Uint8Array | undefined>((resolve, reject) => {
-      this.#tasks.set(id, ({ bytes, error }) =>
-        error ? reject(new Error(error)) : resolve(bytes),
+    return new Promise<TaskResult>((resolve, reject) => {
+      this.#tasks.set(id, ({ result, error }) =>
+        error ? reject(new Error(error)) : resolve(result),
       );
       setTimeout(reject, TASK_TIMEOUT_MS, new Error("The page did not answer."));
     }).finally(() => this.#tasks.delete(id));
@@ -73,6 +82,7 @@ export class Pane {
   reset(): void {
     this.room = this.error = this.tree = undefined;
     this.status = "loading";
+    for (const answer of this.#tasks.values()) answer({ error: "The page has reloaded." });
   }
 
   /** Takes in the messages that concern this pane alone. */

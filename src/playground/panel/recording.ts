@@ -3,7 +3,8 @@ import { loadDigest } from "../../base/digest.ts";
 import { decodeFrames } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import { ReplayWriter } from "../../storage/replay/write.ts";
-import type { RoomInfo, Segment } from "../messages.ts";
+import type { RoomInfo } from "../messages.ts";
+import { lastFrameOf, nextSnapshotFrame, type Segment } from "../segments.ts";
 
 /** Past this, the oldest part is forgotten. */
 const MAX_BYTES = 128 << 20;
@@ -12,14 +13,12 @@ const FRAME_OVERHEAD_BYTES = 200;
 /** A replay file needs far fewer snapshots than stepping back does. */
 const REPLAY_SEGMENT_MS = 60_000;
 
-const lastFrameOf = ({ frame, frames }: Segment): number => frame + frames.length;
-
 const bytesOf = (frames: readonly Uint8Array[]): number =>
   frames.reduce((sum, { length }) => sum + length + FRAME_OVERHEAD_BYTES, 0);
 
-/** The match so far, as panes have confirmed it. */
+/** The match so far. Every pane sends what it confirms, each at its own pace, and each frame is kept once. */
 export class Recording {
-  /** Oldest first. */
+  /** Oldest first. None runs past the start of the next. */
   readonly #segments: Segment[] = [];
   #bytes = 0;
 
@@ -32,22 +31,50 @@ export class Recording {
     return last ? lastFrameOf(last) : 0;
   }
 
-  /** A segment replaces all from its frame on, as after a restore of the room. */
+  /** How many frames between the first and the last no pane has sent. */
+  get missingFrames(): number {
+    const recorded = this.#segments.reduce((sum, { frames }) => sum + frames.length, 0);
+    return this.lastFrame - this.firstFrame - recorded;
+  }
+
   addSegment(segment: Segment): void {
     const segments = this.#segments;
-    while ((segments.at(-1)?.frame ?? -1) >= segment.frame) this.#forget(segments.pop());
-    const last = segments.at(-1);
-    if (last) this.#bytes -= bytesOf(last.frames.splice(segment.frame - last.frame));
-    segments.push(segment);
+    const { epoch, frame } = segment;
+    const newestEpoch = segments.at(-1)?.epoch ?? epoch;
+    if (epoch < newestEpoch) return;
+    // A restored room has undone all from this frame on.
+    const isUndone = (it: Segment): boolean => it.epoch < epoch && it.frame >= frame;
+    let at = segments.findLastIndex((it) => it.frame <= frame && !isUndone(it));
+    const earlier = segments[at++];
+    const isHeld = earlier?.epoch === epoch && frame <= lastFrameOf(earlier);
+    if (isHeld && frame < nextSnapshotFrame(earlier)) return;
+    while (segments[at] && isUndone(segments[at] as Segment))
+      this.#forget(segments.splice(at, 1)[0]);
+    const later = earlier?.frames.splice(frame - earlier.frame) ?? [];
+    if (!isHeld) this.#bytes -= bytesOf(later);
+    segments.splice(at, 0, { ...segment, frames: isHeld ? later : [] });
     this.#bytes += bytesOf([segment.snapshot]);
     while (this.#bytes > MAX_BYTES && segments.length > 1) this.#forget(segments.shift());
   }
 
-  addFrames(frames: readonly Uint8Array[]): void {
-    const last = this.#segments.at(-1);
-    if (!last) return;
-    for (const frame of frames) last.frames.push(frame);
-    this.#bytes += bytesOf(frames);
+  /** `frames` follow the frame `after`. */
+  addFrames(epoch: number, after: number, frames: readonly Uint8Array[]): void {
+    for (const [index, bytes] of frames.entries()) {
+      const segment = this.#segments.findLast(({ frame }) => frame <= after + index);
+      if (segment?.epoch !== epoch || lastFrameOf(segment) !== after + index) continue;
+      segment.frames.push(bytes);
+      this.#bytes += bytesOf([bytes]);
+    }
+  }
+
+  /** The segments of the epochs before this one. */
+  before(epoch: number): Segment[] {
+    return this.#segments.filter((it) => it.epoch < epoch);
+  }
+
+  forgetBefore(epoch: number): void {
+    for (const segment of this.#segments.splice(0, this.before(epoch).length))
+      this.#forget(segment);
   }
 
   /** The newest recorded frame up to `wanted`, or else the first, with the segment that has it. */

@@ -1,9 +1,14 @@
 import { messageOf } from "../../base/error.ts";
+import { counted } from "../../base/text.ts";
+import { roomPath } from "../../protocol/url.ts";
 import type { LinkOptions } from "../../testing/links/links.ts";
 import { Trace } from "../../testing/links/trace.ts";
+import { askServer } from "../ask-server.ts";
 import type { RoomInfo, Setup, ToPanel } from "../messages.ts";
+import type { Segment } from "../segments.ts";
 import { type LinkName, Pane } from "./pane.ts";
 import { Recording } from "./recording.ts";
+import { RoomHistory } from "./room-history.ts";
 
 /** All that the panel knows, and all that its buttons do. */
 export class Session {
@@ -19,9 +24,8 @@ export class Session {
   pastFrame: number | undefined;
   notice: string | undefined;
   readonly #openPaths = new Set<string>();
-  #shared = new Recording();
-  /** Where all are sent the same match, one pane records it for all. */
-  #recorder: Pane | undefined;
+  /** Of the room that was joined last, for when its panes have gone. */
+  #lastHistory: RoomHistory | undefined;
 
   constructor(setup: Setup) {
     this.setup = setup;
@@ -32,8 +36,13 @@ export class Session {
     return this.panes.length >= this.setup.paneUrls.length;
   }
 
+  /** Of the selected pane's room. */
+  get history(): RoomHistory | undefined {
+    return this.selected?.history ?? this.#lastHistory;
+  }
+
   get recording(): Recording {
-    return this.#recordingOf(this.selected);
+    return this.history?.recording ?? new Recording();
   }
 
   add(spectates: boolean): void {
@@ -49,8 +58,7 @@ export class Session {
   async remove(pane: Pane): Promise<void> {
     await this.#leave(pane);
     this.panes = this.panes.filter((other) => other !== pane);
-    if (this.selected === pane) this.selected = this.panes[0];
-    this.#configure();
+    if (this.selected === pane) this.#choose(this.panes[0]);
   }
 
   /** A page that has joined reloads itself, and so keeps the address that it has moved to. */
@@ -71,8 +79,10 @@ export class Session {
       .catch(() => {});
     await Promise.all(this.panes.map((pane) => this.#leave(pane)));
     this.together = true;
-    this.#enter(roomId);
+    this.roomId = roomId;
+    this.#lastHistory = this.pastFrame = this.notice = undefined;
     for (const pane of this.panes) {
+      pane.history = undefined;
       pane.loads++;
       pane.reset();
     }
@@ -84,8 +94,7 @@ export class Session {
 
   select(pane: Pane): void {
     pane.window?.focus();
-    this.selected = pane;
-    this.#configure();
+    this.#choose(pane);
   }
 
   setLink(pane: Pane, name: LinkName, link: LinkOptions): void {
@@ -113,20 +122,27 @@ export class Session {
     for (const pane of this.panes) this.#showIn(pane);
   }
 
+  /** Panes in other rooms than the selected one's stay at their present. */
+  pastFrameIn({ room }: Pane): number | undefined {
+    return room && this.history?.isOf(room) ? this.pastFrame : undefined;
+  }
+
   step(direction: 1 | -1): void {
     this.show(this.recording.neighbourOf(this.pastFrame ?? this.recording.lastFrame, direction));
   }
 
-  /** Panes that are sent only states have no records, and then the file must come from the server. */
   async replay(): Promise<Uint8Array | undefined> {
-    const pane = this.panes.find(({ room }) => room);
-    const room = pane?.room;
-    if (!room) return undefined;
-    if (!room.hidesState) return this.#shared.toReplay(room);
-    return this.#orNotice(
-      "In state mode the replay comes from the server, which must allow the action admin. Give the playground a --token for that.",
-      () => pane.run({ name: "download replay", token: this.setup.token }),
-    );
+    const { history } = this;
+    if (!history) return undefined;
+    if (history.room.hidesState) return this.#download(history);
+    await history.checked;
+    const { recording, room } = history;
+    const { missingFrames } = recording;
+    const bytes = await this.#orNotice("The replay was not saved.", () => recording.toReplay(room));
+    if (bytes && missingFrames) {
+      this.notice = `The replay skips ${counted(missingFrames, "frame")} that passed while no pane was in the room.`;
+    }
+    return bytes;
   }
 
   receive({ source, origin, data }: MessageEvent<ToPanel>): void {
@@ -139,57 +155,69 @@ export class Session {
       pane.post({ type: "route", roomId: this.together ? this.roomId : data.roomId });
     }
     if (data.type === "joined") this.#joined(pane, data.room);
-    if (data.type === "focused") this.selected = pane;
-    if (this.#records(pane)) {
-      if (data.type === "segment") this.#recordingOf(pane).addSegment(data.segment);
-      if (data.type === "frames") this.#recordingOf(pane).addFrames(data.frames);
+    if (data.type === "focused") this.#choose(pane);
+    if (data.type === "segment") pane.history?.recording.addSegment(data.segment);
+    if (data.type === "frames")
+      pane.history?.recording.addFrames(data.epoch, data.after, data.frames);
+    if (data.type === "cannot show") {
+      this.show(undefined);
+      this.notice = `Frame ${data.frame} cannot be shown: ${pane.title}'s page has other rules than the room had then.`;
     }
-    const recorderIsGone = pane === this.#recorder && pane.status !== "connected";
-    if (["loaded", "joined", "focused"].includes(data.type) || recorderIsGone) this.#configure();
+    if (data.type === "loaded") this.#configure();
+  }
+
+  /** Panes that are sent only states have no records, and then the file must come from the server. */
+  #download(history: RoomHistory): Promise<Uint8Array | undefined> {
+    const { token } = this.setup;
+    const { server, roomId } = history.room;
+    // A page has the origin that the server expects, and a token of its own.
+    const pane = this.panes.find(({ room }) => room && history.isOf(room));
+    return this.#orNotice(
+      "In state mode the replay comes from the server, which must allow the action admin. Give the playground a --token for that.",
+      async () =>
+        ((await pane?.run({ name: "download replay", token })) as Uint8Array | undefined) ??
+        askServer(`${server}${roomPath(roomId)}/replay`, token),
+    );
+  }
+
+  #choose(pane: Pane | undefined): void {
+    const before = this.history?.room.roomId;
+    this.selected = pane;
+    if (this.history?.room.roomId !== before) this.show(undefined);
+    this.#configure();
   }
 
   #joined(pane: Pane, room: RoomInfo): void {
-    if (room.roomId !== this.roomId) this.#enter(room.roomId);
-    pane.room = room;
-    pane.status = "connected";
-    this.#showIn(pane);
-  }
-
-  #enter(roomId: string): void {
-    this.roomId = roomId;
-    this.#shared = new Recording();
-    this.#recorder = undefined;
-    for (const pane of this.panes) Object.assign(pane, { recording: new Recording(), desyncs: [] });
-    this.show(undefined);
-  }
-
-  #records(pane: Pane): boolean {
-    const { room } = pane;
-    return !!room && room.roomId === this.roomId && (room.hidesState || pane === this.#recorder);
-  }
-
-  #recordingOf(pane: Pane | undefined): Recording {
-    return pane && this.panes.some(({ room }) => room?.hidesState) ? pane.recording : this.#shared;
+    const known = room.hidesState
+      ? [pane.history]
+      : [this.#lastHistory, ...this.panes.map(({ history }) => history)];
+    const history = known.find((it) => it?.isOf(room)) ?? new RoomHistory(room);
+    const hasMoved = !pane.history?.isOf(room);
+    if (hasMoved) pane.desyncs = [];
+    Object.assign(pane, { room, history, status: "connected" });
+    this.roomId = room.roomId;
+    this.#lastHistory = history;
+    if (hasMoved && pane === this.selected) this.show(undefined);
+    const check = async (segment: Segment) => !!(await pane.run({ name: "check", segment }));
+    void history.joined(room, check).then((hasForgotten) => {
+      if (!hasForgotten) return this.#showIn(pane);
+      this.notice = "The rules have changed, so the history and the replay start anew from here.";
+      for (const each of this.panes) each.desyncs = [];
+      this.show(undefined);
+    });
   }
 
   #showIn(pane: Pane): void {
-    const past =
-      this.pastFrame === undefined ? undefined : this.#recordingOf(pane).find(this.pastFrame);
+    const frame = this.pastFrameIn(pane);
+    const past = frame === undefined ? undefined : pane.history?.recording.find(frame);
     pane.post({ type: "show", past });
   }
 
   #configure(): void {
-    const canRecord = (pane: Pane | undefined): boolean =>
-      !!pane &&
-      this.panes.includes(pane) &&
-      pane.status === "connected" &&
-      pane.room?.roomId === this.roomId;
-    if (!canRecord(this.#recorder)) this.#recorder = this.panes.find(canRecord) ?? this.#recorder;
     for (const pane of this.panes) {
       const { spectates, link } = pane;
       const openPaths = pane === this.selected ? [...this.#openPaths] : undefined;
-      const settings = { spectates, link, records: this.#records(pane), openPaths };
-      pane.post({ type: "settings", settings });
+      pane.post({ type: "settings", settings: { spectates, link, openPaths } });
     }
   }
 

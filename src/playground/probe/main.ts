@@ -2,14 +2,20 @@
 
 import { messageOf } from "../../base/error.ts";
 import { JOIN_HOOK, type JoinHook } from "../../page/join.ts";
-import type { Settings, Task, ToPanel, ToProbe } from "../messages.ts";
+import type { Token } from "../../page/web-socket.ts";
+import { roomPath, serverUrl } from "../../protocol/url.ts";
+import { askServer } from "../ask-server.ts";
+import type { Settings, Task, TaskResult, ToPanel, ToProbe } from "../messages.ts";
 import { Network } from "./network.ts";
+import { reproduces } from "./past.ts";
+import { Redirect } from "./redirect.ts";
 import { Reporter } from "./reporter.ts";
 
 function start(panel: string): void {
   const post = (message: ToPanel): void => parent.postMessage(message, panel);
   let routed: (roomId: string) => void;
-  const network = new Network((roomId) => {
+  const network = new Network();
+  const redirect = new Redirect((roomId) => {
     post({ type: "joining", roomId });
     return new Promise((resolve) => {
       routed = resolve;
@@ -21,35 +27,45 @@ function start(panel: string): void {
     markConfigured = resolve;
   });
   let reporter: Reporter | undefined;
+  let pagesToken: Token | undefined;
 
   const hook: JoinHook = async (options, join) => {
     await configured;
     const spectate = settings.spectates || options.spectate;
-    network.token = options.token;
+    const chosen = await redirect.optionsFor(options);
     // Datagrams would go round the simulated link.
-    const client = await join({ ...options, spectate, transport: undefined });
+    const client = await join({ ...chosen, spectate, transport: undefined });
     reporter?.stop();
+    pagesToken = options.token;
     if (spectate && !options.spectate) {
       // The page takes itself for a player, so its input is ignored and not refused. No player has
       // the id 0, and with null `bindControls` would refuse the room.
       Object.defineProperty(client, "playerId", { value: 0 });
       Object.assign(client, { setInput() {}, send() {} });
     }
-    reporter = new Reporter(client, network.roomId, post, () => settings);
+    const server = serverUrl(options.url, "").replace(/\?.*/, "");
+    reporter = new Reporter(client, server, post, () => settings);
     return client;
   };
   Reflect.set(globalThis, JOIN_HOOK, hook);
 
-  async function run(task: Task): Promise<Uint8Array | undefined> {
+  async function run(task: Task): Promise<TaskResult> {
+    if (!reporter) throw new Error("The page is in no room.");
+    const { client, server } = reporter;
+    const ask = async (path: string, token: string | undefined, body?: object) => {
+      token ??= typeof pagesToken === "function" ? await pagesToken() : pagesToken;
+      return askServer(server + path, token, body);
+    };
     if (task.name === "stall" || task.name === "cut") network[task.name](task.forMs);
-    if (task.name === "leave") await network.closeAfter(() => reporter?.client.leave());
+    if (task.name === "leave") await network.closeAfter(() => client.leave());
+    if (task.name === "check") return reproduces(client.mode.simulation, task.segment);
     if (task.name === "create room") {
-      const payload = reporter?.client.welcome?.payload;
+      const payload = client.welcome?.payload;
       const body = { id: task.roomId, payload: payload ? JSON.parse(payload) : undefined };
-      await network.ask("/rooms", task.token, body);
+      await ask("/rooms", task.token, body);
     }
     if (task.name !== "download replay") return undefined;
-    return network.ask(`/rooms/${encodeURIComponent(reporter?.roomId ?? "")}/replay`, task.token);
+    return ask(`${roomPath(client.id)}/replay`, task.token);
   }
 
   addEventListener("message", (event: MessageEvent<ToProbe>) => {
@@ -70,7 +86,7 @@ function start(panel: string): void {
     } else {
       const { id } = message;
       run(message.task).then(
-        (bytes) => post({ type: "done", id, bytes }),
+        (result) => post({ type: "done", id, result }),
         (thrown) => post({ type: "done", id, error: messageOf(thrown) }),
       );
     }

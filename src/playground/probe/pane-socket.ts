@@ -7,7 +7,6 @@ export interface SocketHost {
   readonly link: Link;
   readonly NativeSocket: typeof WebSocket;
   soon(run: () => void): void;
-  route(url: string): Promise<{ url: string; roomId: string }>;
 }
 
 type Handler = ((event: unknown) => void) | undefined;
@@ -20,8 +19,7 @@ export class PaneSocket {
   onclose: Handler;
   binaryType = "arraybuffer";
   readyState = 0;
-  url: string;
-  roomId = "";
+  readonly url: string;
   readonly closed: Promise<void>;
   readonly #host: SocketHost;
   readonly #up: Pipe;
@@ -37,10 +35,7 @@ export class PaneSocket {
     this.closed = new Promise((resolve) => {
       this.#markClosed = resolve;
     });
-    void host.route(url).then((routed) => {
-      Object.assign(this, routed);
-      this.#cross(this.#up, 0, () => this.#open());
-    });
+    this.#cross(this.#up, 0, () => this.#open());
   }
 
   send(bytes: Uint8Array): void {

@@ -1,21 +1,15 @@
 import type { Client } from "../../client-sdk/client.ts";
+import type { Confirmed } from "../../client-sdk/types.ts";
 import { encodeFrame } from "../../protocol/downstream.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { ToPanel } from "../messages.ts";
-
-/** The most frames that showing a past one has to step, unless snapshots are large. */
-const SEGMENT_FRAMES = 120;
-const SNAPSHOT_BYTES_PER_FRAME = 1000;
+import { nextSnapshotFrame } from "../segments.ts";
 
 /**
  * Sends the panel what the client confirms: a snapshot now and then, and the records between. A
  * client that is sent states has no records, so each of its states is a snapshot.
  */
-export function record(
-  client: Client,
-  post: (message: ToPanel) => void,
-  wanted: () => boolean,
-): void {
+export function record(client: Client, post: (message: ToPanel) => void): void {
   const { mode } = client;
   const { game } = mode.simulation;
   let frames: Uint8Array[] = [];
@@ -28,20 +22,21 @@ export function record(
     commit(frame, position, nowMs);
   };
 
-  client.on("confirmed", ({ epoch, frame, state }) => {
+  function send({ epoch, frame, state }: Confirmed): void {
     const continues = last?.epoch === epoch && last.frame + frames.length === frame;
-    if (wanted() && continues) post({ type: "frames", frames });
+    if (continues) post({ type: "frames", epoch, after: frame - frames.length, frames });
     frames = [];
-    if (!wanted()) {
-      last = undefined;
-    } else if (last && continues && frame < last.snapshotDue) {
+    if (last && continues && frame < last.snapshotDue) {
       last.frame = frame;
-    } else {
-      const history = game.mode.hidesState ? undefined : mode.simulation.history;
-      const snapshot = encodeSnapshot(game, { ...mode.simulation, frame, state, history });
-      const length = Math.max(SEGMENT_FRAMES, snapshot.length / SNAPSHOT_BYTES_PER_FRAME);
-      last = { epoch, frame, snapshotDue: frame + length };
-      post({ type: "segment", segment: { epoch, frame, snapshot, frames: [] } });
+      return;
     }
-  });
+    const history = game.mode.hidesState ? undefined : mode.simulation.history;
+    const snapshot = encodeSnapshot(game, { ...mode.simulation, frame, state, history });
+    const segment = { epoch, frame, snapshot, frames: [] };
+    last = { epoch, frame, snapshotDue: nextSnapshotFrame(segment) };
+    post({ type: "segment", segment });
+  }
+  client.on("confirmed", send);
+  // A match that sleeps, or has ended, confirms no next frame.
+  if (!mode.desynced && !client.closedBy) send(client.confirmed);
 }

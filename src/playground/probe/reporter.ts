@@ -1,12 +1,11 @@
 import { loadDigest } from "../../base/digest.ts";
 import { messageOf } from "../../base/error.ts";
 import type { Client } from "../../client-sdk/client.ts";
-import { decodeFrames } from "../../protocol/downstream.ts";
 import { identityOf } from "../../protocol/identity.ts";
-import { decodeSnapshot } from "../../protocol/snapshot.ts";
-import type { Simulation } from "../../sim/simulation.ts";
 import { inspectState } from "../../sim/state/inspect.ts";
-import type { Mark, Sample, Segment, Settings, StateTree, ToPanel } from "../messages.ts";
+import type { Mark, Sample, Settings, StateTree, ToPanel } from "../messages.ts";
+import type { Segment } from "../segments.ts";
+import { type Past, playTo } from "./past.ts";
 import { record } from "./recorder.ts";
 import { treeRows } from "./tree-rows.ts";
 
@@ -14,16 +13,10 @@ const REPORT_MS = 125;
 /** In one report. A game that emits more would only paint the timeline solid. */
 const MAX_MARKS = 32;
 
-interface Past {
-  readonly simulation: Simulation;
-  /** As the tree shows it. A segment's first frame has none. */
-  readonly stateBefore: unknown;
-}
-
 /** Reports on one client to the panel, and can have its page draw the past. */
 export class Reporter {
   readonly client: Client;
-  readonly roomId: string;
+  readonly server: string;
   readonly #post: (message: ToPanel) => void;
   readonly #settings: () => Settings;
   readonly #timer = setInterval(() => this.#report(), REPORT_MS);
@@ -35,28 +28,29 @@ export class Reporter {
 
   constructor(
     client: Client,
-    roomId: string,
+    server: string,
     post: (message: ToPanel) => void,
     settings: () => Settings,
   ) {
     const { game } = client.mode.simulation;
     this.client = client;
-    this.roomId = roomId;
+    this.server = server;
     this.#post = post;
     this.#settings = settings;
     const draw = client.view.bind(client);
     client.view = () => (this.#past ? this.#past.simulation.state : draw());
-    record(client, post, () => settings().records && !this.#stopped);
     this.#listen();
     this.#sample();
     void loadDigest().then(() => {
-      const { playerId, welcome } = client;
-      const { tickRate, mode } = game;
-      const about = { identity: identityOf(game), tickRate, hidesState: mode.hidesState };
-      post({
-        type: "joined",
-        room: { roomId, playerId, payload: welcome?.payload ?? "", ...about },
-      });
+      const { id: roomId, playerId, welcome, mode } = client;
+      const { payload = "", createdAtMs = 0 } = welcome ?? {};
+      const room = { server, roomId, createdAtMs, epoch: mode.epoch, playerId, payload };
+      const {
+        tickRate,
+        mode: { hidesState },
+      } = game;
+      post({ type: "joined", room: { ...room, identity: identityOf(game), tickRate, hidesState } });
+      record(client, (message) => this.#stopped || post(message));
     });
   }
 
@@ -70,17 +64,8 @@ export class Reporter {
     this.#past?.simulation.dispose();
     this.#past = undefined;
     if (!past) return;
-    const live = this.client.mode.simulation;
-    const { game } = live;
-    // The page's own class, since its game may rely on that copy of Rollroom's `Math`.
-    const simulation = new (live.constructor as typeof Simulation)(game, live.constants);
-    simulation.restore(decodeSnapshot(game, past.segment.snapshot));
-    let stateBefore: unknown;
-    for (const bytes of past.segment.frames.slice(0, past.frame - simulation.frame)) {
-      if (simulation.frame + 1 === past.frame) stateBefore = inspectState(game, simulation.state);
-      for (const { record } of decodeFrames(bytes)) simulation.step(record);
-    }
-    this.#past = { simulation, stateBefore };
+    this.#past = playTo(this.client.mode.simulation, past.segment, past.frame);
+    if (!this.#past) this.#post({ type: "cannot show", frame: past.frame });
   }
 
   #listen(): void {

@@ -6,14 +6,16 @@ const game = defineGame({
   version: 1,
   tickRate: 30,
   maxPlayers: 4,
-  input: { step: input.press() },
+  input: { step: input.press(), spoil: input.press() },
   effects: { stepped: effect() },
   setup: () => ({ frame: 0, players: new Map() }),
   onJoin: (state, { id, data }) => state.players.set(id, { name: data.name, steps: 0 }),
   onLeave: (state, { id }) => state.players.delete(id),
   step(state, ctx) {
+    if (state.isSpoilt) throw new Error("spoilt");
     state.frame = ctx.frame;
     for (const { id, input } of ctx.players) {
+      if (input.spoil) state.isSpoilt = true;
       if (!input.step) continue;
       state.players.get(id).steps++;
       ctx.emit("stepped", id);

@@ -14,7 +14,7 @@ const room = await joinRoom(game, {
   resume: true,
   data,
 });
-bindControls(game, room, { step: key("d") });
+bindControls(game, room, { step: key("d"), spoil: key("x") });
 addEventListener("pointerdown", (event) => event.preventDefault());
 Object.assign(window, { room });
 (function draw() {
