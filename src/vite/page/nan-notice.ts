@@ -23,9 +23,9 @@ const STYLE = `
   div { max-width: 640px; margin: auto; padding: 10px 14px; border-left: 4px solid #ffb454;
     border-radius: 6px; background: #2b2418; color: #f2ece3; font: 14px / 1.5 system-ui, sans-serif;
     box-shadow: 0 2px 12px #0008; overflow-wrap: anywhere; }
-  p { margin: 0 0 8px; }
+  p { margin: 0; }
   code { color: #ffb454; font-weight: bold; }
-  a, button { display: inline-block; margin-right: 8px; padding: 6px 12px; border: 0; border-radius: 6px;
+  a, button { display: inline-block; margin: 6px 8px 0 0; padding: 6px 12px; border: 0; border-radius: 6px;
     background: #4a3f2b; color: inherit; font: inherit; text-decoration: none; cursor: pointer; }
   a { background: #ffb454; color: #1b1508; font-weight: 600; }`;
 
@@ -62,7 +62,7 @@ function noticeOf(paths: string[], roomId: string, isInPlayground: boolean): HTM
   };
   const text = element("p", [
     element("code", [paths[0] as string]),
-    " is NaN. Look for a misspelt name, a field that was never set, or 0 / 0.",
+    " is NaN. Look for a misspelt name, a field that was never set, or a division by 0.",
     " A room keeps its state when you save, so mend the game and then ",
     isInPlayground ? "press Fresh room." : "go to another room.",
   ]);
