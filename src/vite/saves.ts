@@ -73,6 +73,8 @@ export function saves(entries: Entries, devHost: DevHost, maxLoopMs: number): Pl
     name: "rollroom:saves",
     config: () => ({
       environments: { [CHECK_ENVIRONMENT]: { resolve: { external: ["rollroom"] } } },
+      // Without this the watcher drops a write that follows another within 50 ms, as a formatter's may.
+      server: { watch: { awaitWriteFinish: { stabilityThreshold: 20, pollInterval: 10 } } },
     }),
     configureServer(server) {
       vite = server;

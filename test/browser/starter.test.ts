@@ -41,13 +41,6 @@ afterAll(async () => {
   rmSync(root, { recursive: true, force: true, maxRetries: 5 });
 });
 
-async function visit(server) {
-  const tab = await openTab(browser, server.url);
-  onTestFinished(() => tab.page.close());
-  await tab.seated();
-  return tab;
-}
-
 /** Runs in the page. It loses the race between Vite's socket and its modules, as a second window does. */
 function connectToViteLate() {
   const Native = WebSocket;
@@ -71,9 +64,10 @@ function connectToViteLate() {
 }
 
 test("the starter's test, check and deploy pass", { timeout: 300_000 }, async () => {
-  expect(await shell(installed, "npm test")).toContain("2 passed");
-  expect(await shell(installed, "npm run check -- --engines workerd")).toContain("No fault");
-  expect(await shell(installed, "npm run deploy -- --dry-run")).toContain("ROOMS");
+  const lines = ["npm test", "npm run check -- --engines workerd", "npm run deploy -- --dry-run"];
+  expect(await Promise.all(lines.map((line) => shell(installed, line)))).toEqual(
+    ["2 passed", "No fault", "ROOMS"].map((words) => expect.stringContaining(words)),
+  );
   const built = JSON.parse(readFileSync(join(installed, "dist/my_game/wrangler.json")));
   expect(built.assets.directory).toBe("../client");
   expect(built.observability).toEqual({ enabled: true, logs: { invocation_logs: false } });
@@ -85,9 +79,9 @@ test("a game that fails its check is not deployed", async () => {
   await expect(shell(installed, "npm run deploy -- --dry-run")).rejects.toThrow("[clock]");
 });
 
-test.each(["bun", "deno"])(
+test.concurrent.for(["bun", "deno"])(
   "the command of the Dockerfile for %s serves the build",
-  async (host) => {
+  async (host, { expect, onTestFinished }) => {
     const dockerfile = readFileSync(join(folderOf(host), "Dockerfile"), "utf8");
     const command = JSON.parse(/^CMD (.*)/m.exec(dockerfile)[1]).join(" ");
     const server = await serving(folderOf(host), `npm run build && exec ${command}`);
@@ -95,7 +89,9 @@ test.each(["bun", "deno"])(
       await server.stop();
       rmSync(join(folderOf(host), "data"), { recursive: true });
     });
-    await visit(server);
+    const tab = await openTab(browser, server.url);
+    onTestFinished(() => tab.page.close());
+    await tab.seated();
     expect(await (await fetch(server.url)).text()).not.toMatch(/@vite|@rollroom/);
   },
 );

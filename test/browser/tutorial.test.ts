@@ -166,7 +166,12 @@ test("the playground shows it as two players, who keep their seats and a true hi
   const notice = () => page.evaluate(() => document.querySelector(".notice span")?.textContent);
   const replay = async () =>
     verifyReplay(await savedGame(), await savedReplay(page, downloads.path));
-  await until(async () => (await frames()).max);
+  // Someone moves, so that the history depends on SPEED.
+  await page.click(".pane .title");
+  await page.keyboard.down("d");
+  const { max } = await frames();
+  await until(async () => (await frames()).max > max + 30);
+  await page.keyboard.up("d");
   const before = await replay();
 
   const { undo } = edit(folder.path, "src/game.ts", "input.axis()", "input.pressed()");

@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { rollroom } from "rollroom/vite";
@@ -133,12 +134,30 @@ test("NaN is found wherever a state holds it", () => {
   expect(pathsOfNaN(probe, { far: Infinity, name: "NaN" })).toEqual([]);
 });
 
+test("a second write right after a save, as a formatter makes, is tried too", async () => {
+  const { root, errors, vite } = await startVite({}, { "src/game.ts": "throw new Error('start')" });
+  const save = (text) => writeFileSync(join(root, "src/game.ts"), `throw new Error("${text}")`);
+  await until(() => errors.length);
+  await until(() => {
+    if (errors.length > 1) return true;
+    save("watched");
+    return pause(100);
+  });
+  // After the first has been read, and within the 50 ms in which a watcher reports no second change.
+  vite.config.logger.error = (text) => (/^first/.test(text) ? save("second") : errors.push(text));
+  await pause(60);
+  save("first");
+  await until(() => errors.at(-1).startsWith("second"));
+});
+
 test("a save of a file in public/ reloads the pages", async () => {
   const { root, vite } = await startVite({}, { "public/map.txt": "" });
   const send = vi.spyOn(vite.ws, "send");
   // The watcher may not have seen the folder yet.
-  await until(() => {
+  await until(async () => {
     writeFileSync(join(root, "public/map.txt"), "new");
+    // A file counts as saved once it has been left alone for a moment.
+    await pause(50);
     return send.mock.calls.length;
   });
   expect(send).toHaveBeenCalledWith({ type: "full-reload" });
