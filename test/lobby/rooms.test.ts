@@ -150,7 +150,18 @@ test("a code is read as people type it, and a wrong one makes no room", async ()
   for (const code of [` ${shouted}\r\n`, `${id.slice(0, 3)} - ${id.slice(3)}`]) {
     expect((await byCode(code)).confirmed.state.payload).toEqual({ map: "attic" });
   }
-  for (const code of ["222222", "22222O", "", "a/b"]) {
+  for (const code of [
+    `https://game.example/?code=${shouted}&spectate`,
+    `Join me: https://game.example/play?v=2&room=${id}. Now!`,
+    `<game.example/r/${id}/?utm=chat>`,
+    `https://game.example/#${id.slice(0, 3)}-${id.slice(3)}`,
+  ]) {
+    const room = await byCode(code);
+    expect(room.id, code).toBe(id);
+    room.leave();
+  }
+  const cutShort = `https://game.example/?code=${id.slice(0, -1)}`;
+  for (const code of ["222222", "22222O", "", "a/b", cutShort]) {
     expect((await byCode(code)).code).toBe("room_not_found");
   }
   for (const spectate of [false, true]) {

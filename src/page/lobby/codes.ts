@@ -16,7 +16,7 @@ export interface CreateRoomOptions extends RequestOptions {
 
 export interface JoinByCodeOptions<T extends GameTypes = GameTypes>
   extends Omit<JoinOptions<T>, "roomId" | "create"> {
-  /** As the player typed it. Letter case, spaces and dashes do not matter. */
+  /** As the player typed it. Letter case, spaces and dashes do not matter. A link that holds it will do. */
   code: string;
 }
 
@@ -36,6 +36,16 @@ export async function createRoom(options: CreateRoomOptions): Promise<{ readonly
   return request(routeUrl(options.url, "/rooms", WITH_CODE), options, body);
 }
 
+/** The code in a pasted invitation: its link's `code` or `room`, or else the link's last word. */
+function codeInLink(pasted: string): string | undefined {
+  // Words and a full stop may stand around the link.
+  const link = pasted.split(/\s/).find((word) => /[/?#]\w/.test(word)) ?? "";
+  const [, path = "", query, fragment = ""] = /([^?#]*)([^#]*)(.*)/.exec(link.toLowerCase()) ?? [];
+  const values = new URLSearchParams(query);
+  const part = values.get("code") ?? values.get("room") ?? path + fragment;
+  return part.match(/[\w -]+/g)?.at(-1);
+}
+
 /**
  * Joins the room of a code that someone typed. A wrong code never makes a room.
  *
@@ -50,7 +60,7 @@ export async function joinByCode<T extends GameTypes>(
   check("bad_option", "options", options, anObject);
   const { code, ...rest } = options;
   check("bad_option", "options.code", code, aString);
-  const roomId = tidyCode(code);
+  const roomId = tidyCode(codeInLink(code) ?? code);
   if (!isCode(roomId)) {
     fail(
       "room_not_found",
