@@ -55,7 +55,7 @@ export class Client implements ClientRoom {
   readonly #spectates: boolean;
   readonly #json: string;
   readonly #instance: string;
-  readonly #flags: Pick<Hello, "newSeat" | "noCreate" | "leftRoomId">;
+  readonly #flags: Pick<Hello, "newSeat" | "noNewSeat" | "noCreate" | "leftRoomId">;
   readonly #emitter = new Emitter();
   readonly #connection: Connection;
   readonly #chat: ChatClient;
@@ -88,8 +88,8 @@ export class Client implements ClientRoom {
     this.#port = port;
     this.id = options.roomId ?? "";
     this.resumeKey = resumeKey;
-    const { newSeat, leftRoomId } = options;
-    this.#flags = { newSeat, leftRoomId, noCreate: options.create === false };
+    const { newSeat, noNewSeat, leftRoomId } = options;
+    this.#flags = { newSeat, noNewSeat, leftRoomId, noCreate: options.create === false };
     this.#spectates = spectate;
     this.#json = toJson("bad_data", "data", data, MAX_PLAYER_DATA_BYTES);
     this.#instance = `${port.random()}`;

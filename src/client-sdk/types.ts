@@ -210,8 +210,9 @@ export interface PlayOptions<T extends GameTypes = GameTypes> {
 /** @internal What a platform adds to the user's options. */
 export interface ClientOptions extends PlayOptions {
   roomId?: string;
-  /** See the hello's field. */
+  /** See the hello's fields. */
   newSeat?: boolean | undefined;
+  noNewSeat?: boolean | undefined;
   /** The room that the page has just left. */
   leftRoomId?: string | undefined;
   create?: boolean | undefined;

@@ -75,6 +75,8 @@ export interface Hello extends Identity {
   readonly instance: string;
   /** If an earlier page has a seat under this secret, that seat is given up and not resumed. */
   readonly newSeat?: boolean | undefined;
+  /** If the player has no seat, they get `seat_expired` and not a new one. */
+  readonly noNewSeat?: boolean | undefined;
   /** A room that does not exist is not made for this hello. */
   readonly noCreate?: boolean | undefined;
   /** The room of this server that the page has just left, whose calls to the backend come first. */
@@ -212,6 +214,7 @@ function readHello(reader: Reader): Hello {
     secret: aText(16, 128),
     instance: aText(1, 128),
     newSeat: optional(aBoolean),
+    noNewSeat: optional(aBoolean),
     noCreate: optional(aBoolean),
     leftRoomId: optional(aText(1, 256)),
     relays: optional(aBoolean),

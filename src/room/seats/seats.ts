@@ -240,7 +240,7 @@ export class Seats {
 
   #add(hello: Hello, grant: SeatGrant, abandoned: Seat | undefined): Seat {
     const { data, userId, party, withOthers = false } = grant;
-    if (hello.returning) {
+    if (hello.returning || hello.noNewSeat) {
       fail("seat_expired", "The player was away for too long. Join again for a new seat.");
     }
     const json = playerJson(this.#room, hello, data);
