@@ -19,8 +19,8 @@ import { normalizeRoomId } from "../protocol/room-id.ts";
 import { forwarded, socketUrl } from "../protocol/url.ts";
 import { anyGame, prepare } from "../sim/game.ts";
 import type { Game, GameTypes } from "../sim/game-types.ts";
-import { returnToMatch } from "./last-match.ts";
-import { takeKey, watchPage } from "./tab.ts";
+import { returnToRematch } from "./last-rematch.ts";
+import { type SeatKey, takeKey, watchPage } from "./tab.ts";
 import { openSocket, type Token, type Transport, type WebSocketClass } from "./web-socket.ts";
 
 export interface JoinOptions<T extends GameTypes = GameTypes> extends PlayOptions<T> {
@@ -88,11 +88,11 @@ export function joinRoom<T extends GameTypes>(
   return joinWithKey(typedGame, options);
 }
 
-/** @internal `reservedKey` is the one for which the lobby has had a seat reserved. */
+/** @internal With the lobby's key: one for which a seat is reserved, or one that it has taken already. */
 export async function joinWithKey<T extends GameTypes>(
   typedGame: Game<T>,
   options: JoinOptions<T>,
-  reservedKey?: string,
+  lobbyKey?: string | SeatKey,
 ): Promise<ClientRoom<T>> {
   const game = anyGame(typedGame);
   checkFields("bad_option", "options", options, {
@@ -106,14 +106,14 @@ export async function joinWithKey<T extends GameTypes>(
   });
   const hook: JoinHook = Reflect.get(globalThis, JOIN_HOOK) ?? ((given, join) => join(given));
   const join = async (chosen: JoinOptions): Promise<ClientRoom> => {
-    const client = await hook(chosen, (given) => connect(game, given, reservedKey));
+    const client = await hook(chosen, (given) => connect(game, given, lobbyKey));
     joinedWith.set(client, [game, chosen]);
     return roomOf(client, {});
   };
-  const resumes = options.resume === true && !options.spectate && !reservedKey;
+  const resumes = options.resume === true && !options.spectate && !lobbyKey;
   const rematch =
     resumes &&
-    (await returnToMatch(storageName(options), (roomId) =>
+    (await returnToRematch(storageName(options), (roomId) =>
       join({ ...options, roomId, create: false }),
     ));
   return (rematch || (await join(options))) as ClientRoom<T>;
@@ -136,7 +136,11 @@ const justLeft = (server: JoinOptions["url"]): string | undefined =>
     ? lastLeft.roomId
     : undefined;
 
-async function connect(game: Game, options: JoinOptions, reservedKey?: string): Promise<Client> {
+async function connect(
+  game: Game,
+  options: JoinOptions,
+  lobbyKey?: string | SeatKey,
+): Promise<Client> {
   const { token, resume = false, signal } = options;
   const roomId = normalizeRoomId(options.roomId);
   const url = socketUrl(options.url, roomId);
@@ -148,11 +152,11 @@ async function connect(game: Game, options: JoinOptions, reservedKey?: string): 
   // Before the key is taken, which a second call in the same page may be about to ask for.
   if (signal?.aborted) throw aborted();
   const name = options.spectate ? "" : storageName(options);
-  const seat = await takeKey(name, reservedKey ?? resume);
+  const seat = typeof lobbyKey === "object" ? lobbyKey : await takeKey(name, lobbyKey ?? resume);
   let client: Client;
   try {
     if (signal?.aborted) throw aborted();
-    const { key, newSeat } = seat;
+    const { key, newSeat, noNewSeat } = seat;
     const open = (options.transport ?? openSocket) as typeof openSocket;
     const platform: Platform = {
       ...realClock,
@@ -160,7 +164,7 @@ async function connect(game: Game, options: JoinOptions, reservedKey?: string): 
       connect: (events, route) =>
         open(WebSocket, route?.url || (route?.forwards ? forwarded(url) : url), token, events),
     };
-    const own = { roomId, newSeat, leftRoomId: justLeft(options.url) };
+    const own = { roomId, newSeat, noNewSeat, leftRoomId: justLeft(options.url) };
     client = startClient(game, createClientMode, { ...options, ...own }, key, platform);
   } catch (thrown) {
     seat.unlock?.();

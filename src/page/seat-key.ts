@@ -1,30 +1,15 @@
 // The key to a seat, kept so that it outlives its page. `sessionStorage` brings it through a
 // reload, and `localStorage` through a closed tab. Open pages find each other's keys there too, so
 // each holds a Web Lock on its own, which the browser frees however the page ends.
+import { type StorageName, useList } from "./stored-list.ts";
 
-/** How many rooms' keys a storage holds. The oldest give way. */
-const MAX_KEYS = 32;
 const LIST = "rollroom seats";
 
 type Entry = [name: string, key: string];
-type StorageName = "sessionStorage" | "localStorage";
-
-/** Storage may be missing, full or forbidden, and the match does not depend on it. */
-function useList(storage: StorageName, change?: (list: Entry[]) => Entry[]): Entry[] {
-  try {
-    const items = window[storage];
-    const list: Entry[] = [];
-    for (const [room, key] of JSON.parse(items[LIST] ?? "[]")) list.push([room, key]);
-    if (change) items[LIST] = JSON.stringify(change(list).slice(-MAX_KEYS));
-    return list;
-  } catch {
-    return [];
-  }
-}
 
 /** Adds the key to a storage's list, where it keeps its place, or takes it out. */
 export function storeKey(storage: StorageName, name: string, key: string, kept: boolean): void {
-  useList(storage, (list) => {
+  useList<Entry>(storage, LIST, (list) => {
     // By both, since a player has one key in a room and in its rematch.
     const others = list.filter((entry) => entry[0] !== name || entry[1] !== key);
     return kept ? (others.length < list.length ? list : [...list, [name, key]]) : others;
@@ -44,7 +29,8 @@ export const lockKey = (name: string, key: string): Promise<(() => void) | undef
 
 /** The keys that earlier pages left for this room: this tab's, and with `anyTab` those of others. */
 export function storedKeys(name: string, anyTab: boolean): string[] {
-  return [...useList("sessionStorage"), ...(anyTab ? useList("localStorage") : [])]
+  const listIn = (storage: StorageName): Entry[] => useList(storage, LIST);
+  return [...listIn("sessionStorage"), ...(anyTab ? listIn("localStorage") : [])]
     .filter((entry) => entry[0] === name)
     .map((entry) => entry[1]);
 }

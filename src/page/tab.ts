@@ -12,6 +12,8 @@ export interface SeatKey {
   readonly key: string;
   /** An earlier page in this tab had the key, and this one does not want that page's seat. */
   readonly newSeat?: boolean;
+  /** The page wants the seat that the key has, or none. */
+  readonly noNewSeat?: boolean;
   readonly unlock?: (() => void) | undefined;
 }
 

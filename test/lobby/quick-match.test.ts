@@ -142,7 +142,7 @@ test("private rooms and rooms made by id are never matched or listed", async () 
 });
 
 test("a reloaded tab whose match runs on under an older game finds a new one", async () => {
-  const stored = inTab();
+  inTab();
   const cluster = await startCluster();
   const before = await cluster.seat("casual", { resume: true });
   cluster.options.olderGames = [cluster.game];
@@ -156,27 +156,34 @@ test("a reloaded tab whose match runs on under an older game finds a new one", a
     "connected",
     false,
   ]);
-  expect([...stored.values()]).toEqual([after.id]);
+  after.disconnect();
+  const reloaded = await cluster.seat("casual", { resume: true });
+  expect([reloaded.id, reloaded.playerId]).toEqual([after.id, after.playerId]);
 });
 
 test("a tab whose level a deploy has changed remembers its match for a reload", async () => {
-  const stored = inTab();
+  inTab();
   const cluster = await startCluster({ game: lobbyGame({ level: () => 1 }) });
   const room = await cluster.seat("casual", { resume: true });
   cluster.game = lobbyGame({ level: () => 2 });
   cluster.killRoom(room.id);
   await cluster.run(2000);
-  expect([room.error.code, ...stored.values()]).toEqual(["level_mismatch", room.id]);
+  expect(room.error.code).toBe("level_mismatch");
+  const reloaded = await cluster.seat("casual", { resume: true });
+  expect([reloaded.id, reloaded.playerId]).toEqual([room.id, room.playerId]);
 });
 
 test("a tab that was closed as idle remembers its match for a reload, and one that left does not", async () => {
-  const stored = inTab();
+  inTab();
   const cluster = await startCluster({ options: { idleMs: 3000 } });
   const room = await cluster.seat("casual", { resume: true });
   await cluster.run(5000);
-  expect([room.error.code, ...stored.values()]).toEqual(["idle", room.id]);
-  (await cluster.seat("casual", { resume: true })).leave();
-  expect(stored.size).toBe(0);
+  expect(room.error.code).toBe("idle");
+  const reloaded = await cluster.seat("casual", { resume: true });
+  expect([reloaded.id, reloaded.playerId]).toEqual([room.id, room.playerId]);
+  reloaded.leave();
+  await cluster.run(500);
+  expect((await cluster.seat("casual", { resume: true })).id).not.toBe(room.id);
 });
 
 test("a tab that disconnects returns to its match, or finds a new one if that has ended", async () => {

@@ -46,6 +46,19 @@ test("a double click on a rematch joins once, and a call that was given up spoil
   expect(first.confirmed.state.joins).toHaveLength(1);
 });
 
+test("a rematch outlasts a short cut, and can be asked for again after a long one", async () => {
+  const cluster = await startCluster();
+  const room = await cluster.seat("casual");
+  room.send("end");
+  await cluster.run(500);
+  const { fetch } = globalThis;
+  const backAtMs = cluster.nowMs + 20_000;
+  globalThis.fetch = (...args) =>
+    cluster.nowMs < backAtMs ? Promise.reject(new TypeError("Failed to fetch")) : fetch(...args);
+  expect((await cluster.settle(rematch(room))).code).toBe("unreachable");
+  expect((await cluster.settle(rematch(room))).status).toBe("connected");
+});
+
 test("only a player may ask for a rematch, and that of a rated match is closed and not rated", async () => {
   const ends = [];
   const cluster = await startCluster({ options: { onEnd: (end) => ends.push(end) } });
@@ -184,7 +197,7 @@ test("a player who moved in mid-match and then lost the rematch can ask for it a
 });
 
 test("a reloaded tab that joins by the old code returns to its seat in the rematch", async () => {
-  const stored = inTab();
+  inTab();
   const cluster = await startCluster();
   const { id: code } = await cluster.settle(createRoom({ url: URL }));
   const load = (reaches) =>
@@ -198,7 +211,20 @@ test("a reloaded tab that joins by the old code returns to its seat in the remat
   const back = await load();
   expect([back.id, back.playerId]).toEqual([third.id, 1]);
   back.leave();
-  expect([stored.size, (await load()).status]).toEqual([0, "closed"]);
+  expect((await load()).id).toBe(code);
+});
+
+test("a tab that is reloaded at the end of a rematch shows that end, and not the first match's", async () => {
+  inTab();
+  const cluster = await startCluster();
+  const first = await join(cluster, "old", { resume: true });
+  const second = await cluster.settle(rematch(first));
+  second.send("end");
+  await cluster.run(500);
+  for (const _ of ["reload", "again"]) {
+    const back = await join(cluster, "old", { resume: true });
+    expect([back.id, back.status]).toEqual([second.id, "closed"]);
+  }
 });
 
 test("a rematch counts as one room and moves its payload once, however often it is asked for", async () => {

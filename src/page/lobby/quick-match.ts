@@ -23,10 +23,10 @@ import {
 import { anyGame, prepare } from "../../sim/game.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { MAX_PLAYER_DATA_BYTES } from "../../sim/limits.ts";
-import { JOIN_RULES, type JoinOptions, joinRoom, socketClass } from "../join.ts";
-import { rememberMatch, returnToMatch } from "../last-match.ts";
+import { JOIN_RULES, type JoinOptions, socketClass } from "../join.ts";
 import { inPage, randomKey } from "../tab.ts";
 import { openSocket } from "../web-socket.ts";
+import { resumeOrFind } from "./queue-seats.ts";
 import { QueueSocket } from "./queue-socket.ts";
 import { routeUrl } from "./request.ts";
 import { seatFromQueue, takeReservedSeat } from "./reserved-seat.ts";
@@ -42,7 +42,7 @@ export interface QuickMatchOptions<T extends GameTypes = GameTypes>
   localPlayer?: number | undefined;
   /** Such as "weur". Default: on Cloudflare the caller's own, and elsewhere none. */
   region?: string | undefined;
-  /** `true` returns to the same match when the tab is reloaded. */
+  /** `true` returns to the player's seat when the tab is reloaded, or closed and opened again. */
   resume?: boolean | undefined;
   /** Leaves the queue, which then rejects with `aborted`. It does nothing once there is a room. */
   signal?: AbortSignal | undefined;
@@ -121,25 +121,20 @@ export async function quickMatch<T extends GameTypes>(
   const path = `${queuePath(tidyName(queue))}/socket`;
   const url = routeUrl(options.url, path, { region }).replace("http", "ws");
   const name = `rollroom ${url}${localPlayer > 1 ? ` ${localPlayer}` : ""}`;
+  const partyId = tidyName(party?.id ?? "");
 
   async function find({ signal, onWaiting }: Searcher): Promise<ClientRoom> {
     // Before the queue, since a seat is held for only a few seconds.
     await prepare(game);
-    const rejoin = (roomId: string) =>
-      joinRoom(game, { ...options, signal, roomId, create: false });
-    const resumed = options.resume && (await returnToMatch(name, rejoin));
-    if (resumed && resumed.status !== "closed") return resumed;
-    // The match ended while the player was away, and they have asked for one to play.
-    if (resumed) resumed.leave();
-    const room = await findSeat(game, url, { party, onWaiting }, { ...options, signal });
-    if (options.resume) rememberMatch(name, room);
-    return room;
+    const joining = { ...options, signal };
+    const search = () => findSeat(game, url, { party, onWaiting }, joining);
+    return options.resume
+      ? resumeOrFind(game, joining, { queue: name, partyId }, search)
+      : search();
   }
 
   const searcher = { signal: options.signal, onWaiting };
   // Outside a page, one program may well queue many players.
-  const finding = inPage()
-    ? searchOnce(`${name} ${tidyName(party?.id ?? "")}`, searcher, find)
-    : find(searcher);
+  const finding = inPage() ? searchOnce(`${name} ${partyId}`, searcher, find) : find(searcher);
   return (await finding) as ClientRoom<T>;
 }

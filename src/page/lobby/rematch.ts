@@ -6,9 +6,10 @@ import type { ClientRoom } from "../../client-sdk/types.ts";
 import { rematchPath } from "../../protocol/lobby.ts";
 import type { Game, GameTypes } from "../../sim/game-types.ts";
 import { JOIN_RULES, type JoinOptions, joinedWith, storageName } from "../join.ts";
-import { rememberRematch } from "../last-match.ts";
+import { rememberRematch } from "../last-rematch.ts";
+import { moveQueueSeat } from "./queue-seats.ts";
 import { request, routeUrl } from "./request.ts";
-import { takeReservedSeat } from "./reserved-seat.ts";
+import { takeReservedSeat, untilAnswered } from "./reserved-seat.ts";
 
 /** All else is as it was for the old room, and so are `data` and `token` if they are left out. */
 export type RematchOptions<T extends GameTypes = GameTypes> = Pick<
@@ -28,15 +29,19 @@ async function joinNext(room: ClientRoom, game: Game, options: JoinOptions): Pro
   if (joined && joined.status !== "closed") return joined;
   const key = room.resumeKey;
   const url = routeUrl(options.url, rematchPath(room.id));
+  const body = JSON.stringify({ key });
   const next = await retry(
     async () => {
-      const { id } = await request<{ id: string }>(url, options, JSON.stringify({ key }));
+      const { id } = await untilAnswered(() => request<{ id: string }>(url, options, body));
       return takeReservedSeat(game, { ...options, roomId: id }, key);
     },
     (thrown, retries) => hasCode(thrown, ["room_ended", "room_closed"]) && retries < RETRIES && 0,
   );
   room.leave();
-  if (options.resume === true) rememberRematch(storageName(options), next);
+  if (options.resume === true) {
+    rememberRematch(storageName(options), next);
+    moveQueueSeat(next);
+  }
   return next;
 }
 
@@ -46,6 +51,7 @@ async function joinNext(room: ClientRoom, game: Game, options: JoinOptions): Pro
  * The old room is left once the new is joined.
  * If the first to come end it or all leave it, the others get a fresh one.
  * A second call gives the same room as the first, while that is open.
+ * It outlasts a cut of 15 seconds, and can be called again after a longer one.
  *
  * @throws `seat_expired` after `room.leave()` in mid-match, or as `joinRoom` does.
  * @example

@@ -3,11 +3,11 @@ import { type ErrorCode, hasCode } from "../../base/error.ts";
 import type { ClientRoom } from "../../client-sdk/types.ts";
 import type { Game } from "../../sim/game-types.ts";
 import { type JoinOptions, joinWithKey } from "../join.ts";
-import { NO_SEAT } from "../last-match.ts";
+import { NO_SEAT } from "../last-rematch.ts";
 import type { QueueSocket } from "./queue-socket.ts";
 
 /** After these no one knows whether the room has seated the player. */
-const UNANSWERED: readonly ErrorCode[] = ["unreachable", "timeout", "restarting"];
+export const UNANSWERED: readonly ErrorCode[] = ["unreachable", "timeout", "restarting"];
 const TRY_FOR_MS = 15_000;
 /** Steady, since the seat is held for only a few seconds. */
 const BACKOFF = { firstMs: 500, maxMs: 500 };

@@ -1,4 +1,4 @@
-// The room that a tab's quick match or rematch led to, kept so that a reload can return to it.
+// The room that a tab's rematch led to, kept so that a reload of the first room's link returns to it.
 import { type ErrorCode, hasCode } from "../base/error.ts";
 import { clientOf } from "../client-sdk/facade.ts";
 import type { ClientRoom } from "../client-sdk/types.ts";
@@ -18,7 +18,7 @@ export const NO_SEAT: readonly ErrorCode[] = [
 ];
 
 /** After these the player still has the seat, and a reload is the way back to it. */
-const RESUMABLE: readonly (ErrorCode | undefined)[] = [
+const RESUMABLE: readonly ErrorCode[] = [
   "connection_lost",
   "idle",
   "version_mismatch",
@@ -48,22 +48,22 @@ const names = new Map<string, string>();
 export const rememberRematch = (name: string, room: ClientRoom): void =>
   rememberMatch(names.get(room.resumeKey) ?? name, room);
 
-/** Keeps the room's id under `name` until the player is done with that room. */
-export function rememberMatch(name: string, room: ClientRoom): void {
+/** Keeps the room's id under `name` until the player leaves it or loses the seat. Its end is theirs to see. */
+function rememberMatch(name: string, room: ClientRoom): void {
   inTab((storage) => {
     storage.setItem(name, room.id);
     names.set(room.resumeKey, name);
   });
   room.on("status", (status) => {
-    const keepsSeat =
-      RESUMABLE.includes(room.error?.code) || clientOf(room).closedBy === "disconnect";
+    const { error, closedBy } = clientOf(room);
+    const keepsSeat = error ? RESUMABLE.includes(error.code) : closedBy !== "leave";
     const isOver = status === "closed" && !keepsSeat;
     if (isOver && recallMatch(name) === room.id) forgetMatch(name);
   });
 }
 
 /** The room that this tab was in before a reload, if it still has a seat for the player. */
-export async function returnToMatch(
+export async function returnToRematch(
   name: string,
   join: (roomId: string) => Promise<ClientRoom>,
 ): Promise<ClientRoom | undefined> {
