@@ -1,7 +1,9 @@
 import { blend, defineGame, effect, input, throttle } from "rollroom";
 import { castBots, driveBots } from "./rules/bots.ts";
+import { expectAgain, noteArrival } from "./rules/gathering.ts";
 import { advertise, startMatch } from "./rules/match.ts";
 import {
+  MAX_PLAYERS,
   type Match,
   parseChat,
   parseMatch,
@@ -11,7 +13,7 @@ import {
 } from "./rules/parsers.ts";
 import { setPause } from "./rules/pause.ts";
 import { stepPickups } from "./rules/pickups.ts";
-import { round, stepRound } from "./rules/round.ts";
+import { round, startNow, stepRound } from "./rules/round.ts";
 import { addShip, driveShip, stance } from "./rules/ships.ts";
 import { stepShots } from "./rules/shots.ts";
 import type { Effects, State } from "./rules/types.ts";
@@ -24,9 +26,9 @@ const playerOf = (shipId: number): number | null => (shipId < 0 ? null : shipId)
 
 export default defineGame({
   name: "arena",
-  version: 1,
+  version: 2,
   tickRate: 60,
-  maxPlayers: 8,
+  maxPlayers: MAX_PLAYERS,
   input: {
     x: throttle(input.axis(), { sendHz: 2, roundTo: 1 / 4 }),
     y: throttle(input.axis(), { sendHz: 2, roundTo: 1 / 4 }),
@@ -41,7 +43,7 @@ export default defineGame({
   },
   payload: parseMatch,
   playerData: parsePilot,
-  commands: { rename: parseName, ready: parseSwitch, pause: parseSwitch },
+  commands: { rename: parseName, ready: parseSwitch, pause: parseSwitch, start: () => null },
   messages: { chat: parseChat },
   // With a key, a hit that a rollback moves by a few frames is still one bang.
   effects: {
@@ -76,12 +78,17 @@ export default defineGame({
     pickups: [],
     ...startMatch(payload),
     ...(payload.readyUp && { amongFriends: true }),
+    ...(payload.expected && { expected: [...payload.expected] }),
   }),
+  // Version 1 had other rules, and the same state.
+  migrate: (state) => state as State,
+  rematchPayload: (state, { payload }) => expectAgain(state, payload),
 
   onJoin(state, { id, data }, ctx) {
     // First, so that a bot who gives way frees its colour.
     castBots(state, ctx);
     addShip(state, id, data.name || `Pilot ${id}`, ctx);
+    noteArrival(state, data.name);
   },
 
   onLeave(state, { id }, ctx) {
@@ -94,8 +101,9 @@ export default defineGame({
     if (!ship) return;
     if (command.name === "rename") ship.name = command.data;
     else if (command.name === "pause") setPause(state, ship, command.data, ctx);
-    else if (state.round.state === "gathering") ship.ready = command.data;
-    else ctx.refuse("The match has started.");
+    else if (state.round.state !== "gathering") ctx.refuse("The match has started.");
+    else if (command.name === "ready") ship.ready = command.data;
+    else startNow(state, ctx);
   },
 
   step(state, ctx) {

@@ -2,7 +2,9 @@ import { links, simulate } from "rollroom/testing";
 import { describe, expect, test } from "vitest";
 import game from "../../examples/arena/game.ts";
 import { distance, HEIGHT, PILLARS, WIDTH } from "../../examples/arena/rules/field.ts";
+import { absentFrom } from "../../examples/arena/rules/gathering.ts";
 import { FULL_HEALTH } from "../../examples/arena/rules/ships.ts";
+import { SEVEN_BOTS, watchShotIds } from "../support/arena-shots.ts";
 import { runUntil } from "../support/play.ts";
 
 const NO_BOTS = { bots: [] };
@@ -160,6 +162,22 @@ describe("bots", () => {
       },
     }));
 
+  test("one that comes back gives no shot the id of one that it left in the air", () =>
+    play({
+      payload: { bots: SEVEN_BOTS },
+      script(world) {
+        const stayer = join(world);
+        const watch = watchShotIds(stayer.room);
+        for (let visits = 0; visits < 40; visits++) {
+          const visitor = join(world);
+          visitor.room.leave();
+          world.run(200);
+        }
+        expect(watch.shared).toEqual([]);
+        expect(watch.chances).toBeGreaterThan(3);
+      },
+    }));
+
   test("the payload gives them their temperament", () =>
     play({
       payload: {
@@ -184,6 +202,8 @@ describe("bots", () => {
     [{ bots: [{ accuracy: 2 }] }, "bots[0].accuracy must be a number from 0 to 1"],
     [{ bots: [{ agression: 1 }] }, 'no field "agression"'],
     [{ bots: Array(8).fill({}) }, "a list of up to 7"],
+    [{ expected: ["Ada"] }, "expected needs readyUp"],
+    [{ readyUp: true, expected: "Ada" }, "expected must be a list of up to 8 names"],
     ["fierce", "must be an object"],
   ])("the payload %j is refused", async (payload, message) => {
     await expect(simulate(game, { payload })).rejects.toMatchObject({
@@ -193,23 +213,64 @@ describe("bots", () => {
   });
 });
 
-test("a match waits until all who are connected are ready, closes for its last round, and ends", () =>
-  play({
-    payload: { ...NO_BOTS, rounds: 2, roundSeconds: 1, readyUp: true },
-    script(world) {
-      const [first, second, absent] = [join(world), join(world), join(world)];
-      const phase = () => first.room.confirmed.state.round.state;
-      for (const { room } of [first, second]) room.send("ready", true);
-      world.run(1500);
-      expect([phase(), world.status().listing.open]).toEqual(["gathering", true]);
-      absent.cut(3000);
-      runUntil(world, () => phase() === "playing");
-      runUntil(world, () => !world.status().listing.open);
-      expect(world.status().listing).toMatchObject({ round: 2, rounds: 2 });
-      runUntil(world, () => world.status().status === "ended");
-      expect(world.status().result).toEqual({ winner: null });
-    },
-  }));
+describe("friends who gather", () => {
+  const FRIENDS = { ...NO_BOTS, rounds: 2, roundSeconds: 1, readyUp: true };
+  const phaseOf = ({ room }) => room.confirmed.state.round.state;
+  const absentOn = ({ room }) => absentFrom(room.confirmed.state);
+
+  test("the match waits until all are ready and connected, closes for its last round, and ends", () =>
+    play({
+      payload: FRIENDS,
+      script(world) {
+        const [first, second, third] = [join(world), join(world), join(world)];
+        for (const { room } of [first, second]) room.send("ready", true);
+        world.run(1500);
+        expect([phaseOf(first), world.status().listing.open]).toEqual(["gathering", true]);
+        third.cut(5000);
+        world.run(4500);
+        expect([phaseOf(first), absentOn(first)]).toEqual(["gathering", ["Pilot 3"]]);
+        runUntil(world, () => third.room.status === "connected");
+        third.room.send("ready", true);
+        runUntil(world, () => phaseOf(first) === "playing");
+        runUntil(world, () => !world.status().listing.open);
+        expect(world.status().listing).toMatchObject({ round: 2, rounds: 2 });
+        runUntil(world, () => world.status().status === "ended");
+        expect(world.status().result).toEqual({ winner: null });
+        const { state } = first.room.confirmed;
+        expect(game.rematchPayload(state, { payload: FRIENDS }).expected).toEqual(namesIn(first));
+        expect(game.rematchPayload(state, { payload: { rounds: 3 } })).toBeUndefined();
+      },
+    }));
+
+  test("a rematch waits for each player of the last match, for as long as it holds their seats", () =>
+    play({
+      payload: { ...FRIENDS, expected: ["Ada", "Bo", "Bo"] },
+      script(world) {
+        const players = ["Ada", "Bo", "Newcomer"].map((name) => join(world, { data: { name } }));
+        for (const { room } of players) room.send("ready", true);
+        world.run(58_000);
+        expect([phaseOf(players[0]), absentOn(players[0])]).toEqual(["gathering", ["Bo"]]);
+        world.run(2500);
+        expect(phaseOf(players[0])).toBe("playing");
+      },
+    }));
+
+  test("those who are here can start without the absent, once they are all ready", () =>
+    play({
+      payload: { ...FRIENDS, expected: ["Cy"] },
+      script(world) {
+        const [ada, bo] = [join(world), join(world)];
+        const phases = [ada, bo].map(({ room }) => {
+          room.send("ready", true);
+          world.run(200);
+          room.send("start", null);
+          world.run(200);
+          return phaseOf(ada);
+        });
+        expect([phases, absentOn(ada)]).toEqual([["gathering", "playing"], []]);
+      },
+    }));
+});
 
 test("names are tidied, and a rename reaches everyone", () =>
   play({

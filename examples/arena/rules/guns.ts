@@ -2,6 +2,7 @@ import type { Ctx, Gun, Ship, State } from "./types.ts";
 
 export const SHOT_SPEED = 12;
 const MUZZLE = 16;
+const IDS_PER_SHIP = 4096;
 
 export const GUNS: Readonly<
   Record<Gun, { reloadFrames: number; fan: readonly number[]; ammo: number }>
@@ -15,7 +16,14 @@ export const GUNS: Readonly<
  * Counted ship by ship: with one counter for all, a wrong guess about another player's trigger
  * would renumber everyone's shots, and the view would take them for new ones.
  */
-const nextShotId = (ship: Ship): number => ship.id * 4096 + (ship.shotsFired++ % 4096);
+const nextShotId = (ship: Ship): number =>
+  ship.id * IDS_PER_SHIP + (ship.shotsFired++ % IDS_PER_SHIP);
+
+/** A bot that comes back may still have shots in the air, and must count on from those. */
+export function shotsFiredBy(state: State, shipId: number): number {
+  const newest = state.shots.findLast(({ id }) => Math.floor(id / IDS_PER_SHIP) === shipId);
+  return newest ? newest.id - shipId * IDS_PER_SHIP + 1 : 0;
+}
 
 export function fire(state: State, ship: Ship, ctx: Ctx): void {
   if (ctx.frame < ship.reloadedAt) return;

@@ -3,6 +3,7 @@
 export const MAX_NAME_LENGTH = 14;
 export const MAX_CHAT_LENGTH = 140;
 const MAX_BOTS = 7;
+export const MAX_PLAYERS = 8;
 
 export interface Pilot {
   readonly name: string;
@@ -25,6 +26,8 @@ export interface Match {
   readonly roundSeconds?: number;
   /** The first round waits until every player is ready. */
   readonly readyUp?: boolean;
+  /** The names of players to wait for, with `readyUp`. */
+  readonly expected?: readonly string[];
 }
 
 const DEFAULT_BOTS: readonly Temperament[] = [
@@ -99,7 +102,7 @@ function parseTemperament(value: unknown, index: number): Temperament {
 
 /** A room made by joining it has no payload, and gets the usual bots. */
 export function parseMatch(value: unknown): Match {
-  const known = ["bots", "rounds", "roundSeconds", "readyUp"];
+  const known = ["bots", "rounds", "roundSeconds", "readyUp", "expected"];
   const { bots = DEFAULT_BOTS, ...rules } = fieldsOf(value ?? {}, "The payload", known);
   for (const name of ["rounds", "roundSeconds"]) {
     const count = rules[name] ?? 1;
@@ -110,6 +113,14 @@ export function parseMatch(value: unknown): Match {
   if (rules.roundSeconds && !rules.rounds) throw new Error("roundSeconds needs rounds.");
   if (typeof (rules.readyUp ?? false) !== "boolean")
     throw new Error("readyUp must be true or false.");
+  const { expected } = rules;
+  if (expected !== undefined) {
+    if (!rules.readyUp) throw new Error("expected needs readyUp.");
+    if (!Array.isArray(expected) || expected.length > MAX_PLAYERS) {
+      throw new Error(`expected must be a list of up to ${MAX_PLAYERS} names.`);
+    }
+    rules.expected = expected.map(parseName);
+  }
   if (!Array.isArray(bots) || bots.length > MAX_BOTS) {
     throw new Error(`bots must be a list of up to ${MAX_BOTS}.`);
   }

@@ -1,4 +1,5 @@
 import { stateMachine } from "rollroom";
+import { allHereAreReady, stepGathering } from "./gathering.ts";
 import { countRound } from "./match.ts";
 import { stance } from "./ships.ts";
 import type { Ctx, Phase, Ship, State } from "./types.ts";
@@ -13,6 +14,7 @@ export const round = stateMachine<Phase, State, Ctx>({
     gathering: {
       onExit(state) {
         for (const ship of state.ships.values()) delete ship.ready;
+        delete state.expected;
       },
     },
     playing: {
@@ -46,20 +48,18 @@ export function leaderOf(state: State): Ship | undefined {
   return leader;
 }
 
-/** Whoever has dropped out keeps no one waiting. */
-function gather(state: State, ctx: Ctx): void {
-  const present = ctx.players.filter(({ connected }) => connected);
-  const ships = present.flatMap(({ id }) => state.ships.get(id) ?? []);
-  for (const ship of ships) ship.ready ??= false;
-  if (ships.length && ships.every(({ ready }) => ready)) {
-    round.enter(state.round, "playing", ctx, state);
-  }
+/** For those who would not wait for a friend who is absent. */
+export function startNow(state: State, ctx: Ctx): void {
+  if (!allHereAreReady(state)) ctx.refuse("Not everyone here is ready.");
+  round.enter(state.round, "playing", ctx, state);
 }
 
 /** A tie plays on until someone breaks it, or in a match with an end for at most as long again. */
 export function stepRound(state: State, ctx: Ctx): void {
   if (ctx.frame === 1 && ctx.payload.readyUp) round.enter(state.round, "gathering", ctx, state);
-  if (state.round.state === "gathering") gather(state, ctx);
+  if (state.round.state === "gathering" && stepGathering(state, ctx)) {
+    round.enter(state.round, "playing", ctx, state);
+  }
   round.update(state.round, ctx, state);
   if (state.round.state !== "playing") return;
   const leader = leaderOf(state);

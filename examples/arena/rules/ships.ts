@@ -1,6 +1,6 @@
 import { stateMachine } from "rollroom";
 import { distance, GATES, HEIGHT, keepClear, lengthOf, WIDTH } from "./field.ts";
-import { fire } from "./guns.ts";
+import { fire, shotsFiredBy } from "./guns.ts";
 import type { Ctx, Input, Ship, Stance, State } from "./types.ts";
 
 export const SHIP_RADIUS = 18;
@@ -72,7 +72,7 @@ export function addShip(state: State, id: number, name: string, ctx: Ctx): void 
     gun: "plain",
     ammo: 0,
     reloadedAt: 0,
-    shotsFired: 0,
+    shotsFired: shotsFiredBy(state, id),
     score: 0,
     wins: 0,
     away: false,

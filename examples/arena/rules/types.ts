@@ -39,7 +39,7 @@ export interface Ship extends Point {
   wins: number;
   /** Its player is not connected. */
   away: boolean;
-  /** A player has this while the match is gathering. */
+  /** Only while the match is gathering. */
   ready?: boolean;
   /** A bot's plan, until it thinks again. */
   plan?: Input;
@@ -83,6 +83,8 @@ export interface State {
   match?: Progress;
   /** The match began with a ready-up, and can be paused. */
   amongFriends?: true;
+  /** While friends gather for a rematch: the names of those who have yet to come. */
+  expected?: string[];
   /** While the match is paused: the name of whoever did it. */
   pausedBy?: string;
   ships: Map<number, Ship>;
