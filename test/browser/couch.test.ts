@@ -8,7 +8,10 @@ import { verifyReplay } from "rollroom/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import game from "../../examples/arena/game.ts";
 import { launch, newPage } from "../support/browsers.ts";
+import { hardToTap } from "../support/layout.ts";
 import { scratchFolder, until } from "../support/processes.ts";
+
+const PHONE = { width: 320, height: 560, isMobile: true, hasTouch: true };
 
 let browser;
 beforeAll(async () => {
@@ -60,9 +63,15 @@ async function open(options) {
   return { server, page, folder, follow, steering };
 }
 
-test("after one visit, Practice and the couch game work with the server gone", async () => {
+test("after one visit, Practice, its replay and the couch game work with the server gone, also by touch", async () => {
   const { server, page, folder, follow, steering } = await open({
     publicDir: "examples/arena/public",
+    // As Cloudflare serves a page.
+    mount: (routes) =>
+      new Hono()
+        .get("/replay.html", (c) => c.redirect(c.req.url.replace(".html", ""), 307))
+        .get("/replay", (c) => c.html(readFileSync("examples/arena/public/replay.html", "utf8")))
+        .route("/", routes),
   });
   await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
   await server.close();
@@ -78,7 +87,26 @@ test("after one visit, Practice and the couch game work with the server gone", a
   expect(verified).toMatchObject({ ok: true, firstFrame: 0, lastFrame: paused[0] });
   expect(await now()).toEqual([paused[0], 5]);
 
-  await follow("#home");
+  const opened = new Promise((resolve) => page.once("popup", resolve));
+  await page.$eval("#caption a", (link) => link.click());
+  const viewer = await opened;
+  await viewer.setViewport(PHONE);
+  await viewer.waitForFunction(() => window.player?.frame > 2, { timeout: 0 });
+  expect(await viewer.evaluate(() => player.lastFrame)).toBe(paused[0]);
+  expect(await hardToTap(viewer)).toEqual([]);
+  await viewer.tap("#back");
+  const shownFrame = () => viewer.$eval("#position", (bar) => bar.valueAsNumber);
+  await until(() => viewer.evaluate(() => player.paused));
+  await viewer.$eval("#position", (bar) => Object.assign(bar, { value: 5 }).oninput());
+  for (const button of ["#forward", "#forward", "#back"]) await viewer.tap(button);
+  await viewer.waitForFunction(() => player.frame === 6, { timeout: 0 });
+  await until(async () => (await shownFrame()) === 6);
+  await Promise.all([viewer.waitForNavigation({ timeout: 0 }), viewer.tap("#home")]);
+  await viewer.waitForSelector("#practice", { visible: true, timeout: 0 });
+  await viewer.close();
+
+  await page.setViewport(PHONE);
+  await page.goto(server.url);
   await follow("#couch");
   await page.waitForFunction(() => window.guest);
   const keys = ["d", "ArrowLeft"];
@@ -95,6 +123,28 @@ test("after one visit, Practice and the couch game work with the server gone", a
     ["vy", 1],
     ["vy", -1],
   ]);
+
+  await page.evaluate(() => {
+    [pads[0].axes[1], pads[1].axes[1]] = [0, 0];
+  });
+  const thumbs = [];
+  for (const x of [60, 260]) thumbs.push(await page.touchscreen.touchStart(x, 300));
+  await thumbs[0].move(60, 240);
+  await thumbs[1].move(260, 360);
+  await steering([
+    ["vy", -1],
+    ["vy", 1],
+  ]);
+  for (const thumb of thumbs) await thumb.end();
+  // A ship that a bot has wrecked cannot dash.
+  await until(async () => {
+    for (const button of ["#left-dash", "#dash"]) await page.tap(button);
+    return page.evaluate(() =>
+      [room, guest]
+        .map(({ playerId }) => room.confirmed.state.ships.get(playerId))
+        .every(({ shotsFired, stance }) => shotsFired && stance.readyAt.dashing),
+    );
+  });
 });
 
 test("online, one page holds two seats, steers each, and has both back after a reload", async () => {
@@ -113,8 +163,11 @@ test("online, one page holds two seats, steers each, and has both back after a r
     format: "esm",
     write: false,
   });
+  const touch = ["move-stick", "aim-stick", "left-dash", "dash"].map((id) => `<p id="${id}"></p>`);
   const pages = new Hono()
-    .get("/", (c) => c.html(`<!doctype html><script type="module" src="/page.js"></script>`))
+    .get("/", (c) =>
+      c.html(`<!doctype html>${touch.join("")}<script type="module" src="/page.js"></script>`),
+    )
     .get("/page.js", (c) =>
       c.body(outputFiles[0].text, 200, { "Content-Type": "text/javascript" }),
     );

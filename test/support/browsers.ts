@@ -82,8 +82,8 @@ function drawSeldom() {
  * A page of a browser or a context that draws about ten times a second, since with no GPU drawing
  * is most of what a page costs. The match runs on timers, at its own rate.
  */
-export async function newPage(owner) {
-  const page = await owner.newPage();
+export async function newPage(owner, options?) {
+  const page = await owner.newPage(options);
   await page.evaluateOnNewDocument(drawSeldom);
   return page;
 }

@@ -32,11 +32,16 @@ const COUCH_KEYS = [
   { up: "up", left: "left", down: "down", right: "right", fire: "k", dash: "l" },
 ] as const;
 
-/** Half of the keyboard and one gamepad each. With no mouse, a ship aims where it is steered. */
+/**
+ * Half of the keyboard, half of a touch screen and one gamepad each. With no mouse, a ship aims
+ * where it is steered.
+ */
 export function bindCouchControls(...rooms: [Room, Room]): () => void {
   const unbinds = COUCH_KEYS.map((keys, index) => {
     const room = rooms[index] as Room;
     const pad = gamepad({ index });
+    const thumb = touchStick(byId(index ? "aim-stick" : "move-stick"));
+    const button = touchButton(byId(index ? "dash" : "left-dash"));
     const held = { x: 0, y: 0, fire: false };
     let aimsByStick = false;
     const setInput: Room["setInput"] = (input) => {
@@ -48,11 +53,11 @@ export function bindCouchControls(...rooms: [Room, Room]): () => void {
       game,
       { setInput },
       {
-        x: [axis(key(keys.left), key(keys.right)), pad.leftStick.x],
-        y: [axis(key(keys.up), key(keys.down)), pad.leftStick.y],
+        x: [axis(key(keys.left), key(keys.right)), thumb.x, pad.leftStick.x],
+        y: [axis(key(keys.up), key(keys.down)), thumb.y, pad.leftStick.y],
         aim: pad.rightStick.angle,
-        fire: [key(keys.fire), pad.rightStick.pushed, pad.button("rt")],
-        dash: [key(keys.dash), pad.button("a", "lb", "lt")],
+        fire: [key(keys.fire), thumb.pushed, pad.rightStick.pushed, pad.button("rt")],
+        dash: [key(keys.dash), button, pad.button("a", "lb", "lt")],
       },
     );
   });

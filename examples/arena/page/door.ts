@@ -20,7 +20,7 @@ function row({ id, players, maxPlayers, open, listing }: ListedRoom): HTMLElemen
     "li",
     "",
     make("div", "", make("bdi", "", pilots.join(", ")), make("small", "", about)),
-    ...(open ? [offer("Join", { room: id })] : []),
+    ...(open ? [offer("Join", { join: true, room: id })] : []),
     offer("Watch", { room: id, spectate: true }),
   );
 }
@@ -50,7 +50,10 @@ export function complain(text: string): void {
 export function showDoor(typedCode = ""): void {
   const name = byId<HTMLInputElement>("pilot");
   Object.assign(name, { value: recall("name"), maxLength: MAX_NAME_LENGTH });
-  name.oninput = () => remember("name", tidyName(name.value));
+  const keepName = () => remember("name", tidyName(name.value));
+  name.oninput = keepName;
+  // The name on show is this tab's from here on, whatever is typed in another.
+  keepName();
   byId<HTMLInputElement>("code").value = typedCode;
   byId<HTMLAnchorElement>("play").href = linkTo({ queue: QUEUE });
   for (const local of ["practice", "couch"] as const) {

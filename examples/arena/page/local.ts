@@ -3,8 +3,9 @@ import { localRoom } from "rollroom/local";
 import game from "../game.ts";
 import type { Room } from "./room.ts";
 import { showCaption } from "./show/caption.ts";
-import { byId } from "./show/dom.ts";
+import { byId, make } from "./show/dom.ts";
 import { toggle } from "./toolbar.ts";
+import { linkToViewer, replayFileOf } from "./viewer-link.ts";
 
 export interface Seats {
   readonly room: Room;
@@ -19,10 +20,10 @@ export async function startLocal(kind: "practice" | "couch", name: string): Prom
 
   toggle("pause", false, (on) => (on ? room.pause() : room.resume()));
   byId("save").onclick = async () => {
-    const href = URL.createObjectURL(new Blob([await room.replay()]));
+    const href = await replayFileOf(room);
     Object.assign(document.createElement("a"), { href, download: `${kind}.replay` }).click();
     URL.revokeObjectURL(href);
-    showCaption("Saved. Drop the file on replay.html to watch it.");
+    showCaption("Saved. ", linkToViewer(make("a", "offer", "Watch the replay"), room));
   };
   return { room, guest };
 }

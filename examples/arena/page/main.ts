@@ -5,7 +5,7 @@ import { webTransport } from "rollroom/webtransport";
 import game from "../game.ts";
 import type { Result } from "../rules/types.ts";
 import { complain, showDoor } from "./door.ts";
-import { type Destination, linkTo, readLink } from "./links.ts";
+import { addressOf, type Destination, linkTo, readLink } from "./links.ts";
 import { type Seats, startLocal } from "./local.ts";
 import { showMatch } from "./match.ts";
 import { showClosed, showResult, showWaiting } from "./notices.ts";
@@ -23,32 +23,27 @@ function join(to: Exclude<Destination, { local: string }>): Promise<Room> {
   if ("queue" in to) return quickMatch(game, { ...options, queue: to.queue });
   if ("code" in to) return joinByCode(game, { ...options, ...to });
   // A spectator who made a room would watch an empty field.
-  return joinRoom(game, {
-    ...options,
-    roomId: to.room,
-    spectate: to.spectate,
-    create: !to.spectate,
-  });
+  const create = !(to.join || to.spectate);
+  return joinRoom(game, { ...options, roomId: to.room, spectate: to.spectate, create });
 }
 
-function play({ room, guest }: Seats, to: Destination): void {
+function play({ room, guest }: Seats, asked: Destination): void {
+  const to = addressOf(room, asked);
+  history.replaceState(null, "", linkTo(to));
   const playAgain = async (): Promise<void> => {
     if ("local" in to) {
       for (const seat of [room, guest]) seat?.leave();
       return enter(to);
     }
-    const next = await rematch(room, { data: pilot() });
-    // A tab that came by the queue is led back to its match by that.
-    const nextLink = "queue" in to ? to : { room: next.id };
-    history.replaceState(null, "", linkTo(nextLink));
-    play({ room: next }, nextLink);
+    // The others expect the player by this name.
+    const name = room.confirmed.state.ships.get(room.playerId ?? NaN)?.name;
+    play({ room: await rematch(room, { data: { name } }) }, to);
   };
   let hasEnded = false;
-  showMatch({ room, guest }, overlay, "code" in to ? room.id : undefined);
+  showMatch({ room, guest }, overlay, "code" in to ? to.code : undefined);
   room.on("end", ({ result }) => {
     hasEnded = true;
-    const again = () => playAgain().catch((error) => showClosed(error, to));
-    showResult(result as Result, room, to, again);
+    showResult(result as Result, room, to, playAgain);
   });
   room.on("status", (status) => status === "closed" && !hasEnded && showClosed(room.error, to));
 }

@@ -2,7 +2,7 @@ import type { Overlay } from "rollroom/overlay";
 import { offerChat } from "./chat.ts";
 import { bindArenaControls, bindCouchControls } from "./controls.ts";
 import { offerReady } from "./gathering.ts";
-import { linkTo } from "./links.ts";
+import { hasMadeUpId, linkTo } from "./links.ts";
 import type { Seats } from "./local.ts";
 import { showWaiting } from "./notices.ts";
 import { offerPause } from "./pause.ts";
@@ -14,6 +14,7 @@ import { Scene } from "./show/scene.ts";
 import { playEffects } from "./show/sounds.ts";
 import { Synth } from "./show/synth.ts";
 import { offerLink, offerNetwork, offerSound, toggle } from "./toolbar.ts";
+import { linkToViewer } from "./viewer-link.ts";
 
 const synth = new Synth();
 
@@ -39,11 +40,11 @@ export function showMatch({ room, guest }: Seats, overlay: Overlay, code?: strin
   if (ship) offerRename(room, ship.name);
   if (!document.body.dataset.local) offerChat(room);
 
-  // An id that the lobby made up says nothing to a player.
-  byId("room-id").textContent = code?.toUpperCase() ?? (room.id.length < 36 ? room.id : "");
-  offerLink(linkTo(code ? { code: code.toUpperCase() } : { room: room.id }));
-  byId<HTMLAnchorElement>("join").href = linkTo({ room: room.id });
-  byId<HTMLAnchorElement>("replay").search = `room=${encodeURIComponent(room.id)}`;
+  byId("room-id").textContent = code ?? (hasMadeUpId(room) ? "" : room.id);
+  const invitation = linkTo(code ? { code } : { join: true, room: room.id });
+  offerLink(invitation);
+  byId<HTMLAnchorElement>("join").href = invitation;
+  linkToViewer(byId("replay"), room);
   byId("home").onclick = () => room.leave();
   const showsGhost = toggle("ghost", false);
   offerNetwork(overlay, room);

@@ -4,6 +4,7 @@ import { type Destination, linkTo } from "./links.ts";
 import type { Room } from "./room.ts";
 import { recall, remember } from "./settings.ts";
 import { byId, make } from "./show/dom.ts";
+import { linkToViewer } from "./viewer-link.ts";
 
 /** A cache may hand out the old page again, and then reloading must not loop. */
 const RELOAD_EVERY_MS = 30_000;
@@ -22,7 +23,7 @@ const NOTICES: { [Code in ErrorCode]?: Notice } = {
   room_full: ["This room is full", "All eight seats are taken.", "Watch", "Menu"],
   room_closed: ["This match is closed", "It is in its last round.", "Watch", "Menu"],
   room_not_found: ["There is no such match", "Check the link.", "Menu"],
-  room_ended: ["This match is over", "Its players have moved on.", "Menu"],
+  room_ended: ["This match is over", "Only its players can open its result.", "Menu"],
   queue_not_found: ["That link is broken", "It leads to no kind of match.", "Menu"],
   bad_room_id: ["That link is broken", "A room cannot have that name.", "Menu"],
   seat_replaced: ["Playing elsewhere", "Another tab has taken your seat.", "Rejoin"],
@@ -58,21 +59,29 @@ export function showResult(
   { winner }: Result,
   room: Room,
   to: Destination,
-  playAgain: () => void,
+  playAgain: () => Promise<void>,
 ): void {
   const isOwn = winner?.ship === room.playerId && !("local" in to && to.local === "couch");
   const who = isOwn ? "You win" : `${winner?.name} wins`;
   const title = winner ? `${who} the match` : "A draw";
   const again = make("button", "offer", "Play again") as HTMLButtonElement;
-  again.onclick = () => {
-    again.disabled = true;
-    playAgain();
+  const offers = [linkToViewer(make("a", "offer", "Replay"), room), link("Menu", linkTo())];
+  const offerAgain = (text: string): void => {
+    Object.assign(again, { disabled: false, textContent: "Play again" });
+    show(title, text, [again, ...offers]);
   };
-  const replay = link("Replay", `replay.html?room=${encodeURIComponent(room.id)}`);
-  const offers = [Object.assign(replay, { target: "_blank" }), link("Menu", linkTo())];
-  if ("local" in to) show(title, "The match is over.", [again, link("Menu", linkTo())]);
-  else if (room.playerId === null) show(title, "The match is over.", offers);
-  else show(title, "Everyone who plays again meets in a new match.", [again, ...offers]);
+  again.onclick = () => {
+    Object.assign(again, { disabled: true, textContent: "Joining…" });
+    playAgain().catch((error) => {
+      const notice = noticeOf(error, to);
+      // The result stays, since the others may be waiting and another try may reach them.
+      if (notice === UPDATED) showClosed(error, to);
+      else offerAgain(`${notice[0]}. ${notice[1]}`);
+    });
+  };
+  if (room.playerId === null) show(title, "The match is over.", offers);
+  else if ("local" in to) offerAgain("The match is over.");
+  else offerAgain("Everyone who plays again meets in a new match.");
 }
 
 /** Says why there is no match, and offers the ways on. */

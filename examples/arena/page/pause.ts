@@ -1,17 +1,12 @@
 import { canPause } from "../rules/pause.ts";
 import type { State } from "../rules/types.ts";
 import type { Room } from "./room.ts";
-import { byId } from "./show/dom.ts";
+import { byId, write } from "./show/dom.ts";
 import { showRefusal } from "./show/refusal.ts";
 
 /** The button that pauses a friends' match, and the card that resumes it. Returns a function to call on every draw. */
 export function offerPause(room: Room): (state: State) => void {
-  const [pause, card, resume, who] = [
-    byId("pause"),
-    byId("paused"),
-    byId("resume"),
-    byId("pauser"),
-  ];
+  const [pause, card, resume] = [byId("pause"), byId("paused"), byId("resume")];
   const plays = room.playerId !== null;
   const asks = (button: HTMLElement, isPaused: () => boolean): void => {
     button.onclick = () => {
@@ -28,6 +23,6 @@ export function offerPause(room: Room): (state: State) => void {
     document.body.toggleAttribute("data-can-pause", isOpen && plays && canPause(state));
     card.hidden = !isOpen || state.pausedBy === undefined;
     pause.ariaPressed = `${!card.hidden}`;
-    if (!card.hidden && who.textContent !== state.pausedBy) who.textContent = state.pausedBy ?? "";
+    write("pauser", state.pausedBy ?? "");
   };
 }

@@ -25,7 +25,8 @@ function showNotice(title: string, text: string): void {
   stopShowing?.();
   stopShowing = undefined;
   showWaiting(undefined);
-  byId("notice").replaceChildren(make("h2", "", title), make("p", "", text), offer);
+  const menu = Object.assign(make("a", "offer", "Menu"), { href: "./" });
+  byId("notice").replaceChildren(make("h2", "", title), make("p", "", text), offer, menu);
   byId("notice").hidden = false;
 }
 
@@ -94,6 +95,13 @@ async function download(roomId: string): Promise<Blob> {
   throw new Error(body?.error?.message ?? `The server answered with status ${response.status}.`);
 }
 
+/** A match that was played with no server, which its page holds at a `blob:` address. */
+const takeFromPage = (address: string): Promise<Blob> =>
+  fetch(address).then(
+    (response) => response.blob(),
+    () => Promise.reject(new Error("The page that played this match has closed.")),
+  );
+
 function openFile(file: File | undefined): void {
   if (file) open(file.name.replace(/\.replay$/i, ""), file).catch(showUnopened);
   // So that the same file can be picked again.
@@ -108,6 +116,8 @@ document.ondrop = (event) => {
   openFile(event.dataTransfer?.files[0]);
 };
 
-const roomId = new URL(location.href).searchParams.get("room")?.trim();
+const query = new URLSearchParams(location.search);
+const [roomId, file] = [query.get("room")?.trim(), query.get("file")];
 if (roomId) open(roomId, download(roomId)).catch(showUnopened);
+else if (file) open("local", takeFromPage(file)).catch(showUnopened);
 else showNotice("Watch a replay", "Drop a saved match here, or press Replay during one.");

@@ -1,7 +1,7 @@
 import type { TypesOf } from "rollroom";
 import type { ReplayPlayer } from "rollroom/replay";
 import game from "../game.ts";
-import { byId } from "./show/dom.ts";
+import { byId, write } from "./show/dom.ts";
 
 export type Player = ReplayPlayer<TypesOf<typeof game>>;
 
@@ -36,6 +36,8 @@ export class Transport {
     Object.assign(this.#position, { min: player.firstFrame, max: player.lastFrame });
     this.#position.oninput = () => this.#seek(this.#position.valueAsNumber);
     byId("pause").onclick = () => this.#togglePause();
+    byId("back").onclick = () => this.#move(-1);
+    byId("forward").onclick = () => this.#move(1);
     document.onkeydown = document.onkeyup = (event) => this.#key(event);
     byId("transport").hidden = false;
   }
@@ -56,13 +58,8 @@ export class Transport {
   draw(): void {
     const { paused, lastFrame } = this.#player;
     this.#position.valueAsNumber = this.#frame;
-    const texts = {
-      pause: this.#atEnd ? "Again" : paused ? "Play" : "Pause",
-      time: `${clock(this.#frame)} / ${clock(lastFrame)}`,
-    };
-    for (const [id, text] of Object.entries(texts)) {
-      if (byId(id).textContent !== text) byId(id).textContent = text;
-    }
+    write("pause", this.#atEnd ? "Again" : paused ? "Play" : "Pause");
+    write("time", `${clock(this.#frame)} / ${clock(lastFrame)}`);
   }
 
   /** These keys do the same whatever has the focus. Enter and the other arrows work the controls. */
@@ -75,9 +72,14 @@ export class Transport {
     // Firefox lets the arrows change a select all the same.
     if (target instanceof HTMLSelectElement) target.blur();
     if (type === "keyup") return;
-    if (by) this.#seek(this.#frame + by);
+    if (by) this.#move(by);
     else if (!repeat) this.#togglePause();
-    if (by === 1 || by === -1) this.#player.paused = true;
+  }
+
+  /** A step of one frame pauses too. */
+  #move(frames: number): void {
+    this.#seek(this.#frame + frames);
+    if (Math.abs(frames) === 1) this.#player.paused = true;
   }
 
   #togglePause(): void {

@@ -11,11 +11,16 @@ export function make(tag: string, className: string, ...children: (Node | string
   return made;
 }
 
+/** For every draw: the same text again would cost a layout, and be read aloud again. */
+export function write(id: string, text: string): void {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
 /** Returns a function that shows a line in `element` for a while. */
-export function flasher(element: HTMLElement, forMs: number): (text: string) => void {
+export function flasher(element: HTMLElement, forMs: number): (...line: (Node | string)[]) => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  return (text) => {
-    element.textContent = text;
+  return (...line) => {
+    element.replaceChildren(...line);
     element.hidden = false;
     clearTimeout(timer);
     timer = setTimeout(() => element.toggleAttribute("hidden", true), forMs);
