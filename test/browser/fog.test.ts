@@ -3,6 +3,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import game from "../../examples/fog/game.ts";
 import { launch, newPage } from "../support/browsers.ts";
+import { overlap } from "../support/layout.ts";
+import { afterCuttingLink } from "../support/links.ts";
 import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
@@ -51,6 +53,7 @@ test("keys take a walker out of a spectator's sight, and the moon button brings 
   await page.keyboard.press("End");
   const box = (selector) => page.$eval(selector, (it) => it.getBoundingClientRect().toJSON());
   expect((await box("#panel")).bottom).toBeLessThanOrEqual((await box("#advice")).top);
+  expect(await overlap(page, "#panel", "#wood")).toBe(false);
   for (let presses = 0; presses < 2; presses++) await page.click("#network");
   expect(await page.$eval("[name=latencyMs]", (slider) => slider.value)).toBe("0");
 
@@ -60,5 +63,6 @@ test("keys take a walker out of a spectator's sight, and the moon button brings 
     return entry.offsetHeight / oneLine;
   });
   expect(lines).toBe(1);
+  expect(await afterCuttingLink(page, server.url, "#banner")).toMatch(/no such match/);
   expect(errors).toEqual([]);
 });

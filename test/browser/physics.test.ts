@@ -1,6 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { testPhysicsReplays } from "../rapier/golden/suite.ts";
 import { launch, newPage } from "../support/browsers.ts";
+import { overlap } from "../support/layout.ts";
+import { afterCuttingLink } from "../support/links.ts";
 import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
@@ -62,5 +64,8 @@ test("Crateball on workerd: a late joiner in Firefox finds the crates scattered,
   await first.goto(`${server.url}/?room=derby&spectate`, { timeout: 0 });
   await first.waitForFunction(() => window.room, { polling: 30, timeout: 0 });
   expect(await controls()).toEqual(["join"]);
+  await first.click("#network");
+  expect(await overlap(first, "#panel", "#pitch")).toBe(false);
+  expect(await afterCuttingLink(first, server.url, "#banner")).toMatch(/no such match/);
   expect(errors).toEqual([]);
 }, 300_000);

@@ -3,7 +3,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import game from "../../examples/rails/game.ts";
 import { WIDTH } from "../../examples/rails/rules/field.ts";
-import { launch } from "../support/browsers.ts";
+import { launch, newPage } from "../support/browsers.ts";
+import { hardToTap, overlap } from "../support/layout.ts";
+import { afterCuttingLink } from "../support/links.ts";
 import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
@@ -15,7 +17,7 @@ test("a click hits the rival under the mouse, the switch draws it, and a death g
   const chromium = await launch("chromium");
   onTestFinished(() => chromium.close());
   const errors = [];
-  const page = await chromium.newPage();
+  const page = await newPage(chromium);
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (line) => line.type() === "error" && errors.push(line.text()));
 
@@ -68,11 +70,24 @@ test("a click hits the rival under the mouse, the switch draws it, and a death g
   await firingUntil(0, async () => (await banner()) === "Kill cam: as Player 1 saw it");
   expect(await page.evaluate(() => room.stats.desyncs)).toBe(0);
 
+  // Neither the banner nor the Network panel covers any of the field, in a window of any shape.
+  const covering = () =>
+    Promise.all(["#banner", "#panel"].map((it) => overlap(page, it, "canvas")));
+  await page.click("#network");
+  for (const [width, height] of [
+    [1000, 700],
+    [660, 360],
+  ]) {
+    await page.setViewport({ width, height });
+    expect(await covering(), `${width} px`).toEqual([false, false]);
+  }
+
   // On a phone the Network panel leaves the move stick free, and the field's styles leave it alone.
   await page.setViewport({ width: 360, height: 640, hasTouch: true });
   await until(async () => (await page.evaluate(() => window.room?.status)) === "connected");
   await page.tap("#network");
   expect(await page.evaluate(() => document.elementFromPoint(80, 510).id)).toBe("move");
+  expect([await covering(), await hardToTap(page)]).toEqual([[false, false], []]);
   const graph = await page.$eval(".rollroom-overlay canvas", (it) => {
     const { marginBottom, outlineStyle } = getComputedStyle(it);
     return [it.offsetHeight, marginBottom, outlineStyle];
@@ -83,5 +98,7 @@ test("a click hits the rival under the mouse, the switch draws it, and a death g
   await page.tap("#network");
   await page.tap("#network");
   expect(await page.$eval(latency, (it) => it.value)).toBe("0");
+
+  expect(await afterCuttingLink(page, server.url, "#banner")).toMatch(/no such match/);
   expect(errors).toEqual([]);
 });

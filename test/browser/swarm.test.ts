@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { launch, newPage } from "../support/browsers.ts";
+import { overlap } from "../support/layout.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
 let server;
@@ -63,6 +64,9 @@ test("a player gathers motes on workerd, and a late joiner draws them and stays 
     all.map((it) => it.getBoundingClientRect().toJSON()),
   );
   expect([panel.height > 0, panel.bottom <= advice.top]).toEqual([true, true]);
+  expect(await overlap(late, "#panel", "#field")).toBe(false);
   expect(await desyncsOn(late)).toBe(0);
+  await late.goto(url.slice(0, -1), { timeout: 0 });
+  await waitFor(late, () => /no such match/.test(document.getElementById("status").textContent));
   expect(errors).toEqual([]);
 });

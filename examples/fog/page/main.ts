@@ -1,4 +1,4 @@
-import { joinRoom } from "rollroom/client";
+import { joinRoom, type RollroomError } from "rollroom/client";
 import { axis, bindControls, gamepad, key, touchButton, touchStick } from "rollroom/controls";
 import { createOverlay } from "rollroom/overlay";
 import game from "../game.ts";
@@ -23,10 +23,19 @@ function offerRejoin(): void {
   element("banner").replaceChildren("No one was playing. ", link);
 }
 
+/** Says why there is no match, and offers a new one. */
+function showFailure({ code, message }: RollroomError): void {
+  const link = Object.assign(document.createElement("a"), { href: "./", text: "New match" });
+  const why = code === "room_not_found" ? "There is no such match. Check the link." : message;
+  element("banner").replaceChildren(`${why} `, link);
+}
+
 async function play(address: URL): Promise<void> {
-  const roomId = address.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2);
-  address.searchParams.set("room", roomId);
-  history.replaceState(null, "", address);
+  // The address is the invitation. With `join` it makes no room, so one that is cut short leads nowhere.
+  const given = address.searchParams.get("room")?.trim();
+  const roomId = given || Math.random().toString(36).slice(2, 10);
+  const create = !(given && address.searchParams.has("join"));
+  if (!given) history.replaceState(null, "", `?join&room=${roomId}`);
 
   const spectate = address.searchParams.has("spectate");
   const overlay = createOverlay({ parent: element("panel") });
@@ -35,6 +44,7 @@ async function play(address: URL): Promise<void> {
     url: address.origin,
     roomId,
     spectate,
+    create,
     resume: true,
     WebSocket,
   });
@@ -78,4 +88,4 @@ async function play(address: URL): Promise<void> {
   });
 }
 
-play(new URL(location.href)).catch((error: Error) => write(element("banner"), error.message));
+play(new URL(location.href)).catch(showFailure);

@@ -1,4 +1,4 @@
-import { joinRoom } from "rollroom/client";
+import { joinRoom, type RollroomError } from "rollroom/client";
 import { axis, bindControls, gamepad, key, touchButton, touchStick } from "rollroom/controls";
 import { createOverlay } from "rollroom/overlay";
 import game from "../game.ts";
@@ -20,14 +20,16 @@ function write(id: string, text: string): void {
 }
 
 /** Both pens draw in metres. */
-function fitToWindow(): void {
-  const [width, height] = [innerWidth * devicePixelRatio, innerHeight * devicePixelRatio];
+function fitToCanvas(): void {
+  const { clientWidth, clientHeight } = pen.canvas;
+  const [width, height] = [clientWidth * devicePixelRatio, clientHeight * devicePixelRatio];
   const scale = Math.min(width / (2 * HALF_WIDTH + 1), height / (HEIGHT + 4));
   for (const each of [pen, backdrop]) {
     Object.assign(each.canvas, { width, height });
     each.setTransform(scale, 0, 0, -scale, width / 2, (height + scale * HEIGHT) / 2);
   }
   drawPitch(backdrop);
+  clear();
 }
 
 function clear(): void {
@@ -48,15 +50,25 @@ function offerRejoin(): void {
   element("banner").replaceChildren("No one was playing. ", link);
 }
 
+/** Says why there is no match, and offers a new one. */
+function showFailure({ code, message }: RollroomError): void {
+  const link = Object.assign(document.createElement("a"), { href: "./", text: "New match" });
+  const why = code === "room_not_found" ? "There is no such match. Check the link." : message;
+  element("banner").replaceChildren(`${why} `, link);
+}
+
 async function play(url: URL): Promise<void> {
-  const roomId = url.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2, 10);
-  url.searchParams.set("room", roomId);
-  history.replaceState(null, "", url);
+  // The address is the invitation. With `join` it makes no room, so one that is cut short leads nowhere.
+  const given = url.searchParams.get("room")?.trim();
+  const roomId = given || Math.random().toString(36).slice(2, 10);
+  const create = !(given && url.searchParams.has("join"));
+  if (!given) history.replaceState(null, "", `?join&room=${roomId}`);
 
   const overlay = createOverlay({ parent: element("panel") });
   const room = await joinRoom(game, {
     url: url.origin,
     roomId,
+    create,
     resume: true,
     spectate: url.searchParams.has("spectate"),
     WebSocket: overlay.WebSocket,
@@ -65,7 +77,7 @@ async function play(url: URL): Promise<void> {
   Object.assign(window, { room });
 
   document.body.dataset.role = room.playerId === null ? "spectator" : "player";
-  (element("join") as HTMLAnchorElement).search = `room=${encodeURIComponent(roomId)}`;
+  (element("join") as HTMLAnchorElement).search = `join&room=${encodeURIComponent(roomId)}`;
   const pad = gamepad();
   if (room.playerId !== null) {
     bindControls(game, room, {
@@ -113,7 +125,5 @@ async function play(url: URL): Promise<void> {
   draw();
 }
 
-addEventListener("resize", fitToWindow);
-fitToWindow();
-clear();
-play(new URL(location.href)).catch((error: Error) => write("banner", error.message));
+new ResizeObserver(fitToCanvas).observe(pen.canvas);
+play(new URL(location.href)).catch(showFailure);

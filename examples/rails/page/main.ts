@@ -1,4 +1,4 @@
-import { joinRoom } from "rollroom/client";
+import { joinRoom, type RollroomError } from "rollroom/client";
 import { axis, bindControls, key, pointer, touchStick } from "rollroom/controls";
 import { createOverlay } from "rollroom/overlay";
 import game, { type Shot } from "../game.ts";
@@ -22,14 +22,29 @@ function offerRejoin(): void {
   byId("banner").replaceChildren("No one was playing. ", link);
 }
 
+/** Says why there is no match, and offers a new one. */
+function showFailure({ code, message }: RollroomError): void {
+  const link = Object.assign(document.createElement("a"), { href: "./", text: "New match" });
+  const why = code === "room_not_found" ? "There is no such match. Check the link." : message;
+  byId("banner").replaceChildren(`${why} `, link);
+}
+
 async function play(address: URL): Promise<void> {
-  const roomId = address.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2);
-  address.searchParams.set("room", roomId);
-  history.replaceState(null, "", address);
+  // The address is the invitation. With `join` it makes no room, so one that is cut short leads nowhere.
+  const given = address.searchParams.get("room")?.trim();
+  const roomId = given || Math.random().toString(36).slice(2, 10);
+  const create = !(given && address.searchParams.has("join"));
+  if (!given) history.replaceState(null, "", `?join&room=${roomId}`);
 
   const overlay = createOverlay({ parent: byId("panel") });
   const { WebSocket } = overlay;
-  const room = await joinRoom(game, { url: address.origin, roomId, resume: true, WebSocket });
+  const room = await joinRoom(game, {
+    url: address.origin,
+    roomId,
+    create,
+    resume: true,
+    WebSocket,
+  });
   // For trying things in the console.
   Object.assign(window, { room });
   byId("network").onclick = () => {
@@ -113,4 +128,4 @@ async function play(address: URL): Promise<void> {
   });
 }
 
-play(new URL(location.href)).catch((error: Error) => write("banner", error.message));
+play(new URL(location.href)).catch(showFailure);

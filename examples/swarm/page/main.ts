@@ -1,4 +1,4 @@
-import { joinRoom } from "rollroom/client";
+import { joinRoom, type RollroomError } from "rollroom/client";
 import { axis, bindControls, gamepad, key, touchButton, touchStick } from "rollroom/controls";
 import { createOverlay } from "rollroom/overlay";
 import game, { MOTES, type State } from "../game.ts";
@@ -36,12 +36,27 @@ function offerRejoin(): void {
   element("status").append(link);
 }
 
-async function play(roomId: string, spectate: boolean): Promise<void> {
+/** Says why there is no match, and offers a new one. */
+function showFailure({ code, message }: RollroomError): void {
+  const link = Object.assign(document.createElement("a"), { href: "./", text: "New match" });
+  const why = code === "room_not_found" ? "There is no such match. Check the link." : message;
+  element("status").replaceChildren(`${why} `, link);
+}
+
+async function play(address: URL): Promise<void> {
+  // The address is the invitation. With `join` it makes no room, so one that is cut short leads nowhere.
+  const given = address.searchParams.get("room")?.trim();
+  const roomId = given || Math.random().toString(36).slice(2, 10);
+  const create = !(given && address.searchParams.has("join"));
+  if (!given) history.replaceState(null, "", `?join&room=${roomId}`);
+
+  const spectate = address.searchParams.has("spectate");
   const overlay = createOverlay({ parent: element("panel") });
   const room = await joinRoom(game, {
     url: location.origin,
     roomId,
     spectate,
+    create,
     resume: true,
     maxPredictionFrames: MAX_PREDICTION_FRAMES,
     WebSocket: overlay.WebSocket,
@@ -100,9 +115,4 @@ async function play(roomId: string, spectate: boolean): Promise<void> {
   requestAnimationFrame(draw);
 }
 
-// With the room in the address, the address is the invitation.
-const url = new URL(location.href);
-const roomId = url.searchParams.get("room")?.trim() || Math.random().toString(36).slice(2, 10);
-url.searchParams.set("room", roomId);
-history.replaceState(null, "", url);
-play(roomId, url.searchParams.has("spectate")).catch((error: Error) => showStatus(error.message));
+play(new URL(location.href)).catch(showFailure);
