@@ -135,15 +135,14 @@ test("after one visit, Practice, its replay and the couch game work with the ser
     ["vy", -1],
     ["vy", 1],
   ]);
+  const ships = () =>
+    page.evaluate(() => [room, guest].map((it) => room.confirmed.state.ships.get(it.playerId)));
+  await until(async () => (await ships()).every(({ shotsFired }) => shotsFired));
   for (const thumb of thumbs) await thumb.end();
   // A ship that a bot has wrecked cannot dash.
   await until(async () => {
     for (const button of ["#left-dash", "#dash"]) await page.tap(button);
-    return page.evaluate(() =>
-      [room, guest]
-        .map(({ playerId }) => room.confirmed.state.ships.get(playerId))
-        .every(({ shotsFired, stance }) => shotsFired && stance.readyAt.dashing),
-    );
+    return (await ships()).every(({ stance }) => stance.readyAt.dashing);
   });
 });
 

@@ -17,8 +17,9 @@ import { offerLink, offerNetwork, offerSound, toggle } from "./toolbar.ts";
 import { linkToViewer } from "./viewer-link.ts";
 
 const synth = new Synth();
+let nextDraw = 0;
 
-/** Shows a room, and plays in it, until it closes. `code` is the one that it was joined by. */
+/** Plays in a room until it closes, and shows it until the next. `code` is the one that it was joined by. */
 export function showMatch({ room, guest }: Seats, overlay: Overlay, code?: string): void {
   // For trying things in the console.
   Object.assign(window, { room, guest });
@@ -62,8 +63,9 @@ export function showMatch({ room, guest }: Seats, overlay: Overlay, code?: strin
     hud.hideWinner();
   });
 
+  cancelAnimationFrame(nextDraw);
   const draw = (): void => {
-    if (room.status !== "closed") requestAnimationFrame(draw);
+    nextDraw = requestAnimationFrame(draw);
     const state = scene.draw(showsGhost() ? room.confirmed.state : undefined);
     hud.draw(state);
     drawGathering(state);

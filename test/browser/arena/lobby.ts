@@ -150,6 +150,8 @@ test("two tabs keep their names and seats through Back, a reload, a cut and Play
   await ann.click("#ready");
   await bo.goBack({ timeout: 0 });
   await annWaitsFor("Typo");
+  // A door that comes back from the browser's cache loads itself again.
+  await waitFor(bo, () => performance.getEntriesByType("navigation")[0].type !== "navigate");
   await shown(bo, "#pilot");
   await playAs(bo, "Bo");
   await until(async () => (await shipOn(ann, 2)).name === "Bo");

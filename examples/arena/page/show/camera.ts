@@ -5,9 +5,9 @@ import type { Pen } from "./pen.ts";
 /** Below this many pixels a unit, the camera follows a ship and does not show the whole field. */
 const MIN_SCALE = 0.62;
 /** Pixels left around the field, which keep it clear of the scores and of thumbs. */
-const MARGIN = { x: 44, y: 76 };
-/** The top needs more room than the bottom. */
-const DROP_PX = 14;
+const MARGIN = { side: 44, top: 90, bottom: 62 };
+/** On an upright screen the scores and the chat take this share of the top. */
+const UPRIGHT_TOP = 0.34;
 /** Sharper than this costs phones more than it shows. */
 const MAX_PIXEL_RATIO = 2;
 
@@ -18,10 +18,10 @@ export class Camera {
   #size: Point = { x: 0, y: 0 };
   #scale = 1;
   #shake = 0;
-  readonly #minScale: number;
+  readonly #wholeField: boolean;
 
   constructor(wholeField: boolean) {
-    this.#minScale = wholeField ? 0.1 : MIN_SCALE;
+    this.#wholeField = wholeField;
   }
 
   shake(pixels: number): void {
@@ -53,8 +53,11 @@ export class Camera {
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
 
-    const room = { x: clientWidth - 2 * MARGIN.x, y: clientHeight - 2 * MARGIN.y };
-    const scale = Math.max(this.#minScale, Math.min(room.x / WIDTH, room.y / HEIGHT));
+    const isUpright = !this.#wholeField && clientHeight > 1.3 * clientWidth;
+    const top = isUpright ? UPRIGHT_TOP * clientHeight : MARGIN.top;
+    const room = { x: clientWidth - 2 * MARGIN.side, y: clientHeight - top - MARGIN.bottom };
+    const minScale = this.#wholeField ? 0.1 : MIN_SCALE;
+    const scale = Math.max(minScale, Math.min(room.x / WIDTH, room.y / HEIGHT));
     for (const axis of ["x", "y"] as const) {
       const size = axis === "x" ? WIDTH : HEIGHT;
       const half = Math.min(size, room[axis] / scale) / 2;
@@ -65,7 +68,7 @@ export class Camera {
     this.#size = { x: clientWidth, y: clientHeight };
     this.#origin = {
       x: clientWidth / 2 - this.#centre.x * scale,
-      y: clientHeight / 2 + DROP_PX - this.#centre.y * scale,
+      y: top + room.y / 2 - this.#centre.y * scale,
     };
     this.#shake *= Math.exp(-9 * seconds);
     const jolt = (at: number): number => (at + (2 * Math.random() - 1) * this.#shake) * ratio;
