@@ -131,13 +131,14 @@ test("after one visit, Practice, its replay and the couch game work with the ser
   for (const x of [60, 260]) thumbs.push(await page.touchscreen.touchStart(x, 300));
   await thumbs[0].move(60, 240);
   await thumbs[1].move(260, 360);
-  await steering([
-    ["vy", -1],
-    ["vy", 1],
-  ]);
   const ships = () =>
     page.evaluate(() => [room, guest].map((it) => room.confirmed.state.ships.get(it.playerId)));
-  await until(async () => (await ships()).every(({ shotsFired }) => shotsFired));
+  // A ship aims where it is steered, and no bot's shot can change that.
+  await until(async () =>
+    (await ships()).every(
+      ({ aim, shotsFired }, i) => shotsFired && Math.sin(aim) * [-1, 1][i] > 0.9,
+    ),
+  );
   for (const thumb of thumbs) await thumb.end();
   // A ship that a bot has wrecked cannot dash.
   await until(async () => {
