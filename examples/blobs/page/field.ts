@@ -6,6 +6,7 @@ import { byId, colorOf } from "./dom.ts";
 const SLACK = 70;
 const FOLLOW_MS = 120;
 const GRID = 100;
+const NAME_REACH = 80;
 const PELLET_COLORS = [1, 2, 3, 4, 5, 6].map((it) => colorOf(it, 68));
 
 const canvas = byId<HTMLCanvasElement>("field");
@@ -31,6 +32,14 @@ function circle({ x, y }: Point, radius: number): void {
   pen.arc(x, y, radius, 0, 2 * Math.PI);
 }
 
+function drawLines(apart: number, width: number, color: string): void {
+  pen.fillStyle = color;
+  for (let at = 0; at <= SIDE; at += apart) {
+    if (Math.abs(at - camera.x) < SIGHT) pen.fillRect(at - width / 2, 0, width, SIDE);
+    if (Math.abs(at - camera.y) < SIGHT) pen.fillRect(0, at - width / 2, SIDE, width);
+  }
+}
+
 function drawGround(): void {
   const density = Math.min(2, devicePixelRatio);
   const [width, height] = [Math.round(innerWidth * density), Math.round(innerHeight * density)];
@@ -41,12 +50,8 @@ function drawGround(): void {
   pen.fillStyle = "#10152b";
   pen.fillRect(0, 0, width, height);
   pen.setTransform(scale, 0, 0, scale, width / 2 - camera.x * scale, height / 2 - camera.y * scale);
-  for (let at = 0; at <= SIDE; at += GRID) {
-    const half = at % SIDE ? 1 : 4;
-    pen.fillStyle = at % SIDE ? "#1b2344" : "#5566b8";
-    if (Math.abs(at - camera.x) < SIGHT) pen.fillRect(at - half, 0, 2 * half, SIDE);
-    if (Math.abs(at - camera.y) < SIGHT) pen.fillRect(0, at - half, SIDE, 2 * half);
-  }
+  drawLines(GRID, 2, "#1b2344");
+  drawLines(SIDE, 8, "#5566b8");
 }
 
 /** Thanks to `interest`, the view holds about 200 of the 3,000 pellets. */
@@ -60,20 +65,20 @@ export function drawField(view: State, playerId: number, nowMs: number): void {
     pen.fillStyle = PELLET_COLORS[row % PELLET_COLORS.length] as string;
     pen.fill();
   }
-  Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineWidth: 4 });
-  for (const cell of [...view.cells.values()].sort((a, b) => a.radius - b.radius)) {
-    if (!isOnScreen(cell, cell.radius)) continue;
+  const cells = [...view.cells.values()].filter((it) => isOnScreen(it, it.radius + NAME_REACH));
+  pen.lineWidth = 4;
+  for (const cell of cells.sort((a, b) => a.radius - b.radius)) {
     pen.beginPath();
     circle(cell, cell.radius - 2);
     pen.fillStyle = colorOf(cell.owner);
     pen.strokeStyle = cell.owner === playerId ? "#fff" : colorOf(cell.owner, 44);
     pen.fill();
     pen.stroke();
-    const name = view.names.get(cell.owner);
-    if (!name || cell.radius < 20) continue;
-    // In steps, since each new size makes the browser lay the letters out again.
-    pen.font = `700 ${8 + 4 * Math.floor(cell.radius / 20)}px system-ui, sans-serif`;
-    pen.fillStyle = "#10152b";
-    pen.fillText(name, cell.x, cell.y, 1.7 * cell.radius);
+  }
+  Object.assign(pen, { font: "700 17px system-ui, sans-serif", textAlign: "center" });
+  pen.fillStyle = "#e6eaff";
+  // Under each player's largest cell, since a small one has no room for a name.
+  for (const [owner, { x, y, radius }] of new Map(cells.map((it) => [it.owner, it]))) {
+    pen.fillText(view.names.get(owner) ?? "", x, y + radius + 20, 2 * NAME_REACH);
   }
 }
