@@ -29,6 +29,7 @@ export class Node {
   readonly object: object;
   /** The last walk that found it, and which set the fields up to `rounding`. */
   walk = 0;
+  order = 0;
   parent: Node | undefined = undefined;
   depth = 0;
   /** The state holds it in more than one place. */
@@ -82,6 +83,8 @@ export class SharedTrees implements Source {
   readonly #chunks = new Chunks();
   #found: Node[] = [];
   #lastFound: Node[] = [];
+  /** The place in that list of the object that is likely to be found next. */
+  #expected = 0;
   #walk = 0;
   #pass = 0;
   /** A capture asks about one object several times in a row. */
@@ -101,6 +104,7 @@ export class SharedTrees implements Source {
     this.#sections.clear();
     this.maker = new TreeMaker(adapterFor(this.#store));
     this.#lastFound = this.#found;
+    this.#expected = 0;
     const found: Node[] = [];
     this.#found = found;
     this.#find(state, undefined);
@@ -238,8 +242,8 @@ export class SharedTrees implements Source {
 
   #find(value: unknown, parent: Node | undefined): void {
     if (typeof value !== "object" || !value) return;
-    // Most objects are found in the order of the last walk.
-    let node = this.#lastFound[this.#found.length];
+    // Most objects follow the one that they followed on the last walk.
+    let node = this.#lastFound[this.#expected];
     if (node?.object !== value) node = this.#nodes.get(value);
     if (!node) {
       node = new Node(value);
@@ -251,12 +255,13 @@ export class SharedTrees implements Source {
       markOpen(parent);
       return;
     }
+    if (node.walk) this.#expected = node.order + 1;
     node.walk = this.#walk;
     node.parent = parent;
     node.depth = parent ? parent.depth + 1 : 0;
     node.isShared = false;
     node.isClosed = true;
-    this.#found.push(node);
+    node.order = this.#found.push(node) - 1;
     if (node.depth > MAX_SOURCE_DEPTH) markOpen(node);
   }
 }
