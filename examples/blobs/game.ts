@@ -22,6 +22,7 @@ export default defineGame({
   maxPlayers: 200,
   input: { aim: throttle(input.angle()), split: input.press() },
   playerData: parsePlayer,
+  commands: { rename: parsePlayer },
   messages: { chat: parseChat },
   view: blend<State>(
     {
@@ -39,6 +40,7 @@ export default defineGame({
   onJoin: (state, { id, data }, { random }) =>
     addPlayer(state, id, data.name || `Blob ${id}`, random),
   onLeave: (state, { id }) => removePlayer(state, id),
+  onCommand: (state, { id }, { data }) => data.name && state.names.set(id, data.name),
 
   step(state, ctx) {
     // A page's prediction leaves out those who are far away. A confirmed frame leaves out no one.

@@ -3,7 +3,7 @@ import { launch } from "../support/browsers.ts";
 import { until } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 
-test("on a phone a touch steers, the button splits, and a name and a line of chat stay text", async () => {
+test("on a phone a touch steers, the button splits, and a name and a line of chat stay text, also after a reload", async () => {
   const server = await startWorkerd("examples/blobs/worker.ts", {
     assets: "examples/blobs/public",
   });
@@ -38,5 +38,11 @@ test("on a phone a touch steers, the button splits, and a name and a line of cha
   );
   expect(sizes).toEqual([44, 72]);
   expect(await page.evaluate(() => room.stats.desyncs)).toBe(0);
+
+  const seat = await page.evaluate(() => room.playerId);
+  await page.reload({ timeout: 0 });
+  await page.type("#name", "Grace");
+  await page.tap("#play");
+  await until(() => page.evaluate((id) => window.room?.view().names.get(id) === "Grace", seat));
   expect(errors).toEqual([]);
 });

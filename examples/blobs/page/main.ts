@@ -16,6 +16,8 @@ function showStatus(text: string): void {
 async function play(name: string): Promise<void> {
   const roomId = new URL(location.href).searchParams.get("room")?.trim() || "world";
   const room = await joinRoom(game, { url: location.origin, roomId, data: { name }, resume: true });
+  // A seat that is resumed has the name that it joined with.
+  room.send("rename", { name });
   // For trying things in the console.
   Object.assign(window, { room });
   showStatus("");
