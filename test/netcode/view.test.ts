@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { blend, defineGame, input } from "../../src/sim/index.ts";
+import { Delays } from "../../src/sim/view/delays.ts";
 import { links } from "../../src/testing/index.ts";
 import { play, seated } from "../support/play.ts";
 
@@ -229,3 +230,13 @@ test("the view goes on through a reset, a repair and a room that slept", () =>
     },
     { game: owned, expected: [/desynced/] },
   ));
+
+test("a player who stays keeps their delay while a thousand others come and go", () => {
+  const delays = new Delays(10);
+  delays.heard(1, 0.75);
+  delays.advance(100);
+  for (let id = 2; id < 1002; id++) {
+    delays.heard(id, 8);
+    expect(delays.of(1)).toBe(1);
+  }
+});

@@ -6,7 +6,7 @@ const QUANTILE = 0.95;
 const MARGIN_FRAMES = 0.25;
 /** While a delay changes, its player moves this much slower or faster than they really do. */
 const SLEW = 0.06;
-/** Above any room's players. Those who have left are pushed out. */
+/** Above any room's players. Whoever was neither heard nor drawn for longest is pushed out. */
 const MAX_TRACKED = 512;
 
 interface Track {
@@ -15,6 +15,8 @@ interface Track {
   readonly sorted: number[];
   target: number;
   frames: number;
+  /** How many tracks had been made when this one was last used. */
+  usedAt: number;
 }
 
 /**
@@ -26,6 +28,7 @@ export class Delays {
   readonly #tracks = new Map<number, Track>();
   /** A newcomer's input most likely comes as late as the last one heard. */
   #usualTarget = 0;
+  #made = 0;
 
   constructor(maxFrames: number) {
     this.#maxFrames = maxFrames;
@@ -74,11 +77,15 @@ export class Delays {
   #track(playerId: number): Track {
     let track = this.#tracks.get(playerId);
     if (!track) {
-      track = { lateness: [], sorted: [], target: this.#usualTarget, frames: this.#usualTarget };
+      if (this.#tracks.size === MAX_TRACKED) {
+        const [id] = [...this.#tracks].reduce((a, b) => (b[1].usedAt < a[1].usedAt ? b : a));
+        this.#tracks.delete(id);
+      }
+      const target = this.#usualTarget;
+      track = { lateness: [], sorted: [], target, frames: target, usedAt: ++this.#made };
       this.#tracks.set(playerId, track);
-      if (this.#tracks.size > MAX_TRACKED)
-        this.#tracks.delete(this.#tracks.keys().next().value as number);
     }
+    track.usedAt = this.#made;
     return track;
   }
 }
