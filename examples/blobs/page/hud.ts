@@ -11,14 +11,24 @@ function dot(x: number, y: number, radius: number, color: string): void {
   pen.fill();
 }
 
-/** The view has no cells that are far away, so the board and the minimap come from `state.board`. */
-export function showHud(view: State, playerId: number): void {
+let shownBoard = "";
+
+/** Only when it has changed, since laying it out can make a phone miss a draw. */
+function showBoard(view: State, playerId: number): void {
+  const board = JSON.stringify(view.board);
+  if (board === shownBoard) return;
+  shownBoard = board;
   const rows = view.board.map(({ id, mass }) => {
     const row = rowOf(id, view.names.get(id) ?? "", `${mass}`);
     row.classList.toggle("own", id === playerId);
     return row;
   });
   byId("board").replaceChildren(...rows);
+}
+
+/** The view has no cells that are far away, so the board and the minimap come from `state.board`. */
+export function showHud(view: State, playerId: number): void {
+  showBoard(view, playerId);
   byId("mass").textContent = `${massOf(cellsOf(view, playerId))}`;
   byId("players").textContent = `${view.names.size}`;
 

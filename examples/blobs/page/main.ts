@@ -7,7 +7,7 @@ import { byId } from "./dom.ts";
 import { drawField } from "./field.ts";
 import { showHud } from "./hud.ts";
 
-const HUD_MS = 250;
+const HUD_MS = 500;
 
 function showStatus(text: string): void {
   Object.assign(byId("status"), { textContent: text, hidden: !text });
