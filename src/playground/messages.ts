@@ -71,7 +71,7 @@ export type ToPanel =
   | { readonly type: "loaded" | "focused" }
   /** The page's rules do not give the frame that it was to show. */
   | { readonly type: "cannot show"; readonly frame: number }
-  /** The page names its first room, and waits for a `route`. */
+  /** The page names a room before it has been in any, and waits for a `route`. */
   | { readonly type: "joining"; readonly roomId: string }
   | { readonly type: "joined"; readonly room: RoomInfo }
   | {

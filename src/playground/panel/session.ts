@@ -23,6 +23,8 @@ export class Session {
   /** The frame that the panes are drawing, if that is not the present. */
   pastFrame: number | undefined;
   notice: string | undefined;
+  /** While no other pane has been sent to `roomId` and none has got in, this one may name another. */
+  #onlyNamedBy: Pane | undefined;
   readonly #openPaths = new Set<string>();
   /** Of the room that was joined last, for when its panes have gone. */
   #lastHistory: RoomHistory | undefined;
@@ -80,7 +82,7 @@ export class Session {
     await Promise.all(this.panes.map((pane) => this.#leave(pane)));
     this.together = true;
     this.roomId = roomId;
-    this.#lastHistory = this.pastFrame = this.notice = undefined;
+    this.#onlyNamedBy = this.#lastHistory = this.pastFrame = this.notice = undefined;
     for (const pane of this.panes) {
       pane.history = undefined;
       pane.loads++;
@@ -150,10 +152,7 @@ export class Session {
     if (!pane || origin !== new URL(pane.url).origin) return;
     pane.receive(data);
     if (data.type === "loaded") pane.reset();
-    if (data.type === "joining") {
-      this.roomId ??= data.roomId;
-      pane.post({ type: "route", roomId: this.together ? this.roomId : data.roomId });
-    }
+    if (data.type === "joining") this.#route(pane, data.roomId);
     if (data.type === "joined") this.#joined(pane, data.room);
     if (data.type === "focused") this.#choose(pane);
     if (data.type === "segment") pane.history?.recording.addSegment(data.segment);
@@ -180,6 +179,13 @@ export class Session {
     );
   }
 
+  #route(pane: Pane, named: string): void {
+    const isFirst = !this.roomId || pane === this.#onlyNamedBy;
+    if (isFirst) this.roomId = named;
+    this.#onlyNamedBy = isFirst ? pane : undefined;
+    pane.post({ type: "route", roomId: (this.together && this.roomId) || named });
+  }
+
   #choose(pane: Pane | undefined): void {
     const before = this.history?.room.roomId;
     this.selected = pane;
@@ -196,6 +202,7 @@ export class Session {
     if (hasMoved) pane.desyncs = [];
     Object.assign(pane, { room, history, status: "connected" });
     this.roomId = room.roomId;
+    this.#onlyNamedBy = undefined;
     this.#lastHistory = history;
     if (hasMoved && pane === this.selected) this.show(undefined);
     const check = async (segment: Segment) => !!(await pane.run({ name: "check", segment }));

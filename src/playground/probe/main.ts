@@ -32,9 +32,8 @@ function start(panel: string): void {
   const hook: JoinHook = async (options, join) => {
     await configured;
     const spectate = settings.spectates || options.spectate;
-    const chosen = await redirect.optionsFor(options);
     // Datagrams would go round the simulated link.
-    const client = await join({ ...chosen, spectate, transport: undefined });
+    const client = await redirect.join({ ...options, spectate, transport: undefined }, join);
     reporter?.stop();
     pagesToken = options.token;
     if (spectate && !options.spectate) {

@@ -4,12 +4,13 @@ import { normalizeRoomId } from "../../protocol/room-id.ts";
 const ROOM_PATH = /\/rooms\/([^/?#]+)/;
 
 /**
- * Sends a page to the room that the panel chooses, in place of the first that it names. A later one,
- * such as a rematch, is the page's own choice.
+ * Sends a page to the room that the panel chooses, in place of each that it names until it has got
+ * into one. A later room, such as a rematch, is the page's own choice.
  */
 export class Redirect {
   readonly #chooseRoom: (named: string) => Promise<string>;
   #choosing: Promise<void> | undefined;
+  #hasJoined = false;
   #from = "";
   #to = "";
 
@@ -22,7 +23,17 @@ export class Redirect {
   }
 
   /** The client itself joins the chosen room, so `room.id` names the room that it is in. */
-  async optionsFor(options: JoinOptions): Promise<JoinOptions> {
+  async join<T>(options: JoinOptions, join: (options: JoinOptions) => Promise<T>): Promise<T> {
+    try {
+      const client = await join(await this.#optionsFor(options));
+      this.#hasJoined = true;
+      return client;
+    } finally {
+      if (!this.#hasJoined) this.#choosing = undefined;
+    }
+  }
+
+  async #optionsFor(options: JoinOptions): Promise<JoinOptions> {
     let named: string;
     try {
       named = normalizeRoomId(options.roomId);

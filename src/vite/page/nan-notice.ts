@@ -6,8 +6,10 @@ import { pathsOfNaN } from "./find-nan.ts";
 interface Joined {
   readonly id: string;
   readonly status: string;
+  readonly error: { readonly code: string } | null;
   readonly confirmed: { readonly state: unknown };
   readonly mode: { readonly simulation: Simulation };
+  on(name: "status", listener: () => void): unknown;
 }
 type Join = (options: unknown) => Promise<Joined>;
 
@@ -18,8 +20,9 @@ const MIN_PAUSE_MS = 250;
 /** A large state is searched seldom, so that this takes at most 1% of the page's time. */
 const PAUSE_PER_SEARCH = 100;
 
+/** Above Vite's overlay, and clear of its message. */
 const STYLE = `
-  :host { all: initial; position: fixed; inset: 8px 8px auto; z-index: 99998; }
+  :host { all: initial; position: fixed; inset: auto 8px 8px; z-index: 100000; }
   div { max-width: 640px; margin: auto; padding: 10px 14px; border-left: 4px solid #ffb454;
     border-radius: 6px; background: #2b2418; color: #f2ece3; font: 14px / 1.5 system-ui, sans-serif;
     box-shadow: 0 2px 12px #0008; overflow-wrap: anywhere; }
@@ -73,14 +76,26 @@ function noticeOf(paths: string[], roomId: string, isInPlayground: boolean): HTM
   return notice;
 }
 
-async function watch(client: Joined, isInPlayground: boolean): Promise<void> {
+function watch(client: Joined, isInPlayground: boolean): void {
   let shown: { path: string; notice: HTMLElement } | undefined;
-  while (client.status !== "closed") {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+
+  function findPaths(): string[] {
+    // A NaN may be why the game threw, so a room that has stopped keeps its notice.
+    if (client.status === "closed" && client.error?.code !== "game_error") return [];
+    try {
+      const ignored = ignoredFields();
+      const paths = pathsOfNaN(client.mode.simulation.game, client.confirmed.state);
+      return paths.filter((path) => !ignored.includes(fieldOf(path)));
+    } catch {
+      // A state that cannot be walked must not become an error of the page's.
+      return [];
+    }
+  }
+
+  function search(): void {
     const startMs = performance.now();
-    const ignored = ignoredFields();
-    const paths = pathsOfNaN(client.mode.simulation.game, client.confirmed.state).filter(
-      (path) => !ignored.includes(fieldOf(path)),
-    );
+    const paths = findPaths();
     if (!(shown && paths.includes(shown.path))) {
       shown?.notice.remove();
       const [path] = paths;
@@ -88,9 +103,11 @@ async function watch(client: Joined, isInPlayground: boolean): Promise<void> {
       if (shown) document.documentElement.append(shown.notice);
     }
     const pauseMs = Math.max(MIN_PAUSE_MS, PAUSE_PER_SEARCH * (performance.now() - startMs));
-    await new Promise((wake) => setTimeout(wake, pauseMs));
+    clearTimeout(timer);
+    if (client.status !== "closed") timer = setTimeout(search, pauseMs);
   }
-  shown?.notice.remove();
+  client.on("status", search);
+  search();
 }
 
 /** Searches the confirmed state of each room that the page joins, and names the first NaN on the page. */
@@ -98,8 +115,7 @@ export function watchForNaN(): void {
   const playgroundsHook = Reflect.get(globalThis, JOIN_HOOK);
   Reflect.set(globalThis, JOIN_HOOK, async (options: unknown, join: Join) => {
     const client: Joined = await (playgroundsHook?.(options, join) ?? join(options));
-    // A state that cannot be walked is no fault of the game's.
-    watch(client, !!playgroundsHook).catch(console.warn);
+    watch(client, !!playgroundsHook);
     return client;
   });
 }

@@ -1,7 +1,8 @@
-// How the playground merges what its panes record. test/browser/playground.test.ts has the rest.
+// How the playground merges what its panes record, and where it sends them. test/browser/playground.test.ts has the rest.
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Recording } from "../src/playground/panel/recording.ts";
+import { Redirect } from "../src/playground/probe/redirect.ts";
 
 const LAST_FRAME = 400;
 const snapshotAt = (frame, epoch = 1) => ({ epoch, frame, snapshot: Uint8Array.of(0), frames: [] });
@@ -59,4 +60,18 @@ test("a restored room's frames replace those that it undid, which a slow pane ca
   ]);
   recording.forgetBefore(2);
   expect([recording.firstFrame, recording.missingFrames]).toEqual([200, 0]);
+});
+
+test("a page is redirected until it has got into a room, and then goes where it likes", async () => {
+  vi.stubGlobal("window", globalThis).stubGlobal("fetch", fetch);
+  onTestFinished(() => vi.unstubAllGlobals());
+  const redirect = new Redirect(async () => "shared");
+  const roomFor = (roomId) => redirect.join({ roomId }, async (given) => given.roomId);
+  const refuse = () => Promise.reject(new Error("no seat"));
+  await expect(redirect.join({ roomId: "expired" }, refuse)).rejects.toThrow("no seat");
+  expect([await roomFor(" Found"), await roomFor("rematch"), await roomFor("found")]).toEqual([
+    "shared",
+    "rematch",
+    "shared",
+  ]);
 });
