@@ -1,6 +1,6 @@
 import { fail } from "../../../base/error.ts";
 import { MAX_STATE_BYTES } from "../../limits.ts";
-import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./kinds.ts";
+import { ARRAY, fieldOf, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./kinds.ts";
 
 /**
  * Recursion is the fastest way through a state, and a linked list or a board can be deeper than an
@@ -85,6 +85,9 @@ export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
     if (lost !== undefined) {
       refuse({ parent, key: lost }, "an accessor, or a property that a copy would lose");
     }
-    for (const [key, child] of Object.entries(value)) add(child, { parent, key });
+    for (const key of Object.keys(value)) {
+      const child = fieldOf(value, key);
+      if (typeof child !== "number") add(child, { parent, key });
+    }
   });
 }

@@ -1,8 +1,8 @@
 import { MAX_RECURSION, mayBeEndless, notPlain, PROBED_FROM } from "./check.ts";
+import { cloneFields } from "./clone.ts";
 import {
   ARRAY,
   BARE_OBJECT,
-  type Fields,
   fieldOf,
   kindOf,
   MAP,
@@ -88,6 +88,28 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     return made;
   }
 
+  /** The keys whose values are still to be copied, of the objects that are being copied. */
+  const childKeys: string[] = [];
+
+  function copyFields(value: object, kind: number, depth: number): object {
+    const first = childKeys.length;
+    let primitives = 0;
+    for (const key in value) {
+      if (typeof fieldOf(value, key) === "object") childKeys.push(key);
+      else primitives++;
+    }
+    const made = keep(cloneFields(value, primitives));
+    if (kind === BARE_OBJECT) Object.setPrototypeOf(made, null);
+    const end = childKeys.length;
+    if (end === first) return made;
+    for (let i = first; i < end; i++) {
+      const key = childKeys[i] as string;
+      made[key] = copy(made[key], depth);
+    }
+    for (let i = first; i < end; i++) childKeys.pop();
+    return made;
+  }
+
   function copy(value: unknown, depth: number): unknown {
     if (typeof value !== "object" || !value) return value;
     const made = known(value);
@@ -101,15 +123,7 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     const kind = kindOf(value) ?? notPlain();
 
     // A shallow copy first, which engines do in bulk; then only the children that are objects.
-    if (kind < ARRAY) {
-      const made: Fields = keep({ ...value });
-      if (kind === BARE_OBJECT) Object.setPrototypeOf(made, null);
-      for (const key in made) {
-        const child = fieldOf(made, key);
-        if (typeof child === "object") made[key] = copy(child, depth + 1);
-      }
-      return made;
-    }
+    if (kind < ARRAY) return copyFields(value, kind, depth + 1);
     if (kind === ARRAY) {
       const made = keep((value as unknown[]).slice());
       for (let i = 0; i < made.length; i++) {
@@ -120,7 +134,7 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     if (kind === MAP) {
       const made = keep(new Map());
       for (const [key, item] of value as Map<unknown, unknown>) {
-        made.set(copy(key, depth + 1), copy(item, depth + 1));
+        made.set(typeof key === "object" ? copy(key, depth + 1) : key, copy(item, depth + 1));
       }
       return made;
     }

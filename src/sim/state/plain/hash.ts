@@ -64,10 +64,10 @@ let marks = 0;
 let remembered: Map<object, number>;
 let buffers: Set<object>;
 let ancestors: object[] = [];
-// Siblings mostly share a shape, so the last key at each position is usually the next one too.
+// Each shape's keys are remembered: by the hash of some keys, the one that came next, and its code.
 // With only strings in it, comparing keys is comparing pointers.
-const lastKeys: string[] = /* @__PURE__ */ Array(256).fill("");
-const lastKeyCodes = /* @__PURE__ */ new Int32Array(256);
+const lastKeys: string[] = /* @__PURE__ */ Array(1024).fill("");
+const lastKeyCodes = /* @__PURE__ */ new Int32Array(1024);
 
 function push(lane: number): void {
   if (length === lanes.length) {
@@ -100,9 +100,9 @@ function codeOf(text: string): number {
   return code;
 }
 
-/** The hash of an object's keys, with one more. `position` only picks a place in the cache. */
-export function withKey(code: number, key: string, position: number): number {
-  const cached = position & 255;
+/** The hash of an object's keys, with one more. `depth` only helps to pick a place in the cache. */
+export function withKey(code: number, key: string, depth: number): number {
+  const cached = (code + depth) & 1023;
   if (lastKeys[cached] !== key) {
     lastKeys[cached] = key;
     lastKeyCodes[cached] = codeOf(key);
@@ -137,22 +137,29 @@ export function putOther(value: unknown, at: number): number {
   return length;
 }
 
-/** This loop calls nothing, so it declines all but numbers, and keys that it did not expect. */
-function putNumbers(object: object, start: number, depth: number): number {
+/** This loop calls nothing that an engine does not inline, so it declines the rarer primitives. */
+function putPrimitives(object: object, start: number, depth: number): number {
   if (kindOf(object) !== OBJECT) return 0;
+  const out = lanes;
   let at = start;
-  let position = 16 * depth + 16;
   let code = 0;
-  lanes[at++] = tagOf(OBJECT);
+  out[at++] = tagOf(OBJECT);
   for (const key in object) {
-    const cached = position++ & 255;
     const field = fieldOf(object, key);
-    if (typeof field !== "number" || Number.isNaN(field) || lastKeys[cached] !== key) return 0;
-    code = (Math.imul(code, 0x9e3779b1) + (lastKeyCodes[cached] as number)) | 0;
-    lanes[at++] = field;
+    if (typeof field === "number") {
+      if (Number.isNaN(field)) return 0;
+      out[at++] = field;
+    } else if (typeof field === "string") {
+      out[at++] = tagOf(STRING);
+      out[at++] = codeOf(field);
+    } else if (field === true || field === false || field === null) {
+      out[at++] = tagOf(field ? TRUE : field === false ? FALSE : NULL);
+    } else return 0;
+    if (at - start >= REMEMBER_LANES) return 0;
+    code = withKey(code, key, depth);
   }
-  lanes[at++] = code;
-  return at - start > REMEMBER_LANES ? 0 : at;
+  out[at++] = code;
+  return at;
 }
 
 /** Gives a small object of primitives the lanes that `visitContainer` would, with no bookkeeping. */
@@ -161,16 +168,16 @@ function visitFlat(object: object): boolean {
   const depth = ancestors.length;
   // The root may be of a registered type, though it is a plain object.
   if (!depth || start + REMEMBER_LANES > lanes.length) return false;
-  const end = shortcuts?.put(object, lanes, start) ?? putNumbers(object, start, depth);
+  const end = shortcuts?.put(object, lanes, start) ?? putPrimitives(object, start, depth);
   length = end || start;
   return end > 0;
 }
 
 function visitFields(object: object, start: number): void {
   let code = 0;
-  let position = 16 * ancestors.length;
+  const depth = ancestors.length - 1;
   for (const key in object) {
-    code = withKey(code, key, position++);
+    code = withKey(code, key, depth);
     visit(fieldOf(object, key));
     if (length - start > FOLD_LANES) fold(start);
   }
