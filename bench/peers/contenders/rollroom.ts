@@ -68,7 +68,7 @@ function youngBytes(): number {
   );
 }
 
-function bytesAllocatedBy(operation: () => void): number {
+function growthDuring(operation: () => void): number {
   // With nothing left to collect, no collection comes in between.
   bytesAlive();
   const before = youngBytes();
@@ -77,6 +77,9 @@ function bytesAllocatedBy(operation: () => void): number {
   if (bytes < 0) throw new Error("A collection spoilt the count of allocated bytes.");
   return bytes;
 }
+
+/** Reading the heap's statistics allocates some 4 kB itself. */
+const bytesAllocatedBy: Meter = (operation) => growthDuring(operation) - growthDuring(() => {});
 
 function bytesAlive(): number {
   // The second collection waits for the buffers that the first one freed.
