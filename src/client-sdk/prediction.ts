@@ -1,7 +1,13 @@
 import type { Emission } from "../sim/effect.ts";
 import { type InputEntry, takeInput } from "../sim/input/queue.ts";
 import type { Culling } from "../sim/interest/declaration.ts";
-import { type Command, emptyRecord, type FrameRecord, recordInput } from "../sim/record.ts";
+import {
+  type Command,
+  emptyRecord,
+  type FrameRecord,
+  NO_RECORD,
+  recordInput,
+} from "../sim/record.ts";
 import { memberOf } from "../sim/roster.ts";
 import type { Simulation } from "../sim/simulation.ts";
 import { asksToSleep, timeOf } from "../sim/sleep.ts";
@@ -13,6 +19,8 @@ import type { Presenter } from "./presentation/presenter.ts";
 
 /** The other players' inputs for a frame that have come, by player id. */
 type InputsAt = (frame: number) => ReadonlyMap<number, readonly InputEntry[]> | undefined;
+
+const isUnguessed = (entry: { guessed?: boolean }): boolean => !entry.guessed;
 
 /**
  * Runs the game ahead of the room. It guesses records by the room's own rules: this player's
@@ -70,19 +78,26 @@ export class Prediction implements Guesser {
 
   guess(predicted: Simulation): FrameRecord {
     this.frozenStates.thaw(predicted);
+    const frame = predicted.frame + 1;
+    const others = this.#inputsAt?.(frame);
+    const isDue = (this.#outbox.entries.find(isUnguessed)?.frame ?? Infinity) <= frame;
+    return isDue || others || asksToSleep(predicted)
+      ? this.#recordOf(predicted, isDue, others)
+      : NO_RECORD;
+  }
+
+  /** `isDue`: this player has an input for the frame. */
+  #recordOf(predicted: Simulation, isDue: boolean, others: ReturnType<InputsAt>): FrameRecord {
     const { roster } = predicted;
     const { layout } = predicted.game;
     const record = emptyRecord();
     const frame = predicted.frame + 1;
     const sleptMs = asksToSleep(predicted) ? Math.round(this.wakeTimeMs - timeOf(predicted, 1)) : 0;
     if (sleptMs > 0) record.sleptMs = sleptMs;
-    const unguessed = this.#outbox.entries.filter((entry) => !entry.guessed);
-    const others = this.#inputsAt?.(frame);
+    const unguessed = this.#outbox.entries.filter(isUnguessed);
     // Only those who do something new are visited, in the roster's order.
     const ids = others ? [...others.keys()].filter((id) => id !== this.playerId) : [];
-    if (this.playerId !== null && unguessed[0] && unguessed[0].frame <= frame) {
-      ids.push(this.playerId);
-    }
+    if (isDue && this.playerId !== null) ids.push(this.playerId);
     for (const id of ids.sort((a, b) => a - b)) {
       const member = memberOf(roster, id);
       if (!member) continue;

@@ -18,6 +18,9 @@ import { effectDataOf } from "./state/plain/plain.ts";
 
 export type OpenContext = Context & Pick<Moment, "beganInFormat1"> & { players: Player[] };
 
+/** Frozen, since all frames without effects share it. */
+const NO_EMISSIONS = /* @__PURE__ */ Object.freeze([]) as never[];
+
 /** What a context reads of its simulation, and writes to it. */
 interface Stepping extends Moment {
   readonly game: Game;
@@ -31,7 +34,7 @@ interface Stepping extends Moment {
 /** Makes each frame's `ctx` for a simulation, and takes what the game does through it. */
 export class Contexts {
   /** The effects of the newest context. */
-  emitted: Emission[] = [];
+  emitted: Emission[] = NO_EMISSIONS;
   /** The earliest deadline that was passed to its `sleep`. */
   untilMs: number | undefined;
   readonly #simulation: Stepping;
@@ -52,7 +55,7 @@ export class Contexts {
   next(players: Player[]): OpenContext {
     const simulation = this.#simulation;
     const { payload, level, partial } = simulation.constants;
-    this.emitted = [];
+    this.emitted = NO_EMISSIONS;
     this.untilMs = undefined;
     return {
       frame: simulation.frame,
@@ -84,6 +87,7 @@ export class Contexts {
     }
     // The effect gets a copy, since `data` may be a part of the state that goes on changing.
     const emission = { name, data: effectDataOf(store).copy(data) };
+    if (this.emitted === NO_EMISSIONS) this.emitted = [];
     this.emitted.push(this.hasInventedDraw ? { ...emission, invented: true } : emission);
   };
 

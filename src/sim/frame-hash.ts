@@ -10,11 +10,12 @@ const lanes: number[] = [];
 export function hashFrame(game: Game, moment: Moment): number {
   const { frame, state, checkpoint, roster, history, sleep } = moment;
   // Before any lane is set, since a store may run a simulation of its own.
-  const [stateHash, historyHash] = [game.store.hash(state), history?.hash()];
+  const stateHash = game.store.hash(state);
+  const historyHash = history?.hash();
   let at = 0;
   lanes[at++] = frame;
   lanes[at++] = stateHash;
-  for (const word of checkpoint) lanes[at++] = word;
+  for (let i = 0; i < checkpoint.length; i++) lanes[at++] = checkpoint[i] as number;
   for (let place = 0; place < roster.length; place++) {
     const { player, values } = roster[place] as Member;
     lanes[at++] = player.id;

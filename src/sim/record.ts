@@ -1,3 +1,4 @@
+import { deepFreeze } from "../base/json.ts";
 import { type InputLayout, type Patch, patchBetween, type Values } from "./input/layout.ts";
 import type { ViewStamp } from "./input/stamp.ts";
 import type { Join, Member } from "./roster.ts";
@@ -42,6 +43,9 @@ export const emptyRecord = (): FrameRecord => ({
   commands: [],
   inputs: [],
 });
+
+/** For frames in which nothing happens. They share it, so it is frozen. */
+export const NO_RECORD: FrameRecord = /* @__PURE__ */ deepFreeze(/* @__PURE__ */ emptyRecord());
 
 /** Adds what a member does on the record's frame. */
 export function recordInput(

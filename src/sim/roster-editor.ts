@@ -48,7 +48,7 @@ export class RosterEditor {
     this.#roster = roster;
     this.#isOwn = false;
     this.#players.length = Math.min(this.#players.length, roster.length);
-    this.#pressing = [];
+    if (this.#pressing.length) this.#pressing = [];
     for (let place = 0; place < roster.length; place++) this.#note(place, roster[place] as Member);
   }
 

@@ -60,6 +60,8 @@ export class Simulation implements Moment {
   readonly #editor: RosterEditor;
   /** Made when a hook first gets the state, and only if the store has disposable parts. */
   #parts: PartTracker | undefined;
+  /** For `#runChange`, which would otherwise be a new closure on every frame. */
+  #record: FrameRecord | undefined;
 
   /** Holds no state until `setup` or `restore` gives it one. */
   constructor(game: Game, constants: MatchConstants = {}) {
@@ -86,8 +88,11 @@ export class Simulation implements Moment {
   }
 
   /** Takes over `moment` and its state, and frees the state that it had. */
-  restore(moment: Moment, parts?: PartTracker): this {
-    const { state } = moment;
+  restore(moment: Moment): this {
+    return this.#take(moment, moment.state);
+  }
+
+  #take(moment: Moment, state: unknown, parts?: PartTracker): this {
     if (state !== this.state) this.dispose();
     this.frame = moment.frame;
     this.state = state;
@@ -99,7 +104,7 @@ export class Simulation implements Moment {
     this.sleep = moment.sleep;
     this.history = moment.history ?? this.game.rewind?.emptyHistory;
     this.#parts = parts;
-    if (this.game.afterRestore) this.#change(() => this.game.afterRestore?.(state));
+    if (this.game.afterRestore) this.#change(undefined);
     return this;
   }
 
@@ -109,12 +114,12 @@ export class Simulation implements Moment {
     this.state = undefined;
     this.constants = source.constants;
     const state = this.game.store.copy(source.state, spare);
-    return this.restore({ ...source, state }, source.#parts?.forCopy(state));
+    return this.#take(source, state, source.#parts?.forCopy(state));
   }
 
   /** Goes on with a copy of the state, so that what was done to the old one does not matter. */
   renew(): void {
-    this.restore({ ...this, state: this.game.store.copy(this.state) });
+    this.#take(this, this.game.store.copy(this.state));
   }
 
   /** Frees the state. The simulation holds none until it is restored. */
@@ -131,10 +136,10 @@ export class Simulation implements Moment {
    */
   step(record: FrameRecord): Emission[] {
     this.frame++;
-    this.kicks = [];
+    if (this.kicks.length) this.kicks = [];
     this.culprit = this.refusal = undefined;
     this.sleep = afterSleep(this.sleep, record.sleptMs);
-    this.#change(() => this.#apply(record));
+    this.#change(record);
     const { untilMs, emitted } = this.#contexts;
     if (untilMs !== undefined && untilMs > timeOf(this, 1) && this.result === null) {
       this.sleep = { sleptMs: 0, ...this.sleep, untilMs };
@@ -162,18 +167,22 @@ export class Simulation implements Moment {
     }
   }
 
-  /** Runs hooks that may change the state, and frees the parts that they take out of it. */
-  #change(hooks: () => void): void {
+  /** Applies a record, or with none runs `afterRestore`, and frees the parts that leave the state. */
+  #change(record: FrameRecord | undefined): void {
     this.#parts ??= this.game.store.trackParts?.(this.state);
     this.#parts?.begin();
-    this.run(() => {
-      try {
-        hooks();
-      } finally {
-        this.#parts?.disposeDropped();
-      }
-    });
+    this.#record = record;
+    this.run(this.#runChange);
   }
+
+  readonly #runChange = (): void => {
+    try {
+      if (this.#record) this.#apply(this.#record);
+      else this.game.afterRestore?.(this.state);
+    } finally {
+      this.#parts?.disposeDropped();
+    }
+  };
 
   #apply(record: FrameRecord): void {
     const { game, state } = this;

@@ -29,6 +29,15 @@ interface LeftOut {
   readonly muted: ReadonlyMap<unknown, number>;
 }
 
+function without({ refused, muted }: LeftOut, guess: FrameRecord, frame: number): FrameRecord {
+  const isHeard = (it: Sent): boolean => frame < (muted.get(it.slot) ?? Infinity);
+  return {
+    ...guess,
+    events: guess.events.filter(isHeard),
+    commands: guess.commands.filter((it, i) => isHeard(it) && !refused.includes(`${frame} ${i}`)),
+  };
+}
+
 /** Each one costs a pass over the whole prediction. */
 const MAX_PREDICTED_REFUSALS = 3;
 
@@ -128,17 +137,9 @@ export class Timeline {
       predicted.copyFrom(this.confirmed);
     }
     while (predicted.frame < frame && predicted.result === null) {
-      const guess = this.#guesser.guess(predicted);
+      const whole = this.#guesser.guess(predicted);
       const next = predicted.frame + 1;
-      const { events, commands } = guess;
-      if (leftOut) {
-        const { refused, muted } = leftOut;
-        const isHeard = (it: Sent): boolean => next < (muted.get(it.slot) ?? Infinity);
-        Object.assign(guess, {
-          events: events.filter(isHeard),
-          commands: commands.filter((it, i) => isHeard(it) && !refused.includes(`${next} ${i}`)),
-        });
-      }
+      const guess = leftOut ? without(leftOut, whole, next) : whole;
       this.#guesses.push(guess);
       try {
         const emitted = predicted.step(guess);
@@ -146,7 +147,7 @@ export class Timeline {
       } catch (thrown) {
         const culprit = predicted.culprit as Sent | undefined;
         if (!culprit) throw thrown;
-        const place = (commands as Sent[]).indexOf(culprit);
+        const place = (whole.commands as Sent[]).indexOf(culprit);
         const refused = [...(leftOut?.refused ?? [])];
         const muted = new Map(leftOut?.muted);
         if (!this.#guesser.leavesOut?.(place, thrown)) {

@@ -338,6 +338,51 @@ const hashes = [
   },
 ];
 
+const states = [
+  {
+    name: "a copy shares an object's last child with its original",
+    file: "src/sim/state/plain/copy.ts",
+    find: "for (let i = first; i < end; i++) {",
+    replace: "for (let i = first; i < Math.max(first + 1, end - 1); i++) {",
+    tests: ["state/shapes"],
+  },
+  {
+    name: "a key's hash is that of another shape's",
+    file: "src/sim/state/plain/hash.ts",
+    find: "if (lastKeys[cached] !== key) {",
+    replace: "if (!lastKeys[cached]) {",
+    tests: ["state/shapes"],
+  },
+  {
+    name: "a long object of primitives is not folded",
+    file: "src/sim/state/plain/hash.ts",
+    find: "at - start >= REMEMBER_LANES",
+    replace: "at - start > REMEMBER_LANES",
+    tests: ["state/shapes"],
+  },
+  {
+    name: "the generator's checkpoint outlives a draw",
+    file: "src/sim/math/random.ts",
+    find: "this.#checkpoint = undefined;",
+    replace: "",
+    tests: ["sim/random"],
+  },
+  {
+    name: "one function of Math stays the engine's",
+    file: "src/sim/math/scope.ts",
+    find: "to.log1p = from.log1p;",
+    replace: "",
+    tests: ["sim/math"],
+  },
+  {
+    name: "a guess leaves out an input that is just due",
+    file: "src/client-sdk/prediction.ts",
+    find: "?? Infinity) <= frame",
+    replace: "?? Infinity) < frame",
+    tests: ["netcode/prediction"],
+  },
+];
+
 const effects = [
   {
     name: "a keyed effect is cancelled before it has had time to move",
@@ -528,6 +573,7 @@ export const BUGS = [
   ...requests,
   ...rollback,
   ...hashes,
+  ...states,
   ...effects,
   ...interest,
   ...matchmaking,

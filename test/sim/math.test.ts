@@ -139,3 +139,10 @@ test("Math is ours only while game code runs, also when that throws", () => {
   expect(() => withGameMath(Math.random, () => JSON.parse("{"))).toThrow();
   expect([Math.sin, Math.random]).toEqual([sin, nativeRandom]);
 });
+
+test("each of our functions is swapped in, and the engine's own is put back", () => {
+  const functions = () => Object.fromEntries(Object.keys(math).map((name) => [name, Math[name]]));
+  const before = functions();
+  expect(withGameMath(Math.random, functions)).toEqual(math);
+  expect(functions()).toEqual(before);
+});

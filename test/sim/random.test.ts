@@ -11,6 +11,17 @@ test("the generator gives the published outputs of xoshiro128**", () => {
   expect(published.map(() => generator.word())).toEqual(published);
 });
 
+test("a checkpoint follows every draw, and going back to it draws the same again", () => {
+  const generator = new Generator().restore(checkpointOf(1));
+  const start = generator.checkpoint;
+  const first = generator.next();
+  const later = generator.checkpoint;
+  const second = generator.next();
+  expect(later).not.toEqual(start);
+  expect(generator.restore(later).next()).toBe(second);
+  expect(generator.restore(start).restore(start).next()).toBe(first);
+});
+
 test("neighbouring seeds start far apart, and a number is the same seed as its digits", () => {
   const firsts = Array.from({ length: 2000 }, (_, seed) =>
     new Generator().restore(checkpointOf(seed)).next(),

@@ -17,10 +17,10 @@ export class Confirmations {
     if (before) this.#emitter.emit("reset", { epoch, frame });
   }
 
-  /** `source.confirmed` is read only if `frame` is new. */
+  /** `source.confirmed` is read only if `frame` is new, and someone listens. */
   announce(frame: number, source: { readonly confirmed: Confirmed }): void {
     if (frame <= this.frame) return;
     this.frame = frame;
-    this.#emitter.emit("confirmed", source.confirmed);
+    if (this.#emitter.has("confirmed")) this.#emitter.emit("confirmed", source.confirmed);
   }
 }

@@ -53,10 +53,12 @@ export class Presenter {
 
   /** With `afterFrame`, the frames between that one and this will never be captured. */
   capture(captured: Frame, afterFrame?: number): void {
-    this.#emitter.guard(() => {
+    try {
       this.#viewpoint?.turnTo(captured);
       this.smoother?.capture(captured.frame, captured.state, afterFrame);
-    });
+    } catch (thrown) {
+      this.#emitter.emit("error", thrown);
+    }
   }
 
   /** The timeline is over, and whatever follows does not continue it. */

@@ -60,10 +60,11 @@ export class InputLayout {
   /** The object that game code reads. */
   toInput(values: Values): Readonly<Record<string, number | boolean>> {
     const input: Record<string, number | boolean> = {};
-    this.fields.forEach((field, i) => {
+    for (let i = 0; i < this.fields.length; i++) {
+      const field = this.fields[i] as InputField;
       const value = values[i] as number;
       input[this.names[i] as string] = isBoolean(field) ? value > 0 : value * field.resolution;
-    });
+    }
     return Object.freeze(input);
   }
 }

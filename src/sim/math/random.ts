@@ -37,12 +37,17 @@ export class Generator implements Random {
   #b = 2;
   #c = 3;
   #d = 4;
+  /** Kept until the next draw, so that frames which draw nothing share one. */
+  #checkpoint: Checkpoint | undefined;
 
   get checkpoint(): Checkpoint {
-    return [this.#a >>> 0, this.#b >>> 0, this.#c >>> 0, this.#d >>> 0];
+    this.#checkpoint ??= [this.#a >>> 0, this.#b >>> 0, this.#c >>> 0, this.#d >>> 0];
+    return this.#checkpoint;
   }
 
   restore(checkpoint: Checkpoint): this {
+    if (checkpoint === this.#checkpoint) return this;
+    this.#checkpoint = checkpoint;
     this.#a = checkpoint[0] | 0;
     this.#b = checkpoint[1] | 0;
     this.#c = checkpoint[2] | 0;
@@ -51,6 +56,7 @@ export class Generator implements Random {
   }
 
   word(): number {
+    this.#checkpoint = undefined;
     const output = Math.imul(rotate(Math.imul(this.#b, 5), 7), 9);
     const shifted = this.#b << 9;
     this.#c ^= this.#a;

@@ -49,12 +49,35 @@ export const math = /* @__PURE__ */ Object.freeze({
   tan,
 });
 
-type Swapped = Record<string, unknown>;
+type Swapped = Record<keyof typeof math, unknown>;
 
-const names = /* @__PURE__ */ Object.keys(math);
-const ours = /* @__PURE__ */ Object.values(math);
-const theirs: unknown[] = [];
+/** By name, since a loop over the names takes ten times as long, twice in every frame. */
+function assign(to: Swapped, from: Swapped): void {
+  to.acosh = from.acosh;
+  to.asinh = from.asinh;
+  to.atanh = from.atanh;
+  to.cbrt = from.cbrt;
+  to.cosh = from.cosh;
+  to.exp = from.exp;
+  to.expm1 = from.expm1;
+  to.hypot = from.hypot;
+  to.log = from.log;
+  to.log10 = from.log10;
+  to.log1p = from.log1p;
+  to.log2 = from.log2;
+  to.pow = from.pow;
+  to.sinh = from.sinh;
+  to.tanh = from.tanh;
+  to.acos = from.acos;
+  to.asin = from.asin;
+  to.atan = from.atan;
+  to.atan2 = from.atan2;
+  to.cos = from.cos;
+  to.sin = from.sin;
+  to.tan = from.tan;
+}
 
+const theirs: Swapped = /* @__PURE__ */ Object.assign({}, math);
 let swaps = 0;
 
 /**
@@ -62,21 +85,14 @@ let swaps = 0;
  * Only the outermost call pays for the swap, so one around many frames makes each cheaper.
  */
 export function withExactMath<T>(run: () => T): T {
-  const global = Math as unknown as Swapped;
   if (!swaps++) {
-    names.forEach((name, i) => {
-      theirs[i] = global[name];
-      global[name] = ours[i];
-    });
+    assign(theirs, Math);
+    assign(Math, math);
   }
   try {
     return run();
   } finally {
-    if (!--swaps) {
-      names.forEach((name, i) => {
-        global[name] = theirs[i];
-      });
-    }
+    if (!--swaps) assign(Math, theirs);
   }
 }
 

@@ -2,7 +2,7 @@ import { digest } from "../../../base/digest.ts";
 import { fail } from "../../../base/error.ts";
 import type { Store } from "../store.ts";
 import { readSections, writeSections } from "./codec.ts";
-import { HEADER_BYTES, layOut, type SlabSchema } from "./schema.ts";
+import { type ColumnOf, HEADER_BYTES, layOut, type SlabSchema } from "./schema.ts";
 import { Section } from "./section.ts";
 import { type Cells, rowClassOf, SlabTable, singletonOf, type Table } from "./table.ts";
 
@@ -33,38 +33,49 @@ interface Memory {
 /** Copying this many unused bytes costs less than starting another copy. */
 const GAP_BYTES = 2048;
 
+/** A stretch of bytes that waits to be copied. */
+interface Run {
+  readonly from: Uint8Array;
+  readonly to: Uint8Array;
+  start: number;
+  end: number;
+}
+
+const flush = ({ from, to, start, end }: Run): void => to.set(from.subarray(start, end), start);
+
+function include(run: Run, offset: number, length: number): void {
+  if (offset - run.end > GAP_BYTES) {
+    flush(run);
+    run.start = offset;
+  }
+  run.end = offset + length;
+}
+
 /**
  * Copies what either slab uses, so that the target's old rows are zeroed too. Well-filled tables
  * make that one copy; empty stretches of the buffer are stepped over.
  */
 function copyMemory(from: Memory, to: Memory): void {
-  let start = 0;
-  let end = 0;
-  const flush = (): void => to.bytes.set(from.bytes.subarray(start, end), start);
-  const include = (offset: number, length: number): void => {
-    if (offset - end > GAP_BYTES) {
-      flush();
-      start = offset;
-    }
-    end = offset + length;
-  };
-  from.sections.forEach((section, i) => {
+  const run = { from: from.bytes, to: to.bytes, start: 0, end: 0 };
+  for (let i = 0; i < from.sections.length; i++) {
+    const section = from.sections[i] as Section;
     const target = to.sections[i] as Section;
     const count = Math.max(section.count, target.count);
     const slots = Math.max(section.slots, target.slots);
-    const { layout, handlesDigest } = section;
+    const { layout, columns, handlesDigest } = section;
     // Most rollbacks undo no spawn and no despawn.
     const sameHandles = handlesDigest !== undefined && handlesDigest === target.handlesDigest;
     if (layout.isTable) {
-      include(layout.offset, HEADER_BYTES + (sameHandles ? 0 : 8 * slots));
-      if (!sameHandles) include(section.rows.byteOffset, 4 * slots);
+      include(run, layout.offset, HEADER_BYTES + (sameHandles ? 0 : 8 * slots));
+      if (!sameHandles) include(run, section.rows.byteOffset, 4 * slots);
     }
-    for (const column of section.columns) {
-      include(column.byteOffset, count * column.BYTES_PER_ELEMENT);
+    for (let j = 0; j < columns.length; j++) {
+      const column = columns[j] as ColumnOf;
+      include(run, column.byteOffset, count * column.BYTES_PER_ELEMENT);
     }
     target.handlesDigest = handlesDigest;
-  });
-  flush();
+  }
+  flush(run);
 }
 
 function inspectSection({ layout, columns, handles, count, slots }: Section): object {
