@@ -80,19 +80,13 @@ export class Simulation implements Moment {
       game.setup({ dt: 1 / game.tickRate, payload, level, random: this.#random }),
     );
     // The copy frees the state from the frozen payload, and from constants that rooms would share.
-    return this.restore({
-      ...this,
-      state: game.store.copy(this.state),
-      checkpoint: this.#random.checkpoint,
-    });
+    const state = game.store.copy(this.state);
+    this.checkpoint = this.#random.checkpoint;
+    return this.restore(this, state);
   }
 
-  /** Takes over `moment` and its state, and frees the state that it had. */
-  restore(moment: Moment): this {
-    return this.#take(moment, moment.state);
-  }
-
-  #take(moment: Moment, state: unknown, parts?: PartTracker): this {
+  /** Takes over `moment`, with its own state or another, and frees the state that it had. */
+  restore(moment: Moment, state = moment.state, parts?: PartTracker): this {
     if (state !== this.state) this.dispose();
     this.frame = moment.frame;
     this.state = state;
@@ -104,7 +98,7 @@ export class Simulation implements Moment {
     this.sleep = moment.sleep;
     this.history = moment.history ?? this.game.rewind?.emptyHistory;
     this.#parts = parts;
-    if (this.game.afterRestore) this.#change(undefined);
+    if (this.game.afterRestore) this.#change();
     return this;
   }
 
@@ -114,12 +108,12 @@ export class Simulation implements Moment {
     this.state = undefined;
     this.constants = source.constants;
     const state = this.game.store.copy(source.state, spare);
-    return this.#take(source, state, source.#parts?.forCopy(state));
+    return this.restore(source, state, source.#parts?.forCopy(state));
   }
 
   /** Goes on with a copy of the state, so that what was done to the old one does not matter. */
   renew(): void {
-    this.#take(this, this.game.store.copy(this.state));
+    this.restore(this, this.game.store.copy(this.state));
   }
 
   /** Frees the state. The simulation holds none until it is restored. */
@@ -168,7 +162,7 @@ export class Simulation implements Moment {
   }
 
   /** Applies a record, or with none runs `afterRestore`, and frees the parts that leave the state. */
-  #change(record: FrameRecord | undefined): void {
+  #change(record?: FrameRecord): void {
     this.#parts ??= this.game.store.trackParts?.(this.state);
     this.#parts?.begin();
     this.#record = record;

@@ -340,10 +340,10 @@ const hashes = [
 
 const states = [
   {
-    name: "a copy shares an object's last child with its original",
+    name: "a copy shares the children of an object that ends in a primitive",
     file: "src/sim/state/plain/copy.ts",
-    find: "for (let i = first; i < end; i++) {",
-    replace: "for (let i = first; i < Math.max(first + 1, end - 1); i++) {",
+    find: "else primitives++;",
+    replace: "else hasChildren = !++primitives;",
     tests: ["state/shapes"],
   },
   {

@@ -51,7 +51,7 @@ export const math = /* @__PURE__ */ Object.freeze({
 
 type Swapped = Record<keyof typeof math, unknown>;
 
-/** By name, since a loop over the names takes ten times as long, twice in every frame. */
+/** By name, since a loop over the names takes several times as long, on every frame. */
 function assign(to: Swapped, from: Swapped): void {
   to.acosh = from.acosh;
   to.asinh = from.asinh;
@@ -77,7 +77,7 @@ function assign(to: Swapped, from: Swapped): void {
   to.tan = from.tan;
 }
 
-const theirs: Swapped = /* @__PURE__ */ Object.assign({}, math);
+const theirs = {} as Swapped;
 let swaps = 0;
 
 /**

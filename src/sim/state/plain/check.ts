@@ -8,7 +8,7 @@ import { ARRAY, fieldOf, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "
  */
 export const MAX_RECURSION = 128;
 /** From this level to the next multiple of `MAX_RECURSION`, a walker asks `mayBeEndless`. */
-export const PROBED_FROM = MAX_RECURSION - 4;
+const PROBED_FROM = MAX_RECURSION - 4;
 const MAX_PATH_STEPS = 24;
 
 /** Thrown by a walker that meets what it cannot handle. `assertPlain` then names the cause. */

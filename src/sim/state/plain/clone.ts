@@ -25,6 +25,7 @@ const SPREADS: readonly Clone[] = [
   (object) => ({ ...object }),
 ];
 
+/** A spread that follows another is never a quick one. */
 const NO_FIELDS = {};
 
 /**

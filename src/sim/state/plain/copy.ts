@@ -1,25 +1,18 @@
-import { MAX_RECURSION, mayBeEndless, notPlain, PROBED_FROM } from "./check.ts";
+import { MAX_RECURSION, mayBeEndless, notPlain } from "./check.ts";
 import { cloneFields } from "./clone.ts";
-import {
-  ARRAY,
-  BARE_OBJECT,
-  fieldOf,
-  kindOf,
-  MAP,
-  replaceChildren,
-  SET,
-  type TypedArray,
-} from "./kinds.ts";
+import { ARRAY, BARE_OBJECT, type Fields, fieldOf, kindOf, MAP, SET } from "./kinds.ts";
 
 /** The copy that an object has already, if any. */
 export type Known = (value: object) => unknown;
 /** Notes the copy of the object that `Known` was last asked about. */
 export type Keep = <T>(made: T) => T;
 export type Copy = (child: unknown, depth: number) => unknown;
+/** Gives a shallow copy, or an empty Map or Set, copies of its source's children: now or later. */
+export type Fill = (made: object, source: object, kind: number, depth: number) => void;
 
 /**
  * Copies an object, and gives `keep` the copy before it copies any child; or leaves it to the walker.
- * Past `MAX_RECURSION`, every child must go through `copy`.
+ * Past `MAX_RECURSION`, it must leave the children to `fill`.
  */
 export type CopyHook = (
   value: object,
@@ -27,6 +20,7 @@ export type CopyHook = (
   copy: Copy,
   depth: number,
   known: Known,
+  fill: Fill,
 ) => object | undefined;
 
 /** Fewer objects than this are numbered afresh for each copy. */
@@ -40,13 +34,6 @@ const numberings = /* @__PURE__ */ new WeakMap<
   object,
   [numbers: Map<object, number>, objects: object[]]
 >();
-
-function shallowCopy(value: object): object {
-  const kind = kindOf(value) ?? notPlain();
-  if (kind < ARRAY) return kind === BARE_OBJECT ? { __proto__: null, ...value } : { ...value };
-  if (kind === MAP) return new Map(value as Map<unknown, unknown>);
-  return kind === SET ? new Set(value as Set<unknown>) : (value as TypedArray).slice();
-}
 
 /**
  * A deep copy that keeps shared references and cycles. It never writes into an old state: a game
@@ -73,80 +60,60 @@ export function copyPlain(state: unknown, hook?: CopyHook): unknown {
     return copies[number];
   };
 
-  /** Copies that still hold the children of their originals. */
-  const unfinished: object[] = [];
+  /** What was too deep to be filled by recursion. */
+  const unfilled: [made: object, source: object, kind: number][] = [];
 
-  function copyLater(value: object): object {
-    let hasChildren = false;
-    const leave = (child: unknown): unknown => {
-      hasChildren = true;
-      return child;
-    };
-    const registered = hook?.(value, keep, leave, Infinity, known);
-    const made = registered ?? keep(shallowCopy(value));
-    if (hasChildren || !registered) unfinished.push(made);
-    return made;
-  }
-
-  /** The keys whose values are still to be copied, of the objects that are being copied. */
-  const childKeys: string[] = [];
-
-  function copyFields(value: object, kind: number, depth: number): object {
-    const first = childKeys.length;
-    let primitives = 0;
-    for (const key in value) {
-      if (typeof fieldOf(value, key) === "object") childKeys.push(key);
-      else primitives++;
+  const fill: Fill = (made, source, kind, depth) => {
+    if (depth > MAX_RECURSION) {
+      unfilled.push([made, source, kind]);
+    } else if (kind < ARRAY) {
+      for (const key of Object.keys(made)) {
+        const child = fieldOf(made, key);
+        if (typeof child === "object") (made as Fields)[key] = copy(child, depth);
+      }
+    } else if (kind === ARRAY) {
+      const items = made as unknown[];
+      for (let i = 0; i < items.length; i++) {
+        if (typeof items[i] === "object") items[i] = copy(items[i], depth);
+      }
+    } else if (kind === MAP) {
+      for (const [key, item] of source as Map<unknown, unknown>) {
+        (made as Map<unknown, unknown>).set(copy(key, depth), copy(item, depth));
+      }
+    } else if (kind === SET) {
+      for (const item of source as Set<unknown>) (made as Set<unknown>).add(copy(item, depth));
     }
-    const made = keep(cloneFields(value, primitives));
-    if (kind === BARE_OBJECT) Object.setPrototypeOf(made, null);
-    const end = childKeys.length;
-    if (end === first) return made;
-    for (let i = first; i < end; i++) {
-      const key = childKeys[i] as string;
-      made[key] = copy(made[key], depth);
-    }
-    for (let i = first; i < end; i++) childKeys.pop();
-    return made;
-  }
+  };
 
   function copy(value: unknown, depth: number): unknown {
     if (typeof value !== "object" || !value) return value;
-    const made = known(value);
+    let made = known(value) as object | undefined;
     if (made) return made;
-    if (depth >= PROBED_FROM) {
-      if (mayBeEndless(value, depth)) notPlain();
-      if (depth >= MAX_RECURSION) return copyLater(value);
-    }
-    const registered = hook?.(value, keep, copy, depth + 1, known);
-    if (registered) return registered;
+    if (mayBeEndless(value, depth)) notPlain();
+    made = hook?.(value, keep, copy, depth + 1, known, fill);
+    if (made) return made;
     const kind = kindOf(value) ?? notPlain();
 
     // A shallow copy first, which engines do in bulk; then only the children that are objects.
-    if (kind < ARRAY) return copyFields(value, kind, depth + 1);
-    if (kind === ARRAY) {
-      const made = keep((value as unknown[]).slice());
-      for (let i = 0; i < made.length; i++) {
-        if (typeof made[i] === "object") made[i] = copy(made[i], depth + 1);
+    let hasChildren = kind >= ARRAY;
+    if (hasChildren) {
+      made = kind === MAP ? new Map() : kind === SET ? new Set() : (value as unknown[]).slice();
+    } else {
+      let primitives = 0;
+      for (const key in value) {
+        const child = fieldOf(value, key);
+        if (typeof child === "object" && child) hasChildren = true;
+        else primitives++;
       }
-      return made;
+      made = cloneFields(value, primitives);
+      if (kind === BARE_OBJECT) Object.setPrototypeOf(made, null);
     }
-    if (kind === MAP) {
-      const made = keep(new Map());
-      for (const [key, item] of value as Map<unknown, unknown>) {
-        made.set(typeof key === "object" ? copy(key, depth + 1) : key, copy(item, depth + 1));
-      }
-      return made;
-    }
-    if (kind === SET) {
-      const made = keep(new Set());
-      for (const item of value as Set<unknown>) made.add(copy(item, depth + 1));
-      return made;
-    }
-    return keep((value as TypedArray).slice());
+    keep(made);
+    if (hasChildren) fill(made, value, kind, depth + 1);
+    return made;
   }
   const made = copy(state, 0);
-  for (const container of unfinished) replaceChildren(container, (child) => copy(child, 1));
+  for (const rest of unfilled) fill(...rest, 1);
   // The numbering holds on to objects that have left the state, so it starts over when half have.
   if (count > MIN_KEPT && 2 * count > numbers.size)
     numberings.set(state as object, [numbers, objects]);

@@ -250,71 +250,51 @@ function visitContainer(value: object): void {
   finish(value, start, marksBefore);
 }
 
-/** A container that `visitDeep` is in the middle of. */
-interface Level {
-  readonly value: object;
-  readonly start: number;
-  readonly marksBefore: number;
-  readonly items: readonly unknown[];
-  /** Lanes are folded only after this many items: a Map's key stays with its value. */
-  readonly stride: number;
-  readonly lastLane: number;
-  next: number;
-}
-
-/** Puts a container's first lane. A typed array is finished at once. */
-function enter(value: object): Level | undefined {
+/** Gives the lanes that `visitContainer` would, and yields each child that is an object to its caller. */
+function* walk(value: object): Generator<object, void> {
   const registered = hook?.(value);
   const kind = registered ? REGISTERED : (kindOf(value) ?? notPlain());
   const start = length;
   const marksBefore = marks;
   pushTag(kind);
-  let items = registered ?? (value as unknown[]);
-  let code: number | undefined;
-  if (kind < ARRAY) {
-    items = Object.values(value);
-    code = Object.keys(value).reduce(withKey, 0);
-  } else if (kind === MAP || kind === SET) {
-    items = kind === MAP ? [...(value as Map<unknown, unknown>)].flat() : [...items];
-  } else if (kind !== ARRAY && !registered) {
-    visitTypedArray(value as TypedArray);
-    finish(value, start, marksBefore);
-    return undefined;
-  }
-  const stride = kind === MAP ? 2 : 1;
-  const lastLane = code ?? items.length / stride;
-  return { value, start, marksBefore, items, stride, lastLane, next: 0 };
+  if (registered || kind <= SET) {
+    let items = registered ?? (value as unknown[]);
+    if (kind < ARRAY) items = Object.values(value);
+    else if (kind === MAP) items = [...items].flat();
+    else if (kind === SET) items = [...items];
+    // A Map's key is never folded apart from its value.
+    const stride = kind === MAP ? 2 : 1;
+    for (let i = 0; i < items.length; ) {
+      const item = items[i];
+      if (typeof item === "object" && item) yield item;
+      else if (item === undefined && !(i in items)) pushTag(HOLE);
+      else visit(item);
+      if (++i % stride === 0 && length - start > FOLD_LANES) fold(start);
+    }
+    push(kind < ARRAY ? Object.keys(value).reduce(withKey, 0) : items.length / stride);
+  } else visitTypedArray(value as TypedArray);
+  finish(value, start, marksBefore);
 }
 
-/** Gives the lanes that `visitContainer` would, without recursion. */
+/** Goes on without recursion. */
 function visitDeep(root: object): void {
-  const levels: Level[] = [];
+  const levels: [value: object, rest: Generator<object, void>][] = [];
   const depths = new Map<object, number>();
   const descend = (value: object): void => {
     const depth = MAX_RECURSION + levels.length;
     if (visitAgain(value, depth, depths.get(value))) return;
     if (mayBeEndless(value, depth)) notPlain();
-    const level = enter(value);
-    if (!level) return;
-    levels.push(level);
+    levels.push([value, walk(value)]);
     depths.set(value, depth);
   };
   descend(root);
-  while (levels.length) {
-    const level = levels[levels.length - 1] as Level;
-    const { items, next, start } = level;
-    if (next % level.stride === 0 && length - start > FOLD_LANES) fold(start);
-    if (next === items.length) {
-      push(level.lastLane);
+  for (let level = levels.at(-1); level; level = levels.at(-1)) {
+    const child = level[1].next().value;
+    if (child) descend(child);
+    else {
       levels.pop();
-      depths.delete(level.value);
-      finish(level.value, start, level.marksBefore);
-      continue;
+      depths.delete(level[0]);
     }
-    const item = items[level.next++];
-    if (typeof item === "object" && item) descend(item);
-    else if (item === undefined && !(next in items)) pushTag(HOLE);
-    else visit(item);
   }
 }
 

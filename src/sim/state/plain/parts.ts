@@ -79,7 +79,7 @@ export class TypeRegistry {
 
   /** The hook takes the parts that stores reuse out of `spares`, and adds its copies to `parts`. */
   copier(root: unknown, spares?: Map<object, Store>, parts?: Map<object, Store>): CopyHook {
-    return (value, keep, copy, depth) => {
+    return (value, keep, _copy, depth, _known, fill) => {
       const registered = this.find(value, root);
       if (!registered) return undefined;
       if (registered.store) {
@@ -95,9 +95,8 @@ export class TypeRegistry {
         return part;
       }
       const made = keep(Object.create(registered.prototype));
-      for (const key of keysOf(value, registered)) {
-        define(made, key, copy((value as Fields)[key], depth));
-      }
+      for (const key of keysOf(value, registered)) define(made, key, (value as Fields)[key]);
+      fill(made, value, OBJECT, depth);
       return made;
     };
   }
