@@ -40,6 +40,10 @@ const MAX_BATCHES = 64;
 /** A generation's frames wait in memory for the recording, and go to it in one write. */
 const MAX_GENERATION_BYTES = 4 << 20;
 
+/** How long a state of this size may go unstored, while something waits for it. */
+export const stateIntervalMs = (bytes: number): number =>
+  Math.min(bytes / SNAPSHOT_BYTES_PER_MS, MAX_GENERATION_MS);
+
 /** Gathers a room's changes, and writes them in batches. */
 export class Journal {
   readonly creation: Creation;
@@ -226,9 +230,8 @@ export class Journal {
     this.fallbackFrame = Math.min(this.#snapshotFrame, frame);
     this.#snapshotFrame = frame;
     this.#batches = 0;
-    const paidForMs = Math.max(MIN_GENERATION_MS, bytes.length / SNAPSHOT_BYTES_PER_MS);
-    this.#generationEndsMs =
-      clock.nowMs + Math.min(paidForMs, MAX_GENERATION_MS, this.stateSize.fullInMs);
+    const paidForMs = Math.max(MIN_GENERATION_MS, stateIntervalMs(bytes.length));
+    this.#generationEndsMs = clock.nowMs + Math.min(paidForMs, this.stateSize.fullInMs);
   }
 
   /** `gated`: nothing more may be sent until the write is durable. */

@@ -194,6 +194,22 @@ describe("the checkers of people notice", () => {
     expect(problems).toContainEqual(expect.stringMatching(problem));
   });
 
+  test("nothing in an effect that waits for a large state to be stored", async () => {
+    const large = probeWith({
+      tickRate: 10,
+      setup: (ctx) => ({ ...probe.setup(ctx), ballast: new Uint8Array(3 << 20) }),
+    });
+    const heard = [];
+    const { problems } = await simulate(large, {
+      onEffect: { tapped: (effect) => void heard.push(effect) },
+      script(world) {
+        seated(world).room.setInput({ tap: true });
+        world.run(4000);
+      },
+    });
+    expect([problems, heard]).toEqual([[], []]);
+  });
+
   test("nothing in a user who moves to a device with another token", async () => {
     const { problems, players } = await simulate(game, {
       authorize: () => ({ userId: "ada" }),
