@@ -17,6 +17,8 @@ function toolsOf({ seed, durationMs }, problems) {
   return {
     report,
     sometime,
+    /** The ids of those who have left, and are no players of the world. */
+    saidGoodbye: new Set(),
     same(what, got, wanted) {
       if (!isDeepStrictEqual(got, wanted)) report(`${what}: ${brief(got)}, not ${brief(wanted)}.`);
     },

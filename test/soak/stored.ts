@@ -6,7 +6,7 @@ import { verifyReplay } from "../../src/testing/index.ts";
 const FALSE_ALARMS = ["rules_changed", "storage_gap", "storage_damaged", "room_corrupt"];
 
 /** Follows the room's state. The function that it returns restarts the server, and compares. */
-export function watchReopening(world, { same, report }, latestState) {
+export function watchReopening(world, { same, report, saidGoodbye }, latestState) {
   let live;
   world.checkers.push({
     committed({ frame, simulation }) {
@@ -34,7 +34,8 @@ export function watchReopening(world, { same, report }, latestState) {
       ({ client }) => client?.status === "closed" && !client.error,
     );
     const isLeaving = ({ id }) =>
-      inGame.has(id) && leavers.some(({ client }) => client.playerId === id);
+      inGame.has(id) &&
+      (saidGoodbye.has(id) || leavers.some(({ client }) => client.playerId === id));
     const seats = ({ players }) =>
       players.filter((it) => !isLeaving(it)).map(({ id, slot, data }) => ({ id, slot, data }));
     same("The reopened room's seats", seats(after), seats(before));

@@ -14,6 +14,8 @@ export class LightPlayer {
   messages = 0;
   welcome;
   errors = [];
+  /** The player id under which it said goodbye. */
+  leftAs;
   #world;
   #secret;
   #socket;
@@ -42,6 +44,7 @@ export class LightPlayer {
   leave() {
     if (this.welcome && !this.#hasLeft) {
       this.#hasLeft = true;
+      this.leftAs = this.welcome.playerId;
       this.#socket.received(encodeLeave());
     }
     return this.#hasLeft;

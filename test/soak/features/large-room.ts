@@ -5,7 +5,7 @@ export const largeRoom = {
   /** Up to 256 seats in all. Those who fill them simulate nothing, and leave after the faults. */
   largeRoom: [
     0.05,
-    ({ dice, playerCount, durationMs, tickRate }) => {
+    ({ dice, playerCount, durationMs, tickRate, saidGoodbye }) => {
       const most = 256 - (2 * playerCount + 8);
       const extraSeats = dice.pick([17, 17, 40, 40, dice.int(40, most), most]);
       let isOver = false;
@@ -26,6 +26,7 @@ export const largeRoom = {
         after(world) {
           isOver = true;
           removeLightPlayers(world, others);
+          for (const { leftAs } of others) saidGoodbye.add(leftAs);
         },
       };
     },
