@@ -246,7 +246,15 @@ describe.each(HOSTS)("under npm run dev on %s", { timeout: 200_000 }, (host) => 
     expect(await until(notice)).toContain("state.players.get(1).x is NaN");
     await mend(mistake);
     expect(await until(notice)).toContain("state.players.get(1).x is NaN");
+    // It may be what makes the game throw, so it outlasts the room.
+    const { undo } = await tab.reloadsAfter(() =>
+      save("src/game.ts", "if (!player)", "if (input.x && canvs)"),
+    );
+    await tab.page.keyboard.down("d");
+    await until(async () => (await tab.notice())?.includes("The game threw"));
+    await tab.page.keyboard.up("d");
     await tab.reloadsAfter(() => tab.page.click("rollroom-notice >>> a"));
+    await tab.reloadsAfter(undo);
     expect([await tab.notice(), await notice()]).toEqual(['Player 1 in room "lobby-2"', undefined]);
   });
 

@@ -7,6 +7,13 @@ const game = gameFor(location.hash === "#hidden");
 const roomId = location.search.slice(1) || `own${Math.random()}`;
 history.replaceState(null, "", `?${roomId}${location.hash}`);
 const data = { name: "<img src=x onerror=alert(1)>" };
+// Its first try fails, as a return to a seat that has expired does.
+const failing = {
+  url: location.origin,
+  roomId: `gone${Math.random()}`,
+  signal: AbortSignal.abort(),
+};
+await joinRoom(game, failing).catch(() => {});
 const room = await joinRoom(game, {
   url: location.origin,
   roomId,
