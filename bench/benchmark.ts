@@ -37,6 +37,10 @@ export function quantile(values: ArrayLike<number>, share: number): number {
   return sorted[Math.max(0, Math.ceil(share * sorted.length) - 1)] ?? NaN;
 }
 
+/** The median, and the least and the most. */
+export const spread = (values: number[], show: (value: number) => string): string =>
+  `${show(quantile(values, 0.5))} (${show(Math.min(...values))} to ${show(Math.max(...values))})`;
+
 export function mean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }

@@ -1,4 +1,4 @@
-import { percent, quantile, type Row } from "../benchmark.ts";
+import { percent, quantile, type Row, spread } from "../benchmark.ts";
 import { Load, SETUPS, type Settings, type Setup, type SetupName, stop } from "./setups.ts";
 
 const WARM_UP_SECONDS = 2;
@@ -7,10 +7,6 @@ const MAX_ROOMS = 1000;
 type Reading = Awaited<ReturnType<Load["measure"]>>;
 
 const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
-
-/** The median, and the least and the most. */
-const spread = (values: number[], show: (value: number) => string): string =>
-  `${show(quantile(values, 0.5))} (${show(Math.min(...values))} to ${show(Math.max(...values))})`;
 
 async function turn(setup: Setup, settings: Settings, rooms: number, seconds: number) {
   const load = new Load(setup, settings);

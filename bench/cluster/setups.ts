@@ -12,7 +12,7 @@ import { ArenaCrowd, type Visit } from "../load/arena-crowd.ts";
 import { visitColyseus } from "../load/colyseus-visitor.ts";
 import { type Host, startColyseus, startHost } from "../load/hosts.ts";
 import type { Script } from "../load/script.ts";
-import { shareOnTime } from "../load/window.ts";
+import { Updates } from "../load/updates.ts";
 import { meter } from "../proc.ts";
 
 const ROOMS_AT_ONCE = 8;
@@ -134,6 +134,7 @@ export class Load extends ArenaCrowd {
     const [startMs, startCpu] = [performance.now(), process.cpuUsage()];
     const startIdleMs = idleMs();
     this.tally = new Tally();
+    this.updates = new Updates();
     await sleep(1000 * seconds);
     const [tookMs, { user, system }] = [performance.now() - startMs, process.cpuUsage(startCpu)];
     return {
@@ -141,7 +142,7 @@ export class Load extends ArenaCrowd {
       database: ofDatabase?.() ?? 0,
       generator: (user + system) / 1000 / tookMs,
       idle: (idleMs() - startIdleMs) / tookMs,
-      onTime: shareOnTime(this.tally, this.groups.size, tookMs),
+      onTime: this.updates.onTime,
       roundTripMs: this.tally.roundTrips.quantile(0.5),
       lost: this.lost,
     };

@@ -3,20 +3,32 @@ import { Crowd } from "../../src/cli/load/crowd.ts";
 import { LightClient, type LightOptions } from "../../src/cli/load/light-client.ts";
 import type { Game } from "../../src/sim/game-types.ts";
 import type { Script } from "./script.ts";
+import { Updates } from "./updates.ts";
 
 export const FRAME_MS = 1000 / game.tickRate;
 
 /** Brings one player in, and resolves when the state has come. */
-export type Visit = (crowd: Crowd, options: LightOptions) => Promise<unknown>;
+export type Visit = (crowd: ArenaCrowd, options: LightOptions) => Promise<unknown>;
 
-export async function visitRollroom(crowd: Crowd, options: LightOptions): Promise<LightClient> {
+export async function visitRollroom(
+  crowd: ArenaCrowd,
+  options: LightOptions,
+): Promise<LightClient> {
   const client = new LightClient(crowd, options);
+  const periodMs = FRAME_MS * (options.framesPerSend ?? 1);
+  let lastMs = Infinity;
+  client.onFrame = (_, atMs) => {
+    if (atMs > lastMs) crowd.updates.came(atMs - lastMs, periodMs, FRAME_MS);
+    lastMs = atMs;
+  };
   await client.joined;
   return client;
 }
 
 /** The clients of `rollroom load`, in full arena rooms, with the inputs of real clients. */
 export class ArenaCrowd extends Crowd {
+  /** Replace it to start measuring afresh. */
+  updates = new Updates();
   readonly #script: Script;
   readonly #visit: Visit;
   #rooms = 0;

@@ -1,32 +1,27 @@
 import { Writer } from "../../src/base/bytes.ts";
-import type { Crowd, Group, Member } from "../../src/cli/load/crowd.ts";
+import type { Group, Member } from "../../src/cli/load/crowd.ts";
 import type { LightOptions } from "../../src/cli/load/light-client.ts";
 import { RawSocket } from "../../src/cli/load/raw-socket.ts";
 import { ReadPace } from "../../src/cli/load/read-pace.ts";
 import { writePatch } from "../../src/protocol/record-codec.ts";
-import { FRAME_MS, type Visit } from "./arena-crowd.ts";
+import { type ArenaCrowd, FRAME_MS, type Visit } from "./arena-crowd.ts";
 
 const [JOIN_ROOM, ROOM_STATE, ROOM_STATE_PATCH, ROOM_DATA_BYTES] = [10, 14, 15, 17];
 const PATCH_MS = 50;
 
-/**
- * A player of Colyseus's arena, who decodes nothing. Its patches keep to no clock, so each is due
- * one period after the one before, and stands for the frames that have passed since.
- */
+/** A player of Colyseus's arena, who decodes nothing. */
 class ColyseusVisitor implements Member {
   readonly joined: Promise<void>;
   plays = false;
-  readonly #crowd: Crowd;
+  readonly #crowd: ArenaCrowd;
   readonly #group: Group;
   readonly #script: LightOptions["script"];
   readonly #socket: RawSocket;
   readonly #pace = new ReadPace();
   #scriptFrame = 0;
-  /** The frames up to this time are counted. */
-  #countedMs = 0;
-  #dueMs = 0;
+  #patchedAtMs = 0;
 
-  constructor(crowd: Crowd, { url, roomId, script }: LightOptions) {
+  constructor(crowd: ArenaCrowd, { url, roomId, script }: LightOptions) {
     const settle = { resolve() {}, reject(_: Error) {} };
     this.joined = new Promise((resolve, reject) => Object.assign(settle, { resolve, reject }));
     this.#crowd = crowd;
@@ -68,14 +63,12 @@ class ColyseusVisitor implements Member {
   #patched(nowMs: number): void {
     if (!this.plays) {
       this.plays = true;
-      this.#countedMs = nowMs;
       this.#group.timed = this;
       this.#group.clock.start(0, -nowMs, nowMs);
+    } else if (this.#group.timed === this) {
+      this.#crowd.updates.came(nowMs - this.#patchedAtMs, PATCH_MS, FRAME_MS);
     }
-    for (; this.#group.timed === this && this.#countedMs < nowMs; this.#countedMs += FRAME_MS) {
-      this.#crowd.tally.frameCame(nowMs - this.#dueMs, FRAME_MS);
-    }
-    this.#dueMs = nowMs + PATCH_MS;
+    this.#patchedAtMs = nowMs;
   }
 }
 

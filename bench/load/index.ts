@@ -5,7 +5,7 @@ import { hostile, TRY_NAMES } from "./hostile/index.ts";
 import { canStore, HOSTS, type HostName } from "./hosts.ts";
 import { addedLatency, audience } from "./relay.ts";
 import { recovery } from "./restart.ts";
-import { capacity, memory, SERVERS } from "./rooms.ts";
+import { compare, memory, SERVERS } from "./rooms.ts";
 import { rehearse } from "./script.ts";
 
 const PARTS = ["rooms", "relay", "restart", "memory", "durability", "hostile"] as const;
@@ -24,9 +24,9 @@ export default {
     host: { value: "LIST", help: `Any of ${HOSTS.join(",")}. Default: all.` },
     rooms: {
       value: "COUNT",
-      help: "Default: more and more until frames are late; 25 for memory and durability.",
+      help: "Default: 50 for rooms, but 10 on workerd; 25 for other parts.",
     },
-    from: { value: "COUNT", help: "The rooms that the search starts with. Default: 10." },
+    rounds: { value: "COUNT", help: "For rooms, the turns that each server gets. Default: 3." },
     server: {
       value: "LIST",
       help: `For rooms, any of ${SERVERS.join(",")}. A number is Rollroom's sendRateHz. Default: all.`,
@@ -46,7 +46,7 @@ export default {
     const hosts = chosen("host", options.host ?? HOSTS.join(), HOSTS);
     const relays = hosts.filter((host) => host === "bun" || host === "deno");
     const rooms = count(options, "rooms", 25, 1000);
-    const from = options.rooms ? rooms : count(options, "from", 10, 1000);
+    const rounds = count(options, "rounds", 3, 20);
     const servers = chosen("server", options.server ?? SERVERS.join(), SERVERS);
     const spectators = count(options, "spectators", 1000, 10_000);
     const seconds = count(options, "seconds", 10, 600);
@@ -65,12 +65,11 @@ export default {
     const script = await rehearse(recordingOf(options));
 
     if (parts.includes("rooms")) {
-      const search = { from, upTo: options.rooms ? rooms : undefined, seconds };
       for (const host of hosts) {
-        for (const server of servers.filter((it) => host !== "workerd" || it === "60")) {
-          const rows = await capacity(host, server, script, search);
-          printTable("Rooms of eight, and how long after their time frames arrive", rows);
-        }
+        const isWorkerd = host === "workerd";
+        const load = { rooms: count(options, "rooms", isWorkerd ? 10 : 50, 1000), seconds, rounds };
+        const rows = await compare(host, isWorkerd ? ["60"] : servers, script, load);
+        printTable(`${load.rooms} rooms of eight on ${host}`, rows);
       }
     }
     if (parts.includes("relay") && relays.length) {

@@ -44,7 +44,7 @@ export const audience = (name: RelayName, script: Script, spectators: number, se
       await Promise.all(others);
       await watch(true);
     }
-    const { row } = await observe(
+    const row = await observe(
       crowd,
       seconds,
       { relay, room: origin },
