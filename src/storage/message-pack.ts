@@ -15,9 +15,9 @@ function withExactStrings(value: unknown): unknown {
   }
   if (typeof value !== "object" || !value || ArrayBuffer.isView(value)) return value;
   if (Array.isArray(value)) return value.map(withExactStrings);
-  return Object.fromEntries(
-    Object.entries(value).map(([key, field]) => [key, withExactStrings(field)]),
-  );
+  const copy: Record<string, unknown> = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = withExactStrings(copy[key]);
+  return copy;
 }
 
 /** A view of a buffer that nothing else has, which saves a copy of a large snapshot. */

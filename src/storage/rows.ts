@@ -31,6 +31,7 @@ export function sealDocument(document: object, format = STORAGE_FORMAT): Uint8Ar
   const body = encodeBody(document);
   const bytes = concat([new Writer().u32(0).uint(format).uint(body.length).finish(), body]);
   bytes.set(new Writer().u32(digest(bytes.subarray(4)) >>> 0).finish());
+  if (bytes.length <= ROW_BYTES) return [bytes];
   return Array.from({ length: Math.ceil(bytes.length / ROW_BYTES) }, (_, row) =>
     bytes.slice(row * ROW_BYTES, (row + 1) * ROW_BYTES),
   );
@@ -100,5 +101,5 @@ export function getDocument<T>(rows: Rows, name: string): T | undefined {
   for (let part = rows.get(`${name}/0`); part; part = rows.get(`${name}/${parts.length}`)) {
     parts.push(part);
   }
-  return openDocument(parts, name);
+  return parts.length ? openDocument(parts, name) : undefined;
 }
