@@ -100,6 +100,12 @@ export class Writer {
     return this.#bytes.slice(0, this.length);
   }
 
+  /** @internal Puts the few bytes that were written at the start of `target`, and returns that. */
+  copyTo(target: Bytes): Bytes {
+    for (let i = 0; i < this.length; i++) target[i] = this.#bytes[i] as number;
+    return target;
+  }
+
   /** @internal A view of what was written from `start` on. It holds until the writer is rewound. */
   since(start: number): Bytes {
     return this.#bytes.subarray(start, this.length);

@@ -6,11 +6,11 @@
 //   WELCOME   JSON
 //   PAYLOAD   as SNAPSHOT. Its chunks follow the welcome, unless the hello had the welcome's `payloadId`
 //   SNAPSHOT  how many chunks follow this one, the chunk as packing.ts compresses it
-//   FRAMES    [ANSWERS: a list of answers], [EARLY_INPUTS: as EARLY], then frames to the end: see
-//             record-codec.ts
+//   FRAMES    [WITH_PONG: as PONG], [ANSWERS: a list of answers], [EARLY_INPUTS: as EARLY], then frames
+//             to the end: see record-codec.ts
 //   EARLY     a list of: player id, doubled and plus 1 if a stamp for lag compensation follows; frame;
 //             patch over the neutral input; [the stamp]
-//   PONG      the room's time when the oldest unanswered ping arrived
+//   PONG      the room's time when the oldest unanswered ping arrived, and the ms that it has waited since
 //   CLOCK     with a shared clock: how far ahead of the room to run in ms, the input delay in frames
 //   ASLEEP    `ctx.timeMs` as it would be now. No frame is coming, so the client may beat and not ping
 //   BEAT      answers one: see beat.ts
@@ -22,7 +22,7 @@
 //             late), [LATE: frames it was moved by], [REJECTED: a bit for each command taken out].
 //             With the bit DROPPED, nothing of the input counts
 //
-// Only the answers differ between the sockets of one stream, and they come before all that is shared.
+// Only pongs and answers differ between the sockets of one stream, and they come before what is shared.
 // The room's time is in ms since frame 0, sleeps left out: frame n is committed at n * 1000 / tickRate.
 
 import { type Bytes, malformed, Reader, Writer } from "../base/bytes.ts";
@@ -62,11 +62,12 @@ const AHEAD_OF_DEPLOY = 0x10;
 const MOVED = 0x20;
 const ANSWERS = 0x10;
 const EARLY_INPUTS = 0x20;
+const WITH_PONG = 0x40;
 const LINE = 0x10;
 const LINE_ANSWER = 0x20;
 const FLAGS = {
   [ERROR]: AHEAD_OF_DEPLOY | MOVED,
-  [FRAMES]: ANSWERS | EARLY_INPUTS,
+  [FRAMES]: ANSWERS | EARLY_INPUTS | WITH_PONG,
   [HINT]: LINE | LINE_ANSWER,
 };
 
@@ -142,7 +143,15 @@ export interface Timing {
   readonly delayFrames: number;
 }
 
+export interface Pong {
+  /** The room's time when the ping arrived. */
+  readonly timeMs: number;
+  /** How long the room has kept it, which is no part of the round trip. */
+  readonly heldMs: number;
+}
+
 export interface Batch {
+  readonly pong: Pong | undefined;
   readonly answers: readonly Answer[];
   readonly early: readonly Early[];
   readonly frames: readonly CommittedFrame[];
@@ -163,7 +172,8 @@ export type Downstream =
   | { readonly type: ChunkType; readonly chunksLeft: number; readonly chunk: Uint8Array }
   | ({ readonly type: typeof FRAMES } & Batch)
   | { readonly type: typeof EARLY; readonly early: readonly Early[] }
-  | { readonly type: typeof PONG | typeof ASLEEP; readonly timeMs: number }
+  | { readonly type: typeof PONG; readonly pong: Pong }
+  | { readonly type: typeof ASLEEP; readonly timeMs: number }
   | ({ readonly type: typeof CLOCK } & Timing)
   | { readonly type: typeof BEAT }
   | { readonly type: typeof RECEIPTS; readonly receipts: readonly Receipt[] }
@@ -207,6 +217,9 @@ function writeAnswer(writer: Writer, answer: Answer): void {
   if (rejectedMask) writer.uint(rejectedMask);
 }
 
+const writePong = (writer: Writer, { timeMs, heldMs }: Pong): Writer =>
+  writer.int(Math.round(timeMs)).uint(Math.round(heldMs));
+
 /**
  * Makes one FRAMES message of several that hold only frames, and of an EARLY message. Nothing in them
  * is encoded again.
@@ -215,11 +228,16 @@ export function joinFrames(
   messages: readonly Bytes[],
   answers: readonly Answer[] = [],
   early?: Bytes,
+  pong?: Pong,
 ): Bytes {
-  const head = startShort(FRAMES | (answers.length && ANSWERS) | (early ? EARLY_INPUTS : 0));
-  if (answers.length) head.list(answers, (answer) => writeAnswer(head, answer));
+  const flags = (answers.length && ANSWERS) | (early ? EARLY_INPUTS : 0) | (pong ? WITH_PONG : 0);
+  const head = startShort(FRAMES | flags);
+  if (pong) writePong(head, pong);
+  if (answers.length) head.uint(answers.length);
+  for (const answer of answers) writeAnswer(head, answer);
   if (early) head.raw(early.subarray(1));
-  let end = messages.reduce((sum, { length }) => sum + length - 1, head.length);
+  let end = head.length;
+  for (const { length } of messages) end += length - 1;
   const whole = new Uint8Array(end);
   // From the last, so that each one's header is overwritten by what comes before it.
   for (let i = messages.length - 1; i >= 0; i--) {
@@ -227,8 +245,7 @@ export function joinFrames(
     end -= message.length - 1;
     whole.set(message, end - 1);
   }
-  whole.set(head.finish());
-  return whole;
+  return head.copyTo(whole);
 }
 
 export function encodeEarly(inputs: readonly Early[]): Bytes {
@@ -240,8 +257,8 @@ export function encodeEarly(inputs: readonly Early[]): Bytes {
   return writer.finish();
 }
 
-export const encodePong = (timeMs: number): Bytes =>
-  startShort(PONG).int(Math.round(timeMs)).finish();
+export const encodePong = (timeMs: number, heldMs = 0): Bytes =>
+  writePong(startShort(PONG), { timeMs, heldMs }).finish();
 
 export const encodeClock = ({ leadMs, delayFrames }: Timing): Bytes =>
   startShort(CLOCK).uint(leadMs).uint(delayFrames).finish();
@@ -282,6 +299,8 @@ function readAnswer(reader: Reader): Answer {
   };
 }
 
+const readPong = (reader: Reader): Pong => ({ timeMs: reader.int(), heldMs: reader.uint() });
+
 const readEarly = (reader: Reader): Early[] =>
   reader.list(() => {
     const [id, frame, patch] = [reader.uint(), reader.uint(), readPatch(reader)];
@@ -305,15 +324,17 @@ function read(reader: Reader): Downstream {
     case PAYLOAD:
       return { type, chunksLeft: reader.uint(), chunk: reader.blob() };
     case FRAMES: {
+      const pong = header & WITH_PONG ? readPong(reader) : undefined;
       const answers = header & ANSWERS ? reader.list(() => readAnswer(reader)) : [];
       const early = header & EARLY_INPUTS ? readEarly(reader) : [];
       const frames: CommittedFrame[] = [];
       while (reader.left) frames.push(readFrame(reader));
-      return { type, answers, early, frames };
+      return { type, pong, answers, early, frames };
     }
     case EARLY:
       return { type, early: readEarly(reader) };
     case PONG:
+      return { type, pong: readPong(reader) };
     case ASLEEP:
       return { type, timeMs: reader.int() };
     case CLOCK:

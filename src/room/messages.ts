@@ -1,7 +1,6 @@
 // What a room does with each message of a socket that has joined.
 import { malformed } from "../base/bytes.ts";
 import { BEAT, encodeBeat } from "../protocol/beat.ts";
-import { encodePong } from "../protocol/downstream.ts";
 import {
   type Acknowledgement,
   CHAT,
@@ -22,7 +21,7 @@ import type { Room } from "./room.ts";
 
 function acknowledge(match: Match | undefined, peer: Peer, ack: Acknowledgement): void {
   match?.connections.acknowledge(peer, ack);
-  if (ack.pings) peer.send(encodePong(match?.clock.timeMs ?? 0));
+  if (ack.pings) peer.pong(match?.clock.timeMs ?? 0, !!match?.sendsSoonTo(peer));
 }
 
 function dispatch(room: Room, peer: Peer, message: Upstream): void {

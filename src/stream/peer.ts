@@ -3,7 +3,13 @@ import { fail, RollroomError } from "../base/error.ts";
 import { TokenBucket } from "../base/token-bucket.ts";
 import { BEAT, beatAsBytes } from "../protocol/beat.ts";
 import { CLOSE_FINAL, CLOSE_NORMAL, CLOSE_PASSING, isPassing } from "../protocol/closing.ts";
-import { type Answer, encodeAsleep, encodeError, joinFrames } from "../protocol/downstream.ts";
+import {
+  type Answer,
+  encodeAsleep,
+  encodeError,
+  encodePong,
+  joinFrames,
+} from "../protocol/downstream.ts";
 import { COMMAND_BYTES_PER_MS, RESTING_SILENCE_MS, SILENCE_MS } from "../protocol/limits.ts";
 import {
   CONFIRM,
@@ -61,7 +67,9 @@ export class Peer {
   readonly #snapshots = new TokenBucket(SNAPSHOT_REQUESTS_PER_MINUTE / 60_000, 60_000);
   /** Of the last input or confirmation, from which the next counts its own. */
   #lastFrame = 0;
-  #answers: Answer[] = [];
+  readonly #answers: Answer[] = [];
+  /** A ping that waits for frames: the match's time at its arrival, and this peer's. */
+  #ping: { readonly timeMs: number; readonly atMs: number } | undefined;
   /** Frames have ended its rest, and it has yet to show that it is still there. */
   #isInDoubt = false;
 
@@ -155,6 +163,17 @@ export class Peer {
     this.#answers.push(answer);
   }
 
+  /**
+   * Answers the ping that has just been read. `timeMs` is the match's. With `mayWait` the answer goes
+   * with the next frames, which saves a message, or else ahead of the next answer.
+   */
+  pong(timeMs: number, mayWait: boolean): void {
+    const [earlier, atMs] = [this.#ping, this.heardAtMs];
+    if (earlier) this.send(encodePong(earlier.timeMs, atMs - earlier.atMs));
+    this.#ping = mayWait ? { timeMs, atMs } : undefined;
+    if (!mayWait) this.send(encodePong(timeMs));
+  }
+
   /** `frames` is a FRAMES message, which other peers are sent too. */
   sendFrames(frames: Bytes, nowMs: number): void {
     if (this.resting) {
@@ -162,13 +181,15 @@ export class Peer {
       this.#isInDoubt = true;
       this.heardAtMs = nowMs;
     }
-    if (!(this.#answers.length || this.early)) {
+    const ping = this.#ping;
+    if (!(this.#answers.length || this.early || ping)) {
       this.send(frames);
       return;
     }
-    this.send(joinFrames([frames], this.#answers, this.early));
-    this.#answers = [];
-    this.early = undefined;
+    const pong = ping && { timeMs: ping.timeMs, heldMs: nowMs - ping.atMs };
+    this.send(joinFrames([frames], this.#answers, this.early, pong));
+    this.#answers.length = 0;
+    this.early = this.#ping = undefined;
   }
 
   close(error?: RollroomError): void {

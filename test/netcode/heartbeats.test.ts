@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { decodeDownstream, FRAMES, PONG } from "../../src/protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../src/protocol/limits.ts";
 import { decodeUpstream, PING } from "../../src/protocol/upstream.ts";
 import { defineGame, input } from "../../src/sim/index.ts";
+import { Peer } from "../../src/stream/peer.ts";
 import { play, seated } from "../support/play.ts";
 
 /** A WebSocket's header and mask. */
@@ -56,3 +58,35 @@ test.each([20, 125, 400, 625, 10_000])(
     expect(rttMs).toBeCloseTo(90, 0);
   },
 );
+
+test.each([
+  ["go with the frames", { sendRateHz: 20 }, false],
+  ["do not wait for frames that are far apart", { sendRateHz: 10 }, true],
+])("a player's pongs %s, and give the link's own round trip", (_, room, goAlone) =>
+  play(
+    (world) => {
+      const player = seated(world, { link: { rttMs: 90 } });
+      const { client } = player;
+      const received = vi.spyOn(client, "receive");
+      world.run(3000);
+      const messages = received.mock.calls.map(([bytes]) => decodeDownstream(bytes));
+      const pongs = messages.filter(({ pong }) => pong);
+      expect(pongs.map(({ type }) => type)).toEqual(Array(6).fill(goAlone ? PONG : FRAMES));
+      expect(pongs.some(({ pong }) => pong.heldMs > 2)).toBe(!goAlone);
+      expect(Math.abs(player.stats.rttMs - 90)).toBeLessThanOrEqual(0.5);
+    },
+    { game, room },
+  ),
+);
+
+test("a pong that no frame took along goes ahead of the next", () => {
+  const sent = [];
+  const peer = new Peer({ send: (bytes) => sent.push(decodeDownstream(bytes).pong) }, 60, {}, 0);
+  peer.pong(1000, true);
+  peer.heardAtMs = 500;
+  peer.pong(1500, false);
+  expect(sent).toEqual([
+    { timeMs: 1000, heldMs: 500 },
+    { timeMs: 1500, heldMs: 0 },
+  ]);
+});

@@ -22,6 +22,9 @@ test("frames and their answers come back as they were sent", () =>
     expect(down.decodeDownstream(answered)).toMatchObject({ frames, answers });
     const whole = down.joinFrames([shared], answers, down.encodeEarly(inputs));
     expect(down.decodeDownstream(whole)).toMatchObject({ frames, answers, early: inputs });
+    const pong = { timeMs: -frames.length - 1, heldMs: 50 * answers.length };
+    const ponged = down.joinFrames([shared], answers, undefined, pong);
+    expect(down.decodeDownstream(ponged)).toMatchObject({ frames, answers, pong });
   }));
 
 test("inputs and confirmations come back as they were sent, after any frame", () =>

@@ -11,6 +11,7 @@ import {
   ERROR,
   FRAMES,
   PONG,
+  type Pong,
   SNAPSHOT,
   WELCOME,
   type Welcome,
@@ -179,13 +180,10 @@ export class LightClient implements Member {
     const { clock, timed } = this.#group;
     const { tally } = this.#crowd;
     if (message.type === FRAMES) {
+      if (message.pong) this.#ponged(message.pong, nowMs);
       this.#framesCame(message, stream, nowMs);
     } else if (message.type === PONG) {
-      const sentMs = this.#connection.ponged();
-      if (!(this.plays && this.#isTimed)) return;
-      this.#connection.measured(nowMs - sentMs);
-      tally.roundTrips.add(nowMs - sentMs);
-      clock.ponged(sentMs, message.timeMs, nowMs);
+      this.#ponged(message.pong, nowMs);
     } else if (message.type === WELCOME) {
       const { welcome } = message;
       if (this.#held && this.#held.createdAtMs !== welcome.createdAtMs) {
@@ -210,6 +208,15 @@ export class LightClient implements Member {
     } else if (message.type === ERROR) {
       throw message.error;
     }
+  }
+
+  #ponged({ timeMs, heldMs }: Pong, nowMs: number): void {
+    const sentMs = this.#connection.ponged();
+    if (!(this.plays && this.#isTimed)) return;
+    const backMs = nowMs - heldMs;
+    this.#connection.measured(Math.max(0, backMs - sentMs));
+    this.#crowd.tally.roundTrips.add(backMs - sentMs);
+    this.#group.clock.ponged(sentMs, timeMs, backMs);
   }
 
   #framesCame({ answers, frames }: Batch, stream: Stream, nowMs: number): void {

@@ -48,6 +48,7 @@ export function dispatch(
       break;
     case FRAMES:
       connection.endRest();
+      if (message.pong) receiver.pong(message.pong, nowMs);
       for (const answer of message.answers) scheduler.answered(answer, clock.lead);
       for (const frame of message.frames) {
         // A listener may have left.
@@ -61,7 +62,7 @@ export function dispatch(
       for (const input of message.early) mode.early?.(input, clock.screenPosition(nowMs));
       return;
     case PONG:
-      receiver.pong(message.timeMs, nowMs);
+      receiver.pong(message.pong, nowMs);
       return;
     case CLOCK:
       clock.sharedLeadMs = message.leadMs;

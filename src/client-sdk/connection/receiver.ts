@@ -1,5 +1,5 @@
 import { concat, fromUtf8, malformed } from "../../base/bytes.ts";
-import { type ChunkType, PAYLOAD, type Welcome } from "../../protocol/downstream.ts";
+import { type ChunkType, PAYLOAD, type Pong, type Welcome } from "../../protocol/downstream.ts";
 import { framesIn } from "../../protocol/limits.ts";
 import { unpack } from "../../protocol/packing.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
@@ -95,12 +95,12 @@ export class Receiver {
     if (this.#parts.mode.frame >= welcome.frame) this.#goLive(welcome, nowMs);
   }
 
-  pong(timeMs: number, nowMs: number): void {
+  pong({ timeMs, heldMs }: Pong, nowMs: number): void {
     const { mode, clock, connection, scheduler } = this.#parts;
     const sentMs = connection.ponged();
     // Earlier pings were answered by a clock that the room may since have rebased.
     if (sentMs < this.liveAtMs) return;
-    const rttMs = Math.max(0, nowMs - sentMs);
+    const rttMs = Math.max(0, nowMs - sentMs - heldMs);
     connection.measured(rttMs);
     // Room time stands still while the match sleeps.
     if (!this.#welcome?.playerId || asksToSleep(mode.simulation)) return;

@@ -9,6 +9,7 @@ import type { Peer } from "../../stream/peer.ts";
 import type { KeptSocket } from "../../stream/transport.ts";
 import type { Deliveries } from "../backend/deliveries.ts";
 import type { RoomContext } from "../context.ts";
+import { MAX_TICK_GAP_MS } from "../limits.ts";
 import type { CreateRoomMode, RoomMode } from "../mode.ts";
 import { isAbandoned } from "../seats/claims.ts";
 import type { Grant } from "../seats/grant.ts";
@@ -159,6 +160,18 @@ export class Match {
     // Only someone who has yet to confirm an open frame can hold the horizon back.
     const confirmedFrame = head > this.simulation.frame ? this.connections.confirmedFrame : head;
     this.#mode.inputQueued({ seat, input, isNews, spareMs, head, confirmedFrame });
+  }
+
+  /**
+   * Whether a pong may wait for `peer`'s next frames. The time that those take to make would count as
+   * the link's, and a shared clock is read off the round trip.
+   */
+  sendsSoonTo(peer: Peer): boolean {
+    const { game, settings, port } = this.#room;
+    const isOften = Math.min(game.tickRate, settings.sendRateHz) * MAX_TICK_GAP_MS >= 1000;
+    const makesFrames = this.running && !(this.sleep.asleep || this.ended);
+    const isExact = port.framesAreQuick() && !this.#sharedClock;
+    return isOften && makesFrames && isExact && !!this.connections.seatOf(peer);
   }
 
   linkReported(peer: Peer, report: LinkReport): void {
