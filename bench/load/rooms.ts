@@ -21,6 +21,8 @@ export type ServerName = (typeof SERVERS)[number];
 
 /** For the joins to pass, and for a few pongs to place each room's clock. */
 const SETTLE_MS = 1500;
+/** An engine goes on compiling for a long while, on threads whose time counts too. */
+const WARM_UP_TURNS = 3;
 const ROOMS_AT_ONCE = 4;
 /** Rooms on a core are derived for a core that is this busy, since a full one keeps no time. */
 const BUSY_SHARE = 0.8;
@@ -83,14 +85,15 @@ const takeTurn = (server: Server, script: Script, { rooms, seconds }: Load) =>
 type Reading = Awaited<ReturnType<typeof takeTurn>>;
 
 /**
- * The servers take turns at one load, after a turn each to warm up. Each round's CPU is compared with
+ * The servers take turns at one load, after a longer one each to warm up. Each round's CPU is compared with
  * the last server's in that round, so that the machine's slow spells fall on both sides of a ratio.
  */
 export async function compare(name: HostName, names: ServerName[], script: Script, load: Load) {
   const all: (Server & { readings: Reading[] })[] = [];
   try {
     for (const server of names) all.push({ ...(await start(name, server)), readings: [] });
-    for (const server of all) await takeTurn(server, script, load);
+    const warmUp = { ...load, seconds: WARM_UP_TURNS * load.seconds };
+    for (const server of all) await takeTurn(server, script, warmUp);
     for (let round = 0; round < load.rounds; round++) {
       for (const server of round % 2 ? all.toReversed() : all) {
         server.readings.push(await takeTurn(server, script, load));
