@@ -20,9 +20,17 @@ function withExactStrings(value: unknown): unknown {
   return copy;
 }
 
-/** A view of a buffer that nothing else has, which saves a copy of a large snapshot. */
-export const encodeBody = (document: object): Uint8Array =>
-  new Encoder().encodeSharedRef(withExactStrings(document));
+/** An encoder costs more to make than a batch does to encode. One that has grown past this is let go. */
+const KEPT_ENCODER_BYTES = 64 << 10;
+let encoder: Encoder | undefined;
+
+/** A view that holds until the next call, which saves a copy of a large snapshot. */
+export function encodeBody(document: object): Uint8Array {
+  encoder ??= new Encoder();
+  const body = encoder.encodeSharedRef(withExactStrings(document));
+  if (body.length > KEPT_ENCODER_BYTES) encoder = undefined;
+  return body;
+}
 
 /** The document's byte arrays are views of `body`. */
 export function decodeBody(body: Uint8Array): unknown {

@@ -9,6 +9,7 @@ export class Compressor {
   readonly #jobs: { type: ChunkType; bytes: Uint8Array; made: Chunks }[] = [];
   /** What is left of this tick's slice. */
   #allowed: number;
+  #hasNewChunks = false;
 
   constructor(tickRate: number) {
     this.#chunksPerTick = Math.ceil((PACKED_BYTES_PER_MS * 1000) / tickRate / CHUNK_BYTES);
@@ -33,9 +34,13 @@ export class Compressor {
     if (at >= 0) this.#jobs.splice(at, 1);
   }
 
-  tick(): void {
+  /** Returns whether any chunk was made since the last tick. */
+  tick(): boolean {
     this.#allowed = this.#chunksPerTick;
     this.#work();
+    const hasNewChunks = this.#hasNewChunks;
+    this.#hasNewChunks = false;
+    return hasNewChunks;
   }
 
   #work(): void {
@@ -45,6 +50,7 @@ export class Compressor {
       const packed = pack(job.bytes.subarray(start, start + CHUNK_BYTES));
       chunks.push(encodeChunk(count - 1 - chunks.length, packed, job.type));
       this.#allowed--;
+      this.#hasNewChunks = true;
       if (chunks.length === count) this.#jobs.shift();
     }
   }

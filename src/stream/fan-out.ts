@@ -78,6 +78,7 @@ export class FanOut {
 
   /** A tick has passed, though the match has ended or sleeps. */
   idle(): void {
+    if (!this.#delayFrames) return;
     this.#newestByTick[++this.#ticks % (this.#delayFrames + 1)] = this.frame;
   }
 
@@ -131,7 +132,7 @@ export class FanOut {
   }
 
   #newestFor(peer: Peer): number {
-    if (!peer.spectates) return this.frame;
+    if (!(this.#delayFrames && peer.spectates)) return this.frame;
     const tick = this.#ticks - this.#delayFrames;
     const ring = this.#newestByTick;
     return tick < 0 ? (ring[0] as number) + tick : (ring[tick % (this.#delayFrames + 1)] as number);

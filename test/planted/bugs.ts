@@ -19,6 +19,22 @@ const admin = [
   },
 ];
 
+const pongs = { file: "src/stream/peer.ts", tests: ["netcode/heartbeats"] };
+const heldPongs = [
+  {
+    name: "a pong's wait for the frames counts as the link's",
+    find: "heldMs: nowMs - ping.atMs",
+    replace: "heldMs: 0",
+    ...pongs,
+  },
+  {
+    name: "a pong that no frame took along is lost",
+    find: "if (earlier) this.send(encodePong(earlier.timeMs, atMs - earlier.atMs));",
+    replace: "",
+    ...pongs,
+  },
+];
+
 const sharedClock = { file: "src/room/match/shared-clock.ts", tests: ["netcode/shared-clock"] };
 const presence = { tests: ["netcode/presence"] };
 const duels = [
@@ -566,6 +582,7 @@ export const BUGS = [
   ...admin,
   ...cluster,
   ...duels,
+  ...heldPongs,
   ...wire,
   ...storage,
   ...seats,

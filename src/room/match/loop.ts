@@ -254,8 +254,7 @@ export class Loop {
 
   #send(headBefore: number, hasWoken: boolean): void {
     const { room, seats, compressor, durability, connections, mode, sleep, clock } = this.#match;
-    compressor.tick();
-    connections.sendChunks();
+    if (compressor.tick()) connections.sendChunks();
     const cannotWait = this.#ended || hasWoken || sleep.asleep;
     if (cannotWait || startsBatch(room, headBefore, clock.head)) mode.send(clock.head);
     if (seats.rekeyed) durability.secureChanges();

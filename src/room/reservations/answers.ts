@@ -15,9 +15,9 @@ export function occupancyOf({ match, journal, reservations }: Lifecycle): Occupa
 
 /** The lobby made the room for players who never came, and there is nothing in it to keep. */
 export function isUnused({ match, journal, reservations }: Lifecycle): boolean {
+  if (match?.seats.all.length) return false;
   const { placement, nextId } = journal?.meta ?? {};
-  if (!placement || placement.coded || nextId !== 1) return false;
-  return reservations?.held === 0 && !match?.seats.all.length;
+  return !!placement && !placement.coded && nextId === 1 && reservations?.held === 0;
 }
 
 /** @throws what creating or opening the room throws. */

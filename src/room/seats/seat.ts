@@ -1,5 +1,4 @@
 import { malformed } from "../../base/bytes.ts";
-import { same } from "../../base/equal.ts";
 import { fail, RollroomError } from "../../base/error.ts";
 import { fromJson, toJson } from "../../base/json.ts";
 import {
@@ -211,8 +210,9 @@ export class Seat {
     const { game, figures } = this.#room;
     const { layout, tickRate } = game;
     const values = applyPatch(layout.neutral, patch);
+    const last = this.newestInput;
     if (patch.length > values.length || !layout.inRange(values)) malformed("an input out of range");
-    if (frame < (this.#queue.at(-1)?.frame ?? 0)) malformed("an input for an earlier frame");
+    if (frame < (last?.frame ?? 0)) malformed("an input for an earlier frame");
     if (frame > head + framesIn(MAX_AHEAD_MS, tickRate)) {
       malformed(`an input over ${MAX_AHEAD_MS} ms ahead of the room`);
     }
@@ -229,13 +229,13 @@ export class Seat {
       return { index, json: trimJson(game, parser, command.json), request };
     });
     figures.inputs++;
-    const guessed = layout.carry(this.#queue.at(-1)?.values ?? this.#held);
+    const guessed = layout.carry(last?.values ?? this.#held);
     const seen = this.rewindLimit?.apply({ values, commands, seen: input.seen }, guessed, spareMs);
-    const seq = (this.#queue.at(-1)?.seq ?? this.settledSeq) + 1;
+    const seq = (last?.seq ?? this.settledSeq) + 1;
     const heldUntilFrame = earliestFrame > frame ? earliestFrame : undefined;
     this.#queue.push({ seq, frame, heldUntilFrame, values, commands: checked, seen, spareMs });
     this.confirmedFrame = frame;
-    const isNews = commands.length > 0 || !!seen || !same(values, guessed);
+    const isNews = commands.length > 0 || !!seen || values.some((it, i) => it !== guessed[i]);
     this.#played ||= isNews;
     return isNews;
   }
@@ -268,7 +268,8 @@ export class Seat {
       this.#queue,
       frame,
     );
-    for (const input of this.#queue.splice(0, count)) {
+    for (let taken = 0; taken < count; taken++) {
+      const input = this.#queue.shift() as QueuedInput;
       if (input.frame < frame) figures.lateInputs++;
       this.settledSeq = input.seq;
       this.answers.applied(input, frame);

@@ -291,7 +291,7 @@ export class RoomRunner<Env> {
       room.unload();
     }
     this.#schedule();
-    if (journal?.meta.placement?.queue && (isTick || !room.running || room.asleep))
+    if ((isTick || !room.running || room.asleep) && journal?.meta.placement?.queue)
       this.#notifier.observe(nowMs);
     this.#backend.startCalls();
   }
