@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { Client } from "../../src/client-sdk/client.ts";
 import { decodeDownstream, FRAMES, PONG } from "../../src/protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../src/protocol/limits.ts";
 import { decodeUpstream, PING } from "../../src/protocol/upstream.ts";
@@ -65,9 +66,9 @@ test.each([
 ])("a player's pongs %s, and give the link's own round trip", (_, room, goAlone) =>
   play(
     (world) => {
+      const received = vi.spyOn(Client.prototype, "receive");
       const player = seated(world, { link: { rttMs: 90 } });
-      const { client } = player;
-      const received = vi.spyOn(client, "receive");
+      received.mockClear();
       world.run(3000);
       const messages = received.mock.calls.map(([bytes]) => decodeDownstream(bytes));
       const pongs = messages.filter(({ pong }) => pong);
