@@ -100,20 +100,9 @@ export class Writer {
     return this.#bytes.slice(0, this.length);
   }
 
-  /** @internal Puts the few bytes that were written at the start of `target`, and returns that. */
-  copyTo(target: Bytes): Bytes {
-    for (let i = 0; i < this.length; i++) target[i] = this.#bytes[i] as number;
-    return target;
-  }
-
-  /** @internal A view of what was written from `start` on. It holds until the writer is rewound. */
-  since(start: number): Bytes {
-    return this.#bytes.subarray(start, this.length);
-  }
-
-  /** A copy of a part of what is written. */
-  slice(from: number, to: number): Bytes {
-    return this.#bytes.slice(from, to);
+  /** A view of a part of what is written. It holds until the writer is rewound. */
+  subarray(start: number, end = this.length): Bytes {
+    return this.#bytes.subarray(start, end);
   }
 
   #reserve(count: number): void {

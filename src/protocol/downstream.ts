@@ -245,7 +245,8 @@ export function joinFrames(
     end -= message.length - 1;
     whole.set(message, end - 1);
   }
-  return head.copyTo(whole);
+  whole.set(head.finish());
+  return whole;
 }
 
 export function encodeEarly(inputs: readonly Early[]): Bytes {

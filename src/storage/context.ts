@@ -19,7 +19,7 @@ export interface OpenBatch {
   readonly count: number;
   /** How many bytes of `frames` those are. It goes on growing, and a host must keep no later ones. */
   readonly length: number;
-  readonly frames: { slice(from: number, to: number): Uint8Array };
+  readonly frames: { subarray(from: number, to: number): Uint8Array };
 }
 
 export interface StoragePort {

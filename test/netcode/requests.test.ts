@@ -327,7 +327,7 @@ test("a host that keeps unwritten frames is given none with a request, whose rec
   await play(
     (world) => {
       world.server.storage.keepOpenBatch = ({ frames, length }) => {
-        const records = readBatch(frames.slice(0, length)).map(({ record }) => record);
+        const records = readBatch(frames.subarray(0, length)).map(({ record }) => record);
         for (const { json } of records.flatMap(({ commands }) => commands)) kept.add(json);
       };
       const ada = seated(world);

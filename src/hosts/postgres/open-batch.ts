@@ -32,7 +32,7 @@ export class OpenBatchRows {
     }
     this.#end = length;
     const writer = new Writer().uint(STORAGE_FORMAT).uint(generation).uint(after).f64(atMs);
-    writer.uint(this.#start).blob(frames.slice(this.#start, length));
+    writer.uint(this.#start).blob(frames.subarray(this.#start, length));
     rows.set(PREFIX + this.#row, writer.finish());
   }
 }

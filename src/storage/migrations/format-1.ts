@@ -69,7 +69,7 @@ function batchOf(bytes: Uint8Array): { bytes: Uint8Array; cutShort?: true } {
   let [sound, toLastHash] = [0, 0];
   for (const reader = new Reader(bytes); reader.left; ) {
     const frame = nextFrame(reader);
-    if (!frame) return { bytes: writer.slice(0, sound), cutShort: true };
+    if (!frame) return { bytes: writer.subarray(0, sound), cutShort: true };
     writeStoredFrame(writer, frame);
     if (frame.hash !== null) [sound, toLastHash] = [toLastHash, writer.length];
   }

@@ -39,7 +39,7 @@ const DELETED = {
 function writePiece(writer: Writer, id: string, { batch, written }: Omit<Entry, "firstRow">): void {
   writer.text(id).uint(batch.generation).uint(batch.after).f64(batch.atMs);
   writer.uint(written.count).uint(batch.count - written.count);
-  writer.blob(batch.frames.slice(written.length, batch.length));
+  writer.blob(batch.frames.subarray(written.length, batch.length));
 }
 
 export class OpenBatches {

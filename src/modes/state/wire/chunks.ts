@@ -14,7 +14,7 @@ export class Chunks {
     const start = writer.length;
     try {
       fill(writer);
-      return writer.since(start);
+      return writer.subarray(start);
     } finally {
       if (writer.length > CHUNK_BYTES) this.#writer = new Writer(CHUNK_BYTES + 2048);
     }
