@@ -34,24 +34,23 @@ export class Writer {
   }
 
   u8(value: number): this {
-    this.#reserve(1);
-    this.#bytes[this.length++] = value;
+    this.reserve(1)[this.length++] = value;
     return this;
   }
 
   u32(value: number): this {
-    this.#reserve(4);
-    for (let shift = 0; shift < 32; shift += 8) this.#bytes[this.length++] = value >>> shift;
+    const bytes = this.reserve(4);
+    for (let shift = 0; shift < 32; shift += 8) bytes[this.length++] = value >>> shift;
     return this;
   }
 
   /** Any safe integer from 0, seven bits to the byte. */
   uint(value: number): this {
     let rest = value;
-    this.#reserve(8);
+    const bytes = this.reserve(8);
     // `|` keeps the low bits of any integer, and the array keeps the lowest eight of those.
-    for (; rest > 127; rest = Math.floor(rest / 128)) this.#bytes[this.length++] = rest | 128;
-    this.#bytes[this.length++] = rest;
+    for (; rest > 127; rest = Math.floor(rest / 128)) bytes[this.length++] = rest | 128;
+    bytes[this.length++] = rest;
     return this;
   }
 
@@ -66,18 +65,8 @@ export class Writer {
   }
 
   raw(bytes: Uint8Array): this {
-    this.#reserve(bytes.length);
-    this.#bytes.set(bytes, this.length);
+    this.reserve(bytes.length).set(bytes, this.length);
     this.length += bytes.length;
-    return this;
-  }
-
-  /** @internal Appends a short part of what `source` has written, for less than a view would cost. */
-  copy(source: Writer, start: number, end: number): this {
-    this.#reserve(end - start);
-    const [from, to] = [source.#bytes, this.#bytes];
-    for (let i = start, at = this.length; i < end; i++) to[at++] = from[i] as number;
-    this.length += end - start;
     return this;
   }
 
@@ -105,12 +94,23 @@ export class Writer {
     return this.#bytes.subarray(start, end);
   }
 
-  #reserve(count: number): void {
-    if (this.length + count <= this.#bytes.length) return;
-    const grown = new Uint8Array(Math.max(this.length + count, 2 * this.length));
-    grown.set(this.#bytes);
-    this.#bytes = grown;
+  /** Makes room for `count` more bytes, and gives the buffer. It holds until the next write. */
+  reserve(count: number): Bytes {
+    if (this.length + count > this.#bytes.length) {
+      const grown = new Uint8Array(Math.max(this.length + count, 2 * this.length));
+      grown.set(this.#bytes);
+      this.#bytes = grown;
+    }
+    return this.#bytes;
   }
+}
+
+/** Appends a short part of what `source` has written, for less than a view would cost. */
+export function appendPart(writer: Writer, source: Writer, start: number, end: number): void {
+  const to = writer.reserve(end - start);
+  const from = source.reserve(0);
+  for (let i = start, at = writer.length; i < end; i++) to[at++] = from[i] as number;
+  writer.length += end - start;
 }
 
 export const malformed = (why: string): never => fail("bad_message", `Malformed data: ${why}.`);

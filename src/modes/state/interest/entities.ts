@@ -1,6 +1,6 @@
 // The room's record of one collection that `interest` names: where its entities are, and which of
 // them changed. It is brought up to date once for all viewers.
-import { Writer } from "../../../base/bytes.ts";
+import { appendPart, Writer } from "../../../base/bytes.ts";
 import { fail } from "../../../base/error.ts";
 import { forEachEntity, type Located } from "../../../sim/interest/entities.ts";
 import type { Area, Place } from "../../../sim/interest/near.ts";
@@ -243,7 +243,7 @@ export class Entities {
       writeDelta(deltas, old, entity.tree, this.roundingOf(entity));
       entity.deltaEnd = deltas.length;
     }
-    writer.copy(deltas, entity.deltaStart, entity.deltaEnd);
+    appendPart(writer, deltas, entity.deltaStart, entity.deltaEnd);
   }
 
   /** All that the collection holds, with a place or not. */
