@@ -12,6 +12,8 @@ export class Activity {
   #actedAtMs = 0;
   #changedAtMs = 0;
   #eventFrame = 0;
+  /** The last one in which no one held anything. A change makes a new roster. */
+  #restingRoster: Roster | undefined;
 
   constructor(room: RoomContext) {
     this.#room = room;
@@ -48,9 +50,13 @@ export class Activity {
     const { clock, game } = this.#room;
     if (this.#eventFrame > fallbackFrame) return false;
     if (clock.nowMs - this.#changedAtMs < STILL_AFTER_MS) return false;
+    if (roster === this.#restingRoster) return true;
     const holdsNothing = ({ values }: Member): boolean =>
       game.layout.release(values).every((released, i) => released === values[i]);
-    if (roster.every(holdsNothing)) return true;
+    if (roster.every(holdsNothing)) {
+      this.#restingRoster = roster;
+      return true;
+    }
     // A key that is held down sends nothing, and is play all the same.
     this.#changedAtMs = clock.nowMs;
     return false;
