@@ -89,12 +89,12 @@ export class Writer {
     return this.#bytes.slice(0, this.length);
   }
 
-  /** A view of a part of what is written. It holds until the writer is rewound. */
+  /** @internal A view of a part of what is written. It holds until the writer is rewound. */
   subarray(start: number, end = this.length): Bytes {
     return this.#bytes.subarray(start, end);
   }
 
-  /** Makes room for `count` more bytes, and gives the buffer. It holds until the next write. */
+  /** @internal Makes room for `count` more bytes, and gives the buffer. It holds until the next write. */
   reserve(count: number): Bytes {
     if (this.length + count > this.#bytes.length) {
       const grown = new Uint8Array(Math.max(this.length + count, 2 * this.length));
