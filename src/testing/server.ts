@@ -146,7 +146,7 @@ export class VirtualServer {
       new Handshakes(deploymentOf(this.game, this.#options), {
         use: (_id, _demand, work) => work(this.load()),
         spend: () => true,
-        now: () => this.wallMs,
+        now: () => this.#time.nowMs,
         setTimer: (ms, run) =>
           this.processor.setTimer(ms, () => life === this.#handshakes && run()),
       });
@@ -182,7 +182,7 @@ export class VirtualServer {
   /** Drops a sleeping room from memory if it has no timer, and leaves its sockets open. Returns whether it did. */
   hibernate(): boolean {
     const { runner } = this;
-    if (!(runner?.room.asleep && runner.idle)) return false;
+    if (!(runner?.room.asleep && runner.idle && this.#handshakes?.idle !== false)) return false;
     runner.room.unload();
     return true;
   }

@@ -143,14 +143,19 @@ test("a spectator and a late window work over datagrams", () =>
     { link: { ...LOSSY, lossBurstMs: 30, reorder: 0.1 }, room: { lateWindowFrames: 6 } },
   ));
 
-test("the hello of a page that was reloaded, held up by a loss, does not take the new page's seat", () =>
-  play((world) => {
-    const player = world.join({ link: { rttMs: 50 }, play: false });
-    world.run(49);
-    player.setLink({ rttMs: 4000 });
-    world.run(2);
-    player.setLink({ rttMs: 50 });
-    player.refresh();
-    world.run(3000);
-    expect([player.room.status, player.room.error]).toEqual(["connected", null]);
-  }));
+test.each([0, -3_600_000])(
+  "the hello of a page that was reloaded, held up by a loss, does not take the new page's seat, with the server's clock set by %i ms",
+  (byMs) =>
+    play((world) => {
+      const player = world.join({ link: { rttMs: 50 }, play: false });
+      world.run(49);
+      player.setLink({ rttMs: 4000 });
+      world.run(2);
+      player.setLink({ rttMs: 50 });
+      player.refresh();
+      world.run(50);
+      world.jumpClock(byMs);
+      world.run(3000);
+      expect([player.room.status, player.room.error]).toEqual(["connected", null]);
+    }),
+);

@@ -110,6 +110,17 @@ describe.each([
     }, options),
   );
 
+  test("stays in memory while a socket has yet to say hello, as a Durable Object with a timer does", () =>
+    play((world) => {
+      world.server.keepsSockets = true;
+      pair(world);
+      world.run(HOUR);
+      world.server.accept({ send() {}, close() {}, unsentBytes: () => 0 });
+      expect(world.server.hibernate()).toBe(false);
+      world.run(6000);
+      expect(world.server.hibernate()).toBe(true);
+    }, options));
+
   test("carries on with its sockets and its epoch after the host has dropped it from memory", () =>
     play((world) => {
       world.server.keepsSockets = true;

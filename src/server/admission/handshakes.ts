@@ -43,6 +43,11 @@ export class Handshakes<Env> {
     this.#owner = owner;
   }
 
+  /** No socket waits, so none has a timer. */
+  get idle(): boolean {
+    return !this.#waiting.size;
+  }
+
   /** `heldMs`: how long the socket and its hello were held up on their way here. */
   accept(roomId: string, caller: Caller<Env>, socket: Socket, heldMs = 0): SocketHandlers {
     const peer = new Peer(socket, 0, noFigures(), this.#owner.now());
