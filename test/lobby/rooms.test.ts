@@ -155,6 +155,8 @@ test("a code is read as people type it, and a wrong one makes no room", async ()
     `Join me: https://game.example/play?v=2&room=${id}. Now!`,
     `<game.example/r/${id}/?utm=chat>`,
     `https://game.example/#${id.slice(0, 3)}-${id.slice(3)}`,
+    `https://game.example/#/join?room=${id}&from=chat`,
+    `Play w/me, game #2: https://game.example/?code=${id}`,
   ]) {
     const room = await byCode(code);
     expect(room.id, code).toBe(id);

@@ -36,14 +36,19 @@ export async function createRoom(options: CreateRoomOptions): Promise<{ readonly
   return request(routeUrl(options.url, "/rooms", WITH_CODE), options, body);
 }
 
-/** The code in a pasted invitation: its link's `code` or `room`, or else the link's last word. */
-function codeInLink(pasted: string): string | undefined {
-  // Words and a full stop may stand around the link.
-  const link = pasted.split(/\s/).find((word) => /[/?#]\w/.test(word)) ?? "";
-  const [, path = "", query, fragment = ""] = /([^?#]*)([^#]*)(.*)/.exec(link.toLowerCase()) ?? [];
-  const values = new URLSearchParams(query);
+/** A link's `code` or `room`, or else its last word. A full stop may follow the link. */
+function codeInLink(link: string): string {
+  const [, path = "", query = "", fragment = ""] = /([^?#]*)([^#]*)(.*)/.exec(link) ?? [];
+  // A page that routes by its fragment has its parameters there.
+  const values = new URLSearchParams((query + fragment).toLowerCase().replace(/[?#]/g, "&"));
   const part = values.get("code") ?? values.get("room") ?? path + fragment;
-  return part.match(/[\w -]+/g)?.at(-1);
+  return part.match(/[\w -]+/g)?.at(-1) ?? "";
+}
+
+/** The code that was typed, or the first in a link of a pasted invitation. */
+function findCode(text: string): string | undefined {
+  const links = text.split(/\s/).filter((word) => /[/?#]\w/.test(word));
+  return [text, ...links.map(codeInLink)].map(tidyCode).find(isCode);
 }
 
 /**
@@ -60,8 +65,8 @@ export async function joinByCode<T extends GameTypes>(
   check("bad_option", "options", options, anObject);
   const { code, ...rest } = options;
   check("bad_option", "options.code", code, aString);
-  const roomId = tidyCode(codeInLink(code) ?? code);
-  if (!isCode(roomId)) {
+  const roomId = findCode(code);
+  if (!roomId) {
     fail(
       "room_not_found",
       `No room has this code. A code has ${CODE_LENGTH} characters, with no vowel, 0 or 1.`,
