@@ -187,14 +187,20 @@ test("the playground shows it as two players, who keep their seats and a true hi
   const kept = await replay();
   expect([kept.ok, kept.firstFrame <= before.firstFrame]).toEqual([true, true]);
 
-  edit(folder.path, "src/game.ts", "SPEED = 240", "SPEED = 100");
+  const slower = files.get("src/game.ts").replace("SPEED = 240", "SPEED = 100");
+  const throwing = slower.replace("player.dashedAt = ctx.frame", 'throw new Error("No dash.")');
+  writeFiles(folder.path, [["src/game.ts", throwing]]);
   await until(async () => (await notice())?.includes("The rules have changed"));
   expect((await frames()).min).toBeGreaterThan(kept.firstFrame);
   await until(async () => (await frames()).max > (await frames()).min + 10);
   expect(await replay()).toMatchObject({ ok: true });
 
-  // Each page finds its room by quick match, and names the fresh one to which it is sent.
+  // Each page finds its room by quick match, and names the fresh one to which it is sent. After a
+  // throw it could not give up its old seat, and asks for that first.
   await until(connected);
+  await page.click(".pane .title");
+  await page.keyboard.press("Space");
+  await until(async () => (await page.$$(".pane .error")).length === 2);
   await page.locator("button::-p-text(Fresh room)").click();
   const fresh = await until(() =>
     page.$eval("#room", ({ textContent }) => /^playground-/.test(textContent) && textContent),
