@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { beforeAll, expect, test } from "vitest";
 
-const SDK_BUDGET_BYTES = 35_500;
+const SDK_BUDGET_BYTES = 36_000;
 
 const CORES = ["base", "sim", "protocol", "stream", "storage", "room", "client-sdk", "modes"];
 /** The table of folders in the docs: each with the layers that its last column names. */

@@ -69,4 +69,10 @@ test("each move is answered, and the backend is told whose turn it is", async ()
   expect(await move(server.url, "post", "ada", 3)).toBe("Sent, with 71 hours to spare.");
   await until(() => pushed.length === 2);
   expect(pushed).toEqual(["ada", "bob"].map((userId) => [userId, "Your turn.", "post"]));
+
+  // Whoever comes back to a match that is over is told so, and not to join again.
+  const asBob = { headers: { Authorization: "Bearer bob" } };
+  await server.kick("post", { userId: "ada" });
+  await until(async () => (await (await fetch(`${server.url}/rooms/post`, asBob)).json()).result);
+  expect(await move(server.url, "post", "bob", 1)).toBe("The match ended before this request.");
 });

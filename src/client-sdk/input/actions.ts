@@ -51,6 +51,8 @@ export class Actions {
       const aborted = (): RollroomError =>
         new RollroomError("aborted", "The request was aborted.", { cause: signal?.reason });
       if (signal?.aborted) throw aborted();
+      if (mode.simulation.result !== null)
+        fail("room_ended", "The match ended before this request.");
       const abort = (): void => {
         scheduler.withdraw((it) => it === command);
         scheduler.requests.settle(command, aborted());
