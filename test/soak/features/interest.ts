@@ -5,22 +5,29 @@ const SIDE = 1000;
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /** In state mode: a page has what is near, and of the margin what it had. It looks at every entity. */
-function sightChecker(around, { report, same }) {
+function sightChecker(server, around, { report, same }) {
   const worlds = new Map();
   const entitiesOf = ({ wolves, bushes }) =>
     new Map([...wolves, ...bushes.map((bush) => [`${bush.x} ${bush.y}`, bush])]);
   return {
     committed({ epoch, frame, simulation: { state } }) {
       const { scouts, wolves, bushes } = state;
-      worlds.set(`${epoch} ${frame}`, structuredClone({ scouts, wolves, bushes }));
+      worlds.set(`${epoch} ${frame}`, {
+        ...structuredClone({ scouts, wolves, bushes }),
+        runner: server.runner,
+      });
     },
     started({ name }, client) {
       let had;
+      let runner;
       client.on("status", () => {
         had = undefined;
       });
       client.on("confirmed", ({ epoch, frame, state }) => {
         const world = worlds.get(`${epoch} ${frame}`);
+        // A room that has left memory does not know what a page had.
+        if (world?.runner !== runner) had = undefined;
+        runner = world?.runner;
         const [before, has] = [had, entitiesOf(state)];
         const [member] = client.mode.simulation.roster;
         // Spectators may start over from a keyframe, and skip what came between.
@@ -90,7 +97,8 @@ export const interest = {
           }
         },
         before(world) {
-          if (has.stateMode) world.checkers.push(sightChecker(around, { report, same }));
+          if (has.stateMode)
+            world.checkers.push(sightChecker(world.server, around, { report, same }));
         },
         play(room) {
           const { wolves, prowledFrames } = room.confirmed.state;
