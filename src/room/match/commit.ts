@@ -28,10 +28,12 @@ export function commitFrame(
   if (isRunning && sleep.isUsed) sleep.committed(record);
   activity.committed(record, frame);
   const { result } = simulation;
-  const committed = { record, hash: hashes.hashAfter(record, hasRequest) };
+  const tellsBackend =
+    emitted.length > 0 && emitted.some(({ name }) => port.backend.effects.includes(name));
+  const committed = { record, hash: hashes.hashAfter(record, hasRequest || tellsBackend) };
   journal.append(committed);
   if (hasRequest) durability.requestApplied();
-  if (emitted.length && port.backend.effects.length) deliveries.effects.add(frame, emitted);
+  if (tellsBackend) deliveries.effects.add(frame, emitted);
   mode.publish(committed);
   port.committed?.(journal.meta.epoch, simulation, committed, emitted);
 

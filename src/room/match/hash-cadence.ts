@@ -21,15 +21,20 @@ export class HashCadence {
     this.#hashedFrame = match.simulation.frame;
   }
 
-  /** Of the frame that was just made from `record`, if it is to have one. @throws `bad_state` */
-  hashAfter(record: FrameRecord, hasRequest: boolean): number | null {
+  /**
+   * Of the frame that was just made from `record`, if it is to have one. `isPromised`: it has a request,
+   * or an effect for the backend.
+   *
+   * @throws `bad_state`
+   */
+  hashAfter(record: FrameRecord, isPromised: boolean): number | null {
     const { simulation } = this.#match;
-    if (simulation.result === null && !this.#isDue(record, hasRequest)) return null;
+    if (simulation.result === null && !this.#isDue(record, isPromised)) return null;
     this.#hashedFrame = simulation.frame;
     return simulation.hash();
   }
 
-  #isDue({ joins, leaves, events }: FrameRecord, hasRequest: boolean): boolean {
+  #isDue({ joins, leaves, events }: FrameRecord, isPromised: boolean): boolean {
     const { room, simulation, journal } = this.#match;
     const { frame } = simulation;
     const { tickRate } = room.game;
@@ -38,7 +43,7 @@ export class HashCadence {
     // The next frame may be days away.
     if (asksToSleep(simulation)) return true;
     // A restore vouches for frames by their hashes, and these were promised to someone.
-    if (hasRequest || joins.length + leaves.length + events.length) return true;
+    if (isPromised || joins.length + leaves.length + events.length) return true;
     const waited = frame - this.#hashedFrame;
     if ((waited + 1) * MIN_HASHES_PER_SECOND > tickRate) return true;
     const isPaidFor = waited * HASHED_BYTES_PER_SECOND >= journal.stateSize.bytes * tickRate;
