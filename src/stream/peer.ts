@@ -140,7 +140,9 @@ export class Peer {
   }
 
   /** Tells the client that no frame is coming. `timeMs` is the match's. */
-  rest(timeMs: number, kept?: Omit<KeptSocket, "lastFrame">): void {
+  rest(timeMs: number, nowMs: number, kept?: Omit<KeptSocket, "lastFrame">): void {
+    // The socket may outlive this peer, and its client would pair each later pong with the wrong ping.
+    this.#sendWaitingPong(nowMs);
     this.resting = true;
     this.send(encodeAsleep(timeMs));
     if (kept) this.#socket.keep?.({ ...kept, lastFrame: this.#lastFrame });
@@ -168,10 +170,10 @@ export class Peer {
    * with the next frames, which saves a message, or else ahead of the next answer.
    */
   pong(timeMs: number, mayWait: boolean): void {
-    const [earlier, atMs] = [this.#ping, this.heardAtMs];
-    if (earlier) this.send(encodePong(earlier.timeMs, atMs - earlier.atMs));
-    this.#ping = mayWait ? { timeMs, atMs } : undefined;
-    if (!mayWait) this.send(encodePong(timeMs));
+    const atMs = this.heardAtMs;
+    this.#sendWaitingPong(atMs);
+    if (mayWait) this.#ping = { timeMs, atMs };
+    else this.send(encodePong(timeMs));
   }
 
   /** `frames` is a FRAMES message, which other peers are sent too. */
@@ -199,6 +201,11 @@ export class Peer {
     if (this.resting) this.#socket.keep?.(null);
     if (error) refuse(this.#socket, error);
     else this.#socket.close(CLOSE_NORMAL, "");
+  }
+
+  #sendWaitingPong(nowMs: number): void {
+    if (this.#ping) this.send(encodePong(this.#ping.timeMs, nowMs - this.#ping.atMs));
+    this.#ping = undefined;
   }
 
   #endRest(): void {

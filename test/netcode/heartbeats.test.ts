@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { Client } from "../../src/client-sdk/client.ts";
-import { decodeDownstream, FRAMES, PONG } from "../../src/protocol/downstream.ts";
+import { ASLEEP, decodeDownstream, FRAMES, PONG } from "../../src/protocol/downstream.ts";
 import { HEARTBEAT_MS } from "../../src/protocol/limits.ts";
 import { decodeUpstream, PING } from "../../src/protocol/upstream.ts";
 import { defineGame, input } from "../../src/sim/index.ts";
@@ -89,5 +89,18 @@ test("a pong that no frame took along goes ahead of the next", () => {
   expect(sent).toEqual([
     { timeMs: 1000, heldMs: 500 },
     { timeMs: 1500, heldMs: 0 },
+  ]);
+});
+
+test("a pong that no frame took along goes before its peer rests, and may leave memory", () => {
+  const sent = [];
+  const peer = new Peer({ send: (bytes) => sent.push(decodeDownstream(bytes)) }, 60, {}, 0);
+  peer.pong(1000, true);
+  peer.rest(1750, 750);
+  peer.pong(2000, false);
+  expect(sent).toEqual([
+    { type: PONG, pong: { timeMs: 1000, heldMs: 750 } },
+    { type: ASLEEP, timeMs: 1750 },
+    { type: PONG, pong: { timeMs: 2000, heldMs: 0 } },
   ]);
 });

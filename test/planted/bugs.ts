@@ -29,7 +29,7 @@ const heldPongs = [
   },
   {
     name: "a pong that no frame took along is lost",
-    find: "if (earlier) this.send(encodePong(earlier.timeMs, atMs - earlier.atMs));",
+    find: "this.#sendWaitingPong(atMs);",
     replace: "",
     ...pongs,
   },

@@ -231,7 +231,7 @@ export class Connections {
     for (const [peer, { payloadId }] of this.#followers) {
       if (!(peer.mayRest && this.#mode.hasAll(peer))) continue;
       const { role, secret, instance, attempt, relays } = peer.hello as Hello;
-      peer.rest(timeMs, {
+      peer.rest(timeMs, this.#room.clock.nowMs, {
         protocol: PROTOCOL_VERSION,
         epoch: this.#journal.meta.epoch,
         frame: this.#simulation.frame,

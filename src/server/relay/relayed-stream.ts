@@ -107,7 +107,7 @@ export class RelayedStream {
   /** Passes on that the match sleeps, to a spectator who has all of it. */
   restIfAsleep(peer: Peer, nowMs: number): void {
     if (this.#sleepOffsetMs === undefined || !peer.mayRest) return;
-    if (this.#fanOut?.isCaughtUp(peer)) peer.rest(nowMs + this.#sleepOffsetMs);
+    if (this.#fanOut?.isCaughtUp(peer)) peer.rest(nowMs + this.#sleepOffsetMs, nowMs);
   }
 
   #handle(message: Downstream, nowMs: number): void {
