@@ -14,9 +14,9 @@ const DEBIAN = "/usr/lib/postgresql";
 function programOf(name) {
   const ofDebian = existsSync(DEBIAN) ? readdirSync(DEBIAN).map((it) => `${DEBIAN}/${it}/bin`) : [];
   const found = [...process.env.PATH.split(delimiter), ...ofDebian].find((folder) =>
-    existsSync(join(folder, "initdb")),
+    existsSync(join(folder, name)),
   );
-  if (!found) throw new Error("These tests need Postgres. Install it, with initdb on the PATH.");
+  if (!found) throw new Error(`These tests need Postgres. Install it, with ${name} on the PATH.`);
   return join(found, name);
 }
 
@@ -32,6 +32,12 @@ export async function query(url, text, values?) {
   await client.connect();
   return (await client.query(text, values).finally(() => client.end())).rows;
 }
+
+export const dump = (url, path) =>
+  execFileSync(programOf("pg_dump"), ["--no-owner", "--no-privileges", "--file", path, url]);
+
+export const restore = (url, path) =>
+  execFileSync(programOf("psql"), ["-X", "-q", "-v", "ON_ERROR_STOP=1", "--file", path, url]);
 
 export async function startPostgres() {
   const folder = mkdtempSync(join(tmpdir(), "rollroom-postgres-"));

@@ -1,6 +1,6 @@
 // Bots, parties, lag compensation and state mode, as each release stored them. If this fails, fix the
 // code and never the files.
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { joinRoom } from "rollroom/client";
 import { rematch } from "rollroom/lobby";
 import { localRoom } from "rollroom/local";
@@ -11,14 +11,14 @@ import WebSocket from "ws";
 import { nodeWithSqlite } from "../support/hosts.ts";
 import { scratchFolder, until } from "../support/processes.ts";
 import { castOf, FEATURE_GAMES } from "./features.ts";
-import { ask, replayOf, startServer, startWorker } from "./hosts.ts";
+import { ask, releasesWith, replayOf, startServer, startWorker } from "./hosts.ts";
 
 /** A process may have sent this many frames that it has not kept: 100 ms. */
 const UNKEPT_FRAMES = 6;
 
-const stored = readdirSync("test/kept/releases")
-  .flatMap((version) => Object.keys(FEATURE_GAMES).map((kind) => [version, kind]))
-  .filter(([version, kind]) => existsSync(`test/kept/releases/${version}/features/${kind}`));
+const stored = Object.keys(FEATURE_GAMES).flatMap((kind) =>
+  releasesWith(`features/${kind}`).map((version) => [version, kind]),
+);
 
 describe.each(stored)("what release %s stored in %s mode", (version, kind) => {
   const game = FEATURE_GAMES[kind];

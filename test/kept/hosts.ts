@@ -1,5 +1,7 @@
+import { existsSync, readdirSync } from "node:fs";
 import { joinRoom } from "rollroom/client";
 import WebSocket from "ws";
+import { dump, startPostgres } from "../cluster/postgres.ts";
 import { bundleScript, scratchFolder, startProcess } from "../support/processes.ts";
 import { startWorkerd } from "../support/workerd.ts";
 import { game } from "./game.ts";
@@ -7,7 +9,11 @@ import { ROOM_ID } from "./story.ts";
 
 export const ROOM_PATH = `/rooms/${encodeURIComponent(ROOM_ID)}`;
 
-/** `kind` names one of FEATURE_GAMES. Without it, a host runs the plain game. */
+/** The versions of the releases that kept this file or folder. */
+export const releasesWith = (name) =>
+  readdirSync("test/kept/releases").filter((it) => existsSync(`test/kept/releases/${it}/${name}`));
+
+/** served.ts has the kinds. Without one, a host runs the plain game. */
 export const startWorker = (kind = "") =>
   startWorkerd("test/kept/worker.ts", { define: { KIND: JSON.stringify(kind) } });
 
@@ -15,6 +21,18 @@ export async function startServer(RUNTIME, command, DATA_DIR, KIND = "") {
   const folder = scratchFolder();
   const script = await bundleScript("test/kept/server.ts", folder.path);
   return startProcess([...command, script], { RUNTIME, DATA_DIR, KIND }).finally(folder.remove);
+}
+
+/** Has `use` fill a new database, and writes all of it to `path`. */
+export async function dumpCluster(path, use) {
+  const { url, stop } = await startPostgres();
+  try {
+    const result = await use(url);
+    dump(url, path);
+    return result;
+  } finally {
+    await stop();
+  }
 }
 
 export const enter = ({ url }, options) =>

@@ -1,10 +1,13 @@
 // Stores a room as this release does, in releases/VERSION, for every later release to open.
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { localRoom } from "rollroom/local";
+import { simulate } from "rollroom/testing";
 import { RUNTIMES, scratchFolder, until } from "../support/processes.ts";
 import { game, giftsIn } from "./game.ts";
-import { ask, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
+import { ask, dumpCluster, enter, ROOM_PATH, replayOf, startServer, startWorker } from "./hosts.ts";
 import { keepFeatures } from "./keep-features.ts";
+import { keepTurns } from "./keep-turns.ts";
+import { scenery } from "./scenery.ts";
 import { FIRST_GIFT, ROOM_ID } from "./story.ts";
 
 const target = `test/kept/releases/${JSON.parse(readFileSync("package.json", "utf8")).version}`;
@@ -43,10 +46,18 @@ writeFileSync(`${folder.path}/match.replay`, await replayOf(worker));
 object.leave();
 await worker.close();
 
-const server = await startServer("bun", RUNTIMES.bun, `${folder.path}/data`);
-const sqlite = await play(server);
-await server.kill("SIGTERM");
-sqlite.leave();
+async function onProcess(storage, signal) {
+  const server = await startServer("bun", RUNTIMES.bun, storage);
+  const { facts, leave } = await play(server);
+  await server.kill(signal);
+  leave();
+  return facts;
+}
+const onCluster = (name, signal) =>
+  dumpCluster(`${folder.path}/${name}`, (url) => onProcess(url, signal));
+const sqlite = await onProcess(`${folder.path}/data`, "SIGTERM");
+const postgres = await onCluster("postgres.sql", "SIGKILL");
+const handedOver = await onCluster("handed-over.sql", "SIGTERM");
 
 const local = await localRoom(game, { seed: 7, payload: { map: "é" }, data: { name: "Ada" } });
 const guest = await local.addPlayer({ data: { name: "Zoë" } });
@@ -56,7 +67,10 @@ await until(() => local.confirmed.frame > 60);
 writeFileSync(`${folder.path}/local.match`, await local.save());
 for (const room of [local, guest]) room.leave();
 
-writeJson("facts.json", { object: object.facts, sqlite: sqlite.facts });
+writeJson("facts.json", { object: object.facts, sqlite, postgres, handedOver });
+const { replay } = await simulate(scenery, { players: 2, durationMs: 5000 });
+writeFileSync(`${folder.path}/scenery.replay`, await replay());
+await keepTurns(`${folder.path}/turns`);
 await keepFeatures(`${folder.path}/features`);
 cpSync(folder.path, target, { recursive: true });
 folder.remove();

@@ -1,12 +1,11 @@
 import { env } from "node:process";
 import { postgres } from "rollroom/postgres";
-import { FEATURE_GAMES } from "./features.ts";
-import { game } from "./game.ts";
-import { OPTIONS } from "./story.ts";
+import { servedFor } from "./served.ts";
 
 const { serve } = await import(`rollroom/${env.RUNTIME}`);
-const { url } = await serve(FEATURE_GAMES[env.KIND] ?? game, {
-  ...OPTIONS,
+const [game, options] = servedFor(env.KIND);
+const { url } = await serve(game, {
+  ...options,
   port: 0,
   ...(env.DATA_DIR.startsWith("postgres:")
     ? { cluster: postgres({ url: env.DATA_DIR, leaseMs: 30_000 }) }

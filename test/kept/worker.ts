@@ -1,10 +1,9 @@
 // The game on workerd, with a way to read and write the rows of a room.
 import { createWorker } from "rollroom/cloudflare";
-import { FEATURE_GAMES } from "./features.ts";
-import { game } from "./game.ts";
-import { OPTIONS, ROOM_ID } from "./story.ts";
+import { servedFor } from "./served.ts";
+import { ROOM_ID } from "./story.ts";
 
-const worker = createWorker(FEATURE_GAMES[KIND] ?? game, OPTIONS);
+const worker = createWorker(...servedFor(KIND));
 
 const toText = (row) =>
   typeof row === "string" ? row : { base64: btoa(String.fromCharCode(...row)) };
