@@ -95,8 +95,9 @@ export async function runSeed(seed, trace?) {
       for (const part of parts) part.after?.(world);
     },
   });
-  // A match that everyone deserts before they have joined is never created.
-  if (result.logs.some(({ event }) => event === "created")) {
+  // A match that everyone deserts before they have joined is never created, or may expire.
+  const logged = (name) => result.logs.some(({ event }) => event === name);
+  if (logged("created") && (logged("joined") || !logged("expired"))) {
     try {
       const status = reopen();
       for (const part of parts) part.check?.({ ...result, status });
