@@ -2,7 +2,6 @@ import { percent, quantile, type Row, spread } from "../benchmark.ts";
 import { Load, SETUPS, type Settings, type Setup, type SetupName, stop } from "./setups.ts";
 
 const WARM_UP_SECONDS = 2;
-const MAX_ROOMS = 1000;
 
 type Reading = Awaited<ReturnType<Load["measure"]>>;
 
@@ -62,39 +61,4 @@ export async function cost(
       "round trip": setup.visit ? "" : `${median((it) => it.roundTripMs).toFixed(2)} ms`,
     };
   });
-}
-
-/** Adds rooms until under 99% of frames are on time twice in a row. */
-export async function held(
-  name: SetupName,
-  settings: Settings,
-  from: number,
-  seconds: number,
-): Promise<Row[]> {
-  const setup: Setup = await SETUPS[name](settings);
-  const load = new Load(setup, settings);
-  const rows: Row[] = [];
-  try {
-    for (let rooms = from, failures = 0; rooms <= MAX_ROOMS && failures < 2; ) {
-      await load.fillTo(rooms);
-      const { hosts, database, generator, idle, onTime, lost } = await load.measure(seconds);
-      const holds = onTime >= 0.99 && !lost;
-      rows.push({
-        setup: name,
-        rooms,
-        holds: holds ? "yes" : "no",
-        "on time": percent(onTime, 2),
-        servers: hosts.map((share) => percent(share, 0)).join(" + "),
-        database: percent(database),
-        generator: percent(generator, 0),
-        "cores left idle": idle.toFixed(2),
-      });
-      failures = holds ? 0 : failures + 1;
-      if (holds) rooms = 5 * Math.ceil((rooms * (Math.max(...hosts) < 0.4 ? 1.5 : 1.2)) / 5);
-    }
-  } finally {
-    load.leave();
-    await stop(setup);
-  }
-  return rows;
 }

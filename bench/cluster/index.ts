@@ -3,28 +3,27 @@ import { canStore } from "../load/hosts.ts";
 import { rehearse } from "../load/script.ts";
 import { INPUTS_OPTION, recordingOf } from "../recording.ts";
 import { commits } from "./commits.ts";
-import { cost, held } from "./cost.ts";
+import { cost } from "./cost.ts";
 import { gaps } from "./gaps.ts";
 import { SETUPS, type SetupName } from "./setups.ts";
 
-const PARTS = ["cost", "held", "gaps", "commits"] as const;
+const PARTS = ["cost", "gaps", "commits"] as const;
 const NAMES = Object.keys(SETUPS) as SetupName[];
-const HELD = "postgres,postgres-2,colyseus,colyseus-2";
 
 export default {
   summary: "Arena rooms on a cluster, beside Colyseus. It needs Linux, initdb and redis-server.",
   options: {
     part: { value: "LIST", help: `Any of ${PARTS.join(",")}. Default: all.` },
-    setup: { value: "LIST", help: `Any of ${NAMES.join(",")}. Default: all; for held, ${HELD}.` },
+    setup: { value: "LIST", help: `Any of ${NAMES.join(",")}. Default: all.` },
     host: { value: "NAME", help: "bun, deno or node. Default: bun." },
     sends: { value: "RATE", help: "Rollroom's sendRateHz. Default: 20, as Colyseus's." },
     rooms: {
       value: "COUNT",
-      help: "Default: 40; 100 for commits. Held starts at 80, or 190 for Colyseus.",
+      help: "Default: 40; 100 for commits.",
     },
     seconds: {
       value: "COUNT",
-      help: "Of each measurement. Default: 5; 2 for held; 20 for commits.",
+      help: "Of each measurement. Default: 5; 20 for commits.",
     },
     rounds: { value: "COUNT", help: "For cost, and of each signal for gaps. Default: 3." },
     inputs: INPUTS_OPTION,
@@ -32,7 +31,7 @@ export default {
   async run(options) {
     if (process.platform !== "linux") throw new Error("This benchmark reads Linux's /proc.");
     const parts = chosen("part", options.part ?? PARTS.join(), PARTS);
-    const setups = (usual: string) => chosen("setup", options.setup ?? usual, NAMES);
+    const setups = chosen("setup", options.setup ?? NAMES.join(), NAMES);
     const [runtime = "bun"] = chosen("host", options.host ?? "bun", [
       "bun",
       "deno",
@@ -47,18 +46,12 @@ export default {
 
     if (parts.includes("cost")) {
       const plan = { rooms: rooms(40), seconds: seconds(5), rounds };
-      const rows = await cost(setups(NAMES.join()), settings, plan);
+      const rows = await cost(setups, settings, plan);
       printTable(`Shares of a core for ${plan.rooms} rooms of eight: median (least to most)`, rows);
     }
     if (parts.includes("gaps")) {
       const rows = await gaps(settings, rooms(40), rounds);
       printTable(`When a process with ${rooms(40)} rooms of eight stops`, rows);
-    }
-    for (const name of parts.includes("held") ? setups(HELD) : []) {
-      printTable(
-        "Rooms of eight that are held",
-        await held(name, settings, rooms(name.startsWith("colyseus") ? 190 : 80), seconds(2)),
-      );
     }
     if (parts.includes("commits")) {
       printTable("One process's work for Postgres", [

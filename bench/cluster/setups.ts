@@ -1,7 +1,6 @@
 // The servers that are compared, each with a database of its own, and the way that players reach them.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import game from "../../examples/arena/game.ts";
 import type { LightOptions } from "../../src/cli/load/light-client.ts";
@@ -100,8 +99,6 @@ export async function stop({ hosts, database }: Setup): Promise<void> {
   await database?.stop();
 }
 
-const idleMs = (): number => cpus().reduce((sum, { times }) => sum + times.idle, 0);
-
 let crowds = 0;
 
 /** Full rooms on one setup. */
@@ -131,17 +128,12 @@ export class Load extends ArenaCrowd {
     const { hosts, database } = this.#setup;
     const meters = hosts.map(({ pid }) => meter(pid));
     const ofDatabase = database && meter(database.pid);
-    const [startMs, startCpu] = [performance.now(), process.cpuUsage()];
-    const startIdleMs = idleMs();
     this.tally = new Tally();
     this.updates = new Updates();
     await sleep(1000 * seconds);
-    const [tookMs, { user, system }] = [performance.now() - startMs, process.cpuUsage(startCpu)];
     return {
       hosts: meters.map((read) => read()),
       database: ofDatabase?.() ?? 0,
-      generator: (user + system) / 1000 / tookMs,
-      idle: (idleMs() - startIdleMs) / tookMs,
       onTime: this.updates.onTime,
       roundTripMs: this.tally.roundTrips.quantile(0.5),
       lost: this.lost,
