@@ -1,4 +1,4 @@
-// Frozen: balls bounce on scenery, on a shared clock. Each release from 0.3.0 on has its replay.
+// Frozen: balls bounce on scenery, on a shared clock. Each release that has both keeps its replay.
 import RAPIER from "@dimforge/rapier2d-deterministic-compat";
 import { defineGame, input, plain } from "rollroom";
 import { rapier } from "rollroom/rapier";
