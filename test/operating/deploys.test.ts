@@ -28,7 +28,9 @@ test.each([...STORING_HOSTS, "workerd"])(
     const [old, passing] = [await enter(before, "old"), await enter(before, "emptied")];
     // This page was deployed before its server, and waits for it.
     const early = enter(before, "early", newPage);
-    await until(() => logsOf(before, "socket_closed").length);
+    // A refusal is logged before it is sent. Only the second shows that the page has had the first.
+    const refusals = () => logsOf(before, "socket_closed").filter((it) => it.roomId === "early");
+    await until(() => refusals().length > 1);
     await before.kill();
     const server = await start(host, { ...place, version: 2, migrates: true, older: [1] });
 
