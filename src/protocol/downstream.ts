@@ -207,7 +207,7 @@ export const encodeChunk = (
 
 /** A FRAMES message of one frame, which any socket can be sent as it is. */
 export const encodeFrame = (frame: CommittedFrame): Bytes =>
-  writeFrame(frame.update ? start(FRAMES) : startShort(FRAMES), frame).finish();
+  writeFrame(start(FRAMES), frame).finish();
 
 function writeAnswer(writer: Writer, answer: Answer): void {
   const { dropped, spareMs, lateFrames, rejectedMask } = answer;
@@ -221,12 +221,12 @@ const writePong = (writer: Writer, { timeMs, heldMs }: Pong): Writer =>
   writer.int(Math.round(timeMs)).uint(Math.round(heldMs));
 
 /**
- * Makes one FRAMES message of several that hold only frames, and of an EARLY message. Nothing in them
- * is encoded again.
+ * A FRAMES message that holds only frames, with what one socket is owed put before them. `early` is an
+ * EARLY message. Nothing in either is encoded again.
  */
-export function joinFrames(
-  messages: readonly Bytes[],
-  answers: readonly Answer[] = [],
+export function prefixFrames(
+  frames: Bytes,
+  answers: readonly Answer[],
   early?: Bytes,
   pong?: Pong,
 ): Bytes {
@@ -236,16 +236,12 @@ export function joinFrames(
   if (answers.length) head.uint(answers.length);
   for (const answer of answers) writeAnswer(head, answer);
   if (early) head.raw(early.subarray(1));
-  let end = head.length;
-  for (const { length } of messages) end += length - 1;
-  const whole = new Uint8Array(end);
-  // From the last, so that each one's header is overwritten by what comes before it.
-  for (let i = messages.length - 1; i >= 0; i--) {
-    const message = messages[i] as Bytes;
-    end -= message.length - 1;
-    whole.set(message, end - 1);
-  }
-  whole.set(head.finish());
+  const { length } = head;
+  const whole = new Uint8Array(length - 1 + frames.length);
+  // First, so that its header is overwritten.
+  whole.set(frames, length - 1);
+  const bytes = head.reserve(0);
+  for (let i = 0; i < length; i++) whole[i] = bytes[i] as number;
   return whole;
 }
 

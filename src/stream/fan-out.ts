@@ -1,6 +1,6 @@
-import type { Bytes } from "../base/bytes.ts";
 import type { Welcome } from "../protocol/downstream.ts";
 import { framesIn } from "../protocol/limits.ts";
+import type { CommittedFrame } from "../protocol/record-codec.ts";
 import { Follower } from "./follower.ts";
 import { FrameLog } from "./frame-log.ts";
 import type { Keyframe, KeyframeSource } from "./keyframe.ts";
@@ -33,8 +33,8 @@ export interface FanOutOptions {
 
 /**
  * One stream of frames, sent to any number of followers. Each starts from a keyframe, or from the
- * last frame that it holds, and catches up from the log. Frames are opaque here, so one class
- * serves a room in either mode, and a relay.
+ * last frame that it holds, and catches up from the log. Nothing here reads a frame, so one
+ * class serves a room in either mode, and a relay.
  */
 export class FanOut {
   readonly followers = new Map<Peer, Follower>();
@@ -70,7 +70,7 @@ export class FanOut {
     return !!(this.followers.size || this.#delayFrames) || this.#keyframes.pinnedFrame() < Infinity;
   }
 
-  append(frame: Bytes): void {
+  append(frame: CommittedFrame): void {
     this.#log.append(frame);
     this.idle();
     this.#keepDelayedKeyframe();
@@ -151,7 +151,7 @@ export class FanOut {
   #logIsCheaper(after: number, upTo: number): boolean {
     if (after < this.#log.base || after > upTo) return false;
     if (upTo - after <= this.#frames(SHORT_GAP_MS)) return true;
-    return this.#log.between(after, upTo).length < this.#keyframes.size();
+    return this.#log.sizeOf(after, upTo) < this.#keyframes.size();
   }
 
   #keepDelayedKeyframe(): void {

@@ -8,7 +8,7 @@ import {
   encodeAsleep,
   encodeError,
   encodePong,
-  joinFrames,
+  prefixFrames,
 } from "../protocol/downstream.ts";
 import { COMMAND_BYTES_PER_MS, RESTING_SILENCE_MS, SILENCE_MS } from "../protocol/limits.ts";
 import {
@@ -189,7 +189,7 @@ export class Peer {
       return;
     }
     const pong = ping && { timeMs: ping.timeMs, heldMs: nowMs - ping.atMs };
-    this.send(joinFrames([frames], this.#answers, this.early, pong));
+    this.send(prefixFrames(frames, this.#answers, this.early, pong));
     this.#answers.length = 0;
     this.early = this.#ping = undefined;
   }

@@ -8,7 +8,15 @@ import * as lobby from "../../src/protocol/lobby.ts";
 import { CHUNK_BYTES, pack, unpack } from "../../src/protocol/packing.ts";
 import * as up from "../../src/protocol/upstream.ts";
 import * as datagrams from "../../src/stream/datagrams/wire.ts";
-import { answer, confirmation, early, frame, inputMessage, list } from "../support/messages.ts";
+import {
+  answer,
+  confirmation,
+  early,
+  frame,
+  inputMessage,
+  list,
+  messageOf,
+} from "../support/messages.ts";
 import { damaged, fuzz, misshapen } from "../support/mutation.ts";
 import { GAMES, snapshotAfter } from "./games.ts";
 
@@ -52,8 +60,8 @@ describe("damaged bytes are read or refused, at a cost in step with their size",
       down.encodeChunk(0, new Uint8Array(20)),
     );
     const batches = fc
-      .tuple(list(frame.map(down.encodeFrame)), list(answer))
-      .map(([frames, answers]) => down.joinFrames(frames, answers));
+      .tuple(list(frame).map(messageOf), list(answer))
+      .map(([frames, answers]) => down.prefixFrames(frames, answers));
     const sound = fc.oneof(batches, list(early).map(down.encodeEarly), others);
     return fuzz(damaged(sound), down.decodeDownstream, { runs: 2000 });
   });

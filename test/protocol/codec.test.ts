@@ -8,7 +8,15 @@ import * as up from "../../src/protocol/upstream.ts";
 import { prepare } from "../../src/sim/game.ts";
 import { emptyRecord } from "../../src/sim/record.ts";
 import { probe } from "../support/games.ts";
-import { answer, confirmation, early, frame, inputMessage, list } from "../support/messages.ts";
+import {
+  answer,
+  confirmation,
+  early,
+  frame,
+  inputMessage,
+  list,
+  messageOf,
+} from "../support/messages.ts";
 
 await prepare(probe);
 
@@ -16,14 +24,14 @@ const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1 });
 
 test("frames and their answers come back as they were sent", () =>
   holds(list(frame), list(answer), list(early), (frames, answers, inputs) => {
-    const shared = down.joinFrames(frames.map(down.encodeFrame));
+    const shared = messageOf(frames);
     expect(down.decodeDownstream(shared)).toMatchObject({ frames, answers: [] });
-    const answered = down.joinFrames([shared], answers);
+    const answered = down.prefixFrames(shared, answers);
     expect(down.decodeDownstream(answered)).toMatchObject({ frames, answers });
-    const whole = down.joinFrames([shared], answers, down.encodeEarly(inputs));
+    const whole = down.prefixFrames(shared, answers, down.encodeEarly(inputs));
     expect(down.decodeDownstream(whole)).toMatchObject({ frames, answers, early: inputs });
     const pong = { timeMs: -frames.length - 1, heldMs: 50 * answers.length };
-    const ponged = down.joinFrames([shared], answers, undefined, pong);
+    const ponged = down.prefixFrames(shared, answers, undefined, pong);
     expect(down.decodeDownstream(ponged)).toMatchObject({ frames, answers, pong });
   }));
 

@@ -1,5 +1,6 @@
 // Sound messages of every shape, for property tests.
 import fc from "fast-check";
+import { FrameLog } from "../../src/stream/frame-log.ts";
 
 const slot = fc.nat(255);
 export const list = (item) => fc.array(item, { maxLength: 4 });
@@ -44,3 +45,10 @@ export const early = record({
   patch,
   seen: maybe(list(fc.integer())),
 });
+
+/** One FRAMES message, as a room makes it. */
+export function messageOf(frames) {
+  const log = new FrameLog(0);
+  for (const it of frames) log.append(it);
+  return log.between(0, frames.length);
+}

@@ -1,4 +1,4 @@
-import { type Early, encodeEarly, encodeFrame } from "../../protocol/downstream.ts";
+import { type Early, encodeEarly } from "../../protocol/downstream.ts";
 import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { encodeSnapshot } from "../../protocol/snapshot.ts";
 import type { RoomContext } from "../../room/context.ts";
@@ -59,7 +59,7 @@ export class InputsRoom implements RoomMode {
   }
 
   publish(committed: CommittedFrame): void {
-    this.#stream.append(encodeFrame(committed));
+    this.#stream.append(committed);
   }
 
   idle(): void {

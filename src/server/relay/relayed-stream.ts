@@ -6,7 +6,6 @@ import {
   decodeDownstream,
   ERROR,
   encodeChunk,
-  encodeFrame,
   FRAMES,
   HINT,
   PAYLOAD,
@@ -123,7 +122,7 @@ export class RelayedStream {
     if (message.type === FRAMES) {
       this.#sleepOffsetMs = undefined;
       for (const frame of message.frames) {
-        if (++this.#position > this.frame) this.#fanOut?.append(encodeFrame(frame));
+        if (++this.#position > this.frame) this.#fanOut?.append(frame);
       }
     }
     if (message.type === PAYLOAD) {

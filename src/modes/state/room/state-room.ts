@@ -1,6 +1,5 @@
 import type { Bytes } from "../../../base/bytes.ts";
-import { encodeFrame, FRAMES } from "../../../protocol/downstream.ts";
-import { writeFrame } from "../../../protocol/record-codec.ts";
+import type { CommittedFrame } from "../../../protocol/record-codec.ts";
 import type { Arrival, MatchParts, RoomMode } from "../../../room/mode.ts";
 import { startsBatch } from "../../../room/options.ts";
 import type { Seat } from "../../../room/seats/seat.ts";
@@ -39,7 +38,7 @@ interface PlayerStream {
 
 const NO_RECORD = /* @__PURE__ */ emptyRecord();
 /** Fills the frames between two updates, since a stream's frames carry no numbers. */
-const BLANK = /* @__PURE__ */ encodeFrame({ record: NO_RECORD, hash: null });
+const BLANK: CommittedFrame = { record: NO_RECORD, hash: null };
 
 /**
  * The room's half of state mode. Each player has a stream of their own, of what they may see at the
@@ -208,11 +207,9 @@ export class StateRoom implements RoomMode {
     player.toldEnd = result !== null;
   }
 
-  /** As `encodeFrame`, with no buffer to grow for each player. */
-  #frameWith(at: number, update: StateUpdate<Uint8Array>): Bytes {
+  #frameWith(at: number, update: StateUpdate<Uint8Array>): CommittedFrame {
     const section = this.#chunks.write((writer) => writeUpdate(writer, at, update));
-    const frame = { record: NO_RECORD, hash: null, update: section };
-    return this.#chunks.write((writer) => writeFrame(writer.u8(FRAMES), frame)).slice();
+    return { record: NO_RECORD, hash: null, update: section };
   }
 
   #ownInput(simulation: Simulation, seat: Seat): OwnInput | undefined {
