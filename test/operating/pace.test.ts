@@ -21,6 +21,8 @@ vi.mock("node:timers", () => ({
 /** How long code has run. Timers do not fire meanwhile, so the fake clock does not include it. */
 let spentMs = 0;
 const stepsAt = new Map();
+/** Each step and send of every room, in order. */
+let happened = [];
 const game = defineGame({
   name: "pace",
   version: 1,
@@ -29,6 +31,7 @@ const game = defineGame({
   input: {},
   setup: () => ({}),
   step(_, { payload }) {
+    happened.push({ id: payload.id, what: "step", atMs: performance.now() });
     spentMs += payload.stepMs;
     stepsAt.get(payload.id).push(performance.now());
   },
@@ -55,6 +58,7 @@ function runTogether(stepMs, forMs, { apartMs = 0, ...options } = {}) {
   const startMs = Date.now() + spentMs;
   vi.spyOn(performance, "now").mockImplementation(() => Date.now() + spentMs - startMs);
   const logs = [];
+  happened = [];
   const caps = {
     maxRooms: 99,
     maxRoomsPerAddress: 99,
@@ -70,7 +74,8 @@ function runTogether(stepMs, forMs, { apartMs = 0, ...options } = {}) {
     stepsAt.set(id, []);
     const payload = JSON.stringify({ id, stepMs: ms });
     rooms.call(`${id}`, { name: "create", argument: { payload } });
-    const socket = { send() {}, close: (_, why) => expect.fail(why), unsentBytes: () => 0 };
+    const send = () => happened.push({ id, what: "send", atMs: performance.now() });
+    const socket = { send, close: (_, why) => expect.fail(why), unsentBytes: () => 0 };
     const { received } = rooms.connect(`${id}`, {
       caller: { request: new Request("http://room/") },
       accept: (take) => take(socket),
@@ -138,6 +143,31 @@ test("light rooms that start at different times share their wake-ups, sixteen to
   expect(ten.bursts).toEqual(Array(60).fill(10));
   const twenty = runTogether(Array(20).fill(0), 3000, { apartMs: 23 });
   expect(new Set(twenty.bursts)).toEqual(new Set([16, 4]));
+});
+
+/** For each of a room's later steps, how long after it began the room's next message left. */
+function sendDelays(id) {
+  const own = happened.filter((it) => it.id === id).slice(-200);
+  return own.flatMap(({ what, atMs }, i) =>
+    what === "step" && own[i + 1]?.what === "send" ? own[i + 1].atMs - atMs : [],
+  );
+}
+
+test("light rooms that share a wake-up all make their frames, and then all send", () => {
+  runTogether([0, 0, 0], 1200, { apartMs: 23 });
+  expect(happened.slice(-6).map(({ what, id }) => `${what} ${id}`)).toEqual(
+    ["step", "send"].flatMap((what) => [0, 1, 2].map((id) => `${what} ${id}`)),
+  );
+});
+
+test.each([
+  ["a heavy room", [0, 6], 0.1],
+  ["more than 2 ms of light ones", [0, ...Array(12).fill(0.8)], 2.9],
+])("what a room sends does not wait for %s", (_, stepMs, maxMs) => {
+  runTogether(stepMs, 3000);
+  const delays = sendDelays(0);
+  expect(delays.length).toBeGreaterThan(90);
+  expect(Math.max(...delays)).toBeLessThan(maxMs);
 });
 
 test("a room that starts does not queue up behind a heavy one", () => {

@@ -90,7 +90,7 @@ export class Metrics {
     for (const [code, count] of this.#refusals) refusals.inc({ code }, count);
     if (this.#makesFrames) {
       this.#histogram ??= new Histogram({
-        ...described("frame_seconds", "The time to make and send a frame, since the first scrape."),
+        ...described("frame_seconds", "The time to make a frame, since the first scrape."),
         buckets: FRAME_BUCKETS,
       });
       registry.registerMetric(this.#histogram);

@@ -16,6 +16,7 @@ import type { RoomStorage } from "../../server/runner/storage.ts";
 import type { Socket, SocketHandlers } from "../../stream/transport.ts";
 import { Capacity, type RoomCaps } from "./capacity.ts";
 import { LoadedRooms, type Runner } from "./loaded-rooms.ts";
+import { Outbox } from "./outbox.ts";
 import { now, Scheduler } from "./scheduler.ts";
 import { SlowWork } from "./slow-work.ts";
 import { type RoomStore, StorageDamage } from "./store.ts";
@@ -56,7 +57,8 @@ export class ProcessRooms implements Rooms<undefined> {
   readonly #store: RoomStore;
   readonly #unplayed: UnplayedRooms;
   readonly #handshakes: Handshakes<undefined>;
-  readonly #scheduler = new Scheduler();
+  readonly #outbox = new Outbox((ms) => this.#process.framesTook?.(0, ms));
+  readonly #scheduler = new Scheduler(this.#outbox);
   readonly #slow = new SlowWork(this.#scheduler, () =>
     [...this.loaded.running].some((runner) => !runner.overloaded),
   );
@@ -209,7 +211,7 @@ export class ProcessRooms implements Rooms<undefined> {
       if (runner().overloaded) this.#slow.add(runner());
       else runner().tick();
     };
-    const task = { tick };
+    const task = { tick, isQuick: () => runner().framesAreQuick };
     return {
       env: undefined,
       storage: this.#storageOf(id, runner),
@@ -217,6 +219,7 @@ export class ProcessRooms implements Rooms<undefined> {
       framesTook,
       now,
       pause,
+      outlet: this.#outbox,
       schedule: (atMs) => {
         this.#scheduler.schedule(task, atMs);
         this.loaded.update(id);

@@ -1,4 +1,5 @@
 import { clearImmediate, setImmediate } from "node:timers";
+import { Outbox } from "./outbox.ts";
 
 const { timeOrigin } = performance;
 
@@ -10,9 +11,13 @@ const MAX_SHARERS = 16;
 const MAX_SHARED_MS = 2;
 /** The rooms of an older wake-up may have gone, or grown. */
 const OFFER_MS = 100;
+/** What a room has sent waits for no further room after this long. */
+const MAX_HELD_MS = 2;
 
 export interface Task {
   tick(): void;
+  /** Whether what the tasks before it have sent may wait until it is done. */
+  isQuick?(): boolean;
 }
 
 interface Entry {
@@ -32,6 +37,11 @@ export class Scheduler {
   #wakeAtMs = Infinity;
   #offeredMs = -Infinity;
   #offeredPlaces = 0;
+  readonly #outbox: Outbox;
+
+  constructor(outbox = new Outbox()) {
+    this.#outbox = outbox;
+  }
 
   /** Replaces the task's earlier time. Infinity cancels. */
   schedule(task: Task, atMs: number): void {
@@ -85,11 +95,20 @@ export class Scheduler {
     const firstMs = queue[0]?.atMs ?? Infinity;
     let due = 0;
     while (due < queue.length && (queue[due] as Entry).slot <= startMs) due++;
+    let heldSinceMs = startMs;
     for (let left = due; left > 0 && (queue[0]?.slot ?? Infinity) <= startMs; left--) {
       const entry = queue.shift() as Entry;
       entry.slot = Infinity;
+      const isQuick = entry.task.isQuick?.();
+      const nowMs = now();
+      if (!isQuick || nowMs - heldSinceMs >= MAX_HELD_MS) {
+        this.#outbox.flush();
+        heldSinceMs = nowMs;
+      }
+      if (isQuick && left > 1) this.#outbox.hold();
       entry.task.tick();
     }
+    this.#outbox.flush();
     if (due && due < MAX_SHARERS && now() - startMs < MAX_SHARED_MS) {
       this.#offeredMs = firstMs;
       this.#offeredPlaces = MAX_SHARERS - due;

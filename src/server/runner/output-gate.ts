@@ -1,4 +1,5 @@
 import { type Awaitable, isPending } from "../../base/awaitable.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { RollroomError } from "../../base/error.ts";
 import { Moved } from "../../protocol/closing.ts";
 import { refuse } from "../../stream/peer.ts";
@@ -12,6 +13,13 @@ const notStored = (cause: unknown): RollroomError =>
         "server_error",
         "The room could not be stored. The server's log has the cause.",
       );
+
+/** Where a host takes what has passed the gate. It may keep it for a moment, in order. */
+export interface Outlet {
+  send(socket: Socket, bytes: Bytes): void;
+  /** Sends all that it has kept. */
+  flush(): void;
+}
 
 /**
  * Holds a room's output until the writes that it tells of are done, and drops it if one fails. With
@@ -57,14 +65,16 @@ export class OutputGate {
     return this.#pending.size ? Promise.all(this.#pending).then(check) : check();
   }
 
-  wrap(socket: Socket): Socket {
+  wrap(socket: Socket, outlet?: Outlet): Socket {
     return {
       send: (bytes) => {
         const hold = this.#held.at(-1);
         if (hold) hold.output.push((isStored) => isStored && socket.send(bytes));
+        else if (outlet) outlet.send(socket, bytes);
         else socket.send(bytes);
       },
       close: (code, reason) => {
+        outlet?.flush();
         // A close may tell of the match's end, which a failed write has undone.
         const close = (isStored: boolean): void =>
           isStored ? socket.close(code, reason) : refuse(socket, this.#failure as RollroomError);

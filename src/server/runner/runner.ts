@@ -27,7 +27,7 @@ import { writeLog } from "../log/log.ts";
 import { gameFor } from "../older-games.ts";
 import { BackendCalls } from "./backend-calls.ts";
 import { Downloads } from "./downloads.ts";
-import { OutputGate } from "./output-gate.ts";
+import { type Outlet, OutputGate } from "./output-gate.ts";
 import { Pace } from "./pace.ts";
 import type { RoomStorage } from "./storage.ts";
 import { VacancyNotifier } from "./vacancy-notifier.ts";
@@ -50,6 +50,8 @@ export interface RoomHost<Env>
   randomSeed?(): string;
   /** For a host whose clock stands still while code runs, and so cannot time its frames. */
   readonly maxFramesPerTurn?: number;
+  /** For a host that gathers what its rooms send. */
+  readonly outlet?: Outlet;
   framesTook?(count: number, ms: number): void;
 }
 
@@ -144,6 +146,11 @@ export class RoomRunner<Env> {
     return this.#pace.overloaded;
   }
 
+  /** Its frames take so little time that others may wait for them. */
+  get framesAreQuick(): boolean {
+    return this.#pace.framesAreQuick && !this.#pace.overloaded;
+  }
+
   /** It has no work, and no sockets but those that the host keeps, so the host may unload it. */
   get idle(): boolean {
     return this.room.deadlineMs === Infinity && !this.#backend.busy;
@@ -152,12 +159,12 @@ export class RoomRunner<Env> {
   /** @throws the refusal, having left the socket alone. */
   join(socket: Socket, request: JoinRequest): SocketHandlers {
     const room = this.#roomFor(request.create);
-    return this.#handlersOf((nowMs) => join(room, this.#gate.wrap(socket), request, nowMs));
+    return this.#handlersOf((nowMs) => join(room, this.#wrap(socket), request, nowMs));
   }
 
   /** Call it for every kept socket, before any other event. @throws as `join` does. */
   rejoin(socket: Socket, kept: KeptSocket): SocketHandlers {
-    return this.#handlersOf((nowMs) => rejoin(this.room, this.#gate.wrap(socket), kept, nowMs));
+    return this.#handlersOf((nowMs) => rejoin(this.room, this.#wrap(socket), kept, nowMs));
   }
 
   /** As of now, which a join in the same turn goes by too. @throws as opening the room does. */
@@ -230,6 +237,10 @@ export class RoomRunner<Env> {
     const game = games.find(({ version }) => version === create?.version) ?? newest;
     if (game !== this.room.context.game) [this.room, this.#pace] = this.#roomUnder(game, new Map());
     return this.room;
+  }
+
+  #wrap(socket: Socket): Socket {
+    return this.#gate.wrap(socket, this.#host.outlet);
   }
 
   #handlersOf(enter: (nowMs: number) => Peer): SocketHandlers {
