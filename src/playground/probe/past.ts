@@ -1,5 +1,6 @@
 // Recorded frames, played again under the rules that the page has now. Those may have changed.
 import { decodeFrames } from "../../protocol/downstream.ts";
+import type { CommittedFrame } from "../../protocol/record-codec.ts";
 import { decodeSnapshot } from "../../protocol/snapshot.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { inspectState } from "../../sim/state/inspect.ts";
@@ -11,30 +12,46 @@ export interface Past {
   readonly stateBefore: unknown;
 }
 
+/** The page's own class, since its game may rely on that copy of Rollroom's `Math`. */
+const another = (live: Simulation): Simulation =>
+  new (live.constructor as typeof Simulation)(live.game, live.constants);
+
+function agrees(simulation: Simulation, { record, hash }: CommittedFrame): boolean {
+  simulation.step(record);
+  return hash === null || hash === simulation.hash();
+}
+
+/** The next frame that has a hash vouches for those before it. */
+function leadsToNextHash(simulation: Simulation, later: readonly CommittedFrame[]): boolean {
+  const count = later.findIndex(({ hash }) => hash !== null) + 1;
+  const ahead = another(simulation);
+  try {
+    if (count) ahead.copyFrom(simulation);
+    return later.slice(0, count).every((it) => agrees(ahead, it));
+  } finally {
+    ahead.dispose();
+  }
+}
+
 /**
- * Plays a segment up to `frame`, and compares the room's hashes from `checkFrom` on. Gives nothing if
- * one differs, or if the game throws where the room's did not.
+ * Plays a segment up to `frame`. Gives nothing if a hash of the room's differs, or if the game throws
+ * where the room's did not.
  */
-export function playTo(
-  live: Simulation,
-  segment: Segment,
-  frame: number,
-  checkFrom = frame,
-): Past | undefined {
-  const { game, constants } = live;
-  // The page's own class, since its game may rely on that copy of Rollroom's `Math`.
-  const simulation = new (live.constructor as typeof Simulation)(game, constants);
+export function playTo(live: Simulation, segment: Segment, frame: number): Past | undefined {
+  const { game } = live;
+  const simulation = another(live);
   let stateBefore: unknown;
-  const agrees = (bytes: Uint8Array): boolean =>
-    decodeFrames(bytes).every(({ record, hash }) => {
-      if (simulation.frame + 1 === frame) stateBefore = inspectState(game, simulation.state);
-      simulation.step(record);
-      return hash === null || simulation.frame < checkFrom || hash === simulation.hash();
-    });
   try {
     simulation.restore(decodeSnapshot(game, segment.snapshot));
-    const frames = segment.frames.slice(0, frame - segment.frame);
-    if (frames.every(agrees)) return { simulation, stateBefore };
+    const played = segment.frames.flatMap(decodeFrames);
+    const later = played.splice(frame - segment.frame);
+    const isTrue = played.every((it) => {
+      if (simulation.frame + 1 === frame) stateBefore = inspectState(game, simulation.state);
+      return agrees(simulation, it);
+    });
+    const isVouchedFor = played.at(-1)?.hash !== null;
+    if (isTrue && (isVouchedFor || leadsToNextHash(simulation, later)))
+      return { simulation, stateBefore };
   } catch {
     // The room got through these frames, so this too is a difference in the rules.
   }
@@ -44,7 +61,7 @@ export function playTo(
 
 /** Whether the page's rules give every frame of the segment as the room had it. */
 export function reproduces(live: Simulation, segment: Segment): boolean {
-  const past = playTo(live, segment, lastFrameOf(segment), segment.frame);
+  const past = playTo(live, segment, lastFrameOf(segment));
   past?.simulation.dispose();
   return !!past;
 }
