@@ -25,8 +25,8 @@ test.each([
   [0, {}, 1],
   [0, { sendRateHz: 20 }, 3],
   [0, { sendRateHz: 1 }, 15],
-  [18_000, {}, 5],
-  [18_000, { sendRateHz: 20 }, 6],
+  [1000, {}, 5],
+  [1000, { sendRateHz: 20 }, 6],
   [400_000, {}, 15],
   [400_000, { hashEveryFrames: 1, sendRateHz: 20 }, 1],
   [0, { hashEveryFrames: 40 }, 40],
@@ -120,29 +120,32 @@ test("a state that turns unsound between two hashes stops the room, and the matc
   expect((await verifyReplay(game, await result.replay())).ok).toBe(true);
 });
 
-test("new rules do not undo what the backend heard of between two hashes", async () => {
-  const ignoresTaps = weighing(60_000, {
-    step: (state, ctx) => {
-      const players = ctx.players.map((it) => ({ ...it, input: { ...it.input, tap: false } }));
-      probeRules.step(state, { ...ctx, players });
-    },
-  });
-  // The tap must come after the last hash of its batch, so it is tried at many points of one.
-  for (let waitMs = 0; waitMs < 750; waitMs += 50) {
-    const heard = [];
-    await play(
-      (world) => {
-        const player = seated(world);
-        world.run(waitMs);
-        player.room.setInput({ tap: true });
-        runUntil(world, () => heard.length);
-        world.crash(100);
-        world.server.game = ignoresTaps;
-        player.refresh(ignoresTaps);
-        world.run(2000);
-        expect(player.self().taps).toBe(1);
+test.each([{}, { hashEveryFrames: 600 }])(
+  "with %o, new rules do not undo what the backend heard of between two hashes",
+  async (room) => {
+    const ignoresTaps = weighing(60_000, {
+      step: (state, ctx) => {
+        const players = ctx.players.map((it) => ({ ...it, input: { ...it.input, tap: false } }));
+        probeRules.step(state, { ...ctx, players });
       },
-      { game: weighing(60_000), onEffect: { tapped: (it) => void heard.push(it) } },
-    );
-  }
-});
+    });
+    // The tap must come after the last hash of its batch, so it is tried at many points of one.
+    for (let waitMs = 0; waitMs < 750; waitMs += 50) {
+      const heard = [];
+      await play(
+        (world) => {
+          const player = seated(world);
+          world.run(waitMs);
+          player.room.setInput({ tap: true });
+          runUntil(world, () => heard.length);
+          world.crash(100);
+          world.server.game = ignoresTaps;
+          player.refresh(ignoresTaps);
+          world.run(2000);
+          expect(player.self().taps).toBe(1);
+        },
+        { game: weighing(60_000), room, onEffect: { tapped: (it) => void heard.push(it) } },
+      );
+    }
+  },
+);

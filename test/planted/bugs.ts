@@ -154,6 +154,20 @@ const cluster = [
 
 const wire = [
   {
+    name: "a socket closes ahead of what the outbox holds for it",
+    file: "src/server/runner/output-gate.ts",
+    find: "outlet?.flush();",
+    replace: "",
+    tests: ["operating/outbox.virtual"],
+  },
+  {
+    name: "a log that shrinks its buffer keeps the wrong frames",
+    file: "src/stream/frame-log.ts",
+    find: "buffer.subarray(dropped, length)",
+    replace: "buffer.subarray(0, length - dropped)",
+    tests: ["protocol/frame-log"],
+  },
+  {
     name: "a full writer hands out its own buffer",
     file: "src/base/bytes.ts",
     find: "return this.#bytes.slice(0, this.length);",
@@ -338,6 +352,13 @@ const rollback = [
 ];
 
 const hashes = [
+  {
+    name: "with hashEveryFrames, a frame that the backend hears of has no hash",
+    file: "src/room/match/hash-cadence.ts",
+    find: "if (isPromised) return true;",
+    replace: "if (isPromised && !hashEveryFrames) return true;",
+    tests: ["netcode/hash-cadence"],
+  },
   {
     name: "a match falls asleep on a frame with no hash",
     file: "src/room/match/hash-cadence.ts",

@@ -3,8 +3,8 @@ import { asksToSleep } from "../../sim/sleep.ts";
 import { startsBatch } from "../options.ts";
 import type { LoopParts } from "./parts.ts";
 
-/** How much state is hashed in a second, by its size in a snapshot: 4 KiB on each of 60 frames. */
-const HASHED_BYTES_PER_SECOND = 60 * 4096;
+/** How much state is hashed in a second, by its size in a snapshot: 256 bytes on each of 60 frames. */
+const HASHED_BYTES_PER_SECOND = 60 * 256;
 const MIN_HASHES_PER_SECOND = 4;
 
 /**
@@ -39,11 +39,13 @@ export class HashCadence {
     const { frame } = simulation;
     const { tickRate } = room.game;
     const { hashEveryFrames } = room.settings;
+    // A restore vouches for frames by their hashes, and this one was promised to someone.
+    if (isPromised) return true;
     if (hashEveryFrames) return frame % hashEveryFrames === 0;
     // The next frame may be days away.
     if (asksToSleep(simulation)) return true;
-    // A restore vouches for frames by their hashes, and these were promised to someone.
-    if (isPromised || joins.length + leaves.length + events.length) return true;
+    // Pages and the backend were told of these, so a restore must vouch for them too.
+    if (joins.length + leaves.length + events.length) return true;
     const waited = frame - this.#hashedFrame;
     if ((waited + 1) * MIN_HASHES_PER_SECOND > tickRate) return true;
     const isPaidFor = waited * HASHED_BYTES_PER_SECOND >= journal.stateSize.bytes * tickRate;
