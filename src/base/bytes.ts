@@ -61,7 +61,9 @@ export class Writer {
 
   f64(value: number): this {
     float[0] = value;
-    return this.raw(floatBytes);
+    const bytes = this.reserve(8);
+    for (let i = 0; i < 8; i++) bytes[this.length++] = floatBytes[i] as number;
+    return this;
   }
 
   raw(bytes: Uint8Array): this {

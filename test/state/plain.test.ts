@@ -211,6 +211,10 @@ test("what a restore could not bring back is refused with its path", () => {
       },
     }),
   ).toThrow(/state.x is an accessor/);
+  for (const key of ["01", "4294967295", Symbol("key")]) {
+    const list = Object.assign([1], { [key]: 2 });
+    expect(() => bytesOf({ list })).toThrow(/state.list.* a property that a copy would lose/);
+  }
   expect(() => bytesOf({ found: /a/.exec("a") })).toThrow(/state.found.index/);
   expect(() => hash({ tiles: new Uint8Array(33 << 20) })).toThrow(/over its limit/);
 });

@@ -1,6 +1,6 @@
 import { fail } from "../../../base/error.ts";
 import { MAX_STATE_BYTES } from "../../limits.ts";
-import { ARRAY, fieldOf, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./kinds.ts";
+import { ARRAY, kindOf, MAP, SET, TYPED_ARRAY, type TypedArray } from "./kinds.ts";
 
 /**
  * Recursion is the fastest way through a state, and a linked list or a board can be deeper than an
@@ -10,6 +10,7 @@ export const MAX_RECURSION = 128;
 /** From this level to the next multiple of `MAX_RECURSION`, a walker asks `mayBeEndless`. */
 const PROBED_FROM = MAX_RECURSION - 4;
 const MAX_PATH_STEPS = 24;
+const LOST = "an accessor, or a property that a copy would lose";
 
 /** Thrown by a walker that meets what it cannot handle. `assertPlain` then names the cause. */
 export const notPlain = (): never => fail("bad_state", "The state is not plain data.");
@@ -19,16 +20,6 @@ export const tooLarge = (): never =>
 
 /** The fields that stand for an object which the store knows and which is not plain. */
 export type FieldsOf = (value: object) => object | undefined;
-
-function lostKeyOf(value: object, kind: number): PropertyKey | undefined {
-  if (kind === ARRAY && (value as unknown[]).length > MAX_STATE_BYTES) tooLarge();
-  return Reflect.ownKeys(value).find((key) => {
-    if (kind === ARRAY && key === "length") return false;
-    const property = Object.getOwnPropertyDescriptor(value, key) as PropertyDescriptor;
-    const kept = typeof key === "string" && (kind < ARRAY || (kind === ARRAY && /^\d+$/.test(key)));
-    return !(kept && property.enumerable && "value" in property);
-  });
-}
 
 /** A getter can make new objects without end. Looking for one is slow, so only a few levels do. */
 export function mayBeEndless(value: object, depth: number): boolean {
@@ -81,13 +72,19 @@ export function assertPlain(state: unknown, fieldsOf?: FieldsOf): void {
         add(item, { parent, key });
       });
     }
-    const lost = lostKeyOf(value, kind);
-    if (lost !== undefined) {
-      refuse({ parent, key: lost }, "an accessor, or a property that a copy would lose");
-    }
-    for (const key of Object.keys(value)) {
-      const child = fieldOf(value, key);
-      if (typeof child !== "number") add(child, { parent, key });
+    if (kind === ARRAY && (value as unknown[]).length > MAX_STATE_BYTES) tooLarge();
+    // `Reflect.ownKeys` takes three times as long as these two.
+    for (const key of Object.getOwnPropertySymbols(value)) refuse({ parent, key }, LOST);
+    let isKept = kind <= ARRAY;
+    for (const key of Object.getOwnPropertyNames(value)) {
+      // An array's items are listed before its length, and all else after it.
+      if (kind === ARRAY && key === "length") {
+        isKept = false;
+        continue;
+      }
+      const property = Object.getOwnPropertyDescriptor(value, key) as PropertyDescriptor;
+      if (!(isKept && property.enumerable && "value" in property)) refuse({ parent, key }, LOST);
+      if (typeof property.value !== "number") add(property.value, { parent, key });
     }
   });
 }

@@ -107,10 +107,15 @@ export function writePlain(writer: Writer, state: unknown, hook?: WriteHook): vo
 
   write(state);
   for (let top = unfinished.at(-1); top; top = unfinished.at(-1)) {
-    const at = top.next++;
-    if (at === top.items.length) unfinished.pop();
-    else if (at in top.items) write(top.items[at]);
-    else writer.u8(HOLE);
+    const { items } = top;
+    const depth = unfinished.length;
+    while (top.next < items.length && unfinished.length === depth) {
+      const at = top.next++;
+      const item = items[at];
+      if (item !== undefined || at in items) write(item);
+      else writer.u8(HOLE);
+    }
+    if (unfinished.length === depth) unfinished.pop();
   }
 }
 
