@@ -70,3 +70,11 @@ export async function startColyseus(
   const { url, pid, lines, kill } = await startProcess(command, env, false);
   return { url, pid, lines, stop: kill };
 }
+
+/** Serves the arena's rules with no library. */
+export async function startFloor(name: Exclude<HostName, "workerd">): Promise<Host> {
+  const folder = scratchFolder();
+  const script = await bundleScript("bench/load/floor-server.ts", folder.path);
+  const { url, pid, lines, kill } = await startProcess([...RUNTIMES[name], script], {}, false);
+  return { url, pid, lines, stop: () => kill().finally(folder.remove) };
+}

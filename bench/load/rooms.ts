@@ -10,13 +10,14 @@ import {
   type HostName,
   residentMb,
   startColyseus,
+  startFloor,
   startHost,
 } from "./hosts.ts";
 import type { Script } from "./script.ts";
 import { Updates } from "./updates.ts";
 
-/** Rollroom at each of two send rates, and Colyseus. workerd runs only the first. */
-export const SERVERS = ["60", "20", "colyseus"] as const;
+/** Rollroom at each of two send rates, no library, and Colyseus. workerd runs only the first. */
+export const SERVERS = ["60", "20", "floor", "colyseus"] as const;
 export type ServerName = (typeof SERVERS)[number];
 
 /** For the joins to pass, and for a few pongs to place each room's clock. */
@@ -36,6 +37,9 @@ interface Server {
 async function start(name: HostName, server: ServerName): Promise<Server> {
   if (server === "colyseus" && name !== "workerd") {
     return { host: await startColyseus(name), visit: visitColyseus, label: "Colyseus, 20 sends" };
+  }
+  if (server === "floor" && name !== "workerd") {
+    return { host: await startFloor(name), visit: visitColyseus, label: "Floor, 20 sends" };
   }
   const sendRateHz = Number(server);
   const framesPerSend = game.tickRate / sendRateHz;

@@ -7,20 +7,10 @@ import type { AddressInfo } from "node:net";
 import { type Client, matchMaker, Room, Server } from "@colyseus/core";
 import { type MapSchema, schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import arena from "../../../examples/arena/game.ts";
 import type { State } from "../../../examples/arena/rules/types.ts";
-import { Reader } from "../../../src/base/bytes.ts";
-import { readPatch } from "../../../src/protocol/record-codec.ts";
-import { parseConstants } from "../../../src/sim/constants.ts";
-import { prepare } from "../../../src/sim/game.ts";
-import type { Game } from "../../../src/sim/game-types.ts";
-import { applyPatch, type Values } from "../../../src/sim/input/layout.ts";
-import { checkpointOf } from "../../../src/sim/math/random.ts";
-import { emptyRecord, recordInput } from "../../../src/sim/record.ts";
-import { Simulation } from "../../../src/sim/simulation.ts";
+import { BareArena, game } from "../../load/bare-arena.ts";
 import type { Point } from "../workload.ts";
 
-const game = arena as unknown as Game;
 const point = () => ({ x: t.float32(), y: t.float32() });
 const Dot = schema(point(), "Dot");
 const Ship = schema({ ...point(), aim: t.float32(), health: t.uint8(), score: t.uint16() }, "Ship");
@@ -49,34 +39,18 @@ class Arena extends Room {
   override maxClients = game.maxPlayers;
 
   override onCreate(): void {
-    const { layout } = game;
-    const simulation = new Simulation(game, parseConstants(game, "null"));
-    simulation.setup(checkpointOf(this.roomId));
+    const arena = new BareArena(this.roomId);
     const drawn = new Drawn();
-    const inputs = new Map<number, Values>();
     const slots = new Map<Client, number>();
-    let record = emptyRecord();
     this.state = drawn;
 
-    this.onJoin = (client) => {
-      record.joins.push({ slot: slots.size, id: slots.size + 1, json: "{}" });
-      slots.set(client, slots.size);
-    };
-    this.onMessageBytes(0, (client: Client, bytes: Uint8Array) => {
-      const values = applyPatch(layout.neutral, readPatch(new Reader(bytes)));
-      inputs.set(slots.get(client) as number, values);
-    });
-    this.setFixedTimestep(() => {
-      for (const member of simulation.roster) {
-        const values = inputs.get(member.player.slot);
-        if (values) recordInput(record, layout, member, values);
-      }
-      inputs.clear();
-      simulation.step(record);
-      record = emptyRecord();
-    }, game.tickRate);
+    this.onJoin = (client) => void slots.set(client, arena.join());
+    this.onMessageBytes(0, (client: Client, bytes: Uint8Array) =>
+      arena.input(slots.get(client) as number, bytes),
+    );
+    this.setFixedTimestep(() => arena.step(), game.tickRate);
     this.onBeforePatch = () => {
-      const { ships, shots, pickups } = simulation.state as State;
+      const { ships, shots, pickups } = arena.simulation.state as State;
       mirror(ships.values(), drawn.ships, Ship, (from, to) => {
         to.aim = from.aim;
         to.health = from.health;
@@ -88,7 +62,6 @@ class Arena extends Room {
   }
 }
 
-await prepare(game);
 const http = createServer();
 const transport = new WebSocketTransport({ server: http });
 const { PORT = 0, REDIS_URL } = process.env;
