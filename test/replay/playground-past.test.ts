@@ -13,7 +13,9 @@ async function moving(speed) {
   const game = defineGame({
     ...{ name: "past", version: 1, tickRate: 60, maxPlayers: 1, input: {} },
     setup: () => ({ x: 0 }),
-    step: (state, { frame }) => void (state.x += frame < 12 ? 0 : speed),
+    step(state, { frame }) {
+      if (frame >= 12) state.x += speed;
+    },
   });
   await prepare(game);
   return new Simulation(game).setup(checkpointOf("seed"));

@@ -47,6 +47,7 @@ function summarize(crowds: Crowd[]): Row {
   return {
     seated: Math.min(...runs.map((arrivals) => arrivals.filter(({ roomId }) => roomId).length)),
     rooms: Math.max(...runs.map(roomsIn)),
+    "p10 wait, ms": wait(0.1),
     "median wait, ms": wait(0.5),
     "p99 wait, ms": wait(0.99),
     "last seated at, ms": median((arrivals) => Math.max(...arrivals.map((it) => it.seatedAtMs))),
