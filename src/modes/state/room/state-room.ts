@@ -6,7 +6,7 @@ import type { Seat } from "../../../room/seats/seat.ts";
 import type { Emission } from "../../../sim/effect.ts";
 import type { Player } from "../../../sim/game-types.ts";
 import { withExactMath } from "../../../sim/math/scope.ts";
-import { emptyRecord, type FrameRecord } from "../../../sim/record.ts";
+import { type FrameRecord, NO_RECORD } from "../../../sim/record.ts";
 import { memberOf, presenceOf } from "../../../sim/roster.ts";
 import type { Simulation } from "../../../sim/simulation.ts";
 import { asksToSleep } from "../../../sim/sleep.ts";
@@ -36,7 +36,6 @@ interface PlayerStream {
   toldEnd: boolean;
 }
 
-const NO_RECORD = /* @__PURE__ */ emptyRecord();
 /** Fills the frames between two updates, since a stream's frames carry no numbers. */
 const BLANK: CommittedFrame = { record: NO_RECORD, hash: null };
 
